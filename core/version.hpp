@@ -1,0 +1,10 @@
+// The release of blomers that this is.
+#pragma once
+
+#include <string_view>
+
+namespace blomers {
+
+std::string_view product_version();
+
+}  // namespace blomers

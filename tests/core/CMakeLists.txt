@@ -1,0 +1,1 @@
+blomers_tests(core blomers::core blomers::arguments)
