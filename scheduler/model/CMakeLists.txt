@@ -1,0 +1,1 @@
+blomers_library(model PUBLIC blomers::core)
