@@ -1,0 +1,1 @@
+blomers_library(reports PUBLIC blomers::core)

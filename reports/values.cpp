@@ -1,0 +1,33 @@
+#include "reports/values.hpp"
+
+#include <algorithm>
+
+namespace blomers::reports {
+namespace {
+
+Share share_of(double part, double whole) {
+  if (whole <= 0) return std::nullopt;
+  return std::clamp(part / whole, 0.0, 1.0);
+}
+
+}  // namespace
+
+Share used_share(const Memory& memory) {
+  if (!memory.total || !memory.available) return std::nullopt;
+  return share_of(static_cast<double>((*memory.total - *memory.available).count),
+                  static_cast<double>(memory.total->count));
+}
+
+Share used_share(const FileSystem& file_system) {
+  if (!file_system.total || !file_system.available) return std::nullopt;
+  const auto used =
+      static_cast<double>(file_system.used.value_or(*file_system.total - *file_system.available).count);
+  return share_of(used, used + static_cast<double>(file_system.available->count));
+}
+
+Share used_share(const Interface& interface) {
+  if (!interface.speed || !interface.receive_rate || !interface.transmit_rate) return std::nullopt;
+  return share_of(std::max(*interface.receive_rate, *interface.transmit_rate).count, interface.speed->count);
+}
+
+}  // namespace blomers::reports

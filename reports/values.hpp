@@ -1,0 +1,174 @@
+// What is measured of each resource. A value that could not be measured is empty, never zero.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/units.hpp"
+#include "reports/resource.hpp"
+
+namespace blomers::reports {
+
+// Shares and rates are means over the time since the previous sample, so a first sample has none.
+using Share = std::optional<double>;  ///< from 0 to 1
+using Size = std::optional<Bytes>;
+using Throughput = std::optional<BytesPerSecond>;
+using PerSecond = std::optional<double>;
+using Count = std::optional<std::uint64_t>;
+
+/// The share of the last 10 s in which some tasks, or all, waited for the resource.
+struct Pressure {
+  Share some;
+  Share full;
+};
+
+struct Processor {
+  int number = 0;  ///< the kernel's, or the device's index; there may be gaps
+  Share used;
+  std::optional<double> frequency_hertz;
+};
+
+struct Cpu {
+  std::optional<int> count;           ///< processors that are online and that we may run on
+  std::optional<double> limit_cores;  ///< a cgroup's quota, if it is below `count`
+  Share used;                         ///< of `limit_cores` if there is one, else of `count`
+  Share user;
+  Share system;
+  Share iowait;
+  Share steal;
+  std::optional<double> load1;
+  std::optional<double> load5;
+  std::optional<double> load15;
+  Pressure pressure;
+  std::string model;
+  std::optional<double> frequency_hertz;
+  std::vector<Processor> processors;
+};
+
+struct Memory {
+  Size total;      ///< the cgroup's limit, if that is lower than the machine's memory
+  Size available;  ///< what new work can have without swapping
+  Size cached;
+  Size limit;  ///< set when a cgroup's limit is what `total` gives
+  Size swap_total;
+  Size swap_free;
+  Pressure pressure;
+};
+
+enum class LinkState : std::uint8_t { unknown, up, down };
+
+struct Interface {
+  std::string name;  ///< unique in a report; history follows it
+  Status status = Status::ok;
+  std::optional<int> index;  ///< the system's, which can change
+  LinkState state = LinkState::unknown;
+  bool loopback = false;
+  Throughput speed;
+  Throughput receive_rate;
+  Throughput transmit_rate;
+  PerSecond error_rate;  ///< both directions
+  PerSecond drop_rate;
+  // The system's own counters, which wrap and reset.
+  Count received_bytes;
+  Count transmitted_bytes;
+  Count received_packets;
+  Count transmitted_packets;
+  Count receive_errors;
+  Count transmit_errors;
+  Count receive_drops;
+  Count transmit_drops;
+};
+
+struct Network {
+  std::vector<Interface> interfaces;
+};
+
+struct FileSystem {
+  std::string name;  ///< the mount point; unique in a report
+  Status status = Status::ok;
+  std::string device;
+  std::string type;
+  bool read_only = false;
+  bool holds_work_folder = false;
+  Size total;
+  Size available;  ///< to an ordinary user
+  Size used;       ///< with `available`, less than `total` by the reserved blocks
+  Count inodes;
+  Count inodes_available;
+};
+
+struct Disk {
+  std::string name;  ///< unique in a report
+  Status status = Status::ok;
+  Throughput read_rate;
+  Throughput write_rate;
+  PerSecond reads;
+  PerSecond writes;
+  Share busy;
+};
+
+struct Storage {
+  std::vector<FileSystem> file_systems;
+  std::vector<Disk> disks;
+  Pressure pressure;
+};
+
+struct Package {
+  std::string name;
+  std::string version;  ///< empty if unknown
+  std::string origin;   ///< "dpkg", "rpm", "path" or "snmp": whose rules compare the versions
+
+  friend bool operator==(const Package&, const Package&) = default;
+};
+
+struct Software {
+  std::string system;  ///< "Debian GNU/Linux 12 (bookworm)"
+  std::string kernel;
+  std::string architecture;
+  /// Null if unknown. A source hands out the same list again for as long as nothing changed.
+  std::shared_ptr<const std::vector<Package>> packages;
+};
+
+/// The processes of one name, or one cgroup.
+struct Watched {
+  std::string name;            ///< unique in a report
+  Status status = Status::ok;  ///< absent while nothing matches
+  std::optional<int> processes;
+  std::optional<double> cores;  ///< processor seconds a second
+  Size memory;
+  Throughput read_rate;
+  Throughput write_rate;
+};
+
+struct Watch {
+  std::vector<Watched> items;
+};
+
+enum class MetricKind : std::uint8_t { counter, gauge, timer, set };
+
+/// What applications sent under one name since the previous sample.
+struct ApplicationMetric {
+  std::string name;  ///< unique in a report
+  MetricKind kind = MetricKind::gauge;
+  std::optional<double> value;  ///< a counter's rate a second, a gauge, a timer's mean, a set's size
+  std::optional<double> count;  ///< a counter's total, or a timer's number of measurements
+  std::optional<double> minimum;
+  std::optional<double> maximum;
+};
+
+struct Statsd {
+  std::vector<ApplicationMetric> items;
+  Count refused;  ///< lines that were malformed or past a limit, since the start
+};
+
+/// The share that new work cannot have.
+Share used_share(const Memory& memory);
+/// As `df` counts it: reserved blocks are neither used nor available.
+Share used_share(const FileSystem& file_system);
+/// The busier direction's share of the link's speed.
+Share used_share(const Interface& interface);
+
+}  // namespace blomers::reports

@@ -1,0 +1,1 @@
+blomers_library(polling PUBLIC blomers::reports)
