@@ -1,0 +1,1 @@
+blomers_library(memetic HOT PUBLIC blomers::model)
