@@ -1,0 +1,1 @@
+blomers_library(sqlite PUBLIC blomers::core PRIVATE SQLite::SQLite3)

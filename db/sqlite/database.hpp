@@ -1,0 +1,77 @@
+// A SQLite file in WAL mode, with a versioned schema. One thread at a time may use it.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <map>
+#include <memory>
+#include <span>
+#include <string>
+#include <string_view>
+
+#include "db/sqlite/statement.hpp"
+
+struct sqlite3;
+
+namespace blomers::db {
+
+struct Schema {
+  /// Tells our kinds of file apart, and from other programs'.
+  std::int32_t application_id = 0;
+  /// The SQL that takes version i to i + 1. A released step is never changed: add another.
+  std::span<const std::string_view> migrations;
+};
+
+enum class Durability {
+  each_commit,  ///< a commit survives a power cut
+  checkpoints,  ///< a power cut may cost the latest commits, but never the file
+};
+
+class Database {
+ public:
+  /// Opens or makes the file and brings it to the latest version, all or nothing. A file of a newer
+  /// version, or of another kind, is refused and left as it is. Free pages can be given back with
+  /// "PRAGMA incremental_vacuum".
+  Database(const std::filesystem::path& file, const Schema& schema, Durability durability);
+  ~Database();
+
+  /// Runs statements that take no values.
+  void execute(const std::string& sql);
+
+  /// The statement for `sql`, prepared once, with `values` bound to its placeholders.
+  template <class... Values>
+  Statement query(std::string_view sql, const Values&... values) {
+    Statement statement = prepared(sql);
+    int position = 0;
+    (statement.bind(++position, values), ...);
+    return statement;
+  }
+
+  /// Runs one statement that gives no rows, and says how many rows it changed.
+  template <class... Values>
+  std::int64_t run(std::string_view sql, const Values&... values) {
+    query(sql, values...).next();
+    return changed_rows();
+  }
+
+  /// Commits what `work` does, or undoes all of it if it throws. Transactions may nest.
+  void transaction(const std::function<void()>& work);
+
+  std::int64_t last_row_id() const;
+  const std::filesystem::path& file() const { return file_; }
+
+ private:
+  Statement prepared(std::string_view sql);
+  std::int64_t changed_rows() const;
+  std::int64_t number(std::string_view sql);
+  void migrate(const Schema& schema);
+
+  std::filesystem::path file_;
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
+  std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
+};
+
+/// Copies a database as of one moment, while its service goes on writing. `to` must not exist.
+void copy_database(const std::filesystem::path& from, const std::filesystem::path& to);
+
+}  // namespace blomers::db
