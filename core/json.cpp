@@ -10,7 +10,8 @@ namespace blomers {
 namespace {
 
 /// Copying or printing a value recurses, so deep nesting is refused before it is built.
-void check_json_nesting(std::string_view text, const std::string& file) {
+void check_json_limits(std::string_view text, const std::string& file, std::size_t max_values) {
+  std::size_t values = 1;
   int depth = 0;
   bool in_string = false;
   for (std::size_t at = 0; at < text.size(); ++at) {
@@ -19,6 +20,9 @@ void check_json_nesting(std::string_view text, const std::string& file) {
       in_string = !in_string;
     } else if (in_string) {
       if (c == '\\') ++at;
+    } else if ((c == ',' || c == '[' || c == '{') && ++values > max_values) {
+      throw InputError({file, line_at(text, at)},
+                       fmt::format("JSON has more values than the limit of {}", max_values));
     } else if (c == ']' || c == '}') {
       --depth;
     } else if ((c == '[' || c == '{') && ++depth > max_json_nesting) {
@@ -37,8 +41,8 @@ std::string json_fault(std::string_view message) {
 
 }  // namespace
 
-Json parse_json(std::string_view text, const std::string& file) {
-  check_json_nesting(text, file);
+Json parse_json(std::string_view text, const std::string& file, std::size_t max_values) {
+  check_json_limits(text, file, max_values);
   try {
     return Json::parse(text);
   } catch (const Json::parse_error& error) {

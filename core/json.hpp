@@ -12,8 +12,9 @@ namespace blomers {
 
 constexpr int max_json_nesting = 64;
 
-/// Throws an InputError with the line and the cause; `file` is the name that it gives.
-Json parse_json(std::string_view text, const std::string& file = "");
+/// Throws an InputError with the line and the cause; `file` is the name that it gives. A value
+/// takes many times more memory than its text, so a caller that serves strangers sets `max_values`.
+Json parse_json(std::string_view text, const std::string& file = "", std::size_t max_values = SIZE_MAX);
 
 /// One line, or indented by `indent`. Bytes that are not UTF-8 become U+FFFD.
 std::string dump_json(const Json& value, int indent = -1);

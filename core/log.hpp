@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <exception>
 #include <string_view>
 #include <utility>
 
@@ -26,6 +27,16 @@ void warning(fmt::format_string<Args...> format, Args&&... args) {
 template <class... Args>
 void info(fmt::format_string<Args...> format, Args&&... args) {
   write(Level::info, fmt::format(format, std::forward<Args>(args)...));
+}
+
+/// Runs `work`, and logs what it throws. For the top of a thread, and for callbacks from C.
+template <class Work>
+void failures_of(const Work& work) {
+  try {
+    work();
+  } catch (const std::exception& failure) {
+    write(Level::error, failure.what());
+  }
 }
 
 }  // namespace blomers::log

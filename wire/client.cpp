@@ -1,0 +1,54 @@
+#include "wire/client.hpp"
+
+#include <fmt/core.h>
+
+#include "core/json.hpp"
+
+namespace blomers::wire {
+
+Client::Client(const Target& target, const Methods* notifications)
+    : link_(loop_, target, client_terms(notifications),
+            {.down = [this](const std::string& cause) { failure_ = cause; }}) {
+  connected();
+}
+
+Client::Client(std::string_view address, const Methods* notifications)
+    : Client(Target{Endpoint::parse(address, scheduler_port)}, notifications) {}
+
+Connection& Client::connected() {
+  failure_.reset();
+  loop_.run_until([this] { return link_.connection() != nullptr || failure_; });
+  if (link_.connection() != nullptr) return *link_.connection();
+  throw RpcError(Fault::unavailable,
+                 fmt::format("cannot reach {}: {}", link_.target().endpoint.to_string(), *failure_));
+}
+
+Json Client::call(std::string_view method, const Json& params, Seconds timeout) {
+  bool answered = false;
+  Json result;
+  std::optional<RpcError> failure;
+  const auto keep = [&](Json& answer, const std::optional<RpcError>& error) {
+    answered = true;
+    result = std::move(answer);
+    failure = error;
+  };
+  connected().call(method, params, keep, timeout);
+  loop_.run_until([&] { return answered; });
+  if (failure && failure->fault() == Fault::invalid_params) throw InputError(failure->what());
+  if (failure) throw RpcError(*failure);
+  return result;
+}
+
+Json Client::call(std::string_view method) {
+  return call(method, nullptr);
+}
+
+bool Client::wait_until(const std::function<bool()>& done, Seconds timeout) {
+  bool late = false;
+  Timer timer(loop_, [&] { late = true; });
+  timer.start(timeout);
+  loop_.run_until([&] { return late || link_.connection() == nullptr || done(); });
+  return done();
+}
+
+}  // namespace blomers::wire

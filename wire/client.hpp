@@ -1,0 +1,33 @@
+// Asks a service and waits for its answer, for commands and tests.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "wire/link.hpp"
+
+namespace blomers::wire {
+
+class Client {
+ public:
+  /// Connects. Throws an RpcError (unavailable) with the cause. `notifications` must outlive it.
+  explicit Client(const Target& target, const Methods* notifications = nullptr);
+  /// Plain text to "HOST:PORT" or a socket's path.
+  explicit Client(std::string_view address, const Methods* notifications = nullptr);
+
+  /// The result. The service's "invalid params" is thrown as an InputError, the rest as RpcError.
+  Json call(std::string_view method, const Json& params, Seconds timeout = default_call_timeout);
+  Json call(std::string_view method);
+
+  /// Serves notifications until `done` holds. False if `timeout` passes or the connection is lost.
+  bool wait_until(const std::function<bool()>& done, Seconds timeout);
+
+ private:
+  Connection& connected();
+
+  EventLoop loop_;
+  std::optional<std::string> failure_;
+  Link link_;
+};
+
+}  // namespace blomers::wire

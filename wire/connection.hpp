@@ -1,0 +1,103 @@
+// JSON-RPC 2.0 in both directions over one stream, a message a line.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "wire/limits.hpp"
+#include "wire/methods.hpp"
+#include "wire/stream.hpp"
+
+namespace blomers::wire {
+
+/// How a call of ours ended: with a result, or else with an error.
+using OnAnswer = std::function<void(Json& result, const std::optional<RpcError>& error)>;
+
+constexpr Seconds default_call_timeout{30};
+
+/// How the peer of a connection is served.
+struct Terms {
+  const Methods* methods = nullptr;  ///< must outlive the connection; without any, requests are refused
+  Authenticator authenticate = local_caller;
+  Limits limits;
+};
+
+/// A Server or a Link owns it. Others keep a weak pointer, or let go when it closes.
+class Connection : public std::enable_shared_from_this<Connection> {
+ public:
+  static std::shared_ptr<Connection> open(EventLoop& loop, std::unique_ptr<Stream> stream,
+                                          Credentials credentials, std::shared_ptr<const Terms> terms);
+
+  /// `on_answer` is called exactly once, never from within this call, unless the owner drops the
+  /// connection without closing it. No answer in time, or a lost connection, is Fault::unavailable.
+  void call(std::string_view method, const Json& params, OnAnswer on_answer,
+            Seconds timeout = default_call_timeout);
+  void notify(std::string_view method, const Json& params);
+  /// As `notify`, with params that are JSON text on one line already.
+  void notify_text(std::string_view method, std::string_view params);
+
+  void close(const std::string& reason);
+  bool is_open() const { return stream_ != nullptr; }
+  void on_close(std::function<void(const std::string& reason)> callback);
+
+  /// Serves the peer on other terms from now on, as when an agent has dialled its scheduler.
+  void change_terms(std::shared_ptr<const Terms> terms) { terms_ = std::move(terms); }
+  /// Calls back whenever the bytes that it holds, in or out, have changed by so many.
+  void on_buffered(std::function<void(std::ptrdiff_t)> callback) { on_buffered_ = std::move(callback); }
+
+  const Credentials& credentials() const { return credentials_; }
+  Caller caller() const { return terms_->authenticate(credentials_); }
+  std::size_t buffered() const { return buffered_; }
+  /// Since the last whole message either way; zero while a request is in progress.
+  Seconds idle_time() const;
+
+ private:
+  struct Awaited {
+    OnAnswer on_answer;
+    std::unique_ptr<Timer> timeout;
+  };
+
+  Connection(EventLoop& loop, std::unique_ptr<Stream> stream, Credentials credentials,
+             std::shared_ptr<const Terms> terms);
+
+  void advance();
+  bool may_take_request();
+  bool take_next();
+  void take_line(std::string line);
+  void take_http(std::string_view bytes);
+  void take_message(std::string_view text, const Call::Respond& respond);
+  void take_answer(Json& message);
+  void take_token(const Json& message, const Call::Respond& respond);
+  void settle(std::int64_t id, Json& result, const std::optional<RpcError>& error);
+  Call::Respond responder(std::function<std::string(std::string)> frame);
+  Bytes message_limit() const;
+  void send(std::string_view bytes);
+  void send_last(std::string_view bytes);
+  void count_buffered();
+
+  EventLoop& loop_;
+  std::unique_ptr<Stream> stream_;
+  Credentials credentials_;
+  std::shared_ptr<const Terms> terms_;
+  std::unique_ptr<http::RequestReader> http_;  ///< once the first line has shown that the peer speaks HTTP
+  Timer resume_;
+  bool first_line_ = true;
+  bool advancing_ = false;
+  bool peer_ended_ = false;
+  bool finishing_ = false;  ///< nothing more is read, and it closes when all is answered and sent
+  std::size_t unanswered_ = 0;
+  std::size_t buffered_ = 0;
+  Instant last_message_;
+  Instant paid_until_;  ///< each request moves this on; a peer that runs a second ahead waits
+  std::int64_t last_id_ = 0;
+  std::map<std::int64_t, Awaited> awaited_;
+  std::vector<std::function<void(const std::string&)>> on_close_;
+  std::function<void(std::ptrdiff_t)> on_buffered_;
+};
+
+}  // namespace blomers::wire

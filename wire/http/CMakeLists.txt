@@ -1,0 +1,1 @@
+blomers_library(http PUBLIC blomers::core PRIVATE Boost::headers)

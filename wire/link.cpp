@@ -1,0 +1,67 @@
+#include "wire/link.hpp"
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "core/token.hpp"
+
+namespace blomers::wire {
+
+Terms client_terms(const Methods* methods) {
+  return {methods,
+          [](const Credentials& shown) {
+            return Caller{shown.address, Role::admin};
+          },
+          client_limits};
+}
+
+Link::Link(EventLoop& loop, Target target, Terms terms, Events events, Seconds longest_pause)
+    : loop_(loop),
+      target_(std::move(target)),
+      terms_(std::make_shared<const Terms>(std::move(terms))),
+      events_(std::move(events)),
+      longest_pause_(longest_pause),
+      jitter_(std::hash<std::string>{}(random_token())),
+      retry_(loop, [this] { dial(); }) {
+  dial();
+}
+
+void Link::dial() {
+  dial_.emplace(loop_, target_,
+                [this](std::unique_ptr<Stream> stream, Credentials credentials, const std::string& cause) {
+                  if (!stream) return go_down(cause);
+                  open(std::move(stream), std::move(credentials));
+                });
+}
+
+void Link::open(std::unique_ptr<Stream> stream, Credentials credentials) {
+  opened_at_ = system_clock().monotonic();
+  connection_ = Connection::open(loop_, std::move(stream), std::move(credentials), terms_);
+  connection_->on_close([this](const std::string& reason) {
+    // A peer that accepts and then hangs up must not be dialled in a tight loop.
+    if (system_clock().monotonic() - opened_at_ > longest_pause_) pause_ = Seconds{0};
+    go_down(reason);
+  });
+  if (target_.token.empty()) return become_ready();
+  connection_->call("auth", {{"token", target_.token}}, [this](Json&, const std::optional<RpcError>& error) {
+    if (error) return connection_->close(error->what());
+    become_ready();
+  });
+}
+
+void Link::become_ready() {
+  ready_ = true;
+  const auto kept_alive = connection_;
+  if (events_.opened) events_.opened(*kept_alive);
+}
+
+void Link::go_down(const std::string& cause) {
+  ready_ = false;
+  connection_.reset();
+  pause_ = std::min(std::max(pause_ * 2, Seconds{0.1}), longest_pause_);
+  // Jitter keeps a pool's agents from all returning at the same moment.
+  retry_.start(pause_ * (0.5 + jitter_.unit() / 2));
+  if (events_.down) events_.down(cause);
+}
+
+}  // namespace blomers::wire

@@ -1,0 +1,54 @@
+// What a service answers: its JSON-RPC methods and its HTTP pages, each with the role that it needs.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "wire/call.hpp"
+#include "wire/http/message.hpp"
+
+namespace blomers::wire {
+
+class Methods {
+ public:
+  /// Answers `call` now or later. What it throws is the answer, as in `Call::attempt`.
+  using Handler = std::function<void(const Call& call)>;
+  using Page = std::function<http::Response()>;
+
+  /// `params` names every member that the method takes, apart by spaces; others are refused, so that
+  /// a misspelt one is never ignored. "*" lets any through. A notification is a method too.
+  void add(std::string name, Role role, std::string_view params, Handler handler);
+
+  /// Serves GET `path`, such as "/metrics", on the same port as the methods.
+  void add_page(std::string path, Role role, Page page);
+
+  /// Added to a refusal, to say how to get an identity here.
+  void set_identity_hint(std::string hint) { identity_hint_ = std::move(hint); }
+
+  /// Answers a request, a notification or a batch. `respond` is called exactly once, from any thread.
+  void answer(Json message, const Caller& caller, const std::weak_ptr<Connection>& connection,
+              const Call::Respond& respond) const;
+
+  http::Response page(const std::string& path, const Caller& caller) const;
+
+ private:
+  struct Method {
+    Role role;
+    std::string params;
+    Handler handler;
+  };
+
+  void answer_one(Json request, const Caller& caller, const std::weak_ptr<Connection>& connection,
+                  const Call::Respond& respond) const;
+  void invoke(const std::string& name, const Call& call) const;
+
+  std::map<std::string, Method, std::less<>> methods_;
+  std::map<std::string, std::pair<Role, Page>> pages_;
+  std::string identity_hint_;
+};
+
+}  // namespace blomers::wire

@@ -1,0 +1,146 @@
+#include "wire/server.hpp"
+
+#include <fmt/core.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+
+#include "core/log.hpp"
+
+namespace blomers::wire {
+
+std::size_t raise_descriptor_limit() {
+  rlimit limit{};
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  limit.rlim_cur = limit.rlim_max;
+  ::setrlimit(RLIMIT_NOFILE, &limit);
+  ::getrlimit(RLIMIT_NOFILE, &limit);
+  return limit.rlim_cur;
+}
+
+Server::Server(EventLoop& loop, Terms terms)
+    : loop_(loop),
+      terms_(std::make_shared<const Terms>(std::move(terms))),
+      // Clients must leave descriptors for the service's own files and links.
+      max_connections_(std::min(terms_->limits.connections, raise_descriptor_limit() / 2)),
+      shed_(loop, [this] { shed_memory(); }),
+      sweep_(loop, [this] { close_idle(); }) {}
+
+Server::~Server() {
+  for (const auto& connection : connections_) connection->on_buffered(nullptr);
+}
+
+Endpoint Server::listen(const Endpoint& endpoint) {
+  const SocketAddress address = resolve(endpoint).front();
+  if (!address.is_local() && !tls_) {
+    throw InputError(
+        fmt::format("{} is open to other machines, which needs TLS; listen on 127.0.0.1, or enrol with "
+                    "\"blomers invite\"",
+                    endpoint.to_string()));
+  }
+  const auto on_accept = [this](FileDescriptor socket, Credentials credentials) {
+    accept(std::move(socket), std::move(credentials));
+  };
+  const Listener& listener =
+      *listeners_.emplace_back(std::make_unique<Listener>(loop_, endpoint, address, on_accept));
+  if (!endpoint.is_unix()) log::info("listening on {}", listener.endpoint().to_string());
+  return listener.endpoint();
+}
+
+void Server::close_where(const std::function<bool(const Connection&)>& matches, const std::string& reason) {
+  for (const auto& connection : std::vector(connections_.begin(), connections_.end())) {
+    if (matches(*connection)) connection->close(reason);
+  }
+}
+
+void Server::accept(FileDescriptor socket, Credentials credentials) {
+  if (connection_count() >= max_connections_ && !make_room()) {
+    write_all(socket.get(),
+              error_response("null", Fault::unavailable, "too many connections; try again") + '\n');
+    return;
+  }
+  if (!sweep_.pending()) sweep_.start(terms_->limits.idle / 4);
+  if (!tls_ || credentials.uid) return serve(std::move(socket), std::move(credentials), nullptr);
+  const auto peer = silent_.emplace(silent_.end());
+  peer->socket = std::move(socket);
+  peer->credentials = std::move(credentials);
+  peer->since = system_clock().monotonic();
+  peer->readable.emplace(loop_, Watch::Kind::readable, peer->socket.get(),
+                         [this, peer] { hear_first_byte(peer); });
+}
+
+void Server::hear_first_byte(std::list<Silent>::iterator peer) {
+  constexpr char tls_handshake = 0x16;
+  char first = 0;
+  const ssize_t count = ::recv(peer->socket.get(), &first, 1, MSG_PEEK);
+  if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
+  peer->readable.reset();
+  FileDescriptor socket = std::move(peer->socket);
+  Credentials credentials = std::move(peer->credentials);
+  silent_.erase(peer);
+  if (count <= 0) return;
+  if (first == tls_handshake) return serve(std::move(socket), std::move(credentials), tls_->accept());
+  if (credentials.local) return serve(std::move(socket), std::move(credentials), nullptr);
+  std::string unread(4096, '\0');  // closing on unread bytes could lose the refusal
+  ::recv(socket.get(), unread.data(), unread.size(), 0);
+  write_all(
+      socket.get(),
+      error_response("null", Fault::forbidden, "other machines must use TLS; see \"blomers invite\"") + '\n');
+}
+
+void Server::serve(FileDescriptor socket, Credentials credentials, tls::Session session) {
+  const std::shared_ptr<Connection> connection =
+      Connection::open(loop_, std::make_unique<Stream>(loop_, std::move(socket), std::move(session)),
+                       std::move(credentials), terms_);
+  connection->on_buffered([this](std::ptrdiff_t change) {
+    buffered_ += change;
+    if (buffered_ > terms_->limits.buffered.count && !shed_.pending()) shed_.start(Seconds{0});
+  });
+  connection->on_close(
+      [this, weak = std::weak_ptr(connection)](const std::string&) { connections_.erase(weak.lock()); });
+  connections_.insert(connection);
+}
+
+/// Closes the idlest connection, but one that has an identity only if it has been idle for a while.
+bool Server::make_room() {
+  if (!silent_.empty() && system_clock().monotonic() - silent_.front().since > Seconds{1}) {
+    silent_.pop_front();
+    return true;
+  }
+  std::shared_ptr<Connection> idlest;
+  Seconds longest{-1};
+  for (const auto& connection : connections_) {
+    const Credentials& shown = connection->credentials();
+    const Seconds grace{shown.uid || shown.certificate ? 60 : 0};
+    if (const Seconds idle = connection->idle_time() - grace; idle >= Seconds{0} && idle > longest) {
+      longest = idle;
+      idlest = connection;
+    }
+  }
+  if (idlest && silent_.size() < connections_.size()) {
+    idlest->close("too many connections");
+  } else if (!silent_.empty()) {
+    silent_.pop_front();
+  }
+  return connection_count() < max_connections_;
+}
+
+void Server::shed_memory() {
+  while (buffered_ > terms_->limits.buffered.count && connections_.size() > 1) {
+    const std::shared_ptr<Connection> fullest =
+        *std::ranges::max_element(connections_, {}, &Connection::buffered);
+    log::warning("cutting off {}, which holds {} of buffers", fullest->credentials().address,
+                 format_bytes({static_cast<std::int64_t>(fullest->buffered())}));
+    fullest->close("the service is short of memory");
+  }
+}
+
+void Server::close_idle() {
+  const Seconds limit = terms_->limits.idle;
+  silent_.remove_if([&](const Silent& peer) { return system_clock().monotonic() - peer.since > limit; });
+  close_where([&](const Connection& connection) { return connection.idle_time() > limit; },
+              "it was idle for too long");
+  if (connection_count() > 0) sweep_.start(limit / 4);
+}
+
+}  // namespace blomers::wire

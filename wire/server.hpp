@@ -1,0 +1,62 @@
+// Accepts connections, and keeps their number and their memory within the limits.
+#pragma once
+
+#include <list>
+#include <memory>
+#include <unordered_set>
+#include <vector>
+
+#include "wire/connection.hpp"
+#include "wire/listener.hpp"
+
+namespace blomers::wire {
+
+/// One port speaks JSON-RPC lines and HTTP, each plain or under TLS. Plain is for this machine alone.
+class Server {
+ public:
+  Server(EventLoop& loop, Terms terms);
+  ~Server();
+
+  /// Offers TLS from now on. Call it again with a renewed certificate.
+  void use_tls(std::shared_ptr<const tls::Context> context) { tls_ = std::move(context); }
+
+  /// Gives the endpoint with its real port, and for TCP logs "listening on HOST:PORT". Without TLS,
+  /// an address beyond loopback is an InputError.
+  Endpoint listen(const Endpoint& endpoint);
+
+  std::size_t connection_count() const { return connections_.size() + silent_.size(); }
+  /// Closes those whose peer `matches`, as after a revocation.
+  void close_where(const std::function<bool(const Connection&)>& matches, const std::string& reason);
+
+ private:
+  /// Accepted, but yet to send the byte that tells TLS from plain text.
+  struct Silent {
+    FileDescriptor socket;
+    Credentials credentials;
+    Instant since;
+    std::optional<Watch> readable;
+  };
+
+  void accept(FileDescriptor socket, Credentials credentials);
+  void hear_first_byte(std::list<Silent>::iterator peer);
+  void serve(FileDescriptor socket, Credentials credentials, tls::Session session);
+  bool make_room();
+  void shed_memory();
+  void close_idle();
+
+  EventLoop& loop_;
+  std::shared_ptr<const Terms> terms_;
+  std::size_t max_connections_;
+  std::shared_ptr<const tls::Context> tls_;
+  std::vector<std::unique_ptr<Listener>> listeners_;
+  std::list<Silent> silent_;
+  std::unordered_set<std::shared_ptr<Connection>> connections_;
+  std::ptrdiff_t buffered_ = 0;
+  Timer shed_;
+  Timer sweep_;
+};
+
+/// Lets this process open as many sockets as the system allows it, and gives that number.
+std::size_t raise_descriptor_limit();
+
+}  // namespace blomers::wire

@@ -1,0 +1,1 @@
+blomers_library(tls PUBLIC blomers::core PRIVATE OpenSSL::SSL)

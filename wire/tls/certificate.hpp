@@ -1,0 +1,49 @@
+// Keys and certificates of a pool's own authority, handled as PEM text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "core/clock.hpp"
+
+namespace blomers::tls {
+
+/// What a certificate is for. One of a kind is never accepted in place of another.
+enum class Kind { authority, scheduler, node, user };
+
+std::string_view name_of(Kind kind);
+
+/// What a certificate says.
+struct Holder {
+  Kind kind = Kind::user;
+  std::string name;
+  std::string key_fingerprint;  ///< stays the same when the certificate is renewed
+  Timestamp valid_from;
+  Timestamp valid_until;
+};
+
+/// A new P-256 private key.
+std::string new_private_key();
+std::string public_key_of(std::string_view private_key);
+std::string fingerprint_of_key(std::string_view public_key);
+
+/// Throws an InputError if `certificate` is none.
+Holder read_holder(std::string_view certificate);
+
+/// A private key and the certificate for it.
+struct KeyPair {
+  std::string private_key;
+  std::string certificate;
+};
+
+KeyPair new_authority(Timestamp now);
+
+/// A certificate for `public_key`, valid from a day before `now`, so that a slow clock accepts it.
+/// `hosts`, apart by spaces, are for clients such as curl, which check the name that they dialled.
+std::string issue(const KeyPair& authority, std::string_view public_key, Kind kind, const std::string& name,
+                  Timestamp now, Seconds lifetime, std::string_view hosts = "");
+
+/// In hexadecimal.
+std::string sha256(std::string_view bytes);
+
+}  // namespace blomers::tls
