@@ -1,0 +1,1 @@
+blomers_library(builder HOT PUBLIC blomers::model)
