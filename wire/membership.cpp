@@ -1,0 +1,63 @@
+#include "wire/membership.hpp"
+
+#include "core/json.hpp"
+#include "wire/client.hpp"
+#include "wire/ticket.hpp"
+
+namespace blomers::wire {
+namespace {
+
+constexpr int membership_version = 1;
+
+}  // namespace
+
+std::optional<Membership> Membership::load(const std::filesystem::path& file) {
+  if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return std::nullopt;
+  const Json json = parse_json(read_text_file(file, mebibytes(1)), file.string());
+  try {
+    if (required_member<int>(json, "version") > membership_version)
+      throw InputError("it is from a newer blomers; upgrade this one");
+    Membership membership{Endpoint::parse(required_member<std::string>(json, "scheduler"), scheduler_port),
+                          required_member<std::string>(json, "authority"),
+                          {required_member<std::string>(json, "private_key"),
+                           required_member<std::string>(json, "certificate")}};
+    tls::read_holder(membership.own.certificate);
+    return membership;
+  } catch (const InputError& error) {
+    throw InputError({file.string()}, error.cause());
+  }
+}
+
+void Membership::save(const std::filesystem::path& file) const {
+  const Json json{{"version", membership_version},
+                  {"scheduler", scheduler.to_string()},
+                  {"authority", authority},
+                  {"private_key", own.private_key},
+                  {"certificate", own.certificate}};
+  replace_file(file, dump_json(json, 2) + '\n', std::filesystem::perms{0600});
+}
+
+Target Membership::target() const {
+  return {scheduler, std::make_shared<const tls::Context>(authority, own)};
+}
+
+bool Membership::needs_renewal(Timestamp now) const {
+  const tls::Holder holder = tls::read_holder(own.certificate);
+  return now > holder.valid_from + (holder.valid_until - holder.valid_from) / 3;
+}
+
+Membership join_pool(const Endpoint& scheduler, std::string_view invitation, const std::string& name) {
+  const std::optional<Ticket> ticket = Ticket::parse(invitation);
+  if (!ticket)
+    throw InputError("that is not a whole invitation; copy the line that \"blomers invite\" printed");
+  const std::string key = tls::new_private_key();
+  Client client(Target{scheduler, tls::Context::pinned_to(ticket->pin)});
+  const Json answer = client.call(
+      "pool.join",
+      {{"invitation", ticket->to_string()}, {"public_key", tls::public_key_of(key)}, {"name", name}});
+  return {scheduler,
+          required_member<std::string>(answer, "authority"),
+          {key, required_member<std::string>(answer, "certificate")}};
+}
+
+}  // namespace blomers::wire
