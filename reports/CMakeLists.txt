@@ -1,1 +1,2 @@
 blomers_library(reports PUBLIC blomers::core)
+install(FILES statistics.xsd DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")

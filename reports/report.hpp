@@ -6,6 +6,7 @@
 #include <variant>
 
 #include "core/clock.hpp"
+#include "reports/summary.hpp"
 #include "reports/values.hpp"
 
 namespace blomers::reports {
@@ -31,6 +32,7 @@ struct Report : Reading {
   Timestamp time;      ///< when the values were measured
   Seconds interval{};  ///< until the next sample
   Health health;
+  std::optional<Summary> recent;  ///< of the use of processors, or of available memory
 
   /// The values, if there are any of this kind: `report.get<Cpu>()`.
   template <class Kind>

@@ -11,10 +11,11 @@ namespace blomers::reports {
 /// The five that every node may have, then two that exist only where they are configured.
 enum class Resource : std::uint8_t { cpu, memory, network, storage, software, watch, statsd };
 
-constexpr std::array all_resources{Resource::cpu,      Resource::memory, Resource::network, Resource::storage,
-                                   Resource::software, Resource::watch,  Resource::statsd};
-constexpr std::array standard_resources{Resource::cpu, Resource::memory, Resource::network, Resource::storage,
-                                        Resource::software};
+inline constexpr std::array all_resources{Resource::cpu,     Resource::memory,   Resource::network,
+                                          Resource::storage, Resource::software, Resource::watch,
+                                          Resource::statsd};
+inline constexpr std::array standard_resources{Resource::cpu, Resource::memory, Resource::network,
+                                               Resource::storage, Resource::software};
 
 /// One `Value` for each resource.
 template <class Value>

@@ -1,0 +1,1 @@
+blomers_library(settings PUBLIC blomers::core PRIVATE PkgConfig::toml)

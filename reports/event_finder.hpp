@@ -1,0 +1,38 @@
+// Finds the events in one subagent's successive reports.
+#pragma once
+
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "reports/event.hpp"
+#include "reports/report.hpp"
+
+namespace blomers::reports {
+
+class EventFinder {
+ public:
+  /// A value recovers at this part of its threshold, so that one which hovers there raises one event.
+  static constexpr double recovery = 0.95;
+
+  /// The events, without their node, since the previous report that was ok. What the first report holds
+  /// has not "appeared", but it can exceed the threshold.
+  std::vector<Event> find(const Report& report, std::optional<double> threshold);
+
+ private:
+  struct Level {
+    std::string_view item;
+    Share used;
+  };
+
+  void gather(const Report& report);
+  void find_arrivals(const Report& report, std::vector<Event>& events);
+  void find_crossings(const Report& report, double threshold, std::vector<Event>& events);
+
+  std::vector<Level> levels_;  ///< of the report in hand
+  std::optional<std::vector<std::string>> items_;
+  std::set<std::string, std::less<>> exceeded_;
+};
+
+}  // namespace blomers::reports

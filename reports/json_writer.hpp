@@ -1,0 +1,41 @@
+// Writes JSON straight into text, with no tree in between.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+
+namespace blomers::reports {
+
+/// Appends a finite number with no more digits than a measurement has.
+void append_number(std::string& text, double value);
+
+/// Places the commas; the caller opens and closes in the right order.
+class JsonWriter {
+ public:
+  JsonWriter& begin_object() { return open('{'); }
+  JsonWriter& end_object() { return close('}'); }
+  JsonWriter& begin_array() { return open('['); }
+  JsonWriter& end_array() { return close(']'); }
+
+  JsonWriter& key(std::string_view name);
+  /// Bytes that are not UTF-8 become U+FFFD.
+  JsonWriter& text(std::string_view value);
+  /// Null unless it is finite.
+  JsonWriter& number(double value);
+  JsonWriter& whole(std::uint64_t value);
+  JsonWriter& flag(bool value);
+
+  std::string take() { return std::move(text_); }
+
+ private:
+  JsonWriter& open(char bracket);
+  JsonWriter& close(char bracket);
+  void separate();
+
+  std::string text_;
+  bool after_value_ = false;
+};
+
+}  // namespace blomers::reports
