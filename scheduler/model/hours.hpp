@@ -33,6 +33,9 @@ class WeeklyHours {
   /// The longest time for which it stays open; infinite if always.
   Seconds longest() const;
 
+  /// The part of a week for which it is open.
+  double open_share() const;
+
   friend bool operator==(const WeeklyHours&, const WeeklyHours&) = default;
 
  private:

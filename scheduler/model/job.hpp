@@ -15,6 +15,9 @@ namespace blomers::model {
 /// The most tasks in one file, counting copies and chunks.
 constexpr int max_tasks = 1'000'000;
 
+/// The most chunks of divided work that are expected to run at once.
+constexpr int max_workers = 10'000;
+
 /// Something that a task needs or prefers in a node.
 struct Requirement {
   enum class Kind { software, resource, site, node };

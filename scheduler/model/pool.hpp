@@ -67,6 +67,9 @@ struct Network {
   std::optional<BytesPerSecond> between_sites;
   std::vector<Link> links;  ///< these override the two above
 
+  /// Whether any transfer takes time.
+  bool limited() const { return within_sites || between_sites || !links.empty(); }
+
   /// Between two different nodes at these sites.
   std::optional<BytesPerSecond> bandwidth(std::string_view from, std::string_view to) const;
 };

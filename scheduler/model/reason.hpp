@@ -42,6 +42,9 @@ struct Reason {
   friend bool operator==(const Reason&, const Reason&) = default;
 };
 
+/// "a, b, c and 9 more", for a terminal, from the first `names` of `count`.
+std::string some_names(const std::vector<std::string>& names, std::size_t count);
+
 /// The name in JSON, such as "pool_resource".
 std::string_view kind_name(Reason::Kind kind);
 

@@ -1,0 +1,1 @@
+blomers_library(formats HOT PUBLIC blomers::model PRIVATE pugixml::pugixml)

@@ -1,0 +1,151 @@
+#include "scheduler/formats/task_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/software_version.hpp"
+#include "core/text.hpp"
+#include "scheduler/formats/fields.hpp"
+
+namespace blomers::formats {
+namespace {
+
+using model::Requirement;
+
+constexpr Count task_cores{1, 1'000'000};
+constexpr std::size_t max_requirements = 256;
+
+/// "4" or "2-8".
+std::pair<int, int> parse_core_range(std::string_view text) {
+  const std::size_t dash = trim(text).find('-', 1);
+  if (dash == std::string_view::npos) return {task_cores(text), task_cores(text)};
+  const int least = task_cores(trim(text).substr(0, dash));
+  const int most = task_cores(trim(text).substr(dash + 1));
+  if (most < least) throw InputError(in_quotes(text) + " is not a range from fewer to more");
+  return {least, most};
+}
+
+model::ChunkRule parse_chunk_rule(std::string_view text) {
+  std::string name = to_lower(trim(text));
+  std::ranges::replace(name, '_', '-');
+  const auto* const found = std::ranges::find(chunk_rule_names, name);
+  if (found != chunk_rule_names.end()) return static_cast<model::ChunkRule>(found - chunk_rule_names.begin());
+  throw InputError(fmt::format("{} is not one of {}", in_quotes(text), fmt::join(chunk_rule_names, ", ")));
+}
+
+std::string parse_version_range(std::string_view text) {
+  return VersionRange(parse_text(text)).text();
+}
+
+Requirement read_requirement(const Document& document, const Element& element, std::string_view what) {
+  const Fields fields(document, element, what, {"software", "version", "resource", "amount", "site", "node"});
+  Requirement requirement;
+  int kinds = 0;
+  const auto take = [&](Requirement::Kind kind, std::vector<std::string> names) {
+    if (names.empty()) return;
+    ++kinds;
+    requirement = {kind, std::move(names)};
+  };
+  if (const auto name = fields.read("software", parse_name))
+    take(Requirement::Kind::software, {std::string(trim(*name))});
+  if (const auto name = fields.read("resource", parse_name))
+    take(Requirement::Kind::resource, {std::string(trim(*name))});
+  take(Requirement::Kind::site, fields.names("site", ","));
+  take(Requirement::Kind::node, fields.names("node", ", \t\n"));
+  if (kinds != 1) fields.refuse("give exactly one of software, resource, site and node");
+
+  if (requirement.kind == Requirement::Kind::software) {
+    requirement.versions = fields.read("version", parse_version_range).value_or("");
+  } else if (const Attribute* const version = fields.find("version")) {
+    fields.refuse(*version, "it goes only with software");
+  }
+  if (requirement.kind == Requirement::Kind::resource) {
+    requirement.amount = fields.read("amount", Count{1, 1'000'000'000}).value_or(1);
+  } else if (const Attribute* const amount = fields.find("amount")) {
+    fields.refuse(*amount, "it goes only with a resource");
+  }
+  return requirement;
+}
+
+std::vector<Requirement> read_requirements(const Document& document, const Fields& task,
+                                           std::string_view what) {
+  std::vector<Requirement> requirements;
+  for (const Element& element : task.parts(what)) {
+    Requirement added = read_requirement(document, element, what);
+    const bool repeated = added.kind == Requirement::Kind::resource &&
+                          std::ranges::any_of(requirements, [&](const Requirement& other) {
+                            return other.kind == added.kind && other.names == added.names;
+                          });
+    if (repeated)
+      document.refuse(element.offset,
+                      fmt::format("the resource {} is named twice", in_quotes(added.names[0])));
+    if (requirements.size() == max_requirements) {
+      document.refuse(element.offset, fmt::format("a task is limited to {} \"{}\"", max_requirements, what));
+    }
+    requirements.push_back(std::move(added));
+  }
+  return requirements;
+}
+
+model::Division read_division(const Document& document, const Element& element) {
+  constexpr WholeNumber units{1, 1'000'000'000'000};
+  const Fields fields(document, element, "divide", {"units", "rule", "chunk", "workers", "overhead"});
+  model::Division division{.units = fields.require("units", units),
+                           .chunk = fields.read("chunk", units).value_or(0)};
+  division.rule = fields.read("rule", parse_chunk_rule)
+                      .value_or(division.chunk > 0 ? model::ChunkRule::fixed : model::ChunkRule::factoring);
+  division.workers = fields.read("workers", Count{1, model::max_workers}).value_or(0);
+  division.overhead = fields.read("overhead", parse_duration).value_or(Seconds{0});
+  return division;
+}
+
+std::string read_command(const Document& document, const Fields& task) {
+  constexpr std::size_t longest = 100'000;  // Linux passes at most 128 KiB in one argument
+  std::optional<std::string> command = task.read("command", parse_text);
+  if (const Element* const element = task.only_part("command")) {
+    if (command) document.refuse(element->offset, "the command is given twice");
+    if (!element->attributes.empty() || !element->children.empty()) {
+      document.refuse(element->offset, R"(a command is plain text; in XML, write "<" as "&lt;")");
+    }
+    command = element->text;
+  }
+  if (command && command->size() > longest)
+    task.refuse(fmt::format("a command is limited to {} bytes", longest));
+  return std::string(trim(command.value_or("")));
+}
+
+}  // namespace
+
+model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions) {
+  const Fields fields(document, element, "task",
+                      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial",
+                       "output", "command"},
+                      {"needs", "prefers", "input", "divide", "command"});
+  model::Task task;
+  task.name = trim(fields.require("name", parse_name));
+  task.estimate = fields.require("estimate", parse_duration);
+  task.count = fields.read("count", Count{1, model::max_tasks});
+  task.nodes = fields.read("nodes", Count{1, 100'000}).value_or(1);
+  std::tie(task.cores, task.max_cores) = fields.read("cores", parse_core_range).value_or(std::pair{1, 1});
+  task.serial = fields.read("serial", parse_fraction).value_or(0);
+  task.memory = fields.read("memory", parse_bytes).value_or(Bytes{});
+  task.disk = fields.read("disk", parse_bytes).value_or(Bytes{});
+  task.output = fields.read("output", parse_bytes).value_or(Bytes{});
+  task.needs = read_requirements(document, fields, "needs");
+  task.prefers = read_requirements(document, fields, "prefers");
+  task.command = read_command(document, fields);
+  if (const Element* const divide = fields.only_part("divide")) {
+    if (task.count) fields.refuse("it cannot have a count and be divided too");
+    task.division = read_division(document, *divide);
+  }
+  for (const Attribute& after : fields.values("after")) mentions.push_back({after});
+  for (const Element& part : fields.parts("input")) {
+    const Fields input(document, part, "input", {"from", "size"});
+    input.require("from", parse_name);
+    mentions.push_back({*input.find("from"), input.require("size", parse_bytes)});
+  }
+  return task;
+}
+
+}  // namespace blomers::formats

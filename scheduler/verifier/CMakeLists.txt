@@ -1,0 +1,1 @@
+blomers_library(verifier HOT PUBLIC blomers::model)
