@@ -1,1 +1,2 @@
 blomers_add_all_folders()
+blomers_library(planner PUBLIC blomers::model blomers::memetic PRIVATE blomers::pools)

@@ -4,11 +4,12 @@
 #include "scheduler/model/plan.hpp"
 #include "scheduler/model/problem.hpp"
 #include "scheduler/model/request.hpp"
+#include "scheduler/planner/memetic/parts.hpp"
 
 namespace blomers::planner {
 
 /// A pure function: it reads no clock, file or socket. The plan is valid however soon the stop
 /// rule fires, so a rule that always says 1 asks for the quickest answer.
-model::Plan plan(const model::Problem& problem, const model::Request& request);
+model::Plan plan(const model::Problem& problem, const model::Request& request, const Parts& parts = {});
 
 }  // namespace blomers::planner

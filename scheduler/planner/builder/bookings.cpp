@@ -20,6 +20,8 @@ Bookings::Bookings(const Instance& instance) : instance_(instance) {
     for (const Index node : nodes) hold(task, {nodes.front(), none, start, end, cores}, node);
   }
   vacant_ = timelines_;
+  one_core_.resize(instance.node_ledger().width());
+  one_core_[0] = instance.node_ledger().first_in_units(1);
   const std::size_t spans = problem.shapes.size() * timelines_.size();
   const bool long_timelines = problem.tasks.size() >= tasks_of_a_long_timeline * problem.nodes.size() ||
                               instance.pool_ledger().width() > 0;
@@ -119,6 +121,10 @@ Time Bookings::earliest(Index task, const model::Placement& wish, Time limit) {
     if (start == in_pool) return start;
   }
   return never;
+}
+
+Time Bookings::vacancy(Index node, Time from, Time limit) {
+  return earliest_in(timelines_[node], one_core_, nullptr, from, 0, limit);
 }
 
 Time Bookings::latest(Index task, const model::Placement& wish, Time limit) {

@@ -30,6 +30,9 @@ class Bookings {
   /// The last start from `limit` to `wish.start`, or never.
   Time latest(Index task, const model::Placement& wish, Time limit);
 
+  /// The first time from `from` to `limit` at which the node has a core idle, or never.
+  Time vacancy(Index node, Time from, Time limit);
+
   /// From now on gaps that were once too short for a shape are not looked at again.
   void hurry() { hurried_ = true; }
 
@@ -58,6 +61,7 @@ class Bookings {
   bool only_added_ = true;
   bool hurried_ = false;
   std::vector<double> widened_demand_;
+  std::vector<double> one_core_;
   std::int64_t steps_ = 0;
 };
 

@@ -1,0 +1,1 @@
+blomers_library(workload PUBLIC blomers::model)
