@@ -1,1 +1,1 @@
-blomers_library(baselines HOT PUBLIC blomers::model)
+blomers_library(baselines HOT PUBLIC blomers::model PRIVATE blomers::builder)

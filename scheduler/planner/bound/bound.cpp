@@ -176,9 +176,7 @@ class Bounds {
 }  // namespace
 
 model::Time lower_bound(const model::Problem& problem, const model::Plan& plan) {
-  const model::Time bound = Bounds(problem, plan).best();
-  // Only rounding is hidden: a bound that is really above a plan is a fault, and tests must see it.
-  return meets_bound(bound, plan.makespan) && meets_bound(plan.makespan, bound) ? plan.makespan : bound;
+  return reported_bound(Bounds(problem, plan).best(), plan.makespan);
 }
 
 }  // namespace blomers::planner

@@ -45,4 +45,9 @@ inline bool meets_bound(model::Time makespan, model::Time bound) {
   return makespan <= bound * (1 + 1e-9);
 }
 
+/// Hides only rounding: a bound that is really above a plan is a fault, and tests must see it.
+inline model::Time reported_bound(model::Time bound, model::Time makespan) {
+  return meets_bound(bound, makespan) && meets_bound(makespan, bound) ? makespan : bound;
+}
+
 }  // namespace blomers::planner
