@@ -1,0 +1,90 @@
+#include "subagents/cpu/allowance.hpp"
+
+#include <sched.h>
+#include <unistd.h>
+
+#include <array>
+
+#include "subagents/cpu/parsers.hpp"
+#include "subagents/kernel/fields.hpp"
+#include "subagents/kernel/rates.hpp"
+
+namespace blomers::subagents::kernel {
+namespace {
+
+/// What `nproc` counts. The kernel keeps it within the cpuset.
+std::vector<bool> affinity() {
+  std::array<cpu_set_t, 8> sets{};  // 8,192 processors, the most that Linux is built for
+  if (::sched_getaffinity(::getpid(), sizeof sets, sets.data()) != 0) return {};
+  std::vector<bool> allowed;
+  for (int left = CPU_COUNT_S(sizeof sets, sets.data()); left > 0; left -= allowed.back() ? 1 : 0) {
+    allowed.push_back(CPU_ISSET_S(allowed.size(), sizeof sets, sets.data()));
+  }
+  return allowed;
+}
+
+std::vector<bool> cpuset(const OwnCgroup::Lineage& lineage) {
+  for (const std::filesystem::path& folder : lineage.folders) {
+    for (const char* name : {"cpuset.cpus.effective", "cpuset.effective_cpus", "cpuset.cpus"}) {
+      std::vector<bool> listed = parse_processor_list(read_once(folder / name));
+      if (!listed.empty()) return listed;
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+CpuAllowance::CpuAllowance(const std::filesystem::path& root) : own_machine_(root == "/"), cgroup_(root) {}
+
+void CpuAllowance::find_files() {
+  const OwnCgroup::Lineage limits = cgroup_.lineage("cpu");
+  const OwnCgroup::Lineage accounts = cgroup_.lineage("cpuacct");
+  unified_ = limits.unified;
+  levels_.resize(limits.folders.size());
+  for (std::size_t at = 0; at < levels_.size(); ++at) {
+    Level& level = levels_[at];
+    level.quota_file = KernelFile(limits.folders[at] / (unified_ ? "cpu.max" : "cpu.cfs_quota_us"));
+    if (!unified_) level.period_file = KernelFile(limits.folders[at] / "cpu.cfs_period_us");
+    // Version 1 may keep accounts in a tree of another shape, which then says nothing of this cgroup.
+    const bool same_shape = accounts.folders.size() == limits.folders.size();
+    level.time = same_shape ? CgroupCpuTime(accounts.folders[at], accounts.unified) : CgroupCpuTime();
+    if (level.quota_file.live()) level.counter.reset();
+  }
+}
+
+void CpuAllowance::refresh() {
+  if (cgroup_.moved()) find_files();
+  allowed_ = own_machine_ ? affinity() : cpuset(cgroup_.lineage("cpuset"));
+  for (Level& level : levels_) {
+    std::string_view text = level.quota_file.read();
+    const std::uint64_t quota = take_number(text).value_or(0);  // "max" and -1 mean none
+    const std::uint64_t period =
+        quota == 0 ? 0 : first_number(unified_ ? text : level.period_file.read()).value_or(0);
+    level.cores =
+        period == 0 ? std::nullopt : std::optional(static_cast<double>(quota) / static_cast<double>(period));
+  }
+}
+
+bool CpuAllowance::allows(int processor) const {
+  return allowed_.empty() || (std::cmp_less(processor, allowed_.size()) && allowed_[processor]);
+}
+
+std::optional<double> CpuAllowance::quota_cores() const {
+  std::optional<double> lowest;
+  for (const Level& level : levels_) {
+    if (level.cores) lowest = std::min(*level.cores, lowest.value_or(*level.cores));
+  }
+  return lowest;
+}
+
+std::optional<double> CpuAllowance::unused_cores(Instant now) {
+  std::optional<double> fewest;
+  for (Level& level : levels_) {
+    const auto used = level.cores ? cores_used(level.counter, level.time.microseconds(), now) : std::nullopt;
+    if (used) fewest = std::clamp(*level.cores - *used, 0.0, fewest.value_or(*level.cores));
+  }
+  return fewest;
+}
+
+}  // namespace blomers::subagents::kernel

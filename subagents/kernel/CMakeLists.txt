@@ -1,0 +1,1 @@
+blomers_library(kernel PUBLIC blomers::core blomers::polling)

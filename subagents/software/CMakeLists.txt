@@ -1,0 +1,2 @@
+blomers_library(software PUBLIC blomers::kernel blomers::polling)
+blomers_add_all_folders()

@@ -1,0 +1,24 @@
+// Picks, from all the mounts, the one through which each real file system is reported.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "reports/values.hpp"
+#include "subagents/kernel/mounts.hpp"
+
+namespace blomers::subagents::kernel {
+
+struct Volume {
+  reports::FileSystem description;  ///< without sizes
+  std::string id;
+  /// Who must answer for its size or for the way to it: a host or a FUSE daemon. Empty if the kernel does,
+  /// and so it cannot hang.
+  std::string server;
+};
+
+/// Leaves out pseudo file systems, mounts that others hide, and bind mounts of what is already listed.
+std::vector<Volume> choose_volumes(const std::vector<Mount>& mounts, std::string_view work_folder);
+
+}  // namespace blomers::subagents::kernel

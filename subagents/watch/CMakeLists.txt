@@ -1,0 +1,1 @@
+blomers_library(watch PUBLIC blomers::kernel blomers::polling)
