@@ -61,7 +61,7 @@ void append_attribute(std::string& xml, std::string_view name, std::string_view 
 }
 
 std::string to_xml(const NodeIdentity& node, const StatisticalReport& report) {
-  std::string xml = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<statistics";
+  std::string xml = std::string(xml_declaration) + "<statistics";
   append_figure(xml, "version", statistics_version);
   append_attribute(xml, "node", node.name);
   append_attribute(xml, "id", node.id);

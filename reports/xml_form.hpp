@@ -9,6 +9,7 @@
 namespace blomers::reports {
 
 constexpr int statistics_version = 1;
+constexpr std::string_view xml_declaration = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
 
 std::string to_xml(const NodeIdentity& node, const StatisticalReport& report);
 

@@ -130,6 +130,13 @@ std::string format_settings(const std::vector<Setting>& settings) {
   return toml;
 }
 
+Setting parse_assignment(std::string_view text) {
+  const std::size_t equals = text.find('=');
+  if (equals == std::string_view::npos)
+    throw InputError(in_quotes(text) + " should be KEY=VALUE, such as cpu.interval=1s");
+  return {normal_key(text.substr(0, equals)), std::string(trim(text.substr(equals + 1)))};
+}
+
 std::string normal_key(std::string_view key) {
   std::string normal = to_lower(trim(key));
   std::ranges::replace(normal, '-', '_');

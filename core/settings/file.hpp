@@ -38,6 +38,9 @@ File read_settings(const std::filesystem::path& path);
 /// TOML that reads back as `settings`.
 std::string format_settings(const std::vector<Setting>& settings);
 
+/// Reads "KEY=VALUE" from a command line. Throws an InputError.
+Setting parse_assignment(std::string_view text);
+
 /// A key as people type it, as `Setting::key` has it.
 std::string normal_key(std::string_view key);
 

@@ -1,0 +1,1 @@
+blomers_library(history PUBLIC blomers::reports blomers::sqlite)

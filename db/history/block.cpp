@@ -1,0 +1,135 @@
+#include "db/history/block.hpp"
+
+#include <cmath>
+#include <utility>
+
+namespace blomers::history {
+namespace {
+
+using reports::Unit;
+
+// A row is a head, then one plane of cells in the raw tier, or five in the others. Most are stored as the
+// distance from what they usually equal, so that they are runs of zero.
+enum Head : std::size_t { time_step, weight_over_step, sample_count, head_size };
+enum Plane : std::size_t { means, below_mean, above_mean, missing_count, missing_weight, plane_count };
+
+constexpr double largest_code = 0x1p58;
+// A plain number has any size, so it is stored as a decimal exponent and nine digits.
+constexpr Cell nine_digits = 1'000'000'000;
+constexpr int exponent_bias = 291;
+
+double codes_per_unit(Unit unit) {
+  switch (unit) {
+    case Unit::share:
+      return 10'000;
+    case Unit::bytes:
+      return 1.0 / 1024;
+    case Unit::per_second:
+    case Unit::seconds:
+    case Unit::cores:
+      return 1000;
+    default:
+      return 1;
+  }
+}
+
+Cell rounded(double value) {
+  return std::isnan(value) ? 0 : std::llround(std::clamp(value, -largest_code, largest_code));
+}
+
+Cell encode(double value, Unit unit) {
+  if (unit != Unit::number) return rounded(value * codes_per_unit(unit));
+  if (!(std::abs(value) > 1e-290)) return 0;
+  const double size = std::min(std::abs(value), 1e300);
+  const double exponent = std::floor(std::log10(size));
+  const Cell digits = std::min(rounded(size / std::pow(10, exponent - 8)), nine_digits - 1);
+  const Cell code = (rounded(exponent) + exponent_bias) * nine_digits + digits;
+  return value < 0 ? -code : code;
+}
+
+double decode(Cell code, Unit unit) {
+  if (unit != Unit::number) return static_cast<double>(code) / codes_per_unit(unit);
+  const Cell exponent = std::abs(code) / nine_digits - exponent_bias;
+  return static_cast<double>(code % nine_digits) * std::pow(10, static_cast<double>(exponent - 8));
+}
+
+Cell in_milliseconds(Seconds span) {
+  return rounded(span.count() * 1000);
+}
+
+std::size_t row_size(bool raw, std::size_t columns) {
+  return head_size + columns * (raw ? std::size_t{1} : plane_count);
+}
+
+}  // namespace
+
+void Period::add(const reports::Row& row) {
+  last = row.time;
+  ++count;
+  weight += row.weight;
+  tallies.resize(row.values.size());
+  for (std::size_t column = 0; column < tallies.size(); ++column) {
+    if (!std::isnan(row.values[column])) tallies[column].add(Tally::of(row.values[column], row.weight));
+  }
+}
+
+void Period::clear() {
+  count = 0;
+  weight = {};
+  tallies.clear();
+}
+
+void BlockWriter::append(const Period& period) {
+  const std::size_t columns = period.tallies.size();
+  const bool raw = block_.tier == 0;
+  const Cell time = in_milliseconds(period.last.time_since_epoch());
+  std::vector<Cell> row(row_size(raw, columns));
+  row[time_step] = time - std::exchange(milliseconds_, time);
+  row[weight_over_step] = in_milliseconds(period.weight) - row[time_step];
+  row[sample_count] = period.count;
+  for (std::size_t column = 0; column < columns; ++column) {
+    const auto cell = [&](Plane plane) -> Cell& { return row[head_size + plane * columns + column]; };
+    const Tally& tally = period.tallies[column];
+    const Unit unit = (*block_.columns)[column].unit;
+    cell(means) = tally.count == 0 ? empty_cell : encode(tally.mean, unit);
+    if (raw || tally.count == 0) continue;
+    cell(below_mean) = cell(means) - encode(tally.minimum, unit);
+    cell(above_mean) = encode(tally.maximum, unit) - cell(means);
+    cell(missing_count) = period.count - tally.count;
+    cell(missing_weight) = in_milliseconds(period.weight - tally.weight);
+  }
+  // The bounds are the times as they will be read back.
+  block_.last = from_unix_seconds(static_cast<double>(time) / 1000);
+  if (block_.bytes.empty()) block_.first = block_.last;
+  pack_row(row, previous_, block_.bytes);
+}
+
+bool BlockWriter::is_full() const {
+  return block_.bytes.size() >= std::max<std::size_t>(1100, 30 * block_.columns->size());
+}
+
+BlockReader::BlockReader(std::string_view bytes, std::size_t tier, std::size_t columns)
+    : bytes_(bytes), raw_(tier == 0), columns_(columns), row_(row_size(raw_, columns), empty_cell) {}
+
+bool BlockReader::next() {
+  if (!unpack_row(bytes_, row_)) return false;
+  milliseconds_ += static_cast<double>(row_[time_step]);
+  return true;
+}
+
+Tally BlockReader::tally(std::size_t column, Unit unit) const {
+  const Cell mean = row_[head_size + column];
+  if (mean == empty_cell) return {};
+  const auto known = [](Cell cell) { return cell == empty_cell ? 0 : cell; };
+  const auto cell = [&](Plane plane) {
+    return raw_ ? 0 : known(row_[head_size + plane * columns_ + column]);
+  };
+  const Cell weight = known(row_[time_step]) + known(row_[weight_over_step]) - cell(missing_weight);
+  return {.count = std::clamp<Cell>(known(row_[sample_count]) - cell(missing_count), 0, INT32_MAX),
+          .weight = Seconds{static_cast<double>(std::max<Cell>(weight, 1)) / 1000},
+          .mean = decode(mean, unit),
+          .minimum = decode(mean - cell(below_mean), unit),
+          .maximum = decode(mean + cell(above_mean), unit)};
+}
+
+}  // namespace blomers::history

@@ -1,0 +1,180 @@
+#include "db/history/history.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "core/log.hpp"
+#include "core/token.hpp"
+
+namespace blomers::history {
+namespace {
+
+constexpr Seconds trimming_period = std::chrono::minutes{30};
+// A clock that leaps ahead must not age the history away. So ages advance at most this many times faster
+// than the agent runs, until the clock has held to its story for a day.
+constexpr double fastest_ageing = 4;
+constexpr Seconds clock_probation = std::chrono::days{1};
+
+/// Block IDs rise from run to run, which keeps the file compact. The random part tells apart two runs
+/// that start at the same time, as they do on a machine with no clock of its own.
+std::int64_t first_block_id(const Clock& clock) {
+  const auto seconds = static_cast<std::int64_t>(std::clamp(unix_seconds(clock.utc()), 0.0, 0x1p33));
+  return (seconds << 28) + std::stoll(random_token(3), nullptr, 16) * 16;
+}
+
+}  // namespace
+
+History::History(std::filesystem::path file, const Clock& clock)
+    : file_(std::move(file)),
+      clock_(clock),
+      recorder_(first_block_id(clock)),
+      trimmed_(clock.monotonic()),
+      clock_agreed_(trimmed_) {}
+
+StoreHealth History::health() const {
+  const std::lock_guard lock(health_mutex_);
+  return health_;
+}
+
+void History::save(const Retention& retention) {
+  const bool saved = use_store([&](Store& store) {
+    recorder_.drain([&](const Batch& batch) { store.save(batch); });
+    trim(store, retention);
+    const Bytes size = store.size();
+    const std::lock_guard lock(health_mutex_);
+    health_.size = size;
+  });
+  if (saved) set_error("");
+}
+
+void History::trim(Store& store, const Retention& retention) {
+  const Instant instant = clock_.monotonic();
+  const auto before = store.trimmed_at();
+  if (before && instant - trimmed_ < trimming_period && !store.overfills(retention.size)) return;
+  Timestamp now = clock_.utc();
+  const Timestamp credible = before.value_or(now) + fastest_ageing * (instant - trimmed_);
+  if (now <= credible) clock_agreed_ = instant;
+  if (instant - clock_agreed_ < clock_probation) now = std::min(now, credible);
+  store.trim(now, retention);
+  trimmed_ = instant;
+}
+
+/// False if the store failed. After damage, `work` is tried once more on a new one.
+bool History::use_store(const std::function<void(Store&)>& work) {
+  for (bool first_try = true;; first_try = false) {
+    try {
+      if (!store_) store_.emplace(file_);
+      work(*store_);
+      return true;
+    } catch (const db::StoreError& error) {
+      if (error.fault() != db::StoreFault::damaged || !first_try) {
+        set_error(error.what());
+        return false;
+      }
+      set_aside();
+    }
+  }
+}
+
+void History::set_aside() {
+  std::string stamp = format_timestamp(std::chrono::floor<std::chrono::seconds>(clock_.utc()));
+  std::erase(stamp, ':');
+  const std::string aside = fmt::format("{}.damaged-{}-{}", file_.string(), stamp, random_token(2));
+  // Moved before it is closed, since closing would write its log into it and delete the log.
+  std::error_code failure;
+  for (const char* ending : {"-shm", "-wal", ""})
+    std::filesystem::rename(file_.string() + ending, aside + ending, failure);
+  store_.reset();
+  if (!failure) log::warning("the history was damaged; it is set aside as {}, and a new one begins", aside);
+}
+
+void History::set_error(std::string error) {
+  std::unique_lock lock(health_mutex_);
+  if (std::exchange(health_.error, error).empty() == error.empty()) return;
+  lock.unlock();
+  if (error.empty()) {
+    log::info("the history is being written again");
+  } else {
+    log::warning("cannot write the history, so new samples are served from memory: {}", error);
+  }
+}
+
+Answer History::query(const Query& query) {
+  std::array<Timestamp, tiers.size()> dropped_until;
+  for (std::size_t tier = 0; tier < tiers.size(); ++tier) dropped_until[tier] = recorder_.lost_until(tier);
+  std::vector<StoredSeries> stored;
+  use_store([&](Store& store) {
+    for (std::size_t tier = 0; tier < tiers.size(); ++tier) {
+      dropped_until[tier] = std::max(dropped_until[tier], store.dropped_until(tier));
+    }
+    stored = store.series(query.node);
+  });
+  const TierChoice choice = choose_tier(query, dropped_until);
+  Batch unsaved = recorder_.unsaved(query.node);
+  std::erase_if(unsaved.blocks, [&](const Block& block) { return block.tier != choice.tier; });
+
+  Answer answer{choice.resolution};
+  for (const std::string& name : query.series)
+    answer.curves.push_back(curve(query, name, choice, unsaved, stored));
+  return answer;
+}
+
+Curve History::curve(const Query& query, const std::string& name, TierChoice choice, const Batch& unsaved,
+                     const std::vector<StoredSeries>& stored) {
+  Curve curve{name};
+  std::optional<CurveMaker> maker;
+  const auto start = [&](reports::Unit unit) {
+    curve.unit = unit;
+    if (!maker) maker.emplace(query, choice, unit);
+  };
+  std::set<std::int64_t> newer_in_memory;
+  for (const Block& block : unsaved.blocks) {
+    const auto column = std::ranges::find(*block.columns, name, &reports::Series::name);
+    if (column == block.columns->end()) continue;
+    start(column->unit);
+    maker->add(block.bytes, block.columns->size(), column - block.columns->begin());
+    newer_in_memory.insert(block.id);
+  }
+  const auto known =
+      std::ranges::find_if(stored, [&](const StoredSeries& entry) { return entry.series.name == name; });
+  if (known != stored.end()) {
+    start(known->series.unit);
+    const auto take = [&](const StoredBlock& block) {
+      const auto column = std::ranges::find(block.series, known->id);
+      if (column == block.series.end() || newer_in_memory.contains(block.id)) return;
+      maker->add(block.bytes, block.series.size(), column - block.series.begin());
+    };
+    use_store([&](Store& store) {
+      store.read_blocks(query.node, reports::parse_resource(reports::split_series_name(name).resource),
+                        choice.tier, query.from, query.to + tiers[choice.tier].step, take);
+    });
+  }
+  if (maker) curve.points = maker->points();
+  return curve;
+}
+
+std::vector<reports::Series> History::series(const std::string& node) {
+  std::vector<reports::Series> all;
+  use_store([&](Store& store) {
+    for (StoredSeries& entry : store.series(node)) all.push_back(std::move(entry.series));
+  });
+  for (const Block& block : recorder_.unsaved(node).blocks) {
+    if (block.tier == tiers.size() - 1) all.insert(all.end(), block.columns->begin(), block.columns->end());
+  }
+  std::ranges::sort(all, {}, &reports::Series::name);
+  all.erase(std::ranges::unique(all, {}, &reports::Series::name).begin(), all.end());
+  return all;
+}
+
+std::vector<reports::Event> History::events(const std::string& node, Timestamp from, Timestamp to) {
+  std::vector<reports::Event> found;
+  use_store([&](Store& store) { found = store.events(node, from, to, most_events); });
+  std::ranges::reverse(found);
+  for (NodeEvent& entry : recorder_.unsaved(node).events) {
+    if (entry.event.time >= from && entry.event.time <= to) found.push_back(std::move(entry.event));
+  }
+  if (found.size() > most_events) found.erase(found.begin(), found.end() - most_events);
+  return found;
+}
+
+}  // namespace blomers::history
