@@ -33,7 +33,7 @@ struct ServiceOptions {
 /// Net-SNMP keeps global state, so a process has one at a time. No call waits for the network.
 class Service {
  public:
-  /// Throws an InputError for a bad socket name or device.
+  /// Throws an InputError for a bad name of a socket or address of a device.
   explicit Service(ServiceOptions options);
   ~Service();
 

@@ -6,10 +6,9 @@
 #include <string_view>
 
 #include "core/units.hpp"
+#include "subagents/snmp/netsnmp/login.hpp"
 
 namespace blomers::snmp {
-
-enum class Version { v1, v2c, v3 };
 
 /// Reads "1", "2c" or "3", with or without a "v". Throws an InputError.
 Version parse_version(std::string_view text);
@@ -35,7 +34,7 @@ struct Device {
   std::string user;
   std::string auth_protocol = "SHA";  ///< MD5, SHA, SHA-224, SHA-256, SHA-384 or SHA-512
   Secret auth_password;
-  std::string privacy_protocol = "AES";  ///< DES, AES, AES-192 or AES-256
+  std::string privacy_protocol = "AES";  ///< DES, AES, AES-192, AES-256, or Cisco's with -C
   Secret privacy_password;
   std::string context;
 
@@ -47,5 +46,8 @@ struct Device {
 
 /// Throws an InputError with the cause if the device could never be polled. Sends nothing.
 void validate(const Device& device);
+
+/// With the secrets read, and no peer yet. Throws an InputError.
+Login login_of(const Device& device);
 
 }  // namespace blomers::snmp

@@ -1,0 +1,1 @@
+blomers_library(cpu_snmp PUBLIC blomers::snmp_smi)

@@ -1,0 +1,1 @@
+blomers_library(memory_snmp PUBLIC blomers::snmp_smi)

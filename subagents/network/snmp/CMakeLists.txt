@@ -1,0 +1,1 @@
+blomers_library(network_snmp PUBLIC blomers::snmp_smi)

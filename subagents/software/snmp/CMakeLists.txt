@@ -1,0 +1,1 @@
+blomers_library(software_snmp PUBLIC blomers::snmp_smi)

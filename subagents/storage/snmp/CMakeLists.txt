@@ -1,0 +1,1 @@
+blomers_library(storage_snmp PUBLIC blomers::snmp_smi)
