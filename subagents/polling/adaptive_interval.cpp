@@ -15,18 +15,20 @@ constexpr double noise_memory = 16;  // samples
 constexpr double leap_size = 0.25;
 constexpr double crest_level = 0.8;  // a rise that has got here has little more to show
 
-// A leap starts a burst. After a few, more are expected until several of their usual gaps pass without one.
-constexpr int bursts_for_a_habit = 3;
-constexpr double gaps_to_wait = 6;
+// A leap starts a burst. After two, more are expected until many of their usual gaps pass without one.
+constexpr int bursts_for_a_habit = 2;
+constexpr int bursts_for_a_routine = 5;  // after which one is no longer news
+constexpr double gaps_to_wait = 10;
 constexpr double gap_memory = 8;  // bursts
-constexpr Seconds longest_gap{3600};
+constexpr Seconds longest_wait{3600};
+constexpr Seconds longest_gap = 4 * longest_wait;
 
 // The budget is a share of the samples that the shortest step would take. Savings are in samples.
 constexpr double budget_share = 0.24;
 constexpr double first_savings = 16;
-constexpr double most_savings = 64;
-constexpr double ample_savings = 56;
-constexpr double reserve_for_moves = 6;
+constexpr double most_savings = 128;
+constexpr double ample_savings = 120;
+constexpr double reserve_per_gap = 4;  // the longer the quiet, the more is kept for when bursts return
 
 }  // namespace
 
@@ -62,6 +64,7 @@ Seconds AdaptiveInterval::after(const reports::Reading& reading) {
     moved |= move != Move::none;
     climbing |= move >= Move::rise && levels[at] < crest_level;
     leapt |= move == Move::leap;
+    raised_ &= move != Move::fall;
   }
   if (leapt) note_burst();
 
@@ -72,6 +75,7 @@ Seconds AdaptiveInterval::after(const reports::Reading& reading) {
 
 void AdaptiveInterval::note_burst() {
   const Seconds gap = std::exchange(since_burst_, Seconds{});
+  raised_ = true;
   if (gap > longest_gap) bursts_ = 0;
   if (bursts_ > 0 && gap <= steps_.front()) return;  // the same one, still rising
   ++bursts_;
@@ -79,7 +83,8 @@ void AdaptiveInterval::note_burst() {
 }
 
 bool AdaptiveInterval::expects_burst() const {
-  return bursts_ >= bursts_for_a_habit && since_burst_ < std::min(gaps_to_wait * usual_gap_, longest_gap);
+  if (raised_ && since_burst_ > steps_.back()) return false;  // a new level, not a burst
+  return bursts_ >= bursts_for_a_habit && since_burst_ < std::min(gaps_to_wait * usual_gap_, longest_wait);
 }
 
 std::size_t AdaptiveInterval::next_step(bool moved, bool climbing) const {
@@ -89,10 +94,11 @@ std::size_t AdaptiveInterval::next_step(bool moved, bool climbing) const {
     if (moved) return savings_ > 0 ? 0 : saving_step;
     return std::min(savings_ > 0 ? step_ + 1 : std::max(step_ + 1, saving_step), top);
   }
-  // Among bursts, samples go to where the next one may be: a rise is followed closely, and the end of a
-  // burst, which was to be expected, only with samples to spare.
-  if ((climbing && savings_ > 0) || (moved && savings_ > ample_savings)) return 0;
-  return savings_ > reserve_for_moves ? watchful_step_ : saving_step;
+  // Among bursts, samples go to where the next one may be. A rise is followed closely; a crest or a fall,
+  // which was to be expected, only with samples to spare.
+  const bool news = climbing || bursts_ < bursts_for_a_routine || step_ > saving_step;
+  if (moved && savings_ > (news ? 0 : ample_savings)) return 0;
+  return savings_ > reserve_per_gap * (1 + since_burst_ / usual_gap_) ? watchful_step_ : saving_step;
 }
 
 }  // namespace blomers::subagents

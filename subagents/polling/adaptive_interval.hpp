@@ -52,6 +52,7 @@ class AdaptiveInterval {
   bool hurried_ = false;
   double savings_;  ///< in samples
   int bursts_ = 0;
+  bool raised_ = false;  ///< nothing has fallen since the last leap
   Seconds since_burst_{};
   Seconds usual_gap_{};
 };

@@ -1,5 +1,8 @@
 #include "subagents/storage/space.hpp"
 
+#include <pthread.h>
+
+#include <algorithm>
 #include <cerrno>
 #include <condition_variable>
 #include <map>
@@ -63,6 +66,7 @@ struct RemoteSpace::Shared {
 
   /// A thread's whole life. It gives up the rest of its batch once a later round has taken that over.
   void work(const std::string& server, const Batch& batch, std::uint64_t own_round) {
+    ::pthread_setname_np(::pthread_self(), "space-probe");
     std::unique_lock lock(mutex);
     for (const std::shared_ptr<Probe>& probe : batch) {
       if (round != own_round) break;

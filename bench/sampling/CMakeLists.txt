@@ -1,0 +1,2 @@
+add_subdirectory(traces)
+blomers_benchmark(sampling blomers::traces)

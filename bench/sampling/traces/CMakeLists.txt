@@ -1,0 +1,1 @@
+blomers_library(traces PUBLIC blomers::polling)
