@@ -8,6 +8,8 @@ namespace blomers::cli {
 // Measuring.
 
 // Planning.
+void add_plan(Session& session);
+void add_explain(Session& session);
 
 // The queue.
 

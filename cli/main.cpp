@@ -8,6 +8,8 @@ int main(int argc, char** argv) {
   // Measuring.
 
   // Planning.
+  add_plan(session);
+  add_explain(session);
 
   // The queue.
 

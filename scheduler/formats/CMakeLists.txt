@@ -1,1 +1,2 @@
 blomers_library(formats HOT PUBLIC blomers::model PRIVATE pugixml::pugixml)
+install(DIRECTORY schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")

@@ -1,0 +1,1 @@
+blomers_library(explain PUBLIC blomers::model)
