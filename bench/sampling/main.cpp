@@ -47,13 +47,11 @@ void print_row(std::string_view name, const Trace& trace) {
   for (const auto make_policy : {adaptive_policy, plain_ladder, fixed_period}) {
     std::vector<Replay> runs;
     for (std::size_t start = 0; start < starts; ++start) runs.push_back(replay(trace, make_policy(), start));
-    double mean = 0;
-    for (const Replay& run : runs) mean += run.seen / static_cast<double>(starts);
     const auto [fewest, most] = std::ranges::minmax(runs, {}, &Replay::seen);
     fmt::print(" {:.1f}% |", 100.0 * std::ranges::max(runs, {}, &Replay::samples).samples /
                                  static_cast<double>(trace.size()));
     fmt::print(" {} |",
-               runs[0].spells == 0 ? "" : fmt::format("{:.0f} ({} to {})", mean, fewest.seen, most.seen));
+               runs[0].spells == 0 ? "" : fmt::format("{} ({} to {})", runs[0].seen, fewest.seen, most.seen));
   }
   fmt::print("\n");
 }
