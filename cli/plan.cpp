@@ -73,6 +73,21 @@ class PlanCommand {
         .complete();
   }
 
+  /// The file is read here too, so that a bad one gets its error even when no scheduler answers.
+  Json preview_input() const {
+    std::string text = read_text_file(file_, formats::max_input_size);
+    bool names_files = false;
+    const auto finder = [&](const std::string& pattern, const std::string& folder) {
+      names_files = true;
+      return formats::find_files(pattern, folder);
+    };
+    const std::vector<model::Job> jobs = formats::read_jobs(text, file_, system_clock().utc(), finder);
+    if (!names_files) return {{"text", std::move(text)}, {"file", file_}};
+    Json params;
+    for (const model::Job& job : jobs) params["jobs"].push_back(formats::job_to_json(job));
+    return params;
+  }
+
   /// The scheduler plans its queue too, but only the file's own jobs count for the exit status.
   bool plan_on_scheduler() {
     if (search_.origin) throw InputError("--origin needs --pool: the scheduler plans from now");

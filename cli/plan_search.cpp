@@ -45,7 +45,8 @@ std::string algorithm_help() {
 
 void read_jobs_and_pool(LocalProblem& local, const std::string& file, const std::string& pool_file,
                         model::Situation situation) {
-  local.jobs = formats::read_jobs(read_text_file(file, formats::max_input_size), file, situation.origin);
+  local.jobs = formats::read_jobs(read_text_file(file, formats::max_input_size), file, situation.origin,
+                                  formats::find_files);
   const model::PoolFile written =
       formats::read_pool(read_text_file(pool_file, formats::max_input_size), pool_file);
   catch_interrupts();

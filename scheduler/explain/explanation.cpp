@@ -188,16 +188,20 @@ class Explainer {
 
   void add_task_findings(const Copy& copy) {
     const model::PlacedTask& place = *copy.place;
+    if (view_.release() > 0) add(release_finding(view_));
     add_placement(copy);
     if (place.running) return;
     const Readiness ready = view_.readiness(copy);
-    if (view_.release() > 0) add(release_finding(view_));
     if (ready.predecessor) add(predecessor_finding(copy, ready));
     if (ready.transfer > 0) add(transfer_finding(copy, ready));
     add(queueing_findings(view_, copy, ready.time));
     for (const model::Reason& reason :
          matcher_.refusals(*copy.task, view_.job().user, model::copy_estimate(*copy.task, copy.part))) {
-      add(reason_finding(reason, place.task));
+      Finding finding = reason_finding(reason, place.task);
+      finding.text.insert(0, "not elsewhere: ");
+      if (place.start - ready.time < same_moment)
+        finding.remedy.clear();  // more nodes would not start it sooner
+      add(std::move(finding));
     }
   }
 

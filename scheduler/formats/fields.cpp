@@ -64,7 +64,7 @@ void Fields::refuse_unknown(std::string_view name, std::size_t offset, Names val
   std::ranges::copy_if(parts, std::back_inserter(known),
                        [&](auto part) { return !among_values(part, values); });
   std::string hint = did_you_mean(name, known);
-  if (hint.empty()) hint = fmt::format("; the fields are {}", fmt::join(known, ", "));
+  if (hint.empty() && known.size() <= 12) hint = fmt::format("; the fields are {}", fmt::join(known, ", "));
   document_.refuse(offset, fmt::format("{}: unknown field {}{}", subject(), in_quotes(name), hint));
 }
 
@@ -98,6 +98,14 @@ std::vector<std::string> Fields::names(std::string_view name, std::string_view s
       if (!trim(piece).empty()) found.emplace_back(trim(piece));
     }
     if (found.size() == before) refuse(attribute, "it is blank");
+  }
+  return found;
+}
+
+std::vector<std::reference_wrapper<const Element>> Fields::parts(std::string_view name) const {
+  std::vector<std::reference_wrapper<const Element>> found;
+  for (const Element& child : element_.children) {
+    if (is_named(child.name, name)) found.emplace_back(child);
   }
   return found;
 }
@@ -139,10 +147,9 @@ void check_version(const Document& document, const Element& element) {
 }
 
 std::string parse_name(std::string_view text) {
-  constexpr std::size_t longest = 1000;
   if (trim(text).empty()) throw InputError("it is blank");
-  if (text.size() > longest)
-    throw InputError(fmt::format("it is longer than the limit of {} bytes", longest));
+  if (text.size() > max_name_size)
+    throw InputError(fmt::format("it is longer than the limit of {} bytes", max_name_size));
   return parse_text(text);
 }
 

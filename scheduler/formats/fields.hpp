@@ -1,9 +1,9 @@
 // Checked reading of one element of a Document: known names only, and errors with their lines.
 #pragma once
 
+#include <functional>
 #include <initializer_list>
 #include <optional>
-#include <ranges>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,6 +14,8 @@ namespace blomers::formats {
 
 /// The version of the job and pool formats that this release writes, and the newest that it reads.
 constexpr int format_version = 1;
+
+constexpr std::size_t max_name_size = 1000;
 
 /// Whether a name in a file is `known`, whatever its letter case, or its plural, as in a JSON list.
 bool is_named(std::string_view name, std::string_view known);
@@ -54,10 +56,7 @@ class Fields {
   /// The items of a JSON list as they are, or the pieces of one value between `separators`.
   std::vector<std::string> names(std::string_view name, std::string_view separators) const;
 
-  auto parts(std::string_view name) const {
-    return element_.children |
-           std::views::filter([name](const Element& child) { return is_named(child.name, name); });
-  }
+  std::vector<std::reference_wrapper<const Element>> parts(std::string_view name) const;
 
   /// Null if there is none. Refuses a second one.
   const Element* only_part(std::string_view name) const;
@@ -83,7 +82,7 @@ void check_version(const Document& document, const Element& element);
 
 // Parsers for `Fields::read`. Each throws an InputError with the cause.
 
-/// Any text that is not blank, of at most 1,000 bytes.
+/// Any text that is not blank, of at most `max_name_size` bytes.
 std::string parse_name(std::string_view text);
 std::string parse_text(std::string_view text);
 bool parse_truth(std::string_view text);

@@ -38,24 +38,53 @@ Json division_json(const model::Division& division) {
   return json;
 }
 
+void add_files(Json& task, const char* key, const std::vector<model::File>& files) {
+  for (const model::File& file : files)
+    task[key].push_back({{"file", file.path}, {"size", exact_text(file.size)}});
+}
+
+void add_execution(Json& task, const model::Execution& execution) {
+  const model::Execution usual;
+  if (execution.time_limit) task["time-limit"] = exact_text(*execution.time_limit);
+  if (execution.memory_limit) task["memory-limit"] = exact_text(*execution.memory_limit);
+  if (execution.retries != usual.retries) task["retries"] = execution.retries;
+  if (execution.backoff != usual.backoff) task["backoff"] = exact_text(execution.backoff);
+  if (execution.memory_growth != usual.memory_growth) task["memory-growth"] = execution.memory_growth;
+  if (execution.no_retry_exit) task["no-retry-exit"] = *execution.no_retry_exit;
+  if (execution.restartable) task["restartable"] = true;
+  if (execution.may_fail) task["may-fail"] = true;
+  if (execution.signal != usual.signal) task["signal"] = execution.signal;
+  if (execution.grace != usual.grace) task["grace"] = exact_text(execution.grace);
+  if (!execution.directory.empty()) task["directory"] = execution.directory;
+  if (!execution.pre.empty()) task["pre"] = execution.pre;
+  if (!execution.post.empty()) task["post"] = execution.post;
+  for (const model::Variable& variable : execution.environment)
+    task["env"].push_back({{"name", variable.name}, {"value", variable.value}});
+  add_files(task, "reads", execution.reads);
+  add_files(task, "writes", execution.writes);
+}
+
 Json task_json(const model::Task& task) {
   Json json;
   json["name"] = task.name;
   json["estimate"] = exact_text(task.estimate);
   json["cores"] =
       task.max_cores > task.cores ? Json(fmt::format("{}-{}", task.cores, task.max_cores)) : Json(task.cores);
-  if (task.count) json["count"] = *task.count;
+  if (task.count && task.sweep.empty()) json["count"] = *task.count;
   if (task.division) json["divide"] = division_json(*task.division);
   if (task.nodes != 1) json["nodes"] = task.nodes;
   if (task.serial > 0) json["serial"] = task.serial;
   if (task.memory.count > 0) json["memory"] = exact_text(task.memory);
   if (task.disk.count > 0) json["disk"] = exact_text(task.disk);
-  if (task.output.count > 0) json["output"] = exact_text(task.output);
+  if (task.output.count > 0 || !task.execution.writes.empty()) json["output"] = exact_text(task.output);
   if (!task.command.empty()) json["command"] = task.command;
+  add_execution(json, task.execution);
+  for (const model::Parameter& parameter : task.sweep)
+    json["sweep"].push_back({{"name", parameter.name}, {"values", parameter.values}});
   for (const model::Requirement& need : task.needs) json["needs"].push_back(requirement_json(need));
   for (const model::Requirement& wish : task.prefers) json["prefers"].push_back(requirement_json(wish));
   for (const model::Dependency& dependency : task.after) {
-    json["after"].push_back(dependency.task);
+    json[condition_names.at(static_cast<std::size_t>(dependency.on))].push_back(dependency.task);
     if (dependency.data)
       json["inputs"].push_back({{"from", dependency.task}, {"size", exact_text(*dependency.data)}});
   }
@@ -69,6 +98,7 @@ Json job_to_json(const model::Job& job) {
   json["version"] = format_version;
   json["name"] = job.name;
   if (!job.user.empty()) json["user"] = job.user;
+  if (!job.directory.empty()) json["directory"] = job.directory;
   if (job.priority != 0) json["priority"] = job.priority;
   if (job.start) json["start"] = format_timestamp(*job.start);
   if (job.deadline) json["deadline"] = format_timestamp(*job.deadline);

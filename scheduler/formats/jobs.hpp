@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/json_fwd.hpp"
+#include "scheduler/formats/sweeps.hpp"
 #include "scheduler/model/job.hpp"
 
 namespace blomers::formats {
@@ -14,8 +15,10 @@ namespace blomers::formats {
 constexpr Bytes max_input_size = mebibytes(256);
 
 /// The jobs in `text`, as `decode_text` gives it, recognised by content. Relative times count from
-/// `now`. Throws an InputError that names `file`, the line and the cause.
-std::vector<model::Job> read_jobs(std::string_view text, const std::string& file, Timestamp now);
+/// `now`. Throws an InputError that names `file`, the line and the cause. A sweep over files needs a
+/// `finder`.
+std::vector<model::Job> read_jobs(std::string_view text, const std::string& file, Timestamp now,
+                                  const FileFinder& finder = {});
 
 /// The job as a JSON job file would give it, with a "version", exact amounts and absolute times.
 Json job_to_json(const model::Job& job);

@@ -119,8 +119,8 @@ class SvgChart {
     const double height = plan_.nodes.size() > 40 ? 14 : std::clamp(18 + 4.0 * cores, 26.0, 110.0);
     put(R"(<rect x="{}" y="{:.1f}" width="{}" height="{:.1f}" fill="#f2f2f2"/>)", left, y_, right - left,
         height);
-    put(R"(<text x="{}" y="{:.1f}" text-anchor="end">{}<tspan fill="#777"> {}</tspan></text>)", left - 8,
-        y_ + height / 2 + 4, label(node.name, 14),
+    put(R"(<text x="{}" y="{:.1f}" text-anchor="end">{}<tspan dx="4" fill="#777">{}</tspan></text>)",
+        left - 8, y_ + height / 2 + 4, label(node.name, 14),
         node.unavailable.empty() ? fmt::format("×{}", node.cores) : label(node.unavailable, 8));
     std::vector<std::size_t>& tasks = tasks_by_node_[node.name];
     std::ranges::sort(tasks, {}, [&](std::size_t index) {

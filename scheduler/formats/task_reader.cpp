@@ -3,9 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <filesystem>
 
 #include "core/software_version.hpp"
 #include "core/text.hpp"
+#include "scheduler/formats/execution_reader.hpp"
 #include "scheduler/formats/fields.hpp"
 
 namespace blomers::formats {
@@ -100,28 +102,38 @@ model::Division read_division(const Document& document, const Element& element) 
   return division;
 }
 
-std::string read_command(const Document& document, const Fields& task) {
-  constexpr std::size_t longest = 100'000;  // Linux passes at most 128 KiB in one argument
-  std::optional<std::string> command = task.read("command", parse_text);
-  if (const Element* const element = task.only_part("command")) {
-    if (command) document.refuse(element->offset, "the command is given twice");
-    if (!element->attributes.empty() || !element->children.empty()) {
-      document.refuse(element->offset, R"(a command is plain text; in XML, write "<" as "&lt;")");
-    }
-    command = element->text;
+Bytes size_of_all(const std::vector<model::File>& files) {
+  constexpr Bytes largest{std::int64_t{1} << 60};
+  Bytes sum;
+  for (const model::File& file : files) sum = std::min(largest, sum + file.size);
+  return sum;
+}
+
+void read_mentions(const Document& document, const Fields& task, std::vector<Mention>& mentions) {
+  for (std::size_t on = 0; on < condition_names.size(); ++on) {
+    for (const Attribute& after : task.values(condition_names[on]))
+      mentions.push_back({after, static_cast<model::Dependency::On>(on)});
   }
-  if (command && command->size() > longest)
-    task.refuse(fmt::format("a command is limited to {} bytes", longest));
-  return std::string(trim(command.value_or("")));
+  for (const Element& part : task.parts("input")) {
+    const Fields input(document, part, "input", {"from", "size"});
+    input.require("from", parse_name);
+    mentions.push_back({.names = *input.find("from"), .data = input.require("size", parse_bytes)});
+  }
 }
 
 }  // namespace
 
-model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions) {
-  const Fields fields(document, element, "task",
-                      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial",
-                       "output", "command"},
-                      {"needs", "prefers", "input", "divide", "command"});
+model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions,
+                      const FileFinder& finder, const std::string& folder) {
+  const Fields fields(
+      document, element, "task",
+      // What the plan needs.
+      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial", "output",
+       // What running it needs.
+       "command", "after-failure", "after-end", "after-no-failure", "time-limit", "memory-limit", "retries",
+       "backoff", "memory-growth", "no-retry-exit", "restartable", "may-fail", "signal", "grace", "directory",
+       "pre", "post"},
+      {"needs", "prefers", "input", "divide", "command", "sweep", "env", "reads", "writes", "pre", "post"});
   model::Task task;
   task.name = trim(fields.require("name", parse_name));
   task.estimate = fields.require("estimate", parse_duration);
@@ -131,20 +143,24 @@ model::Task read_task(const Document& document, const Element& element, std::vec
   task.serial = fields.read("serial", parse_fraction).value_or(0);
   task.memory = fields.read("memory", parse_bytes).value_or(Bytes{});
   task.disk = fields.read("disk", parse_bytes).value_or(Bytes{});
-  task.output = fields.read("output", parse_bytes).value_or(Bytes{});
   task.needs = read_requirements(document, fields, "needs");
   task.prefers = read_requirements(document, fields, "prefers");
-  task.command = read_command(document, fields);
+  task.command = read_script(document, fields, "command");
+  task.execution = read_execution(document, fields);
+  task.output = fields.read("output", parse_bytes).value_or(size_of_all(task.execution.writes));
+  if (!fields.parts("sweep").empty()) {
+    if (task.count) fields.refuse("its sweep sets its count, so it cannot have one too");
+    task.sweep =
+        read_sweep(document, fields, finder, std::filesystem::path(folder) / task.execution.directory);
+    task.count = 1;
+    for (const model::Parameter& parameter : task.sweep)
+      *task.count *= static_cast<int>(parameter.values.size());
+  }
   if (const Element* const divide = fields.only_part("divide")) {
-    if (task.count) fields.refuse("it cannot have a count and be divided too");
+    if (task.count) fields.refuse("it cannot have a count or a sweep and be divided too");
     task.division = read_division(document, *divide);
   }
-  for (const Attribute& after : fields.values("after")) mentions.push_back({after});
-  for (const Element& part : fields.parts("input")) {
-    const Fields input(document, part, "input", {"from", "size"});
-    input.require("from", parse_name);
-    mentions.push_back({*input.find("from"), input.require("size", parse_bytes)});
-  }
+  read_mentions(document, fields, mentions);
   return task;
 }
 

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <array>
+#include <string>
 #include <string_view>
 #include <vector>
 
 #include "scheduler/formats/document.hpp"
+#include "scheduler/formats/sweeps.hpp"
 #include "scheduler/model/job.hpp"
 
 namespace blomers::formats {
@@ -17,13 +19,19 @@ constexpr std::array<std::string_view, 5> chunk_rule_names{"fixed", "self-schedu
 /// In the order of `model::Requirement::Kind`.
 constexpr std::array<std::string_view, 4> requirement_names{"software", "resource", "site", "node"};
 
-/// A mention of other tasks, which only the whole job can resolve.
+/// In the order of `model::Dependency::On`.
+constexpr std::array<std::string_view, 4> condition_names{"after", "after-failure", "after-end",
+                                                          "after-no-failure"};
+
+/// A mention of other tasks, which only the whole job can resolve: a condition, or else an input.
 struct Mention {
   Attribute names;
+  model::Dependency::On on = model::Dependency::On::success;
   std::optional<Bytes> data;
 };
 
-/// The task without its dependencies, which are added to `mentions`.
-model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions);
+/// The task without its dependencies, which are added to `mentions`. `folder` is its job's directory.
+model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions,
+                      const FileFinder& finder, const std::string& folder);
 
 }  // namespace blomers::formats

@@ -9,6 +9,7 @@
 
 #include "core/clock.hpp"
 #include "core/units.hpp"
+#include "scheduler/model/execution.hpp"
 
 namespace blomers::model {
 
@@ -32,8 +33,12 @@ struct Requirement {
 
 /// Waits for every copy of another task of the same job.
 struct Dependency {
+  /// The outcome on which the waiting task runs. A plan has room for it whatever the outcome.
+  enum class On { success, failure, end, no_failure };
+
   std::string task;
   std::optional<Bytes> data;  ///< fetched from each copy; that task's `output` if not given
+  On on = On::success;
 
   friend bool operator==(const Dependency&, const Dependency&) = default;
 };
@@ -66,7 +71,9 @@ struct Task {
   Bytes output;  ///< what each copy hands to each task that waits for it
   std::vector<Requirement> needs;
   std::vector<Requirement> prefers;
-  std::string command;  ///< empty for a reservation
+  std::string command;           ///< empty for a reservation
+  std::vector<Parameter> sweep;  ///< `count` is the product of their sizes; the last varies fastest
+  Execution execution;
 
   friend bool operator==(const Task&, const Task&) = default;
 };
@@ -78,6 +85,7 @@ struct Job {
   std::optional<Timestamp> start;
   std::optional<Timestamp> deadline;
   std::vector<Task> tasks;
+  std::string directory;  ///< where its commands start
 
   friend bool operator==(const Job&, const Job&) = default;
 };

@@ -6,6 +6,8 @@
 #include <numeric>
 #include <span>
 
+#include "core/text.hpp"
+
 namespace blomers::model {
 namespace {
 
@@ -43,6 +45,14 @@ Reason unmet_requirement(const Requirement& requirement, const Node& node) {
   return {Reason::Kind::version, name, requirement.versions, node.software->versions.find(name)->second};
 }
 
+/// Lists the first few different versions.
+void add_version(std::string& listed, const std::string& version) {
+  constexpr std::size_t most = 4;
+  const std::vector<std::string_view> known = split(listed, ", ");
+  if (version.empty() || known.size() > most || std::ranges::count(known, version) > 0) return;
+  listed += (listed.empty() ? "" : ", ") + (known.size() == most ? "..." : version);
+}
+
 /// Gathers the nodes that are refused for one cause under one reason, with the nearest miss.
 class ReasonTally {
  public:
@@ -53,10 +63,7 @@ class ReasonTally {
       return other.kind == reason.kind && other.subject == reason.subject && other.wanted == reason.wanted;
     });
     if (known == reasons_.end()) known = reasons_.insert(known, reason);
-    if (reason.kind == Reason::Kind::version && known->found != reason.found) {
-      if (compare_versions(reason.found, known->found, VersionRules::generic) > 0)
-        known->found = reason.found;
-    }
+    if (reason.kind == Reason::Kind::version) add_version(known->found, reason.found);
     if (reason.available - reason.needed > known->available - known->needed) {
       known->needed = reason.needed;
       known->available = reason.available;

@@ -1,0 +1,26 @@
+// Reads the fields of a task that say how its command is run.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "scheduler/formats/fields.hpp"
+#include "scheduler/formats/sweeps.hpp"
+#include "scheduler/model/execution.hpp"
+
+namespace blomers::formats {
+
+/// What a task inside a loop finds its round in.
+constexpr std::string_view round_variable = "BLOMERS_ROUND";
+
+/// The shell text of the field or element `name`; empty if there is none.
+std::string read_script(const Document& document, const Fields& task, std::string_view name);
+
+model::Execution read_execution(const Document& document, const Fields& task);
+
+/// Patterns of files are looked up in `folder`.
+std::vector<model::Parameter> read_sweep(const Document& document, const Fields& task,
+                                         const FileFinder& finder, const std::string& folder);
+
+}  // namespace blomers::formats
