@@ -42,7 +42,7 @@ const char* explain_fault(Fault fault) {
     case Fault::wrong_privacy:
       return "wrong credentials: the privacy password or protocol is wrong";
     case Fault::lost_engine:
-      return "the device's SNMPv3 engine ID or clock has changed, and will be discovered again";
+      return "the device's SNMPv3 engine ID has changed, and will be discovered again";
     default:
       return "wrong credentials: the device refuses them access at this security level";
   }

@@ -50,7 +50,6 @@ Fault fault_of_report(int report) {
     case SNMPERR_DECRYPTION_ERR:
       return Fault::wrong_privacy;
     case SNMPERR_UNKNOWN_ENG_ID:
-    case SNMPERR_NOT_IN_TIME_WINDOW:
       return Fault::lost_engine;
     default:
       return Fault::refused;
@@ -61,14 +60,15 @@ Fault fault_of_report(int report) {
 std::optional<Response> response_of(int operation, netsnmp_pdu* pdu) {
   if (operation == NETSNMP_CALLBACK_OP_TIMED_OUT) return Response{Fault::no_answer};
   if (operation == NETSNMP_CALLBACK_OP_SEND_FAILED) return Response{Fault::unsent};
-  if (operation == NETSNMP_CALLBACK_OP_SEC_ERROR) return Response{Fault::lost_engine};
-  if (operation != NETSNMP_CALLBACK_OP_RECEIVED_MESSAGE) return std::nullopt;
+  const bool received =
+      operation == NETSNMP_CALLBACK_OP_RECEIVED_MESSAGE || operation == NETSNMP_CALLBACK_OP_SEC_ERROR;
+  if (!received || pdu == nullptr) return std::nullopt;
   if (pdu->command == SNMP_MSG_REPORT) {
     const int report = snmpv3_get_report_type(pdu);
     if (report == SNMPERR_NOT_IN_TIME_WINDOW) return std::nullopt;
     return Response{fault_of_report(report)};
   }
-  if (pdu->command != SNMP_MSG_RESPONSE) return std::nullopt;
+  if (pdu->command != SNMP_MSG_RESPONSE || operation == NETSNMP_CALLBACK_OP_SEC_ERROR) return std::nullopt;
   return Response{Fault::none, ErrorStatus{static_cast<int>(pdu->errstat)},
                   static_cast<std::size_t>(pdu->errindex), varbinds_of(*pdu)};
 }

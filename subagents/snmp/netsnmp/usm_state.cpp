@@ -9,12 +9,12 @@ namespace blomers::snmp {
 namespace {
 
 void start_usm() {
-  init_usm();
-  // Seeds the salts for privacy, and adds the nameless user of discovery.
-  snmp_call_callbacks(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_PREMIB_READ_CONFIG, nullptr);
   // The library insists on an engine ID of our own, though a manager never sends it.
   constexpr std::string_view id{"\x80\x00\x1f\x88\x04 blomers", 13};
   set_exact_engineID(reinterpret_cast<const u_char*>(id.data()), id.size());
+  init_usm();
+  // Seeds the salts for privacy, and adds the nameless user of discovery.
+  snmp_call_callbacks(SNMP_CALLBACK_LIBRARY, SNMP_CALLBACK_POST_PREMIB_READ_CONFIG, nullptr);
 }
 
 void set_protocol(oid*& protocol, std::size_t& length, oid* (*find)(int, std::size_t*), int number) {

@@ -1,0 +1,1 @@
+blomers_fuzzer(snmp_device blomers::snmp_devices)

@@ -1,0 +1,1 @@
+blomers_tests(snmp blomers::snmp blomers::snmp_agentx)

@@ -1,0 +1,1 @@
+blomers_tests(system-snmp blomers::snmp)
