@@ -1,0 +1,77 @@
+#include "subagents/service/agent.hpp"
+
+#include <csignal>
+
+#include "core/log.hpp"
+
+namespace blomers::agent {
+namespace {
+
+/// How often hung subagents and slow subscribers are looked for. Each round costs a wake-up.
+constexpr Seconds round_period{5};
+constexpr Seconds patience_at_start{3};
+
+}  // namespace
+
+Agent::Agent(Configuration& configuration)
+    : configuration_(configuration),
+      state_(configuration.current().foundation),
+      archive_(configuration.current().foundation.state_folder),
+      deployer_(state_.node_id(), *this, configuration),
+      methods_(make_methods({deployer_, configuration, archive_, subscribers_})),
+      server_(loop_, {.methods = &methods_, .limits = {.message = mebibytes(1), .connections = 1024}}),
+      saving_(loop_, [this] { archive_.save(); }),
+      round_(loop_, [this] {
+        deployer_.check_punctuality();
+        subscribers_.tend(deployer_.nodes());
+      }) {
+  loop_.stop_on_signals();
+  loop_.on_signal(SIGHUP, [this] { reload(); });
+  configuration_.on_change([this] { loop_.dispatch([this] { follow_settings(); }); });
+  follow_settings();
+  deployer_.await_first_reports(patience_at_start);
+  round_.repeat(round_period);
+  for (const std::filesystem::path& socket : state_.sockets())
+    server_.listen(wire::Endpoint::unix_socket(socket));
+  server_.listen(configuration_.current().foundation.listen);
+}
+
+void Agent::follow_settings() {
+  const Settings current = configuration_.current();
+  archive_.configure(current);
+  archive_.save();
+  saving_.repeat(current.saving_period);
+  if (deployer_.deploy(current)) subscribers_.send(deployer_.nodes());
+}
+
+void Agent::reload() {
+  try {
+    configuration_.reload();
+    log::info("the settings are reloaded");
+  } catch (const Error& error) {
+    log::error("the settings stay as they were: {}", error.what());
+  }
+}
+
+void Agent::reported(const reports::NodeIdentity& node, const reports::SharedReport& report) {
+  if (subscribers_.any()) loop_.post([this, node, report] { subscribers_.send(node, *report); });
+}
+
+void Agent::measured(const reports::NodeIdentity& node, reports::Resource resource, const reports::Row& row) {
+  archive_.recorder().record(node.id, resource, row);
+}
+
+void Agent::summarised(const reports::NodeIdentity& node,
+                       std::shared_ptr<const reports::StatisticalReport> report) {
+  archive_.file(node, std::move(report));
+}
+
+void Agent::happened(const reports::NodeIdentity& node, const reports::Event& event) {
+  archive_.recorder().record(node.id, event);
+  loop_.post([this, node, event] {
+    subscribers_.send(node, event);
+    deployer_.notify(event);
+  });
+}
+
+}  // namespace blomers::agent

@@ -1,0 +1,42 @@
+// The running agent: joins its subagents to the archive and to the socket.
+#pragma once
+
+#include "subagents/service/methods.hpp"
+#include "subagents/service/state_folder.hpp"
+#include "wire/server.hpp"
+
+namespace blomers::agent {
+
+class Agent final : private subagents::Outlet {
+ public:
+  /// Starts sampling, and listens once there is something to say. `configuration` must outlive it.
+  explicit Agent(Configuration& configuration);
+
+  /// Serves until SIGINT or SIGTERM. SIGHUP reloads the settings.
+  void run() { loop_.run(); }
+
+ private:
+  void follow_settings();
+  void reload();
+
+  void reported(const reports::NodeIdentity& node, const reports::SharedReport& report) override;
+  void measured(const reports::NodeIdentity& node, reports::Resource resource,
+                const reports::Row& row) override;
+  void summarised(const reports::NodeIdentity& node,
+                  std::shared_ptr<const reports::StatisticalReport> report) override;
+  void happened(const reports::NodeIdentity& node, const reports::Event& event) override;
+
+  // Each part is stopped before those above it, which it uses.
+  Configuration& configuration_;
+  StateFolder state_;
+  wire::EventLoop loop_;
+  Archive archive_;
+  Subscribers subscribers_{loop_};
+  Deployer deployer_;
+  wire::Methods methods_;
+  wire::Server server_;
+  wire::Timer saving_;
+  wire::Timer round_;
+};
+
+}  // namespace blomers::agent

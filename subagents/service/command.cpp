@@ -1,0 +1,94 @@
+#include "subagents/service/command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/arguments/command_line.hpp"
+#include "subagents/service/agent.hpp"
+#include "subagents/service/once.hpp"
+
+namespace blomers::agent {
+namespace {
+
+struct Choices {
+  Invocation invocation;
+  std::vector<std::string> assignments;
+  bool once = false;
+  bool json = false;
+  bool check = false;
+};
+
+void add_setting_flags(const Command& command, Invocation& invocation) {
+  const auto add = [&](std::vector<settings::Setting>& layer, const std::string& flag, const std::string& key,
+                       const std::string& shape, const std::string& help) {
+    command.option(
+        flag, shape,
+        [&layer, key](const std::string& value) {
+          layer.push_back({key, value});
+        },
+        help);
+  };
+  auto& own = invocation.flags;
+  add(own, "--listen", "listen", "HOST:PORT", "Where to serve JSON-RPC and /metrics (127.0.0.1:7470)");
+  add(own, "--state-dir", "state_dir", "DIR", "Where to keep the node's ID, history and reports");
+  add(own, "--name", "name", "NODE", "The node's name (the host's)");
+  add(own, "--site", "site", "SITE", "The site that the node belongs to");
+  add(own, "--resources", "resources", "LIST",
+      "Serve only these: cpu,memory,network,storage,software,watch,statsd");
+  add(own, "--interval", "polling.interval", "TIME",
+      "Sample cpu, memory, network and storage at this period, from 0.1s");
+  add(own, "--agentx", "agentx", "SOCKET", "Serve BLOMERS-MIB through the snmpd at this AgentX socket");
+  add(own, "--root", "root", "DIR", "The folder that holds proc/, sys/ and var/lib/dpkg/");
+  auto& device = invocation.proxied.settings;
+  add(device, "--snmp", "address", "HOST:PORT", "Measure this SNMP device in place of this machine");
+  add(device, "--snmp-version", "version", "1|2c",
+      "Its version of SNMP (2c); for 3, use a [[device]] in the settings");
+  add(device, "--community", "community", "TEXT",
+      "Its community, which other users can see in the process list");
+  add(device, "--community-file", "community_file", "FILE", "A file that holds its community");
+}
+
+ExitStatus act_on(Choices& choices) {
+  for (const std::string& text : choices.assignments)
+    choices.invocation.flags.push_back(settings::parse_assignment(text));
+  const auto& device = choices.invocation.proxied.settings;
+  if (!device.empty() && std::ranges::count(device, "address", &settings::Setting::key) == 0) {
+    throw InputError(
+        "--community, --community-file and --snmp-version describe the device of --snmp, so give that too");
+  }
+  Configuration configuration(choices.invocation);
+  if (const auto root = configuration.current().foundation.root; !std::filesystem::is_directory(root)) {
+    throw InputError(fmt::format("the root {} is not a folder", root.string()));
+  }
+  if (choices.once) return print_one_snapshot(configuration, choices.json);
+  configuration.recall_changes();
+  if (choices.check) {
+    fmt::print("{}\n", choices.json ? R"({"valid":true})" : "The settings are valid.");
+  } else {
+    Agent(configuration).run();
+  }
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+int run_command(int argc, const char* const* argv) {
+  Choices choices;
+  CommandLine line("blomers-agent",
+                   "Measures this machine and SNMP devices, keeps their history, and serves both.");
+  const Command command = line.root();
+  command.option("--config", "FILE", choices.invocation.file, "Settings in TOML, read again on SIGHUP");
+  add_setting_flags(command, choices.invocation);
+  command.option("--set", "KEY=VALUE", choices.assignments, "Any setting of the file; may be repeated");
+  command.flag("--once", choices.once, "Print one snapshot and exit, storing nothing")
+      .flag("--check-config", choices.check, "Check the settings and exit")
+      .flag("--json", choices.json, "Print JSON")
+      .example("blomers-agent --once")
+      .example("blomers-agent --name n1 --interval 1s --set storage.threshold=90%")
+      .example("blomers-agent --once --json --snmp 192.0.2.7:161 --community-file community.txt")
+      .action([&choices] { return act_on(choices); });
+  return line.run(argc, argv);
+}
+
+}  // namespace blomers::agent

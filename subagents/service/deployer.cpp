@@ -1,0 +1,163 @@
+#include "subagents/service/deployer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <thread>
+
+#include "subagents/cpu/source.hpp"
+#include "subagents/memory/source.hpp"
+#include "subagents/network/source.hpp"
+#include "subagents/software/source.hpp"
+#include "subagents/statsd/source.hpp"
+#include "subagents/storage/source.hpp"
+#include "subagents/watch/source.hpp"
+
+namespace blomers::agent {
+namespace {
+
+using reports::Resource;
+using subagents::SourceOptions;
+
+struct SourceKind {
+  Resource resource;
+  std::unique_ptr<subagents::Source> (*make)(const SourceOptions&);
+  bool has_rates;
+};
+
+constexpr std::array source_kinds{SourceKind{Resource::cpu, subagents::make_cpu_source, true},
+                                  SourceKind{Resource::memory, subagents::make_memory_source, false},
+                                  SourceKind{Resource::network, subagents::make_network_source, true},
+                                  SourceKind{Resource::storage, subagents::make_storage_source, true},
+                                  SourceKind{Resource::software, subagents::make_software_source, false},
+                                  SourceKind{Resource::watch, subagents::make_watch_source, true},
+                                  SourceKind{Resource::statsd, subagents::make_statsd_source, false}};
+
+bool needs_new_source(Resource resource, const SourceOptions& before, const SourceOptions& now) {
+  return (resource == Resource::storage && before.work_folder != now.work_folder) ||
+         (resource == Resource::software && before.program_path != now.program_path) ||
+         (resource == Resource::watch && before.watches != now.watches) ||
+         (resource == Resource::statsd && before.statsd_listen != now.statsd_listen);
+}
+
+/// How late a reading may be. A device reports its own silence, so its limit is only a last resort.
+Seconds grace_of(Resource resource, bool over_snmp) {
+  if (over_snmp) return Seconds{120};
+  return resource == Resource::software ? Seconds{60} : Seconds{5};
+}
+
+/// The agent's ID and a hash (FNV-1a) of the device's name, so that it needs no storing.
+std::string device_id(const std::string& agent_id, const std::string& name) {
+  std::uint64_t hash = 0xcbf29ce484222325;
+  for (const char byte : name) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
+  return fmt::format("{}-{:016x}", agent_id, hash);
+}
+
+bool is_standard(Resource resource) {
+  return std::ranges::count(reports::standard_resources, resource) > 0;
+}
+
+subagents::Feeds feeds_of(const Node& node) {
+  subagents::Feeds feeds;
+  for (const Resource resource : node.resources) feeds[resource] = node.subagents[resource].get();
+  return feeds;
+}
+
+}  // namespace
+
+bool Deployer::deploy(const Settings& settings) {
+  const Roster& roster = settings.roster;
+  const bool anew = roster_ != roster;
+  if (anew) {
+    snmp_.reset();
+    samplers_ = {};
+    nodes_.clear();
+    add_node({node_id_, roster.name, roster.site}, roster.proxied.has_value(), settings.foundation);
+    for (const snmp::Device& device : roster.devices) {
+      add_node({device_id(node_id_, device.name), device.name, roster.site}, true, settings.foundation);
+    }
+    roster_ = roster;
+  }
+  bool changed = anew;
+  reports::PerResource<bool> repaced;
+  for (const auto& node : nodes_) changed |= configure(*node, settings, repaced);
+  if (!roster.proxied) run_samplers(settings, repaced);
+
+  const bool polls = roster.proxied || !roster.devices.empty();
+  if (polls && changed) snmp_.reset();
+  if (snmp_ && std::ranges::count(repaced.values, true) > 0) snmp_->resample();
+  if (!snmp_ && (polls || !roster.agentx.empty())) start_snmp(settings);
+  return changed;
+}
+
+void Deployer::add_node(reports::NodeIdentity identity, bool over_snmp, const Foundation& foundation) {
+  Node& node = *nodes_.emplace_back(std::make_unique<Node>());
+  node.identity = std::move(identity);
+  node.over_snmp = over_snmp;
+  const subagents::Surroundings surroundings{node.identity, node.latest, outlet_, system_clock()};
+  for (const Resource resource : foundation.resources) {
+    if (over_snmp && !is_standard(resource)) continue;
+    node.subagents[resource] =
+        std::make_unique<subagents::Subagent>(resource, surroundings, grace_of(resource, over_snmp));
+  }
+}
+
+bool Deployer::configure(Node& node, const Settings& settings, reports::PerResource<bool>& repaced) {
+  const auto before = std::exchange(node.resources, {});
+  for (const Resource resource : reports::all_resources) {
+    if (!node.subagents[resource]) continue;
+    subagents::SubagentSettings wanted = settings.subagents[resource];
+    wanted.enabled = settings.runs(resource);
+    repaced[resource] |= node.subagents[resource]->configure(wanted, settings.samples_per_report);
+    if (wanted.enabled) node.resources.push_back(resource);
+  }
+  return node.resources != before;
+}
+
+void Deployer::run_samplers(const Settings& settings, const reports::PerResource<bool>& repaced) {
+  SourceOptions options = settings.sources;
+  options.root = settings.foundation.root;
+  for (const SourceKind& kind : source_kinds) {
+    auto& sampler = samplers_[kind.resource];
+    if (!settings.runs(kind.resource) || needs_new_source(kind.resource, sources_, options)) sampler.reset();
+    if (sampler && repaced[kind.resource]) sampler->sample_now();
+    if (sampler || !settings.runs(kind.resource)) continue;
+    sampler = std::make_unique<subagents::Sampler>(
+        name_of(kind.resource), [make = kind.make, options] { return make(options); },
+        *nodes_.front()->subagents[kind.resource], kind.has_rates);
+  }
+  sources_ = std::move(options);
+}
+
+void Deployer::start_snmp(const Settings& settings) {
+  const Roster& roster = settings.roster;
+  snmp::ServiceOptions options{
+      .agentx = roster.agentx, .node = roster.name, .latest = &nodes_.front()->latest, .control = &control_};
+  std::ranges::copy_if(settings.foundation.resources, std::back_inserter(options.resources), is_standard);
+  if (roster.proxied) options.devices.push_back({*roster.proxied, feeds_of(*nodes_.front())});
+  for (std::size_t index = 0; index < roster.devices.size(); ++index) {
+    options.devices.push_back({roster.devices[index], feeds_of(*nodes_[index + 1])});
+  }
+  snmp_ = std::make_unique<snmp::Service>(std::move(options));
+}
+
+void Deployer::await_first_reports(Seconds limit) const {
+  const Instant deadline = system_clock().monotonic() + limit;
+  const Node& node = *nodes_.front();
+  const auto has_report = [&](Resource resource) { return node.latest.get(resource) != nullptr; };
+  while (!std::ranges::all_of(node.resources, has_report) && system_clock().monotonic() < deadline) {
+    std::this_thread::sleep_for(std::chrono::milliseconds{10});
+  }
+}
+
+void Deployer::check_punctuality() const {
+  for (const auto& node : nodes_) {
+    for (const Resource resource : node->resources) node->subagents[resource]->check_punctuality();
+  }
+}
+
+void Deployer::notify(const reports::Event& event) const {
+  if (snmp_) snmp_->notify(event);
+}
+
+}  // namespace blomers::agent

@@ -1,0 +1,49 @@
+// Starts, adjusts and stops the subagents of every node, so that they match the settings.
+#pragma once
+
+#include <memory>
+#include <optional>
+
+#include "subagents/polling/sampler.hpp"
+#include "subagents/service/node.hpp"
+#include "subagents/service/settings.hpp"
+#include "subagents/snmp/service.hpp"
+
+namespace blomers::agent {
+
+/// For one thread. What it is given must outlive it.
+class Deployer {
+ public:
+  Deployer(std::string node_id, subagents::Outlet& outlet, subagents::Control& control)
+      : node_id_(std::move(node_id)), outlet_(outlet), control_(control) {}
+
+  /// Disturbs only what differs from the previous call. True if nodes or their resources changed.
+  bool deploy(const Settings& settings);
+
+  /// Never empty once deployed. Valid until the next `deploy`.
+  const Nodes& nodes() const { return nodes_; }
+
+  /// Waits until the first node has a report of each resource, or `limit` has passed.
+  void await_first_reports(Seconds limit) const;
+  void check_punctuality() const;
+  /// Through snmpd, if there is one.
+  void notify(const reports::Event& event) const;
+
+ private:
+  void add_node(reports::NodeIdentity identity, bool over_snmp, const Foundation& foundation);
+  bool configure(Node& node, const Settings& settings, reports::PerResource<bool>& repaced);
+  void run_samplers(const Settings& settings, const reports::PerResource<bool>& repaced);
+  void start_snmp(const Settings& settings);
+
+  std::string node_id_;
+  subagents::Outlet& outlet_;
+  subagents::Control& control_;
+  std::optional<Roster> roster_;
+  subagents::SourceOptions sources_;
+  // Threads come last, so that they stop before what they feed is gone.
+  Nodes nodes_;
+  reports::PerResource<std::unique_ptr<subagents::Sampler>> samplers_;
+  std::unique_ptr<snmp::Service> snmp_;
+};
+
+}  // namespace blomers::agent

@@ -1,0 +1,178 @@
+#include "subagents/service/methods.hpp"
+
+#include <fmt/core.h>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "reports/prometheus_form.hpp"
+#include "subagents/service/replies.hpp"
+
+namespace blomers::agent {
+namespace {
+
+using wire::Call;
+
+const Node& chosen_node(const Parts& parts, const Call& call) {
+  const Nodes& nodes = parts.deployer.nodes();
+  const auto wanted = optional_member<std::string>(call.params(), "node");
+  if (!wanted) return *nodes.front();
+  for (const auto field : {&reports::NodeIdentity::id, &reports::NodeIdentity::name}) {
+    for (const auto& node : nodes) {
+      if (node->identity.*field == *wanted) return *node;
+    }
+  }
+  throw wire::RpcError(wire::Fault::not_found, "this agent serves no node " + in_quotes(*wanted));
+}
+
+std::vector<reports::Resource> chosen_resources(const Call& call) {
+  std::vector<reports::Resource> resources;
+  for (const std::string& name : string_list_member(call.params(), "resources")) {
+    const reports::Resource resource = reports::parse_resource(name);
+    if (std::ranges::count(resources, resource) == 0) resources.push_back(resource);
+  }
+  return resources;
+}
+
+std::optional<double> number_between(const Call& call, std::string_view key, double low, double high) {
+  const auto number = optional_member<double>(call.params(), key);
+  if (number && (*number < low || *number > high))
+    refuse_member(key, fmt::format("from {} to {}", low, high));
+  return number;
+}
+
+/// A negative time counts back from now.
+std::optional<Timestamp> chosen_time(const Call& call, std::string_view key, Timestamp now) {
+  const auto seconds = number_between(call, key, -1e11, 1e11);
+  if (!seconds) return std::nullopt;
+  return *seconds < 0 ? now + Seconds{*seconds} : from_unix_seconds(*seconds);
+}
+
+void answer_from_archive(const Parts& parts, const Call& call,
+                         std::function<std::string(history::History&)> reply) {
+  const bool queued = parts.archive.consult([call, reply = std::move(reply)](history::History& history) {
+    call.attempt([&] { call.reply_text(reply(history)); });
+  });
+  if (!queued)
+    call.fail(wire::Fault::unavailable, "too many questions are waiting for the history; try again");
+}
+
+void serve_nodes(const Parts& parts, const Call& call) {
+  call.reply_text(nodes_reply(parts.deployer.nodes()));
+}
+
+void serve_snapshot(const Parts& parts, const Call& call) {
+  call.reply_text(snapshot_reply(chosen_node(parts, call), chosen_resources(call), parts.archive.health()));
+}
+
+void serve_subscribe(const Parts& parts, const Call& call) {
+  Interest interest{.resources = chosen_resources(call)};
+  if (!member(call.params(), "node").is_null()) interest.node = chosen_node(parts, call).identity.id;
+  if (const auto period = number_between(call, "heartbeat", 0.1, 3600)) interest.heartbeat = Seconds{*period};
+  serve_nodes(parts, call);
+  if (const auto connection = call.connection())
+    parts.subscribers.add(connection, std::move(interest), parts.deployer.nodes());
+}
+
+void serve_statistics(const Parts& parts, const Call& call) {
+  const std::string format = to_lower(optional_member<std::string>(call.params(), "format").value_or("json"));
+  if (format != "json" && format != "xml") refuse_member("format", R"("json" or "xml")");
+  call.reply_text(statistics_reply(chosen_node(parts, call), chosen_resources(call), format == "xml"));
+}
+
+void serve_series(const Parts& parts, const Call& call) {
+  answer_from_archive(parts, call, [id = chosen_node(parts, call).identity.id](history::History& history) {
+    return series_reply(history.series(id));
+  });
+}
+
+void serve_history(const Parts& parts, const Call& call) {
+  const reports::NodeIdentity& node = chosen_node(parts, call).identity;
+  const Timestamp now = system_clock().utc();
+  history::Query query{node.id, string_list_member(call.params(), "series")};
+  if (query.series.empty() || query.series.size() > history::most_series) {
+    refuse_member("series", fmt::format("a list of 1 to {} names from series.list", history::most_series));
+  }
+  query.to = chosen_time(call, "to", now).value_or(now);
+  query.from = chosen_time(call, "from", now).value_or(query.to - std::chrono::hours{1});
+  if (query.from > query.to) refuse_member("from", "no later than \"to\"");
+  if (const auto seconds = number_between(call, "resolution", 0.001, 1e10))
+    query.resolution = Seconds{*seconds};
+  if (const auto points = number_between(call, "points", 1, 1e9))
+    query.points = static_cast<std::size_t>(*points);
+  answer_from_archive(parts, call, [node, query](history::History& history) {
+    return history_reply(node, query, history.query(query));
+  });
+}
+
+void serve_events(const Parts& parts, const Call& call) {
+  const Timestamp now = system_clock().utc();
+  const Timestamp from = chosen_time(call, "from", now).value_or(Timestamp{});
+  const Timestamp to = chosen_time(call, "to", now).value_or(Timestamp::max());
+  answer_from_archive(parts, call,
+                      [node = chosen_node(parts, call).identity, from, to](history::History& history) {
+                        return events_reply(node, history.events(node.id, from, to));
+                      });
+}
+
+void serve_settings(const Parts& parts, const Call& call) {
+  chosen_node(parts, call);
+  call.reply_text(settings_reply(parts.configuration));
+}
+
+std::string setting_text(const std::string& key, const Json& value) {
+  if (value.is_structured() || value.is_null())
+    refuse_member(key, "text, a number, true, false or a list of these");
+  return value.is_string() ? value.get<std::string>() : dump_json(value);
+}
+
+void serve_change(const Parts& parts, const Call& call) {
+  chosen_node(parts, call);
+  const Json& wanted = member(call.params(), "settings");
+  if (!wanted.is_object()) refuse_member("settings", "an object of keys and values");
+  Changes changes;
+  for (const auto& [key, value] : wanted.items()) {
+    auto& text = changes[settings::normal_key(key)];
+    if (value.is_array()) {
+      text.emplace();
+      for (const Json& entry : value)
+        text->append(text->empty() ? "" : ", ").append(setting_text(key, entry));
+    } else if (!value.is_null()) {
+      text = setting_text(key, value);
+    }
+  }
+  parts.configuration.set(changes);
+  call.reply_text(settings_reply(parts.configuration));
+}
+
+http::Response metrics_page(const Parts& parts) {
+  reports::PrometheusPage page;
+  for (const auto& node : parts.deployer.nodes()) page.add(node->identity, node->latest.snapshot());
+  const history::StoreHealth store = parts.archive.health();
+  page.add_gauge("blomers_history_up", "Whether samples can be written to disk", store.error.empty() ? 1 : 0);
+  page.add_gauge("blomers_history_size_bytes", "Size of the history", static_cast<double>(store.size.count));
+  return {.content_type = std::string(reports::PrometheusPage::content_type), .body = page.text()};
+}
+
+}  // namespace
+
+wire::Methods make_methods(Parts parts) {
+  wire::Methods methods;
+  const auto add = [&](const char* name, wire::Role role, std::string_view params, auto serve) {
+    methods.add(name, role, params, [parts, serve](const Call& call) { serve(parts, call); });
+  };
+  constexpr auto reader = wire::Role::reader;
+  add("nodes.list", reader, "", serve_nodes);
+  add("snapshot", reader, "node resources", serve_snapshot);
+  add("subscribe", reader, "node resources heartbeat", serve_subscribe);
+  add("statistics", reader, "node resources format", serve_statistics);
+  add("series.list", reader, "node", serve_series);
+  add("history", reader, "node series from to resolution points", serve_history);
+  add("events", reader, "node from to", serve_events);
+  add("settings.get", reader, "node", serve_settings);
+  add("settings.set", wire::Role::admin, "node settings", serve_change);
+  methods.add_page("/metrics", reader, [parts] { return metrics_page(parts); });
+  methods.set_identity_hint("use control.sock in the agent's state folder, as root or as the agent's user");
+  return methods;
+}
+
+}  // namespace blomers::agent

@@ -1,0 +1,22 @@
+// The agent's JSON-RPC methods and its /metrics page: their params, checked, and who answers each.
+#pragma once
+
+#include "subagents/service/archive.hpp"
+#include "subagents/service/configuration.hpp"
+#include "subagents/service/deployer.hpp"
+#include "subagents/service/subscribers.hpp"
+#include "wire/methods.hpp"
+
+namespace blomers::agent {
+
+/// They must outlive the methods.
+struct Parts {
+  const Deployer& deployer;
+  Configuration& configuration;
+  Archive& archive;
+  Subscribers& subscribers;
+};
+
+wire::Methods make_methods(Parts parts);
+
+}  // namespace blomers::agent

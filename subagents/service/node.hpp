@@ -1,0 +1,21 @@
+// A node that this agent serves: its machine, or a device.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "subagents/polling/subagent.hpp"
+
+namespace blomers::agent {
+
+struct Node {
+  reports::NodeIdentity identity;
+  bool over_snmp = false;
+  std::vector<reports::Resource> resources;  ///< those that are being sampled
+  reports::LatestReports latest;
+  reports::PerResource<std::unique_ptr<subagents::Subagent>> subagents;  ///< null for what it can never have
+};
+
+using Nodes = std::vector<std::unique_ptr<Node>>;
+
+}  // namespace blomers::agent

@@ -1,0 +1,151 @@
+#include "subagents/service/replies.hpp"
+
+#include <algorithm>
+
+#include "reports/json_form.hpp"
+#include "reports/xml_form.hpp"
+
+namespace blomers::agent {
+namespace {
+
+using reports::JsonWriter;
+
+void write_missing_report(JsonWriter& json, const Node& node, reports::Resource resource) {
+  const bool awaited = std::ranges::count(node.resources, resource) > 0;
+  json.begin_object().key("status").text(awaited ? "stale" : "absent");
+  json.key("error").text(awaited ? "not measured yet" : "this agent does not sample it").end_object();
+}
+
+void write_point(JsonWriter& json, const history::Point& point) {
+  json.begin_object().key("time").number(unix_seconds(point.time));
+  json.key("count").whole(point.tally.count).key("mean").number(point.tally.mean);
+  json.key("minimum").number(point.tally.minimum).key("maximum").number(point.tally.maximum);
+  if (point.gap) json.key("gap").flag(true);
+  json.end_object();
+}
+
+}  // namespace
+
+std::string nodes_reply(const Nodes& nodes) {
+  JsonWriter json;
+  json.begin_object().key("nodes").begin_array();
+  for (const auto& node : nodes) {
+    const auto& [id, name, site] = node->identity;
+    json.begin_object().key("id").text(id).key("name").text(name).key("site").text(site);
+    json.key("source").text(node->over_snmp ? "snmp" : "kernel").key("resources").begin_array();
+    for (const reports::Resource resource : node->resources) json.text(name_of(resource));
+    json.end_array().end_object();
+  }
+  return json.end_array().end_object().take();
+}
+
+std::string snapshot_reply(const Node& node, ResourceChoice resources,
+                           const std::optional<history::StoreHealth>& store) {
+  JsonWriter json;
+  write_members(json.begin_object(), node.identity);
+  json.key("time").number(unix_seconds(system_clock().utc()));
+  if (store) {
+    json.key("history").begin_object().key("status").text(store->error.empty() ? "ok" : "failed");
+    if (!store->error.empty()) json.key("error").text(store->error);
+    json.key("bytes").whole(store->size.count).end_object();
+  }
+  json.key("resources").begin_object();
+  for (const reports::Resource resource : resources.empty() ? node.resources : resources) {
+    json.key(name_of(resource));
+    if (const auto report = node.latest.get(resource)) {
+      write_json(json, *report);
+    } else {
+      write_missing_report(json, node, resource);
+    }
+  }
+  return json.end_object().end_object().take();
+}
+
+std::string statistics_reply(const Node& node, ResourceChoice resources, bool as_xml) {
+  JsonWriter json;
+  json.begin_object().key("reports").begin_object();
+  for (const reports::Resource resource : resources.empty() ? node.resources : resources) {
+    const auto report = node.subagents[resource] ? node.subagents[resource]->statistics() : nullptr;
+    if (!report) continue;
+    json.key(name_of(resource));
+    if (as_xml) {
+      json.text(to_xml(node.identity, *report));
+    } else {
+      write_json(json, node.identity, *report);
+    }
+  }
+  return json.end_object().end_object().take();
+}
+
+std::string series_reply(std::span<const reports::Series> series) {
+  JsonWriter json;
+  json.begin_object().key("series").begin_array();
+  for (const reports::Series& entry : series) {
+    write_members(json.begin_object(), entry);
+    json.key("resource").text(reports::split_series_name(entry.name).resource).end_object();
+  }
+  return json.end_array().end_object().take();
+}
+
+std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,
+                          const history::Answer& answer) {
+  JsonWriter json;
+  write_members(json.begin_object(), node);
+  json.key("from").number(unix_seconds(query.from)).key("to").number(unix_seconds(query.to));
+  json.key("resolution").number(answer.resolution.count()).key("series").begin_array();
+  for (const history::Curve& curve : answer.curves) {
+    json.begin_object().key("name").text(curve.name);
+    if (curve.unit) json.key("unit").text(name_of(*curve.unit));
+    json.key("points").begin_array();
+    for (const history::Point& point : curve.points) write_point(json, point);
+    json.end_array().end_object();
+  }
+  return json.end_array().end_object().take();
+}
+
+std::string events_reply(const reports::NodeIdentity& node, std::vector<reports::Event> events) {
+  JsonWriter json;
+  json.begin_object().key("events").begin_array();
+  for (reports::Event& event : events) {
+    event.node = node.name;
+    write_json(json, event);
+  }
+  return json.end_array().end_object().take();
+}
+
+std::string settings_reply(const Configuration& configuration) {
+  Settings current = configuration.current();
+  const auto keys = live_keys(current);
+  JsonWriter json;
+  json.begin_object().key("settings").begin_object();
+  for (const settings::Key& key : keys) json.key(key.name).text(key.show());
+  json.end_object().key("changed").begin_array();
+  for (const std::string& key : configuration.changed_keys()) json.text(key);
+  json.end_array().key("help").begin_object();
+  for (const settings::Key& key : keys) json.key(key.name).text(key.help);
+  return json.end_object().end_object().take();
+}
+
+std::string report_notice(const reports::NodeIdentity& node, const reports::Report& report) {
+  JsonWriter json;
+  write_members(json.begin_object(), node);
+  write_json(json.key("resource").text(name_of(report.resource)).key("report"), report);
+  return json.end_object().take();
+}
+
+std::string event_notice(const reports::Event& event) {
+  JsonWriter json;
+  write_json(json, event);
+  return json.take();
+}
+
+std::string heartbeat_notice() {
+  return JsonWriter()
+      .begin_object()
+      .key("time")
+      .number(unix_seconds(system_clock().utc()))
+      .end_object()
+      .take();
+}
+
+}  // namespace blomers::agent

@@ -1,0 +1,30 @@
+// The JSON text of the agent's results and notifications.
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "db/history/history.hpp"
+#include "subagents/service/configuration.hpp"
+#include "subagents/service/node.hpp"
+
+namespace blomers::agent {
+
+/// No resources means all that the node has.
+using ResourceChoice = std::span<const reports::Resource>;
+
+std::string nodes_reply(const Nodes& nodes);
+std::string snapshot_reply(const Node& node, ResourceChoice resources,
+                           const std::optional<history::StoreHealth>& store);
+std::string statistics_reply(const Node& node, ResourceChoice resources, bool as_xml);
+std::string series_reply(std::span<const reports::Series> series);
+std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,
+                          const history::Answer& answer);
+std::string events_reply(const reports::NodeIdentity& node, std::vector<reports::Event> events);
+std::string settings_reply(const Configuration& configuration);
+
+std::string report_notice(const reports::NodeIdentity& node, const reports::Report& report);
+std::string event_notice(const reports::Event& event);
+std::string heartbeat_notice();
+
+}  // namespace blomers::agent
