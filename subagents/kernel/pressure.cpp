@@ -21,6 +21,14 @@ constexpr Seconds averaging_period{2};
 /// much later, shows the contention itself.
 constexpr itimerspec second_look_delay{.it_value = {.tv_nsec = 300'000'000}};
 
+constexpr itimerspec patrol_times{.it_interval = {.tv_sec = 2}, .it_value = {.tv_sec = 2}};
+
+FileDescriptor start_timer(const itimerspec& times) {
+  FileDescriptor timer(::timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
+  if (timer) ::timerfd_settime(timer.get(), 0, &times, nullptr);
+  return timer;
+}
+
 }  // namespace
 
 reports::Pressure parse_pressure(std::string_view text) {
@@ -41,36 +49,57 @@ PressureGauge::PressureGauge(const std::filesystem::path& root, std::string_view
     : path_(root / "proc/pressure" / resource), file_(path_), refresh_(averaging_period) {}
 
 reports::Pressure PressureGauge::read(Instant now) {
-  if (refresh_.due(now)) pressure_ = parse_pressure(file_.read());
-  return pressure_;
+  if (patrol_) ::timerfd_settime(patrol_.get(), 0, &patrol_times, nullptr);
+  if (!refresh_.due(now)) return pressure_;
+  const std::string_view text = file_.read();
+  if (patrol_) stalled_share(text);
+  return pressure_ = parse_pressure(text);
+}
+
+double PressureGauge::stalled_share(std::string_view text) {
+  const std::string_view some = take_line(text);
+  const std::optional<std::uint64_t> total = first_number(some.substr(some.rfind('=') + 1));
+  if (!total) return 0;
+  return stalled_microseconds_.rate(*total, system_clock().monotonic(), Counter::Width::bits64).value_or(0) /
+         1e6;
 }
 
 void PressureGauge::arm() {
-  if (!file_.live()) return;
-  trigger_ = FileDescriptor(::open(path_.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
-  if (trigger_ && !write_all(trigger_.get(), trigger_rule)) trigger_ = {};
+  const std::string_view text = file_.read();
+  if (text.empty()) return;
+  if (file_.live()) trigger_ = FileDescriptor(::open(path_.c_str(), O_RDWR | O_NONBLOCK | O_CLOEXEC));
+  if (trigger_ && write_all(trigger_.get(), trigger_rule)) return;
+  trigger_ = {};
+  stalled_share(text);
+  patrol_ = start_timer(patrol_times);
 }
 
 void PressureGauge::add_wakers(std::vector<pollfd>& wakers) {
   if (!std::exchange(tried_to_arm_, true)) arm();
   if (trigger_) wakers.push_back({.fd = trigger_.get(), .events = POLLPRI});
+  if (patrol_) wakers.push_back({.fd = patrol_.get(), .events = POLLIN});
   if (second_look_) wakers.push_back({.fd = second_look_.get(), .events = POLLIN});
+}
+
+bool PressureGauge::signals_contention(const pollfd& waker) {
+  if (waker.fd == patrol_.get()) {
+    std::uint64_t expiries = 0;
+    return ::read(patrol_.get(), &expiries, sizeof expiries) > 0 &&
+           stalled_share(file_.read()) >= contended_share;
+  }
+  if ((waker.revents & (POLLERR | POLLNVAL)) == 0) return true;
+  trigger_ = {};
+  return false;
 }
 
 Source::Wake PressureGauge::woken(const pollfd& waker) {
   if (waker.fd == second_look_.get()) {
     second_look_ = {};
-    refresh_.request();
-    return Source::Wake::hurry;
+  } else {
+    // The signal comes in every window for as long as contention lasts, but only its start is news.
+    if (!signals_contention(waker) || pressure_.some >= contended_share) return Source::Wake::ignore;
+    second_look_ = start_timer(second_look_delay);
   }
-  if ((waker.revents & (POLLERR | POLLNVAL)) != 0) {
-    trigger_ = {};
-    return Source::Wake::ignore;
-  }
-  // A trigger fires in every window for as long as contention lasts, but only its start is news.
-  if (pressure_.some >= contended_share) return Source::Wake::ignore;
-  second_look_ = FileDescriptor(::timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC));
-  if (second_look_) ::timerfd_settime(second_look_.get(), 0, &second_look_delay, nullptr);
   refresh_.request();
   return Source::Wake::hurry;
 }

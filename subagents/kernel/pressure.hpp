@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
+#include "core/counter.hpp"
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/kernel/refresh.hpp"
 #include "subagents/polling/source.hpp"
@@ -20,12 +21,16 @@ class PressureGauge {
   /// Empty on a kernel that keeps no such figures.
   reports::Pressure read(Instant now);
 
-  /// Adds nothing if the kernel refuses a trigger, as those before 6.4 do to ordinary users.
+  /// Older kernels, Debian 12's among them, refuse a trigger to ordinary users. A timer then stands in for
+  /// it, which fires only when no sample has been taken for a while.
   void add_wakers(std::vector<pollfd>& wakers);
   Source::Wake woken(const pollfd& waker);
 
  private:
   void arm();
+  /// The share of the time since the last call in which tasks waited, from the file's `text`.
+  double stalled_share(std::string_view text);
+  bool signals_contention(const pollfd& waker);
 
   std::filesystem::path path_;
   KernelFile file_;
@@ -33,6 +38,8 @@ class PressureGauge {
   reports::Pressure pressure_;
   bool tried_to_arm_ = false;
   FileDescriptor trigger_;
+  FileDescriptor patrol_;
+  Counter stalled_microseconds_;
   FileDescriptor second_look_;
 };
 

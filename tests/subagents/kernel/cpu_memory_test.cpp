@@ -75,6 +75,23 @@ TEST_F(CpuSource, StaysInRangeWhenCountsFall) {
   EXPECT_EQ(sample().used, 0.25);
 }
 
+TEST_F(CpuSource, NoticesContentionWithoutATrigger) {
+  const auto stall = [&](std::string_view total) {
+    write("proc/pressure/cpu", "some avg10=0.00 total=" + std::string(total));
+  };
+  write("proc/stat", "cpu0 1 0 0 1\n");
+  stall("1000");
+  std::vector<pollfd> wakers;
+  sample();
+  source->add_wakers(wakers);
+  for (const auto& [total, wake] :
+       {std::pair{"2000", Source::Wake::ignore}, {"90000000", Source::Wake::hurry}}) {
+    stall(total);
+    ASSERT_EQ(::poll(wakers.data(), wakers.size(), 60'000), 1);
+    EXPECT_EQ(source->woken(wakers[0]), wake);
+  }
+}
+
 constexpr std::string_view four_idle = "cpu0 0 0 0 9\ncpu1 0 0 0 9\ncpu2 0 0 0 9\ncpu3 0 0 0 9\n";
 
 TEST_F(CpuSource, KeepsToAnAncestorsQuotaAndACpuset) {

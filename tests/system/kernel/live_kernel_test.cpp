@@ -172,7 +172,7 @@ TEST(LiveKernel, WakesOnContention) {
   const std::unique_ptr<Source> source = make_cpu_source({});
   std::vector<pollfd> wakers;
   source->add_wakers(wakers);
-  if (wakers.empty()) GTEST_SKIP() << "this kernel gives this user no pressure triggers";
+  if (wakers.empty()) GTEST_SKIP() << "this kernel does not measure pressure";
 
   std::deque<test::Process> rivals;
   for (std::int64_t count = 2 * shell_number("nproc"); count > 0; --count) {
