@@ -1,1 +1,1 @@
-blomers_tests(system-snmp blomers::snmp)
+blomers_tests(system-snmp blomers::snmp PROGRAMS blomers-agent)
