@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "subagents/kernel/fields.hpp"
 #include "subagents/kernel/rates.hpp"
 
 namespace blomers::subagents::kernel {
@@ -18,10 +19,9 @@ void Disks::follow_hot_plug() {
   for (const DiskCounts& disk : counts_) {
     const auto same = before.find(disk.name);
     Known& known = after.emplace_back(same != before.end() ? *same->second : Known{std::string(disk.name)});
-    std::error_code ignored;
-    known.present =
-        names.insert(disk.name).second &&
-        (!disk.name.starts_with("loop") || exists(root_ / "sys/block" / disk.name / "loop", ignored));
+    const std::optional<std::uint64_t> size =
+        first_number(read_once(root_ / "sys/block" / disk.name / "size"));
+    known.present = names.insert(disk.name).second && (size ? *size > 0 : !disk.name.starts_with("loop"));
   }
   known_ = std::move(after);
 }

@@ -25,7 +25,7 @@ class Disks {
  private:
   struct Known {
     std::string name;
-    bool present = true;  ///< a loop device stays listed after its file is detached
+    bool present = true;  ///< the kernel also lists empty drives, and loop devices with no file
     Counter reads;
     Counter sectors_read;
     Counter writes;

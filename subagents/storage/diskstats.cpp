@@ -25,8 +25,7 @@ void parse_diskstats(std::string_view text, std::vector<DiskCounts>& disks) {
     DiskCounts disk{.name = take_field(line)};
     if (is_partition_of(disk.name, whole)) continue;
     whole = disk.name;
-    if (disk.name.starts_with("ram") || (disk.name.starts_with("loop") && line.starts_with(" 0 0 0 0 0 ")))
-      continue;
+    if (disk.name.starts_with("ram")) continue;
 
     const auto take = [&](std::uint64_t& value, int skipped_after) {
       const std::optional<std::uint64_t> number = take_number(line);

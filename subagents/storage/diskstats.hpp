@@ -20,7 +20,7 @@ struct DiskCounts {
 };
 
 /// Reads whole disks into `disks`, whose storage it reuses. Partitions would count the same work twice,
-/// and RAM disks and loop devices that were never used are no storage.
+/// and RAM disks are no storage.
 void parse_diskstats(std::string_view text, std::vector<DiskCounts>& disks);
 
 }  // namespace blomers::subagents::kernel

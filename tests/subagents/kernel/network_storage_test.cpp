@@ -96,8 +96,10 @@ TEST_F(StorageSource, MeasuresWholeDisks) {
       "8 1 sda1 1 2 3 4\n7 0 loop0 0 0 0 0 0 0 0 0 0 0 0\n7 1 loop1 1 0 0 0 0 0 0 0 0 0 0\n"
       "259 0 nvme0n1 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n259 1 nvme0n1p1 0 0 0 0 0 0 0 0 0 0 0\n"
       "253 1 dm-1 0 0 0 0 0 0 0 0 0 0 0\n253 10 dm-10 0 0 0 0 0 0 0 0 0 0 0\n";
+  write("sys/block/loop0/size", "16384\n");
+  write("sys/block/loop1/size", "0\n");
   write("proc/diskstats", "8 0 sda 10 0 100 0 20 0 200 0 0 4294967196 0\n" + others);
-  EXPECT_EQ(names_of(sample().disks), (Names{"sda", "nvme0n1", "dm-1", "dm-10"}));
+  EXPECT_EQ(names_of(sample().disks), (Names{"sda", "loop0", "nvme0n1", "dm-1", "dm-10"}));
   write("proc/diskstats", "8 16 sdb 9 0 9 0 9 0 9 0 0 9 0\n8 0 sda 11 0 102 0 23 0 204 0 0 150 0\n" + others);
   const std::vector<reports::Disk> disks = sample().disks;
   EXPECT_EQ(disks.at(0).read_rate, std::nullopt);
