@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Two hundred frames, then one encoding: blomers plan examples/film.xml with the example pool. -->
+<!-- Two hundred frames, then one encoding, for the machines of pool.xml. -->
 <jobs>
   <job name="film" priority="5" start="+10m" deadline="+8h">
     <task name="prepare" estimate="2m" memory="512MiB"/>

@@ -121,7 +121,8 @@ const Element* Fields::only_part(std::string_view name) const {
 
 std::string Fields::subject() const {
   for (const Attribute& attribute : element_.attributes) {
-    if (same_name(attribute.name, "name")) return fmt::format("{} {}", what_, in_quotes(attribute.value));
+    if (same_name(attribute.name, "name") && !attribute.value.empty())
+      return fmt::format("{} {}", what_, in_quotes(attribute.value));
   }
   return std::string(what_);
 }

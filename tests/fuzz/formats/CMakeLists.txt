@@ -1,0 +1,1 @@
+blomers_fuzzer(job_files SEEDS "${PROJECT_SOURCE_DIR}/examples" blomers::formats)

@@ -1,0 +1,1 @@
+blomers_tests(model blomers::explain blomers::formats blomers::planner blomers::verifier)

@@ -1,0 +1,1 @@
+blomers_tests(system-plan blomers::formats PROGRAMS blomers)
