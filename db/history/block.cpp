@@ -37,7 +37,24 @@ Cell rounded(double value) {
   return std::isnan(value) ? 0 : std::llround(std::clamp(value, -largest_code, largest_code));
 }
 
+// A rate spans many powers of ten and never repeats, so only its first four digits are worth their bytes.
+// Codes count to 9,999 one by one, and then take 9,000 for each further power of ten.
+bool is_rate(Unit unit) {
+  return unit == Unit::bytes_per_second || unit == Unit::per_second;
+}
+
+Cell encode_rate(double grains) {
+  const double power = grains < 10'000 ? 0 : std::floor(std::log10(grains)) - 3;
+  return rounded(9000 * power + grains / std::pow(10, power));
+}
+
+double decode_rate(Cell code) {
+  const Cell power = code < 10'000 ? 0 : (code - 1000) / 9000;
+  return static_cast<double>(code - 9000 * power) * std::pow(10, static_cast<double>(power));
+}
+
 Cell encode(double value, Unit unit) {
+  if (is_rate(unit)) return encode_rate(value * codes_per_unit(unit));
   if (unit != Unit::number) return rounded(value * codes_per_unit(unit));
   if (!(std::abs(value) > 1e-290)) return 0;
   const double size = std::min(std::abs(value), 1e300);
@@ -48,6 +65,7 @@ Cell encode(double value, Unit unit) {
 }
 
 double decode(Cell code, Unit unit) {
+  if (is_rate(unit)) return decode_rate(code) / codes_per_unit(unit);
   if (unit != Unit::number) return static_cast<double>(code) / codes_per_unit(unit);
   const Cell exponent = std::abs(code) / nine_digits - exponent_bias;
   return static_cast<double>(code % nine_digits) * std::pow(10, static_cast<double>(exponent - 8));

@@ -32,7 +32,8 @@ struct Period {
   void clear();
 };
 
-/// Values are rounded to their unit's grain: 0.0001 of a share, 1 KiB, 1 B/s, nine digits of a number.
+/// Values are rounded to their unit's grain: 0.0001 of a share, 1 KiB, four digits of a rate, nine of a
+/// number.
 class BlockWriter {
  public:
   explicit BlockWriter(Block empty) : block_(std::move(empty)) {}

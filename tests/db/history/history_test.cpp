@@ -123,6 +123,15 @@ TEST_F(HistoryTest, KeepsPlainNumbersOfAnySizeToNineDigits) {
     EXPECT_NEAR(points[i].tally.mean, values[i], std::abs(values[i]) * 1e-8);
 }
 
+TEST_F(HistoryTest, KeepsFourDigitsOfARate) {
+  columns = columns_of({{"cpu.used", Unit::bytes_per_second}});
+  for (const double value : {0.0, 9999.0, 10'004.0, 99'996.0, 1.23449e10}) sample({value}, 1s);
+  std::vector<double> kept;
+  const Answer answer = ask(start, 1s);
+  for (const Point& point : answer.curves[0].points) kept.push_back(point.tally.mean);
+  EXPECT_THAT(kept, testing::ElementsAre(0, 9999, 10'000, 100'000, 1.234e10));
+}
+
 TEST_F(HistoryTest, ASuspendIsAGapAndSlowPollingIsNot) {
   hold(0.5, 1h, 120s);
   clock.step(2h);
