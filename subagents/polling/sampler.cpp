@@ -17,6 +17,8 @@ namespace {
 
 /// A rate over less time than this is mostly the rounding of the kernel's counters.
 constexpr Seconds least_span{0.25};
+/// At this pace contention is seen in time anyway, and extra samples would only add to it.
+constexpr Seconds prompt_enough{1};
 constexpr Seconds patience_at_exit{1};
 constexpr std::size_t stack_bytes = 256 << 10;
 
@@ -81,9 +83,9 @@ class Sampler::Loop {
     const Instant done = instant_now();
     const std::lock_guard lock(mutex_);
     if (feed_ == nullptr) return;
-    const Seconds interval = feed_->deliver(std::move(reading), done - sampled_);
-    due_ = next_on_grid(sampled_, interval);
-    if (due_ <= done) due_ = done + interval;
+    interval_ = feed_->deliver(std::move(reading), done - sampled_);
+    due_ = next_on_grid(sampled_, interval_);
+    if (due_ <= done) due_ = done + interval_;
   }
 
   void wait() {
@@ -111,7 +113,8 @@ class Sampler::Loop {
       }
     }
     if (wake == Source::Wake::ignore) return;
-    due_ = std::min(due_, sampled_ + least_span);
+    if (wake == Source::Wake::sample || interval_ > prompt_enough)
+      due_ = std::min(due_, sampled_ + least_span);
     const std::lock_guard lock(mutex_);
     if (wake == Source::Wake::hurry && feed_ != nullptr) feed_->hurry();
   }
@@ -131,6 +134,7 @@ class Sampler::Loop {
   std::vector<pollfd> wakers_;
   Instant sampled_;
   Instant due_;
+  Seconds interval_{};
 };
 
 Sampler::Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates)

@@ -7,6 +7,7 @@
 
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "subagents/snmp/agentx/master_socket.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -115,6 +116,11 @@ std::string read_udp_address(const std::string& text) {
   return text;
 }
 
+std::string read_agentx_socket(const std::string& text) {
+  if (!text.empty()) snmp::parse_master_address(text);
+  return read_line(text);
+}
+
 void add_subagent_keys(std::vector<Key>& keys, Resource resource, subagents::SubagentSettings& place) {
   const std::string prefix = std::string(name_of(resource)) + '.';
   keys.push_back(key_for(prefix + "enabled", "whether the subagent runs", place.enabled, settings::read_truth,
@@ -183,7 +189,8 @@ std::vector<Key> live_keys(Settings& settings) {
   std::vector<Key> keys{
       key_for("name", "the node's name", settings.roster.name, read_name, as_it_is),
       key_for("site", "the site that the node belongs to", settings.roster.site, read_site, as_it_is),
-      key_for("agentx", "snmpd's AgentX socket, or nothing", settings.roster.agentx, read_line, as_it_is),
+      key_for("agentx", "snmpd's AgentX socket, or nothing", settings.roster.agentx, read_agentx_socket,
+              as_it_is),
       key_for("storage.work_folder", "where tasks keep their files", sources.work_folder, read_path,
               as_it_is),
       key_for("software.path", "folders whose programs count as software", sources.program_path,
@@ -208,6 +215,7 @@ std::vector<Key> live_keys(Settings& settings) {
 }
 
 std::vector<std::string> expand_key(const std::string& key) {
+  if (key == "interval") return expand_key("polling.interval");
   if (key != "polling.interval" && key != "polling.steps" && key != "polling.sensitivity") return {key};
   std::vector<std::string> keys;
   keys.reserve(polled_resources.size());
