@@ -1,0 +1,1 @@
+blomers_benchmark(agent blomers::agent blomers::test_support)

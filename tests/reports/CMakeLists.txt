@@ -1,0 +1,1 @@
+blomers_tests(reports blomers::reports)

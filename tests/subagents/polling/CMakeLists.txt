@@ -1,0 +1,1 @@
+blomers_tests(polling blomers::polling)

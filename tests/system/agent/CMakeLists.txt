@@ -1,0 +1,1 @@
+blomers_tests(agent-system blomers::wire PROGRAMS blomers-agent blomers)
