@@ -40,7 +40,16 @@ class Service::Thread {
   }
   Thread(const Thread&) = delete;
   Thread& operator=(const Thread&) = delete;
-  ~Thread() { loop_.stop(); }
+  ~Thread() {
+    // A SET can be the very cause of our end, and the master still waits for the rest of its commits.
+    loop_.post([this] {
+      if (!agentx_) return;
+      agentx_->call([](AgentxSession& session, Instant now) {
+        if (session.waker().fd >= 0) session.step(true, now);
+      });
+    });
+    loop_.stop();
+  }
 
   void notify(reports::Event event) {
     if (!agentx_) return;

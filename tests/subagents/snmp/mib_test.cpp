@@ -39,10 +39,11 @@ std::map<std::string, Declared> declared_objects() {
   };
   std::map<std::string, Declared> objects;
   for (const auto& [name, oid] : oids) {
-    const std::size_t at = text.find("\n" + name + " OBJECT-TYPE");
+    const std::size_t at = text.find(name + " OBJECT-TYPE");
     if (at == std::string::npos || word_after("MAX-ACCESS", at) == "not-accessible") continue;
-    std::string type = word_after("SYNTAX", at);
-    if (type.starts_with("Blomers")) type = word_after("SYNTAX", text.find(type + " ::= TEXTUAL"));
+    const std::string syntax = word_after("SYNTAX", at);
+    const std::size_t convention = text.find(syntax + " ::= TEXTUAL");
+    const std::string type = convention == std::string::npos ? syntax : word_after("SYNTAX", convention);
     objects[oid] = {name, word_after("MAX-ACCESS", at), type};
   }
   return objects;

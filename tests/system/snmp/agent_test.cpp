@@ -152,6 +152,21 @@ TEST(AgentBehindSnmpd, TakesASetWholeOrNotAtAllAndKeepsIt) {
   EXPECT_TRUE(serves(snmpd, "blomersSubagentStatus.memory"));
 }
 
+TEST(AgentBehindSnmpd, ServesADeviceAndAnswersTheSetThatRestartsItsPolling) {
+  Snmpd snmpd;
+  snmpd.start();
+  const JoinedAgent agent(snmpd,
+                          {"--resources", "memory,network", "--snmp", snmpd.address(), "--community", "all"});
+  ASSERT_TRUE(serves(snmpd, "blomersSubagentStatus.network"));
+  EXPECT_EQ(snmpd
+                .ask("snmpset", {"blomersSubagentEnabled.network", "i", "2",
+                                 "blomersSubagentThreshold.memory", "u", "9900"})
+                .errors,
+            "");
+  EXPECT_TRUE(serves(snmpd, "blomersSubagentStatus.network", "absent"));
+  EXPECT_TRUE(serves(snmpd, "blomersSubagentThreshold.memory", "99.00"));
+}
+
 TEST(AgentBehindSnmpd, NotifiesARealSnmptrapd) {
   const std::string sink = "127.0.0.1:" + std::to_string(free_port(Transport::udp));
   Snmpd snmpd("trap2sink " + sink + " traps\n");
