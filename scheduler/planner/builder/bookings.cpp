@@ -88,9 +88,10 @@ Bookings::Crowded* Bookings::crowded(Index shape, Index place) {
 Time Bookings::earliest_in(const Timeline& timeline, Units demand, Crowded* crowded, Time from, Time duration,
                            Time limit) {
   steps_ += steps_of_a_lookup;
-  const bool skips = crowded != nullptr && from <= crowded->until &&
-                     ((hurried_ && crowded->until != never) ||
-                      (from >= crowded->from && duration > crowded->longest_gap + time_grain));
+  const bool known = crowded != nullptr && from <= crowded->until;
+  const bool hasty = known && hurried_ && crowded->until != never;
+  const bool skips =
+      hasty || (known && from >= crowded->from && duration > crowded->longest_gap + time_grain);
   const Time first = skips ? crowded->until : from;
   if (first > limit || first == never) return never;
   const Timeline::Scan scan = timeline.earliest(demand, first, duration, limit);
@@ -100,6 +101,8 @@ Time Bookings::earliest_in(const Timeline& timeline, Units demand, Crowded* crow
   } else if (crowded != nullptr && 2 * (scan.start - from) >= crowded->until - crowded->from) {
     *crowded = {from, scan.start, scan.longest_gap};
   }
+  // On a node that closes for good, a gap passed in haste may be the only one.
+  if (hasty && scan.start == never) return earliest_in(timeline, demand, crowded, from, duration, limit);
   return scan.start <= limit ? scan.start : never;
 }
 

@@ -12,6 +12,12 @@ struct Parts {
   bool migration = true;
   bool prices = true;               ///< Those of the linear relaxation, for independent tasks.
   bool vector_instructions = true;  ///< They change the speed, never the plan.
+  // Of the general search:
+  bool squeezing = true;
+  bool shoving = true;
+  bool parting = true;
+  bool weighting = true;
+  bool climbing = true;
 };
 
 }  // namespace blomers::planner

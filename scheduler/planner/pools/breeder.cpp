@@ -6,6 +6,23 @@
 #include "scheduler/planner/pools/variation.hpp"
 
 namespace blomers::planner {
+namespace {
+
+/// Steps without gain, for each task, after which a local search gives up.
+constexpr std::int64_t patience_for_a_task = 10'000;
+
+/// On more tasks than this, changing the list earns nothing for the makespan that squeezing does not.
+constexpr std::int64_t most_tasks_to_climb = 30;
+
+// A stride is a part of the way from a goal's present end to its floor.
+constexpr double first_stride = 0.3;
+constexpr double longest_stride = 0.5;
+constexpr double shortest_stride = 0.005;
+constexpr double stride_growth = 1.3;
+constexpr double stride_shrinkage = 2.5;
+constexpr int attempts_at_a_goal = 3;
+
+}  // namespace
 
 bool is_unbeatable(const Cost& cost, const Habitat& habitat) {
   const model::Policy policy = habitat.instance.problem().policy;
@@ -15,7 +32,7 @@ bool is_unbeatable(const Cost& cost, const Habitat& habitat) {
 }
 
 PoolBreeder::PoolBreeder(const Habitat& habitat)
-    : habitat_(habitat), decoder_(habitat.instance), squeeze_(habitat.instance) {}
+    : habitat_(habitat), decoder_(habitat.instance), squeeze_(habitat.instance, habitat.parts) {}
 
 std::optional<Candidate> PoolBreeder::grow(Recipe recipe, Effort& effort) {
   const model::Plan* plan = decoder_.decode(recipe, effort);
@@ -41,48 +58,70 @@ void PoolBreeder::mutate(Candidate& candidate, Random& random, Effort& effort) {
 }
 
 void PoolBreeder::improve(Candidate& candidate, Random& random, Effort& effort) {
-  const auto steps = static_cast<std::int64_t>(20000) * habitat_.instance.task_count();
-  if (has_further_aims(habitat_.instance.problem()) || habitat_.instance.task_count() < 30)
-    climb(candidate, steps, random, effort);
-  shorten(candidate, steps, random, effort);
+  const std::int64_t tasks = habitat_.instance.task_count();
+  const std::int64_t least = tasks * std::min<std::int64_t>(100 * tasks, patience_for_a_task) + 2000;
+  // Quick gains come first, and the hard ones once the caller has shown that it will wait.
+  const std::int64_t patience = std::clamp(effort.spent() / 100, least, 4 * least);
+  const bool climbs = has_further_aims(habitat_.instance.problem()) || tasks <= most_tasks_to_climb;
+  if (habitat_.parts.climbing && climbs) climb(candidate, patience * 2, random, effort);
+  if (!habitat_.parts.squeezing) return;
+  for (const Goal::Kind kind : {Goal::Kind::deadline, Goal::Kind::priority, Goal::Kind::makespan}) {
+    tighten(candidate, kind, patience, random, effort);
+  }
 }
 
-void PoolBreeder::climb(Candidate& candidate, std::int64_t steps, Random& random, Effort& effort) {
-  for (const std::int64_t end = effort.spent() + steps;
-       effort.spent() < end && !effort.exhausted() && !unbeatable(candidate.cost);) {
+/// Takes a rival that is no worse. Returns whether it was better.
+bool PoolBreeder::adopt(Candidate& candidate, std::optional<Candidate> rival) const {
+  if (!rival || rival->cost > candidate.cost) return false;
+  const bool gained = rival->cost < candidate.cost;
+  candidate = std::move(*rival);
+  // A generation can last seconds, so gains are told at once.
+  if (gained) habitat_.herald.offer(candidate.plan, candidate.cost);
+  return gained;
+}
+
+void PoolBreeder::climb(Candidate& candidate, std::int64_t patience, Random& random, Effort& effort) {
+  const std::int64_t end = effort.spent() + patience * 8;
+  std::int64_t last_gain = effort.spent();
+  while (effort.spent() < std::min(last_gain + patience, end) && !effort.exhausted() &&
+         !unbeatable(candidate.cost)) {
     Recipe recipe = candidate.recipe;
     vary(recipe, candidate.plan, habitat_.instance, random);
-    auto neighbour = grow(std::move(recipe), effort);
-    if (neighbour && neighbour->cost <= candidate.cost) candidate = std::move(*neighbour);
+    if (adopt(candidate, grow(std::move(recipe), effort))) last_gain = effort.spent();
   }
 }
 
-void PoolBreeder::shorten(Candidate& candidate, std::int64_t steps, Random& random, Effort& effort) {
-  double share = 0.3;
-  for (int failures = 0; failures < 2 && !effort.exhausted();) {
-    const Time gap = candidate.plan.makespan - habitat_.lower_bound;
-    if (gap < 1e-4) return;
-    const Time target = candidate.plan.makespan - gap * share;
-    std::vector<Time> dues = habitat_.objective.allowances(candidate.plan);
-    for (Time& due : dues) due = std::min(due, target);
-    std::optional<Candidate> shorter;
-    const bool begun = squeeze_.begin(candidate.plan, std::move(dues), effort);
-    bool done = false;
-    for (int i = 0; begun && !done && i < 10; ++i) {
-      done = squeeze_.run(steps / 10, random, effort);
-    }
-    if (done) {
-      Recipe recipe = candidate.recipe;
-      follow(recipe, squeeze_.plan());
-      shorter = grow(std::move(recipe), effort);
-    }
-    if (shorter && shorter->cost < candidate.cost) {
-      candidate = std::move(*shorter);
-    } else {
-      ++failures;
-      share /= 4;
-    }
+void PoolBreeder::tighten(Candidate& candidate, Goal::Kind kind, std::int64_t patience, Random& random,
+                          Effort& effort) {
+  // Only the whole way to a deadline makes a job less late by count.
+  double stride = kind == Goal::Kind::deadline ? 1 : first_stride;
+  while (stride >= shortest_stride && effort.poll()) {
+    const auto goal = pick_goal(kind, habitat_.objective, candidate.plan, habitat_.lower_bound, random);
+    if (!goal || !adopt(candidate, squeeze(candidate, *goal, stride, patience, random, effort))) return;
   }
+}
+
+/// Aims at `stride` of the way to the goal's floor, and at less and less as long as that fails.
+std::optional<Candidate> PoolBreeder::squeeze(const Candidate& candidate, const Goal& goal, double& stride,
+                                              std::int64_t patience, Random& random, Effort& effort) {
+  const auto dues = [&] {
+    return due_times(goal, goal.end - stride * (goal.end - goal.floor), habitat_.objective, candidate.plan);
+  };
+  bool begun = false;
+  for (int attempt = 0; attempt < attempts_at_a_goal && effort.poll();
+       ++attempt, stride /= stride_shrinkage) {
+    if (begun) {
+      squeeze_.relax(dues());
+    } else {
+      begun = squeeze_.begin(candidate.plan, dues(), effort);
+    }
+    if (!begun || !squeeze_.run(patience, random, effort)) continue;
+    if (attempt == 0) stride = std::min(stride * stride_growth, std::max(stride, longest_stride));
+    Recipe recipe = candidate.recipe;
+    follow(recipe, squeeze_.plan());
+    return grow(std::move(recipe), effort);
+  }
+  return std::nullopt;
 }
 
 bool PoolBreeder::unbeatable(const Cost& cost) const {

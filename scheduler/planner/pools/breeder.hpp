@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "scheduler/planner/memetic/parts.hpp"
+#include "scheduler/planner/pools/goal.hpp"
+#include "scheduler/planner/pools/herald.hpp"
 #include "scheduler/planner/pools/seeds.hpp"
 #include "scheduler/planner/pools/squeeze.hpp"
 
@@ -16,12 +17,13 @@ struct Candidate {
   Cost cost;
 };
 
-/// What all islands share, and none changes.
+/// What all islands share.
 struct Habitat {
   const Instance& instance;
   const Objective& objective;
   const Seeds& seeds;
   const Parts& parts;
+  Herald& herald;
   const Candidate& founder;  ///< the best before the search
   Time lower_bound;          ///< for the tasks that the founder places
 };
@@ -42,8 +44,11 @@ class PoolBreeder {
 
  private:
   std::optional<Candidate> grow(Recipe recipe, Effort& effort);
-  void climb(Candidate& candidate, std::int64_t steps, Random& random, Effort& effort);
-  void shorten(Candidate& candidate, std::int64_t steps, Random& random, Effort& effort);
+  bool adopt(Candidate& candidate, std::optional<Candidate> rival) const;
+  void climb(Candidate& candidate, std::int64_t patience, Random& random, Effort& effort);
+  void tighten(Candidate& candidate, Goal::Kind kind, std::int64_t patience, Random& random, Effort& effort);
+  std::optional<Candidate> squeeze(const Candidate& candidate, const Goal& goal, double& stride,
+                                   std::int64_t patience, Random& random, Effort& effort);
 
   Habitat habitat_;
   Decoder decoder_;

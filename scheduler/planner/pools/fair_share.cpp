@@ -31,15 +31,14 @@ FairShare::FairShare(const Instance& instance)
     if (work_[job] > 0) jobs_by_user_[problem_.jobs[job].user].push_back(job);
   }
   std::erase_if(jobs_by_user_, [](const std::vector<Index>& jobs) { return jobs.empty(); });
+  for (Index node = 0; node < instance.node_count(); ++node)
+    power_ += instance.cores(node) * problem_.nodes[node].speed;
   if (!contested()) return;
 
-  double rate = 1e-9;
-  for (Index node = 0; node < instance.node_count(); ++node)
-    rate += instance.cores(node) * problem_.nodes[node].speed;
   for (const std::vector<Index>& jobs : jobs_by_user_) {
     double all = 0;
     for (const Index job : jobs) all += work_[job];
-    const double slope = share_of(problem_.users[problem_.jobs[jobs[0]].user]) / rate;
+    const double slope = share_of(problem_.users[problem_.jobs[jobs[0]].user]) / power_;
     knots_.push_back({turn(jobs[0], 0), 0, slope});
     knots_.push_back({turn(jobs[0], all), 0, -slope});
   }

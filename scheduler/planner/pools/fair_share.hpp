@@ -20,6 +20,9 @@ class FairShare {
   /// Core-seconds at speed 1.
   double work(Index job) const { return work_[job]; }
 
+  /// The work that the whole pool does in a second.
+  double power() const { return power_; }
+
   /// Use over share, once the job's user has had `work` more. The lowest is served first.
   double turn(Index job, double work) const;
 
@@ -38,6 +41,7 @@ class FairShare {
 
   const model::Problem& problem_;
   std::vector<double> work_;
+  double power_ = 1e-9;
   std::vector<std::vector<Index>> jobs_by_user_;  ///< without the idle users
   std::vector<Knot> knots_;
 };

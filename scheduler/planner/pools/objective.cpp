@@ -1,7 +1,6 @@
 #include "scheduler/planner/pools/objective.hpp"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <numeric>
 
@@ -13,7 +12,6 @@ using model::Policy;
 constexpr double fair_share_weight = 2;
 constexpr double promise_weight = 0.5;
 constexpr double unevenness_step = 0.02;
-constexpr double least_real_gain = 0.01;
 
 /// So that the order of a sum never decides between two plans.
 double without_noise(double value) {
@@ -46,16 +44,16 @@ Objective::Objective(const Instance& instance)
     levels_.push_back(
         static_cast<int>(std::ranges::lower_bound(priorities, job.priority) - priorities.begin()));
   }
-  find_hopeless_jobs();
+  find_soonest_ends();
   has_preferences_ = has_preferences(problem_);
 }
 
-void Objective::find_hopeless_jobs() {
-  hopeless_.resize(problem_.jobs.size());
+void Objective::find_soonest_ends() {
+  soonest_ends_.resize(problem_.jobs.size());
   std::vector<Time> gate_ends(problem_.gates.size());
   const auto end_at = [&](Index task, Time end) {
     const Index job = problem_.tasks[task].job;
-    if (end > problem_.jobs[job].deadline + time_grain) hopeless_[job] = 1;
+    soonest_ends_[job] = std::max(soonest_ends_[job], end);
     for (const auto& feed : instance_.precedence().feeds(task))
       gate_ends[feed.gate] = std::max(gate_ends[feed.gate], end);
   };
@@ -142,25 +140,6 @@ Cost Objective::cost(const model::Plan& plan) const {
     *term = without_noise(*term);
   }
   return cost;
-}
-
-std::vector<Time> Objective::allowances(const model::Plan& plan) const {
-  std::vector<Time> ends = job_ends(plan);
-  if (problem_.policy == Policy::shortest_wait || fair_share_.contested()) return ends;
-  const std::vector<Time> by_level = level_ends(ends);
-  for (std::size_t job = 0; job < ends.size(); ++job) {
-    const Time date = std::min(problem_.jobs[job].deadline, problem_.jobs[job].promised_end);
-    ends[job] = std::clamp(date, ends[job], by_level[levels_[job]]);
-  }
-  return ends;
-}
-
-bool is_real_gain(const Cost& cost, const Cost& standing) {
-  if (cost >= standing) return false;
-  if (cost.unplaced < standing.unplaced || cost.late_jobs < standing.late_jobs) return true;
-  const auto falls = [&](double Cost::*term) { return cost.*term < standing.*term * (1 - least_real_gain); };
-  return std::ranges::any_of(
-      std::array{&Cost::lateness, &Cost::urgency, &Cost::overdue, &Cost::footprint, &Cost::aim}, falls);
 }
 
 }  // namespace blomers::planner

@@ -35,20 +35,23 @@ class Objective {
   /// The last end of each job, or 0.
   std::vector<Time> job_ends(const model::Plan& plan) const;
 
-  /// For each job, how late it could end with no cost but to the makespan.
-  std::vector<Time> allowances(const model::Plan& plan) const;
+  /// For each level, the last end of a job at or above it.
+  std::vector<Time> level_ends(const std::vector<Time>& job_ends) const;
 
   /// The place of the job's priority among those in the problem, from 0 for the lowest.
   int level(Index job) const { return levels_[job]; }
 
-  /// Whether the job would be late even in an empty pool.
-  bool hopeless(Index job) const { return hopeless_[job] != 0; }
+  int level_count() const { return static_cast<int>(level_count_); }
 
+  /// By the job's longest chain alone, on its best nodes.
+  Time soonest_end(Index job) const { return soonest_ends_[job]; }
+  bool hopeless(Index job) const { return soonest_end(job) > problem_.jobs[job].deadline + time_grain; }
+
+  const model::Problem& problem() const { return problem_; }
   const FairShare& fair_share() const { return fair_share_; }
 
  private:
-  void find_hopeless_jobs();
-  std::vector<Time> level_ends(const std::vector<Time>& job_ends) const;
+  void find_soonest_ends();
   void add_job_terms(const std::vector<Time>& job_ends, Cost& cost) const;
   void add_node_terms(const model::Plan& plan, Cost& cost) const;
 
@@ -57,14 +60,11 @@ class Objective {
   FairShare fair_share_;
   std::vector<int> levels_;
   std::size_t level_count_ = 1;
-  std::vector<char> hopeless_;
+  std::vector<Time> soonest_ends_;
   bool has_preferences_ = false;
 };
 
 /// Whether the order of jobs or the choice of nodes matters beyond the makespan.
 bool has_further_aims(const model::Problem& problem);
-
-/// Whether a plan is worth the shuffle from one that users have seen.
-bool is_real_gain(const Cost& cost, const Cost& standing);
 
 }  // namespace blomers::planner

@@ -7,6 +7,10 @@ namespace {
 
 constexpr std::size_t hasty_breadth = 8;
 
+/// The last tasks, such as a job added to a standing plan, are placed with care even when time is up.
+constexpr double affordable_tries = 500'000;
+constexpr double tries_of_a_placing = 300;
+
 }  // namespace
 
 void set_order(Recipe& recipe, const std::vector<Index>& order) {
@@ -75,7 +79,8 @@ bool Decoder::place_all(Recipe& recipe, Effort& effort, bool anyway) {
     // Pinned tasks are quick, and haste would move them.
     if (effort.spend(builder_.take_steps() + 30) || (pinned && anyway)) continue;
     if (!anyway) return false;
-    if (instance_.task_count() * std::int64_t{instance_.node_count()} < 100'000) continue;
+    if ((instance_.task_count() - place) * (instance_.node_count() + tries_of_a_placing) < affordable_tries)
+      continue;
     builder_.hurry();
     greed.breadth = hasty_breadth;
   }

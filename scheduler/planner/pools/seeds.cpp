@@ -100,8 +100,7 @@ Recipe Seeds::make(const Traits& traits) const {
 std::vector<char> Seeds::rushed_jobs(Deadlines deadlines) const {
   std::vector<char> rushed(problem_.jobs.size());
   if (deadlines == Deadlines::ignored) return rushed;
-  double rate = 0;
-  for (const Index node : by_power_) rate += power(node);
+  const double rate = objective_.fair_share().power();
   std::priority_queue<std::pair<double, Index>> dearest;
   double work = 0;
   for (const Index job : by_deadline_) {

@@ -1,32 +1,32 @@
 // Fits a plan into earlier due times, by lifting what sticks out and trading it into the gaps.
 #pragma once
 
-#include <array>
 #include <vector>
 
-#include "core/random.hpp"
 #include "scheduler/planner/memetic/effort.hpp"
-#include "scheduler/planner/pools/draft.hpp"
+#include "scheduler/planner/memetic/parts.hpp"
+#include "scheduler/planner/pools/leeway.hpp"
 
 namespace blomers::planner {
 
-/// Each move empties a few small patches of the plan and refills them from their own tasks and the
-/// homeless ones. It stands if the weight of the homeless has not grown.
+/// Each move empties one or two small patches of the plan, and refills them from their own tasks
+/// and a few homeless ones. It stands if the homeless weigh no more than before, or only a little.
+/// So large homeless tasks are traded for ever smaller ones, until those fit the gaps that remain.
 class Squeeze {
  public:
-  explicit Squeeze(const Instance& instance);
+  Squeeze(const Instance& instance, const Parts& parts);
 
   /// False if a task that cannot move, or a chain that cannot shrink, is in the way.
   bool begin(const model::Plan& plan, std::vector<Time> job_dues, Effort& effort);
 
-  /// Whether every task found a home within so many steps. It may be called again to go on.
-  bool run(std::int64_t steps, Random& random, Effort& effort);
+  /// Whether every task found a home. It gives up after `patience` steps without coming nearer.
+  bool run(std::int64_t patience, Random& random, Effort& effort);
 
-  /// Valid once `run` has succeeded, but for its makespan.
-  const model::Plan& plan() const { return draft_.plan(); }
+  /// Puts off due times, so that another `run` can go on from where the last gave up.
+  void relax(const std::vector<Time>& job_dues);
 
-  double homeless_work() const;
-  std::size_t homeless_count() const { return homeless_.size(); }
+  /// Its placements keep the due times once `run` has succeeded.
+  const model::Plan& plan() const { return revision_.plan(); }
 
  private:
   struct Patch {
@@ -41,26 +41,29 @@ class Squeeze {
     double turn = 0;
   };
 
+  void stir(Random& random);
   void move(Random& random);
-  void clear_patches(Index seeker, Random& random);
-  Index node_for(Index task, Random& random) const;
-  void clear_patch(Index node, Time time, Random& random);
+  Patch spot_for(Index task, Random& random);
+  void clear_patch(Patch patch, Random& random);
   bool refill(double affordable_loss, Random& random);
-  bool settle(Index task, bool late, Random& random);
+  bool settle(const Lifted& lifted, const Patch& patch, bool late, Random& random);
   void keep();
   void undo();
 
   const Instance& instance_;
-  Draft draft_;
+  const Parts& parts_;
+  Revision revision_;
+  Leeway leeway_;
   std::vector<double> sizes_;
-  std::vector<double> weights_;
+  std::vector<double> weights_;  ///< sizes, raised for tasks that have long been homeless
+  Time mean_duration_ = 0;
   std::vector<char> open_nodes_;
   std::vector<Index> homeless_;
+  Patch parting_{};
+  int moves_at_parting_ = 0;
   std::vector<Patch> patches_;
   std::vector<Lifted> lifted_;
   std::vector<Index> nearby_;
-  Time reach_ = 0;
-  double mean_size_ = 0;
   std::int64_t steps_ = 0;
 };
 

@@ -10,7 +10,7 @@ namespace blomers::planner {
 
 /// A lifted task holds no resources but keeps its times, which its predecessors and successors
 /// go on respecting. So precedence holds throughout, and is checked between neighbours alone.
-class Draft {
+class Revision {
  public:
   /// A task that is booked on a node, and may be lifted.
   struct Tenant {
@@ -19,11 +19,15 @@ class Draft {
     Index task;
   };
 
-  explicit Draft(const Instance& instance);
+  explicit Revision(const Instance& instance);
 
   /// `job_dues` says by when each job must end.
   void load(const model::Plan& plan, std::vector<Time> job_dues);
 
+  /// Due times only ever move later.
+  void put_off(const std::vector<Time>& job_dues);
+
+  Time job_due(Index task) const { return job_dues_[instance_.problem().tasks[task].job]; }
   const model::Plan& plan() const { return plan_; }
   const model::Placement& at(Index task) const { return plan_.placements[task]; }
   std::span<const Tenant> tenants(Index node) const { return tenants_[node]; }
@@ -42,6 +46,9 @@ class Draft {
   Time ready(Index task, Index node);
   Time due(Index task, Index node);
 
+  /// Slides the node's tasks within `reach` of `time` away from it, which gathers their slack there.
+  void part(Index node, Time time, Time reach);
+
   Bookings& bookings() { return bookings_; }
 
   /// The work done since the last call, in the steps of `Effort`.
@@ -49,6 +56,7 @@ class Draft {
 
  private:
   void enrol(Index task);
+  void slide(Index task, Time time, Time reach);
 
   const Instance& instance_;
   Bookings bookings_;
@@ -56,6 +64,7 @@ class Draft {
   std::vector<Time> job_dues_;
   std::vector<std::vector<Tenant>> tenants_;
   std::vector<Index> positions_;  ///< of each task among its node's tenants
+  std::vector<std::pair<float, Index>> sliding_;
   std::int64_t steps_ = 0;
 };
 
