@@ -33,7 +33,15 @@ bool has_room(const model::Amounts& capacity, const model::Amounts& demand) {
   return true;
 }
 
+bool is_whole(model::Time time) {
+  return time == std::floor(time);
+}
+
 }  // namespace
+
+bool Choices::all_whole() const {
+  return std::ranges::all_of(all, is_whole, &Choice::time);
+}
 
 Index Choices::find(Index task, Index machine) const {
   const auto choices = of(task);
@@ -68,9 +76,8 @@ std::optional<Choices> as_one_task_machines(const Problem& problem) {
 }
 
 model::Time round_up_bound(model::Time bound, const Problem& problem, const Choices& choices) {
-  const auto whole = [](model::Time time) { return time == std::floor(time); };
-  const bool all_whole = std::ranges::all_of(choices.all, whole, &Choice::time) &&
-                         std::ranges::all_of(problem.jobs, whole, &Problem::Job::release);
+  const bool all_whole =
+      choices.all_whole() && std::ranges::all_of(problem.jobs, is_whole, &Problem::Job::release);
   return all_whole ? std::ceil(bound * (1 - 1e-12)) : bound;
 }
 

@@ -29,6 +29,8 @@ struct Choices {
   /// The position of a task's choice of `machine`, or none.
   model::Index find(model::Index task, model::Index machine) const;
 
+  bool all_whole() const;
+
   /// Gives the choices added since the last call to a new task.
   void close_task() { first.push_back(static_cast<model::Index>(all.size())); }
 };

@@ -1,1 +1,1 @@
-blomers_tests(searches blomers::memetic)
+blomers_tests(searches blomers::baselines blomers::bound blomers::independent blomers::shop blomers::verifier)

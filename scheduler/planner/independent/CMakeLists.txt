@@ -1,0 +1,1 @@
+blomers_library(independent HOT PUBLIC blomers::machines)

@@ -1,0 +1,1 @@
+blomers_library(shop HOT PUBLIC blomers::machines PRIVATE blomers::baselines blomers::bound)
