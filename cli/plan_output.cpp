@@ -74,10 +74,13 @@ void PlanOutput::deliver(const model::PlanRecord& plan, const Session& session, 
 }
 
 Seconds PlanOutput::likely_time(std::size_t tasks) const {
-  constexpr Seconds per_task{1e-6};
   constexpr Seconds per_file{0.01};  // it is flushed to the disk
-  const auto files = static_cast<double>(files_.size());
-  return per_task * static_cast<double>(tasks) * (1 + 2 * files) + per_file * files;
+  const auto writing = [&](Writer writer) {
+    return Seconds{writer == formats::plan_svg ? 4e-6 : 1e-6} * static_cast<double>(tasks);
+  };
+  Seconds time = writing(printer_);
+  for (const std::string& file : files_) time += writing(writer_for_file(file)) + per_file;
+  return time;
 }
 
 }  // namespace blomers::cli

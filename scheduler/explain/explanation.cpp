@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "scheduler/explain/chain.hpp"
 #include "scheduler/explain/job_view.hpp"
 #include "scheduler/explain/waits.hpp"
 #include "scheduler/model/matching.hpp"
@@ -31,16 +32,6 @@ Finding reason_finding(const model::Reason& reason, const std::string& task) {
   if (reason.node_count > 0) finding.numbers["node_count"] = reason.node_count;
   return finding;
 }
-
-/// A copy on the chain that sets the job's end.
-struct ChainLink {
-  const Copy* copy;
-  Readiness ready;
-
-  double queueing() const {
-    return copy->place->running ? 0 : std::max(0.0, copy->place->start - ready.time);
-  }
-};
 
 class Explainer {
  public:
@@ -91,15 +82,10 @@ class Explainer {
   }
 
   void add_job_findings() {
-    std::vector<ChainLink> chain;
-    for (const Copy* copy = last_; copy;
-         copy = copy->place->running ? nullptr : chain.back().ready.predecessor) {
-      chain.push_back({copy, view_.readiness(*copy)});
-    }
-    std::ranges::reverse(chain);
-    if (lateness() > 0) add_lateness(chain);
+    std::vector<ChainLink> chain = chain_to(view_, *last_);
+    if (lateness() > 0) add(late_finding(view_, matcher_, chain, lateness()));
     if (view_.release() > 0) add(release_finding(view_));
-    add_chain(chain);
+    add(chain_finding(chain));
 
     const auto delay = [](const ChainLink& link) { return link.queueing() + link.ready.transfer; };
     if (std::ranges::count(chain, first_, &ChainLink::copy) == 0)
@@ -111,79 +97,6 @@ class Explainer {
       if (link.ready.transfer > 0) add(transfer_finding(*link.copy, link.ready));
       add(queueing_findings(view_, *link.copy, link.ready.time));
     }
-  }
-
-  void add_chain(const std::vector<ChainLink>& chain) {
-    double work = 0;
-    double queueing = 0;
-    double transfers = 0;
-    std::vector<std::string> names;
-    for (const ChainLink& link : chain) {
-      work += link.copy->place->end - std::max(0.0, link.copy->place->start);
-      queueing += link.queueing();
-      transfers += link.ready.transfer;
-      names.push_back(link.copy->place->task);
-    }
-    std::string text = fmt::format("its end is set by {}{}: {} of work", names.size() > 1 ? "the chain " : "",
-                                   model::some_names(names, names.size()), span_text(work));
-    if (queueing >= same_moment) text += fmt::format(", {} of waiting for nodes", span_text(queueing));
-    if (transfers >= same_moment) text += fmt::format(", {} of transfers", span_text(transfers));
-    add({"chain",
-         "",
-         text,
-         "",
-         {{"tasks", static_cast<double>(chain.size())},
-          {"work", work},
-          {"wait", queueing},
-          {"transfers", transfers}}});
-  }
-
-  /// No plan ends sooner than the chain does with no waits, at the best speed and with the most cores.
-  double soonest_end(const std::vector<ChainLink>& chain) {
-    std::map<model::Index, std::pair<double, int>> best_by_set;
-    double end = view_.release();
-    for (const ChainLink& link : chain) {
-      const model::Task& task = *link.copy->task;
-      if (link.copy->place->running) {
-        end = link.copy->place->end;
-        continue;
-      }
-      const auto [best, added] = best_by_set.try_emplace(matcher_.node_set(task, view_.job().user), 0, 0);
-      auto& [speed, cores] = best->second;
-      for (std::size_t at = 0; added && at < matcher_.node_sets()[best->first].nodes.size(); ++at) {
-        const model::Node& node = view_.pool().nodes[matcher_.node_sets()[best->first].nodes[at]];
-        speed = std::max(speed, node.speed);
-        cores = std::max(cores, model::offered(node).cores);
-      }
-      if (speed == 0) continue;
-      end += model::run_time(task, model::copy_estimate(task, link.copy->part), speed,
-                             std::max(task.cores, std::min(cores, task.max_cores)))
-                 .count();
-    }
-    return end;
-  }
-
-  void add_lateness(const std::vector<ChainLink>& chain) {
-    const double end = last_->place->end;
-    const double deadline = end - lateness();
-    const double soonest = soonest_end(chain);
-    Finding finding{
-        "late",
-        "",
-        fmt::format("ends {} after its deadline of {}", span_text(lateness()),
-                    format_local_time(*view_.job().deadline)),
-        fmt::format("move the deadline by {}", span_text(lateness())),
-        {{"end", end}, {"deadline", deadline}, {"lateness", lateness()}, {"soonest_end", soonest}}};
-    if (soonest > deadline + same_moment) {
-      finding.text += fmt::format("; with no waits and on the fastest nodes it would still be {} late",
-                                  span_text(soonest - deadline));
-      finding.remedy += ", or shorten its tasks, or add faster nodes";
-    } else {
-      finding.remedy += view_.plan().policy == model::Policy::fewest_late
-                            ? ", or shorten the waits below"
-                            : ", or shorten the waits below, or plan with the policy fewest-late";
-    }
-    add(std::move(finding));
   }
 
   void add_task_findings(const Copy& copy) {
@@ -278,6 +191,7 @@ class Explainer {
 template <class Named>
 std::string hint_among(std::string_view name, const Named& items) {
   std::vector<std::string_view> known;
+  known.reserve(items.size());
   for (const auto& item : items) known.emplace_back(item.name);
   return did_you_mean(name, known);
 }

@@ -55,9 +55,9 @@ std::string describe_shortage(const Reason& reason) {
 }
 
 std::string shortage_remedy(const Reason& reason) {
-  const std::string more = reason.total >= reason.needed
-                               ? "wait until others use less, or raise the owner's share"
-                               : fmt::format("add a node with {}", amount_with_name(reason, reason.needed));
+  std::string more = reason.total >= reason.needed
+                         ? "wait until others use less, or raise the owner's share"
+                         : fmt::format("add a node with {}", amount_with_name(reason, reason.needed));
   if (reason.available == 0) return more;
   return fmt::format("ask for at most {}, or {}", amount_with_name(reason, reason.available), more);
 }
