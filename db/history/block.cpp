@@ -123,7 +123,11 @@ void BlockWriter::append(const Period& period) {
 }
 
 bool BlockWriter::is_full() const {
-  return block_.bytes.size() >= std::max<std::size_t>(1100, 30 * block_.columns->size());
+  // Nearly one of SQLite's pages: blocks of half a page or a third leave holes of a quarter of the file.
+  const std::size_t most_bytes = std::max<std::size_t>(3600, 30 * block_.columns->size());
+  // A block expires whole, so even a quiet one must end.
+  const Seconds longest = std::max<Seconds>(std::chrono::hours{1}, 120 * tiers[block_.tier].step);
+  return block_.bytes.size() >= most_bytes || block_.last - block_.first >= longest;
 }
 
 BlockReader::BlockReader(std::string_view bytes, std::size_t tier, std::size_t columns)

@@ -249,7 +249,7 @@ TEST(Recorder, GivesUpRawSamplesFirstWhenItCannotSave) {
   }
   std::size_t held = 0;
   for (const Block& block : recorder.unsaved("n").blocks) held += block.bytes.size();
-  EXPECT_LT(held, 21'000U);
+  EXPECT_LT(held, 24'000U);
   EXPECT_GT(recorder.lost_until(0), from_unix_seconds(10'000));
   EXPECT_EQ(recorder.lost_until(1), Timestamp{});
 }
