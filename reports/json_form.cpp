@@ -46,7 +46,9 @@ void write_summary(JsonWriter& json, const Summary& summary) {
 }  // namespace
 
 void write_members(JsonWriter& json, const NodeIdentity& node) {
-  json.key("node").text(node.name).key("id").text(node.id).key("site").text(node.site);
+  json.key("node").text(node.name);
+  if (!node.id.empty()) json.key("id").text(node.id);
+  json.key("site").text(node.site);
 }
 
 void write_members(JsonWriter& json, const Series& series) {

@@ -171,7 +171,7 @@ wire::Methods make_methods(Parts parts) {
   add("settings.get", reader, "node", serve_settings);
   add("settings.set", wire::Role::admin, "node settings", serve_change);
   methods.add_page("/metrics", reader, [parts] { return metrics_page(parts); });
-  methods.set_identity_hint("use control.sock in the agent's state folder, as root or as the agent's user");
+  methods.set_identity_hint("; use control.sock in the agent's state folder, as root or as the agent's user");
   return methods;
 }
 
