@@ -1,5 +1,8 @@
 #include "core/worker.hpp"
 
+#include <sys/resource.h>
+#include <unistd.h>
+
 #include "core/log.hpp"
 
 namespace blomers {
@@ -27,6 +30,10 @@ void Worker::serve(const std::stop_token& stop) {
     lock.unlock();
     log::failures_of([&] { work(stop); });
   }
+}
+
+void yield_to_other_work() {
+  ::setpriority(PRIO_PROCESS, ::gettid(), 10);  // on Linux each thread has its own
 }
 
 }  // namespace blomers

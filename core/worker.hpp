@@ -34,4 +34,7 @@ class Worker {
   std::vector<std::jthread> threads_;
 };
 
+/// Lowers the priority of this thread, and of those that it starts, for good.
+void yield_to_other_work();
+
 }  // namespace blomers

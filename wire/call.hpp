@@ -26,6 +26,7 @@ enum class Fault {
   not_found = -32002,
   unavailable = -32003,  ///< no answer, or not now: the same request may succeed later
   too_large = -32004,
+  key_refused = -32005,  ///< by pool.join: try again with a new key
 };
 
 class RpcError : public Error {

@@ -22,6 +22,8 @@ class Client {
   /// Serves notifications until `done` holds. False if `timeout` passes or the connection is lost.
   bool wait_until(const std::function<bool()>& done, Seconds timeout);
 
+  bool is_connected() const { return link_.connection() != nullptr; }
+
  private:
   Connection& connected();
 

@@ -41,23 +41,31 @@ Target Membership::target() const {
   return {scheduler, std::make_shared<const tls::Context>(authority, own)};
 }
 
-bool Membership::needs_renewal(Timestamp now) const {
+Timestamp Membership::renewal_time() const {
   const tls::Holder holder = tls::read_holder(own.certificate);
-  return now > holder.valid_from + (holder.valid_until - holder.valid_from) / 3;
+  const Timestamp issued = holder.valid_from + tls::backdating;
+  return issued + (holder.valid_until - issued) / 3;
 }
 
-Membership join_pool(const Endpoint& scheduler, std::string_view invitation, const std::string& name) {
+Membership join_pool(const Endpoint& scheduler, std::string_view invitation, tls::Kind kind,
+                     const std::string& name, const std::string& private_key) {
   const std::optional<Ticket> ticket = Ticket::parse(invitation);
   if (!ticket)
     throw InputError("that is not a whole invitation; copy the line that \"blomers invite\" printed");
-  const std::string key = tls::new_private_key();
-  Client client(Target{scheduler, tls::Context::pinned_to(ticket->pin)});
-  const Json answer = client.call(
-      "pool.join",
-      {{"invitation", ticket->to_string()}, {"public_key", tls::public_key_of(key)}, {"name", name}});
-  return {scheduler,
-          required_member<std::string>(answer, "authority"),
-          {key, required_member<std::string>(answer, "certificate")}};
+  const std::string key = private_key.empty() ? tls::new_private_key() : private_key;
+  try {
+    Client client(Target{scheduler, tls::Context::pinned_to(ticket->pin)});
+    const Json answer = client.call("pool.join", {{"invitation", ticket->to_string()},
+                                                  {"public_key", tls::public_key_of(key)},
+                                                  {"name", name},
+                                                  {"kind", name_of(kind)}});
+    return {scheduler,
+            required_member<std::string>(answer, "authority"),
+            {key, required_member<std::string>(answer, "certificate")}};
+  } catch (const RpcError& error) {
+    if (error.fault() != Fault::key_refused || private_key.empty()) throw;
+    return join_pool(scheduler, invitation, kind, name);
+  }
 }
 
 }  // namespace blomers::wire

@@ -23,11 +23,13 @@ struct Membership {
   void save(const std::filesystem::path& file) const;
 
   Target target() const;
-  /// Once a third of the certificate's life has passed, which leaves a machine that is often off the rest.
-  bool needs_renewal(Timestamp now) const;
+  /// A third into the certificate's life, which leaves the rest for a machine that is often off.
+  Timestamp renewal_time() const;
 };
 
-/// Redeems an invitation, with a new key that never leaves this machine. Blocks, and throws.
-Membership join_pool(const Endpoint& scheduler, std::string_view invitation, const std::string& name);
+/// Redeems an invitation for a node or a user, with `private_key` if one is given and the pool takes
+/// it, and otherwise with a new one. The key never leaves this machine. Blocks, and throws.
+Membership join_pool(const Endpoint& scheduler, std::string_view invitation, tls::Kind kind,
+                     const std::string& name, const std::string& private_key = "");
 
 }  // namespace blomers::wire

@@ -44,7 +44,8 @@ OwnedCertificate draft_certificate(EVP_PKEY* key, Kind kind, const std::string& 
   const Owned<BIGNUM, BN_free> serial(BN_new());
   BN_rand(serial.get(), 127, BN_RAND_TOP_ONE, BN_RAND_BOTTOM_ANY);
   BN_to_ASN1_INTEGER(serial.get(), X509_get_serialNumber(certificate.get()));
-  ASN1_TIME_set(X509_getm_notBefore(certificate.get()), static_cast<std::time_t>(unix_seconds(now) - 86400));
+  ASN1_TIME_set(X509_getm_notBefore(certificate.get()),
+                static_cast<std::time_t>(unix_seconds(now - backdating)));
   ASN1_TIME_set(X509_getm_notAfter(certificate.get()),
                 static_cast<std::time_t>(unix_seconds(now + lifetime)));
   for (const auto& [field, text] :
@@ -104,6 +105,8 @@ std::string fingerprint_of_key(std::string_view public_key) {
 
 Holder holder_of(const X509* certificate) {
   Holder holder{.name = subject_field(certificate, NID_commonName),
+                .public_key = written_pem(
+                    [&](BIO* out) { return PEM_write_bio_PUBKEY(out, X509_get0_pubkey(certificate)); }),
                 .key_fingerprint = fingerprint_of(X509_get0_pubkey(certificate)),
                 .valid_from = timestamp_of(X509_get0_notBefore(certificate)),
                 .valid_until = timestamp_of(X509_get0_notAfter(certificate))};

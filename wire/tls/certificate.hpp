@@ -17,6 +17,7 @@ std::string_view name_of(Kind kind);
 struct Holder {
   Kind kind = Kind::user;
   std::string name;
+  std::string public_key;
   std::string key_fingerprint;  ///< stays the same when the certificate is renewed
   Timestamp valid_from;
   Timestamp valid_until;
@@ -38,8 +39,11 @@ struct KeyPair {
 
 KeyPair new_authority(Timestamp now);
 
-/// A certificate for `public_key`, valid from a day before `now`, so that a slow clock accepts it.
-/// `hosts`, apart by spaces, are for clients such as curl, which check the name that they dialled.
+/// A certificate is valid from this long before it is issued, so that a slow clock accepts it.
+constexpr Seconds backdating{86400};
+
+/// A certificate for `public_key`. `hosts`, apart by spaces, are for clients such as curl, which check the
+/// name that they dialled.
 std::string issue(const KeyPair& authority, std::string_view public_key, Kind kind, const std::string& name,
                   Timestamp now, Seconds lifetime, std::string_view hosts = "");
 

@@ -1,0 +1,1 @@
+blomers_library(journal PUBLIC blomers::sqlite)

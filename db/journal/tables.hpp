@@ -1,0 +1,40 @@
+// The job journal's tables, as a step of the scheduler's schema.
+#pragma once
+
+#include <string_view>
+
+namespace blomers::db {
+
+// Times are Unix seconds.
+constexpr std::string_view journal_tables = R"sql(
+  CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    user TEXT NOT NULL,
+    key TEXT,  -- of its submission, so that a retry counts once
+    priority INTEGER NOT NULL,
+    deadline REAL,
+    tasks INTEGER NOT NULL,
+    submitted REAL NOT NULL,
+    ended REAL,
+    outcome TEXT,
+    done INTEGER NOT NULL DEFAULT 0,
+    core_seconds REAL NOT NULL DEFAULT 0,
+    definition TEXT NOT NULL
+  );
+  CREATE INDEX jobs_by_name ON jobs (name);
+  CREATE INDEX jobs_by_key ON jobs (user, key) WHERE key IS NOT NULL;
+  CREATE INDEX jobs_by_end ON jobs (ended);
+  CREATE TABLE runs (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    state TEXT NOT NULL,
+    nodes TEXT NOT NULL,  -- a name a line
+    cores INTEGER NOT NULL,
+    start REAL NOT NULL,
+    end REAL NOT NULL,
+    PRIMARY KEY (job, task)
+  ) WITHOUT ROWID;
+)sql";
+
+}  // namespace blomers::db

@@ -1,0 +1,1 @@
+blomers_library(scheduler_db PUBLIC blomers::sqlite)

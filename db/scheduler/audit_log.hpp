@@ -1,0 +1,33 @@
+// Who changed what, and when.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "db/sqlite/database.hpp"
+
+namespace blomers::db {
+
+struct AuditEntry {
+  Timestamp time;
+  std::string user;
+  std::string address;
+  std::string action;  ///< the method's name
+  std::string subject;
+};
+
+class AuditLog {
+ public:
+  explicit AuditLog(Database& database) : database_(database) {}
+
+  void append(const AuditEntry& entry);
+  /// The latest `count`, oldest first.
+  std::vector<AuditEntry> latest(int count);
+  void prune(Timestamp before);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace blomers::db

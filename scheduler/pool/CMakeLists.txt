@@ -1,0 +1,1 @@
+blomers_library(pool PUBLIC blomers::model blomers::wire blomers::scheduler_db)

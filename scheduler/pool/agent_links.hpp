@@ -1,0 +1,77 @@
+// The connections to all agents, on one thread: dials or adopts them, subscribes, and notices silence.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/pool/roster.hpp"
+#include "wire/link.hpp"
+
+namespace blomers::pool {
+
+/// An agent that speaks for no node.
+struct AbsentAgent {
+  std::string address;
+  std::string cause;
+  bool conflict = false;  ///< it claims another agent's node; otherwise it has never answered
+};
+
+class AgentLinks {
+ public:
+  AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after);
+
+  /// Applies to subscriptions from now on.
+  void set_stale_after(Seconds span) { stale_after_ = span; }
+
+  /// Keeps a link to the agent, by its address in the network map. Nothing happens if it has one.
+  void dial(const wire::Target& target);
+  /// Takes over a connection that an enrolled agent opened. `part` tells apart the processes of one
+  /// machine, and `instance` a process that dials again from a clone. Throws an RpcError for a clone.
+  void adopt(const std::shared_ptr<wire::Connection>& connection, const std::string& part,
+             const std::string& instance);
+  /// Hangs up, and takes the agent's nodes out of the roster.
+  void drop(const std::string& address);
+
+  bool dials(const std::string& address) const;
+  /// Null unless the agent is heard.
+  std::shared_ptr<wire::Connection> connection(const std::string& address) const;
+  std::vector<AbsentAgent> absent() const;
+
+ private:
+  struct Agent {
+    std::string address;
+    std::string owner;
+    std::string instance;
+    std::optional<wire::Link> link;  ///< unless it dials us
+    std::weak_ptr<wire::Connection> connection;
+    Instant last_heard;
+    Seconds patience{0};
+  };
+  struct Conflict {
+    std::string cause;
+    Instant noticed;
+  };
+
+  void subscribe(Agent& agent, wire::Connection& connection);
+  void take_offers(Agent& agent, const Json& listing);
+  Agent* sender_of(const wire::Call& call);
+  void lose(const std::string& address, const std::string& cause);
+  void note_conflict(const std::string& address, const std::string& cause);
+  void sweep();
+
+  wire::EventLoop& loop_;
+  const Clock& clock_;
+  Roster& roster_;
+  Seconds stale_after_;
+  wire::Methods notifications_;
+  std::shared_ptr<const wire::Terms> terms_;
+  std::map<std::string, Agent> agents_;
+  std::unordered_map<const wire::Connection*, Agent*> by_connection_;
+  std::map<std::string, Conflict> conflicts_;
+  wire::Timer sweep_;
+};
+
+}  // namespace blomers::pool

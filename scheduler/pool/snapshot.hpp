@@ -1,0 +1,33 @@
+// The pool at one moment, which a planner's thread may keep while the live one moves on.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "scheduler/model/job.hpp"
+#include "scheduler/model/pool.hpp"
+#include "scheduler/pool/capacity.hpp"
+
+namespace blomers::pool {
+
+struct NodeSnapshot {
+  std::string name;
+  std::string site;
+  Capacity capacity;
+  std::shared_ptr<const Inventory> inventory;
+  std::string unavailable;  ///< why it takes no new work, if so
+};
+
+struct Snapshot {
+  std::vector<NodeSnapshot> nodes;
+  std::shared_ptr<const model::PoolFile>
+      file;  ///< what the administrator wrote over the measures, if anything
+};
+
+/// The pool to plan `jobs` on. Its nodes list only the software that those jobs name, so that nodes
+/// which agree on that share one list, and are matched once.
+model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs);
+
+}  // namespace blomers::pool
