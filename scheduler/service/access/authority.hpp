@@ -1,0 +1,31 @@
+// The pool's own certificate authority, made at the scheduler's first start.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "db/scheduler/grant_store.hpp"
+#include "wire/tls/context.hpp"
+
+namespace blomers::service {
+
+class Authority {
+ public:
+  Authority(const Clock& clock, db::GrantStore& store);
+
+  const std::string& certificate() const { return pair_.certificate; }
+  /// What tickets carry, so that their holder can tell this pool from any other.
+  const std::string& pin() const { return pin_; }
+
+  std::string issue(std::string_view public_key, tls::Kind kind, const std::string& name,
+                    Seconds lifetime) const;
+  /// The scheduler's own side of TLS, with a new key that is never stored.
+  std::shared_ptr<const tls::Context> scheduler_context(const std::string& hosts, Seconds lifetime) const;
+
+ private:
+  const Clock& clock_;
+  tls::KeyPair pair_;
+  std::string pin_;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,3 @@
+blomers_library(job_service
+  PUBLIC blomers::queue blomers::pool blomers::journal blomers::ledger
+  PRIVATE blomers::formats blomers::explain blomers::planner blomers::baselines)

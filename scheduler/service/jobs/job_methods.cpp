@@ -1,0 +1,200 @@
+#include "scheduler/service/jobs/job_methods.hpp"
+
+#include <fmt/core.h>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "scheduler/explain/explanation.hpp"
+#include "scheduler/formats/jobs.hpp"
+#include "scheduler/service/jobs/submission.hpp"
+
+namespace blomers::service {
+namespace {
+
+bool may_manage(const wire::Caller& caller, const db::JobRow& job) {
+  return caller.role == wire::Role::admin || (!caller.user.empty() && caller.user == job.user);
+}
+
+/// Keeps only what shapes the plan, so that a field added later is private until it is named here.
+Json public_part_of(const Json& definition) {
+  const auto only = [](const Json& object, std::string_view keys) {
+    Json kept = Json::object();
+    for (const std::string_view key : split(keys)) {
+      if (const Json& value = member(object, key); !value.is_null()) kept[std::string(key)] = value;
+    }
+    return kept;
+  };
+  Json job = only(definition, "version name user priority start deadline");
+  for (const Json& task : member(definition, "tasks")) {
+    job["tasks"].push_back(only(task, "name after count estimate nodes cores memory disk needs prefers"));
+  }
+  return job;
+}
+
+Json runs_json(const std::vector<db::RunRow>& runs) {
+  Json list = Json::array();
+  for (const db::RunRow& run : runs) {
+    list.push_back({{"task", run.task},
+                    {"state", run.state},
+                    {"nodes", run.nodes},
+                    {"cores", run.cores},
+                    {"start", unix_seconds(run.start)},
+                    {"end", unix_seconds(run.end)}});
+  }
+  return list;
+}
+
+}  // namespace
+
+void answer_on(Worker& worker, const wire::Call& call, std::function<void(const std::stop_token&)> work) {
+  const bool taken = worker.submit(
+      [call, work = std::move(work)](const std::stop_token& stop) { call.attempt([&] { work(stop); }); });
+  if (!taken) call.fail(wire::Fault::unavailable, "too many such requests are waiting; try again");
+}
+
+JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
+                       Planning& planning, pool::LivePool& pool)
+    : loop_(loop), clock_(clock), book_(book), planning_(planning), pool_(pool) {
+  using enum wire::Role;
+  methods.add("jobs.submit", submitter, "text file jobs directory key",
+              std::bind_front(&JobMethods::submit, this));
+  methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
+  methods.add("jobs.get", reader, "job", std::bind_front(&JobMethods::get, this));
+  methods.add("jobs.cancel", submitter, "job", std::bind_front(&JobMethods::cancel, this));
+  methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
+}
+
+void JobMethods::submit(const wire::Call& call) {
+  const std::string key = optional_member<std::string>(call.params(), "key").value_or("");
+  if (key.size() > 200) refuse_member("key", "at most 200 bytes");
+  const auto read = [this, call, key, pool = pool_.snapshot(), now = clock_.utc()](const std::stop_token&) {
+    const auto jobs = std::make_shared<std::vector<Submitted>>();
+    for (model::Job& job : jobs_in(call, *pool, now)) {
+      std::string definition = dump_json(formats::job_to_json(job));
+      jobs->push_back({std::move(job), std::move(definition)});
+    }
+    loop_.dispatch([this, call, key, jobs] {
+      book_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
+                   [call](const std::vector<db::JobRow>& rows) {
+                     Json accepted = Json::array();
+                     for (const db::JobRow& row : rows)
+                       accepted.push_back({{"id", row.id}, {"name", row.name}});
+                     call.reply({{"jobs", std::move(accepted)}});
+                   });
+    });
+  };
+  constexpr std::size_t quick_to_read = 16 << 10;
+  const Json& text = member(call.params(), "text");
+  const std::size_t size =
+      text.is_string() ? text.get_ref<const std::string&>().size() : dump_json(call.params()).size();
+  size <= quick_to_read ? read({}) : answer_on(readings_, call, read);
+}
+
+void JobMethods::list(const wire::Call& call) {
+  const std::string user = optional_member<std::string>(call.params(), "user").value_or("");
+  const int finished = optional_member<int>(call.params(), "finished").value_or(100);
+  if (finished < 0 || finished > 100'000) refuse_member("finished", "from 0 to 100000");
+  planning_.when_current([this, call, user, finished] {
+    Json jobs = Json::array();
+    for (const db::JobRow& row : book_.journal().finished(user, finished)) jobs.push_back(summary_of(row));
+    for (const auto& [id, queued] : book_.queue().jobs()) {
+      const model::Job& job = queued.job();
+      if (!user.empty() && job.user != user) continue;
+      jobs.push_back(summary_of(
+          {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
+    }
+    call.reply({{"jobs", std::move(jobs)}});
+  });
+}
+
+void JobMethods::get(const wire::Call& call) {
+  const db::JobRow row = job_named_in(call);
+  answer_on(answers_, call,
+            [call, summary = summary_of(row), whole = may_manage(call.caller(), row),
+             definition = book_.journal().definition(row.id),
+             runs = book_.journal().runs(row.id)](const std::stop_token&) {
+              Json job = summary;
+              job["definition"] = whole ? parse_json(definition) : public_part_of(parse_json(definition));
+              job["runs"] = runs_json(runs);
+              call.reply(job);
+            });
+}
+
+void JobMethods::cancel(const wire::Call& call) {
+  const db::JobRow row = job_named_in(call);
+  if (!may_manage(call.caller(), row)) {
+    throw wire::RpcError(wire::Fault::forbidden,
+                         fmt::format("the job {} belongs to {}", in_quotes(row.name), row.user));
+  }
+  if (row.end && row.end->outcome != "cancelled")
+    throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  book_.cancel(call, row.id,
+               [this, call, row] { call.reply(summary_of(book_.journal().find(row.id).value_or(row))); });
+}
+
+void JobMethods::explain(const wire::Call& call) {
+  const db::JobRow row = job_named_in(call);
+  const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
+  planning_.when_current([this, call, asked = row, task] {
+    const db::JobRow job = book_.journal().find(asked.id).value_or(asked);
+    if (job.end) {
+      const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
+                                              format_local_time(job.end->time), job.end->done, job.tasks);
+      return call.reply(
+          explain::to_json({.job = job.name, .task = task, .state = job.end->outcome, .summary = summary}));
+    }
+    answer_on(answers_, call,
+              [call, name = job.name, task, schedule = planning_.schedule()](const std::stop_token&) {
+                call.reply(explain::to_json(
+                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, name, task)));
+              });
+  });
+}
+
+db::JobRow JobMethods::job_named_in(const wire::Call& call) {
+  std::optional<db::JobRow> row;
+  const Json& wanted = member(call.params(), "job");
+  if (wanted.is_number()) {
+    row = book_.journal().find(required_member<std::int64_t>(call.params(), "job"));
+  } else {
+    const auto name = required_member<std::string>(call.params(), "job");
+    row = book_.journal().latest_named(name);
+    if (const auto id = parse_number<std::int64_t>(name); !row && id) row = book_.journal().find(*id);
+  }
+  if (row) return *row;
+  const std::string shown = wanted.is_string() ? in_quotes(wanted.get<std::string>()) : dump_json(wanted);
+  throw wire::RpcError(wire::Fault::not_found,
+                       fmt::format("there is no job {}; \"blomers jobs\" lists them", shown));
+}
+
+Json JobMethods::summary_of(const db::JobRow& row) const {
+  Json job{{"id", row.id},
+           {"name", row.name},
+           {"user", row.user},
+           {"priority", row.priority},
+           {"submitted", unix_seconds(row.submitted)},
+           {"tasks", row.tasks},
+           {"running", 0},
+           {"unplaced", 0}};
+  if (row.deadline) job["deadline"] = unix_seconds(*row.deadline);
+  const queue::QueuedJob* queued = book_.queue().find(row.id);
+  if (queued == nullptr) {
+    const db::JobEnd end = row.end.value_or(db::JobEnd{});
+    job.update({{"state", end.outcome},
+                {"ended", unix_seconds(end.time)},
+                {"done", end.done},
+                {"late", row.deadline && end.time > *row.deadline}});
+    return job;
+  }
+  job.update({{"state", queued->runs().empty() ? "queued" : "running"},
+              {"running", queued->running()},
+              {"done", queued->done()}});
+  const queue::Schedule& schedule = *planning_.schedule();
+  if (const model::PlannedJob* planned = schedule.planned(row.id)) {
+    job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});
+    if (planned->end) job["expected_end"] = unix_seconds(schedule.plan.origin + Seconds{*planned->end});
+  }
+  return job;
+}
+
+}  // namespace blomers::service

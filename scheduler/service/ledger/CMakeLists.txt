@@ -1,0 +1,1 @@
+blomers_library(ledger PUBLIC blomers::scheduler_db blomers::wire)

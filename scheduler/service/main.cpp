@@ -1,0 +1,77 @@
+#include <fmt/core.h>
+
+#include <csignal>
+
+#include "core/arguments/command_line.hpp"
+#include "core/log.hpp"
+#include "scheduler/service/service.hpp"
+#include "wire/supervisor.hpp"
+
+namespace blomers::service {
+namespace {
+
+struct Options {
+  std::string config;
+  bool check_config = false;
+  std::vector<std::string> agents;
+  std::vector<settings::Setting> flags;
+
+  Settings load() const {
+    Settings loaded = load_settings(config, flags);
+    for (const std::string& agent : agents)
+      loaded.agents.push_back(wire::Endpoint::parse(agent, wire::agent_port));
+    return loaded;
+  }
+};
+
+ExitStatus serve(const Options& options) {
+  Settings settings = options.load();
+  if (options.check_config) {
+    fmt::print("the settings are valid\n");
+    return ExitStatus::done;
+  }
+  wire::EventLoop loop;
+  loop.stop_on_signals();
+  std::optional<Service> service;
+  loop.on_signal(SIGHUP, [&] {
+    try {
+      service->reconfigure(options.load());
+      log::info("reloaded the settings");
+    } catch (const InputError& error) {
+      log::error("the settings stay as they were: {}", error.what());
+    }
+  });
+  service.emplace(loop, system_clock(), std::move(settings));
+  const wire::Supervisor supervisor(loop);
+  loop.run();
+  return ExitStatus::done;
+}
+
+}  // namespace
+}  // namespace blomers::service
+
+int main(int argc, char** argv) {
+  using namespace blomers;
+  service::Options options;
+  const auto setting = [&options](const std::string& key) {
+    return [&options, key](const std::string& value) { options.flags.push_back({key, value}); };
+  };
+  CommandLine line("blomers-scheduler", "Reads a site's agents, keeps its queue of jobs, and plans them.");
+  line.root()
+      .option("--listen", "HOST:PORT", setting("listen"),
+              "Where to listen (127.0.0.1:7471); other machines must use TLS")
+      .option("--state-dir", "DIR", setting("state_dir"), "Where to keep the database and control.sock")
+      .option("--agent", "HOST:PORT", options.agents, "Add this agent to the network map; may be repeated")
+      .option("--site", "NAME", setting("site"), "The name of this site")
+      .option("--pool", "FILE", setting("pool"),
+              "A pool file with speeds, resources and owners' rules for the nodes")
+      .option("--policy", "NAME", setting("planner.policy"), "What plans should be best at (earliest-end)")
+      .option("--threads", "N", setting("planner.threads"),
+              "The threads of the search (2 to 4, by the machine)")
+      .option("--stale-after", "TIME", setting("stale_after"), "The silence that makes a node stale (15s)")
+      .option("--config", "FILE", options.config, "Read settings from this TOML file, and again on SIGHUP")
+      .flag("--check-config", options.check_config, "Check the settings and exit")
+      .example("blomers-scheduler --state-dir state --agent 127.0.0.1:7470")
+      .action([&] { return service::serve(options); });
+  return line.run(argc, argv);
+}

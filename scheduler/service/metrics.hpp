@@ -1,0 +1,13 @@
+// The scheduler's own figures, in Prometheus's text format.
+#pragma once
+
+#include <string>
+
+#include "scheduler/service/jobs/planning.hpp"
+
+namespace blomers::service {
+
+std::string metrics_text(const pool::Roster& roster, const queue::Queue& queue, const Planning& planning,
+                         std::size_t connections, bool journal_writable);
+
+}  // namespace blomers::service

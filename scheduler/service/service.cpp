@@ -1,0 +1,130 @@
+#include "scheduler/service/service.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+
+#include "core/host.hpp"
+#include "core/json.hpp"
+#include "core/log.hpp"
+#include "core/version.hpp"
+#include "db/scheduler/schema.hpp"
+#include "scheduler/service/metrics.hpp"
+
+namespace blomers::service {
+namespace {
+
+/// The folder is open to all for the socket's sake, but the database holds keys and commands.
+std::filesystem::path private_database_file(const std::filesystem::path& folder) {
+  std::filesystem::path file = folder / db::scheduler_file_name;
+  const FileDescriptor made(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
+  if (!made) throw_errno("cannot write " + file.string());
+  return file;
+}
+
+}  // namespace
+
+Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
+    : clock_(clock),
+      settings_(std::move(settings)),
+      claim_(claim_state_folder(settings_.state_dir)),
+      database_(private_database_file(settings_.state_dir), db::scheduler_schema(),
+                db::Durability::each_commit),
+      map_(database_),
+      grants_(database_),
+      ledger_(loop, clock, database_),
+      authority_(clock, grants_),
+      gatekeeper_(clock, grants_.all(), settings_.access),
+      pool_(loop, clock, map_, settings_.stale_after,
+            [this](pool::Change change) { planning_.pool_changed(change); }),
+      book_(loop, clock, database_, ledger_, [this](JobBook::Event event) { planning_.jobs_changed(event); }),
+      planning_(loop, clock, book_, pool_, settings_.planning),
+      job_methods_(methods_, loop, clock, book_, planning_, pool_),
+      plan_methods_(methods_, clock, planning_),
+      access_methods_(methods_, clock, database_, ledger_, authority_, gatekeeper_,
+                      {.joined = [this](const std::string& key) { node_methods_.welcome(key); },
+                       .revoked = [this](const std::string& key) { node_methods_.expel(key); }}),
+      node_methods_(methods_, map_, ledger_, pool_, gatekeeper_, access_methods_),
+      server_(loop, {&methods_,
+                     [this](const wire::Credentials& shown) { return gatekeeper_.authenticate(shown); }}),
+      upkeep_(loop, [this] { do_upkeep(); }) {
+  add_own_methods();
+  do_upkeep();
+  server_.listen(control_socket());
+  if (settings_.listen) bound_ = server_.listen(*settings_.listen);
+  apply_pool_settings();
+  for (const std::string& address : map_.agents())
+    pool_.links().dial({wire::Endpoint::parse(address, wire::agent_port)});
+}
+
+void Service::reconfigure(Settings settings) {
+  if (settings.listen != settings_.listen || settings.state_dir != settings_.state_dir) {
+    log::warning("a change of listen or state_dir takes a restart");
+  }
+  settings.listen = settings_.listen;
+  settings.state_dir = settings_.state_dir;
+  settings_ = std::move(settings);
+  gatekeeper_.configure(settings_.access);
+  planning_.configure(settings_.planning);
+  apply_pool_settings();
+  do_upkeep();
+  ledger_.commit({.write = [this] {
+    db::AuditLog(database_).append({clock_.utc(), "", "", "settings.reload", "scheduler"});
+  }});
+}
+
+wire::Endpoint Service::control_socket() const {
+  return wire::Endpoint::unix_socket(settings_.state_dir / wire::control_socket_name);
+}
+
+void Service::apply_pool_settings() {
+  pool_.links().set_stale_after(settings_.stale_after);
+  pool_.set_file(settings_.pool);
+  for (const wire::Endpoint& agent : settings_.agents) pool_.links().dial({agent});
+  ledger_.commit({.write = [this] {
+    for (const wire::Endpoint& agent : settings_.agents) map_.add_agent(agent.to_string());
+  }});
+}
+
+void Service::add_own_methods() {
+  methods_.set_identity_hint(fmt::format("; use the socket (--server {}) or a token", control_socket().path));
+  methods_.add("service.info", wire::Role::reader, "", [this](const wire::Call& call) {
+    Json info{{"version", product_version()},
+              {"time", unix_seconds(clock_.utc())},
+              {"site", settings_.site},
+              {"control_socket", control_socket().path},
+              {"authority", authority_.certificate()},
+              {"state", {{"status", ledger_.fault().empty() ? "ok" : "failed"}}}};
+    if (!ledger_.fault().empty()) info["state"]["error"] = ledger_.fault();
+    if (bound_ && !bound_->is_unix()) {
+      info["listen"] = bound_->to_string();
+      info["address"] = wire::Endpoint{public_host(), bound_->port}.to_string();
+    }
+    call.reply(info);
+  });
+  methods_.add_page("/healthz", wire::Role::stranger, [this] {
+    return ledger_.fault().empty() ? http::Response{.body = "ok\n"}
+                                   : http::Response{.status = 503, .body = "the journal cannot be written\n"};
+  });
+  methods_.add_page("/metrics", wire::Role::reader, [this] {
+    return http::Response{200, "text/plain; version=0.0.4; charset=utf-8",
+                          metrics_text(pool_.roster(), book_.queue(), planning_, server_.connection_count(),
+                                       ledger_.fault().empty())};
+  });
+}
+
+void Service::do_upkeep() {
+  // The scheduler's certificate is made anew each time, and lasts long enough to outlive a suspend.
+  server_.use_tls(
+      authority_.scheduler_context("localhost 127.0.0.1 ::1 " + public_host(), Seconds{90 * 86400}));
+  book_.prune(clock_.utc() - settings_.keep_jobs);
+  ledger_.commit({.write = [this] { db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); }});
+  upkeep_.start(std::min(settings_.keep_jobs, Seconds{3600}));
+}
+
+std::string Service::public_host() const {
+  if (!settings_.public_host.empty()) return settings_.public_host;
+  const std::string host = settings_.listen ? settings_.listen->host : "localhost";
+  return host == "0.0.0.0" || host == "::" ? host_name() : host;
+}
+
+}  // namespace blomers::service

@@ -1,0 +1,53 @@
+// A whole scheduler on one event loop: its parts, wired together.
+#pragma once
+
+#include "scheduler/service/access/access_methods.hpp"
+#include "scheduler/service/jobs/job_methods.hpp"
+#include "scheduler/service/jobs/plan_methods.hpp"
+#include "scheduler/service/node_methods.hpp"
+#include "scheduler/service/settings.hpp"
+#include "wire/server.hpp"
+
+namespace blomers::service {
+
+/// The loop must not run again once this is destroyed.
+class Service {
+ public:
+  /// Takes the state folder, restores what is stored there, and listens. Throws an Error.
+  Service(wire::EventLoop& loop, const Clock& clock, Settings settings);
+
+  /// Applies new settings, but for the address and the state folder, which need a restart.
+  void reconfigure(Settings settings);
+
+  wire::Endpoint control_socket() const;
+  pool::LivePool& pool() { return pool_; }
+
+ private:
+  void apply_pool_settings();
+  void add_own_methods();
+  void do_upkeep();
+  std::string public_host() const;
+
+  const Clock& clock_;
+  Settings settings_;
+  FileDescriptor claim_;
+  db::Database database_;
+  db::NetworkMap map_;
+  db::GrantStore grants_;
+  Ledger ledger_;
+  Authority authority_;
+  Gatekeeper gatekeeper_;
+  wire::Methods methods_;
+  pool::LivePool pool_;
+  JobBook book_;
+  Planning planning_;
+  JobMethods job_methods_;
+  PlanMethods plan_methods_;
+  AccessMethods access_methods_;
+  NodeMethods node_methods_;
+  wire::Server server_;
+  std::optional<wire::Endpoint> bound_;
+  wire::Timer upkeep_;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,86 @@
+#include "scheduler/service/settings.hpp"
+
+#include <algorithm>
+#include <thread>
+
+#include "core/settings/keys.hpp"
+#include "core/text.hpp"
+#include "scheduler/formats/jobs.hpp"
+#include "scheduler/formats/pools.hpp"
+#include "scheduler/planner/baselines/algorithms.hpp"
+
+namespace blomers::service {
+namespace {
+
+using Text = const std::string&;
+constexpr Seconds century{100 * 365 * 86400.0};
+
+wire::Role read_role(Text text, wire::Role highest) {
+  const wire::Role role = equals_ignoring_case(text, "none") ? wire::Role::stranger : wire::parse_role(text);
+  if (role > highest) throw InputError("it must be none or reader, since a change needs an identity");
+  return role;
+}
+
+/// Paths count from `folder`, that of the settings' file.
+std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& folder) {
+  using settings::read_duration;
+  const auto read_agents = [&s](Text text) {
+    for (const std::string& address : settings::read_list(text))
+      s.agents.push_back(wire::Endpoint::parse(address, wire::agent_port));
+  };
+  const auto read_pool = [&s, folder](Text text) {
+    const std::string file = folder / text;
+    s.pool = text.empty() ? nullptr
+                          : std::make_shared<const model::PoolFile>(
+                                formats::read_pool(read_text_file(file, formats::max_input_size), file));
+  };
+  const auto key = [](const char* name, std::function<void(Text)> read) {
+    return settings::Key{.name = name, .read = std::move(read)};
+  };
+  return {
+      key("listen", [&s](Text text) { s.listen = wire::Endpoint::parse(text, wire::scheduler_port); }),
+      key("state_dir", [&s, folder](Text text) { s.state_dir = std::filesystem::absolute(folder / text); }),
+      key("site", [&s](Text text) { s.site = text; }),
+      key("public_host",
+          [&s](Text text) { s.public_host = text.empty() ? "" : wire::Endpoint::parse(text, 0).host; }),
+      key("agents", read_agents),
+      key("pool", read_pool),
+      key("stale_after",
+          [&s](Text text) { s.stale_after = read_duration(text, Seconds{0.5}, Seconds{600}); }),
+      key("keep_jobs", [&s](Text text) { s.keep_jobs = read_duration(text, Seconds{1}, century); }),
+      key("keep_audit", [&s](Text text) { s.keep_audit = read_duration(text, Seconds{1}, century); }),
+      key("planner.policy", [&s](Text text) { s.planning.policy = model::parse_policy(text); }),
+      key("planner.algorithm", [&s](Text text) { s.planning.algorithm = planner::algorithm_named(text); }),
+      key("planner.threads",
+          [&s](Text text) { s.planning.threads = static_cast<int>(settings::read_whole(text, 1, 256)); }),
+      key("planner.search_limit",
+          [&s](Text text) { s.planning.search_limit = read_duration(text, Seconds{0}, Seconds{86400}); }),
+      key("access.admins", [&s](Text text) { s.access.admins = settings::read_list(text); }),
+      key("access.local_users",
+          [&s](Text text) { s.access.local_users = read_role(text, wire::Role::admin); }),
+      key("access.anonymous", [&s](Text text) { s.access.anonymous = read_role(text, wire::Role::reader); }),
+      key("access.remote_anonymous",
+          [&s](Text text) { s.access.remote_anonymous = read_role(text, wire::Role::reader); }),
+      key("access.certificate_lifetime",
+          [&s](Text text) { s.access.certificate_lifetime = read_duration(text, Seconds{5}, century / 10); }),
+  };
+}
+
+}  // namespace
+
+Settings load_settings(const std::filesystem::path& file, const std::vector<settings::Setting>& flags) {
+  Settings loaded;
+  loaded.planning.threads = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 2, 4);
+  if (!file.empty()) {
+    const settings::File content = settings::read_settings(file);
+    for (const settings::Section& section : content.sections) {
+      throw InputError(section.where,
+                       "the scheduler has no list of tables called " + in_quotes(section.name));
+    }
+    settings::apply_settings(keys_of(loaded, file.parent_path()), content.settings);
+  }
+  settings::apply_settings(keys_of(loaded, ""), flags);
+  return loaded;
+}
+
+}  // namespace blomers::service

@@ -1,0 +1,34 @@
+// The scheduler's settings, and the file and flags that they come from.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/settings/file.hpp"
+#include "scheduler/service/access/gatekeeper.hpp"
+#include "scheduler/service/jobs/planning.hpp"
+#include "wire/endpoint.hpp"
+
+namespace blomers::service {
+
+struct Settings {
+  std::optional<wire::Endpoint> listen = wire::Endpoint{"127.0.0.1", wire::scheduler_port};
+  std::filesystem::path state_dir = default_state_folder("scheduler");
+  std::string site;
+  std::string public_host;  ///< the name that invitations give; by default the machine's own
+  std::vector<wire::Endpoint> agents;
+  std::shared_ptr<const model::PoolFile> pool;
+  Seconds stale_after{15};
+  Seconds keep_jobs{30 * 86400};
+  Seconds keep_audit{365 * 86400};
+  PlanningSettings planning;
+  AccessSettings access;
+};
+
+/// The defaults, then `file` unless it is empty, then `flags`. Throws an InputError with the file,
+/// line and cause.
+Settings load_settings(const std::filesystem::path& file, const std::vector<settings::Setting>& flags);
+
+}  // namespace blomers::service
