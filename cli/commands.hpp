@@ -6,13 +6,25 @@
 namespace blomers::cli {
 
 // Measuring.
+void add_nodes(Session& session);
+void add_report(Session& session);
 
 // Planning.
 void add_plan(Session& session);
 void add_explain(Session& session);
 
 // The queue.
+void add_submit(Session& session);
+void add_jobs(Session& session);
+void add_schedule(Session& session);
+void add_cancel(Session& session);
 
 // Administering.
+void add_configure(Session& session);
+void add_invite(Session& session);
+void add_join(Session& session);
+void add_tokens(Session& session);
+void add_audit(Session& session);
+void add_backup(Session& session);
 
 }  // namespace blomers::cli

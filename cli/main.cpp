@@ -6,14 +6,26 @@ int main(int argc, char** argv) {
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");
   Session session(line.root());
   // Measuring.
+  add_nodes(session);
+  add_report(session);
 
   // Planning.
   add_plan(session);
   add_explain(session);
 
   // The queue.
+  add_submit(session);
+  add_jobs(session);
+  add_schedule(session);
+  add_cancel(session);
 
   // Administering.
+  add_configure(session);
+  add_invite(session);
+  add_join(session);
+  add_tokens(session);
+  add_audit(session);
+  add_backup(session);
 
   return line.run(argc, argv);
 }

@@ -6,10 +6,9 @@
 #include "cli/plan_comparison.hpp"
 #include "cli/plan_output.hpp"
 #include "cli/plan_search.hpp"
-#include "core/file.hpp"
+#include "cli/submission.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "scheduler/formats/jobs.hpp"
 #include "scheduler/formats/plan_json.hpp"
 #include "scheduler/planner/baselines/algorithms.hpp"
 
@@ -73,28 +72,11 @@ class PlanCommand {
         .complete();
   }
 
-  /// The file is read here too, so that a bad one gets its error even when no scheduler answers.
-  Json preview_input() const {
-    std::string text = read_text_file(file_, formats::max_input_size);
-    bool names_files = false;
-    const auto finder = [&](const std::string& pattern, const std::string& folder) {
-      names_files = true;
-      return formats::find_files(pattern, folder);
-    };
-    const std::vector<model::Job> jobs = formats::read_jobs(text, file_, system_clock().utc(), finder);
-    if (!names_files) return {{"text", std::move(text)}, {"file", file_}};
-    Json params;
-    for (const model::Job& job : jobs) params["jobs"].push_back(formats::job_to_json(job));
-    return params;
-  }
-
   /// The scheduler plans its queue too, but only the file's own jobs count for the exit status.
   bool plan_on_scheduler() {
     if (search_.origin) throw InputError("--origin needs --pool: the scheduler plans from now");
-    Json params{
-        {"text", read_text_file(file_, formats::max_input_size)}, {"file", file_}, {"seed", search_.seed}};
-    // A bad file gets its own error even when no scheduler answers.
-    formats::read_jobs(params["text"].get_ref<const std::string&>(), file_, system_clock().utc());
+    Json params = job_params_of(file_);
+    params["seed"] = search_.seed;
     if (search_.policy) params["policy"] = model::policy_name(*search_.policy);
     if (search_.generations > 0) params["generations"] = search_.generations;
     Json answer;

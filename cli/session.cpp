@@ -53,7 +53,7 @@ wire::Client& Session::scheduler() {
 
 void Session::renew_certificate() {
   std::optional<wire::Membership> membership = wire::Membership::load(wire::user_membership_file());
-  if (!membership || !membership->needs_renewal(system_clock().utc())) return;
+  if (!membership || membership->renewal_time() > system_clock().utc()) return;
   try {
     membership->own.certificate = required_member<std::string>(client_->call("pool.renew"), "certificate");
     membership->save(wire::user_membership_file());
