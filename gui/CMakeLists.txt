@@ -1,0 +1,21 @@
+find_package(Qt6 6.4 REQUIRED COMPONENTS Widgets Charts Svg GLOBAL)
+
+# As blomers_library, with Qt's signals. Each Qt file spends seconds in the same headers, so these
+# folders are one translation unit in every kind of build.
+function(blomers_qt_library name)
+  blomers_library(${name} ${ARGN})
+  set_target_properties(blomers_${name} PROPERTIES AUTOMOC ON UNITY_BUILD ON)
+  target_compile_definitions(blomers_${name} PUBLIC QT_NO_KEYWORDS)
+  # The linter reads the units before moc has run, and generated code is not ours to lint.
+  set_source_files_properties("${CMAKE_CURRENT_BINARY_DIR}/blomers_${name}_autogen/mocs_compilation.cpp"
+                              PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
+endfunction()
+
+blomers_add_folders(model remote charts)
+blomers_qt_library(gui PUBLIC blomers::gui_remote blomers::gui_charts PRIVATE blomers::wire)
+
+blomers_program(blomers-gui blomers::gui blomers::arguments)
+qt_add_resources(blomers-gui icon PREFIX / FILES blomers.svg)
+set_target_properties(blomers-gui PROPERTIES UNITY_BUILD OFF)
+install(FILES blomers-gui.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications")
+install(FILES blomers.svg DESTINATION "${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps")

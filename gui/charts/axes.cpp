@@ -1,0 +1,72 @@
+#include "gui/charts/axes.hpp"
+
+#include <QCategoryAxis>
+#include <QChart>
+#include <QGraphicsLayout>
+#include <QGraphicsScene>
+
+#include "gui/charts/colours.hpp"
+
+namespace blomers::gui {
+namespace {
+
+/// Places run from 0 to 1, since Qt Charts takes Unix times that are seconds apart for equal.
+void set_ticks(QCategoryAxis& axis, Span range, const std::vector<Tick>& ticks) {
+  for (const QString& label : axis.categoriesLabels()) axis.remove(label);
+  axis.setStartValue(-1);
+  // A label is markup, and is dropped if it equals another, as "12:00" on two days does.
+  for (int index = 0; const Tick& tick : ticks)
+    axis.append(tick.label + QString("<!--%1-->").arg(index++), (tick.value - range.from) / range.length());
+}
+
+}  // namespace
+
+struct Axes::Scene {
+  QGraphicsScene scene;
+  QChart* chart = new QChart;
+  QCategoryAxis* time = new QCategoryAxis;
+  QCategoryAxis* value = new QCategoryAxis;
+  std::optional<std::pair<Span, std::size_t>> time_shown;
+  QStringList values_shown;
+};
+
+Axes::Axes() : scene_(std::make_unique<Scene>()) {
+  QChart& chart = *scene_->chart;
+  scene_->scene.setItemIndexMethod(QGraphicsScene::NoIndex);
+  scene_->scene.addItem(&chart);
+  chart.legend()->hide();
+  chart.setBackgroundVisible(false);
+  chart.setMargins({});
+  chart.layout()->setContentsMargins(0, 0, 0, 0);
+  chart.addAxis(scene_->time, Qt::AlignBottom);
+  chart.addAxis(scene_->value, Qt::AlignLeft);
+  for (QCategoryAxis* axis : {scene_->time, scene_->value}) {
+    axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
+    axis->setTruncateLabels(false);
+    axis->setRange(0, 1);
+  }
+}
+
+Axes::~Axes() = default;
+
+void Axes::draw(QPainter& painter, const QWidget& widget, const QRectF& area, Span span,
+                const std::vector<Tick>& times, const std::vector<Tick>& values) {
+  for (QCategoryAxis* axis : {scene_->time, scene_->value}) {
+    axis->setLabelsFont(widget.font());
+    axis->setLabelsColor(ink(widget.palette(), 0.7));
+    axis->setGridLineColor(ink(widget.palette(), 0.1));
+    axis->setLinePenColor(ink(widget.palette(), 0.3));
+  }
+  QStringList labels;
+  for (const Tick& tick : values) labels << tick.label;
+  if (std::exchange(scene_->values_shown, labels) != labels)
+    set_ticks(*scene_->value, {values.front().value, values.back().value}, values);
+  if (const std::pair shown(span, times.size()); std::exchange(scene_->time_shown, shown) != shown)
+    set_ticks(*scene_->time, span, times);
+  scene_->chart->setGeometry(widget.rect());
+  scene_->chart->setPlotArea(area);
+  scene_->chart->layout()->activate();
+  scene_->scene.render(&painter, widget.rect(), widget.rect());
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,27 @@
+// The light and dark themes, and colours that colour-blind people can tell apart.
+#pragma once
+
+#include <QPalette>
+
+#include "gui/model/table_model.hpp"
+
+namespace blomers::gui {
+
+QPalette light_palette();
+QPalette dark_palette();
+
+constexpr int series_colour_count = 8;
+
+/// After Okabe and Ito's set, in a shade that shows on the palette's background.
+QColor series_colour(int index, const QPalette& palette);
+/// Dark blue for 0 to yellow for 1, ever lighter, as in the viridis map.
+QColor heat_colour(double share);
+QColor tone_colour(Tone tone, const QPalette& palette);
+
+/// Between the palette's background (0) and its text (1).
+QColor ink(const QPalette& palette, double strength);
+/// Black or white.
+QColor text_colour_on(const QColor& background);
+QColor translucent(QColor colour, int alpha);
+
+}  // namespace blomers::gui

@@ -1,0 +1,24 @@
+#include "core/arguments/command_line.hpp"
+#include "gui/launch.hpp"
+
+int main(int argc, char** argv) {
+  blomers::gui::Options options;
+  blomers::CommandLine line("blomers-gui",
+                            "Shows what a pool of machines has free, and when its work will end.");
+  line.root()
+      .argument("file", options.job_file, "A job file whose plan to preview",
+                blomers::Command::Need::optional)
+      .option("--server", "ADDRESS", options.server, "The scheduler: HOST:PORT, or its control.sock")
+      .option("--agent", "ADDRESS", options.agents, "An agent to read directly; may be repeated")
+      .option("--view", "NAME", options.view, "The first view: pool, graphs, schedule or node")
+      .option("--node", "NAME", options.nodes, "A node to graph and to show; may be repeated")
+      .option("--span", "DURATION", options.span, "How far back the graphs reach, such as 6h")
+      .option("--theme", "NAME", options.theme, "system, light or dark")
+      .option("--size", "WIDTHxHEIGHT", options.size, "The window's size")
+      .option("--screenshot", "FILE.png", options.screenshot,
+              "Save the window once its data has arrived, and exit")
+      .example("blomers-gui --server 127.0.0.1:7471")
+      .example("blomers-gui --agent 127.0.0.1:7470 --view graphs --span 1d")
+      .action([&options] { return blomers::gui::launch(options); });
+  return line.run(argc, argv);
+}

@@ -1,0 +1,52 @@
+// What the window is connected to, how that connection stands, and what the user may do through it.
+#pragma once
+
+#include <QStringList>
+#include <vector>
+
+#include "wire/identity.hpp"
+
+namespace blomers::gui {
+
+/// A scheduler, or else some agents.
+struct Address {
+  QString server;
+  QStringList agents;
+  QString token;  ///< a secret: never shown or remembered
+
+  bool empty() const { return server.isEmpty() && agents.isEmpty(); }
+  bool direct() const { return !agents.isEmpty(); }
+  /// "scheduler at lyon:7471", "agent at n1:7470", "3 agents".
+  QString title() const;
+};
+
+struct PeerState {
+  enum class Phase { connecting, up, down };
+
+  QString address;
+  Phase phase = Phase::connecting;
+  QString cause;  ///< why it is down
+  bool was_up = false;
+  QString user;  ///< empty if anonymous
+  wire::Role role = wire::Role::stranger;
+
+  friend bool operator==(const PeerState&, const PeerState&) = default;
+};
+
+struct Access {
+  Address address;
+  std::vector<PeerState> peers;
+
+  /// Whether any peer answers.
+  bool online() const;
+  /// Whether every peer has answered or failed.
+  bool settled() const;
+  /// "ada (admin)". With several agents, the highest role that one of them gives.
+  QString identity() const;
+  /// What is wrong with the connection, and what to do; empty if nothing is.
+  QString trouble() const;
+  /// Why the user cannot do `deed` ("submit jobs"), which takes `needed`; empty if they can.
+  QString refusal(wire::Role needed, const QString& deed) const;
+};
+
+}  // namespace blomers::gui

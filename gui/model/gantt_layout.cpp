@@ -1,0 +1,198 @@
+#include "gui/model/gantt_layout.hpp"
+
+#include <algorithm>
+#include <queue>
+#include <unordered_map>
+
+#include "gui/model/wording.hpp"
+#include "scheduler/model/job.hpp"
+
+namespace blomers::gui {
+namespace {
+
+constexpr double row_padding = 3;
+
+template <class Value>
+using LeastFirst = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
+
+std::vector<const model::PlannedNode*> nodes_by_site(const model::PlanRecord& plan) {
+  std::multimap<std::pair<QString, QString>, const model::PlannedNode*> sorted;
+  for (const model::PlannedNode& node : plan.nodes)
+    sorted.insert({{natural_key(to_qt(node.site)), natural_key(to_qt(node.name))}, &node});
+  std::vector<const model::PlannedNode*> nodes;
+  nodes.reserve(sorted.size());
+  for (const auto& [key, node] : sorted) nodes.push_back(node);
+  return nodes;
+}
+
+}  // namespace
+
+GanttLayout::GanttLayout(SharedPlan plan, Grouping grouping) : plan_(std::move(plan)), grouping_(grouping) {
+  make_bars();
+  assign_lanes();
+  find_arrows();
+}
+
+void GanttLayout::make_bars() {
+  std::unordered_map<std::string_view, int> jobs;
+  std::unordered_map<std::string_view, int> nodes;
+  for (int index = 0; const model::PlannedJob& job : plan_->jobs) {
+    jobs.emplace(job.name, index++);
+    if (grouping_ == Grouping::by_job) rows_.push_back({to_qt(job.name), to_qt(job.user)});
+  }
+  const auto node_row = [&](const std::string& name, const std::string& note) {
+    const auto [entry, is_new] = nodes.emplace(name, static_cast<int>(rows_.size()));
+    if (is_new) rows_.push_back({to_qt(name), to_qt(note)});
+    return entry->second;
+  };
+  if (grouping_ == Grouping::by_node) {
+    for (const model::PlannedNode* node : nodes_by_site(*plan_))
+      node_row(node->name, node->unavailable.empty() ? node->site : node->unavailable);
+  }
+  for (const model::PlacedTask& task : plan_->placements) {
+    const auto job = jobs.find(task.job);
+    if (job == jobs.end()) continue;
+    const auto add_bar = [&](int row) {
+      bars_.push_back({&task, job->second, {absolute(task.start), absolute(task.end)}, row});
+    };
+    if (grouping_ == Grouping::by_job) {
+      add_bar(job->second);
+      continue;
+    }
+    add_bar(node_row(task.node, {}));
+    for (const std::string& node : task.other_nodes) add_bar(node_row(node, {}));
+  }
+  std::ranges::stable_sort(bars_, {}, [](const Bar& bar) { return std::pair(bar.row, bar.time.from); });
+}
+
+void GanttLayout::assign_lanes() {
+  constexpr double touching = 1e-3;
+  LeastFirst<std::pair<double, int>> busy;
+  LeastFirst<int> vacant;
+  for (int index = 0; Bar & bar : bars_) {
+    Row& row = rows_[bar.row];
+    if (row.bar_count++ == 0) {
+      row.first_bar = index;
+      busy = {};
+      vacant = {};
+      vacant.push(0);
+    }
+    for (; !busy.empty() && busy.top().first <= bar.time.from + touching; busy.pop())
+      vacant.push(busy.top().second);
+    if (vacant.empty()) vacant.push(row.lanes++);
+    bar.lane = vacant.top();
+    vacant.pop();
+    busy.emplace(bar.time.to, bar.lane);
+    ++index;
+  }
+}
+
+void GanttLayout::find_arrows() {
+  for (const Bar& bar : bars_) {
+    Stage& stage = stages_[{bar.job, model::base_name(bar.task->task)}];
+    if (stage.first == nullptr || bar.time.from < stage.first->time.from) stage.first = &bar;
+    if (stage.last == nullptr || bar.time.to > stage.last->time.to) stage.last = &bar;
+  }
+  for (int job = 0; job < std::ssize(plan_->jobs); ++job) {
+    for (const model::Precedence& precedence : plan_->jobs[job].precedence) {
+      const auto to = stages_.find({job, precedence.task});
+      if (to == stages_.end()) continue;
+      for (const std::string& name : precedence.after) {
+        if (const auto from = stages_.find({job, name}); from != stages_.end())
+          arrows_.push_back({from->second.last, to->second.first});
+      }
+    }
+  }
+}
+
+void GanttLayout::fit(double room, double line) {
+  constexpr double thinnest_lane = 4;
+  const double tallest_row = line * 20;
+  const auto lay_out = [&](double lane) {
+    double top = 0;
+    for (Row& row : rows_) {
+      row.top = top;
+      row.height = std::clamp(row.lanes * lane, line + 2, tallest_row) + 2 * row_padding;
+      top += row.height;
+    }
+    return top;
+  };
+  double lane = line + 10;
+  while (lay_out(lane) > room && lane > thinnest_lane) --lane;
+}
+
+std::span<const GanttLayout::Bar> GanttLayout::bars(const Row& row) const {
+  return std::span(bars_).subspan(row.first_bar, row.bar_count);
+}
+
+Span GanttLayout::extent_of(const Bar& bar) const {
+  const Row& row = rows_[bar.row];
+  const double lane = (row.height - 2 * row_padding) / row.lanes;
+  const double top = row.top + row_padding + bar.lane * lane;
+  return {top, top + lane};
+}
+
+Span GanttLayout::time() const {
+  Span all{absolute(0), absolute(plan_->makespan)};
+  for (const Bar& bar : bars_) all = {std::min(all.from, bar.time.from), std::max(all.to, bar.time.to)};
+  return all;
+}
+
+const GanttLayout::Bar* GanttLayout::bar_at(double time, double y, double slack) const {
+  const auto below = std::ranges::upper_bound(rows_, y, {}, &Row::top);
+  if (below == rows_.begin()) return nullptr;
+  const Bar* near = nullptr;
+  for (const Bar& bar : bars(*(below - 1))) {
+    if (!extent_of(bar).contains(y)) continue;
+    if (bar.time.contains(time)) return &bar;
+    if (Span{bar.time.from - slack, bar.time.to + slack}.contains(time)) near = &bar;
+  }
+  return near;
+}
+
+const GanttLayout::Bar* GanttLayout::find(std::string_view job, std::string_view task) const {
+  const auto found = std::ranges::find_if(
+      bars_, [&](const Bar& bar) { return bar.task->task == task && bar.task->job == job; });
+  return found != bars_.end() ? &*found : nullptr;
+}
+
+const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_on, int rows_down) const {
+  if (from == nullptr) return bars_.empty() ? nullptr : bars_.data();
+  if (rows_down == 0)
+    return &bars_[std::clamp<std::ptrdiff_t>(from - bars_.data() + bars_on, 0, std::ssize(bars_) - 1)];
+  for (int row = from->row + rows_down; row >= 0 && row < std::ssize(rows_); row += rows_down) {
+    const std::span<const Bar> there = bars(rows_[row]);
+    if (there.empty()) continue;
+    return &*std::ranges::min_element(
+        there, {}, [&](const Bar& bar) { return std::abs(bar.time.from - from->time.from); });
+  }
+  return from;
+}
+
+std::vector<const GanttLayout::Bar*> GanttLayout::awaited_by(const Bar& bar) const {
+  const Bar* const first = stages_.at({bar.job, model::base_name(bar.task->task)}).first;
+  std::vector<const Bar*> awaited;
+  for (const Arrow& arrow : arrows_) {
+    if (arrow.to == first) awaited.push_back(arrow.from);
+  }
+  return awaited;
+}
+
+QHash<QString, int> job_colours(const model::PlanRecord& plan, const QHash<QString, int>& before,
+                                int colours) {
+  QHash<QString, int> given;
+  std::vector<int> uses(colours);
+  for (const model::PlannedJob& job : plan.jobs) {
+    if (const auto kept = before.find(to_qt(job.name)); kept != before.end())
+      ++uses[given[kept.key()] = *kept];
+  }
+  for (const model::PlannedJob& job : plan.jobs) {
+    if (given.contains(to_qt(job.name))) continue;
+    const auto least = std::ranges::min_element(uses);
+    ++*least;
+    given.insert(to_qt(job.name), static_cast<int>(least - uses.begin()));
+  }
+  return given;
+}
+
+}  // namespace blomers::gui

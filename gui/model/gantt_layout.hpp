@@ -1,0 +1,94 @@
+// A plan as rows of bars that do not overlap, with the arrows between them.
+#pragma once
+
+#include <QHash>
+#include <map>
+#include <memory>
+#include <span>
+
+#include "gui/model/timeline.hpp"
+#include "scheduler/model/plan_record.hpp"
+
+namespace blomers::gui {
+
+using SharedPlan = std::shared_ptr<const model::PlanRecord>;
+
+enum class Grouping { by_node, by_job };
+
+/// Times are Unix seconds, and heights are pixels from the top of the first row.
+class GanttLayout {
+ public:
+  struct Bar {
+    const model::PlacedTask* task = nullptr;
+    int job = 0;  ///< in the plan's list
+    Span time;
+    int row = 0;
+    int lane = 0;
+  };
+  struct Row {
+    QString label;
+    QString note;  ///< its site or owner, or why it takes no work
+    int first_bar = 0;
+    int bar_count = 0;
+    int lanes = 1;
+    double top = 0;
+    double height = 0;
+  };
+  struct Arrow {
+    const Bar* from;
+    const Bar* to;
+  };
+
+  GanttLayout(SharedPlan plan, Grouping grouping);
+  GanttLayout(const GanttLayout&) = delete;
+  GanttLayout& operator=(const GanttLayout&) = delete;
+
+  /// Sets the heights: lanes shrink, within limits, to fit `room`. `line` is the height of text.
+  void fit(double room, double line);
+
+  const model::PlanRecord& plan() const { return *plan_; }
+  Grouping grouping() const { return grouping_; }
+  /// By job, the rows are in the order of the plan's jobs.
+  const std::vector<Row>& rows() const { return rows_; }
+  /// In order of start.
+  std::span<const Bar> bars(const Row& row) const;
+  double height() const { return rows_.empty() ? 0 : rows_.back().top + rows_.back().height; }
+  Span extent_of(const Bar& bar) const;
+  /// From the plan's origin to the end of its work.
+  Span time() const;
+  double absolute(double plan_time) const { return unix_seconds(plan_->origin) + plan_time; }
+
+  /// `slack` is how far in time a miss still counts, for bars too thin to hit.
+  const Bar* bar_at(double time, double y, double slack) const;
+  const Bar* find(std::string_view job, std::string_view task) const;
+  /// The next bar in time, or the nearest in the next row that has any. Without `from`, the first bar.
+  const Bar* neighbour(const Bar* from, int bars_on, int rows_down) const;
+
+  /// For each precedence, from the copy that ends last to the one that starts first.
+  const std::vector<Arrow>& arrows() const { return arrows_; }
+  /// Of each task that `bar` waits for, the copy that ends last.
+  std::vector<const Bar*> awaited_by(const Bar& bar) const;
+
+ private:
+  struct Stage {
+    const Bar* first = nullptr;
+    const Bar* last = nullptr;
+  };
+
+  void make_bars();
+  void assign_lanes();
+  void find_arrows();
+
+  SharedPlan plan_;
+  Grouping grouping_;
+  std::vector<Row> rows_;
+  std::vector<Bar> bars_;
+  std::map<std::pair<int, std::string_view>, Stage> stages_;
+  std::vector<Arrow> arrows_;
+};
+
+/// Gives each job of `plan` one of `colours`: the one that it had, or else the least used.
+QHash<QString, int> job_colours(const model::PlanRecord& plan, const QHash<QString, int>& before,
+                                int colours);
+
+}  // namespace blomers::gui

@@ -1,0 +1,51 @@
+#include "gui/model/plot.hpp"
+
+#include <algorithm>
+
+namespace blomers::gui {
+
+const Point* Curve::at(double time) const {
+  constexpr double longest_hold = 60;  // of the last point, after which nothing says that it still holds
+  const auto next = std::ranges::upper_bound(points, time, {}, &Point::time);
+  if (next == points.begin()) return nullptr;
+  const Point& point = *(next - 1);
+  const double beyond = time - point.time - resolution;
+  const bool holds = next == points.end() ? beyond <= longest_hold : !next->gap;
+  return beyond <= 0 || holds ? &point : nullptr;
+}
+
+std::span<const Point> Curve::around(Span span) const {
+  auto first = std::ranges::lower_bound(points, span.from, {}, &Point::time);
+  auto last = std::ranges::upper_bound(points, span.to, {}, &Point::time);
+  if (first != points.begin()) --first;
+  if (last != points.end()) ++last;
+  return {first, last};
+}
+
+Span Plot::value_range(Span span) const {
+  std::optional<Span> range;
+  for (const Curve& curve : curves) {
+    for (const Point& point : curve.around(span)) {
+      if (!range) range = {point.minimum, point.maximum};
+      range = {std::min(range->from, point.minimum), std::max(range->to, point.maximum)};
+    }
+  }
+  if (unit == Unit::share) return {0, 1};
+  if (!range) return {0, 0};
+  return {steps ? range->from : std::min(range->from, 0.0), range->to};
+}
+
+QString Plot::csv(Span span) const {
+  QString text = csv_line({"series", "time", "mean", "minimum", "maximum", "unit", "after_gap"});
+  for (const Curve& curve : curves) {
+    for (const Point& point : curve.points) {
+      if (point.time + curve.resolution < span.from || point.time > span.to) continue;
+      text += csv_line({csv_text(curve.label), csv_time(point.time), csv_number(point.mean),
+                        csv_number(point.minimum), csv_number(point.maximum), to_qt(name_of(unit)),
+                        point.gap ? "true" : "false"});
+    }
+  }
+  return text;
+}
+
+}  // namespace blomers::gui

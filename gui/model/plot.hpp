@@ -1,0 +1,54 @@
+// What a chart over time shows: curves with their bands and gaps, and marked moments.
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gui/model/timeline.hpp"
+#include "gui/model/wording.hpp"
+
+namespace blomers::gui {
+
+/// The samples of one period.
+struct Point {
+  double time = 0;  ///< the period's start
+  double mean = 0;
+  double minimum = 0;
+  double maximum = 0;
+  bool gap = false;  ///< nothing was measured for a while before it
+};
+
+struct Curve {
+  QString label;
+  double resolution = 0;  ///< the length of a period
+  std::vector<Point> points;
+  int colour = 0;
+  int dash = 0;
+
+  /// The point in force at `time`. A steady value is sampled seldom, so it holds until the next point,
+  /// but not into a gap. Null if there is none.
+  const Point* at(double time) const;
+  /// The points within `span`, and one more on each side so that the line reaches the edges.
+  std::span<const Point> around(Span span) const;
+};
+
+struct Mark {
+  double time = 0;
+  bool rising = false;  ///< an item appeared or a threshold was exceeded, as against the reverse
+  QString text;
+};
+
+struct Plot {
+  QString title;
+  Unit unit = Unit::number;
+  std::vector<Curve> curves;
+  std::vector<Mark> marks;
+  QString notice;      ///< why there is nothing to see, if there is not
+  bool steps = false;  ///< values change in jumps, and the axis need not start at zero
+
+  /// The values that the axis must hold to show `span`.
+  Span value_range(Span span) const;
+  QString csv(Span span) const;
+};
+
+}  // namespace blomers::gui

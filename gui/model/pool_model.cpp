@@ -1,0 +1,85 @@
+#include "gui/model/pool_model.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blomers::gui {
+namespace {
+
+Cell traffic_cell(const Node& node) {
+  if (!node.received || !node.sent) return gauge_cell({node.network}, Unit::bytes_per_second);
+  const QString text = QString("↓ %1  ↑ %2")
+                           .arg(format_value(*node.received, Unit::bytes_per_second),
+                                format_value(*node.sent, Unit::bytes_per_second));
+  const bool fresh = node.network == Status::ok;
+  return {fresh ? text : '(' + text + ')', fresh ? Tone::plain : Tone::stale, *node.received + *node.sent};
+}
+
+Cell seen_cell(const Node& node, double now) {
+  if (!node.seen) return {"never", Tone::absent};
+  const double age = std::round(now - *node.seen);
+  return {age < 1 ? "now" : format_value(age, Unit::seconds) + " ago", Tone::plain, age};
+}
+
+bool has_free(const Gauge& gauge, double least) {
+  return least <= 0 || (gauge.status == Status::ok && gauge.free >= least);
+}
+
+}  // namespace
+
+PoolModel::PoolModel()
+    : TableModel({"Node", "Site", "Status", "Cores free", "Memory free", "Disk free", "Network", "Heard",
+                  "System"}) {}
+
+void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
+  // The filter looks rows up while they come and go, so the old nodes stay until the change is over.
+  QHash<QString, Node> latest;
+  std::vector<Row> rows;
+  for (const Node& node : nodes) {
+    if (latest.contains(node.id)) continue;
+    latest.insert(node.id, node);
+    rows.push_back({node.id,
+                    {{node.name},
+                     {node.site},
+                     status_cell(node),
+                     gauge_cell(node.cpu, Unit::cores),
+                     gauge_cell(node.memory, Unit::bytes),
+                     gauge_cell(node.storage, Unit::bytes),
+                     traffic_cell(node),
+                     seen_cell(node, now),
+                     {node.system}}});
+  }
+  nodes_.insert(latest);
+  replace(std::move(rows));
+  nodes_ = std::move(latest);
+}
+
+QStringList PoolModel::sites() const {
+  QStringList sites;
+  for (const Node& node : nodes_) sites.push_back(node.site);
+  sites.removeDuplicates();
+  std::ranges::sort(sites, {}, natural_key);
+  return sites;
+}
+
+void PoolFilter::set_criteria(PoolCriteria criteria) {
+  criteria_ = std::move(criteria);
+  invalidateFilter();
+}
+
+std::vector<Node> PoolFilter::nodes() const {
+  std::vector<Node> passing;
+  passing.reserve(rowCount());
+  for (int row = 0; row < rowCount(); ++row) passing.push_back(pool_.node(mapToSource(index(row, 0)).row()));
+  return passing;
+}
+
+bool PoolFilter::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const {
+  const Node& node = pool_.node(row);
+  return node.name.contains(criteria_.name, Qt::CaseInsensitive) &&
+         (!criteria_.site || node.site == *criteria_.site) && has_free(node.cpu, criteria_.cores) &&
+         has_free(node.memory, criteria_.memory) && has_free(node.storage, criteria_.disk) &&
+         (!criteria_.ids || criteria_.ids->contains(node.id));
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,157 @@
+#include "gui/model/schedule.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "scheduler/model/job.hpp"
+
+namespace blomers::gui {
+namespace {
+
+Cell moment_cell(std::optional<double> time, double now) {
+  return time ? Cell{format_moment(*time, now), Tone::plain, time} : Cell{"—", Tone::absent};
+}
+
+Cell job_state_cell(const QueuedJob& job) {
+  if (!job.active()) return {job.state, job.state == "failed" ? Tone::bad : Tone::absent};
+  if (job.unplaced > 0) return {"✕ unplaced", Tone::bad};
+  if (job.late) return {"▲ late", Tone::warning};
+  return {job.state, job.state == "running" ? Tone::good : Tone::plain};
+}
+
+Row job_row(const QueuedJob& job, double now) {
+  const double share = job.tasks > 0 ? static_cast<double>(job.done) / job.tasks : 0;
+  const QString detail =
+      QString("%1 done, %2 running, %3 unplaced").arg(job.done).arg(job.running).arg(job.unplaced);
+  return {QString::number(job.id),
+          {{job.name},
+           job_state_cell(job),
+           {QString("%1 of %2").arg(job.done).arg(job.tasks), Tone::plain, share, share, detail},
+           moment_cell(job.end, now),
+           moment_cell(job.deadline, now),
+           {job.user},
+           {QString::number(job.priority), Tone::plain, job.priority}}};
+}
+
+Cell reasons_cell(const model::UnplacedTask& task) {
+  QStringList causes;
+  QStringList advice;
+  for (const model::Reason& reason : task.reasons) {
+    causes << to_qt(model::describe(reason));
+    advice << "• " + causes.back() + "\n   What would help: " + to_qt(model::remedy(reason));
+  }
+  return {.text = causes.join("; "), .hint = advice.join('\n')};
+}
+
+QString nodes_of(const model::PlacedTask& task) {
+  QStringList names{to_qt(task.node)};
+  for (const std::string& name : task.other_nodes) names << to_qt(name);
+  return names.join(", ");
+}
+
+}  // namespace
+
+QStringList job_titles() {
+  return {"Job", "State", "Tasks done", "Ends", "Deadline", "User", "Priority"};
+}
+
+std::vector<Row> job_rows(const std::vector<QueuedJob>& jobs, double now) {
+  std::vector<QueuedJob> ordered = jobs;
+  std::ranges::sort(ordered, {}, [](const QueuedJob& job) {
+    return std::pair(!job.active(), job.active() ? job.id : -job.id);
+  });
+  std::vector<Row> rows;
+  rows.reserve(ordered.size());
+  for (const QueuedJob& job : ordered) rows.push_back(job_row(job, now));
+  return rows;
+}
+
+QStringList unplaced_titles() {
+  return {"Job", "Task", "Copies", "Why"};
+}
+
+std::vector<Row> unplaced_rows(const model::PlanRecord& plan) {
+  std::map<std::pair<std::string_view, std::string_view>, std::pair<const model::UnplacedTask*, int>> stages;
+  for (const model::UnplacedTask& task : plan.unplaced)
+    ++stages.try_emplace({task.job, model::base_name(task.task)}, &task, 0).first->second.second;
+  std::vector<Row> rows;
+  for (const auto& [names, stage] : stages) {
+    const auto [task, copies] = stage;
+    rows.push_back({to_qt(names.first) + '\n' + to_qt(names.second),
+                    {{to_qt(names.first)},
+                     {to_qt(names.second)},
+                     {QString::number(copies), Tone::plain, copies},
+                     reasons_cell(*task)}});
+  }
+  return rows;
+}
+
+Plot search_plot(const Search& search) {
+  Plot plot{.title = search.searching ? "Length of the plan (searching)" : "Length of the plan",
+            .unit = Unit::seconds,
+            .notice = "The search starts when there is work to plan.",
+            .steps = true};
+  if (search.steps.empty()) return plot;
+  Curve best{.label = "best found"};
+  Curve bound{.label = "lower bound", .colour = 1, .dash = 1};
+  for (const SearchStep& step : search.steps) {
+    const auto point = [&](double end) {
+      const double length = std::max(0.0, end - search.steps.front().time);
+      return Point{step.time, length, length, length};
+    };
+    best.points.push_back(point(step.end));
+    bound.points.push_back(point(step.bound));
+  }
+  plot.curves = {best, bound};
+  plot.notice.clear();
+  return plot;
+}
+
+QString summarise(const model::PlanRecord& plan, double now) {
+  if (plan.jobs.empty()) return "No work is planned";
+  QString text = counted(std::ssize(plan.jobs), "job") + ", " + counted(std::ssize(plan.placements), "task");
+  if (!plan.unplaced.empty()) text += QString(", %1 unplaced").arg(plan.unplaced.size());
+  if (const auto late = std::ranges::count_if(plan.jobs, [](const auto& job) { return job.lateness > 0; });
+      late > 0)
+    text += ", " + counted(late, "job") + " late";
+  if (plan.placements.empty()) return text;
+  text += "; ends " + format_moment(unix_seconds(plan.origin) + plan.makespan, now);
+  if (plan.lower_bound <= 0) return text;
+  const double excess = plan.makespan / plan.lower_bound - 1;
+  return text + (excess < 0.0005 ? ", and no plan ends sooner"
+                                 : ", " + format_value(excess, Unit::share) + " above the lower bound");
+}
+
+QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double now) {
+  const model::PlacedTask& task = *bar.task;
+  QString text =
+      QString("%1 of %2\n%3 on %4 with %5, from %6 to %7 (%8).")
+          .arg(to_qt(task.task), to_qt(task.job), task.running ? "Running" : "Planned", nodes_of(task),
+               counted(task.cores, "core"), format_moment(bar.time.from, now),
+               format_moment(bar.time.to, now), format_value(task.end - task.start, Unit::seconds));
+  const std::vector<const GanttLayout::Bar*> awaited = layout.awaited_by(bar);
+  if (!awaited.empty()) {
+    const auto* const last = std::ranges::max(awaited, {}, [](const auto* other) { return other->time.to; });
+    text += QString("\nIt comes after %1, which ends at %2.")
+                .arg(to_qt(last->task->task), format_moment(last->time.to, now));
+  }
+  if (const auto deadline = layout.plan().jobs[bar.job].deadline; deadline && task.end > *deadline)
+    text += "\nIt ends " + format_value(task.end - *deadline, Unit::seconds) + " after the job's deadline.";
+  return text;
+}
+
+QString plan_csv(const model::PlanRecord& plan) {
+  const double origin = unix_seconds(plan.origin);
+  QString text = csv_line({"job", "task", "state", "node", "cores", "start", "end"});
+  for (const model::PlacedTask& task : plan.placements) {
+    text +=
+        csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), task.running ? "running" : "planned",
+                  csv_text(nodes_of(task)), QString::number(task.cores), csv_time(origin + task.start),
+                  csv_time(origin + task.end)});
+  }
+  for (const model::UnplacedTask& task : plan.unplaced)
+    text += csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), "unplaced", "", "", "", ""});
+  return text;
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,95 @@
+#include "gui/model/wording.hpp"
+
+#include <QDateTime>
+#include <algorithm>
+#include <cmath>
+
+#include "core/clock.hpp"
+
+namespace blomers::gui {
+namespace {
+
+QString three_digits(double value) {
+  return std::abs(value) >= 100 ? QString::number(value, 'f', 0) : QString::number(value, 'g', 3);
+}
+
+}  // namespace
+
+QString to_qt(std::string_view text) {
+  return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
+}
+
+QString format_value(double value, Unit unit) {
+  constexpr double most_bytes = 9e18;
+  switch (unit) {
+    case Unit::share:
+      return three_digits(std::round(value * 1000) / 10) + '%';
+    case Unit::bytes:
+      return to_qt(format_bytes({std::llround(std::clamp(value, -most_bytes, most_bytes))}));
+    case Unit::bytes_per_second:
+      return to_qt(format_rate({value}));
+    case Unit::per_second:
+      return three_digits(value) + "/s";
+    case Unit::seconds:
+      return to_qt(format_duration(Seconds{value}));
+    case Unit::hertz:
+      return three_digits(value / 1e9) + " GHz";
+    default:
+      return three_digits(std::round(value * 100) / 100);
+  }
+}
+
+QString format_moment(double time, double now) {
+  const QDateTime moment = QDateTime::fromSecsSinceEpoch(std::llround(time));
+  const QDate today = QDateTime::fromSecsSinceEpoch(std::llround(now)).date();
+  if (moment.date() == today) return moment.toString("HH:mm:ss");
+  return moment.toString(moment.date().year() == today.year() ? "d MMM HH:mm" : "d MMM yyyy HH:mm");
+}
+
+QString counted(qsizetype count, const QString& noun) {
+  return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
+}
+
+QString plain_tip(const QString& text) {
+  if (text.isEmpty()) return {};
+  const bool wraps =
+      std::ranges::any_of(text.split('\n'), [](const QString& line) { return line.size() > 80; });
+  return QString("<p style='white-space:%1'>").arg(wraps ? "pre-wrap" : "pre") + text.toHtmlEscaped() +
+         "</p>";
+}
+
+QString natural_key(const QString& name) {
+  constexpr qsizetype widest_number = 12;
+  QString key;
+  for (qsizetype at = 0; at < name.size();) {
+    qsizetype end = at;
+    while (end < name.size() && name[end].isDigit()) ++end;
+    if (end == at) {
+      key += name[at++].toCaseFolded();
+    } else {
+      key += name.mid(at, end - at).rightJustified(widest_number, '0');
+      at = end;
+    }
+  }
+  return key;
+}
+
+QString csv_text(const QString& text) {
+  QString field = !text.isEmpty() && QString("=+-@\t\r").contains(text[0]) ? '\'' + text : text;
+  if (std::ranges::none_of(text, [](QChar c) { return QString(",;\"\r\n").contains(c); })) return field;
+  return '"' + field.replace('"', "\"\"") + '"';
+}
+
+QString csv_number(std::optional<double> value) {
+  return value ? QString::number(*value, 'g', 15) : QString();
+}
+
+QString csv_time(double time) {
+  return to_qt(format_timestamp(from_unix_seconds(time)));
+}
+
+QString csv_line(const QStringList& fields) {
+  return fields.join(',') + "\r\n";
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,38 @@
+// Values, times and other people's names as text for the screen, tooltips and CSV.
+#pragma once
+
+#include <QString>
+#include <QStringList>
+#include <string_view>
+
+#include "reports/fields.hpp"
+
+namespace blomers::gui {
+
+using reports::Unit;
+
+QString to_qt(std::string_view text);
+
+/// "12%", "3.5 GiB", "1h 02m".
+QString format_value(double value, Unit unit);
+
+/// Local time, with the date unless it is the day of `now`. Both are Unix seconds.
+QString format_moment(double time, double now);
+
+/// "1 node", "3 nodes".
+QString counted(qsizetype count, const QString& noun);
+
+/// Qt takes a tooltip for markup if it looks like it. This one shows `text` as it is.
+QString plain_tip(const QString& text);
+
+/// Orders names as people do: "n2" before "N10".
+QString natural_key(const QString& name);
+
+/// A text field, quoted if need be, that a spreadsheet will not take for a formula.
+QString csv_text(const QString& text);
+QString csv_number(std::optional<double> value);
+/// ISO 8601, in UTC.
+QString csv_time(double time);
+QString csv_line(const QStringList& fields);
+
+}  // namespace blomers::gui

@@ -1,0 +1,46 @@
+// What the services' answers become once they are read.
+#pragma once
+
+#include <functional>
+#include <optional>
+
+#include "gui/model/gantt_layout.hpp"
+#include "gui/model/table_model.hpp"
+
+namespace blomers::gui {
+
+template <class Value>
+struct Answer {
+  std::optional<Value> value;
+  QString error;  ///< why there is no value
+};
+
+template <class Value>
+using Reply = std::function<void(Answer<Value>)>;
+
+/// A node's latest reports, as rows under the titles below.
+struct NodeDetail {
+  std::vector<Row> hardware;
+  std::vector<Row> health;
+  std::vector<Row> software;
+  QString software_notice;  ///< why there is none
+
+  static QStringList hardware_titles() { return {"Part", "Name", "Description"}; }
+  static QStringList health_titles() {
+    return {"Subagent", "Status", "Latest", "Interval", "Samples", "Failures", "Took", "Error"};
+  }
+  static QStringList software_titles() { return {"Package", "Version", "Origin"}; }
+};
+
+struct JobFile {
+  QString name;
+  std::string text;
+  std::string key;  ///< makes a second submission of the same opened file queue nothing
+};
+
+struct Preview {
+  SharedPlan plan;
+  QStringList jobs;  ///< those that the file adds
+};
+
+}  // namespace blomers::gui

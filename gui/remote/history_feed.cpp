@@ -1,0 +1,118 @@
+#include "gui/remote/history_feed.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blomers::gui {
+namespace {
+
+constexpr int points_in_a_curve = 500;
+
+}  // namespace
+
+HistoryFeed::HistoryFeed(Session& session, Timeline& timeline) : session_(session), timeline_(timeline) {
+  pause_.setSingleShot(true);
+  pause_.setInterval(80);
+  connect(&pause_, &QTimer::timeout, this, &HistoryFeed::fetch_what_is_due);
+  connect(&timeline, &Timeline::moved, this, [this] {
+    if (!pause_.isActive()) pause_.start();
+  });
+  connect(&timeline, &Timeline::steered, this, [this] { seeking_start_ = false; });
+  connect(&session, &Session::opened, this, [this] {
+    entries_.clear();
+    set_nodes({});
+  });
+  connect(&session, &Session::ticked, this, [this] {
+    for (auto& [id, entry] : entries_) {
+      if (!entry.history.error.isEmpty()) entry.fetched.reset();
+    }
+    timeline_.advance(session_.now());
+    fetch_what_is_due();
+  });
+}
+
+void HistoryFeed::set_nodes(const QStringList& ids) {
+  ids_ = ids;
+  std::erase_if(entries_, [&](const auto& entry) { return !ids.contains(entry.first); });
+  for (const QString& id : ids) entries_.try_emplace(id);
+  fetch_what_is_due();
+  Q_EMIT changed();
+}
+
+void HistoryFeed::set_measures(std::vector<const Measure*> measures) {
+  measures_ = std::move(measures);
+  ++wish_;
+  for (auto& [id, entry] : entries_) entry.fetched.reset();
+  fetch_what_is_due();
+  Q_EMIT changed();
+}
+
+void HistoryFeed::set_active(bool active) {
+  active_ = active;
+  fetch_what_is_due();
+}
+
+void HistoryFeed::show_all() {
+  seeking_start_ = true;
+  timeline_.follow(Timeline::longest, session_.now());
+}
+
+std::vector<const NodeHistory*> HistoryFeed::histories() const {
+  std::vector<const NodeHistory*> all;
+  for (const QString& id : ids_) all.push_back(&entries_.at(id).history);
+  return all;
+}
+
+bool HistoryFeed::complete() const {
+  return std::ranges::none_of(entries_, [this](const auto& entry) { return is_due(entry.second); });
+}
+
+bool HistoryFeed::is_due(const Entry& entry) const {
+  if (!entry.fetched) return true;
+  const Span span = timeline_.span();
+  // Until the span has moved by a period there is little new to draw, however long the span is.
+  const double period = span.length() / points_in_a_curve;
+  const double slack = timeline_.live() ? std::min(period, 60.0) : period / 10;
+  return std::abs(span.from - entry.fetched->from) > slack || std::abs(span.to - entry.fetched->to) > slack;
+}
+
+void HistoryFeed::fetch_what_is_due() {
+  if (!active_ || !session_.access().online()) return;
+  for (auto& [id, entry] : entries_) {
+    if (entry.awaited || !is_due(entry)) continue;
+    entry.awaited = true;
+    session_.fetch_history(id, measures_, timeline_.span(), points_in_a_curve,
+                           [this, node = id, span = timeline_.span(), wish = wish_](
+                               Answer<NodeHistory> answer) { take(node, span, wish, std::move(answer)); });
+  }
+}
+
+void HistoryFeed::take(const QString& id, Span span, int wish, Answer<NodeHistory> answer) {
+  const auto found = entries_.find(id);
+  if (found == entries_.end()) return;
+  Entry& entry = found->second;
+  entry.awaited = false;
+  if (wish == wish_) entry.fetched = span;
+  if (answer.value) entry.history = std::move(*answer.value);
+  entry.history.error = answer.error;
+  if (const Node* node = session_.find_node(id)) entry.history.node = node->name;
+  if (seeking_start_ && complete()) narrow_to_records();
+  Q_EMIT changed();
+  fetch_what_is_due();
+}
+
+// The first point says where the records start only to within its period, so this takes a few rounds.
+void HistoryFeed::narrow_to_records() {
+  constexpr double shortest_view = 60;
+  const Span span = timeline_.span();
+  double start = span.to - shortest_view;
+  for (const auto& [id, entry] : entries_) {
+    for (const SeriesHistory& series : entry.history.series) {
+      if (!series.points.empty()) start = std::min(start, series.points.front().time);
+    }
+  }
+  seeking_start_ = start > span.from + span.length() / 20;
+  if (seeking_start_) timeline_.follow(span.to - start, span.to);
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,54 @@
+// Keeps the histories of some nodes fetched for the time that a timeline shows.
+#pragma once
+
+#include <map>
+
+#include "gui/remote/session.hpp"
+
+namespace blomers::gui {
+
+class HistoryFeed : public QObject {
+  Q_OBJECT
+
+ public:
+  HistoryFeed(Session& session, Timeline& timeline);
+
+  void set_nodes(const QStringList& ids);
+  void set_measures(std::vector<const Measure*> measures);
+  /// While it is not active it asks for nothing.
+  void set_active(bool active);
+  /// Moves the timeline to all that the nodes have recorded.
+  void show_all();
+
+  /// In the order of the nodes.
+  std::vector<const NodeHistory*> histories() const;
+  /// Whether every node has answered for what is shown.
+  bool complete() const;
+
+ Q_SIGNALS:
+  void changed();
+
+ private:
+  struct Entry {
+    NodeHistory history;
+    std::optional<Span> fetched;  ///< none if it must be fetched again
+    bool awaited = false;
+  };
+
+  void fetch_what_is_due();
+  bool is_due(const Entry& entry) const;
+  void take(const QString& id, Span span, int wish, Answer<NodeHistory> answer);
+  void narrow_to_records();
+
+  Session& session_;
+  Timeline& timeline_;
+  QStringList ids_;
+  std::vector<const Measure*> measures_;
+  std::map<QString, Entry> entries_;
+  int wish_ = 0;  ///< counts the changes of measures, which make an awaited answer out of date
+  bool active_ = false;
+  bool seeking_start_ = false;
+  QTimer pause_;  ///< lets a drag or a turn of the wheel end before asking
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,39 @@
+// Reads the services' JSON into the window's own types. Each throws an InputError at a wrong type.
+#pragma once
+
+#include <QMap>
+
+#include "core/json_fwd.hpp"
+#include "gui/model/measures.hpp"
+#include "gui/model/node.hpp"
+#include "gui/model/schedule.hpp"
+#include "gui/model/settings_model.hpp"
+#include "gui/remote/answers.hpp"
+
+namespace blomers::gui {
+
+/// A member that is text, or nothing.
+QString text_in(const Json& object, std::string_view key);
+std::optional<double> number_in(const Json& object, std::string_view key);
+/// A member that is a list, or null, which is empty too.
+const Json& list_in(const Json& object, std::string_view key);
+Status status_in(const Json& report);
+
+// From a scheduler.
+std::vector<Node> read_nodes(const Json& result);
+std::vector<QueuedJob> read_queue(const Json& result);
+Search read_search(const Json& result);
+Preview read_preview(const Json& result);
+QString read_explanation(const Json& result);
+
+// From an agent.
+Node read_snapshot_node(const Json& snapshot);
+NodeDetail read_detail(const Json& snapshot);
+QStringList read_series_names(const Json& result);
+std::vector<SeriesHistory> read_history(const Json& result);
+std::vector<NodeEvent> read_events(const Json& result);
+/// XML documents by resource.
+QMap<QString, QString> read_statistics(const Json& result);
+std::vector<Setting> read_settings(const Json& result);
+
+}  // namespace blomers::gui

@@ -1,0 +1,102 @@
+// The window's one way to the services. Sockets and parsing are on a thread of their own; every
+// signal and reply comes on the window's.
+#pragma once
+
+#include <QMap>
+#include <QObject>
+#include <QSet>
+#include <QTimer>
+
+#include "core/clock.hpp"
+#include "core/json_fwd.hpp"
+#include "gui/model/access.hpp"
+#include "gui/model/measures.hpp"
+#include "gui/model/node.hpp"
+#include "gui/model/schedule.hpp"
+#include "gui/model/settings_model.hpp"
+#include "gui/remote/answers.hpp"
+
+namespace blomers::gui {
+
+class Source;
+
+/// A reply comes exactly once, unless another address is opened or the session ends first.
+class Session : public QObject {
+  Q_OBJECT
+
+ public:
+  /// Asks for the nodes, the queue and the plan's revision every `period`.
+  Session(const Clock& clock, Seconds period);
+  ~Session() override;
+
+  /// Forgets what it knew, and connects. Throws an InputError, changing nothing, at a bad address or token.
+  void open(const Address& address);
+  /// Polls now.
+  void refresh();
+
+  double now() const { return unix_seconds(clock_.utc()); }
+  const Access& access() const { return access_; }
+  /// None until they have arrived.
+  const std::optional<std::vector<Node>>& nodes() const { return nodes_; }
+  const Node* find_node(const QString& id_or_name) const;
+  const std::optional<std::vector<QueuedJob>>& jobs() const { return jobs_; }
+  const Search& search() const { return search_; }
+  const SharedPlan& plan() const { return plan_; }
+  /// Why the latest poll failed although the connection is up.
+  const QString& fault() const { return fault_; }
+
+  void find_software(const QString& wanted, Reply<QSet<QString>> reply);
+  void fetch_detail(const QString& node, Reply<NodeDetail> reply);
+  void fetch_statistics(const QString& node, Reply<QMap<QString, QString>> reply);
+  void fetch_history(const QString& node, std::vector<const Measure*> measures, Span span, int points,
+                     Reply<NodeHistory> reply);
+  void fetch_settings(const QString& node, Reply<std::vector<Setting>> reply);
+  void change_settings(const QString& node, const SettingChanges& changes, Reply<std::vector<Setting>> reply);
+
+  void preview(const JobFile& file, Reply<Preview> reply);
+  /// Gives the names of the accepted jobs.
+  void submit(const JobFile& file, Reply<QStringList> reply);
+  /// Gives the job's name.
+  void cancel(qint64 job, Reply<QString> reply);
+  /// `task` may be empty.
+  void explain(const QString& job, const QString& task, Reply<QString> reply);
+
+ Q_SIGNALS:
+  /// Another address was opened: replies that were awaited will not come.
+  void opened();
+  void access_changed();
+  void nodes_changed();
+  void jobs_changed();
+  void search_changed();
+  void plan_changed();
+  /// At each poll, for views that fetch things of their own.
+  void ticked();
+
+ private:
+  class NetworkThread;
+
+  void take_peers(std::vector<PeerState> peers);
+  void poll_nodes();
+  void poll_queue();
+  void poll_plan();
+  void set_fault(const QString& fault);
+  template <class Value>
+  Reply<Value> on_this_thread(Reply<Value> reply);
+  template <class Value, class Read>
+  void ask(const QString& node, const char* method, Json params, Read read, Reply<Value> reply);
+
+  const Clock& clock_;
+  Access access_;
+  std::optional<std::vector<Node>> nodes_;
+  std::optional<std::vector<QueuedJob>> jobs_;
+  Search search_;
+  SharedPlan plan_;
+  qint64 plan_revision_ = -1;
+  QString fault_;
+  QSet<QString> polls_under_way_;  ///< so that a slow service is never asked twice
+  int generation_ = 0;             ///< counts the addresses opened
+  QTimer poll_timer_;
+  std::unique_ptr<NetworkThread> network_;
+};
+
+}  // namespace blomers::gui

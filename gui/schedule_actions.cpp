@@ -1,0 +1,121 @@
+// How the Schedule view previews, submits and cancels jobs.
+#include <QFileDialog>
+#include <QMessageBox>
+
+#include "core/error.hpp"
+#include "core/file.hpp"
+#include "core/token.hpp"
+#include "gui/schedule_view.hpp"
+
+namespace blomers::gui {
+
+void ScheduleView::ask_for_job_file() {
+  const QString path =
+      QFileDialog::getOpenFileName(this, "Open a job file", {}, "Job files (*.xml *.json);;All files (*)");
+  if (!path.isEmpty()) open_job_file(path);
+}
+
+void ScheduleView::open_job_file(const QString& path) {
+  constexpr Bytes largest = mebibytes(24);  // once it is escaped, it must fit one message
+  discard_preview();
+  try {
+    file_ = {QFileInfo(path).fileName(), read_text_file(QFile::encodeName(path).toStdString(), largest),
+             random_token()};
+    request_preview();
+  } catch (const Error& fault) {
+    show_preview_state(to_qt(fault.what()), Tone::bad);
+  }
+}
+
+void ScheduleView::request_preview() {
+  preview_due_ = !session().access().online();
+  awaiting_file_ = !preview_due_;
+  show_preview_state("Planning " + file_->name + (preview_due_ ? " as soon as there is a connection…" : "…"),
+                     Tone::plain);
+  if (preview_due_) return;
+  session().preview(*file_, [this, key = file_->key](Answer<Preview> answer) {
+    if (!file_ || file_->key != key) return;
+    awaiting_file_ = false;
+    if (!answer.value) return show_preview_state("No preview: " + answer.error, Tone::bad);
+    preview_ = std::move(answer.value);
+    fitted_ = true;
+    gantt_->emphasise(preview_->jobs);
+    take_plan();
+    if (!preview_->plan->unplaced.empty()) lists_->setCurrentWidget(unplaced_table_);
+    const QString refusal = session().access().refusal(wire::Role::submitter, "submit jobs");
+    show_preview_state(
+        QString("Preview of %1: its %2 in colour, the queue in grey. Nothing is submitted yet. %3")
+            .arg(file_->name, counted(preview_->jobs.size(), "job"), refusal),
+        Tone::plain);
+  });
+}
+
+void ScheduleView::show_preview_state(const QString& text, Tone tone) {
+  preview_banner_->say(text, tone);
+  submit_->setVisible(preview_.has_value());
+  submit_->setEnabled(!awaiting_file_);
+  discard_->setText(preview_ || awaiting_file_ ? "&Discard" : "&Dismiss");
+}
+
+void ScheduleView::submit() {
+  if (awaiting_file_) return;
+  if (!preview_)
+    return show_preview_state("Open a job file first, to preview what you submit.", Tone::warning);
+  if (const QString refusal = session().access().refusal(wire::Role::submitter, "submit jobs");
+      !refusal.isEmpty())
+    return show_preview_state(refusal, Tone::warning);
+  awaiting_file_ = true;
+  show_preview_state("Submitting " + file_->name + "…", Tone::plain);
+  session().submit(*file_, [this, key = file_->key](const Answer<QStringList>& accepted) {
+    session().refresh();
+    if (!file_ || file_->key != key) return;
+    awaiting_file_ = false;
+    if (!accepted.value)
+      return show_preview_state(
+          "The submission failed: " + accepted.error + ". Trying again never queues it twice.", Tone::bad);
+    discard_preview();
+    const QStringList& names = *accepted.value;
+    show_preview_state(
+        "Submitted " + (names.size() > 5 ? counted(names.size(), "job") : names.join(", ")) + '.',
+        Tone::good);
+  });
+}
+
+void ScheduleView::discard_preview() {
+  file_.reset();
+  preview_.reset();
+  preview_due_ = awaiting_file_ = false;
+  fitted_ = true;
+  gantt_->emphasise({});
+  lists_->setCurrentWidget(job_table_);
+  show_preview_state({}, Tone::plain);
+  take_plan();
+}
+
+void ScheduleView::cancel_selected_job() {
+  const QueuedJob* const job = selected_job();
+  if (job == nullptr || !job->active())
+    return explain("Select a queued or running job to cancel it.", {}, {});
+  if (const QString refusal = session().access().refusal(wire::Role::submitter, "cancel jobs");
+      !refusal.isEmpty())
+    return explain(refusal, {}, {});
+  auto* const question =
+      new QMessageBox(QMessageBox::Question, "Cancel the job?", {}, QMessageBox::NoButton, this);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  question->setTextFormat(Qt::PlainText);
+  question->setText(QString("Cancel %1? Its %2 will leave the plan.")
+                        .arg(job->name, counted(job->tasks - job->done, "unfinished task")));
+  QPushButton* const confirm = question->addButton("Cancel the &job", QMessageBox::DestructiveRole);
+  confirm->setObjectName("confirm");
+  question->setDefaultButton(question->addButton("&Keep it", QMessageBox::RejectRole));
+  connect(confirm, &QPushButton::clicked, this, [this, id = job->id] {
+    session().cancel(id, [this](const Answer<QString>& name) {
+      explain(name.value ? "Cancelled " + *name.value + '.' : "Not cancelled: " + name.error, {}, {});
+      gantt_->emphasise(preview_ ? preview_->jobs : QStringList());
+      session().refresh();
+    });
+  });
+  question->open();
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,146 @@
+#include "gui/window.hpp"
+
+#include <QApplication>
+#include <QStatusBar>
+#include <QToolTip>
+
+#include "gui/charts/colours.hpp"
+#include "gui/connect_dialog.hpp"
+
+namespace blomers::gui {
+
+Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
+    : preferences_(preferences), session_(clock, period), system_palette_(QApplication::palette()) {
+  tabs_->setObjectName("views");
+  tabs_->setDocumentMode(true);
+  tabs_->addTab(pool_, "Pool");
+  tabs_->addTab(graphs_, "Graphs");
+  tabs_->addTab(schedule_, "Schedule");
+  tabs_->addTab(node_, "Node");
+  pages_->addWidget(make_welcome());
+  pages_->addWidget(tabs_);
+  setCentralWidget(make_column({trouble_, pages_}, pages_));
+  connection_->setObjectName("connection");
+  connection_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+  identity_->setObjectName("identity");
+  for (QLabel* label : {connection_, identity_}) {
+    label->setWordWrap(false);
+    label->setIndent(6);
+  }
+  statusBar()->addWidget(connection_, 1);
+  statusBar()->addPermanentWidget(identity_);
+  add_file_menu();
+  add_view_menu();
+  add_job_menu();
+  add_help_menu();
+
+  connect(reconnect_, &QPushButton::clicked, this, &Window::ask_to_connect);
+  connect(&session_, &Session::access_changed, this, &Window::show_access);
+  connect(pool_, &PoolView::node_selected, this, [this](const QString& id) {
+    if (!id.isEmpty()) node_->show_node(id);
+  });
+  connect(pool_, &PoolView::node_activated, this, [this](const QString& id) {
+    node_->show_node(id);
+    show_view("node");
+  });
+  connect(node_, &NodeView::graphs_wanted, this, [this](const QString& id) {
+    graphs_->show_nodes({id});
+    show_view("graphs");
+  });
+  resize(1180, 760);
+  preferences.restore_layout(*this);
+  set_theme(preferences.theme());
+  show_access();
+}
+
+// Qt would delete the views after the session that they use.
+Window::~Window() {
+  delete takeCentralWidget();
+}
+
+QWidget* Window::make_welcome() {
+  QLabel* const title = make_label("Connect to your pool");
+  QFont large = font();
+  large.setPointSizeF(large.pointSizeF() * 1.7);
+  title->setFont(large);
+  QLabel* const advice = make_label(
+      "A scheduler shows every node, the jobs and the plan. It listens on port 7471, and on control.sock in "
+      "its "
+      "state folder, where you can also submit jobs.\n\n"
+      "An agent shows its own machine, with no scheduler. It listens on port 7470.\n\n"
+      "If neither runs yet, start blomers-agent in a terminal and connect straight to 127.0.0.1:7470.");
+  advice->setFixedWidth(fontMetrics().height() * 30);
+  QPushButton* const start = make_button("&Connect…");
+  connect(start, &QPushButton::clicked, this, &Window::ask_to_connect);
+  auto* const page = new QWidget;
+  auto* const layout = new QVBoxLayout(page);
+  layout->setSpacing(18);
+  layout->addStretch(2);
+  title->setWordWrap(false);
+  for (QWidget* part : std::initializer_list<QWidget*>{title, advice, start})
+    layout->addWidget(part, 0, Qt::AlignHCenter);
+  advice->setMinimumHeight(advice->heightForWidth(advice->width()));
+  layout->addStretch(3);
+  return page;
+}
+
+void Window::open(const Address& address) {
+  session_.open(address);
+  preferences_.remember(address);
+}
+
+void Window::show_view(const QString& name) {
+  tabs_->setCurrentIndex(static_cast<int>(view_names().indexOf(name)));
+}
+
+void Window::show_nodes(const QStringList& nodes) {
+  graphs_->show_nodes(nodes);
+  node_->show_node(nodes.value(0));
+}
+
+void Window::set_theme(const QString& name) {
+  theme_ = theme_names().contains(name) ? name : "system";
+  const QPalette palette = name == "light"  ? light_palette()
+                           : name == "dark" ? dark_palette()
+                                            : system_palette_;
+  QApplication::setPalette(palette);
+  QToolTip::setPalette(palette);
+}
+
+bool Window::ready() const {
+  const Access& access = session_.access();
+  return access.address.empty() || (access.settled() && access.online() && current_view().ready());
+}
+
+View& Window::current_view() const {
+  return *static_cast<View*>(tabs_->currentWidget());
+}
+
+void Window::closeEvent(QCloseEvent* /*event*/) {
+  preferences_.save_layout(*this);
+}
+
+void Window::show_access() {
+  const Access& access = session_.access();
+  const bool chosen = !access.address.empty();
+  const QString state = access.online()    ? "● Connected to "
+                        : access.settled() ? "✕ No connection to "
+                                           : "Connecting to ";
+  const QString service = (access.address.agents.size() > 1 ? "" : "the ") + access.address.title();
+  pages_->setCurrentIndex(chosen ? 1 : 0);
+  setWindowTitle(chosen ? "Blomers: " + access.address.title() : "Blomers");
+  connection_->setText(chosen ? state + service : "Not connected");
+  identity_->setText(access.identity());
+  const QString trouble = access.trouble();
+  trouble_->say(trouble.isEmpty() && !session_.fault().isEmpty()
+                    ? "What you see may be out of date: " + session_.fault()
+                    : trouble);
+}
+
+void Window::ask_to_connect() {
+  (new ConnectDialog(this, session_.access().address, [this](const Address& address) {
+    open(address);
+  }))->open();
+}
+
+}  // namespace blomers::gui

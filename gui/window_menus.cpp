@@ -1,0 +1,119 @@
+// The window's menus and shortcuts.
+#include <QMenuBar>
+#include <QMessageBox>
+#include <QStatusBar>
+
+#include "core/error.hpp"
+#include "core/version.hpp"
+#include "gui/window.hpp"
+
+namespace blomers::gui {
+namespace {
+
+constexpr int message_milliseconds = 6000;
+
+QString menu_title(const QString& name) {
+  return '&' + name.left(1).toUpper() + name.mid(1);
+}
+
+}  // namespace
+
+void Window::add_file_menu() {
+  QMenu* const menu = menuBar()->addMenu("&File");
+  menu->addAction("&Connect…", QKeySequence("Ctrl+K"), this, &Window::ask_to_connect);
+  QMenu* const recent = menu->addMenu("&Recent connections");
+  connect(menu, &QMenu::aboutToShow, this, [this, recent] {
+    recent->clear();
+    for (const Address& address : preferences_.addresses()) {
+      QString title =
+          address.direct() ? "Agents: " + address.agents.join(", ") : "Scheduler: " + address.server;
+      recent->addAction(title.replace('&', "&&"), this, [this, address] {
+        try {
+          open(address);
+        } catch (const Error& fault) {
+          trouble_->say(to_qt(fault.what()), Tone::bad);
+        }
+      });
+    }
+    recent->setEnabled(!recent->isEmpty());
+  });
+  menu->addSeparator();
+  menu->addAction("&Export chart…", QKeySequence("Ctrl+E"), this, [this] {
+    if (Chart* chart = current_view().chart()) return chart->ask_to_export();
+    statusBar()->showMessage("This view has no chart to export.", message_milliseconds);
+  });
+  menu->addSeparator();
+  menu->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
+}
+
+void Window::add_view_menu() {
+  QMenu* const menu = menuBar()->addMenu("&View");
+  for (int number = 1; const QString& name : view_names())
+    menu->addAction(menu_title(name), QKeySequence(QString("Ctrl+%1").arg(number++)), this,
+                    [this, name] { show_view(name); });
+  menu->addSeparator();
+  menu->addAction("&Find", QKeySequence::Find, this, [this] { current_view().start_search(); });
+  menu->addAction("&Refresh", QKeySequence("F5"), &session_, &Session::refresh);
+  const auto zoom_by = [this](double factor) {
+    return [this, factor] {
+      if (auto* chart = qobject_cast<TimedChart*>(current_view().chart())) chart->zoom(factor);
+    };
+  };
+  menu->addAction("Zoom &in", this, zoom_by(0.5))
+      ->setShortcuts({QKeySequence("Ctrl++"), QKeySequence("Ctrl+=")});
+  menu->addAction("Zoom &out", QKeySequence("Ctrl+-"), this, zoom_by(2));
+  menu->addAction("Reset &zoom", QKeySequence("Ctrl+0"), this, [this] { current_view().reset_zoom(); });
+  menu->addSeparator();
+  QMenu* const themes = menu->addMenu("&Theme");
+  for (const QString& name : theme_names()) {
+    QAction* const action = themes->addAction(menu_title(name), this, [this, name] {
+      set_theme(name);
+      preferences_.set_theme(name);
+    });
+    action->setCheckable(true);
+    connect(themes, &QMenu::aboutToShow, action,
+            [this, action, name] { action->setChecked(name == theme_); });
+  }
+}
+
+void Window::add_job_menu() {
+  QMenu* const menu = menuBar()->addMenu("&Job");
+  const auto add = [&](const QString& title, const QString& keys, void (ScheduleView::*act)()) {
+    menu->addAction(title, QKeySequence(keys), this, [this, act] {
+      if (session_.access().address.empty()) return ask_to_connect();
+      show_view("schedule");
+      (schedule_->*act)();
+    });
+  };
+  add("&Open job file…", "Ctrl+O", &ScheduleView::ask_for_job_file);
+  add("&Submit the preview", "Ctrl+Return", &ScheduleView::submit);
+  add("&Discard the preview", "Ctrl+W", &ScheduleView::discard_preview);
+  menu->addSeparator();
+  add("&Cancel the selected job…", "Ctrl+Shift+Del", &ScheduleView::cancel_selected_job);
+}
+
+void Window::add_help_menu() {
+  QMenu* const menu = menuBar()->addMenu("&Help");
+  menu->addAction("&Using the charts", QKeySequence("F1"), this, [this] {
+    QMessageBox::information(
+        this, "Using the charts",
+        "The wheel zooms, and a drag or Shift with Left or Right pans. Where the Gantt chart scrolls, zoom "
+        "with "
+        "Ctrl and the wheel. A right click exports.\n\n"
+        "The arrow keys move among the nodes of the heat map, among the tasks of the Gantt chart, and the "
+        "cursor "
+        "along a graph.\n\n"
+        "In a graph the line is the mean, and the band runs from minimum to maximum. ▲ marks a device that "
+        "appeared or a threshold exceeded, and ▼ the reverse.\n\n"
+        "In the Gantt chart an underlined task is running, a hatched one ends after its deadline, and an "
+        "arrow "
+        "leads to a task from one that it waits for.");
+  });
+  menu->addAction("&About Blomers", this, [this] {
+    QMessageBox::about(this, "About Blomers",
+                       "Blomers " + to_qt(product_version()) +
+                           "\n\nMeasures what a pool of machines has free, and plans work onto it.");
+  });
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,5 @@
+if(TARGET blomers_gui)
+  find_package(Qt6 REQUIRED COMPONENTS Test)
+  blomers_tests(gui blomers::gui_remote Qt6::Test)
+  set_target_properties(test-gui PROPERTIES UNITY_BUILD ON)
+endif()

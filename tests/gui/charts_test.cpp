@@ -1,0 +1,118 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <cmath>
+
+#include "gui/model/measures.hpp"
+#include "gui/model/schedule.hpp"
+#include "gui/model/ticks.hpp"
+
+namespace blomers::gui {
+namespace {
+
+std::string labels_of(const std::vector<Tick>& ticks) {
+  QStringList labels;
+  for (const Tick& tick : ticks) labels << tick.label;
+  return labels.join('|').toStdString();
+}
+
+TEST(Ticks, AreRoundInTheirUnit) {
+  EXPECT_EQ(labels_of(value_ticks({0, 1}, Unit::share, 4)), "0%|25%|50%|75%|100%");
+  EXPECT_EQ(labels_of(value_ticks({0, 5e9}, Unit::bytes, 3)), "0 B|2 GiB|4 GiB|6 GiB");
+  EXPECT_EQ(labels_of(value_ticks({700, 1500}, Unit::seconds, 2)), "10m|20m|30m");
+  EXPECT_GE(value_ticks({0, 0}, Unit::bytes_per_second, 4).size(), 2);
+}
+
+TEST(Ticks, OfTimeAreFewOrderedAndWithinAnySpan) {
+  EXPECT_TRUE(rc::check([] {
+    const double from = *rc::gen::inRange(0, 2'000'000'000);
+    const Span span{from, from + std::pow(1.3, *rc::gen::resize(100, rc::gen::inRange(6, 77)))};
+    const std::vector<Tick> ticks = time_ticks(span, 10);
+    RC_ASSERT(ticks.size() >= 2U && ticks.size() <= 12U);
+    RC_ASSERT(std::ranges::is_sorted(ticks, {}, &Tick::value));
+    RC_ASSERT(span.contains(ticks.front().value) && span.contains(ticks.back().value));
+  }));
+}
+
+TEST(Timeline, FollowsThePresentUntilItIsPanned) {
+  Timeline timeline;
+  timeline.follow(100, 1000);
+  timeline.zoom(0.5, 900);
+  timeline.advance(1010);
+  EXPECT_EQ(timeline.span(), (Span{960, 1010}));
+  timeline.pan(-60);
+  timeline.advance(2000);
+  timeline.zoom(2, 910);
+  EXPECT_EQ(timeline.span(), (Span{890, 990}));
+}
+
+TEST(Plot, ShowsWhatIsFreeWithItsBandGapsAndMarks) {
+  const NodeHistory one{"n1",
+                        {{"cpu.used", 10, {{0, 0.5, 0.25, 1}, {100, 0, 0, 0}, {500, 1, 1, 1, true}}}},
+                        {{50, "exceeded", "cpu"}, {60, "gone", "network", "eth1"}}};
+  const NodeHistory two{"=n2", {{"cpu.used", 10, {{0, 1, 1, 1}}}}};
+  const Plot plot = make_plot(all_measures().front(), std::array{&one, &two});
+  ASSERT_EQ(plot.curves.size(), 2);
+  const Curve& curve = plot.curves.front();
+  EXPECT_NE(curve.colour, plot.curves.back().colour);
+  EXPECT_EQ(curve.at(99)->maximum, 0.75);
+  EXPECT_EQ(curve.at(105)->mean, 1);
+  EXPECT_EQ(curve.at(300), nullptr);
+  EXPECT_EQ(curve.at(900), nullptr);
+  ASSERT_EQ(plot.marks.size(), 1);
+  EXPECT_EQ(plot.csv({0, 20}).toStdString(),
+            "series,time,mean,minimum,maximum,unit,after_gap\r\n"
+            "n1,1970-01-01T00:00:00Z,0.5,0,0.75,share,false\r\n"
+            "'=n2,1970-01-01T00:00:00Z,0,0,0,share,false\r\n");
+}
+
+TEST(Plot, AsksForEveryChartWithinOneRequest) {
+  QStringList known{"network.receive_bytes_per_second:lo"};
+  for (int n = 0; n < 100; ++n) known << QString("network.receive_bytes_per_second:veth%1").arg(n);
+  known << "storage.available_bytes:/a:b";
+  std::vector<const Measure*> measures;
+  for (const Measure& measure : all_measures()) measures.push_back(&measure);
+  const QStringList chosen = series_for(measures, known);
+  EXPECT_EQ(chosen.size(), 64);
+  EXPECT_TRUE(chosen.contains(known.back()));
+  EXPECT_FALSE(chosen.contains(known.front()));
+}
+
+SharedPlan film_plan() {
+  return std::make_shared<const model::PlanRecord>(
+      model::PlanRecord{.origin = from_unix_seconds(1000),
+                        .makespan = 40,
+                        .nodes = {{"n10"}, {"n2"}},
+                        .jobs = {{.name = "film", .deadline = 35, .precedence = {{"encode", {"render"}}}}},
+                        .placements = {{"film", "render[0]", "n2", {}, 0, 10},
+                                       {"film", "render[1]", "n2", {}, 0, 20},
+                                       {"film", "render[2]", "n2", {}, 10, 30},
+                                       {"film", "encode", "n2", {"n10"}, 30, 40}},
+                        .unplaced = {{"film", "bake[0]", {{}}}, {"film", "bake[1]", {{}}}}});
+}
+
+TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
+  GanttLayout layout(film_plan(), Grouping::by_node);
+  layout.fit(400, 15);
+  ASSERT_EQ(layout.rows().size(), 2);
+  EXPECT_EQ(layout.rows()[0].label, "n2");
+  EXPECT_EQ(layout.rows()[0].lanes, 2);
+  EXPECT_EQ(layout.bars(layout.rows()[1]).size(), 1);
+  for (const GanttLayout::Bar& bar : layout.bars(layout.rows()[0]))
+    EXPECT_EQ(layout.bar_at(bar.time.from + 1, layout.extent_of(bar).from + 1, 0), &bar);
+  const GanttLayout::Bar* const encode = layout.find("film", "encode");
+  EXPECT_EQ(layout.awaited_by(*encode), std::vector{layout.find("film", "render[2]")});
+  EXPECT_EQ(layout.neighbour(encode, 0, 1)->row, 1);
+  EXPECT_TRUE(describe(layout, *encode, 0).contains("ends 5s after the job's deadline"));
+  EXPECT_EQ(GanttLayout(film_plan(), Grouping::by_job).rows().front().bar_count, 4);
+}
+
+TEST(Schedule, KeepsAJobsColourAndListsCopiesOnce) {
+  EXPECT_EQ(job_colours(*film_plan(), {{"gone", 0}, {"film", 3}}, 8), (QHash<QString, int>{{"film", 3}}));
+  const std::vector<Row> rows = unplaced_rows(*film_plan());
+  ASSERT_EQ(rows.size(), 1);
+  EXPECT_EQ(rows[0].cells[2].text, "2");
+}
+
+}  // namespace
+}  // namespace blomers::gui

@@ -1,0 +1,134 @@
+#include <gtest/gtest.h>
+#include <rapidcheck.h>
+
+#include <QAbstractItemModelTester>
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "gui/model/access.hpp"
+#include "gui/model/heat_layout.hpp"
+#include "gui/model/pool_model.hpp"
+#include "gui/remote/reading.hpp"
+
+namespace blomers::gui {
+namespace {
+
+constexpr auto fatal = QAbstractItemModelTester::FailureReportingMode::Fatal;
+
+std::string column_of(const QAbstractItemModel& model, int column) {
+  QStringList texts;
+  for (int row = 0; row < model.rowCount(); ++row) texts << model.index(row, column).data().toString();
+  return texts.join('|').toStdString();
+}
+
+std::vector<Node> small_pool() {
+  return read_nodes(parse_json(R"({"nodes": [
+    {"id": "a", "name": "n10", "site": "lyon", "status": "ok", "cpu": {"status": "ok", "count": 8, "used": 0.25},
+     "memory": {"status": "ok", "total_bytes": 4096, "available_bytes": 1024}},
+    {"id": "b", "name": "n2", "site": "oslo", "status": "ok", "cpu": {"status": "ok", "count": 4, "used": 1}},
+    {"id": "c", "name": "N3", "site": "lyon", "status": "stale", "cpu": {"status": "ok", "count": 16, "used": 0}},
+    {"name": "10.0.0.9:7470", "status": "unreachable", "error": "refused"}]})"));
+}
+
+TEST(TableModel, BecomesAnyListOfRowsAndKeepsTrackOfHeldOnes) {
+  EXPECT_TRUE(rc::check([] {
+    TableModel table({"key", "round"});
+    SortedTable sorted(table);
+    const QAbstractItemModelTester table_tester(&table, fatal);
+    const QAbstractItemModelTester sorted_tester(&sorted, fatal);
+    sorted.sort(0);
+    for (int round = 0; round < 3; ++round) {
+      const QPersistentModelIndex held = table.index(0, 0);
+      const QString held_key = held.data().toString();
+      QStringList keys;
+      std::vector<Row> rows;
+      for (const int key :
+           *rc::gen::resize(8, rc::gen::container<std::vector<int>>(rc::gen::inRange(0, 100)))) {
+        keys << QString::number(key);
+        rows.push_back({keys.back(), {{keys.back()}, {QString::number(round)}}});
+      }
+      table.replace(rows);
+      RC_ASSERT(column_of(table, 0) == keys.join('|').toStdString());
+      RC_ASSERT(held.isValid() == keys.contains(held_key));
+      RC_ASSERT(!held.isValid() || held.data() == held_key);
+    }
+  }));
+}
+
+TEST(PoolModel, TellsStaleAndAbsentFromZeroAndSortsAndFilters) {
+  PoolModel pool;
+  PoolFilter filter(pool);
+  const QAbstractItemModelTester pool_tester(&pool, fatal);
+  const QAbstractItemModelTester filter_tester(&filter, fatal);
+  pool.set_nodes(small_pool(), 0);
+  filter.sort(3);
+  EXPECT_EQ(column_of(filter, 3), "—|0 of 4|6 of 8|(16 of 16)");
+  filter.sort(0);
+  EXPECT_EQ(column_of(filter, 0), "10.0.0.9:7470|n2|N3|n10");
+  EXPECT_EQ(summarise(filter.nodes()).toStdString(),
+            "4 nodes (2 not ok), 6 of 12 cores and 1 KiB of memory free");
+
+  const std::vector<std::pair<PoolCriteria, std::string>> cases{{{.name = "n3"}, "N3"},
+                                                                {{.site = "lyon"}, "N3|n10"},
+                                                                {{.cores = 5}, "n10"},
+                                                                {{.memory = 1025}, ""},
+                                                                {{.ids = QSet<QString>{"b"}}, "n2"}};
+  for (const auto& [criteria, names] : cases) {
+    filter.set_criteria(criteria);
+    EXPECT_EQ(column_of(filter, 0), names);
+  }
+  pool.set_nodes({}, 0);
+  EXPECT_EQ(filter.rowCount(), 0);
+}
+
+TEST(HeatLayout, FitsAThousandNodesInSight) {
+  std::vector<Node> nodes;
+  nodes.reserve(1000);
+  for (int n = 0; n < 1000; ++n) nodes.push_back({QString::number(n), "n", QString::number(n % 4)});
+  const HeatLayout layout(nodes, {1100, 250}, 15);
+  EXPECT_LE(layout.height, 250);
+  ASSERT_EQ(layout.tiles.size(), 1000);
+  for (const HeatLayout::Tile& tile : layout.tiles) EXPECT_EQ(layout.tile_at(tile.area.center()), &tile);
+  EXPECT_EQ(layout.neighbour("0", {1, 0})->node.id, "4");
+  EXPECT_EQ(layout.neighbour("0", {0, 1})->area.left(), 0);
+}
+
+TEST(SettingsModel, HoldsEditsApartFromWhatTheAgentSays) {
+  SettingsModel settings;
+  const QAbstractItemModelTester tester(&settings, fatal);
+  const std::vector<Setting> current = read_settings(
+      parse_json(R"({"settings": {"cpu.interval": "5s", "cpu.steps": "1s"}, "changed": ["cpu.steps"]})"));
+  settings.set_settings(current);
+  EXPECT_FALSE(settings.setData(settings.index(0, 1), "1s", Qt::EditRole));
+  settings.set_editable(true);
+  EXPECT_TRUE(settings.setData(settings.index(0, 1), " 1s", Qt::EditRole));
+  settings.reset_to_default("cpu.steps");
+  settings.set_settings(current);
+  EXPECT_EQ(settings.changes(), (SettingChanges{{"cpu.interval", "1s"}, {"cpu.steps", std::nullopt}}));
+  settings.discard_changes();
+  EXPECT_EQ(column_of(settings, 1), "5s|1s");
+}
+
+TEST(Access, SaysWhyADeedIsRefused) {
+  Access access{{.server = "lyon:7471"}, {{.phase = PeerState::Phase::up, .role = wire::Role::reader}}};
+  EXPECT_TRUE(access.refusal(wire::Role::reader, "look").isEmpty());
+  EXPECT_TRUE(
+      access.refusal(wire::Role::submitter, "submit").contains("role submitter, and you are anonymous"));
+  access.peers = {{"lyon:7471", PeerState::Phase::down, "reset", true}};
+  EXPECT_TRUE(access.trouble().startsWith("Lost the scheduler at lyon:7471: reset."));
+}
+
+TEST(Wording, KeepsNamesAsText) {
+  EXPECT_TRUE(plain_tip("<b>x</b>").contains("&lt;b&gt;x&lt;/b&gt;"));
+  EXPECT_EQ(csv_text("=1+1").toStdString(), "'=1+1");
+  EXPECT_EQ(csv_text("a,\"b\"").toStdString(), R"("a,""b""")");
+}
+
+TEST(Reading, RefusesAnswersOfTheWrongShape) {
+  EXPECT_THROW(read_nodes(parse_json(R"({"nodes": 1})")), InputError);
+  EXPECT_THROW(read_nodes(parse_json(R"({"nodes": [{"cpu": {"count": "8"}}]})")), InputError);
+  EXPECT_THROW(read_history(parse_json(R"({"resolution": 1, "series": [{"points": [{}]}]})")), InputError);
+}
+
+}  // namespace
+}  // namespace blomers::gui
