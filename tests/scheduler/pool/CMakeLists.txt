@@ -1,0 +1,1 @@
+blomers_tests(pool blomers::pool)
