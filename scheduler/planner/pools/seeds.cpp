@@ -56,6 +56,11 @@ std::vector<Recipe> Seeds::others() const {
       recipes.push_back(make({.open_nodes = more}));
     }
   }
+  if (problem_.policy == Policy::even_load) {
+    // A busy pool is often as even with less regard for the load, and ends much sooner.
+    for (const double weight : {10.0, 3.0, 1.0, 0.3})
+      recipes.emplace_back(first()).greed.load_weight = weight;
+  }
   recipes.push_back(make({Deadlines::first, by_job, 0.5, open_nodes}));
   return recipes;
 }
@@ -70,7 +75,7 @@ Recipe Seeds::random(Random& random) const {
   for (double& key : recipe.keys) key += blur * random.unit();
   recipe.greed.duration_weight = 0.5 + random.unit();
   recipe.greed.area_weight = random.unit() * random.unit();
-  recipe.greed.load_weight *= std::exp2(random.between(-2, 4));
+  recipe.greed.load_weight *= std::exp2(random.between(-10, 4));
   return recipe;
 }
 

@@ -1,0 +1,1 @@
+blomers_tests(planner blomers::planner blomers::baselines blomers::verifier)
