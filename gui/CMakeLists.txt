@@ -15,7 +15,5 @@ blomers_add_folders(model remote charts)
 blomers_qt_library(gui PUBLIC blomers::gui_remote blomers::gui_charts PRIVATE blomers::wire)
 
 blomers_program(blomers-gui blomers::gui blomers::arguments)
-qt_add_resources(blomers-gui icon PREFIX / FILES blomers.svg)
+qt_add_resources(blomers-gui icon PREFIX / FILES blomers-gui.svg)
 set_target_properties(blomers-gui PROPERTIES UNITY_BUILD OFF)
-install(FILES blomers-gui.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications")
-install(FILES blomers.svg DESTINATION "${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps")

@@ -97,7 +97,7 @@ ExitStatus launch(const Options& options) {
   int count = 1;
   const QApplication application(count, arguments.data());
   QApplication::setDesktopFileName("blomers-gui");
-  QApplication::setWindowIcon(QIcon(":/blomers.svg"));
+  QApplication::setWindowIcon(QIcon(":/blomers-gui.svg"));
   QApplication::setStyle("Fusion");  // the one style that follows a palette on every desktop
 
   // A screenshot neither depends on what the user's window remembers nor changes it.
