@@ -26,7 +26,8 @@ enum class Fault {
   not_found = -32002,
   unavailable = -32003,  ///< no answer, or not now: the same request may succeed later
   too_large = -32004,
-  key_refused = -32005,  ///< by pool.join: try again with a new key
+  key_refused = -32005,  ///< revoked, or another machine's: join with a new key
+  id_taken = -32006,     ///< by pool.attach: the node's ID is another machine's
 };
 
 class RpcError : public Error {

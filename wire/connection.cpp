@@ -78,6 +78,11 @@ void Connection::close(const std::string& reason) {
   for (const auto& callback : std::exchange(on_close_, {})) callback(reason);
 }
 
+void Connection::finish() {
+  finishing_ = true;
+  if (is_open()) resume_.start(Seconds{0});
+}
+
 void Connection::on_close(std::function<void(const std::string&)> callback) {
   on_close_.push_back(std::move(callback));
 }

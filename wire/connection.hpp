@@ -42,6 +42,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void notify_text(std::string_view method, std::string_view params);
 
   void close(const std::string& reason);
+  /// Reads no more, and closes once every request is answered and all is sent.
+  void finish();
   bool is_open() const { return stream_ != nullptr; }
   void on_close(std::function<void(const std::string& reason)> callback);
 

@@ -78,7 +78,7 @@ Bytes Connection::message_limit() const {
 }
 
 void Connection::take_line(std::string line) {
-  if (std::exchange(first_line_, false) && http::is_request_line(line)) {
+  if (std::exchange(first_line_, false) && terms_->methods != nullptr && http::is_request_line(line)) {
     // From here on nothing is read as a line, or a web page could put a request in a form's body.
     http_ = std::make_unique<http::RequestReader>(terms_->limits.message);
     return take_http(line + '\n');
@@ -160,7 +160,8 @@ void Connection::take_token(const Json& message, const Call::Respond& respond) {
     const Caller now = caller();
     if (token && now.user.empty())
       throw RpcError(Fault::forbidden, "the token is unknown, expired or revoked");
-    call.reply({{"user", now.user}, {"role", name_of(now.role)}});
+    call.reply(
+        {{"user", now.user}, {"role", name_of(now.role)}, {"time", unix_seconds(system_clock().utc())}});
   });
   methods.answer(message, {}, weak_from_this(), respond);
 }

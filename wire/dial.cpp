@@ -1,6 +1,8 @@
 #include "wire/dial.hpp"
 
 #include <fmt/core.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
 
 #include "core/error.hpp"
 
@@ -54,6 +56,9 @@ void Dial::try_next_address() {
   if (!socket_ || (::connect(socket_.get(), address.get(), address.size) != 0 && errno != EINPROGRESS)) {
     return fail_address(errno_text(errno));
   }
+  // Left to itself, TCP would wait a quarter of an hour for a peer that has vanished.
+  const unsigned unacknowledged_ms = 30'000;
+  ::setsockopt(socket_.get(), IPPROTO_TCP, TCP_USER_TIMEOUT, &unacknowledged_ms, sizeof unacknowledged_ms);
   writable_.emplace(loop_, Watch::Kind::writable, socket_.get(), [this] { on_connected(); });
   timeout_.start(patience);
 }

@@ -26,6 +26,10 @@ Link::Link(EventLoop& loop, Target target, Terms terms, Events events, Seconds l
   dial();
 }
 
+Link::~Link() {
+  *alive_ = false;
+}
+
 void Link::dial() {
   dial_.emplace(loop_, target_,
                 [this](std::unique_ptr<Stream> stream, Credentials credentials, const std::string& cause) {
@@ -37,7 +41,8 @@ void Link::dial() {
 void Link::open(std::unique_ptr<Stream> stream, Credentials credentials) {
   opened_at_ = system_clock().monotonic();
   connection_ = Connection::open(loop_, std::move(stream), std::move(credentials), terms_);
-  connection_->on_close([this](const std::string& reason) {
+  connection_->on_close([this, alive = alive_](const std::string& reason) {
+    if (!*alive) return;
     // A peer that accepts and then hangs up must not be dialled in a tight loop.
     if (system_clock().monotonic() - opened_at_ > longest_pause_) pause_ = Seconds{0};
     go_down(reason);

@@ -25,6 +25,8 @@ class Link {
   /// Dials at once. After a failure it pauses for 0.1 s, doubling up to `longest_pause`.
   Link(EventLoop& loop, Target target, Terms terms, Events events, Seconds longest_pause = Seconds{3});
 
+  ~Link();
+
   /// Null while it is down.
   Connection* connection() const { return ready_ ? connection_.get() : nullptr; }
   const Target& target() const { return target_; }
@@ -46,6 +48,7 @@ class Link {
   Instant opened_at_;
   Random jitter_;
   bool ready_ = false;
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);  ///< others may keep its connection
   std::optional<Dial> dial_;
   std::shared_ptr<Connection> connection_;
   Timer retry_;

@@ -20,8 +20,13 @@ std::optional<Membership> Membership::load(const std::filesystem::path& file) {
     Membership membership{Endpoint::parse(required_member<std::string>(json, "scheduler"), scheduler_port),
                           required_member<std::string>(json, "authority"),
                           {required_member<std::string>(json, "private_key"),
-                           required_member<std::string>(json, "certificate")}};
-    tls::read_holder(membership.own.certificate);
+                           required_member<std::string>(json, "certificate")},
+                          string_list_member(json, "machine")};
+    if (tls::read_holder(membership.own.certificate).public_key !=
+        tls::public_key_of(membership.own.private_key)) {
+      throw InputError("its certificate is not for its key");
+    }
+    tls::read_holder(membership.authority);
     return membership;
   } catch (const InputError& error) {
     throw InputError({file.string()}, error.cause());
@@ -29,11 +34,9 @@ std::optional<Membership> Membership::load(const std::filesystem::path& file) {
 }
 
 void Membership::save(const std::filesystem::path& file) const {
-  const Json json{{"version", membership_version},
-                  {"scheduler", scheduler.to_string()},
-                  {"authority", authority},
-                  {"private_key", own.private_key},
-                  {"certificate", own.certificate}};
+  const Json json{{"version", membership_version},  {"scheduler", scheduler.to_string()},
+                  {"authority", authority},         {"private_key", own.private_key},
+                  {"certificate", own.certificate}, {"machine", machine}};
   replace_file(file, dump_json(json, 2) + '\n', std::filesystem::perms{0600});
 }
 
@@ -49,13 +52,11 @@ Timestamp Membership::renewal_time() const {
 
 Membership join_pool(const Endpoint& scheduler, std::string_view invitation, tls::Kind kind,
                      const std::string& name, const std::string& private_key) {
-  const std::optional<Ticket> ticket = Ticket::parse(invitation);
-  if (!ticket)
-    throw InputError("that is not a whole invitation; copy the line that \"blomers invite\" printed");
+  const Ticket ticket = read_invitation(invitation);
   const std::string key = private_key.empty() ? tls::new_private_key() : private_key;
   try {
-    Client client(Target{scheduler, tls::Context::pinned_to(ticket->pin)});
-    const Json answer = client.call("pool.join", {{"invitation", ticket->to_string()},
+    Client client(Target{scheduler, tls::Context::pinned_to(ticket.pin)});
+    const Json answer = client.call("pool.join", {{"invitation", ticket.to_string()},
                                                   {"public_key", tls::public_key_of(key)},
                                                   {"name", name},
                                                   {"kind", name_of(kind)}});

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "wire/dial.hpp"
 
@@ -16,6 +17,7 @@ struct Membership {
   Endpoint scheduler;
   std::string authority;  ///< its certificate
   tls::KeyPair own;
+  std::vector<std::string> machine;  ///< the marks of the node that joined, by which it knows a clone
 
   /// Nothing if there is no such file. Throws an InputError if it is damaged or of a newer version.
   static std::optional<Membership> load(const std::filesystem::path& file);
@@ -25,6 +27,8 @@ struct Membership {
   Target target() const;
   /// A third into the certificate's life, which leaves the rest for a machine that is often off.
   Timestamp renewal_time() const;
+
+  friend bool operator==(const Membership&, const Membership&) = default;
 };
 
 /// Redeems an invitation for a node or a user, with `private_key` if one is given and the pool takes

@@ -17,7 +17,6 @@ class Batch {
   ~Batch() { respond_(responses_.empty() ? "" : fmt::format("[{}]", fmt::join(responses_, ","))); }
 
   void add(std::string response) {
-    constexpr std::size_t most_bytes = 64 << 20;
     const std::scoped_lock lock(mutex_);
     if (response.empty() || bytes_ > most_bytes) return;
     bytes_ += response.size();
@@ -28,7 +27,14 @@ class Batch {
     }
   }
 
+  bool is_full() {
+    const std::scoped_lock lock(mutex_);
+    return bytes_ > most_bytes;
+  }
+
  private:
+  static constexpr std::size_t most_bytes = 64 << 20;
+
   Call::Respond respond_;
   std::mutex mutex_;
   std::vector<std::string> responses_;
@@ -62,6 +68,7 @@ void Methods::answer(Json message, const Caller& caller, const std::weak_ptr<Con
     return answer_one(std::move(message), caller, connection, respond);
   const auto batch = std::make_shared<Batch>(respond);
   for (Json& request : message) {
+    if (batch->is_full()) break;
     answer_one(std::move(request), caller, connection,
                [batch](std::string response) { batch->add(std::move(response)); });
   }

@@ -4,10 +4,21 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <unordered_map>
 
 #include "core/log.hpp"
 
 namespace blomers::wire {
+namespace {
+
+std::string holder_name(const Connection& connection) {
+  const Credentials& shown = connection.credentials();
+  if (shown.certificate) return shown.certificate->key_fingerprint;
+  if (shown.uid) return std::to_string(*shown.uid);
+  return shown.token.empty() ? "" : connection.caller().user;
+}
+
+}  // namespace
 
 std::size_t raise_descriptor_limit() {
   rlimit limit{};
@@ -33,10 +44,10 @@ Server::~Server() {
 Endpoint Server::listen(const Endpoint& endpoint) {
   const SocketAddress address = resolve(endpoint).front();
   if (!address.is_local() && !tls_) {
-    throw InputError(
-        fmt::format("{} is open to other machines, which needs TLS; listen on 127.0.0.1, or enrol with "
-                    "\"blomers invite\"",
-                    endpoint.to_string()));
+    throw InputError(fmt::format(
+        "{} is open to other machines, which needs TLS; listen on 127.0.0.1, since a node that joins by "
+        "\"blomers invite\" dials out",
+        endpoint.to_string()));
   }
   const auto on_accept = [this](FileDescriptor socket, Credentials credentials) {
     accept(std::move(socket), std::move(credentials));
@@ -101,28 +112,27 @@ void Server::serve(FileDescriptor socket, Credentials credentials, tls::Session 
   connections_.insert(connection);
 }
 
-/// Closes the idlest connection, but one that has an identity only if it has been idle for a while.
+/// Takes from whoever holds the most connections, so that a flood displaces only itself. All who have no
+/// identity count as one. It frees several at once, since looking through them all is slow.
 bool Server::make_room() {
-  if (!silent_.empty() && system_clock().monotonic() - silent_.front().since > Seconds{1}) {
-    silent_.pop_front();
-    return true;
-  }
-  std::shared_ptr<Connection> idlest;
-  Seconds longest{-1};
-  for (const auto& connection : connections_) {
-    const Credentials& shown = connection->credentials();
-    const Seconds grace{shown.uid || shown.certificate ? 60 : 0};
-    if (const Seconds idle = connection->idle_time() - grace; idle >= Seconds{0} && idle > longest) {
-      longest = idle;
-      idlest = connection;
-    }
-  }
-  if (idlest && silent_.size() < connections_.size()) {
-    idlest->close("too many connections");
-  } else if (!silent_.empty()) {
-    silent_.pop_front();
-  }
-  return connection_count() < max_connections_;
+  struct Candidate {
+    Seconds idle;
+    std::shared_ptr<Connection> connection;  ///< or else the oldest silent peer
+  };
+  std::unordered_map<std::string, std::vector<Candidate>> by_holder;
+  const Instant now = system_clock().monotonic();
+  for (const Silent& peer : silent_) by_holder[""].push_back({now - peer.since});
+  for (const auto& connection : connections_)
+    by_holder[holder_name(*connection)].push_back({connection->idle_time(), connection});
+  auto& [holder, held] = *std::ranges::max_element(by_holder, {}, [](const auto& entry) {
+    return std::pair{entry.second.size(), entry.first.empty()};
+  });
+  if (held.size() == 1 && !holder.empty()) return false;
+  std::ranges::sort(held, std::greater{}, &Candidate::idle);
+  held.resize(1 + held.size() / 32);
+  for (const Candidate& candidate : held)
+    candidate.connection ? candidate.connection->close("too many connections") : silent_.pop_front();
+  return true;
 }
 
 void Server::shed_memory() {

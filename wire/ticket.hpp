@@ -17,4 +17,7 @@ struct Ticket {
   std::string to_string() const;
 };
 
+/// Throws an InputError, which does not repeat the secret, unless `text` is a whole ticket.
+Ticket read_invitation(std::string_view text);
+
 }  // namespace blomers::wire

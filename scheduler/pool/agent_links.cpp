@@ -30,6 +30,10 @@ std::vector<Offer> offers_in(const Json& listing) {
   return offers;
 }
 
+std::string enrolled_address(const std::string& key_fingerprint, const std::string& part) {
+  return fmt::format("enrolled:{}/{}", key_fingerprint.substr(0, 16), part);
+}
+
 }  // namespace
 
 AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after)
@@ -48,7 +52,9 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster
   };
   on("heartbeat", [](Agent&, const Json&) {});
   on("event", [](Agent&, const Json&) {});
-  on("nodes", [this](Agent& agent, const Json& params) { take_offers(agent, params); });
+  on("nodes", [this](Agent& agent, const Json& params) {
+    if (const auto refusal = take_offers(agent, params)) agent.connection.lock()->close(refusal->what());
+  });
   on("report", [this](Agent& agent, const Json& params) {
     roster_.take_report(agent.address, announced_name(params, "id"),
                         required_member<std::string>(params, "resource"), member(params, "report"),
@@ -69,60 +75,95 @@ void AgentLinks::dial(const wire::Target& target) {
                          .down = [this, address](const std::string& cause) { lose(address, cause); }});
 }
 
-void AgentLinks::adopt(const std::shared_ptr<wire::Connection>& connection, const std::string& part,
-                       const std::string& instance) {
+void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
+  constexpr std::size_t most_parts = 16;
+  const std::shared_ptr<wire::Connection> connection = call.connection();
   const wire::Credentials& shown = connection->credentials();
-  const std::string address =
-      fmt::format("enrolled:{}/{}", shown.certificate->key_fingerprint.substr(0, 16), part);
+  if (attachment.copied) return refuse_clone(call, shown, "but is not on the machine that enrolled");
+  const std::string& key = shown.certificate->key_fingerprint;
+  const std::string address = enrolled_address(key, attachment.part);
+  if (by_connection_.contains(connection.get()) ||
+      (!agents_.contains(address) && adopted_from(key).size() >= most_parts)) {
+    throw wire::RpcError(wire::Fault::too_large,
+                         fmt::format("a node has at most {} parts, each on its own connection", most_parts));
+  }
   Agent& agent = agents_[address];
   if (const auto earlier = agent.connection.lock(); earlier && earlier->is_open()) {
-    if (agent.instance != instance) {
-      const std::string cause = fmt::format(
-          "it has the certificate of {}, which is connected from {}; if it is a clone, enrol it again with a "
-          "new invitation",
-          in_quotes(shown.certificate->name), earlier->credentials().address);
-      note_conflict(shown.address, cause);
-      throw wire::RpcError(wire::Fault::unavailable, cause);
-    }
+    if (agent.instance != attachment.instance) return check_for_twin(call, *earlier);
     earlier->close("it has dialled again");
   }
   conflicts_.erase(shown.address);
   agent.address = address;
-  agent.owner = shown.certificate->key_fingerprint;
-  agent.instance = instance;
+  agent.owner = key;
+  agent.instance = attachment.instance;
   connection->change_terms(terms_);
   connection->on_close([this, address](const std::string& cause) { lose(address, cause); });
-  subscribe(agent, *connection);
+  subscribe(agent, *connection, call);
 }
 
-void AgentLinks::subscribe(Agent& agent, wire::Connection& connection) {
+/// A machine that lost its power leaves a connection that looks open. Only an answer proves a twin.
+void AgentLinks::check_for_twin(const wire::Call& call, wire::Connection& earlier) {
+  const auto on_answer = [this, call, &earlier, shown = call.connection()->credentials()](
+                             Json&, const std::optional<wire::RpcError>& error) {
+    if (!error) return refuse_clone(call, shown, "which is connected from " + earlier.credentials().address);
+    call.fail(wire::Fault::unavailable, "its earlier connection has only now been closed");
+    earlier.close("it has started again");
+  };
+  earlier.call("nodes.list", nullptr, on_answer, std::min(stale_after_, wire::default_call_timeout / 2));
+}
+
+void AgentLinks::refuse_clone(const wire::Call& call, const wire::Credentials& shown,
+                              const std::string& evidence) {
+  const std::string cause =
+      fmt::format("it has the certificate of {}, {}; enrol this clone with \"blomers invite\"",
+                  in_quotes(shown.certificate->name), evidence);
+  note_conflict(shown.address, cause);
+  call.fail(wire::Fault::key_refused, cause);
+}
+
+void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
+                           const std::optional<wire::Call>& attaching) {
   agent.connection = connection.weak_from_this();
   agent.last_heard = clock_.monotonic();
   agent.patience = stale_after_;
   by_connection_[&connection] = &agent;
   connection.on_close([this, key = &connection](const std::string&) { by_connection_.erase(key); });
-  const auto on_answer = [this, key = &connection](Json& result, const std::optional<wire::RpcError>& error) {
+  const auto on_answer = [this, key = &connection, attaching](Json& result,
+                                                              const std::optional<wire::RpcError>& error) {
     const auto found = by_connection_.find(key);
     if (found == by_connection_.end()) return;
     if (error) return key->close(error->what());
-    take_offers(*found->second, result);
+    const std::optional<wire::RpcError> refusal = take_offers(*found->second, result);
+    if (attaching && refusal) {
+      attaching->fail(refusal->fault(), refusal->what());
+      key->finish();
+    } else if (attaching) {
+      attaching->reply_text("{}");
+    } else if (refusal) {
+      key->close(refusal->what());
+    }
   };
   connection.call("subscribe", {{"heartbeat", stale_after_.count() / 3}}, on_answer);
 }
 
-void AgentLinks::take_offers(Agent& agent, const Json& listing) {
+std::optional<wire::RpcError> AgentLinks::take_offers(Agent& agent, const Json& listing) {
   const bool was_heard = roster_.is_heard(agent.address);
-  const std::shared_ptr<wire::Connection> connection = agent.connection.lock();
+  const auto conflict = [&](wire::Fault fault, const Error& cause) {
+    note_conflict(agent.address, cause.what());
+    return wire::RpcError(fault, cause.what());
+  };
   try {
     roster_.hear(agent.address, agent.owner, offers_in(listing));
   } catch (const InputError& error) {
-    return connection->close(error.what());
-  } catch (const Error& conflict) {
-    note_conflict(agent.address, conflict.what());
-    return connection->close(conflict.what());
+    return wire::RpcError(wire::Fault::invalid_params, error.what());
+  } catch (const ForeignNode& error) {
+    return conflict(wire::Fault::id_taken, error);
+  } catch (const Error& error) {
+    return conflict(wire::Fault::forbidden, error);
   }
   conflicts_.erase(agent.address);
   if (!was_heard) log::info("agent {} is up", agent.address);
+  return std::nullopt;
 }
 
 AgentLinks::Agent* AgentLinks::sender_of(const wire::Call& call) {
@@ -169,6 +210,14 @@ void AgentLinks::sweep() {
 bool AgentLinks::dials(const std::string& address) const {
   const auto found = agents_.find(address);
   return found != agents_.end() && found->second.link;
+}
+
+std::set<std::string> AgentLinks::adopted_from(const std::string& key_fingerprint) const {
+  const std::string prefix = enrolled_address(key_fingerprint, "");
+  std::set<std::string> addresses;
+  for (auto at = agents_.lower_bound(prefix); at != agents_.end() && at->first.starts_with(prefix); ++at)
+    addresses.insert(at->first);
+  return addresses;
 }
 
 std::shared_ptr<wire::Connection> AgentLinks::connection(const std::string& address) const {

@@ -19,6 +19,13 @@ struct AbsentAgent {
   bool conflict = false;  ///< it claims another agent's node; otherwise it has never answered
 };
 
+/// What an enrolled agent says of itself when it dials.
+struct Attachment {
+  std::string part;      ///< tells apart the processes of one machine
+  std::string instance;  ///< tells a process that dials again from its twin on a clone
+  bool copied = false;   ///< it has found that it is not on the machine that enrolled
+};
+
 class AgentLinks {
  public:
   AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after);
@@ -28,14 +35,15 @@ class AgentLinks {
 
   /// Keeps a link to the agent, by its address in the network map. Nothing happens if it has one.
   void dial(const wire::Target& target);
-  /// Takes over a connection that an enrolled agent opened. `part` tells apart the processes of one
-  /// machine, and `instance` a process that dials again from a clone. Throws an RpcError for a clone.
-  void adopt(const std::shared_ptr<wire::Connection>& connection, const std::string& part,
-             const std::string& instance);
+  /// Takes over the connection on which an enrolled agent made `call`, and answers that once the
+  /// agent's nodes are in the roster, or with the reason why not.
+  void adopt(const wire::Call& call, const Attachment& attachment);
   /// Hangs up, and takes the agent's nodes out of the roster.
   void drop(const std::string& address);
 
   bool dials(const std::string& address) const;
+  /// The addresses of the agents that have dialled in with this key.
+  std::set<std::string> adopted_from(const std::string& key_fingerprint) const;
   /// Null unless the agent is heard.
   std::shared_ptr<wire::Connection> connection(const std::string& address) const;
   std::vector<AbsentAgent> absent() const;
@@ -55,8 +63,10 @@ class AgentLinks {
     Instant noticed;
   };
 
-  void subscribe(Agent& agent, wire::Connection& connection);
-  void take_offers(Agent& agent, const Json& listing);
+  void check_for_twin(const wire::Call& call, wire::Connection& earlier);
+  void refuse_clone(const wire::Call& call, const wire::Credentials& shown, const std::string& evidence);
+  void subscribe(Agent& agent, wire::Connection& connection, const std::optional<wire::Call>& attaching = {});
+  std::optional<wire::RpcError> take_offers(Agent& agent, const Json& listing);
   Agent* sender_of(const wire::Call& call);
   void lose(const std::string& address, const std::string& cause);
   void note_conflict(const std::string& address, const std::string& cause);

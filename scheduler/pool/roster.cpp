@@ -34,7 +34,7 @@ void Roster::check_claim(const std::string& address, const std::string& owner, c
   if (found == nodes_.end() || found->second.standing == db::Standing::removed) return;
   const LiveNode& node = found->second;
   if (!node.owner.empty() && node.owner != owner) {
-    throw Error(fmt::format(
+    throw ForeignNode(fmt::format(
         "it claims to be {}, which enrolled with another key; if it is that machine, remove the node first",
         in_quotes(node.name)));
   }

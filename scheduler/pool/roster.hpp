@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
+#include "core/error.hpp"
 #include "db/scheduler/network_map.hpp"
 #include "scheduler/pool/snapshot.hpp"
 
@@ -29,6 +30,12 @@ struct Offer {
   std::string name;
   std::string site;
   std::vector<std::string> resources;
+};
+
+/// An agent claims a node that enrolled with another key, as each copy of one image does.
+class ForeignNode : public Error {
+ public:
+  using Error::Error;
 };
 
 enum class Change {

@@ -33,7 +33,7 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& le
   methods.add("nodes.resume", admin, "node",
               [this](const wire::Call& call) { set_standing(call, "nodes.resume", db::Standing::active); });
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
-  methods.add("pool.attach", stranger, "part instance", std::bind_front(&NodeMethods::attach, this));
+  methods.add("pool.attach", stranger, "part instance copied", std::bind_front(&NodeMethods::attach, this));
 }
 
 void NodeMethods::list(const wire::Call& call) {
@@ -155,8 +155,8 @@ void NodeMethods::attach(const wire::Call& call) {
         "this node's certificate is revoked or expired; enrol it again with \"blomers invite\"");
   }
   const std::string part = printable(utf8_prefix(required_member<std::string>(call.params(), "part"), 100));
-  pool_.links().adopt(connection, part, required_member<std::string>(call.params(), "instance"));
-  call.reply_text("{}");
+  pool_.links().adopt(call, {part, required_member<std::string>(call.params(), "instance"),
+                             optional_member<bool>(call.params(), "copied").value_or(false)});
 }
 
 void NodeMethods::welcome(const std::string& key_fingerprint) {
@@ -164,7 +164,7 @@ void NodeMethods::welcome(const std::string& key_fingerprint) {
 }
 
 void NodeMethods::expel(const std::string& key_fingerprint) {
-  std::set<std::string> addresses;
+  std::set<std::string> addresses = pool_.links().adopted_from(key_fingerprint);
   for (const pool::LiveNode* node : pool_.roster().owned_by(key_fingerprint))
     addresses.merge(addresses_of(*node));
   for (const std::string& address : addresses) pool_.links().drop(address);

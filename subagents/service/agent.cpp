@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "core/log.hpp"
+#include "wire/supervisor.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -20,6 +21,7 @@ Agent::Agent(Configuration& configuration)
       deployer_(state_.node_id(), *this, configuration),
       methods_(make_methods({deployer_, configuration, archive_, subscribers_})),
       server_(loop_, {.methods = &methods_, .limits = {.message = mebibytes(1), .connections = 1024}}),
+      uplink_(loop_, methods_, configuration.current().foundation, [this] { return take_new_id(); }),
       saving_(loop_, [this] { archive_.save(); }),
       round_(loop_, [this] {
         deployer_.check_punctuality();
@@ -34,6 +36,20 @@ Agent::Agent(Configuration& configuration)
   for (const std::filesystem::path& socket : state_.sockets())
     server_.listen(wire::Endpoint::unix_socket(socket));
   server_.listen(configuration_.current().foundation.listen);
+  // A damaged membership must not end the measuring.
+  log::failures_of([this] { uplink_.reload(); });
+}
+
+void Agent::run() {
+  const wire::Supervisor supervisor(loop_);
+  loop_.run();
+}
+
+bool Agent::take_new_id() {
+  if (!state_.replace_node_id()) return false;
+  deployer_.set_node_id(state_.node_id());
+  follow_settings();
+  return true;
 }
 
 void Agent::follow_settings() {
@@ -51,6 +67,7 @@ void Agent::reload() {
   } catch (const Error& error) {
     log::error("the settings stay as they were: {}", error.what());
   }
+  uplink_.reload();
 }
 
 void Agent::reported(const reports::NodeIdentity& node, const reports::SharedReport& report) {

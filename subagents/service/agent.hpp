@@ -3,6 +3,7 @@
 
 #include "subagents/service/methods.hpp"
 #include "subagents/service/state_folder.hpp"
+#include "subagents/service/uplink.hpp"
 #include "wire/server.hpp"
 
 namespace blomers::agent {
@@ -12,12 +13,13 @@ class Agent final : private subagents::Outlet {
   /// Starts sampling, and listens once there is something to say. `configuration` must outlive it.
   explicit Agent(Configuration& configuration);
 
-  /// Serves until SIGINT or SIGTERM. SIGHUP reloads the settings.
-  void run() { loop_.run(); }
+  /// Serves until SIGINT or SIGTERM. SIGHUP reloads the settings and the membership.
+  void run();
 
  private:
   void follow_settings();
   void reload();
+  bool take_new_id();
 
   void reported(const reports::NodeIdentity& node, const reports::SharedReport& report) override;
   void measured(const reports::NodeIdentity& node, reports::Resource resource,
@@ -35,6 +37,7 @@ class Agent final : private subagents::Outlet {
   Deployer deployer_;
   wire::Methods methods_;
   wire::Server server_;
+  Uplink uplink_;
   wire::Timer saving_;
   wire::Timer round_;
 };

@@ -6,6 +6,7 @@
 
 #include "core/arguments/command_line.hpp"
 #include "subagents/service/agent.hpp"
+#include "subagents/service/join.hpp"
 #include "subagents/service/once.hpp"
 
 namespace blomers::agent {
@@ -14,6 +15,8 @@ namespace {
 struct Choices {
   Invocation invocation;
   std::vector<std::string> assignments;
+  std::optional<wire::Endpoint> scheduler;
+  std::string invitation;
   bool once = false;
   bool json = false;
   bool check = false;
@@ -57,6 +60,14 @@ ExitStatus act_on(Choices& choices) {
     throw InputError(
         "--community, --community-file and --snmp-version describe the device of --snmp, so give that too");
   }
+  if (choices.scheduler.has_value() == choices.invitation.empty() ||
+      (choices.scheduler && (choices.once || choices.check))) {
+    throw InputError(
+        "to enrol, give --join HOST:PORT INVITATION as \"blomers invite\" printed it; all else is an option, "
+        "as --help shows");
+  }
+  if (choices.scheduler)
+    return join(choices.invocation, *choices.scheduler, choices.invitation, choices.json);
   Configuration configuration(choices.invocation);
   if (const auto root = configuration.current().foundation.root; !std::filesystem::is_directory(root)) {
     throw InputError(fmt::format("the root {} is not a folder", root.string()));
@@ -81,10 +92,20 @@ int run_command(int argc, const char* const* argv) {
   command.option("--config", "FILE", choices.invocation.file, "Settings in TOML, read again on SIGHUP");
   add_setting_flags(command, choices.invocation);
   command.option("--set", "KEY=VALUE", choices.assignments, "Any setting of the file; may be repeated");
+  const auto read_scheduler = [&choices](const std::string& text) {
+    choices.scheduler = wire::Endpoint::parse(text, wire::scheduler_port);
+  };
+  command
+      .option("--join", "HOST:PORT", read_scheduler,
+              "Enrol this node at that scheduler and exit; a running agent joins at once")
+      .argument("INVITATION", choices.invitation,
+                "With --join: from \"blomers invite\", or - to read it from standard input",
+                Command::Need::optional);
   command.flag("--once", choices.once, "Print one snapshot and exit, storing nothing")
       .flag("--check-config", choices.check, "Check the settings and exit")
       .flag("--json", choices.json, "Print JSON")
       .example("blomers-agent --once")
+      .example("blomers-agent --join head.example.org:7471 blomers1-...")
       .example("blomers-agent --name n1 --interval 1s --set storage.threshold=90%")
       .example("blomers-agent --once --json --snmp 192.0.2.7:161 --community-file community.txt")
       .action([&choices] { return act_on(choices); });

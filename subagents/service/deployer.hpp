@@ -20,6 +20,12 @@ class Deployer {
   /// Disturbs only what differs from the previous call. True if nodes or their resources changed.
   bool deploy(const Settings& settings);
 
+  /// Takes effect at the next `deploy`.
+  void set_node_id(std::string id) {
+    node_id_ = std::move(id);
+    roster_.reset();
+  }
+
   /// Never empty once deployed. Valid until the next `deploy`.
   const Nodes& nodes() const { return nodes_; }
 

@@ -1,11 +1,11 @@
 #include "subagents/service/settings.hpp"
 
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 
 #include "core/file.hpp"
+#include "core/host.hpp"
 #include "core/text.hpp"
 #include "subagents/snmp/agentx/master_socket.hpp"
 
@@ -17,11 +17,6 @@ using settings::Key;
 using subagents::WatchTarget;
 
 constexpr std::size_t most_list_entries = 256;
-
-std::string host_name() {
-  std::array<char, 256> name{};
-  return gethostname(name.data(), name.size() - 1) == 0 && name[0] != 0 ? name.data() : "localhost";
-}
 
 std::string read_line(std::string_view text) {
   if (text.size() > 4096 || printable(text) != text)

@@ -19,9 +19,16 @@ bool lock_byte(const FileDescriptor& file, off_t byte, int command = F_OFD_SETLK
   return fcntl(file.get(), command, &lock) == 0;
 }
 
-std::string kept_node_id(const std::filesystem::path& file) {
-  if (!std::filesystem::exists(file)) replace_file(file, random_token() + '\n');
-  std::string id(trim(read_file(file, kibibytes(1))));
+/// Makes the file anew if it is missing or holds `unwanted`.
+std::string kept_node_id(const FileDescriptor& locks, const std::filesystem::path& file,
+                         const std::string& unwanted = "") {
+  lock_byte(locks, making_id, F_OFD_SETLKW);
+  const std::shared_ptr<void> unlock(nullptr,
+                                     [&](void*) { lock_byte(locks, making_id, F_OFD_SETLK, F_UNLCK); });
+  const auto stored = [&] { return std::string(trim(read_file(file, kibibytes(1)))); };
+  if (!std::filesystem::exists(file) || (!unwanted.empty() && stored() == unwanted))
+    replace_file(file, random_token() + '\n');
+  std::string id = stored();
   if (id.empty() || printable(id) != id) {
     throw Error(fmt::format("{} holds no ID; restore it, or delete it to become a new node", file.string()));
   }
@@ -46,14 +53,18 @@ StateFolder::StateFolder(const Foundation& foundation) {
                       name_of(resource), folder.string()));
     }
   }
-  lock_byte(locks_, making_id, F_OFD_SETLKW);
-  node_id_ = foundation.id.empty() ? kept_node_id(folder / "node-id") : foundation.id;
-  lock_byte(locks_, making_id, F_OFD_SETLK, F_UNLCK);
+  if (foundation.id.empty()) id_file_ = folder / "node-id";
+  node_id_ = id_file_.empty() ? foundation.id : kept_node_id(locks_, id_file_);
 
   if (lock_byte(locks_, control_socket)) sockets_.push_back(folder / wire::control_socket_name);
   if (foundation.resources.size() < reports::all_resources.size()) {
     sockets_.push_back(folder / fmt::format("{}.sock", name_of(foundation.resources.front())));
   }
+}
+
+bool StateFolder::replace_node_id() {
+  if (!id_file_.empty()) node_id_ = kept_node_id(locks_, id_file_, node_id_);
+  return !id_file_.empty();
 }
 
 }  // namespace blomers::agent

@@ -35,6 +35,8 @@ Holder read_holder(std::string_view certificate);
 struct KeyPair {
   std::string private_key;
   std::string certificate;
+
+  friend bool operator==(const KeyPair&, const KeyPair&) = default;
 };
 
 KeyPair new_authority(Timestamp now);

@@ -84,6 +84,8 @@ std::string fault_of(const ssl_st* session, unsigned long error) {
   if (verdict != X509_V_OK) return "its certificate is not from this pool's authority";
   if (ERR_GET_LIB(error) != ERR_LIB_SSL) return "";
   if (ERR_GET_REASON(error) == SSL_R_WRONG_VERSION_NUMBER) return "it does not speak TLS";
+  if (ERR_GET_REASON(error) == SSL_R_SSLV3_ALERT_CERTIFICATE_EXPIRED)
+    return "it says that our certificate has expired; join again with a new invitation";
   const char* reason = ERR_reason_error_string(error);
   return std::string("TLS failed: ") + (reason != nullptr ? reason : "no cause given");
 }

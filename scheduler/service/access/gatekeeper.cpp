@@ -45,16 +45,17 @@ wire::Caller Gatekeeper::socket_caller(const wire::Credentials& shown) const {
 }
 
 const db::Grant* Gatekeeper::certificate_grant(const wire::Credentials& shown) const {
-  return shown.certificate ? in_force(shown.certificate->key_fingerprint, "certificate") : nullptr;
+  // The certificate's own date counts, since a restored backup does not know of later renewals.
+  if (!shown.certificate || shown.certificate->valid_until <= clock_.utc()) return nullptr;
+  const auto found = grants_.find(shown.certificate->key_fingerprint);
+  return found != grants_.end() && found->second.kind == "certificate" && !found->second.revoked
+             ? &found->second
+             : nullptr;
 }
 
 const db::Grant* Gatekeeper::ticket_grant(std::string_view ticket, std::string_view kind) const {
   const std::optional<wire::Ticket> parsed = wire::Ticket::parse(ticket);
-  return parsed ? in_force(tls::sha256(parsed->secret), kind) : nullptr;
-}
-
-const db::Grant* Gatekeeper::in_force(const std::string& digest, std::string_view kind) const {
-  const auto found = grants_.find(digest);
+  const auto found = parsed ? grants_.find(tls::sha256(parsed->secret)) : grants_.end();
   if (found == grants_.end() || found->second.kind != kind || status_of(found->second) != "valid")
     return nullptr;
   return &found->second;

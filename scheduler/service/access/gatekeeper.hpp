@@ -41,7 +41,6 @@ class Gatekeeper {
   std::string_view status_of(const db::Grant& grant) const;
 
  private:
-  const db::Grant* in_force(const std::string& digest, std::string_view kind) const;
   wire::Caller socket_caller(const wire::Credentials& shown) const;
 
   const Clock& clock_;

@@ -1,0 +1,143 @@
+#include "subagents/service/uplink.hpp"
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "core/log.hpp"
+#include "core/token.hpp"
+#include "subagents/service/machine_marks.hpp"
+
+namespace blomers::agent {
+namespace {
+
+/// Long enough that a large pool does not swamp a scheduler that has just come back.
+constexpr Seconds longest_dialling_pause{10};
+
+/// Short beside the certificate's life, so that a renewal that fails is tried many more times.
+Seconds renewal_check_period(const wire::Membership& membership) {
+  const tls::Holder holder = tls::read_holder(membership.own.certificate);
+  return std::clamp((holder.valid_until - holder.valid_from - tls::backdating) / 20, Seconds{0.2},
+                    Seconds{3600});
+}
+
+}  // namespace
+
+Uplink::Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundation,
+               std::function<bool()> take_new_id)
+    : loop_(loop),
+      methods_(methods),
+      foundation_(std::move(foundation)),
+      file_(foundation_.state_folder / wire::membership_file_name),
+      take_new_id_(std::move(take_new_id)),
+      instance_(random_token()),
+      renewal_check_(loop, [this] { renew_if_due(); }),
+      renewal_end_(loop, [this] { renewal_.reset(); }) {
+  methods.add("pool.status", wire::Role::reader, "",
+              [this](const wire::Call& call) { call.reply(status()); });
+  methods.add("pool.reload", wire::Role::admin, "", [this](const wire::Call& call) {
+    reload();
+    call.reply(status());
+  });
+}
+
+void Uplink::reload() {
+  std::optional<wire::Membership> stored;
+  std::optional<wire::Target> target;
+  try {
+    stored = wire::Membership::load(file_);
+    if (stored && stored != membership_) target = stored->target();
+  } catch (const Error& error) {
+    if (!membership_) cause_ = error.what();
+    throw;
+  }
+  if (stored == membership_) return;
+  membership_ = std::move(stored);
+  renewal_.reset();
+  link_.reset();
+  enter(membership_ ? "connecting" : "alone", "");
+  if (!target) return renewal_check_.cancel();
+  wire::Terms terms = wire::client_terms(&methods_);
+  terms.limits = {.message = mebibytes(1)};
+  const auto down = [this](const std::string& cause) {
+    if (!std::exchange(hanging_up_, false)) enter("connecting", cause);
+  };
+  link_.emplace(loop_, *target, std::move(terms),
+                wire::Link::Events{std::bind_front(&Uplink::attach, this), down}, longest_dialling_pause);
+  renewal_check_.repeat(renewal_check_period(*membership_));
+}
+
+void Uplink::attach(wire::Connection& connection) {
+  const bool whole = foundation_.resources.size() == reports::all_resources.size();
+  const Json params{{"part", whole ? "all" : name_of(foundation_.resources.front())},
+                    {"instance", instance_},
+                    {"copied", is_another_machine(membership_->machine, machine_marks(foundation_.root))}};
+  connection.call("pool.attach", params,
+                  [this, &connection](Json&, const std::optional<wire::RpcError>& refusal) {
+                    if (!connection.is_open()) return;  // the link gives the cause
+                    log::failures_of([&] { take_verdict(refusal); });
+                    hanging_up_ = refusal.has_value();
+                    if (refusal) connection.close(refusal->what());
+                  });
+}
+
+void Uplink::take_verdict(const std::optional<wire::RpcError>& refusal) {
+  using enum wire::Fault;
+  if (!refusal) {
+    enter("attached", "");
+    return renew_if_due();
+  }
+  const wire::Fault fault = refusal->fault();
+  if (fault == unavailable) return enter("connecting", refusal->what());
+  if (fault == id_taken && take_new_id_())
+    return enter("connecting", "this node's ID was another machine's, so it has taken a new one");
+  enter(fault == key_refused ? "clone" : "refused", refusal->what());
+}
+
+void Uplink::renew_if_due() {
+  if (state_ != "attached" || system_clock().utc() < membership_->renewal_time() || renewal_) return;
+  const auto ask = [this](wire::Connection& connection) {
+    connection.call("pool.renew", nullptr, [this](Json& answer, const std::optional<wire::RpcError>& error) {
+      renewal_end_.start(Seconds{0});
+      if (error) return log::warning("the certificate is not renewed yet: {}", error->what());
+      take_certificate(required_member<std::string>(answer, "certificate"));
+    });
+  };
+  const auto give_up = [this](const std::string&) { renewal_end_.start(Seconds{0}); };
+  renewal_.emplace(loop_, link_->target(), wire::client_terms(), wire::Link::Events{ask, give_up});
+}
+
+void Uplink::take_certificate(const std::string& certificate) {
+  wire::Membership renewed = *membership_;
+  renewed.own.certificate = certificate;
+  link_->use_tls(renewed.target().tls);
+  // The file may hold a newer enrolment, which must not be undone.
+  const std::optional<wire::Membership> stored = wire::Membership::load(file_);
+  if (!stored || stored->own.private_key != renewed.own.private_key || stored->scheduler != renewed.scheduler)
+    return;
+  renewed.save(file_);
+  membership_ = std::move(renewed);
+  renewal_check_.repeat(renewal_check_period(*membership_));
+  log::info("the certificate is renewed until {}",
+            format_timestamp(tls::read_holder(certificate).valid_until));
+}
+
+void Uplink::enter(std::string_view state, const std::string& cause) {
+  if (state == state_ && cause == cause_) return;
+  state_ = state;
+  cause_ = cause;
+  if (!membership_) return log::info("this node has left its pool");
+  const std::string scheduler = membership_->scheduler.to_string();
+  if (state == "attached") log::info("in the pool of {}", scheduler);
+  if (!cause.empty()) log::warning("not in the pool of {}: {}", scheduler, cause);
+}
+
+Json Uplink::status() const {
+  Json json{{"state", state_}};
+  if (!cause_.empty()) json["error"] = cause_;
+  if (!membership_) return json;
+  json["scheduler"] = membership_->scheduler.to_string();
+  json["expires"] = unix_seconds(tls::read_holder(membership_->own.certificate).valid_until);
+  return json;
+}
+
+}  // namespace blomers::agent

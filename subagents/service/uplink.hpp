@@ -1,0 +1,51 @@
+// An enrolled agent's link to its scheduler: it dials out, so it works behind NAT, and keeps its certificate
+// fresh.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+
+#include "subagents/service/settings.hpp"
+#include "wire/link.hpp"
+#include "wire/membership.hpp"
+
+namespace blomers::agent {
+
+/// Until the node is enrolled it costs nothing: TLS is not even set up.
+class Uplink {
+ public:
+  /// Adds "pool.status" and "pool.reload" to `methods`, all of which the scheduler may call.
+  /// `take_new_id` is called if the node's ID is another machine's, and says whether it could.
+  Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundation,
+         std::function<bool()> take_new_id);
+
+  /// Reads membership.json, and dials anew if that has changed. Throws if it is damaged.
+  void reload();
+
+ private:
+  void attach(wire::Connection& connection);
+  void take_verdict(const std::optional<wire::RpcError>& refusal);
+  void renew_if_due();
+  void take_certificate(const std::string& certificate);
+  void enter(std::string_view state, const std::string& cause);
+  Json status() const;
+
+  wire::EventLoop& loop_;
+  const wire::Methods& methods_;
+  Foundation foundation_;
+  std::filesystem::path file_;
+  std::function<bool()> take_new_id_;
+  std::string instance_;  ///< tells this process from its twin on a clone
+  std::optional<wire::Membership> membership_;
+  std::string_view state_ = "alone";
+  std::string cause_;
+  bool hanging_up_ = false;  ///< on a refusal, which stays the cause
+  std::optional<wire::Link> link_;
+  std::optional<wire::Link> renewal_;  ///< on `link_` the scheduler asks and we answer
+  wire::Timer renewal_check_;
+  wire::Timer renewal_end_;
+};
+
+}  // namespace blomers::agent
