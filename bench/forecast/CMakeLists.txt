@@ -1,0 +1,2 @@
+add_subdirectory(cases)
+blomers_benchmark(forecast blomers::forecast_cases)

@@ -1,0 +1,1 @@
+blomers_library(forecast HOT PUBLIC blomers::core)

@@ -1,0 +1,36 @@
+// The cells of a line of CSV, and the times and numbers in them.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/clock.hpp"
+
+namespace blomers::forecast {
+
+/// Trimmed and unquoted, without the empty ones at the end. Throws an InputError if a quote is left open.
+std::vector<std::string> split_cells(std::string_view line, char separator);
+
+/// Whether it begins as a date or a number does, and so is no heading.
+bool looks_like_data(std::string_view cell);
+
+/// ISO 8601, or Unix seconds or milliseconds. Throws an InputError with the cause.
+Timestamp parse_time_cell(std::string_view cell);
+
+/// Reads a column's numbers, and keeps to one decimal mark throughout.
+class NumberColumn {
+ public:
+  /// Nothing for a cell that says that there is no value, such as "" or "NaN". Throws an InputError.
+  std::optional<double> read(std::string_view cell);
+
+  /// The first cell such as "1,234", if no other has shown whether its comma is a decimal mark.
+  std::string doubtful() const { return mark_ == 0 ? doubtful_ : ""; }
+
+ private:
+  char mark_ = 0;
+  std::string doubtful_;
+};
+
+}  // namespace blomers::forecast

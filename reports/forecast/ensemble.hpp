@@ -1,0 +1,56 @@
+// Combines the predictors by their recent errors, and takes an interval from its own.
+#pragma once
+
+#include <vector>
+
+#include "reports/forecast/predictors.hpp"
+
+namespace blomers::forecast {
+
+struct Band {
+  double low = 0;
+  double middle = 0;
+  double high = 0;
+};
+
+class Ensemble {
+ public:
+  /// Replays the latest part of `past`, which must have a value and outlive this. At each origin it
+  /// forecasts `target` from what was known then, and it learns of an outcome only once that is past.
+  Ensemble(const Past& past, Target target);
+
+  Target trained_for() const { return target_; }
+
+  /// From the end of the past.
+  Band predict(Target target) const;
+
+ private:
+  struct Trial {
+    int origin = 0;
+    Predictions predictions{};
+    double combined = 0;
+    double scale = 0;  ///< the size of error that was to be expected
+  };
+
+  Trial attempt(int origin, Target target) const;
+  void learn(const Trial& trial);
+  void calibrate();
+
+  const Past& past_;
+  Target target_;
+  int stride_ = 1;  ///< between origins
+  Autoregression autoregression_;
+  Predictions lasting_errors_{};  ///< discounted sums, over a long memory and a short one
+  Predictions recent_errors_{};
+  Predictions weights_{};
+  double lasting_count_ = 0;
+  double recent_count_ = 0;
+  double own_lasting_error_ = 0;
+  double own_recent_error_ = 0;
+  std::vector<double> misses_;  ///< the trials' errors, each over its scale
+  double below_ = 0;            ///< the interval's ends, in scales
+  double above_ = 0;
+  double least_margin_ = 0;  ///< while there are too few trials to go by
+};
+
+}  // namespace blomers::forecast

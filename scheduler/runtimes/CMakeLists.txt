@@ -1,0 +1,1 @@
+blomers_library(runtimes HOT PUBLIC blomers::core)

@@ -1,0 +1,37 @@
+// What is known of a task before it runs, how long it took, and how long the next is thought to take.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <string>
+
+#include "core/units.hpp"
+
+namespace blomers::runtimes {
+
+using Parameters = std::map<std::string, std::string, std::less<>>;
+
+struct Work {
+  std::string user;
+  std::string command;    ///< may be empty, as in a log that names none
+  Parameters parameters;  ///< a sweep's values for this copy
+  int cores = 1;
+  std::optional<Seconds> guess;  ///< the user's own, at speed 1
+  std::optional<Seconds> limit;  ///< after which it is stopped, so no estimate is longer
+  Seconds elapsed{0};  ///< that it has run already, at speed 1; an estimate is longer, and includes it
+};
+
+struct Run {
+  Work work;
+  std::string node;  ///< empty if it does not matter: that is speed 1, and nothing is learned of it
+  Seconds took{0};
+};
+
+/// At speed 1.
+struct Estimate {
+  Seconds expected{0};
+  Seconds cautious{0};  ///< about nine runs in ten end by then
+  int runs = 0;         ///< that it rests on; with none it is the user's guess, or a default
+};
+
+}  // namespace blomers::runtimes

@@ -1,0 +1,1 @@
+blomers_library(swf PUBLIC blomers::core)
