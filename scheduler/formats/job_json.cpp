@@ -67,7 +67,7 @@ void add_execution(Json& task, const model::Execution& execution) {
 Json task_json(const model::Task& task) {
   Json json;
   json["name"] = task.name;
-  json["estimate"] = exact_text(task.estimate);
+  if (task.estimate_given) json["estimate"] = exact_text(task.estimate);
   json["cores"] =
       task.max_cores > task.cores ? Json(fmt::format("{}-{}", task.cores, task.max_cores)) : Json(task.cores);
   if (task.count && task.sweep.empty()) json["count"] = *task.count;

@@ -136,7 +136,9 @@ model::Task read_task(const Document& document, const Element& element, std::vec
       {"needs", "prefers", "input", "divide", "command", "sweep", "env", "reads", "writes", "pre", "post"});
   model::Task task;
   task.name = trim(fields.require("name", parse_name));
-  task.estimate = fields.require("estimate", parse_duration);
+  const std::optional<Seconds> estimate = fields.read("estimate", parse_duration);
+  task.estimate = estimate.value_or(Seconds{60});
+  task.estimate_given = estimate.has_value();
   task.count = fields.read("count", Count{1, model::max_tasks});
   task.nodes = fields.read("nodes", Count{1, 100'000}).value_or(1);
   std::tie(task.cores, task.max_cores) = fields.read("cores", parse_core_range).value_or(std::pair{1, 1});

@@ -74,6 +74,9 @@ struct Task {
   std::string command;           ///< empty for a reservation
   std::vector<Parameter> sweep;  ///< `count` is the product of their sizes; the last varies fastest
   Execution execution;
+  bool estimate_given = true;  ///< if not, `estimate` is a minute until something better is learned
+  /// Empty, or one for each copy, in place of `estimate`: what was learned of a sweep.
+  std::vector<Seconds> copy_estimates;
 
   friend bool operator==(const Task&, const Task&) = default;
 };

@@ -94,8 +94,9 @@ class ProblemBuilder {
       const TaskProgress* const progress = progress_of(name);
       if (progress && add_started(*progress, name, parts[copy], stage)) continue;
 
-      const Seconds estimate = copy_estimate(task, parts[copy]);
-      if (!obstacles || task.division) obstacles = &matcher_.obstacles(task, job_->user, estimate);
+      const bool alike = task.copy_estimates.empty();
+      const Seconds estimate = alike ? copy_estimate(task, parts[copy]) : task.copy_estimates[copy];
+      if (!obstacles || task.division || !alike) obstacles = &matcher_.obstacles(task, job_->user, estimate);
       if (!obstacles->empty() || !blocked.empty()) {
         add_unplaced(std::move(name), *obstacles, blocked);
         stage.unplaced = true;

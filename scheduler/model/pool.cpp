@@ -36,10 +36,14 @@ void apply_entry(const NodeEntry& entry, Node& node) {
 }  // namespace
 
 Sizes offered(const Node& node) {
+  return offered(node, node.used_by_others);
+}
+
+Sizes offered(const Node& node, const Sizes& used) {
   const double share = node.rules.share;
-  return {static_cast<int>(offered_amount(node.total.cores, node.used_by_others.cores, share)),
-          {offered_amount(node.total.memory.count, node.used_by_others.memory.count, share)},
-          {offered_amount(node.total.disk.count, node.used_by_others.disk.count, share)}};
+  return {static_cast<int>(offered_amount(node.total.cores, used.cores, share)),
+          {offered_amount(node.total.memory.count, used.memory.count, share)},
+          {offered_amount(node.total.disk.count, used.disk.count, share)}};
 }
 
 std::optional<BytesPerSecond> Network::bandwidth(std::string_view from, std::string_view to) const {

@@ -7,6 +7,7 @@
 #include <string>
 #include <vector>
 
+#include "core/clock.hpp"
 #include "core/software_version.hpp"
 #include "core/units.hpp"
 #include "scheduler/model/hours.hpp"
@@ -38,6 +39,14 @@ struct OwnerRules {
   friend bool operator==(const OwnerRules&, const OwnerRules&) = default;
 };
 
+/// What others are forecast to use of a node, from the entry before until `until`.
+struct OutsideUse {
+  Timestamp until;
+  Sizes used;
+
+  friend bool operator==(const OutsideUse&, const OutsideUse&) = default;
+};
+
 struct Node {
   std::string name;
   std::string site;
@@ -49,10 +58,14 @@ struct Node {
   Resources resources;
   OwnerRules rules;
   std::string unavailable;  ///< why it takes no new work, such as "stale" or "drained"; empty if it does
+  /// In order of time, and never below `used_by_others`, which holds after the last.
+  std::vector<OutsideUse> outlook;
 };
 
 /// What a plan may use: the total less what others use, and at most the owner's share.
 Sizes offered(const Node& node);
+/// The same while others use this much.
+Sizes offered(const Node& node, const Sizes& used);
 
 /// The bandwidth between two sites, both ways, or within one if they are the same.
 struct Link {

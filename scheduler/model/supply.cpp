@@ -131,6 +131,24 @@ void add_hours(Problem& problem, const Pool& pool, Timestamp origin) {
   }
 }
 
+/// Lowers a capacity to what others leave, for as long as that is forecast.
+void add_outlook(Capacity& capacity, const Node& node, const Columns& columns, Timestamp origin) {
+  Time begin = 0;
+  for (const OutsideUse& use : node.outlook) {
+    const Time end = (use.until - origin).count();
+    if (end <= begin) continue;
+    const auto after = std::ranges::upper_bound(capacity, end, {}, &CapacityStep::from);
+    if ((after - 1)->from < end) capacity.insert(after, {end, (after - 1)->amounts});
+    const Amounts left = columns.offer(node, use.used);
+    auto step = std::ranges::lower_bound(capacity, begin, {}, &CapacityStep::from);
+    for (; step->from < end; ++step) {
+      for (std::size_t at = 0; at < step->amounts.size(); ++at)
+        step->amounts[at] = std::min(step->amounts[at], left[at]);
+    }
+    begin = end;
+  }
+}
+
 void add_links(Problem& problem, const Pool& pool) {
   const Network& network = pool.network;
   if (!network.limited()) return;
@@ -199,8 +217,8 @@ Amounts Columns::pool_demand(const Task& task) const {
   return result;
 }
 
-Amounts Columns::offer(const Node& node) const {
-  Amounts result = amounts(offered(node));
+Amounts Columns::offer(const Node& node, const Sizes& used) const {
+  Amounts result = amounts(offered(node, used));
   append_offered(result, node_resources_, node.resources);
   return result;
 }
@@ -212,11 +230,14 @@ Amounts Columns::pool_offer(const Pool& pool) const {
 }
 
 void add_supply(Problem& problem, const Pool& pool, const Columns& columns, Timestamp origin) {
-  for (const Node& node : pool.nodes) problem.nodes.push_back({{{0, columns.offer(node)}}, node.speed});
+  for (const Node& node : pool.nodes)
+    problem.nodes.push_back({{{0, columns.offer(node, node.used_by_others)}}, node.speed});
   if (Amounts shared = columns.pool_offer(pool); !shared.empty())
     problem.pool_capacity = {{0, std::move(shared)}};
   add_links(problem, pool);
   add_hours(problem, pool, origin);
+  for (std::size_t node = 0; node < pool.nodes.size(); ++node)
+    add_outlook(problem.nodes[node].capacity, pool.nodes[node], columns, origin);
 }
 
 }  // namespace blomers::model

@@ -18,7 +18,7 @@ class Columns {
 
   Amounts demand(const Task& task) const;
   Amounts pool_demand(const Task& task) const;
-  Amounts offer(const Node& node) const;
+  Amounts offer(const Node& node, const Sizes& used) const;
   Amounts pool_offer(const Pool& pool) const;
 
  private:

@@ -92,7 +92,7 @@ TEST(Jobs, BadInputNamesItsLineAndCause) {
        {task_with("", "<sweep name='F' files='*'/>"), 3, "cannot see your files"},
        {task_with("", "<env name='1x' value=''/>"), 3, "variable"},
        {task_with("after='a'"), 3, "cycle"},
-       {job_of("<task name='a'/>"), 3, R"("estimate" is missing)"},
+       {job_of("<task estimate='1s'/>"), 3, R"("name" is missing)"},
        {job_of(a + a), 4, "first used on line 3"},
        {job_of(a + "<task name='b' estimate='1s' after='a c'/>"), 4, R"("c" is missing)"},
        {job_of(a + "<task name='b' estimate='1s' after='a' after-end='a'/>"), 4, "two conditions"},
