@@ -6,6 +6,8 @@
 #include <cstdio>
 #include <iostream>
 
+#include "core/arguments/completion.hpp"
+#include "core/arguments/manual.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 
@@ -23,6 +25,41 @@ int report_failure(const std::string& program, std::string_view message, ExitSta
 std::string deepest_command(const CLI::App& app) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   return chosen.empty() ? app.get_name() : app.get_name() + ' ' + deepest_command(*chosen.front());
+}
+
+Outline outline_of(const CLI::App& app) {
+  Outline outline{.name = app.get_name(), .summary = app.get_description()};
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->get_positional()) {
+      outline.arguments.push_back({option->get_name(true), option->get_description(), option->get_required(),
+                                   option->get_expected_max() > 1});
+      continue;
+    }
+    std::vector<std::string> names;
+    for (const std::string& name : option->get_snames()) names.push_back("-" + name);
+    for (const std::string& name : option->get_lnames()) names.push_back("--" + name);
+    const bool is_flag = option->get_items_expected_max() == 0;
+    outline.options.push_back({names, is_flag ? "" : option->get_type_name(), option->get_description()});
+  }
+  const std::string footer = app.get_footer();
+  for (const std::string_view line : split(footer, "\n")) {
+    if (line.starts_with(' ')) outline.examples.emplace_back(trim(line));
+  }
+  for (const CLI::App* command : app.get_subcommands({})) outline.commands.push_back(outline_of(*command));
+  return outline;
+}
+
+/// Answers "--manual", which the installer asks, and "--complete WORD...", which shells ask. False if
+/// `words` are neither.
+bool describe(const CLI::App& app, std::span<const std::string> words) {
+  if (words.size() == 1 && words.front() == "--manual") {
+    fmt::print("{}", manual_page(outline_of(app), product_version()));
+    return true;
+  }
+  if (words.empty() || words.front() != "--complete") return false;
+  for (const auto& [word, help] : complete(outline_of(app), words.subspan(1)))
+    fmt::print("{}\t{}\n", word, help);
+  return true;
 }
 
 }  // namespace
@@ -105,6 +142,7 @@ CommandLine::~CommandLine() = default;
 
 int CommandLine::run(int argc, const char* const* argv) {
   try {
+    if (describe(*app_, std::vector<std::string>(argv + std::min(argc, 1), argv + argc))) return 0;
     app_->parse(argc, argv);
     if (!chosen_) {
       std::cerr << app_->help();
