@@ -39,11 +39,10 @@ function(blomers_library name)
   endif()
 endfunction()
 
-# blomers_program(<name> <library>...) makes an installed program of the folder's main.cpp.
+# blomers_program(<name> <library>...) makes a program of the folder's main.cpp.
 function(blomers_program name)
   add_executable(${name} main.cpp)
   target_link_libraries(${name} PRIVATE ${ARGN})
-  install(TARGETS ${name})
 endfunction()
 
 # blomers_tests(<name> <library>... [PROGRAMS <program>...]) makes the program test-<name>, whose
