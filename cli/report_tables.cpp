@@ -152,7 +152,7 @@ std::string describe_report(std::string_view resource, const Json& report, bool 
 
 std::string describe_snapshot(const Json& snapshot) {
   std::string text = "node " + shown(member(snapshot, "node"));
-  if (const Json& site = member(snapshot, "site"); site.is_string() && site != "")
+  if (const Json& site = member(snapshot, "site"); site.is_string() && !site.get<std::string>().empty())
     text += " at " + shown(site);
   text += '\n';
   if (const Json& error = member(member(snapshot, "history"), "error"); !error.is_null()) {

@@ -7,8 +7,12 @@ namespace {
 
 /// Without a branch for each resource, which a processor could not predict.
 bool covers(const double* row, Units demand) {
-  if (demand.size() == 2) return (row[1] >= demand[0]) & (row[2] >= demand[1]);
   bool enough = true;
+  if (demand.size() == 2) {
+    enough &= row[1] >= demand[0];
+    enough &= row[2] >= demand[1];
+    return enough;
+  }
   for (std::size_t r = 0; r < demand.size(); ++r) enough &= row[r + 1] >= demand[r];
   return enough;
 }

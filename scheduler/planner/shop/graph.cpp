@@ -128,7 +128,9 @@ void Graph::trace_critical_path(std::vector<Index>& path, Random& random) const 
   Index task = model::none;
   int ties = 0;
   const auto consider = [&](Index other, Ticks end) {
-    if (vertices_[other].reach[before] == end && (++ties == 1 || random.below(ties) == 0)) task = other;
+    if (vertices_[other].reach[before] != end) return;
+    ++ties;
+    if (ties == 1 || random.below(ties) == 0) task = other;
   };
   for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring)
     consider(vertices_[ring].on_machine[before], makespan_);
