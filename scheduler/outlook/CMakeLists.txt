@@ -1,0 +1,1 @@
+blomers_library(outlook PUBLIC blomers::forecast blomers::model)
