@@ -1,0 +1,13 @@
+// Random problems in the public formats, by the recipes of the published sets.
+#pragma once
+
+#include <cstdint>
+#include <string>
+
+namespace blomers::bench {
+
+/// The text of an "etc", "jobshop" or "flexible" file. For "etc", the seed also picks one of Braun's
+/// twelve classes. Throws an InputError for another format.
+std::string generate_problem(const std::string& format, int jobs, int machines, std::uint64_t seed);
+
+}  // namespace blomers::bench

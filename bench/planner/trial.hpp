@@ -1,0 +1,30 @@
+// One timed run of the planner on one problem.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/units.hpp"
+#include "scheduler/model/request.hpp"
+#include "scheduler/planner/memetic/parts.hpp"
+
+namespace blomers::bench {
+
+struct Trial {
+  std::string format;
+  std::vector<std::string> files;
+  model::Request request{.threads = 2};
+  planner::Parts parts;
+  Seconds limit{10};
+  model::Time proven_bound = 0;  ///< A plan this short ends the run.
+  bool processor_time = false;   ///< Counts processor time over threads, which others' load hardly changes.
+};
+
+/// Turns off the part of that name, or throws an InputError.
+void leave_out(planner::Parts& parts, const std::string& name);
+
+/// Prints "seconds makespan bound" for each better plan. The time includes reading. Throws unless the
+/// last plan is valid and places every task.
+void run_trial(Trial trial);
+
+}  // namespace blomers::bench

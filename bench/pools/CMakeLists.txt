@@ -1,0 +1,1 @@
+blomers_benchmark(pools blomers::planner blomers::arguments blomers::pools blomers::verifier blomers::workload)

@@ -1,0 +1,1 @@
+blomers_benchmark(scale blomers::planner blomers::verifier blomers::workload)
