@@ -23,8 +23,11 @@ GraphsView::GraphsView(Session& session) : View(session) {
   list_->setObjectName("graphed nodes");
   list_->setAccessibleName("graphed nodes");
   list_->setUniformItemSizes(true);
+  list_->setSpacing(2);
+  list_->setMinimumWidth(fontMetrics().height() * 10);
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   interval_->setObjectName("show interval");
+  span_->setObjectName("shown span");
   span_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   QWidget* const nodes = make_column({search_, list_}, list_);
   QWidget* const panels = make_panels();

@@ -23,6 +23,8 @@ class GraphsView : public View {
   /// The latest `length` seconds.
   void show_latest(double length);
 
+  Span shown() const { return timeline_.span(); }
+
   bool ready() const override;
   void reset_zoom() override;
 

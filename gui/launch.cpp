@@ -4,6 +4,7 @@
 #include <QBuffer>
 #include <QDeadlineTimer>
 #include <QFile>
+#include <QLoggingCategory>
 #include <QStandardPaths>
 
 #include "core/file.hpp"
@@ -92,6 +93,8 @@ void save_screenshot(Window& window, const std::string& file) {
 
 ExitStatus launch(const Options& options) {
   choose_platform(options);
+  // A screenshot has no window manager, and Qt would warn of each hint that it cannot give one.
+  if (!options.screenshot.empty()) QLoggingCategory::setFilterRules("default.warning=false");
   std::string program = "blomers-gui";
   std::array<char*, 2> arguments{program.data(), nullptr};
   int count = 1;
@@ -104,7 +107,11 @@ ExitStatus launch(const Options& options) {
   const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation);
   Preferences preferences(options.screenshot.empty() ? folder + "/blomers/gui.ini" : QString());
   Window window(preferences, system_clock());
-  if (const Address address = first_address(options, preferences); !address.empty()) window.open(address);
+  if (Address address = first_address(options, preferences); !address.empty()) {
+    if (!options.token_file.empty())
+      address.token = to_qt(read_text_file(options.token_file, kibibytes(4))).trimmed();
+    window.open(address);
+  }
   arrange(window, options);
   window.show();
   if (options.screenshot.empty()) return QApplication::exec() == 0 ? ExitStatus::done : ExitStatus::failed;

@@ -11,6 +11,7 @@ namespace blomers::gui {
 /// What is empty was not given.
 struct Options {
   std::string server;
+  std::string token_file;
   std::vector<std::string> agents;
   std::string view;
   std::vector<std::string> nodes;

@@ -9,6 +9,8 @@ int main(int argc, char** argv) {
       .argument("file", options.job_file, "A job file whose plan to preview",
                 blomers::Command::Need::optional)
       .option("--server", "ADDRESS", options.server, "The scheduler: HOST:PORT, or its control.sock")
+      .option("--token-file", "FILE", options.token_file,
+              "Read the token to show the scheduler from this file")
       .option("--agent", "ADDRESS", options.agents, "An agent to read directly; may be repeated")
       .option("--view", "NAME", options.view, "The first view: pool, graphs, schedule or node")
       .option("--node", "NAME", options.nodes, "A node to graph and to show; may be repeated")

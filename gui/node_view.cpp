@@ -19,6 +19,7 @@ NodeView::NodeView(Session& session) : View(session) {
   QSplitter* const overview = make_splitter(
       "node splitter", Qt::Vertical,
       {{new Table("hardware", sorted_hardware_), 55}, {new Table("health", sorted_health_), 45}});
+  state_->setObjectName("node state");
   choice_->setMinimumContentsLength(16);
   resource_->setMinimumContentsLength(9);
   report_->setFont(QFontDatabase::systemFont(QFontDatabase::FixedFont));

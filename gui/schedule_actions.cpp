@@ -1,4 +1,4 @@
-// How the Schedule view previews, submits and cancels jobs.
+// How the Schedule view previews, submits and changes jobs.
 #include <QFileDialog>
 #include <QMessageBox>
 
@@ -92,13 +92,13 @@ void ScheduleView::discard_preview() {
   take_plan();
 }
 
-void ScheduleView::cancel_selected_job() {
+void ScheduleView::change_selected_job(const QString& verb) {
   const QueuedJob* const job = selected_job();
-  if (job == nullptr || !job->active())
-    return explain("Select a queued or running job to cancel it.", {}, {});
-  if (const QString refusal = session().access().refusal(wire::Role::submitter, "cancel jobs");
-      !refusal.isEmpty())
-    return explain(refusal, {}, {});
+  const QString refusal = job == nullptr ? "Select a job to " + verb + " it."
+                                         : session().access().refusal(wire::Role::submitter, verb + " jobs");
+  details_->setCurrentWidget(why_);
+  if (job == nullptr || !refusal.isEmpty()) return explain(refusal, {}, {});
+  if (verb != "cancel" || !job->active()) return change_job(verb, job->id);
   auto* const question =
       new QMessageBox(QMessageBox::Question, "Cancel the job?", {}, QMessageBox::NoButton, this);
   question->setAttribute(Qt::WA_DeleteOnClose);
@@ -108,14 +108,18 @@ void ScheduleView::cancel_selected_job() {
   QPushButton* const confirm = question->addButton("Cancel the &job", QMessageBox::DestructiveRole);
   confirm->setObjectName("confirm");
   question->setDefaultButton(question->addButton("&Keep it", QMessageBox::RejectRole));
-  connect(confirm, &QPushButton::clicked, this, [this, id = job->id] {
-    session().cancel(id, [this](const Answer<QString>& name) {
-      explain(name.value ? "Cancelled " + *name.value + '.' : "Not cancelled: " + name.error, {}, {});
-      gantt_->emphasise(preview_ ? preview_->jobs : QStringList());
-      session().refresh();
-    });
-  });
+  connect(confirm, &QPushButton::clicked, this, [this, verb, id = job->id] { change_job(verb, id); });
   question->open();
+}
+
+void ScheduleView::change_job(const QString& verb, qint64 job) {
+  session().change_job(verb, job, [this, verb](const Answer<QString>& name) {
+    explain(name.value ? QString("The scheduler agreed to %1 %2.").arg(verb, *name.value)
+                       : QString("The scheduler did not %1 the job: %2").arg(verb, name.error),
+            {}, {});
+    gantt_->emphasise(preview_ ? preview_->jobs : QStringList());
+    session().refresh();
+  });
 }
 
 }  // namespace blomers::gui

@@ -5,6 +5,7 @@
 
 #include "gui/charts/gantt_chart.hpp"
 #include "gui/charts/time_chart.hpp"
+#include "gui/task_pages.hpp"
 #include "gui/view.hpp"
 
 namespace blomers::gui {
@@ -21,27 +22,36 @@ class ScheduleView : public View {
   void open_job_file(const QString& path);
   void submit();
   void discard_preview();
-  void cancel_selected_job();
+  /// `verb` is "cancel", "hold", "release" or "retry". It asks before it cancels.
+  void change_selected_job(const QString& verb);
 
   bool ready() const override;
   void reset_zoom() override;
 
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+
  private:
   void make_layout();
+  void fit_to(Span time);
   void take_plan();
   void take_search();
   void take_jobs();
   void show_notice();
   void explain_chosen_task();
-  void explain_selected_job();
+  void explain_selected_job(const QString& key);
   void explain_unplaced_task(const QString& key);
   /// Shows `known` at once, and adds what the scheduler says of `job`, if that is not empty.
   void explain(const QString& known, const QString& job, const QString& task);
+  /// In the list of jobs, or by one of its tasks in the chart.
   const QueuedJob* selected_job() const;
 
+  void change_job(const QString& verb, qint64 job);
   void request_preview();
   void show_preview_state(const QString& text, Tone tone);
 
+  TaskPages tasks_{session()};
   Timeline timeline_;
   Timeline search_timeline_;
   bool fitted_ = true;  ///< the chart shows the whole plan, until the user zooms or pans
@@ -68,6 +78,7 @@ class ScheduleView : public View {
   Notice* no_jobs_ = new Notice(job_table_);
   Notice* none_unplaced_ = new Notice(unplaced_table_);
   QPushButton* cancel_ = make_button("&Cancel job…");
+  QTabWidget* details_ = new QTabWidget;
   QPlainTextEdit* why_ = make_reader("explanation");
   TimeChart* search_chart_ = new TimeChart("search chart", search_timeline_, TimeChart::Legend::above);
 };

@@ -6,6 +6,7 @@
 
 #include "gui/charts/colours.hpp"
 #include "gui/connect_dialog.hpp"
+#include "gui/sites_view.hpp"
 
 namespace blomers::gui {
 
@@ -17,6 +18,7 @@ Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
   tabs_->addTab(graphs_, "Graphs");
   tabs_->addTab(schedule_, "Schedule");
   tabs_->addTab(node_, "Node");
+  tabs_->addTab(new SitesView(session_), "Sites");
   pages_->addWidget(make_welcome());
   pages_->addWidget(tabs_);
   setCentralWidget(make_column({trouble_, pages_}, pages_));
@@ -69,6 +71,7 @@ QWidget* Window::make_welcome() {
       "state folder, where you can also submit jobs.\n\n"
       "An agent shows its own machine, with no scheduler. It listens on port 7470.\n\n"
       "If neither runs yet, start blomers-agent in a terminal and connect straight to 127.0.0.1:7470.");
+  advice->setObjectName("welcome");
   advice->setFixedWidth(fontMetrics().height() * 30);
   QPushButton* const start = make_button("&Connect…");
   connect(start, &QPushButton::clicked, this, &Window::ask_to_connect);
@@ -128,7 +131,8 @@ void Window::show_access() {
                                            : "Connecting to ";
   const QString service = (access.address.agents.size() > 1 ? "" : "the ") + access.address.title();
   pages_->setCurrentIndex(chosen ? 1 : 0);
-  setWindowTitle(chosen ? "Blomers: " + access.address.title() : "Blomers");
+  const QString lost = access.settled() && !access.online() ? " (no connection)" : "";
+  setWindowTitle(chosen ? "Blomers: " + access.address.title() + lost : "Blomers");
   connection_->setText(chosen ? state + service : "Not connected");
   identity_->setText(access.identity());
   const QString trouble = access.trouble();

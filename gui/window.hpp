@@ -1,4 +1,4 @@
-// The main window: the four views, their menus, and the state of the connection.
+// The main window: the views, their menus, and the state of the connection.
 #pragma once
 
 #include <QMainWindow>
@@ -16,7 +16,7 @@ class Window : public QMainWindow {
   Q_OBJECT
 
  public:
-  static QStringList view_names() { return {"pool", "graphs", "schedule", "node"}; }
+  static QStringList view_names() { return {"pool", "graphs", "schedule", "node", "sites"}; }
   static QStringList theme_names() { return {"system", "light", "dark"}; }
 
   /// `period` is how often it asks for news.

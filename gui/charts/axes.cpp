@@ -63,9 +63,16 @@ void Axes::draw(QPainter& painter, const QWidget& widget, const QRectF& area, Sp
     set_ticks(*scene_->value, {values.front().value, values.back().value}, values);
   if (const std::pair shown(span, times.size()); std::exchange(scene_->time_shown, shown) != shown)
     set_ticks(*scene_->time, span, times);
-  scene_->chart->setGeometry(widget.rect());
-  scene_->chart->setPlotArea(area);
-  scene_->chart->layout()->activate();
+  // QChart::setPlotArea leaves the axes where they were, so the chart is moved until its plot is in place.
+  QChart& chart = *scene_->chart;
+  if (chart.plotArea().isEmpty()) chart.setGeometry(widget.rect());
+  chart.layout()->activate();
+  for (int round = 0; round < 4 && chart.mapRectToScene(chart.plotArea()) != area; ++round) {
+    const QRectF plot = chart.mapRectToScene(chart.plotArea());
+    chart.setGeometry(
+        {chart.pos() + area.topLeft() - plot.topLeft(), chart.size() + area.size() - plot.size()});
+    chart.layout()->activate();
+  }
   scene_->scene.render(&painter, widget.rect(), widget.rect());
 }
 

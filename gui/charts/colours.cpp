@@ -10,11 +10,6 @@ bool is_dark(const QPalette& palette) {
   return palette.color(QPalette::Base).lightness() < 128;
 }
 
-QColor blend(const QColor& from, const QColor& to, double share) {
-  const auto between = [share](int a, int b) { return qRound(a + (b - a) * share); };
-  return {between(from.red(), to.red()), between(from.green(), to.green()), between(from.blue(), to.blue())};
-}
-
 QPalette make_palette(QColor window, QColor base, QColor text, QColor highlight) {
   QPalette palette(window, window);
   palette.setColor(QPalette::Base, base);
@@ -70,6 +65,11 @@ QColor tone_colour(Tone tone, const QPalette& palette) {
     default:
       return palette.color(QPalette::Text);
   }
+}
+
+QColor blend(const QColor& from, const QColor& to, double share) {
+  const auto between = [share](int a, int b) { return qRound(a + (b - a) * share); };
+  return {between(from.red(), to.red()), between(from.green(), to.green()), between(from.blue(), to.blue())};
 }
 
 QColor ink(const QPalette& palette, double strength) {

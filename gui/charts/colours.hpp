@@ -18,6 +18,7 @@ QColor series_colour(int index, const QPalette& palette);
 QColor heat_colour(double share);
 QColor tone_colour(Tone tone, const QPalette& palette);
 
+QColor blend(const QColor& from, const QColor& to, double share);
 /// Between the palette's background (0) and its text (1).
 QColor ink(const QPalette& palette, double strength);
 /// Black or white.

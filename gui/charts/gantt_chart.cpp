@@ -14,13 +14,13 @@ GanttChart::GanttChart(Timeline& timeline) : TimedChart("Gantt chart", timeline)
   connect(scroll_, &QScrollBar::valueChanged, this, qOverload<>(&QWidget::update));
 }
 
-void GanttChart::set_plan(SharedPlan plan, Grouping grouping) {
-  auto next = plan ? std::make_unique<GanttLayout>(std::move(plan), grouping) : nullptr;
+void GanttChart::set_plan(SharedPlan plan, SharedPast past, Grouping grouping) {
+  auto next = plan ? std::make_unique<GanttLayout>(std::move(plan), std::move(past), grouping) : nullptr;
   chosen_ = next && chosen_ != nullptr ? next->find(chosen_->task->job, chosen_->task->task) : nullptr;
   layout_ = std::move(next);
   label_width_ = 0;
   if (layout_) {
-    colours_ = job_colours(layout_->plan(), colours_, series_colour_count);
+    colours_ = job_colours(layout_->job_names(), colours_, series_colour_count);
     const QFontMetrics metrics = fontMetrics();
     for (const GanttLayout::Row& row : layout_->rows())
       label_width_ = std::max(label_width_, metrics.horizontalAdvance(row.label + "  " + row.note));
@@ -67,7 +67,7 @@ const GanttChart::Bar* GanttChart::bar_under(QPointF point) const {
 }
 
 QString GanttChart::csv() const {
-  return plan_csv(layout_ ? layout_->plan() : model::PlanRecord{});
+  return layout_ ? plan_csv(*layout_) : QString();
 }
 
 QString GanttChart::tip_at(QPoint point) const {
@@ -83,8 +83,7 @@ void GanttChart::click(QPointF point) {
 
 std::vector<QColor> GanttChart::colours_of_jobs() const {
   std::vector<QColor> colours;
-  for (const model::PlannedJob& job : layout_->plan().jobs) {
-    const QString name = to_qt(job.name);
+  for (const QString& name : layout_->job_names()) {
     const bool faded = !emphasised_.isEmpty() && !emphasised_.contains(name);
     colours.push_back(faded ? ink(palette(), 0.2) : series_colour(colours_.value(name), palette()));
   }

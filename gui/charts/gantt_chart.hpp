@@ -16,8 +16,8 @@ class GanttChart : public TimedChart {
 
   explicit GanttChart(Timeline& timeline);
 
-  /// The chosen task stays chosen if the new plan has it. `plan` may be null.
-  void set_plan(SharedPlan plan, Grouping grouping);
+  /// The chosen task stays chosen if the new plan has it. `plan` and `past` may be null.
+  void set_plan(SharedPlan plan, SharedPast past, Grouping grouping);
   void set_now(double now);
   /// Fades all other jobs; none fades if `jobs` is empty.
   void emphasise(const QStringList& jobs);
@@ -53,7 +53,7 @@ class GanttChart : public TimedChart {
   // In gantt_drawing.cpp.
   void draw_time_axis(QPainter& painter) const;
   void draw_row(QPainter& painter, const GanttLayout::Row& row, const std::vector<QColor>& colours) const;
-  void draw_bar(QPainter& painter, const Bar& bar, const QColor& colour) const;
+  void draw_bar(QPainter& painter, const Bar& bar, QColor colour) const;
   void draw_arrows(QPainter& painter) const;
   void draw_moments(QPainter& painter) const;
 

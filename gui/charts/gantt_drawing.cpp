@@ -80,7 +80,7 @@ void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row,
   }
 }
 
-void GanttChart::draw_bar(QPainter& painter, const Bar& bar, const QColor& colour) const {
+void GanttChart::draw_bar(QPainter& painter, const Bar& bar, QColor colour) const {
   const QRectF exact = area_of(bar);
   const auto length = [](double from, double to) {
     const int pixels = qRound(to) - qRound(from);
@@ -88,18 +88,28 @@ void GanttChart::draw_bar(QPainter& painter, const Bar& bar, const QColor& colou
   };
   const QRect area(qRound(exact.left()), qRound(exact.top()), length(exact.left(), exact.right()),
                    length(exact.top(), exact.bottom()));
+  const bool failed = bar.ended != nullptr && bar.ended->failed;
+  if (bar.ended != nullptr) colour = blend(palette().color(QPalette::Base), colour, failed ? 0 : 0.4);
   painter.fillRect(area, colour);
-  const QColor text = text_colour_on(colour);
-  if (bar.task->running) painter.fillRect(area.adjusted(0, area.height() * 6 / 7, 0, 0), ink(palette(), 0.9));
-  if (const auto deadline = layout_->plan().jobs[bar.job].deadline; deadline && bar.task->end > *deadline)
-    painter.fillRect(area, QBrush(translucent(text, 130), Qt::BDiagPattern));
-  if (area.width() < 40 || area.height() < line() - 2) return;
+  const QColor text = failed ? tone_colour(Tone::bad, palette()) : text_colour_on(colour);
+  if (failed || bar.task->running) {
+    painter.setPen(failed ? text : ink(palette(), 1));
+    painter.setBrush(Qt::NoBrush);
+    painter.drawRect(area.adjusted(0, 0, -1, -1));
+  }
+  if (layout_->lateness_of(bar) > 0) painter.fillRect(area, QBrush(translucent(text, 130), Qt::BDiagPattern));
+  if (area.width() < 40 || area.height() < line() - 2) {
+    if (failed) painter.fillRect(area, QBrush(text, Qt::DiagCrossPattern));
+    return;
+  }
+  const QString sign = failed ? "✕ " : bar.ended != nullptr ? "✓ " : bar.task->running ? "▸ " : "";
   const QString task = to_qt(bar.task->task);
   const QString full = layout_->grouping() == Grouping::by_node ? to_qt(bar.task->job) + ": " + task
                                                                 : task + " on " + to_qt(bar.task->node);
   const QRectF room =
       QRectF(area).intersected(plot_area().adjusted(0, -line(), 0, line())).adjusted(4, -1, -2, 1);
-  write(painter, room, fontMetrics().horizontalAdvance(full) <= room.width() ? full : task, text);
+  write(painter, room, sign + (fontMetrics().horizontalAdvance(sign + full) <= room.width() ? full : task),
+        text);
 }
 
 void GanttChart::draw_arrows(QPainter& painter) const {

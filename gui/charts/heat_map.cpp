@@ -80,7 +80,8 @@ void HeatMap::draw_tile(QPainter& painter, const HeatLayout::Tile& tile) const {
   const QColor text = draw_swatch(painter, tile.area, gauge);
   if (tiles_.labelled) {
     const QRectF upper(tile.area.left() + 7, tile.area.top() + 4, tile.area.width() - 12, line());
-    const QString amount = gauge.free ? format_value(*gauge.free, kind_.unit) + " free" : "not measured";
+    const QString amount =
+        gauge.free ? gauge_cell({Status::ok, gauge.free}, kind_.unit).text + " free" : "not measured";
     write(painter, upper, node.name, text);
     write(painter, upper.translated(0, line()), node.status == "ok" ? amount : node.status, text);
   } else if (node.status != "ok" && node.status != "stale") {

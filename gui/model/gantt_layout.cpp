@@ -27,7 +27,8 @@ std::vector<const model::PlannedNode*> nodes_by_site(const model::PlanRecord& pl
 
 }  // namespace
 
-GanttLayout::GanttLayout(SharedPlan plan, Grouping grouping) : plan_(std::move(plan)), grouping_(grouping) {
+GanttLayout::GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping)
+    : plan_(std::move(plan)), past_(std::move(past)), grouping_(grouping) {
   make_bars();
   assign_lanes();
   find_arrows();
@@ -36,10 +37,13 @@ GanttLayout::GanttLayout(SharedPlan plan, Grouping grouping) : plan_(std::move(p
 void GanttLayout::make_bars() {
   std::unordered_map<std::string_view, int> jobs;
   std::unordered_map<std::string_view, int> nodes;
-  for (int index = 0; const model::PlannedJob& job : plan_->jobs) {
-    jobs.emplace(job.name, index++);
-    if (grouping_ == Grouping::by_job) rows_.push_back({to_qt(job.name), to_qt(job.user)});
-  }
+  const auto job_index = [&](const std::string& name, const std::string& note) {
+    const auto [entry, is_new] = jobs.emplace(name, static_cast<int>(job_names_.size()));
+    if (is_new) job_names_ << to_qt(name);
+    if (is_new && grouping_ == Grouping::by_job) rows_.push_back({to_qt(name), to_qt(note)});
+    return entry->second;
+  };
+  for (const model::PlannedJob& job : plan_->jobs) job_index(job.name, job.user);
   const auto node_row = [&](const std::string& name, const std::string& note) {
     const auto [entry, is_new] = nodes.emplace(name, static_cast<int>(rows_.size()));
     if (is_new) rows_.push_back({to_qt(name), to_qt(note)});
@@ -49,19 +53,17 @@ void GanttLayout::make_bars() {
     for (const model::PlannedNode* node : nodes_by_site(*plan_))
       node_row(node->name, node->unavailable.empty() ? node->site : node->unavailable);
   }
-  for (const model::PlacedTask& task : plan_->placements) {
-    const auto job = jobs.find(task.job);
-    if (job == jobs.end()) continue;
-    const auto add_bar = [&](int row) {
-      bars_.push_back({&task, job->second, {absolute(task.start), absolute(task.end)}, row});
-    };
-    if (grouping_ == Grouping::by_job) {
-      add_bar(job->second);
-      continue;
-    }
-    add_bar(node_row(task.node, {}));
-    for (const std::string& node : task.other_nodes) add_bar(node_row(node, {}));
-  }
+  const auto add_bars = [&](const model::PlacedTask& task, const EndedTask* ended, Span time) {
+    const int job = job_index(task.job, {});
+    bars_.push_back({&task, ended, job, time, grouping_ == Grouping::by_job ? job : node_row(task.node, {})});
+    if (grouping_ == Grouping::by_job) return;
+    for (const std::string& node : task.other_nodes)
+      bars_.push_back({&task, ended, job, time, node_row(node, {})});
+  };
+  for (const model::PlacedTask& task : plan_->placements)
+    add_bars(task, nullptr, {absolute(task.start), absolute(task.end)});
+  for (const EndedTask& ended : past_ ? std::span(*past_) : std::span<const EndedTask>())
+    add_bars(ended.task, &ended, {ended.task.start, ended.task.end});
   std::ranges::stable_sort(bars_, {}, [](const Bar& bar) { return std::pair(bar.row, bar.time.from); });
 }
 
@@ -89,6 +91,7 @@ void GanttLayout::assign_lanes() {
 
 void GanttLayout::find_arrows() {
   for (const Bar& bar : bars_) {
+    if (bar.ended != nullptr) continue;
     Stage& stage = stages_[{bar.job, model::base_name(bar.task->task)}];
     if (stage.first == nullptr || bar.time.from < stage.first->time.from) stage.first = &bar;
     if (stage.last == nullptr || bar.time.to > stage.last->time.to) stage.last = &bar;
@@ -132,9 +135,33 @@ Span GanttLayout::extent_of(const Bar& bar) const {
   return {top, top + lane};
 }
 
+double GanttLayout::lateness_of(const Bar& bar) const {
+  if (bar.job >= std::ssize(plan_->jobs) || !plan_->jobs[bar.job].deadline) return 0;
+  return std::max(0.0, bar.time.to - absolute(*plan_->jobs[bar.job].deadline));
+}
+
 Span GanttLayout::time() const {
+  constexpr double least_past = 600;
   Span all{absolute(0), absolute(plan_->makespan)};
-  for (const Bar& bar : bars_) all = {std::min(all.from, bar.time.from), std::max(all.to, bar.time.to)};
+  double recent = absolute(-std::max(plan_->makespan, least_past));
+  if (plan_->placements.empty() && past_ && !past_->empty()) {
+    all = {past_->front().task.start, past_->front().task.end};
+    recent = all.from - least_past;
+  }
+  for (const Bar& bar : bars_) {
+    if (bar.time.to >= recent)
+      all = {std::min(all.from, std::max(bar.time.from, recent)), std::max(all.to, bar.time.to)};
+  }
+  return all;
+}
+
+std::optional<Span> GanttLayout::time_of(const QString& name) const {
+  const qsizetype job = job_names_.indexOf(name);
+  std::optional<Span> all;
+  for (const Bar& bar : bars_) {
+    if (bar.job != job) continue;
+    all = all ? Span{std::min(all->from, bar.time.from), std::max(all->to, bar.time.to)} : bar.time;
+  }
   return all;
 }
 
@@ -151,9 +178,13 @@ const GanttLayout::Bar* GanttLayout::bar_at(double time, double y, double slack)
 }
 
 const GanttLayout::Bar* GanttLayout::find(std::string_view job, std::string_view task) const {
-  const auto found = std::ranges::find_if(
-      bars_, [&](const Bar& bar) { return bar.task->task == task && bar.task->job == job; });
-  return found != bars_.end() ? &*found : nullptr;
+  const Bar* found = nullptr;
+  for (const Bar& bar : bars_) {
+    if (bar.task->task == task && bar.task->job == job &&
+        (found == nullptr || bar.time.from > found->time.from))
+      found = &bar;
+  }
+  return found;
 }
 
 const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_on, int rows_down) const {
@@ -170,6 +201,7 @@ const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_on, int
 }
 
 std::vector<const GanttLayout::Bar*> GanttLayout::awaited_by(const Bar& bar) const {
+  if (bar.ended != nullptr) return {};
   const Bar* const first = stages_.at({bar.job, model::base_name(bar.task->task)}).first;
   std::vector<const Bar*> awaited;
   for (const Arrow& arrow : arrows_) {
@@ -178,19 +210,17 @@ std::vector<const GanttLayout::Bar*> GanttLayout::awaited_by(const Bar& bar) con
   return awaited;
 }
 
-QHash<QString, int> job_colours(const model::PlanRecord& plan, const QHash<QString, int>& before,
-                                int colours) {
+QHash<QString, int> job_colours(const QStringList& jobs, const QHash<QString, int>& before, int colours) {
   QHash<QString, int> given;
   std::vector<int> uses(colours);
-  for (const model::PlannedJob& job : plan.jobs) {
-    if (const auto kept = before.find(to_qt(job.name)); kept != before.end())
-      ++uses[given[kept.key()] = *kept];
+  for (const QString& job : jobs) {
+    if (const auto kept = before.find(job); kept != before.end()) ++uses[given[job] = *kept];
   }
-  for (const model::PlannedJob& job : plan.jobs) {
-    if (given.contains(to_qt(job.name))) continue;
+  for (const QString& job : jobs) {
+    if (given.contains(job)) continue;
     const auto least = std::ranges::min_element(uses);
     ++*least;
-    given.insert(to_qt(job.name), static_cast<int>(least - uses.begin()));
+    given.insert(job, static_cast<int>(least - uses.begin()));
   }
   return given;
 }

@@ -13,6 +13,15 @@ namespace blomers::gui {
 
 using SharedPlan = std::shared_ptr<const model::PlanRecord>;
 
+struct EndedTask {
+  model::PlacedTask task;  ///< in Unix seconds, since it belongs to no plan
+  qint64 job_id = 0;
+  bool failed = false;
+};
+
+/// The latest first.
+using SharedPast = std::shared_ptr<const std::vector<EndedTask>>;
+
 enum class Grouping { by_node, by_job };
 
 /// Times are Unix seconds, and heights are pixels from the top of the first row.
@@ -20,7 +29,8 @@ class GanttLayout {
  public:
   struct Bar {
     const model::PlacedTask* task = nullptr;
-    int job = 0;  ///< in the plan's list
+    const EndedTask* ended = nullptr;  ///< null if it runs or is planned
+    int job = 0;                       ///< in `job_names`
     Span time;
     int row = 0;
     int lane = 0;
@@ -39,7 +49,8 @@ class GanttLayout {
     const Bar* to;
   };
 
-  GanttLayout(SharedPlan plan, Grouping grouping);
+  /// `past` may be null.
+  GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping);
   GanttLayout(const GanttLayout&) = delete;
   GanttLayout& operator=(const GanttLayout&) = delete;
 
@@ -48,18 +59,26 @@ class GanttLayout {
 
   const model::PlanRecord& plan() const { return *plan_; }
   Grouping grouping() const { return grouping_; }
-  /// By job, the rows are in the order of the plan's jobs.
+  /// The plan's jobs, then those of the past alone.
+  const QStringList& job_names() const { return job_names_; }
+  /// By job, the rows are in the order of `job_names`.
   const std::vector<Row>& rows() const { return rows_; }
+  bool empty() const { return bars_.empty(); }
   /// In order of start.
   std::span<const Bar> bars(const Row& row) const;
   double height() const { return rows_.empty() ? 0 : rows_.back().top + rows_.back().height; }
   Span extent_of(const Bar& bar) const;
-  /// From the plan's origin to the end of its work.
+  /// How long after its job's deadline it ends; 0 if it does not.
+  double lateness_of(const Bar& bar) const;
+  /// All the planned work, and as long a stretch of the past, or ten minutes of it.
   Span time() const;
+  /// Of all the bars of the job `name`, if it has any.
+  std::optional<Span> time_of(const QString& name) const;
   double absolute(double plan_time) const { return unix_seconds(plan_->origin) + plan_time; }
 
   /// `slack` is how far in time a miss still counts, for bars too thin to hit.
   const Bar* bar_at(double time, double y, double slack) const;
+  /// The latest of that name.
   const Bar* find(std::string_view job, std::string_view task) const;
   /// The next bar in time, or the nearest in the next row that has any. Without `from`, the first bar.
   const Bar* neighbour(const Bar* from, int bars_on, int rows_down) const;
@@ -80,15 +99,16 @@ class GanttLayout {
   void find_arrows();
 
   SharedPlan plan_;
+  SharedPast past_;
   Grouping grouping_;
+  QStringList job_names_;
   std::vector<Row> rows_;
   std::vector<Bar> bars_;
   std::map<std::pair<int, std::string_view>, Stage> stages_;
   std::vector<Arrow> arrows_;
 };
 
-/// Gives each job of `plan` one of `colours`: the one that it had, or else the least used.
-QHash<QString, int> job_colours(const model::PlanRecord& plan, const QHash<QString, int>& before,
-                                int colours);
+/// Gives each of `jobs` one of `colours`: the one that it had, or else the least used.
+QHash<QString, int> job_colours(const QStringList& jobs, const QHash<QString, int>& before, int colours);
 
 }  // namespace blomers::gui

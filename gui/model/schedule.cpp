@@ -1,5 +1,6 @@
 #include "gui/model/schedule.hpp"
 
+#include <QSet>
 #include <algorithm>
 #include <cmath>
 
@@ -8,12 +9,15 @@
 namespace blomers::gui {
 namespace {
 
-Cell moment_cell(std::optional<double> time, double now) {
-  return time ? Cell{format_moment(*time, now), Tone::plain, time} : Cell{"—", Tone::absent};
-}
-
 Cell job_state_cell(const QueuedJob& job) {
-  if (!job.active()) return {job.state, job.state == "failed" ? Tone::bad : Tone::absent};
+  if (job.state == "failed") return {"✕ failed", Tone::bad};
+  if (!job.active()) return {job.state, Tone::absent};
+  if (job.state == "delegated") return {"sent to " + job.site};
+  if (job.state == "held") return {"▲ held", Tone::warning};
+  if (!job.attended)
+    return {.text = "▲ no dispatcher",
+            .tone = Tone::warning,
+            .hint = "Its commands run once its owner starts \"blomers dispatch\"."};
   if (job.unplaced > 0) return {"✕ unplaced", Tone::bad};
   if (job.late) return {"▲ late", Tone::warning};
   return {job.state, job.state == "running" ? Tone::good : Tone::plain};
@@ -21,13 +25,19 @@ Cell job_state_cell(const QueuedJob& job) {
 
 Row job_row(const QueuedJob& job, double now) {
   const double share = job.tasks > 0 ? static_cast<double>(job.done) / job.tasks : 0;
-  const QString detail =
-      QString("%1 done, %2 running, %3 unplaced").arg(job.done).arg(job.running).arg(job.unplaced);
+  const QString detail = QString("%1 done, %2 running, %3 failed, %4 unplaced")
+                             .arg(job.done)
+                             .arg(job.running)
+                             .arg(job.failed)
+                             .arg(job.unplaced);
+  const QString progress = QString("%1 of %2").arg(job.done).arg(job.tasks) +
+                           (job.failed > 0 ? QString(", %1 failed").arg(job.failed) : "");
   return {QString::number(job.id),
           {{job.name},
            job_state_cell(job),
-           {QString("%1 of %2").arg(job.done).arg(job.tasks), Tone::plain, share, share, detail},
+           {progress, job.failed > 0 ? Tone::bad : Tone::plain, share, share, detail},
            moment_cell(job.end, now),
+           moment_cell(job.cautious_end, now),
            moment_cell(job.deadline, now),
            {job.user},
            {QString::number(job.priority), Tone::plain, job.priority}}};
@@ -43,6 +53,11 @@ Cell reasons_cell(const model::UnplacedTask& task) {
   return {.text = causes.join("; "), .hint = advice.join('\n')};
 }
 
+QString state_of(const GanttLayout::Bar& bar) {
+  if (bar.ended != nullptr) return bar.ended->failed ? "failed" : "done";
+  return bar.task->running ? "running" : "planned";
+}
+
 QString nodes_of(const model::PlacedTask& task) {
   QStringList names{to_qt(task.node)};
   for (const std::string& name : task.other_nodes) names << to_qt(name);
@@ -52,7 +67,7 @@ QString nodes_of(const model::PlacedTask& task) {
 }  // namespace
 
 QStringList job_titles() {
-  return {"Job", "State", "Tasks done", "Ends", "Deadline", "User", "Priority"};
+  return {"Job", "State", "Tasks done", "Ends", "Cautious end", "Deadline", "User", "Priority"};
 }
 
 std::vector<Row> job_rows(const std::vector<QueuedJob>& jobs, double now) {
@@ -126,7 +141,7 @@ QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double 
   const model::PlacedTask& task = *bar.task;
   QString text =
       QString("%1 of %2\n%3 on %4 with %5, from %6 to %7 (%8).")
-          .arg(to_qt(task.task), to_qt(task.job), task.running ? "Running" : "Planned", nodes_of(task),
+          .arg(to_qt(task.task), to_qt(task.job), capitalised(state_of(bar)), nodes_of(task),
                counted(task.cores, "core"), format_moment(bar.time.from, now),
                format_moment(bar.time.to, now), format_value(task.end - task.start, Unit::seconds));
   const std::vector<const GanttLayout::Bar*> awaited = layout.awaited_by(bar);
@@ -135,21 +150,25 @@ QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double 
     text += QString("\nIt comes after %1, which ends at %2.")
                 .arg(to_qt(last->task->task), format_moment(last->time.to, now));
   }
-  if (const auto deadline = layout.plan().jobs[bar.job].deadline; deadline && task.end > *deadline)
-    text += "\nIt ends " + format_value(task.end - *deadline, Unit::seconds) + " after the job's deadline.";
+  if (const double lateness = layout.lateness_of(bar); lateness > 0)
+    text += "\nIt ends " + format_value(lateness, Unit::seconds) + " after the job's deadline.";
   return text;
 }
 
-QString plan_csv(const model::PlanRecord& plan) {
-  const double origin = unix_seconds(plan.origin);
+QString plan_csv(const GanttLayout& layout) {
   QString text = csv_line({"job", "task", "state", "node", "cores", "start", "end"});
-  for (const model::PlacedTask& task : plan.placements) {
-    text +=
-        csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), task.running ? "running" : "planned",
-                  csv_text(nodes_of(task)), QString::number(task.cores), csv_time(origin + task.start),
-                  csv_time(origin + task.end)});
+  QSet<const model::PlacedTask*> written;  // a task on several nodes has a bar on each
+  for (const GanttLayout::Row& row : layout.rows()) {
+    for (const GanttLayout::Bar& bar : layout.bars(row)) {
+      const model::PlacedTask& task = *bar.task;
+      if (written.contains(&task)) continue;
+      written << &task;
+      text += csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), state_of(bar),
+                        csv_text(nodes_of(task)), QString::number(task.cores), csv_time(bar.time.from),
+                        csv_time(bar.time.to)});
+    }
   }
-  for (const model::UnplacedTask& task : plan.unplaced)
+  for (const model::UnplacedTask& task : layout.plan().unplaced)
     text += csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), "unplaced", "", "", "", ""});
   return text;
 }

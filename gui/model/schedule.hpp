@@ -20,6 +20,10 @@ struct QueuedJob {
   std::optional<double> end;  ///< expected, or real once it has finished
   std::optional<double> deadline;
   bool late = false;
+  int failed = 0;
+  std::optional<double> cautious_end;
+  bool attended = true;  ///< false while its commands have no dispatcher
+  QString site;          ///< that it is delegated to
 
   bool active() const { return state != "done" && state != "cancelled" && state != "failed"; }
 };
@@ -47,12 +51,12 @@ std::vector<Row> unplaced_rows(const model::PlanRecord& plan);
 /// The plan's length and its lower bound at each step, counted from the first.
 Plot search_plot(const Search& search);
 
-/// "3 jobs, 210 tasks; ends 14:02:10, at most 3% later than the best possible".
+/// "3 jobs, 210 tasks; ends 14:02:10, 3% above the lower bound".
 QString summarise(const model::PlanRecord& plan, double now);
 
 /// What the plan itself says of a task: where, when, and after what.
 QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double now);
 
-QString plan_csv(const model::PlanRecord& plan);
+QString plan_csv(const GanttLayout& layout);
 
 }  // namespace blomers::gui

@@ -3,9 +3,25 @@
 #include <QSet>
 #include <algorithm>
 
-#include "gui/model/wording.hpp"
-
 namespace blomers::gui {
+
+Cell number_cell(std::optional<double> value, Unit unit) {
+  return value ? Cell{format_value(*value, unit), Tone::plain, value} : Cell{"—", Tone::absent};
+}
+
+Cell moment_cell(std::optional<double> time, double now) {
+  return time ? Cell{format_moment(*time, now), Tone::plain, time} : Cell{"—", Tone::absent};
+}
+
+QString table_csv(const QStringList& titles, const std::vector<Row>& rows) {
+  QString text = csv_line(titles);
+  for (const Row& row : rows) {
+    QStringList fields;
+    for (const Cell& cell : row.cells) fields << csv_text(cell.text);
+    text += csv_line(fields);
+  }
+  return text;
+}
 
 void TableModel::replace(std::vector<Row> rows) {
   Places places;

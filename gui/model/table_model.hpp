@@ -7,6 +7,8 @@
 #include <optional>
 #include <vector>
 
+#include "gui/model/wording.hpp"
+
 namespace blomers::gui {
 
 /// What kind of value a cell holds. Views choose the colours.
@@ -28,6 +30,12 @@ struct Row {
 
   friend bool operator==(const Row&, const Row&) = default;
 };
+
+// Each is a dash if its value is not known.
+Cell number_cell(std::optional<double> value, Unit unit);
+Cell moment_cell(std::optional<double> time, double now);
+
+QString table_csv(const QStringList& titles, const std::vector<Row>& rows);
 
 class TableModel : public QAbstractTableModel {
  public:

@@ -46,6 +46,10 @@ QString format_moment(double time, double now) {
   return moment.toString(moment.date().year() == today.year() ? "d MMM HH:mm" : "d MMM yyyy HH:mm");
 }
 
+QString capitalised(const QString& words) {
+  return words.left(1).toUpper() + words.mid(1);
+}
+
 QString counted(qsizetype count, const QString& noun) {
   return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
 }

@@ -19,6 +19,8 @@ QString format_value(double value, Unit unit);
 /// Local time, with the date unless it is the day of `now`. Both are Unix seconds.
 QString format_moment(double time, double now);
 
+QString capitalised(const QString& words);
+
 /// "1 node", "3 nodes".
 QString counted(qsizetype count, const QString& noun);
 

@@ -56,10 +56,6 @@ std::optional<double> total_traffic(const Json& network, std::string_view direct
   return total;
 }
 
-int count_in(const Json& object, std::string_view key) {
-  return optional_member<int>(object, key).value_or(0);
-}
-
 }  // namespace
 
 QString text_in(const Json& object, std::string_view key) {
@@ -74,6 +70,16 @@ const Json& list_in(const Json& object, std::string_view key) {
   const Json& list = member(object, key);
   if (!list.is_array() && !list.is_null()) refuse_member(key, "a list");
   return list;
+}
+
+QStringList texts_in(const Json& object, std::string_view key) {
+  QStringList texts;
+  for (const std::string& text : string_list_member(object, key)) texts << to_qt(text);
+  return texts;
+}
+
+int count_in(const Json& object, std::string_view key) {
+  return optional_member<int>(object, key).value_or(0);
 }
 
 Status status_in(const Json& report) {
@@ -111,7 +117,8 @@ std::vector<QueuedJob> read_queue(const Json& result) {
                     text_in(job, "state"), count_in(job, "priority"), count_in(job, "tasks"),
                     count_in(job, "running"), count_in(job, "done"), count_in(job, "unplaced"),
                     number_in(job, job.contains("ended") ? "ended" : "expected_end"),
-                    number_in(job, "deadline"), member(job, "late") == true});
+                    number_in(job, "deadline"), member(job, "late") == true, count_in(job, "failed"),
+                    number_in(job, "cautious_end"), member(job, "attended") != false, text_in(job, "site")});
   }
   return jobs;
 }
@@ -126,9 +133,8 @@ Search read_search(const Json& result) {
 }
 
 Preview read_preview(const Json& result) {
-  Preview preview{std::make_shared<const model::PlanRecord>(formats::plan_from_json(result))};
-  for (const std::string& name : string_list_member(result, "previewed")) preview.jobs << to_qt(name);
-  return preview;
+  return {std::make_shared<const model::PlanRecord>(formats::plan_from_json(result)),
+          texts_in(result, "previewed")};
 }
 
 QString read_explanation(const Json& result) {

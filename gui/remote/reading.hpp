@@ -4,8 +4,9 @@
 #include <QMap>
 
 #include "core/json_fwd.hpp"
+#include "gui/model/community.hpp"
 #include "gui/model/measures.hpp"
-#include "gui/model/node.hpp"
+#include "gui/model/runs.hpp"
 #include "gui/model/schedule.hpp"
 #include "gui/model/settings_model.hpp"
 #include "gui/remote/answers.hpp"
@@ -17,6 +18,9 @@ QString text_in(const Json& object, std::string_view key);
 std::optional<double> number_in(const Json& object, std::string_view key);
 /// A member that is a list, or null, which is empty too.
 const Json& list_in(const Json& object, std::string_view key);
+QStringList texts_in(const Json& object, std::string_view key);
+/// 0 if it is missing.
+int count_in(const Json& object, std::string_view key);
 Status status_in(const Json& report);
 
 // From a scheduler.
@@ -25,6 +29,9 @@ std::vector<QueuedJob> read_queue(const Json& result);
 Search read_search(const Json& result);
 Preview read_preview(const Json& result);
 QString read_explanation(const Json& result);
+SharedPast read_past(const Json& result);
+std::vector<TaskRun> read_runs(const Json& job);
+Community read_community(const Json& result);
 
 // From an agent.
 Node read_snapshot_node(const Json& snapshot);

@@ -88,10 +88,6 @@ std::vector<Row> hardware_rows(const Json& reports) {
   return rows;
 }
 
-Cell number_cell(std::optional<double> value, Unit unit) {
-  return value ? Cell{format_value(*value, unit), Tone::plain, value} : Cell{"—", Tone::absent};
-}
-
 Cell health_cell(Status status) {
   constexpr std::array signs{"● ", "▲ ", "", "✕ "};
   constexpr std::array tones{Tone::good, Tone::warning, Tone::absent, Tone::bad};

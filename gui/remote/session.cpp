@@ -93,7 +93,8 @@ Reply<Value> Session::on_this_thread(Reply<Value> reply) {
 
 /// Asks the agent of `node`, or without one the scheduler.
 template <class Value, class Read>
-void Session::ask(const QString& node, const char* method, Json params, Read read, Reply<Value> reply) {
+void Session::ask(const QString& node, const std::string& method, Json params, Read read,
+                  Reply<Value> reply) {
   network_->run([id = node.toStdString(), method, params = std::move(params),
                  done = read_then(std::move(read), on_this_thread(std::move(reply)))](Source& source) {
     id.empty() ? source.ask_scheduler(method, params, done) : source.ask_node(id, method, params, done);
@@ -116,6 +117,7 @@ void Session::open(const Address& address) {
   jobs_.reset();
   search_ = {};
   plan_.reset();
+  past_.reset();
   fault_.clear();
   polls_under_way_.clear();
   const auto deliver = on_this_thread<std::vector<PeerState>>(
@@ -141,15 +143,20 @@ void Session::take_peers(std::vector<PeerState> peers) {
 void Session::refresh() {
   if (access_.online()) {
     poll_nodes();
-    if (!access_.address.direct()) {
+    if (following_schedule_ && !access_.address.direct()) {
       poll_queue();
-      poll_plan();
+      poll_search();
     }
   } else if (nodes_) {
     for (Node& node : *nodes_) node.mark_stale("there is no connection to the " + access_.address.title());
     Q_EMIT nodes_changed();
   }
   Q_EMIT ticked();
+}
+
+void Session::follow_schedule(bool wanted) {
+  following_schedule_ = wanted;
+  if (wanted) refresh();
 }
 
 void Session::poll_nodes() {
@@ -178,7 +185,7 @@ void Session::poll_queue() {
   });
 }
 
-void Session::poll_plan() {
+void Session::poll_search() {
   if (polls_under_way_.contains("plan")) return;
   polls_under_way_.insert("plan");
   ask<Search>({}, "schedule.status", {}, read_search, [this](Answer<Search> status) {
@@ -186,19 +193,28 @@ void Session::poll_plan() {
     if (!status.value) return set_fault(status.error);
     search_ = std::move(*status.value);
     Q_EMIT search_changed();
-    if (search_.revision == plan_revision_) return;
-    polls_under_way_.insert("plan");
+    if (search_.revision != plan_revision_) poll_plan(search_.revision);
+  });
+}
+
+// The past comes first, so that a task which ends in between is missed for a moment and never shown twice.
+void Session::poll_plan(qint64 revision) {
+  constexpr double day = 86400;
+  constexpr int most_ended_tasks = 5000;
+  polls_under_way_.insert("plan");
+  const Json recent{{"since", now() - day}, {"limit", most_ended_tasks}};
+  ask<SharedPast>({}, "schedule.past", recent, read_past, [this, revision](const Answer<SharedPast>& past) {
     const auto read = [](const Json& result) {
       return std::make_shared<const model::PlanRecord>(formats::plan_from_json(result));
     };
-    ask<SharedPlan>({}, "schedule.get", {}, read,
-                    [this, revision = search_.revision](Answer<SharedPlan> plan) {
-                      polls_under_way_.remove("plan");
-                      if (!plan.value) return set_fault(plan.error);
-                      plan_ = std::move(*plan.value);
-                      plan_revision_ = revision;
-                      Q_EMIT plan_changed();
-                    });
+    ask<SharedPlan>({}, "schedule.get", {}, read, [this, revision, past](Answer<SharedPlan> plan) {
+      polls_under_way_.remove("plan");
+      if (!plan.value) return set_fault(plan.error);
+      plan_ = std::move(*plan.value);
+      past_ = past.value.value_or(nullptr);
+      plan_revision_ = revision;
+      Q_EMIT plan_changed();
+    });
   });
 }
 
@@ -267,10 +283,22 @@ void Session::submit(const JobFile& file, Reply<QStringList> reply) {
   ask({}, "jobs.submit", std::move(params), read_names, std::move(reply));
 }
 
-void Session::cancel(qint64 job, Reply<QString> reply) {
-  ask(
-      {}, "jobs.cancel", {{"job", job}}, [](const Json& result) { return text_in(result, "name"); },
-      std::move(reply));
+void Session::change_job(const QString& verb, qint64 job, Reply<QString> reply) {
+  const auto read_name = [](const Json& result) { return text_in(result, "name"); };
+  ask({}, "jobs." + verb.toStdString(), {{"job", job}}, read_name, std::move(reply));
+}
+
+void Session::fetch_runs(qint64 job, Reply<std::vector<TaskRun>> reply) {
+  ask({}, "jobs.get", {{"job", job}}, read_runs, std::move(reply));
+}
+
+void Session::read_output(const QString& job, const TaskRun& run, Reply<QString> reply) {
+  file_readers_.start(
+      [job, run, deliver = on_this_thread(std::move(reply))] { deliver({output_of(job, run)}); });
+}
+
+void Session::fetch_community(Reply<Community> reply) {
+  ask({}, "sites.list", {}, read_community, std::move(reply));
 }
 
 void Session::explain(const QString& job, const QString& task, Reply<QString> reply) {

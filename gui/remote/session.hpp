@@ -5,13 +5,15 @@
 #include <QMap>
 #include <QObject>
 #include <QSet>
+#include <QThreadPool>
 #include <QTimer>
 
 #include "core/clock.hpp"
 #include "core/json_fwd.hpp"
 #include "gui/model/access.hpp"
+#include "gui/model/community.hpp"
 #include "gui/model/measures.hpp"
-#include "gui/model/node.hpp"
+#include "gui/model/runs.hpp"
 #include "gui/model/schedule.hpp"
 #include "gui/model/settings_model.hpp"
 #include "gui/remote/answers.hpp"
@@ -33,6 +35,8 @@ class Session : public QObject {
   void open(const Address& address);
   /// Polls now.
   void refresh();
+  /// The queue and the plan can be large, so they are polled only while they are wanted.
+  void follow_schedule(bool wanted);
 
   double now() const { return unix_seconds(clock_.utc()); }
   const Access& access() const { return access_; }
@@ -42,6 +46,8 @@ class Session : public QObject {
   const std::optional<std::vector<QueuedJob>>& jobs() const { return jobs_; }
   const Search& search() const { return search_; }
   const SharedPlan& plan() const { return plan_; }
+  /// The latest tasks that ended before the plan; may be null.
+  const SharedPast& past() const { return past_; }
   /// Why the latest poll failed although the connection is up.
   const QString& fault() const { return fault_; }
 
@@ -56,8 +62,12 @@ class Session : public QObject {
   void preview(const JobFile& file, Reply<Preview> reply);
   /// Gives the names of the accepted jobs.
   void submit(const JobFile& file, Reply<QStringList> reply);
-  /// Gives the job's name.
-  void cancel(qint64 job, Reply<QString> reply);
+  /// `verb` is "cancel", "hold", "release" or "retry". Gives the job's name.
+  void change_job(const QString& verb, qint64 job, Reply<QString> reply);
+  void fetch_runs(qint64 job, Reply<std::vector<TaskRun>> reply);
+  /// Always gives a text.
+  void read_output(const QString& job, const TaskRun& run, Reply<QString> reply);
+  void fetch_community(Reply<Community> reply);
   /// `task` may be empty.
   void explain(const QString& job, const QString& task, Reply<QString> reply);
 
@@ -78,12 +88,13 @@ class Session : public QObject {
   void take_peers(std::vector<PeerState> peers);
   void poll_nodes();
   void poll_queue();
-  void poll_plan();
+  void poll_search();
+  void poll_plan(qint64 revision);
   void set_fault(const QString& fault);
   template <class Value>
   Reply<Value> on_this_thread(Reply<Value> reply);
   template <class Value, class Read>
-  void ask(const QString& node, const char* method, Json params, Read read, Reply<Value> reply);
+  void ask(const QString& node, const std::string& method, Json params, Read read, Reply<Value> reply);
 
   const Clock& clock_;
   Access access_;
@@ -91,12 +102,15 @@ class Session : public QObject {
   std::optional<std::vector<QueuedJob>> jobs_;
   Search search_;
   SharedPlan plan_;
+  SharedPast past_;
+  bool following_schedule_ = false;
   qint64 plan_revision_ = -1;
   QString fault_;
   QSet<QString> polls_under_way_;  ///< so that a slow service is never asked twice
   int generation_ = 0;             ///< counts the addresses opened
   QTimer poll_timer_;
   std::unique_ptr<NetworkThread> network_;
+  QThreadPool file_readers_;  ///< a task's output may be on a slow network file system
 };
 
 }  // namespace blomers::gui

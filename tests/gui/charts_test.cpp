@@ -92,7 +92,7 @@ SharedPlan film_plan() {
 }
 
 TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
-  GanttLayout layout(film_plan(), Grouping::by_node);
+  GanttLayout layout(film_plan(), nullptr, Grouping::by_node);
   layout.fit(400, 15);
   ASSERT_EQ(layout.rows().size(), 2);
   EXPECT_EQ(layout.rows()[0].label, "n2");
@@ -104,11 +104,11 @@ TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
   EXPECT_EQ(layout.awaited_by(*encode), std::vector{layout.find("film", "render[2]")});
   EXPECT_EQ(layout.neighbour(encode, 0, 1)->row, 1);
   EXPECT_TRUE(describe(layout, *encode, 0).contains("ends 5s after the job's deadline"));
-  EXPECT_EQ(GanttLayout(film_plan(), Grouping::by_job).rows().front().bar_count, 4);
+  EXPECT_EQ(GanttLayout(film_plan(), nullptr, Grouping::by_job).rows().front().bar_count, 4);
 }
 
 TEST(Schedule, KeepsAJobsColourAndListsCopiesOnce) {
-  EXPECT_EQ(job_colours(*film_plan(), {{"gone", 0}, {"film", 3}}, 8), (QHash<QString, int>{{"film", 3}}));
+  EXPECT_EQ(job_colours({"film"}, {{"gone", 0}, {"film", 3}}, 8), (QHash<QString, int>{{"film", 3}}));
   const std::vector<Row> rows = unplaced_rows(*film_plan());
   ASSERT_EQ(rows.size(), 1);
   EXPECT_EQ(rows[0].cells[2].text, "2");

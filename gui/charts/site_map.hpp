@@ -1,0 +1,32 @@
+// The nearest sites in a ring, with lines between neighbours and arrows for the work that moves.
+#pragma once
+
+#include "gui/charts/chart.hpp"
+#include "gui/model/community.hpp"
+
+namespace blomers::gui {
+
+class SiteMap : public Chart {
+ public:
+  SiteMap() : Chart("site map") {}
+
+  void set_community(Community community);
+
+  QSize minimumSizeHint() const override { return {line() * 20, line() * 9}; }
+
+ protected:
+  QString csv() const override;
+  QString tip_at(QPoint point) const override;
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  /// Null if that site is not drawn.
+  QRectF area_of(const QString& id) const;
+  void draw_site(QPainter& painter, const Site& site) const;
+  void draw_flow(QPainter& painter, const Flow& flow) const;
+
+  Community community_;
+  std::vector<Site> drawn_;
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,77 @@
+// A scheduler's answers about work that has started, and about other sites.
+#include <QHash>
+
+#include "core/json.hpp"
+#include "gui/remote/reading.hpp"
+
+namespace blomers::gui {
+namespace {
+
+void add_attempt(TaskRun& run, const Json& attempt) {
+  ++run.attempts;
+  run.promised_end = number_in(attempt, "promised_end");
+  run.cpu_seconds = number_in(attempt, "cpu_seconds");
+  run.memory = number_in(attempt, "memory_bytes");
+  run.outcome = text_in(attempt, "summary");
+  run.files = {text_in(attempt, "host"), text_in(attempt, "output"), text_in(attempt, "errors"),
+               member(attempt, "remote") == true};
+}
+
+}  // namespace
+
+SharedPast read_past(const Json& result) {
+  std::vector<EndedTask> past;
+  for (const Json& run : list_in(result, "runs")) {
+    const std::vector<std::string> nodes = string_list_member(run, "nodes");
+    if (nodes.empty()) continue;
+    past.push_back({{.job = required_member<std::string>(run, "job"),
+                     .task = required_member<std::string>(run, "task"),
+                     .node = nodes.front(),
+                     .other_nodes = {nodes.begin() + 1, nodes.end()},
+                     .start = required_member<double>(run, "start"),
+                     .end = required_member<double>(run, "end"),
+                     .cores = count_in(run, "cores")},
+                    required_member<std::int64_t>(run, "id"),
+                    member(run, "state") == "failed"});
+  }
+  return std::make_shared<const std::vector<EndedTask>>(std::move(past));
+}
+
+std::vector<TaskRun> read_runs(const Json& job) {
+  std::vector<TaskRun> runs;
+  QHash<QString, std::size_t> places;
+  for (const Json& run : list_in(job, "runs")) {
+    places.insert(text_in(run, "task"), runs.size());
+    runs.push_back({text_in(run, "task"), text_in(run, "state"), texts_in(run, "nodes"),
+                    number_in(run, "start"), number_in(run, "end")});
+  }
+  for (const Json& attempt : list_in(job, "attempts")) {
+    if (const auto place = places.find(text_in(attempt, "task")); place != places.end())
+      add_attempt(runs[*place], attempt);
+  }
+  return runs;
+}
+
+Community read_community(const Json& result) {
+  Community community;
+  for (const Json& site : list_in(result, "sites")) {
+    community.sites.push_back({text_in(site, "id"), text_in(site, "name"), text_in(site, "address"),
+                               count_in(site, "hops"), texts_in(site, "neighbours"), count_in(site, "nodes"),
+                               Gauge{Status::ok, number_in(site, "free_cores"), number_in(site, "cores")},
+                               count_in(site, "jobs"), count_in(site, "guests"),
+                               count_in(site, "delegated")});
+  }
+  for (const Json& work : list_in(result, "work")) {
+    community.work.push_back({text_in(work, "job"), text_in(work, "user"), text_in(work, "from"),
+                              text_in(work, "to"), text_in(work, "from_name"), text_in(work, "to_name"),
+                              text_in(work, "state"), number_in(work, "since"),
+                              number_in(work, "promised_end")});
+  }
+  for (const Json& promises : member(result, "promises")) {
+    community.promises_kept += count_in(promises, "kept");
+    community.promises_broken += count_in(promises, "broken");
+  }
+  return community;
+}
+
+}  // namespace blomers::gui

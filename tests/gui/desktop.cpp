@@ -1,0 +1,95 @@
+#include "tests/gui/desktop.hpp"
+
+#include <QDialog>
+
+namespace blomers::gui {
+
+Screen::Screen() : server_({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-noreset"}) {
+  if (!test::eventually([this] { return server_.output().ends_with('\n'); }))
+    throw std::runtime_error("Xvfb did not start: " + server_.errors());
+  const std::string home = home_.path();
+  environment_ = {"DISPLAY=:" + std::to_string(std::stoi(server_.output())),
+                  "QT_QPA_PLATFORM=xcb",
+                  "QT_XCB_GL_INTEGRATION=none",
+                  "DBUS_SESSION_BUS_ADDRESS=disabled:",
+                  "XDG_CONFIG_HOME=" + home,
+                  "XDG_RUNTIME_DIR=" + home,
+                  "BLOMERS_SERVER=",
+                  "BLOMERS_TOKEN="};
+}
+
+Desktop::Desktop() {
+  for (const std::string& entry : screen_.environment()) {
+    const std::size_t sign = entry.find('=');
+    qputenv(entry.substr(0, sign).c_str(), entry.substr(sign + 1).c_str());
+  }
+  application_.emplace(argument_count_, arguments_.data());
+  start_again();
+}
+
+void Desktop::start_again() {
+  if (window_) window_->close();
+  window_.reset();
+  preferences_.emplace(to_qt(home() / "gui.ini"));
+  window_.emplace(*preferences_, system_clock(), Seconds{0.4});
+  window_->show();
+  focus_window();
+}
+
+// There is no window manager to do it.
+void Desktop::focus_window() {
+  window_->activateWindow();
+  EXPECT_TRUE(soon([this] { return QApplication::activeWindow() == &*window_; }));
+}
+
+bool Desktop::soon(const std::function<bool()>& condition) {
+  return QTest::qWaitFor(condition, static_cast<int>(test::patience.count() * 1000));
+}
+
+testing::AssertionResult Desktop::shows(const QString& name, const QString& part) {
+  if (soon([&] { return text_of(name).contains(part); })) return testing::AssertionSuccess();
+  return testing::AssertionFailure() << "it shows: " << text_of(name).toStdString();
+}
+
+QString Desktop::text_of(const QString& name) {
+  const auto& widget = find<QWidget>(name);
+  if (!widget.isVisible()) return {};
+  if (const auto* label = qobject_cast<const QLabel*>(&widget)) return label->text();
+  if (const auto* reader = qobject_cast<const QPlainTextEdit*>(&widget)) return reader->toPlainText();
+  const QAbstractItemModel& table = *find<Table>(name).model();
+  QString text;
+  for (int row = 0; row < table.rowCount(); ++row) {
+    for (int column = 0; column < table.columnCount(); ++column)
+      text += table.index(row, column).data().toString() + (column + 1 < table.columnCount() ? '|' : '\n');
+  }
+  return text;
+}
+
+void Desktop::press(Qt::Key key, Qt::KeyboardModifiers modifiers) {
+  QTest::keyClick(window_->windowHandle(), key, modifiers);
+}
+
+void Desktop::type(const QString& field, const QString& text) {
+  find<QLineEdit>(field).clear();
+  QTest::keyClicks(&find<QLineEdit>(field), text);
+}
+
+void Desktop::click(const QString& button) {
+  QTest::mouseClick(&find<QAbstractButton>(button), Qt::LeftButton, {}, {10, 10});
+}
+
+void Desktop::click_row(const QString& table, int row, int column) {
+  const auto& view = find<Table>(table);
+  const QPoint middle = view.visualRect(view.model()->index(row, column)).center();
+  QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, middle);
+}
+
+void Desktop::connect_to(const std::string& server, const std::string& token) {
+  press(Qt::Key_K);
+  type("server", to_qt(server));
+  type("token", to_qt(token));
+  QTest::keyClick(&find<QLineEdit>("token"), Qt::Key_Return);
+  if (!find<QLineEdit>("token").isVisible()) focus_window();
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,73 @@
+// The real window on a display of its own, and a user's eyes and hands for it.
+#pragma once
+
+#include <gtest/gtest.h>
+
+#include <QApplication>
+#include <QTest>
+
+#include "gui/window.hpp"
+#include "tests/support/folder.hpp"
+#include "tests/support/process.hpp"
+
+namespace blomers::gui {
+
+/// An X server, and a home without settings or identity.
+class Screen {
+ public:
+  Screen();
+
+  const std::vector<std::string>& environment() const { return environment_; }
+  const test::ScratchFolder& home() const { return home_; }
+
+ private:
+  test::ScratchFolder home_;
+  test::Process server_;
+  std::vector<std::string> environment_;
+};
+
+class Desktop : public testing::Test {
+ protected:
+  Desktop();
+
+  Window& window() { return *window_; }
+  const test::ScratchFolder& home() const { return screen_.home(); }
+  /// Closes the window, and opens another with what it remembered.
+  void start_again();
+
+  /// Serves the window's events until `condition` holds.
+  [[nodiscard]] static bool soon(const std::function<bool()>& condition);
+  /// Whether the label, reader or table `name` comes to show `part`.
+  [[nodiscard]] testing::AssertionResult shows(const QString& name, const QString& part);
+  /// Empty if it is hidden. A table is a line a row, with "|" between cells.
+  QString text_of(const QString& name);
+
+  /// One that is in sight, if there is one.
+  template <class Widget>
+  Widget& find(const QString& name) {
+    const QList<Widget*> all = window_->findChildren<Widget*>(name);
+    if (all.isEmpty()) throw std::runtime_error("the window has no " + name.toStdString());
+    const auto visible = std::ranges::find_if(all, &QWidget::isVisible);
+    return visible != all.end() ? **visible : *all.front();
+  }
+
+  void press(Qt::Key key, Qt::KeyboardModifiers modifiers = Qt::ControlModifier);
+  void type(const QString& field, const QString& text);
+  void click(const QString& button);
+  void click_row(const QString& table, int row, int column = 0);
+  /// Through the dialog.
+  void connect_to(const std::string& server, const std::string& token = "");
+
+ private:
+  void focus_window();
+
+  Screen screen_;
+  std::string program_ = "test-gui";
+  std::array<char*, 2> arguments_{program_.data(), nullptr};
+  int argument_count_ = 1;
+  std::optional<QApplication> application_;
+  std::optional<Preferences> preferences_;
+  std::optional<Window> window_;
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,224 @@
+// The window under Xvfb, against real agents and a real scheduler.
+#include <gmock/gmock.h>
+
+#include <QImage>
+#include <QXmlStreamReader>
+#include <csignal>
+
+#include "core/json.hpp"
+#include "tests/gui/desktop.hpp"
+#include "tests/support/services/services.hpp"
+
+namespace blomers::gui {
+namespace {
+
+using testing::HasSubstr;
+
+constexpr std::string_view film_job = R"(<jobs><job name="&lt;b>film" start="+1h">
+  <task name="render" count="3" estimate="10m" cores="2"/>
+  <task name="encode" after="render" estimate="5m"/>
+  <task name="bake" estimate="5m" memory="1TiB"/>
+</job></jobs>)";
+
+struct SmallPool {
+  SmallPool() {
+    EXPECT_TRUE(scheduler.node_becomes("n1", "ok"));
+    EXPECT_TRUE(scheduler.node_becomes("n2", "ok"));
+  }
+
+  test::RunningAgent n1{"n1", 4, 0, {"--site", "lyon"}};
+  test::RunningAgent n2{"n2", 8, 0, {"--site", "oslo"}};
+  test::RunningScheduler scheduler{{"--agent", n1.address(), "--agent", n2.address()}};
+};
+
+TEST_F(Desktop, FollowsAPoolThroughALostConnectionAndBack) {
+  SmallPool pool;
+  EXPECT_TRUE(shows("welcome", "port 7471"));
+  connect_to(pool.scheduler.address());
+  ASSERT_TRUE(shows("nodes", "n2|oslo|● ok|8 of 8|16 GiB of 16 GiB"));
+  EXPECT_EQ(text_of("identity"), "anonymous (reader)");
+
+  pool.scheduler.kill();
+  EXPECT_TRUE(shows("trouble", "Lost the scheduler"));
+  EXPECT_TRUE(shows("nodes", "n2|oslo|▲ stale|(8 of 8)"));
+  type("cores filter", "5");
+  EXPECT_TRUE(shows("pool notice", "No node passes"));
+
+  pool.scheduler.start();
+  EXPECT_TRUE(shows("nodes", "n2|oslo|● ok|8 of 8"));
+  EXPECT_EQ(text_of("trouble"), "");
+  EXPECT_FALSE(text_of("nodes").contains("n1"));
+
+  type("cores filter", "");
+  type("software filter", "blender >=4");
+  EXPECT_TRUE(shows("pool notice", "No node passes"));
+  type("software filter", "blender >=3.4");
+  EXPECT_TRUE(shows("nodes", "n1|lyon"));
+}
+
+TEST_F(Desktop, StaysUsableWhileTheSchedulerHangs) {
+  SmallPool pool;
+  connect_to(pool.scheduler.address());
+  ASSERT_TRUE(shows("nodes", "n2|oslo|● ok"));
+  pool.scheduler.process().signal(SIGSTOP);
+  press(Qt::Key_4);
+  EXPECT_TRUE(shows("node state", "site lyon"));
+  EXPECT_TRUE(shows("trouble", "Lost the scheduler"));
+  pool.scheduler.process().signal(SIGCONT);
+  EXPECT_TRUE(shows("hardware", "4 online"));
+}
+
+TEST_F(Desktop, PreviewsSubmitsExplainsAndCancelsAJob) {
+  SmallPool pool;
+  connect_to(pool.scheduler.socket());
+  press(Qt::Key_3);
+  EXPECT_TRUE(shows("Gantt chart notice", "No work is planned"));
+  window().schedule().open_job_file(to_qt(home().write("bad.xml", "<jobs>\n<jbo/></jobs>")));
+  EXPECT_TRUE(shows("preview", "bad.xml:2"));
+
+  window().schedule().open_job_file(to_qt(home().write("film.xml", film_job)));
+  ASSERT_TRUE(shows("preview", "Nothing is submitted yet"));
+  EXPECT_TRUE(shows("unplaced", "<b>film|bake|1|"));
+  EXPECT_EQ(pool.scheduler.job_state("<b>film"), "");
+  click("Submit");
+  ASSERT_TRUE(shows("preview", "Submitted <b>film"));
+
+  auto& gantt = find<GanttChart>("Gantt chart");
+  const auto encode = [&] {
+    return gantt.bars() != nullptr ? gantt.bars()->find("<b>film", "encode") : nullptr;
+  };
+  ASSERT_TRUE(soon([&] { return encode() != nullptr; }));
+  QTest::mouseClick(&gantt, Qt::LeftButton, {}, gantt.area_of(*encode()).center().toPoint());
+  EXPECT_TRUE(shows("explanation", "It comes after render["));
+  EXPECT_TRUE(shows("explanation", "• "));
+
+  ASSERT_TRUE(shows("jobs", "<b>film|"));
+  click_row("jobs", 0);
+  click("Cancel job");
+  click("confirm");
+  EXPECT_TRUE(shows("jobs", "<b>film|cancelled"));
+  EXPECT_EQ(pool.scheduler.job_state("<b>film"), "cancelled");
+  for (const QLabel* label : window().findChildren<QLabel*>())
+    EXPECT_TRUE(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText);
+}
+
+TEST_F(Desktop, GraphsNodesOfTwoSitesAndExportsAChart) {
+  const SmallPool pool;
+  connect_to(pool.scheduler.address());
+  window().show_nodes({"n1", "n2"});
+  press(Qt::Key_2);
+  auto& memory = find<TimeChart>("Memory chart");
+  ASSERT_TRUE(soon([&] { return memory.plot().curves.size() == 2; }));
+  EXPECT_EQ(memory.plot().curves.back().points.back().mean, 16.0 * (1 << 30));
+  click("show interval");
+  EXPECT_TRUE(soon([&] { return !find<TimeChart>("Interval chart").plot().curves.empty(); }));
+
+  for (const char* name : {"chart.png", "chart.svg", "chart.csv"}) memory.export_to(to_qt(home() / name));
+  EXPECT_EQ(QImage(to_qt(home() / "chart.png")).size(), memory.size() * 2);
+  EXPECT_THAT(home().read("chart.csv"), HasSubstr(",17179869184,bytes,"));
+  EXPECT_THAT(home().read("chart.svg"), HasSubstr(">Memory available<"));
+  QXmlStreamReader drawing(to_qt(home().read("chart.svg")));
+  while (!drawing.atEnd()) drawing.readNext();
+  EXPECT_FALSE(drawing.hasError());
+
+  EXPECT_TRUE(shows("shown span", "to now"));
+  QTest::keyClick(&memory, Qt::Key_Left, Qt::ShiftModifier);
+  EXPECT_FALSE(text_of("shown span").contains("now"));
+  press(Qt::Key_0);
+  EXPECT_TRUE(shows("shown span", "to now"));
+}
+
+TEST_F(Desktop, ChangesSettingsStraightOnAnAgentIfItMay) {
+  const test::RunningAgent agent("n1");
+  window().open({.agents = {to_qt(agent.address())}});
+  press(Qt::Key_4);
+  EXPECT_TRUE(shows("health", "cpu|● ok"));
+  auto& pages = find<QTabWidget>("node pages");
+  pages.setCurrentIndex(1);
+  EXPECT_TRUE(shows("software", "blender|3.4.1+dfsg-2"));
+  pages.setCurrentIndex(2);
+  EXPECT_TRUE(shows("report", "<?xml"));
+  pages.setCurrentIndex(3);
+  EXPECT_TRUE(shows("settings state", "you need the role admin"));
+
+  window().open({.agents = {to_qt(agent.socket())}});
+  type("settings search", "cpu.threshold");
+  ASSERT_TRUE(shows("settings state", "Double-click"));
+  ASSERT_TRUE(shows("settings", "cpu.threshold|"));
+  const auto enter = [&](const QString& value) {
+    QAbstractItemModel& settings = *find<Table>("settings").model();
+    settings.setData(settings.index(0, SettingsModel::value_column), value);
+    click("Apply");
+  };
+  enter("much");
+  EXPECT_TRUE(shows("settings state", "Nothing was changed"));
+  enter("90%");
+  EXPECT_TRUE(shows("settings", "cpu.threshold|0.9|overridden"));
+  EXPECT_EQ(agent.call("settings.get")["settings"]["cpu.threshold"], "0.9");
+}
+
+TEST_F(Desktop, UsesATokenOverTlsAndRemembersAllButIt) {
+  const test::RunningScheduler scheduler;
+  const Json grant = scheduler.call("tokens.create", {{"user", "ada"}, {"role", "submitter"}});
+  const std::string token = grant.at("token");
+  connect_to(scheduler.address(), "half-a-token");
+  EXPECT_TRUE(shows("address fault", "not a whole token"));
+  type("token", to_qt(token));
+  QTest::keyClick(&find<QLineEdit>("token"), Qt::Key_Return);
+  EXPECT_TRUE(shows("identity", "ada (submitter)"));
+  EXPECT_TRUE(shows("pool notice", "no nodes yet"));
+  scheduler.call("grants.revoke", {{"id", grant.at("id")}});
+  EXPECT_TRUE(shows("trouble", "token"));
+
+  window().show_view("schedule");
+  start_again();
+  EXPECT_EQ(find<QTabWidget>("views").tabText(find<QTabWidget>("views").currentIndex()), "Schedule");
+  EXPECT_THAT(home().read("gui.ini"), HasSubstr(scheduler.address()));
+  EXPECT_THAT(home().read("gui.ini"), Not(HasSubstr(token.substr(token.size() - 16))));
+}
+
+TEST(DesktopProgram, ReconnectsObeysTheKeyboardAndOpensWhereItWas) {
+  const Screen screen;
+  test::RunningScheduler scheduler;
+  const test::Launch there{screen.environment()};
+  const auto window_titled = [&](const std::string& title) {
+    std::string id;
+    EXPECT_TRUE(test::eventually([&] {
+      id = test::run({"xdotool", "search", "--onlyvisible", "--name", title}, there).output;
+      return !id.empty();
+    })) << title;
+    return id.substr(0, id.find('\n'));
+  };
+  test::Process first({test::program_path("blomers-gui"), "--server", scheduler.address()}, there);
+  window_titled(scheduler.address() + "$");
+  scheduler.kill();
+  window_titled("no connection");
+  scheduler.start();
+  const std::string id = window_titled(scheduler.address() + "$");
+  test::run({"xdotool", "windowfocus", "--sync", id, "key", "ctrl+q"}, there);
+  EXPECT_EQ(first.wait(), 0) << first.errors();
+
+  const test::Process second({test::program_path("blomers-gui")}, there);
+  window_titled(scheduler.address() + "$");
+}
+
+TEST(DesktopProgram, SavesAScreenshotWithoutADisplayOrSaysWhyNot) {
+  const test::ScratchFolder home;
+  test::RunningScheduler scheduler;
+  const auto shoot = [&](const std::string& view) {
+    return test::run({test::program_path("blomers-gui"), "--server", scheduler.address(), "--size", "900x600",
+                      "--view", view, "--screenshot", home / "window.png"},
+                     {{"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM=", "BLOMERS_TOKEN=",
+                       "XDG_CONFIG_HOME=" + home / "config"}});
+  };
+  EXPECT_EQ(shoot("schedule").status, 0);
+  EXPECT_EQ(QImage(to_qt(home / "window.png")).size(), QSize(900, 600));
+  EXPECT_EQ(shoot("plans").status, 2);
+  scheduler.kill();
+  const test::Outcome unreached = shoot("pool");
+  EXPECT_EQ(unreached.status, 1);
+  EXPECT_THAT(unreached.errors, HasSubstr("cannot reach the scheduler"));
+}
+
+}  // namespace
+}  // namespace blomers::gui
