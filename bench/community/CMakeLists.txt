@@ -1,0 +1,1 @@
+blomers_benchmark(community blomers::community_simulator)

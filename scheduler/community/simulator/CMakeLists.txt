@@ -1,0 +1,1 @@
+blomers_library(community_simulator PUBLIC blomers::community)

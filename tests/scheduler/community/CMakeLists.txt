@@ -1,0 +1,1 @@
+blomers_tests(community blomers::community_simulator)
