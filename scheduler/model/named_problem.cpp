@@ -70,6 +70,9 @@ class ProblemBuilder {
     PlannedJob& planned =
         named_.outline.jobs.emplace_back(PlannedJob{job_->name, job_->user, job_->priority});
     if (job_->start) flat.release = std::max(0.0, plan_time(*job_->start));
+    if (const auto submitted = situation_.submitted.find(job_->name); submitted != situation_.submitted.end())
+      flat.age =
+          std::max(0.0, -plan_time(std::max(submitted->second, job_->start.value_or(submitted->second))));
     if (job_->deadline) planned.deadline = flat.deadline = plan_time(*job_->deadline);
     for (const Task& task : job_->tasks) {
       if (task.after.empty()) continue;

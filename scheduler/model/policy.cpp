@@ -11,8 +11,8 @@
 namespace blomers::model {
 namespace {
 
-constexpr std::array<std::string_view, 5> policy_names{"earliest-end", "fewest-late", "shortest-wait",
-                                                       "even-load", "packing"};
+constexpr std::array<std::string_view, 6> policy_names{"earliest-end", "fewest-late", "shortest-wait",
+                                                       "even-load",    "packing",     "least-slowdown"};
 
 }  // namespace
 

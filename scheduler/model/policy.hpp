@@ -7,7 +7,7 @@
 
 namespace blomers::model {
 
-/// "earliest-end", "fewest-late", "shortest-wait", "even-load" or "packing".
+/// "earliest-end", "fewest-late", "shortest-wait", "even-load", "packing" or "least-slowdown".
 std::string_view policy_name(Policy policy);
 
 /// Throws an InputError that lists the names.

@@ -29,7 +29,7 @@ struct CapacityStep {
 /// Steps in order of time, the first from 0. Owners' hours and limits, and forecasts, are steps.
 using Capacity = std::vector<CapacityStep>;
 
-enum class Policy { earliest_end, fewest_late, shortest_wait, even_load, packing };
+enum class Policy { earliest_end, fewest_late, shortest_wait, even_load, packing, least_slowdown };
 
 struct Problem {
   struct Node {
@@ -84,6 +84,7 @@ struct Problem {
     Time release = 0;           ///< no task starts earlier, nor before 0
     Time deadline = never;      ///< soft: a job that cannot meet it is planned late
     Time promised_end = never;  ///< what its user was told; put off only for a real gain
+    Time age = 0;               ///< how long before 0 it was submitted and released
   };
 
   struct User {

@@ -37,7 +37,8 @@ struct Situation {
   Timestamp origin;  ///< time 0 of the plan
   Policy policy = Policy::earliest_end;
   std::map<std::string, UserAccount, std::less<>> users;
-  std::unordered_map<std::string, JobProgress> jobs;  ///< by name; names of jobs are unique
+  std::unordered_map<std::string, JobProgress> jobs;     ///< by name; names of jobs are unique
+  std::unordered_map<std::string, Timestamp> submitted;  ///< by job; at the origin, if it is not named
 };
 
 }  // namespace blomers::model
