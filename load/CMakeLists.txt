@@ -1,0 +1,1 @@
+blomers_library(load PUBLIC blomers::wire PRIVATE blomers::memory)
