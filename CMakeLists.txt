@@ -12,7 +12,7 @@ include(cmake/Compiler.cmake)
 include(cmake/Dependencies.cmake)
 include(cmake/Targets.cmake)
 
-blomers_add_folders(core wire reports db subagents scheduler dispatch cli)
+blomers_add_folders(core wire reports db subagents load scheduler dispatch cli)
 if(BLOMERS_GUI)
   blomers_add_folders(gui)
 endif()

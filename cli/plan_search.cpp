@@ -69,7 +69,7 @@ void SearchOptions::declare(const Command& command) {
           algorithm_help())
       .option(
           "--policy", "NAME", [this](Text name) { policy = model::parse_policy(name); },
-          "earliest-end (the default), fewest-late, shortest-wait, even-load or packing")
+          "earliest-end (the default), fewest-late, shortest-wait, least-slowdown, even-load or packing")
       .option(
           "--time-limit", "TIME", [this](Text time) { time_limit = parse_duration(time); },
           "The most time to take, reading and printing included (default 1s)")
