@@ -177,7 +177,9 @@ class WaitInquiry {
     for (const PlacedTask* const other : meanwhile_) {
       if (other->running || other->job == view_.job().name || !std::ranges::binary_search(jobs, other->job))
         continue;
-      highest = std::max(highest, std::optional{view_.job_named(other->job)->priority});
+      const model::Job& rival = *view_.job_named(other->job);
+      if (rival.service_class == view_.job().service_class)
+        highest = std::max(highest, std::optional{rival.priority});
     }
     return highest;
   }

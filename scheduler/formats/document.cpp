@@ -31,7 +31,7 @@ class XmlTree {
     std::string* text = nullptr;
     for (const pugi::xml_node child : node.children()) {
       if (child.type() == pugi::node_element) {
-        result.children.push_back(element(child, depth + 1));
+        result.children.emplace_back(element(child, depth + 1)).place_in_text = result.text.size();
         continue;
       }
       if (!text) text = &document_.keep({});

@@ -27,6 +27,7 @@ struct Element {
   std::string_view text;
   std::vector<Attribute> attributes;
   std::vector<Element> children;
+  std::size_t place_in_text = 0;  ///< how much of its parent's text stood before it
 };
 
 class Document {

@@ -13,14 +13,6 @@
 namespace blomers::formats {
 namespace {
 
-/// Linux passes at most 128 KiB in one argument or variable.
-std::string parse_shell_text(std::string_view text) {
-  constexpr std::size_t longest = 100'000;
-  if (text.size() > longest)
-    throw InputError(fmt::format("it is longer than the limit of {} bytes", longest));
-  return parse_text(text);
-}
-
 std::string element_text(const Document& document, const Element& element) {
   try {
     if (!element.attributes.empty() || !element.children.empty())
@@ -29,18 +21,6 @@ std::string element_text(const Document& document, const Element& element) {
   } catch (const InputError& error) {
     document.refuse(element.offset, fmt::format("{}: {}", element.name, error.cause()));
   }
-}
-
-std::string parse_variable_name(std::string_view text) {
-  const std::string lower = to_lower(parse_name(text));
-  if (lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") != std::string::npos ||
-      lower[0] <= '9') {
-    throw InputError(in_quotes(text) +
-                     " is not a variable's name: use letters, digits and _, and no digit first");
-  }
-  if (text.starts_with("BLOMERS_") && text != round_variable)
-    throw InputError("names that start with BLOMERS_ are reserved");
-  return std::string(text);
 }
 
 std::string parse_signal(std::string_view text) {
@@ -91,6 +71,26 @@ std::vector<std::string> sweep_values(const Document& document, const Fields& sw
 }
 
 }  // namespace
+
+/// Linux passes at most 128 KiB in one argument or variable.
+std::string parse_shell_text(std::string_view text) {
+  constexpr std::size_t longest = 100'000;
+  if (text.size() > longest)
+    throw InputError(fmt::format("it is longer than the limit of {} bytes", longest));
+  return parse_text(text);
+}
+
+std::string parse_variable_name(std::string_view text) {
+  const std::string lower = to_lower(parse_name(text));
+  if (lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") != std::string::npos ||
+      lower[0] <= '9') {
+    throw InputError(in_quotes(text) +
+                     " is not a variable's name: use letters, digits and _, and no digit first");
+  }
+  if (text.starts_with("BLOMERS_") && text != round_variable)
+    throw InputError("names that start with BLOMERS_ are reserved");
+  return std::string(text);
+}
 
 std::string read_script(const Document& document, const Fields& task, std::string_view name) {
   std::optional<std::string> script = task.read(name, parse_shell_text);

@@ -14,6 +14,10 @@ namespace blomers::formats {
 /// What a task inside a loop finds its round in.
 constexpr std::string_view round_variable = "BLOMERS_ROUND";
 
+// Parsers for `Fields::read`.
+std::string parse_shell_text(std::string_view text);
+std::string parse_variable_name(std::string_view text);
+
 /// The shell text of the field or element `name`; empty if there is none.
 std::string read_script(const Document& document, const Fields& task, std::string_view name);
 

@@ -166,6 +166,14 @@ bool parse_truth(std::string_view text) {
   throw InputError(in_quotes(text) + " is neither true nor false");
 }
 
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names) {
+  std::string name = to_lower(trim(text));
+  std::ranges::replace(name, '_', '-');
+  const auto found = std::ranges::find(names, name);
+  if (found != names.end()) return found - names.begin();
+  throw InputError(fmt::format("{} is not one of {}", in_quotes(text), fmt::join(names, ", ")));
+}
+
 double parse_fraction(std::string_view text) {
   const std::string_view plain = trim(text);
   const double value =

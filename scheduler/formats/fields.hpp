@@ -4,6 +4,7 @@
 #include <functional>
 #include <initializer_list>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -86,6 +87,9 @@ void check_version(const Document& document, const Element& element);
 std::string parse_name(std::string_view text);
 std::string parse_text(std::string_view text);
 bool parse_truth(std::string_view text);
+
+/// The position of `text` among `names`, whatever its letter case, and with "_" for "-".
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);
 
 /// "0.25" or "25%", from 0 to 1.
 double parse_fraction(std::string_view text);

@@ -100,6 +100,9 @@ Json job_to_json(const model::Job& job) {
   if (!job.user.empty()) json["user"] = job.user;
   if (!job.directory.empty()) json["directory"] = job.directory;
   if (job.priority != 0) json["priority"] = job.priority;
+  if (job.service_class != model::ServiceClass::standard)
+    json["class"] = class_names.at(static_cast<std::size_t>(job.service_class));
+  if (job.stay) json["stay"] = true;
   if (job.start) json["start"] = format_timestamp(*job.start);
   if (job.deadline) json["deadline"] = format_timestamp(*job.deadline);
   Json& tasks = json["tasks"] = Json::array();

@@ -14,8 +14,9 @@
 namespace blomers::formats {
 namespace {
 
-/// A dependency counts as the smaller of its two tasks' counts, which is what it costs the planner.
-constexpr std::int64_t max_dependencies = 20'000'000;
+model::ServiceClass parse_class(std::string_view text) {
+  return static_cast<model::ServiceClass>(parse_choice(text, class_names));
+}
 
 /// "+10m", "now" or ISO 8601, to the millisecond, which is what the stored form keeps.
 Timestamp parse_moment(std::string_view text, Timestamp now) {
@@ -85,17 +86,23 @@ class JobFileReader {
  private:
   void add_job(const Element& element) {
     check_version(document_, element);
-    const Fields fields(document_, element, "job",
-                        {"name", "user", "priority", "start", "deadline", "directory", "version"},
-                        {"task", "loop"});
+    const Fields fields(
+        document_, element, "job",
+        {"name", "user", "priority", "start", "deadline", "directory", "class", "stay", "version"},
+        {"task", "loop"});
     const auto moment = [&](std::string_view text) { return parse_moment(text, now_); };
-    JobDraft draft{{.name = fields.require("name", parse_name),
-                    .user = fields.read("user", parse_name).value_or(""),
-                    .priority = fields.read("priority", Count{-1'000'000, 1'000'000}).value_or(0),
-                    .start = fields.read("start", moment),
-                    .deadline = fields.read("deadline", moment),
-                    .directory = fields.read("directory", parse_text).value_or("")}};
+    JobDraft draft{
+        {.name = fields.require("name", parse_name),
+         .user = fields.read("user", parse_name).value_or(""),
+         .priority = fields.read("priority", Count{-model::max_priority, model::max_priority}).value_or(0),
+         .start = fields.read("start", moment),
+         .deadline = fields.read("deadline", moment),
+         .directory = fields.read("directory", parse_text).value_or(""),
+         .service_class = fields.read("class", parse_class).value_or(model::ServiceClass::standard),
+         .stay = fields.read("stay", parse_truth).value_or(false)}};
     model::Job& job = draft.job;
+    if (job.service_class == model::ServiceClass::guaranteed && !job.deadline)
+      fields.refuse(*fields.find("class"), "a guaranteed job needs a deadline");
     if (job.start && job.deadline && *job.deadline < *job.start) {
       fields.refuse(*fields.find("deadline"), "it is before the start; relative times both count from now");
     }
@@ -191,7 +198,10 @@ class JobFileReader {
 
 std::vector<model::Job> read_jobs(std::string_view text, const std::string& file, Timestamp now,
                                   const FileFinder& finder) {
-  const Document document(text, file);
+  return read_jobs(Document(text, file), now, finder);
+}
+
+std::vector<model::Job> read_jobs(const Document& document, Timestamp now, const FileFinder& finder) {
   return JobFileReader(document, now, finder).read();
 }
 

@@ -8,6 +8,32 @@
 
 namespace blomers::formats {
 
+std::optional<Cycle> find_cycle(const model::Job& job) {
+  std::vector<bool> ordered(job.tasks.size());
+  for (const int task : model::precedence_order(job)) ordered[task] = true;
+  const auto stuck = std::find(ordered.begin(), ordered.end(), false);
+  if (stuck == ordered.end()) return std::nullopt;
+
+  std::unordered_map<std::string_view, int> positions;
+  for (const model::Task& task : job.tasks) positions.emplace(task.name, positions.size());
+  // Each task that could not be ordered waits for another such, so following them must come round.
+  const auto also_stuck = [&](const model::Dependency& dependency) {
+    return !ordered[positions.at(dependency.task)];
+  };
+  const auto next = [&](int task) {
+    return positions.at(std::ranges::find_if(job.tasks[task].after, also_stuck)->task);
+  };
+  std::vector<bool> seen(job.tasks.size());
+  int first = static_cast<int>(stuck - ordered.begin());
+  for (; !seen[first]; first = next(first)) seen[first] = true;
+  std::string cycle = in_quotes(job.tasks[first].name);
+  int shown = 0;
+  for (int task = next(first); task != first && ++shown <= 10; task = next(task)) {
+    cycle += shown < 10 ? " after " + in_quotes(job.tasks[task].name) : " after ...";
+  }
+  return Cycle{first, cycle + " after " + in_quotes(job.tasks[first].name)};
+}
+
 TaskGraph::TaskGraph(const Document& document, model::Job& job, const std::vector<std::size_t>& offsets)
     : document_(document),
       job_(job),
@@ -54,27 +80,7 @@ void TaskGraph::link_one(int task, std::string_view name, const Mention& mention
 }
 
 void TaskGraph::refuse_cycles() const {
-  std::vector<bool> ordered(job_.tasks.size());
-  for (const int task : model::precedence_order(job_)) ordered[task] = true;
-  const auto stuck = std::find(ordered.begin(), ordered.end(), false);
-  if (stuck == ordered.end()) return;
-
-  // Each task that could not be ordered waits for another such, so following them must come round.
-  const auto also_stuck = [&](const model::Dependency& dependency) {
-    return !ordered[position(dependency.task)];
-  };
-  const auto next = [&](int task) {
-    return position(std::ranges::find_if(job_.tasks[task].after, also_stuck)->task);
-  };
-  std::vector<bool> seen(job_.tasks.size());
-  int first = static_cast<int>(stuck - ordered.begin());
-  for (; !seen[first]; first = next(first)) seen[first] = true;
-  std::string cycle = in_quotes(job_.tasks[first].name);
-  int shown = 0;
-  for (int task = next(first); task != first && ++shown <= 10; task = next(task)) {
-    cycle += shown < 10 ? " after " + in_quotes(job_.tasks[task].name) : " after ...";
-  }
-  refuse(first, fmt::format("it is in a cycle: {} after {}", cycle, in_quotes(job_.tasks[first].name)));
+  if (const auto cycle = find_cycle(job_)) refuse(cycle->task, "it is in a cycle: " + cycle->text);
 }
 
 const model::Task* TaskGraph::copied_task(std::string_view name) const {

@@ -9,6 +9,14 @@
 
 namespace blomers::formats {
 
+struct Cycle {
+  int task = 0;      ///< one that is on it
+  std::string text;  ///< "a" after "b" after "a"
+};
+
+/// Every task that the job's dependencies name must be there.
+std::optional<Cycle> find_cycle(const model::Job& job);
+
 class TaskGraph {
  public:
   /// Refuses repeated names. `offsets` says where each task stood; all must outlive the graph.

@@ -29,11 +29,7 @@ std::pair<int, int> parse_core_range(std::string_view text) {
 }
 
 model::ChunkRule parse_chunk_rule(std::string_view text) {
-  std::string name = to_lower(trim(text));
-  std::ranges::replace(name, '_', '-');
-  const auto* const found = std::ranges::find(chunk_rule_names, name);
-  if (found != chunk_rule_names.end()) return static_cast<model::ChunkRule>(found - chunk_rule_names.begin());
-  throw InputError(fmt::format("{} is not one of {}", in_quotes(text), fmt::join(chunk_rule_names, ", ")));
+  return static_cast<model::ChunkRule>(parse_choice(text, chunk_rule_names));
 }
 
 std::string parse_version_range(std::string_view text) {
@@ -137,7 +133,7 @@ model::Task read_task(const Document& document, const Element& element, std::vec
   model::Task task;
   task.name = trim(fields.require("name", parse_name));
   const std::optional<Seconds> estimate = fields.read("estimate", parse_duration);
-  task.estimate = estimate.value_or(Seconds{60});
+  task.estimate = estimate.value_or(model::assumed_estimate);
   task.estimate_given = estimate.has_value();
   task.count = fields.read("count", Count{1, model::max_tasks});
   task.nodes = fields.read("nodes", Count{1, 100'000}).value_or(1);

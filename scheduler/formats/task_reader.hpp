@@ -16,6 +16,9 @@ namespace blomers::formats {
 constexpr std::array<std::string_view, 5> chunk_rule_names{"fixed", "self-scheduling", "guided", "trapezoid",
                                                            "factoring"};
 
+/// In the order of `model::ServiceClass`.
+constexpr std::array<std::string_view, 3> class_names{"standard", "guaranteed", "best-effort"};
+
 /// In the order of `model::Requirement::Kind`.
 constexpr std::array<std::string_view, 4> requirement_names{"software", "resource", "site", "node"};
 

@@ -51,6 +51,12 @@ std::vector<std::int64_t> chunk_sizes(const Division& division) {
   return sizes;
 }
 
+int rank_of(const Job& job) {
+  constexpr int step = 2 * max_priority + 1;
+  if (job.service_class == ServiceClass::standard) return job.priority;
+  return job.priority + (job.service_class == ServiceClass::guaranteed ? step : -step);
+}
+
 int copy_count(const Task& task) {
   return task.division ? static_cast<int>(chunk_sizes(*task.division).size()) : task.count.value_or(1);
 }

@@ -16,6 +16,8 @@ namespace blomers::model {
 /// The most tasks in one file, counting copies and chunks.
 constexpr int max_tasks = 1'000'000;
 
+constexpr Seconds assumed_estimate{60};
+
 /// The most chunks of divided work that are expected to run at once.
 constexpr int max_workers = 10'000;
 
@@ -74,12 +76,17 @@ struct Task {
   std::string command;           ///< empty for a reservation
   std::vector<Parameter> sweep;  ///< `count` is the product of their sizes; the last varies fastest
   Execution execution;
-  bool estimate_given = true;  ///< if not, `estimate` is a minute until something better is learned
+  bool estimate_given = true;  ///< if not, `estimate` is `assumed_estimate` until something better is learned
   /// Empty, or one for each copy, in place of `estimate`: what was learned of a sweep.
   std::vector<Seconds> copy_estimates;
 
   friend bool operator==(const Task&, const Task&) = default;
 };
+
+enum class ServiceClass { standard, guaranteed, best_effort };
+
+/// Priorities go from minus this to this.
+constexpr int max_priority = 1'000'000;
 
 struct Job {
   std::string name;
@@ -89,9 +96,14 @@ struct Job {
   std::optional<Timestamp> deadline;
   std::vector<Task> tasks;
   std::string directory;  ///< where its commands start
+  ServiceClass service_class = ServiceClass::standard;
+  bool stay = false;  ///< it never leaves its site
 
   friend bool operator==(const Job&, const Job&) = default;
 };
+
+/// The priority, moved so that a better class outranks any priority of a worse one.
+int rank_of(const Job& job);
 
 /// The units in each chunk, in order. Stops once there are more than `max_tasks`.
 std::vector<std::int64_t> chunk_sizes(const Division& division);

@@ -66,7 +66,7 @@ class ProblemBuilder {
       const UserAccount account = known == situation_.users.end() ? UserAccount{} : known->second;
       problem_.users.push_back({account.share, account.used.count()});
     }
-    Problem::Job& flat = problem_.jobs.emplace_back(Problem::Job{user->second, job_->priority});
+    Problem::Job& flat = problem_.jobs.emplace_back(Problem::Job{user->second, rank_of(*job_)});
     PlannedJob& planned =
         named_.outline.jobs.emplace_back(PlannedJob{job_->name, job_->user, job_->priority});
     if (job_->start) flat.release = std::max(0.0, plan_time(*job_->start));

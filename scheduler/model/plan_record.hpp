@@ -52,6 +52,7 @@ struct PlannedJob {
   double lateness = 0;  ///< how far past the deadline its placed tasks run; 0 if on time
   int unplaced = 0;     ///< tasks
   std::vector<Precedence> precedence;
+  std::optional<double> cautious_end;  ///< if tasks and outside load run high; only a scheduler gives it
 
   friend bool operator==(const PlannedJob&, const PlannedJob&) = default;
 };

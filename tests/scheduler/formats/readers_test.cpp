@@ -68,6 +68,15 @@ TEST(Jobs, XmlAndJsonGiveTheSameValues) {
   EXPECT_EQ(render.command, R"(blender -b film.blend -f "$BLOMERS_INDEX")");
 }
 
+TEST(Jobs, ABetterClassOutranksAnyPriority) {
+  const std::vector<model::Job> jobs = read_jobs(
+      "<jobs><job name='a' class='best_effort' priority='1000000' stay='yes'><task name='t'/></job>"
+      "<job name='b' priority='-1000000'><task name='t'/></job></jobs>",
+      "f", now);
+  EXPECT_LT(model::rank_of(jobs[0]), model::rank_of(jobs[1]));
+  EXPECT_TRUE(jobs[0].stay && job_from_json(job_to_json(jobs[0])) == jobs[0]);
+}
+
 TEST(Jobs, BadInputNamesItsLineAndCause) {
   const std::string a = "<task name='a' estimate='1s'/>\n";
   expect_refusals(
@@ -75,6 +84,8 @@ TEST(Jobs, BadInputNamesItsLineAndCause) {
       {{"", 1, "empty"},
        {"\n10 5", 2, "neither XML nor JSON"},
        {"<pool/>", 1, "not a job file"},
+       {"<job name='j' class='Guaranteed'/>", 1, "needs a deadline"},
+       {"<job name='j' class='gold'/>", 1, "not one of standard, guaranteed, best-effort"},
        {"<jobs version='2' new='x'/>", 1, "too new"},
        {job_of("<task name='a' estimate='1s'>"), 4, "broken XML"},
        {job_of(a) + "\n<jobs/>", 7, "second root"},
