@@ -26,6 +26,7 @@ GraphsView::GraphsView(Session& session) : View(session) {
   list_->setSpacing(2);
   list_->setMinimumWidth(fontMetrics().height() * 10);
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  forecast_->setObjectName("show forecast");
   interval_->setObjectName("show interval");
   span_->setObjectName("shown span");
   span_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
@@ -33,7 +34,7 @@ GraphsView::GraphsView(Session& session) : View(session) {
   QWidget* const panels = make_panels();
   notice_ = new Notice(panels);
   QWidget* const graphs =
-      make_column({make_row({length_, live_, interval_, span_}, span_), faults_, panels}, panels);
+      make_column({make_row({length_, live_, forecast_, interval_, span_}, span_), faults_, panels}, panels);
   fill_with(make_splitter("graphs splitter", Qt::Horizontal, {{nodes, 16}, {graphs, 84}}));
 
   redraw_.setSingleShot(true);
@@ -45,8 +46,12 @@ GraphsView::GraphsView(Session& session) : View(session) {
   connect(&timeline_, &Timeline::steered, this, [this] { length_->setCurrentIndex(-1); });
   connect(length_, &QComboBox::activated, this, &GraphsView::reset_zoom);
   connect(live_, &QCheckBox::clicked, this, [this](bool live) {
-    live ? timeline_.follow(timeline_.span().length(), this->session().now())
+    live ? timeline_.follow(timeline_.span().length() * (1 - timeline_.ahead()), this->session().now())
          : timeline_.show(timeline_.span());
+  });
+  connect(forecast_, &QCheckBox::toggled, this, [this](bool shown) {
+    timeline_.look_ahead(shown ? 1.0 / 3 : 0, this->session().now());
+    ask_for_measures();
   });
   connect(interval_, &QCheckBox::toggled, this, &GraphsView::ask_for_measures);
   connect(search_, &QLineEdit::textChanged, this, &GraphsView::narrow_list);
@@ -183,6 +188,8 @@ void GraphsView::show_histories() {
   for (const NodeHistory* history : histories) {
     if (!history->error.isEmpty())
       faults << QString("No new history of %1: %2.").arg(history->node, history->error);
+    else if (!history->forecast_error.isEmpty())
+      faults << QString("No forecast of %1: %2.").arg(history->node, history->forecast_error);
   }
   if (shown_.size() == most_nodes) faults << QString("A chart shows at most %1 nodes.").arg(most_nodes);
   faults_->say(session().access().online() ? faults.mid(0, 3).join('\n') : QString());
@@ -194,8 +201,9 @@ void GraphsView::show_histories() {
 void GraphsView::show_span() {
   const Span span = timeline_.span();
   live_->setChecked(timeline_.live());
-  span_->setText(format_moment(span.from, session().now()) + " to " +
-                 (timeline_.live() ? "now" : format_moment(span.to, session().now())));
+  span_->setText(
+      format_moment(span.from, session().now()) + " to " +
+      (timeline_.live() && timeline_.ahead() == 0 ? "now" : format_moment(span.to, session().now())));
 }
 
 }  // namespace blomers::gui

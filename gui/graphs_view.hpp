@@ -23,6 +23,7 @@ class GraphsView : public View {
   /// The latest `length` seconds.
   void show_latest(double length);
 
+  void show_forecast(bool shown) { forecast_->setChecked(shown); }
   Span shown() const { return timeline_.span(); }
 
   bool ready() const override;
@@ -58,6 +59,7 @@ class GraphsView : public View {
   QListWidget* list_ = new QListWidget;
   QComboBox* length_ = make_choice("span");
   QCheckBox* live_ = new QCheckBox("&Live");
+  QCheckBox* forecast_ = new QCheckBox("F&orecast");
   QCheckBox* interval_ = new QCheckBox("Polling &interval");
   QLabel* span_ = make_label();
   Banner* faults_ = new Banner("history fault");

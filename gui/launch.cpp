@@ -9,6 +9,7 @@
 
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "gui/style.hpp"
 #include "gui/window.hpp"
 #include "wire/profile.hpp"
 
@@ -58,6 +59,7 @@ void choose_platform(const Options& options) {
 void arrange(Window& window, const Options& options) {
   if (!options.theme.empty()) window.set_theme(one_of(Window::theme_names(), options.theme, "--theme"));
   if (!options.size.empty()) window.resize(parse_size(options.size));
+  window.graphs().show_forecast(options.forecast);
   if (!options.span.empty()) window.graphs().show_latest(parse_duration(options.span).count());
   if (!options.nodes.empty()) window.show_nodes(to_qt_list(options.nodes));
   if (!options.job_file.empty()) {
@@ -101,7 +103,7 @@ ExitStatus launch(const Options& options) {
   const QApplication application(count, arguments.data());
   QApplication::setDesktopFileName("blomers-gui");
   QApplication::setWindowIcon(QIcon(":/blomers-gui.svg"));
-  QApplication::setStyle("Fusion");  // the one style that follows a palette on every desktop
+  QApplication::setStyle(new Style);
 
   // A screenshot neither depends on what the user's window remembers nor changes it.
   const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation);

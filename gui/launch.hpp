@@ -16,6 +16,7 @@ struct Options {
   std::string view;
   std::vector<std::string> nodes;
   std::string span;
+  bool forecast = false;
   std::string theme;
   std::string size;
   std::string screenshot;

@@ -12,9 +12,10 @@ int main(int argc, char** argv) {
       .option("--token-file", "FILE", options.token_file,
               "Read the token to show the scheduler from this file")
       .option("--agent", "ADDRESS", options.agents, "An agent to read directly; may be repeated")
-      .option("--view", "NAME", options.view, "The first view: pool, graphs, schedule or node")
+      .option("--view", "NAME", options.view, "The first view: pool, graphs, schedule, node, sites or alerts")
       .option("--node", "NAME", options.nodes, "A node to graph and to show; may be repeated")
       .option("--span", "DURATION", options.span, "How far back the graphs reach, such as 6h")
+      .flag("--forecast", options.forecast, "Let the graphs run on into the forecast")
       .option("--theme", "NAME", options.theme, "system, light or dark")
       .option("--size", "WIDTHxHEIGHT", options.size, "The window's size")
       .option("--screenshot", "FILE.png", options.screenshot,

@@ -8,9 +8,8 @@
 #include <QPlainTextEdit>
 #include <QPushButton>
 #include <QSplitter>
-#include <QTableView>
 
-#include "gui/model/table_model.hpp"
+#include "gui/table.hpp"
 
 namespace blomers::gui {
 
@@ -31,26 +30,6 @@ QWidget* make_column(std::initializer_list<QWidget*> widgets, QWidget* tall);
 
 /// Keeps the reader's place, and does nothing if the text is the same.
 void set_text(QPlainTextEdit& reader, const QString& text);
-
-/// A sortable table whose columns fit its first rows, unless the user has sized them.
-class Table : public QTableView {
-  Q_OBJECT
-
- public:
-  Table(const QString& name, SortedTable& rows);
-
-  /// Empty if no row is selected.
-  QString selected_key() const;
-  void select_key(const QString& key);
-
- Q_SIGNALS:
-  void selected(const QString& key);
-
- private:
-  void widen_columns();
-
-  bool sized_by_user_ = false;
-};
 
 /// Covers a widget that has nothing to show, and says why.
 class Notice : public QLabel {

@@ -29,8 +29,7 @@ QString View::why_no_nodes() const {
   if (!session_.nodes()) return why_waiting();
   if (!session_.nodes()->empty()) return {};
   return "This pool has no nodes yet.\n\nStart blomers-agent on each machine, and name it to the scheduler "
-         "with "
-         "--agent HOST:PORT.";
+         "with --agent HOST:PORT, or run \"blomers invite\" on the scheduler's machine.";
 }
 
 QString View::why_waiting() const {

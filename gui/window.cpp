@@ -4,6 +4,7 @@
 #include <QStatusBar>
 #include <QToolTip>
 
+#include "gui/alerts_view.hpp"
 #include "gui/charts/colours.hpp"
 #include "gui/connect_dialog.hpp"
 #include "gui/sites_view.hpp"
@@ -19,6 +20,12 @@ Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
   tabs_->addTab(schedule_, "Schedule");
   tabs_->addTab(node_, "Node");
   tabs_->addTab(new SitesView(session_), "Sites");
+  auto* const alerts = new AlertsView(session_);
+  connect(alerts, &AlertsView::tallied, this,
+          [this, tab = tabs_->addTab(alerts, "Alerts")](int count, bool news) {
+            tabs_->setTabText(tab, count > 0 ? QString("▲ Alerts (%1)").arg(count) : "Alerts");
+            if (news) QApplication::alert(this);
+          });
   pages_->addWidget(make_welcome());
   pages_->addWidget(tabs_);
   setCentralWidget(make_column({trouble_, pages_}, pages_));
@@ -67,8 +74,7 @@ QWidget* Window::make_welcome() {
   title->setFont(large);
   QLabel* const advice = make_label(
       "A scheduler shows every node, the jobs and the plan. It listens on port 7471, and on control.sock in "
-      "its "
-      "state folder, where you can also submit jobs.\n\n"
+      "its state folder, where you can also submit jobs.\n\n"
       "An agent shows its own machine, with no scheduler. It listens on port 7470.\n\n"
       "If neither runs yet, start blomers-agent in a terminal and connect straight to 127.0.0.1:7470.");
   advice->setObjectName("welcome");

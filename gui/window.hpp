@@ -16,7 +16,7 @@ class Window : public QMainWindow {
   Q_OBJECT
 
  public:
-  static QStringList view_names() { return {"pool", "graphs", "schedule", "node", "sites"}; }
+  static QStringList view_names() { return {"pool", "graphs", "schedule", "node", "sites", "alerts"}; }
   static QStringList theme_names() { return {"system", "light", "dark"}; }
 
   /// `period` is how often it asks for news.

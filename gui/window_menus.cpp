@@ -49,8 +49,8 @@ void Window::add_file_menu() {
 void Window::add_view_menu() {
   QMenu* const menu = menuBar()->addMenu("&View");
   for (int number = 1; const QString& name : view_names())
-    menu->addAction(menu_title(name), QKeySequence(QString("Ctrl+%1").arg(number++)), this,
-                    [this, name] { show_view(name); });
+    menu->addAction(name == "sites" ? "Sit&es" : menu_title(name),
+                    QKeySequence(QString("Ctrl+%1").arg(number++)), this, [this, name] { show_view(name); });
   menu->addSeparator();
   menu->addAction("&Find", QKeySequence::Find, this, [this] { current_view().start_search(); });
   menu->addAction("&Refresh", QKeySequence("F5"), &session_, &Session::refresh);
@@ -105,16 +105,13 @@ void Window::add_help_menu() {
     QMessageBox::information(
         this, "Using the charts",
         "The wheel zooms, and a drag or Shift with Left or Right pans. Where the Gantt chart scrolls, zoom "
-        "with "
-        "Ctrl and the wheel. A right click exports.\n\n"
+        "with Ctrl and the wheel. A right click exports.\n\n"
         "The arrow keys move among the nodes of the heat map, among the tasks of the Gantt chart, and the "
-        "cursor "
-        "along a graph.\n\n"
+        "cursor along a graph.\n\n"
         "In a graph the line is the mean, and the band runs from minimum to maximum. ▲ marks a device that "
         "appeared or a threshold exceeded, and ▼ the reverse.\n\n"
-        "In the Gantt chart an underlined task is running, a hatched one ends after its deadline, and an "
-        "arrow "
-        "leads to a task from one that it waits for.");
+        "In the Gantt chart ▸ marks a task that runs, ✓ one that is done and ✕ one that failed. A hatched "
+        "task ends after its deadline, and an arrow leads to a task from one that it waits for.");
   });
   menu->addAction("&About Blomers", this, [this] {
     QMessageBox::about(this, "About Blomers",

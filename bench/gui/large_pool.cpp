@@ -44,11 +44,12 @@ Json node_list(Random& random) {
   return {{"nodes", std::move(nodes)}};
 }
 
-/// Two lanes on each of 50 nodes, so that nearly every task is in sight at once.
+/// On few nodes, so that every task is in sight at once.
 model::PlanRecord large_plan(Random& random) {
-  constexpr int lanes = 100;
+  constexpr int cores = 8;
+  constexpr int lanes = 10 * cores;
   model::PlanRecord plan{.origin = system_clock().utc()};
-  for (int n = 0; n < lanes / 2; ++n) plan.nodes.push_back({numbered("n", n), "site", 2});
+  for (int n = 0; n < lanes / cores; ++n) plan.nodes.push_back({numbered("n", n), "site", cores});
   for (int n = 0; n < job_count; ++n)
     plan.jobs.push_back({.name = numbered("job", n), .precedence = {{"late", {"early"}}}});
   std::vector<double> ends(lanes);
@@ -57,7 +58,7 @@ model::PlanRecord large_plan(Random& random) {
     const double start = std::exchange(end, end + 60 + 600 * random.unit());
     plan.placements.push_back({.job = plan.jobs[n * job_count / task_count].name,
                                .task = numbered(n % lanes < lanes / 2 ? "early[" : "late[", n) + ']',
-                               .node = plan.nodes[n % lanes / 2].name,
+                               .node = plan.nodes[n % lanes / cores].name,
                                .start = start,
                                .end = end});
     plan.makespan = std::max(plan.makespan, end);

@@ -5,10 +5,12 @@
 #include <QApplication>
 #include <QElapsedTimer>
 #include <QFile>
+#include <QLoggingCategory>
 #include <algorithm>
 #include <ctime>
 
 #include "bench/gui/large_pool.hpp"
+#include "gui/style.hpp"
 #include "gui/window.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
@@ -87,17 +89,18 @@ void measure_window(const std::string& server, const QString& pictures) {
   for (const auto& [view, title] : views) {
     window.show_view(view);
     serve_until([&] { return window.ready(); });
-    const double redraw = median_of(21, [&] { return busy_milliseconds([&] { window.repaint(); }); });
+    // Unlike repaint(), grab() paints every widget, the opaque ones included.
+    const double redraw = median_of(21, [&] { return busy_milliseconds([&] { window.grab(); }); });
     const double renewal =
         median_of(21, [&, name = view] { return busy_milliseconds([&] { renew(window, name); }); });
     fmt::print("{:<24}redraw {:5.1f} ms (target 50); with all values new {:5.1f} ms\n", title, redraw,
                renewal);
     if (!pictures.isEmpty()) window.grab().save(pictures + '/' + view + ".png");
   }
-  for (int renewals = 0; renewals < 360;) {
+  for (int renewals = 0; renewals < 240;) {
     for (const auto& [view, title] : views) {
       window.show_view(view);
-      for (int n = 0; n < 30; ++n, ++renewals) renew(window, view);
+      for (int n = 0; n < 20; ++n, ++renewals) renew(window, view);
     }
     fmt::print("private memory after {:3} more renewals: {:.1f} MB\n", renewals, private_megabytes());
   }
@@ -120,6 +123,7 @@ int main(int argc, char** argv) {
   fmt::print("first picture of 1,000 nodes: {:.0f} ms (target 1000)\n",
              bench::median_of(5, [&] { return bench::first_picture_milliseconds(server); }));
   const QApplication application(argc, argv);
-  QApplication::setStyle("Fusion");
+  QApplication::setStyle(new gui::Style);
+  QLoggingCategory::setFilterRules("default.warning=false");
   bench::measure_window(server, gui::to_qt(argument));
 }

@@ -77,7 +77,7 @@ QColor ink(const QPalette& palette, double strength) {
 }
 
 QColor text_colour_on(const QColor& background) {
-  return qGray(background.rgb()) > 125 ? Qt::black : Qt::white;
+  return qGray(background.rgb()) > 112 ? Qt::black : Qt::white;
 }
 
 QColor translucent(QColor colour, int alpha) {

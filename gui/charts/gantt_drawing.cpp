@@ -114,7 +114,7 @@ void GanttChart::draw_bar(QPainter& painter, const Bar& bar, QColor colour) cons
 
 void GanttChart::draw_arrows(QPainter& painter) const {
   constexpr std::size_t most_arrows =
-      150;  // past this they hide the bars, and only the chosen job's are drawn
+      40;  // past this they hide the bars, and only the chosen job's are drawn
   std::size_t drawn = 0;
   for (const auto& [from, to] : layout_->arrows()) {
     if (layout_->arrows().size() > most_arrows && (chosen_ == nullptr || chosen_->job != to->job)) continue;

@@ -31,9 +31,12 @@ class TimeChart : public TimedChart {
  private:
   double y_of(double value) const;
   QPen pen_of(const Curve& curve) const;
+  /// Measured, or else foreseen; null if neither.
+  const Point* point_of(const Curve& curve, double time) const;
   QString value_text(const Curve& curve) const;
   void draw_band(QPainter& painter, const Curve& curve) const;
   void draw_line(QPainter& painter, const Curve& curve) const;
+  void draw_forecasts(QPainter& painter) const;
   void draw_marks(QPainter& painter) const;
   void draw_cursor(QPainter& painter) const;
   void draw_legend(QPainter& painter) const;

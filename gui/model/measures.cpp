@@ -22,12 +22,18 @@ void add_curves(Plot& plot, const Measure& measure, const NodeHistory& history, 
     QStringList words{series.name.section(':', 1), metric->suffix};
     words.removeAll("");
     if (colour || words.isEmpty()) words.prepend(history.node);
-    Curve curve{words.join(' '), series.resolution, series.points, colour.value_or(variant),
-                colour ? variant : 0};
-    if (measure.complement) {
-      for (Point& p : curve.points) p = {p.time, 1 - p.mean, 1 - p.maximum, 1 - p.minimum, p.gap};
-    }
-    plot.curves.push_back(std::move(curve));
+    const auto curve_of = [&](const SeriesHistory& values) {
+      Curve curve{words.join(' '), values.resolution, values.points, colour.value_or(variant),
+                  colour ? variant : 0};
+      if (measure.complement) {
+        for (Point& p : curve.points) p = {p.time, 1 - p.mean, 1 - p.maximum, 1 - p.minimum, p.gap};
+      }
+      return curve;
+    };
+    plot.curves.push_back(curve_of(series));
+    const auto forecast = std::ranges::find(history.forecasts, series.name, &SeriesHistory::name);
+    if (forecast != history.forecasts.end() && !forecast->points.empty())
+      plot.forecasts.push_back(curve_of(*forecast));
     ++variant;
   }
 }

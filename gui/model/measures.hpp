@@ -40,6 +40,8 @@ struct NodeHistory {
   std::vector<SeriesHistory> series;
   std::vector<NodeEvent> events;
   QString error;  ///< why it could not be fetched
+  std::vector<SeriesHistory> forecasts;
+  QString forecast_error;
 };
 
 /// Which of a node's `known` series the `measures` need, within what one request may ask for.

@@ -22,14 +22,22 @@ std::span<const Point> Curve::around(Span span) const {
   return {first, last};
 }
 
+const Point* Plot::foreseen(const Curve& curve, double time) const {
+  const auto forecast = std::ranges::find(forecasts, curve.label, &Curve::label);
+  if (forecast == forecasts.end() || time <= curve.points.back().time + curve.resolution) return nullptr;
+  return forecast->at(time);
+}
+
 Span Plot::value_range(Span span) const {
   std::optional<Span> range;
-  for (const Curve& curve : curves) {
+  const auto widen = [&](const Curve& curve) {
     for (const Point& point : curve.around(span)) {
       if (!range) range = {point.minimum, point.maximum};
       range = {std::min(range->from, point.minimum), std::max(range->to, point.maximum)};
     }
-  }
+  };
+  std::ranges::for_each(curves, widen);
+  std::ranges::for_each(forecasts, widen);
   if (unit == Unit::share) return {0, 1};
   if (!range) return {0, 0};
   return {steps ? range->from : std::min(range->from, 0.0), range->to};
@@ -37,14 +45,16 @@ Span Plot::value_range(Span span) const {
 
 QString Plot::csv(Span span) const {
   QString text = csv_line({"series", "time", "mean", "minimum", "maximum", "unit", "after_gap"});
-  for (const Curve& curve : curves) {
+  const auto add = [&](const Curve& curve, const QString& label) {
     for (const Point& point : curve.points) {
       if (point.time + curve.resolution < span.from || point.time > span.to) continue;
-      text += csv_line({csv_text(curve.label), csv_time(point.time), csv_number(point.mean),
-                        csv_number(point.minimum), csv_number(point.maximum), to_qt(name_of(unit)),
-                        point.gap ? "true" : "false"});
+      text +=
+          csv_line({csv_text(label), csv_time(point.time), csv_number(point.mean), csv_number(point.minimum),
+                    csv_number(point.maximum), to_qt(name_of(unit)), point.gap ? "true" : "false"});
     }
-  }
+  };
+  for (const Curve& curve : curves) add(curve, curve.label);
+  for (const Curve& curve : forecasts) add(curve, curve.label + " (forecast)");
   return text;
 }
 

@@ -46,6 +46,11 @@ struct Plot {
   QString notice;      ///< why there is nothing to see, if there is not
   bool steps = false;  ///< values change in jumps, and the axis need not start at zero
 
+  /// Each under the label of its curve, with its interval as the band.
+  std::vector<Curve> forecasts;
+
+  /// What is foreseen of `curve` at `time`, or null.
+  const Point* foreseen(const Curve& curve, double time) const;
   /// The values that the axis must hold to show `span`.
   Span value_range(Span span) const;
   QString csv(Span span) const;

@@ -9,16 +9,23 @@ void Timeline::show(Span span) {
 }
 
 void Timeline::follow(double length, double now) {
-  move_to({now - std::clamp(length, shortest, longest), now}, true);
+  const double past = std::clamp(length, shortest, longest);
+  move_to({now - past, now + past * ahead_ / (1 - ahead_)}, true);
+}
+
+void Timeline::look_ahead(double share, double now) {
+  const double past = latest() - span_.from;
+  ahead_ = share;
+  if (live_) follow(past, now);
 }
 
 void Timeline::advance(double now) {
-  if (live_) follow(span_.length(), now);
+  if (live_) follow(latest() - span_.from, now);
 }
 
 void Timeline::zoom(double factor, double around) {
   const double scale = std::clamp(span_.length() * factor, shortest, longest) / span_.length();
-  const double fixed = live_ ? span_.to : around;
+  const double fixed = live_ ? latest() : around;
   move_to({fixed - (fixed - span_.from) * scale, fixed + (span_.to - fixed) * scale}, live_);
   Q_EMIT steered();
 }

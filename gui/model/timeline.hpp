@@ -24,7 +24,10 @@ class Timeline : public QObject {
   static constexpr double longest = 20 * 365 * 86400.0;
 
   Span span() const { return span_; }
-  /// Whether the span ends at the present and moves with it.
+  /// The present while it is live, and else the span's end.
+  double latest() const { return live_ ? span_.to - ahead_ * span_.length() : span_.to; }
+  double ahead() const { return ahead_; }
+  /// Whether the span moves with the present.
   bool live() const { return live_; }
   std::optional<double> cursor() const { return cursor_; }
 
@@ -32,6 +35,8 @@ class Timeline : public QObject {
   /// Shows the latest `length` seconds, from now on.
   void follow(double length, double now);
   void advance(double now);
+  /// Gives a `share` of the span to the future whenever it is live.
+  void look_ahead(double share, double now);
 
   /// Multiplies the length by `factor`. The time `around` stays in its place; while live, the present does.
   void zoom(double factor, double around);
@@ -49,6 +54,7 @@ class Timeline : public QObject {
 
   Span span_;
   bool live_ = false;
+  double ahead_ = 0;
   std::optional<double> cursor_;
 };
 

@@ -42,7 +42,11 @@ void HistoryFeed::set_nodes(const QStringList& ids) {
 void HistoryFeed::set_measures(std::vector<const Measure*> measures) {
   measures_ = std::move(measures);
   ++wish_;
-  for (auto& [id, entry] : entries_) entry.fetched.reset();
+  for (auto& [id, entry] : entries_) {
+    entry.fetched = entry.foreseen = std::nullopt;
+    entry.history.forecasts.clear();
+    entry.history.forecast_error.clear();
+  }
   fetch_what_is_due();
   Q_EMIT changed();
 }
@@ -64,7 +68,8 @@ std::vector<const NodeHistory*> HistoryFeed::histories() const {
 }
 
 bool HistoryFeed::complete() const {
-  return std::ranges::none_of(entries_, [this](const auto& entry) { return is_due(entry.second); });
+  return std::ranges::none_of(
+      entries_, [this](const auto& entry) { return is_due(entry.second) || entry.second.forecast_awaited; });
 }
 
 bool HistoryFeed::is_due(const Entry& entry) const {
@@ -93,7 +98,11 @@ void HistoryFeed::take(const QString& id, Span span, int wish, Answer<NodeHistor
   Entry& entry = found->second;
   entry.awaited = false;
   if (wish == wish_) entry.fetched = span;
-  if (answer.value) entry.history = std::move(*answer.value);
+  if (answer.value) {
+    entry.history.series = std::move(answer.value->series);
+    entry.history.events = std::move(answer.value->events);
+    if (wish == wish_) renew_forecast(id, entry);
+  }
   entry.history.error = answer.error;
   if (const Node* node = session_.find_node(id)) entry.history.node = node->name;
   if (seeking_start_ && complete()) narrow_to_records();
@@ -101,10 +110,44 @@ void HistoryFeed::take(const QString& id, Span span, int wish, Answer<NodeHistor
   fetch_what_is_due();
 }
 
+// A forecast costs far more than a history does, so one serves for a minute if it reaches far enough.
+void HistoryFeed::renew_forecast(const QString& id, Entry& entry) {
+  constexpr double lifetime = 60;
+  constexpr double farthest = 7 * 86400;
+  constexpr qsizetype most_series = 16;  // an agent's limit; the first of each chart come first
+  const double now = session_.now();
+  const double horizon = std::min(timeline_.span().to - now + lifetime, farthest);
+  if (timeline_.ahead() == 0 || horizon <= lifetime || entry.forecast_awaited) return;
+  if (entry.foreseen && now < entry.foreseen->from + lifetime &&
+      std::abs(horizon / entry.foreseen->length() - 1) < 0.1)
+    return;
+  QStringList names;
+  for (const SeriesHistory& series : entry.history.series) {
+    if (!series.points.empty() && !series.name.endsWith(".interval")) names << series.name;
+  }
+  if (names.isEmpty()) return;
+  names = names.mid(0, most_series);
+  entry.foreseen = {now, now + horizon};
+  entry.forecast_awaited = true;
+  session_.fetch_forecast(id, names, Seconds{horizon},
+                          [this, id, wish = wish_](const Answer<std::vector<SeriesHistory>>& answer) {
+                            const auto found = entries_.find(id);
+                            if (found == entries_.end()) return;
+                            found->second.forecast_awaited = false;
+                            if (wish == wish_) {
+                              found->second.history.forecasts =
+                                  answer.value.value_or(std::vector<SeriesHistory>());
+                              found->second.history.forecast_error = answer.error;
+                            }
+                            renew_forecast(id, found->second);
+                            Q_EMIT changed();
+                          });
+}
+
 // The first point says where the records start only to within its period, so this takes a few rounds.
 void HistoryFeed::narrow_to_records() {
   constexpr double shortest_view = 60;
-  const Span span = timeline_.span();
+  const Span span{timeline_.span().from, timeline_.latest()};
   double start = span.to - shortest_view;
   for (const auto& [id, entry] : entries_) {
     for (const SeriesHistory& series : entry.history.series) {

@@ -1,4 +1,5 @@
-// Keeps the histories of some nodes fetched for the time that a timeline shows.
+// Keeps the histories of some nodes fetched for the time that a timeline shows, and their forecasts if it
+// looks ahead.
 #pragma once
 
 #include <map>
@@ -33,11 +34,14 @@ class HistoryFeed : public QObject {
     NodeHistory history;
     std::optional<Span> fetched;  ///< none if it must be fetched again
     bool awaited = false;
+    std::optional<Span> foreseen;  ///< from when the forecast was asked for to its horizon
+    bool forecast_awaited = false;
   };
 
   void fetch_what_is_due();
   bool is_due(const Entry& entry) const;
   void take(const QString& id, Span span, int wish, Answer<NodeHistory> answer);
+  void renew_forecast(const QString& id, Entry& entry);
   void narrow_to_records();
 
   Session& session_;

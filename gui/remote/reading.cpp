@@ -182,6 +182,21 @@ std::vector<SeriesHistory> read_history(const Json& result) {
   return all;
 }
 
+std::vector<SeriesHistory> read_forecast(const Json& result) {
+  std::vector<SeriesHistory> all;
+  for (const Json& entry : list_in(result, "series")) {
+    SeriesHistory series{text_in(entry, "name")};
+    for (const Json& point : list_in(entry, "points")) {
+      series.points.push_back({required_member<double>(point, "from"), required_member<double>(point, "mean"),
+                               required_member<double>(point, "low"),
+                               required_member<double>(point, "high")});
+      series.resolution = required_member<double>(point, "to") - series.points.back().time;
+    }
+    all.push_back(std::move(series));
+  }
+  return all;
+}
+
 std::vector<NodeEvent> read_events(const Json& result) {
   std::vector<NodeEvent> events;
   for (const Json& event : list_in(result, "events")) {

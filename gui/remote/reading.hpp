@@ -4,6 +4,7 @@
 #include <QMap>
 
 #include "core/json_fwd.hpp"
+#include "gui/model/alerts.hpp"
 #include "gui/model/community.hpp"
 #include "gui/model/measures.hpp"
 #include "gui/model/runs.hpp"
@@ -32,12 +33,15 @@ QString read_explanation(const Json& result);
 SharedPast read_past(const Json& result);
 std::vector<TaskRun> read_runs(const Json& job);
 Community read_community(const Json& result);
+Alerts read_alerts(const Json& result);
 
 // From an agent.
 Node read_snapshot_node(const Json& snapshot);
 NodeDetail read_detail(const Json& snapshot);
 QStringList read_series_names(const Json& result);
 std::vector<SeriesHistory> read_history(const Json& result);
+/// A point's minimum and maximum are the ends of the forecast's interval.
+std::vector<SeriesHistory> read_forecast(const Json& result);
 std::vector<NodeEvent> read_events(const Json& result);
 /// XML documents by resource.
 QMap<QString, QString> read_statistics(const Json& result);

@@ -1,11 +1,17 @@
-// A scheduler's answers about work that has started, and about other sites.
+// A scheduler's answers about work that has started, other sites and alerts.
 #include <QHash>
 
+#include "core/clock.hpp"
 #include "core/json.hpp"
 #include "gui/remote/reading.hpp"
 
 namespace blomers::gui {
 namespace {
+
+std::optional<double> moment_in(const Json& object, std::string_view key) {
+  if (!member(object, key).is_string()) return number_in(object, key);
+  return unix_seconds(parse_timestamp(required_member<std::string>(object, key)));
+}
 
 void add_attempt(TaskRun& run, const Json& attempt) {
   ++run.attempts;
@@ -72,6 +78,23 @@ Community read_community(const Json& result) {
     community.promises_broken += count_in(promises, "broken");
   }
   return community;
+}
+
+Alerts read_alerts(const Json& result) {
+  Alerts all;
+  for (const Json& alert : list_in(result, "alerts")) {
+    all.alerts.push_back({required_member<std::int64_t>(alert, "id"), text_in(alert, "rule"),
+                          text_in(alert, "subject"), member(alert, "severity") == "critical",
+                          member(alert, "silenced") == true,
+                          QStringList{text_in(alert, "message")} + texts_in(alert, "also"),
+                          moment_in(alert, "since"), moment_in(alert, "ended")});
+  }
+  for (const Json& silence : list_in(result, "silences")) {
+    all.silences.push_back({required_member<std::int64_t>(silence, "id"), text_in(silence, "subject"),
+                            text_in(silence, "rule"), moment_in(silence, "until"), text_in(silence, "by"),
+                            text_in(silence, "reason")});
+  }
+  return all;
 }
 
 }  // namespace blomers::gui

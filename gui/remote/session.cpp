@@ -1,44 +1,14 @@
 #include "gui/remote/session.hpp"
 
 #include <algorithm>
-#include <thread>
 
-#include "core/json.hpp"
 #include "gui/remote/reading.hpp"
-#include "gui/remote/source.hpp"
+#include "gui/remote/session_thread.hpp"
 #include "scheduler/formats/plan_json.hpp"
 #include "wire/profile.hpp"
 
 namespace blomers::gui {
 namespace {
-
-/// Three questions in turn: which series the node has, their points, and its events.
-void gather_history(Source& source, const std::string& node, const std::vector<const Measure*>& measures,
-                    Span span, int points, const Reply<NodeHistory>& reply) {
-  const Json range{{"from", span.from}, {"to", span.to}};
-  const Reply<std::vector<SeriesHistory>> add_events = [=,
-                                                        &source](Answer<std::vector<SeriesHistory>> series) {
-    if (!series.value) return reply({.error = series.error});
-    const auto read = [found = std::move(*series.value)](const Json& result) {
-      return NodeHistory{.series = found, .events = read_events(result)};
-    };
-    source.ask_node(node, "events", range, read_then(read, reply));
-  };
-  const Reply<QStringList> add_points = [=, &source](const Answer<QStringList>& known) {
-    if (!known.value) return reply({.error = known.error});
-    Json params = range;
-    params["points"] = points;
-    for (const QString& name : series_for(measures, *known.value))
-      params["series"].push_back(name.toStdString());
-    if (!params.contains("series")) return reply({NodeHistory{}});
-    source.ask_node(node, "history", params, read_then(read_history, add_events));
-  };
-  source.ask_node(node, "series.list", Json(), read_then(read_series_names, add_points));
-}
-
-Json job_file_params(const JobFile& file) {
-  return {{"text", file.text}, {"file", file.name.toStdString()}};
-}
 
 std::vector<wire::Target> targets_of(const Address& address) {
   if (!address.direct())
@@ -52,54 +22,6 @@ std::vector<wire::Target> targets_of(const Address& address) {
 }
 
 }  // namespace
-
-class Session::NetworkThread {
- public:
-  ~NetworkThread() {
-    loop_.post([this] {
-      source_.reset();
-      loop_.stop();
-    });
-  }
-
-  void open(bool direct, std::vector<wire::Target> targets, Source::OnChange on_change) {
-    loop_.post([this, direct, targets = std::move(targets), on_change = std::move(on_change)] {
-      source_ = direct ? through_agents(loop_, targets, on_change)
-                       : through_scheduler(loop_, targets.front(), on_change);
-    });
-  }
-
-  void run(std::function<void(Source&)> work) {
-    loop_.post([this, work = std::move(work)] {
-      if (source_) work(*source_);
-    });
-  }
-
- private:
-  wire::EventLoop loop_;
-  std::unique_ptr<Source> source_;
-  std::jthread thread_{[this] { loop_.run(); }};
-};
-
-template <class Value>
-Reply<Value> Session::on_this_thread(Reply<Value> reply) {
-  return [this, asked_in = generation_, reply = std::move(reply)](Answer<Value> answer) {
-    auto deliver = [this, asked_in, reply, answer = std::move(answer)]() mutable {
-      if (asked_in == generation_) reply(std::move(answer));
-    };
-    QMetaObject::invokeMethod(this, std::move(deliver), Qt::QueuedConnection);
-  };
-}
-
-/// Asks the agent of `node`, or without one the scheduler.
-template <class Value, class Read>
-void Session::ask(const QString& node, const std::string& method, Json params, Read read,
-                  Reply<Value> reply) {
-  network_->run([id = node.toStdString(), method, params = std::move(params),
-                 done = read_then(std::move(read), on_this_thread(std::move(reply)))](Source& source) {
-    id.empty() ? source.ask_scheduler(method, params, done) : source.ask_node(id, method, params, done);
-  });
-}
 
 Session::Session(const Clock& clock, Seconds period)
     : clock_(clock), network_(std::make_unique<NetworkThread>()) {
@@ -227,84 +149,6 @@ const Node* Session::find_node(const QString& id_or_name) const {
   auto found = std::ranges::find(*nodes_, id_or_name, &Node::id);
   if (found == nodes_->end()) found = std::ranges::find(*nodes_, id_or_name, &Node::name);
   return found != nodes_->end() ? &*found : nullptr;
-}
-
-void Session::find_software(const QString& wanted, Reply<QSet<QString>> reply) {
-  network_->run([text = wanted.toStdString(), deliver = on_this_thread(std::move(reply))](Source& source) {
-    source.list_nodes(text, [deliver](const Answer<std::vector<Node>>& nodes) {
-      if (!nodes.value) return deliver({.error = nodes.error});
-      QSet<QString> ids;
-      for (const Node& node : *nodes.value) ids.insert(node.id);
-      deliver({ids});
-    });
-  });
-}
-
-void Session::fetch_detail(const QString& node, Reply<NodeDetail> reply) {
-  ask(node, "snapshot", {}, read_detail, std::move(reply));
-}
-
-void Session::fetch_statistics(const QString& node, Reply<QMap<QString, QString>> reply) {
-  ask(node, "statistics", {{"format", "xml"}}, read_statistics, std::move(reply));
-}
-
-void Session::fetch_history(const QString& node, std::vector<const Measure*> measures, Span span, int points,
-                            Reply<NodeHistory> reply) {
-  network_->run([id = node.toStdString(), measures = std::move(measures), span, points,
-                 deliver = on_this_thread(std::move(reply))](Source& source) {
-    gather_history(source, id, measures, span, points, deliver);
-  });
-}
-
-void Session::fetch_settings(const QString& node, Reply<std::vector<Setting>> reply) {
-  ask(node, "settings.get", {}, read_settings, std::move(reply));
-}
-
-void Session::change_settings(const QString& node, const SettingChanges& changes,
-                              Reply<std::vector<Setting>> reply) {
-  Json settings = Json::object();
-  for (const auto& [key, value] : changes.asKeyValueRange())
-    settings[key.toStdString()] = value ? Json(value->toStdString()) : Json();
-  ask(node, "settings.set", {{"settings", settings}}, read_settings, std::move(reply));
-}
-
-void Session::preview(const JobFile& file, Reply<Preview> reply) {
-  ask({}, "plan.preview", job_file_params(file), read_preview, std::move(reply));
-}
-
-void Session::submit(const JobFile& file, Reply<QStringList> reply) {
-  Json params = job_file_params(file);
-  params["key"] = file.key;
-  const auto read_names = [](const Json& result) {
-    QStringList names;
-    for (const Json& job : list_in(result, "jobs")) names << text_in(job, "name");
-    return names;
-  };
-  ask({}, "jobs.submit", std::move(params), read_names, std::move(reply));
-}
-
-void Session::change_job(const QString& verb, qint64 job, Reply<QString> reply) {
-  const auto read_name = [](const Json& result) { return text_in(result, "name"); };
-  ask({}, "jobs." + verb.toStdString(), {{"job", job}}, read_name, std::move(reply));
-}
-
-void Session::fetch_runs(qint64 job, Reply<std::vector<TaskRun>> reply) {
-  ask({}, "jobs.get", {{"job", job}}, read_runs, std::move(reply));
-}
-
-void Session::read_output(const QString& job, const TaskRun& run, Reply<QString> reply) {
-  file_readers_.start(
-      [job, run, deliver = on_this_thread(std::move(reply))] { deliver({output_of(job, run)}); });
-}
-
-void Session::fetch_community(Reply<Community> reply) {
-  ask({}, "sites.list", {}, read_community, std::move(reply));
-}
-
-void Session::explain(const QString& job, const QString& task, Reply<QString> reply) {
-  Json params{{"job", job.toStdString()}};
-  if (!task.isEmpty()) params["task"] = task.toStdString();
-  ask({}, "jobs.explain", std::move(params), read_explanation, std::move(reply));
 }
 
 }  // namespace blomers::gui

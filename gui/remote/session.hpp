@@ -11,6 +11,7 @@
 #include "core/clock.hpp"
 #include "core/json_fwd.hpp"
 #include "gui/model/access.hpp"
+#include "gui/model/alerts.hpp"
 #include "gui/model/community.hpp"
 #include "gui/model/measures.hpp"
 #include "gui/model/runs.hpp"
@@ -56,6 +57,8 @@ class Session : public QObject {
   void fetch_statistics(const QString& node, Reply<QMap<QString, QString>> reply);
   void fetch_history(const QString& node, std::vector<const Measure*> measures, Span span, int points,
                      Reply<NodeHistory> reply);
+  void fetch_forecast(const QString& node, const QStringList& series, Seconds horizon,
+                      Reply<std::vector<SeriesHistory>> reply);
   void fetch_settings(const QString& node, Reply<std::vector<Setting>> reply);
   void change_settings(const QString& node, const SettingChanges& changes, Reply<std::vector<Setting>> reply);
 
@@ -68,6 +71,10 @@ class Session : public QObject {
   /// Always gives a text.
   void read_output(const QString& job, const TaskRun& run, Reply<QString> reply);
   void fetch_community(Reply<Community> reply);
+  void fetch_alerts(Reply<Alerts> reply);
+  /// Silences the alert's rule for its subject.
+  void silence(const Alert& alert, Seconds length, const QString& reason, Reply<bool> reply);
+  void lift_silence(qint64 id, Reply<bool> reply);
   /// `task` may be empty.
   void explain(const QString& job, const QString& task, Reply<QString> reply);
 

@@ -46,6 +46,26 @@ TEST(Timeline, FollowsThePresentUntilItIsPanned) {
   EXPECT_EQ(timeline.span(), (Span{890, 990}));
 }
 
+TEST(Timeline, KeepsItsPastWhenItLooksAhead) {
+  Timeline timeline;
+  timeline.follow(100, 1000);
+  timeline.look_ahead(0.5, 1000);
+  timeline.advance(1010);
+  EXPECT_EQ(timeline.span(), (Span{910, 1110}));
+  timeline.zoom(0.5, 0);
+  EXPECT_EQ(timeline.span(), (Span{960, 1060}));
+}
+
+TEST(Plot, CarriesACurveOnWithItsForecast) {
+  const NodeHistory history{.node = "n1",
+                            .series = {{"cpu.used", 10, {{0, 0.5, 0.5, 0.5}}}},
+                            .forecasts = {{"cpu.used", 100, {{5, 0.25, 0, 0.5}}}}};
+  const Plot plot = make_plot(all_measures().front(), std::array{&history});
+  EXPECT_EQ(plot.foreseen(plot.curves.at(0), 8), nullptr);
+  EXPECT_EQ(plot.foreseen(plot.curves.at(0), 50)->minimum, 0.5);
+  EXPECT_TRUE(plot.csv({0, 100}).contains("n1 (forecast),1970-01-01T00:00:05Z,0.75,0.5,1,"));
+}
+
 TEST(Plot, ShowsWhatIsFreeWithItsBandGapsAndMarks) {
   const NodeHistory one{"n1",
                         {{"cpu.used", 10, {{0, 0.5, 0.25, 1}, {100, 0, 0, 0}, {500, 1, 1, 1, true}}}},
@@ -105,6 +125,19 @@ TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
   EXPECT_EQ(layout.neighbour(encode, 0, 1)->row, 1);
   EXPECT_TRUE(describe(layout, *encode, 0).contains("ends 5s after the job's deadline"));
   EXPECT_EQ(GanttLayout(film_plan(), nullptr, Grouping::by_job).rows().front().bar_count, 4);
+}
+
+TEST(GanttLayout, PutsEndedTasksBeforeThePlan) {
+  const SharedPast past = std::make_shared<const std::vector<EndedTask>>(std::vector<EndedTask>{
+      {{"film", "cut", "n2", {}, 980, 990}, 2, true}, {{"old", "t", "gone", {}, 10, 20}, 1}});
+  const GanttLayout layout(film_plan(), past, Grouping::by_node);
+  EXPECT_EQ(layout.job_names(), (QStringList{"film", "old"}));
+  EXPECT_EQ(layout.rows().back().label, "gone");
+  EXPECT_EQ(layout.time(), (Span{980, 1040}));
+  EXPECT_EQ(layout.time_of("old"), (Span{10, 20}));
+  EXPECT_TRUE(describe(layout, *layout.find("old", "t"), 0).contains("Done on gone"));
+  EXPECT_EQ(plan_csv(layout).count("film,cut,failed,n2,"), 1);
+  EXPECT_EQ(plan_csv(layout).count("film,encode,planned,"), 1);
 }
 
 TEST(Schedule, KeepsAJobsColourAndListsCopiesOnce) {

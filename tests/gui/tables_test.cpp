@@ -9,6 +9,7 @@
 #include "gui/model/heat_layout.hpp"
 #include "gui/model/pool_model.hpp"
 #include "gui/remote/reading.hpp"
+#include "tests/support/folder.hpp"
 
 namespace blomers::gui {
 namespace {
@@ -107,6 +108,40 @@ TEST(SettingsModel, HoldsEditsApartFromWhatTheAgentSays) {
   EXPECT_EQ(settings.changes(), (SettingChanges{{"cpu.interval", "1s"}, {"cpu.steps", std::nullopt}}));
   settings.discard_changes();
   EXPECT_EQ(column_of(settings, 1), "5s|1s");
+}
+
+TEST(Runs, ListFailuresFirstAndCompareEndsWithPromises) {
+  TableModel table(run_titles());
+  const QAbstractItemModelTester tester(&table, fatal);
+  table.replace(run_rows(read_runs(parse_json(R"({
+    "runs": [{"task": "a", "state": "done", "start": 0, "end": 50}, {"task": "b", "state": "running", "start": 50, "end": 200},
+             {"task": "c", "state": "failed", "start": 1, "end": 2}],
+    "attempts": [{"task": "a", "promised_end": 10}, {"task": "a", "promised_end": 55}, {"task": "b", "promised_end": 80}]})")),
+                         100));
+  EXPECT_EQ(column_of(table, 1), "✕ failed|● running|✓ done, attempt 2");
+  EXPECT_EQ(column_of(table, 5), "—|20s late|5s early");
+}
+
+TEST(Runs, ShowTheEndOfAnOutputOrSayWhereItIs) {
+  const test::ScratchFolder folder;
+  TaskRun run{.task = "t", .state = "done", .attempts = 1};
+  EXPECT_TRUE(output_of("j", run).contains("Only the job's owner"));
+  run.files = {"desk", to_qt(folder / "out"), to_qt(folder.write("err", "oops"))};
+  EXPECT_TRUE(output_of("j", run).endsWith("/out on desk."));
+  folder.write("out", std::string(100'000, 'x') + "\nlast\n");
+  EXPECT_TRUE(output_of("j", run).endsWith("/out]\nlast\n\n[Standard error]\noops"));
+}
+
+TEST(Community, DrawsThisSiteAndItsPartnersFirst) {
+  const Community community = read_community(parse_json(R"({
+    "sites": [{"id": "a", "name": "near", "hops": 1}, {"id": "b", "name": "far", "hops": 3}, {"id": "c", "name": "home"}],
+    "work": [{"from": "c", "to": "b", "state": "accepted"}, {"from": "c", "to": "b", "state": "done"},
+             {"from": "c", "to": "a", "state": "returned"}],
+    "promises": {"guaranteed": {"kept": 2, "broken": 1}, "guests": {"kept": 1}}})"));
+  ASSERT_EQ(flows_of(community).size(), 1);
+  EXPECT_EQ(flows_of(community)[0].label(), "1 job under way, 1 done");
+  EXPECT_EQ(nearest_sites(community, 2).back().name, "far");
+  EXPECT_EQ(summarise(community), "3 sites, 1 job away from home; 3 promises kept, 1 broken");
 }
 
 TEST(Access, SaysWhyADeedIsRefused) {

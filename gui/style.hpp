@@ -1,0 +1,16 @@
+// Qt's Fusion, the one style that follows a palette on every desktop.
+#pragma once
+
+#include <QProxyStyle>
+
+namespace blomers::gui {
+
+class Style : public QProxyStyle {
+ public:
+  Style() : QProxyStyle("Fusion") {}
+
+  void drawPrimitive(PrimitiveElement element, const QStyleOption* option, QPainter* painter,
+                     const QWidget* widget) const override;
+};
+
+}  // namespace blomers::gui
