@@ -28,7 +28,7 @@ class PlanCommand {
   explicit PlanCommand(Session& session) : session_(session) {}
 
   void declare(const Command& command) {
-    command.argument("FILE", file_, "The jobs, in XML or JSON; \"-\" is standard input")
+    command.argument("FILE", file_, "A job file, ours or DAGMan, JSDL, WfFormat or DAX; - for standard input")
         .option(
             "--format", "NAME", [this](const std::string& name) { format_ = parse_problem_format(name); },
             "jobs (the default), or a benchmark's: etc, jobshop or flexible");

@@ -10,6 +10,7 @@
 #include <climits>
 
 #include "cli/plan_progress.hpp"
+#include "cli/submission.hpp"
 #include "core/file.hpp"
 #include "scheduler/formats/benchmarks.hpp"
 #include "scheduler/formats/jobs.hpp"
@@ -45,8 +46,7 @@ std::string algorithm_help() {
 
 void read_jobs_and_pool(LocalProblem& local, const std::string& file, const std::string& pool_file,
                         model::Situation situation) {
-  local.jobs = formats::read_jobs(read_text_file(file, formats::max_input_size), file, situation.origin,
-                                  formats::find_files);
+  local.jobs = jobs_of(file, situation.origin);
   const model::PoolFile written =
       formats::read_pool(read_text_file(pool_file, formats::max_input_size), pool_file);
   catch_interrupts();

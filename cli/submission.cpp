@@ -7,21 +7,29 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/token.hpp"
-#include "scheduler/formats/jobs.hpp"
+#include "scheduler/formats/foreign/import.hpp"
 
 namespace blomers::cli {
+namespace {
+
+foreign::Import import_and_warn(std::string_view text, const std::string& file, Timestamp now) {
+  foreign::Import read = foreign::read_job_file(text, file, now, foreign::own_surroundings());
+  for (const std::string& note : read.notes) fmt::print(stderr, "blomers: warning: {}\n", note);
+  return read;
+}
+
+}  // namespace
+
+std::vector<model::Job> jobs_of(const std::string& file, Timestamp now) {
+  return import_and_warn(read_text_file(file, formats::max_input_size), file, now).jobs;
+}
 
 Json job_params_of(const std::string& file) {
   std::string text = read_text_file(file, formats::max_input_size);
-  bool names_files = false;
-  const auto finder = [&](const std::string& pattern, const std::string& folder) {
-    names_files = true;
-    return formats::find_files(pattern, folder);
-  };
-  const std::vector<model::Job> jobs = formats::read_jobs(text, file, system_clock().utc(), finder);
-  if (!names_files) return {{"text", std::move(text)}, {"file", file}};
+  const foreign::Import read = import_and_warn(text, file, system_clock().utc());
+  if (read.self_contained) return {{"text", std::move(text)}, {"file", file}};
   Json params;
-  for (const model::Job& job : jobs) params["jobs"].push_back(formats::job_to_json(job));
+  for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
   return params;
 }
 

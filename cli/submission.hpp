@@ -4,9 +4,14 @@
 #include <string>
 
 #include "core/json_fwd.hpp"
+#include "scheduler/model/job.hpp"
 #include "wire/client.hpp"
 
 namespace blomers::cli {
+
+/// The jobs of a file in any format that we read. What it has to say of constructs that are not
+/// supported goes to standard error.
+std::vector<model::Job> jobs_of(const std::string& file, Timestamp now);
 
 /// The params that give a file's jobs to jobs.submit or plan.preview. The file is read here too, so that
 /// a bad one gets its error even when no scheduler answers, and what it names is found with our rights.

@@ -1,1 +1,1 @@
-blomers_tests(formats blomers::formats)
+blomers_tests(formats blomers::foreign)

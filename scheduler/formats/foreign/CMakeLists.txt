@@ -1,0 +1,1 @@
+blomers_library(foreign PUBLIC blomers::formats)
