@@ -15,13 +15,49 @@ JobRow job_in(const Statement& row) {
              .user = row.text(2),
              .priority = static_cast<int>(row.integer(3)),
              .tasks = static_cast<int>(row.integer(5)),
-             .submitted = from_unix_seconds(row.real(6))};
+             .submitted = from_unix_seconds(row.real(6)),
+             .held = row.integer(13) != 0};
   if (!row.is_null(4)) job.deadline = from_unix_seconds(row.real(4));
   if (!row.is_null(7)) {
-    job.end = {from_unix_seconds(row.real(7)), row.text(8), static_cast<int>(row.integer(9)),
-               Seconds{row.real(10)}};
+    job.end = {from_unix_seconds(row.real(7)),    row.text(8),
+               static_cast<int>(row.integer(9)),  Seconds{row.real(10)},
+               static_cast<int>(row.integer(11)), static_cast<int>(row.integer(12))};
   }
   return job;
+}
+
+std::string as_lines(const std::vector<std::string>& names) {
+  return fmt::format("{}", fmt::join(names, "\n"));
+}
+
+std::vector<std::string> lines_in(const std::string& text) {
+  const std::vector<std::string_view> lines = split(text, "\n");
+  return {lines.begin(), lines.end()};
+}
+
+/// From all the columns of `runs`.
+RunRow run_in(const Statement& row) {
+  return {row.text(1),
+          row.text(2),
+          lines_in(row.text(3)),
+          static_cast<int>(row.integer(4)),
+          from_unix_seconds(row.real(5)),
+          from_unix_seconds(row.real(6)),
+          static_cast<int>(row.integer(7)),
+          static_cast<int>(row.integer(8)),
+          row.real(9),
+          from_unix_seconds(row.real(10))};
+}
+
+std::vector<AttemptRow> attempts_in(Statement row) {
+  std::vector<AttemptRow> attempts;
+  while (row.next()) {
+    attempts.push_back({row.integer(0), row.integer(1), row.text(2), lines_in(row.text(3)),
+                        static_cast<int>(row.integer(4)), from_unix_seconds(row.real(5)),
+                        from_unix_seconds(row.real(6)), row.text(7), row.text(8), row.text(9),
+                        row.integer(10) != 0, row.is_null(11) ? "" : row.text(11)});
+  }
+  return attempts;
 }
 
 std::optional<JobRow> first_of(std::vector<JobRow> jobs) {
@@ -33,7 +69,8 @@ std::optional<JobRow> first_of(std::vector<JobRow> jobs) {
 template <class... Values>
 std::vector<JobRow> JobJournal::select(std::string_view condition, const Values&... values) {
   constexpr std::string_view columns =
-      "id, name, user, priority, deadline, tasks, submitted, ended, outcome, done, core_seconds";
+      "id, name, user, priority, deadline, tasks, submitted, ended, outcome, done, core_seconds, failed, "
+      "skipped, held";
   std::vector<JobRow> jobs;
   Statement row = database_.query(fmt::format("SELECT {} FROM jobs WHERE {}", columns, condition), values...);
   while (row.next()) jobs.push_back(job_in(row));
@@ -51,15 +88,37 @@ std::int64_t JobJournal::append(const JobRow& job, const std::string& key, const
 }
 
 void JobJournal::record_run(std::int64_t job, const RunRow& run) {
-  database_.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?)", job, run.task, run.state,
-                fmt::format("{}", fmt::join(run.nodes, "\n")), run.cores, unix_seconds(run.start),
-                unix_seconds(run.end));
+  database_.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", job, run.task,
+                run.state, as_lines(run.nodes), run.cores, unix_seconds(run.start), unix_seconds(run.end),
+                run.failures, run.losses, run.memory_factor, unix_seconds(run.not_before));
 }
 
 void JobJournal::record_end(std::int64_t job, const JobEnd& end) {
   database_.run(
-      "UPDATE jobs SET ended = ?, outcome = ?, done = ?, core_seconds = ? WHERE id = ? AND ended IS NULL",
-      unix_seconds(end.time), end.outcome, end.done, end.core_time.count(), job);
+      "UPDATE jobs SET ended = ?, outcome = ?, done = ?, core_seconds = ?, failed = ?, skipped = ?"
+      " WHERE id = ? AND ended IS NULL",
+      unix_seconds(end.time), end.outcome, end.done, end.core_time.count(), end.failed, end.skipped, job);
+}
+
+void JobJournal::record_hold(std::int64_t job, bool held) {
+  database_.run("UPDATE jobs SET held = ? WHERE id = ?", held, job);
+}
+
+void JobJournal::reopen(std::int64_t job, const std::vector<std::string>& tasks) {
+  database_.run("UPDATE jobs SET ended = NULL, outcome = NULL, held = 0 WHERE id = ?", job);
+  for (const std::string& task : tasks)
+    database_.run("DELETE FROM runs WHERE job = ? AND task = ?", job, task);
+}
+
+void JobJournal::open_attempt(const AttemptRow& attempt) {
+  database_.run("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", attempt.id,
+                attempt.job, attempt.task, as_lines(attempt.nodes), attempt.cores,
+                unix_seconds(attempt.given), unix_seconds(attempt.promised_end), attempt.claimant,
+                attempt.host, attempt.spool, attempt.local);
+}
+
+void JobJournal::close_attempt(std::int64_t id, const std::string& status) {
+  database_.run("UPDATE attempts SET status = ? WHERE id = ?", status, id);
 }
 
 bool JobJournal::prune(Timestamp before) {
@@ -97,16 +156,38 @@ std::string JobJournal::definition(std::int64_t job) {
 
 std::vector<RunRow> JobJournal::runs(std::int64_t job) {
   std::vector<RunRow> runs;
-  Statement row = database_.query(
-      "SELECT task, state, nodes, cores, start, end FROM runs WHERE job = ? ORDER BY start", job);
-  while (row.next()) {
-    const std::string lines = row.text(2);
-    const std::vector<std::string_view> nodes = split(lines, "\n");
-    runs.push_back({row.text(0), row.text(1), std::vector<std::string>(nodes.begin(), nodes.end()),
-                    static_cast<int>(row.integer(3)), from_unix_seconds(row.real(4)),
-                    from_unix_seconds(row.real(5))});
-  }
+  Statement row = database_.query("SELECT * FROM runs WHERE job = ? ORDER BY start", job);
+  while (row.next()) runs.push_back(run_in(row));
   return runs;
+}
+
+std::vector<PastRun> JobJournal::runs_since(Timestamp since, int count) {
+  std::vector<PastRun> runs;
+  Statement row = database_.query(
+      "SELECT runs.*, name FROM runs JOIN jobs ON id = job"
+      " WHERE end > ? AND state IN ('done', 'failed') ORDER BY end DESC LIMIT ?",
+      unix_seconds(since), count);
+  while (row.next()) runs.push_back({row.integer(0), row.text(11), run_in(row)});
+  return runs;
+}
+
+std::string JobJournal::key(std::int64_t job) {
+  Statement row = database_.query("SELECT ifnull(key, '') FROM jobs WHERE id = ?", job);
+  return row.next() ? row.text(0) : "";
+}
+
+std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, std::int64_t after) {
+  return attempts_in(
+      database_.query("SELECT * FROM attempts WHERE job = ? AND id > ? ORDER BY id", job, after));
+}
+
+std::vector<AttemptRow> JobJournal::open_attempts() {
+  return attempts_in(database_.query("SELECT * FROM attempts WHERE status IS NULL"));
+}
+
+std::int64_t JobJournal::last_attempt() {
+  Statement row = database_.query("SELECT ifnull(max(id), 0) FROM attempts");
+  return row.next() ? row.integer(0) : 0;
 }
 
 }  // namespace blomers::db

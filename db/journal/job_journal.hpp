@@ -12,9 +12,11 @@ namespace blomers::db {
 
 struct JobEnd {
   Timestamp time;
-  std::string outcome;  ///< "done" or "cancelled"
+  std::string outcome;  ///< "done", "failed" or "cancelled"
   int done = 0;         ///< tasks
   Seconds core_time{0};
+  int failed = 0;
+  int skipped = 0;
 };
 
 struct JobRow {
@@ -26,6 +28,7 @@ struct JobRow {
   int tasks = 0;
   Timestamp submitted;
   std::optional<JobEnd> end;
+  bool held = false;
 };
 
 struct RunRow {
@@ -35,6 +38,31 @@ struct RunRow {
   int cores = 1;
   Timestamp start;
   Timestamp end;
+  int failures = 0;
+  int losses = 0;
+  double memory_factor = 1;
+  Timestamp not_before;
+};
+
+struct PastRun {
+  std::int64_t job = 0;
+  std::string job_name;
+  RunRow run;
+};
+
+struct AttemptRow {
+  std::int64_t id = 0;
+  std::int64_t job = 0;
+  std::string task;
+  std::vector<std::string> nodes;
+  int cores = 1;
+  Timestamp given;
+  Timestamp promised_end;
+  std::string claimant;  ///< names the dispatchers that can tell whether it was started
+  std::string host;      ///< the dispatcher's machine
+  std::string spool;     ///< and the folder there that has its logs
+  bool local = false;    ///< whether its node was taken to be that machine
+  std::string status;    ///< how it ended, as JSON; empty while it is open
 };
 
 class JobJournal {
@@ -45,6 +73,11 @@ class JobJournal {
   std::int64_t append(const JobRow& job, const std::string& key, const std::string& definition);
   void record_run(std::int64_t job, const RunRow& run);
   void record_end(std::int64_t job, const JobEnd& end);
+  void record_hold(std::int64_t job, bool held);
+  /// Undoes a job's end, and forgets that these tasks ran.
+  void reopen(std::int64_t job, const std::vector<std::string>& tasks);
+  void open_attempt(const AttemptRow& attempt);
+  void close_attempt(std::int64_t id, const std::string& status);
   /// Forgets some of the jobs that ended before this. False once none is left.
   bool prune(Timestamp before);
 
@@ -57,6 +90,15 @@ class JobJournal {
 
   std::string definition(std::int64_t job);
   std::vector<RunRow> runs(std::int64_t job);
+  /// Up to `count` tasks of any job that were done or failed after this, latest first.
+  std::vector<PastRun> runs_since(Timestamp since, int count);
+  /// The key of the job's submission; empty if it had none.
+  std::string key(std::int64_t job);
+
+  /// Those after the attempt `after`, oldest first.
+  std::vector<AttemptRow> attempts(std::int64_t job, std::int64_t after = 0);
+  std::vector<AttemptRow> open_attempts();
+  std::int64_t last_attempt();
 
  private:
   template <class... Values>

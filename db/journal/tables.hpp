@@ -18,7 +18,10 @@ constexpr std::string_view journal_tables = R"sql(
     submitted REAL NOT NULL,
     ended REAL,
     outcome TEXT,
+    held INTEGER NOT NULL DEFAULT 0,
     done INTEGER NOT NULL DEFAULT 0,
+    failed INTEGER NOT NULL DEFAULT 0,
+    skipped INTEGER NOT NULL DEFAULT 0,
     core_seconds REAL NOT NULL DEFAULT 0,
     definition TEXT NOT NULL
   );
@@ -33,8 +36,29 @@ constexpr std::string_view journal_tables = R"sql(
     cores INTEGER NOT NULL,
     start REAL NOT NULL,
     end REAL NOT NULL,
+    failures INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    memory_factor REAL NOT NULL,
+    not_before REAL NOT NULL,
     PRIMARY KEY (job, task)
   ) WITHOUT ROWID;
+  CREATE INDEX runs_by_end ON runs (end);
+  CREATE TABLE attempts (
+    id INTEGER PRIMARY KEY,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    nodes TEXT NOT NULL,
+    cores INTEGER NOT NULL,
+    given REAL NOT NULL,
+    promised_end REAL NOT NULL,
+    claimant TEXT NOT NULL,
+    host TEXT NOT NULL,
+    spool TEXT NOT NULL,
+    local INTEGER NOT NULL,
+    status TEXT  -- JSON; null while it is open
+  );
+  CREATE INDEX attempts_by_job ON attempts (job);
+  CREATE INDEX open_attempts ON attempts (id) WHERE status IS NULL;
 )sql";
 
 }  // namespace blomers::db

@@ -1,1 +1,1 @@
-blomers_library(queue PUBLIC blomers::model PRIVATE blomers::planner blomers::baselines blomers::verifier)
+blomers_library(queue PUBLIC blomers::orders PRIVATE blomers::planner blomers::baselines blomers::verifier)

@@ -5,11 +5,20 @@
 #include "scheduler/model/named_problem.hpp"
 #include "scheduler/planner/baselines/algorithms.hpp"
 #include "scheduler/planner/planner.hpp"
+#include "scheduler/queue/experience.hpp"
 #include "scheduler/queue/timetable.hpp"
 #include "scheduler/verifier/verifier.hpp"
 
 namespace blomers::queue {
 namespace {
+
+/// Leaves out of the plan all that has not started.
+void withhold(const model::Job& job, model::JobProgress& progress) {
+  for (const model::Task& task : job.tasks) {
+    for (int copy = model::copy_count(task); copy-- > 0;)
+      progress.try_emplace(model::copy_name(task, copy), Run{Run::State::done});
+  }
+}
 
 model::Situation situation_of(const Queue& queue, const Rules& rules, Timestamp origin,
                               const Schedule* earlier) {
@@ -17,7 +26,9 @@ model::Situation situation_of(const Queue& queue, const Rules& rules, Timestamp 
   for (const auto& [user, used] : queue.usage(origin)) situation.users[user].used = used;
   for (const auto& [user, share] : rules.shares) situation.users[user].share = share;
   for (const auto& [id, job] : queue.jobs()) {
+    situation.submitted[job.job().name] = job.submitted();
     if (!job.runs().empty()) situation.jobs[job.job().name] = job.runs();
+    if (job.held()) withhold(job.job(), situation.jobs[job.job().name]);
   }
   if (earlier == nullptr) return situation;
   for (const std::size_t index : earlier->by_start) {
@@ -53,8 +64,11 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
   for (const auto& [id, job] : queue.jobs()) {
     schedule.positions[id] = schedule.jobs.size();
     schedule.jobs.push_back(job.job());
+    if (rules.revise) rules.revise(job, schedule.jobs.back());
   }
   schedule.pool = pool_for(schedule.jobs);
+  for (const auto& [id, job] : queue.jobs())
+    apply_experience(job, schedule.pool, origin, schedule.jobs[schedule.positions[id]]);
   const model::NamedProblem named =
       model::make_problem(schedule.jobs, schedule.pool, situation_of(queue, rules, origin, earlier));
 

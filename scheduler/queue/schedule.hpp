@@ -30,6 +30,8 @@ struct Schedule {
 struct Rules {
   model::Policy policy = model::Policy::earliest_end;
   std::map<std::string, double, std::less<>> shares;  ///< by user; 1 for those not named
+  /// May change the copy of a job that is planned, as by learned run times. May be empty.
+  std::function<void(const QueuedJob&, model::Job& planned)> revise;
 };
 
 using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;

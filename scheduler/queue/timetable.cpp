@@ -14,6 +14,14 @@ Run run_of(const model::PlacedTask& placed, Timestamp origin, Run::State state) 
   return run;
 }
 
+std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped) {
+  std::vector<Transition> transitions{end};
+  for (const std::string& task : skipped)
+    transitions.push_back(
+        {end.job, task, {Run::State::done, {}, 0, end.run.end, end.run.end}, TaskState::skipped});
+  return transitions;
+}
+
 Timetable::Timetable(const Queue& queue) {
   for (const auto& [id, job] : queue.jobs()) {
     for (const auto& [task, run] : job.runs()) {
@@ -68,13 +76,15 @@ void Timetable::begin_next(Queue& queue, std::vector<Transition>& transitions) {
 }
 
 void Timetable::end_next(Queue& queue, std::vector<Transition>& transitions) {
-  const auto [id, task] = ends_.extract(ends_.begin()).mapped();
+  const auto entry = ends_.extract(ends_.begin());
+  const auto& [id, task] = entry.mapped();
   QueuedJob* job = queue.find(id);
-  if (job == nullptr) return;
+  if (job == nullptr || !job->running_tasks().contains(task)) return;
   Run run = job->runs().at(task);
+  if (run.end != entry.key()) return;  // that of an earlier attempt
   run.state = Run::State::done;
-  job->record(task, run);
-  transitions.push_back({id, task, std::move(run)});
+  for (Transition& ended : with_skipped({id, task, run, TaskState::done}, job->record(task, run)))
+    transitions.push_back(std::move(ended));
 }
 
 }  // namespace blomers::queue

@@ -10,12 +10,16 @@
 
 namespace blomers::queue {
 
-/// A task has begun or ended.
+/// A task has begun, ended or gone back to waiting.
 struct Transition {
   JobId job = 0;
   std::string task;
   Run run;
+  TaskState state = TaskState::running;
 };
+
+/// The end of a task, and then those of the tasks that are skipped because of it.
+std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped);
 
 /// A plain value: a copy, advanced on a copy of the queue, foretells what will happen.
 class Timetable {

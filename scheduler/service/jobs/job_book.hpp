@@ -35,17 +35,34 @@ class JobBook {
               const std::string& key, std::function<void(const std::vector<db::JobRow>&)> accepted);
   void cancel(const wire::Call& call, queue::JobId id, std::function<void()> cancelled);
 
+  void hold(const wire::Call& call, queue::JobId id, bool held, std::function<void()> changed);
+  /// Queues an ended job again. What it had done stays done, unless that came after a failed task.
+  void retry(const wire::Call& call, queue::JobId id, std::function<void()> queued);
+  /// Queues a job as the journal has it.
+  void restore(const db::JobRow& row);
+
   /// Journals what has happened to the queue already, and retires the jobs that it has finished.
-  void record(std::vector<queue::Transition> transitions);
+  void record(const std::vector<queue::Transition>& transitions);
+  /// Writes in the same transaction as what was just recorded, trying until it succeeds.
+  void record(std::function<void()> write);
+  /// Calls back once all that was recorded so far is on disk; at once if it is.
+  void when_saved(std::function<void()> callback);
+  /// Calls back whenever records have reached the disk, or the set of queued jobs has changed.
+  void observe(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
   /// Forgets the jobs that ended before this, a few at a time.
   void prune(Timestamp before);
 
  private:
-  void restore(const db::JobRow& row);
+  struct Record {
+    std::function<void()> write;
+    std::function<void()> saved;
+  };
+
+  void announce(std::optional<Event> event) const;
   std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
-  void save_transitions();
+  void save_records();
   db::JobEnd end_of(const queue::QueuedJob& job, std::string outcome) const;
 
   const Clock& clock_;
@@ -54,11 +71,11 @@ class JobBook {
   db::JobJournal journal_;
   queue::Queue queue_;
   std::int64_t tasks_being_added_ = 0;
-  std::vector<queue::Transition> unsaved_;
+  std::vector<std::function<void()>> observers_;
+  std::vector<Record> unsaved_;
+  std::set<queue::JobId> finishing_;  ///< their ends are written, but they are still in the queue
   bool saving_ = false;
   wire::Timer retry_;
 };
-
-std::string_view name_of(queue::Run::State state);
 
 }  // namespace blomers::service

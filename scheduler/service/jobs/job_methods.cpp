@@ -31,17 +31,26 @@ Json public_part_of(const Json& definition) {
   return job;
 }
 
-Json runs_json(const std::vector<db::RunRow>& runs) {
-  Json list = Json::array();
-  for (const db::RunRow& run : runs) {
-    list.push_back({{"task", run.task},
-                    {"state", run.state},
-                    {"nodes", run.nodes},
-                    {"cores", run.cores},
-                    {"start", unix_seconds(run.start)},
-                    {"end", unix_seconds(run.end)}});
+Json run_json(const db::RunRow& run) {
+  return {{"task", run.task},
+          {"state", run.state},
+          {"nodes", run.nodes},
+          {"cores", run.cores},
+          {"start", unix_seconds(run.start)},
+          {"end", unix_seconds(run.end)}};
+}
+
+/// The journal's runs, with what has changed since of those that it has as running.
+std::vector<db::RunRow> current_runs(JobBook& book, const db::JobRow& row) {
+  std::vector<db::RunRow> runs = book.journal().runs(row.id);
+  const queue::QueuedJob* job = book.queue().find(row.id);
+  for (db::RunRow& run : runs) {
+    if (job != nullptr && job->running_tasks().contains(run.task)) run.end = job->runs().at(run.task).end;
+    if (!row.end || (run.state != "running" && run.state != "waiting")) continue;
+    if (run.state == "running") run.end = row.end->time;
+    run.state = "cancelled";
   }
-  return list;
+  return runs;
 }
 
 }  // namespace
@@ -54,12 +63,25 @@ void answer_on(Worker& worker, const wire::Call& call, std::function<void(const 
 
 JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
                        Planning& planning, pool::LivePool& pool)
-    : loop_(loop), clock_(clock), book_(book), planning_(planning), pool_(pool) {
+    : loop_(loop),
+      clock_(clock),
+      book_(book),
+      planning_(planning),
+      pool_(pool),
+      attempts_(clock, book, planning),
+      dispatchers_(methods, loop, clock, book, planning, pool, attempts_),
+      oversight_(loop, clock, book, planning, pool, attempts_, dispatchers_) {
   using enum wire::Role;
   methods.add("jobs.submit", submitter, "text file jobs directory key",
               std::bind_front(&JobMethods::submit, this));
   methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
-  methods.add("jobs.get", reader, "job", std::bind_front(&JobMethods::get, this));
+  methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
+  methods.add("jobs.wait", reader, "jobs timeout", std::bind_front(&JobMethods::wait, this));
+  methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
+  methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
+  methods.add("jobs.retry", submitter, "job", std::bind_front(&JobMethods::retry, this));
+  methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
+  book.observe([this] { answer_waiters(); });
   methods.add("jobs.cancel", submitter, "job", std::bind_front(&JobMethods::cancel, this));
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
 }
@@ -109,27 +131,102 @@ void JobMethods::list(const wire::Call& call) {
 
 void JobMethods::get(const wire::Call& call) {
   const db::JobRow row = job_named_in(call);
+  const bool whole = may_manage(call.caller(), row);
+  const auto after = optional_member<std::int64_t>(call.params(), "only_attempts_after");
+  Json summary = summary_of(row);
+  summary["attempts"] = attempts_.json_of(row, after.value_or(0), whole);
+  if (whole) summary["key"] = book_.journal().key(row.id);
+  if (after) return call.reply(summary);
   answer_on(answers_, call,
-            [call, summary = summary_of(row), whole = may_manage(call.caller(), row),
-             definition = book_.journal().definition(row.id),
-             runs = book_.journal().runs(row.id)](const std::stop_token&) {
-              Json job = summary;
+            [call, job = std::move(summary), whole, definition = book_.journal().definition(row.id),
+             runs = current_runs(book_, row)](const std::stop_token&) mutable {
               job["definition"] = whole ? parse_json(definition) : public_part_of(parse_json(definition));
-              job["runs"] = runs_json(runs);
+              job["runs"] = Json::array();
+              for (const db::RunRow& run : runs) job["runs"].push_back(run_json(run));
               call.reply(job);
             });
 }
 
 void JobMethods::cancel(const wire::Call& call) {
-  const db::JobRow row = job_named_in(call);
-  if (!may_manage(call.caller(), row)) {
-    throw wire::RpcError(wire::Fault::forbidden,
-                         fmt::format("the job {} belongs to {}", in_quotes(row.name), row.user));
-  }
+  const db::JobRow row = own_job_named_in(call);
   if (row.end && row.end->outcome != "cancelled")
     throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
-  book_.cancel(call, row.id,
-               [this, call, row] { call.reply(summary_of(book_.journal().find(row.id).value_or(row))); });
+  book_.cancel(call, row.id, reply_with_job(call, row));
+}
+
+void JobMethods::hold(const wire::Call& call, bool held) {
+  const db::JobRow row = own_job_named_in(call);
+  if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  book_.hold(call, row.id, held,
+             [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+}
+
+void JobMethods::retry(const wire::Call& call) {
+  const db::JobRow row = own_job_named_in(call);
+  if (row.end && attempts_.count_of(row.id) > 0) {
+    throw InputError(fmt::format(
+        "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
+        in_quotes(row.name)));
+  }
+  book_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+}
+
+void JobMethods::wait(const wire::Call& call) {
+  const double timeout = optional_member<double>(call.params(), "timeout").value_or(20);
+  if (timeout < 0 || timeout > 120) refuse_member("timeout", "from 0 to 120 seconds");
+  const auto waiter = waiters_.insert(waiters_.end(), {call, job_ids_in(call.params())});
+  waiter->timeout = std::make_unique<wire::Timer>(loop_, [this, waiter] { answer(waiter); });
+  waiter->timeout->start(Seconds{timeout});
+  answer_waiters();
+}
+
+void JobMethods::answer_waiters() {
+  for (auto next = waiters_.begin(); next != waiters_.end();) {
+    if (const auto waiter = next++; are_over(waiter->jobs)) answer(waiter);
+  }
+}
+
+bool JobMethods::are_over(const std::vector<queue::JobId>& jobs) {
+  return std::ranges::all_of(jobs, [this](queue::JobId id) {
+    if (book_.queue().find(id) != nullptr || dispatchers_.is_stopping(id)) return false;
+    const std::optional<db::JobRow> row = book_.journal().find(id);
+    return !row || row->end;
+  });
+}
+
+void JobMethods::answer(std::list<Waiter>::iterator waiter) {
+  const Waiter taken = std::move(*waiter);
+  waiters_.erase(waiter);
+  Json jobs = Json::array();
+  for (const queue::JobId id : taken.jobs) {
+    const std::optional<db::JobRow> row = book_.journal().find(id);
+    if (!row) return taken.call.fail(wire::Fault::not_found, fmt::format("there is no job {}", id));
+    jobs.push_back(summary_of(*row));
+  }
+  taken.call.reply({{"jobs", std::move(jobs)}, {"over", are_over(taken.jobs)}});
+}
+
+void JobMethods::list_past(const wire::Call& call) {
+  const Timestamp since = from_unix_seconds(optional_member<double>(call.params(), "since").value_or(0));
+  const int limit = optional_member<int>(call.params(), "limit").value_or(5000);
+  if (limit < 0 || limit > 20'000) refuse_member("limit", "from 0 to 20000");
+  Json runs = Json::array();
+  for (const auto& [id, name, run] : book_.journal().runs_since(since, limit)) {
+    runs.push_back(run_json(run));
+    runs.back().update({{"id", id}, {"job", name}});
+  }
+  call.reply({{"runs", std::move(runs)}});
+}
+
+std::function<void()> JobMethods::reply_with_job(const wire::Call& call, const db::JobRow& row) {
+  return [this, call, row] { call.reply(summary_of(book_.journal().find(row.id).value_or(row))); };
+}
+
+db::JobRow JobMethods::own_job_named_in(const wire::Call& call) {
+  db::JobRow row = job_named_in(call);
+  if (may_manage(call.caller(), row)) return row;
+  throw wire::RpcError(wire::Fault::forbidden,
+                       fmt::format("the job {} belongs to {}", in_quotes(row.name), row.user));
 }
 
 void JobMethods::explain(const wire::Call& call) {
@@ -142,6 +239,12 @@ void JobMethods::explain(const wire::Call& call) {
                                               format_local_time(job.end->time), job.end->done, job.tasks);
       return call.reply(
           explain::to_json({.job = job.name, .task = task, .state = job.end->outcome, .summary = summary}));
+    }
+    if (job.held) {
+      return call.reply(explain::to_json({.job = job.name,
+                                          .task = task,
+                                          .state = "held",
+                                          .summary = "none of its tasks starts until \"blomers release\""}));
     }
     answer_on(answers_, call,
               [call, name = job.name, task, schedule = planning_.schedule()](const std::stop_token&) {
@@ -182,13 +285,24 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
     const db::JobEnd end = row.end.value_or(db::JobEnd{});
     job.update({{"state", end.outcome},
                 {"ended", unix_seconds(end.time)},
+                {"running", attempts_.count_of(row.id)},
                 {"done", end.done},
+                {"failed", end.failed},
+                {"skipped", end.skipped},
                 {"late", row.deadline && end.time > *row.deadline}});
     return job;
   }
-  job.update({{"state", queued->runs().empty() ? "queued" : "running"},
+  const bool begun = !queued->runs().empty() || !queued->all_setbacks().empty();
+  job.update({{"state", begun ? "running" : "queued"},
               {"running", queued->running()},
-              {"done", queued->done()}});
+              {"done", queued->done()},
+              {"failed", queued->failed()},
+              {"skipped", queued->skipped()}});
+  if (queued->has_commands()) job["attended"] = dispatchers_.attend(row.id);
+  if (queued->held()) {
+    job["state"] = "held";
+    return job;
+  }
   const queue::Schedule& schedule = *planning_.schedule();
   if (const model::PlannedJob* planned = schedule.planned(row.id)) {
     job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});

@@ -1,7 +1,9 @@
 // The methods "jobs.*".
 #pragma once
 
-#include "scheduler/service/jobs/planning.hpp"
+#include <list>
+
+#include "scheduler/service/jobs/oversight.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::service {
@@ -12,13 +14,28 @@ class JobMethods {
              Planning& planning, pool::LivePool& pool);
 
  private:
+  struct Waiter {
+    wire::Call call;
+    std::vector<queue::JobId> jobs;
+    std::unique_ptr<wire::Timer> timeout;
+  };
+
   void submit(const wire::Call& call);
   void list(const wire::Call& call);
   void get(const wire::Call& call);
   void cancel(const wire::Call& call);
   void explain(const wire::Call& call);
+  void hold(const wire::Call& call, bool held);
+  void retry(const wire::Call& call);
+  void wait(const wire::Call& call);
+  void list_past(const wire::Call& call);
 
+  void answer_waiters();
+  bool are_over(const std::vector<queue::JobId>& jobs);
+  void answer(std::list<Waiter>::iterator waiter);
   db::JobRow job_named_in(const wire::Call& call);
+  db::JobRow own_job_named_in(const wire::Call& call);
+  std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);
   Json summary_of(const db::JobRow& row) const;
 
   wire::EventLoop& loop_;
@@ -26,6 +43,10 @@ class JobMethods {
   JobBook& book_;
   Planning& planning_;
   pool::LivePool& pool_;
+  Attempts attempts_;
+  Dispatchers dispatchers_;
+  Oversight oversight_;
+  std::list<Waiter> waiters_;
   Worker readings_{1, 16};  ///< of large submissions
   Worker answers_{1, 64};
 };

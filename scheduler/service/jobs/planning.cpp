@@ -61,6 +61,20 @@ void Planning::pool_changed(pool::Change change) {
   want_repair(Effort::full, Seconds{0.02});  // nodes tend to come and go together
 }
 
+void Planning::work_moved_on(bool as_planned) {
+  const Instant now = clock_.monotonic();
+  const bool search = !as_planned && now >= search_rested_;
+  if (!as_planned) effort_ = std::min(effort_, Effort::brief);
+  if (!as_planned && round_ && round_->span > first_round) abandon_search();
+  if (search) search_rested_ = now + Seconds{1};
+  want_repair(search ? Effort::brief : Effort::none, std::max(rested_ - now, Seconds{0}));
+}
+
+void Planning::start_afresh() {
+  afresh_ = true;
+  jobs_changed(JobBook::Event::changed);
+}
+
 void Planning::when_current(std::function<void()> callback) {
   if (planned_changes_ == changes_) return callback();
   readers_.emplace_back(changes_, std::move(callback));
@@ -82,7 +96,7 @@ void Planning::want_repair(Effort effort, Seconds delay) {
 void Planning::repair() {
   if (round_ || !wanted_) return;
   if (*wanted_ != Effort::none) {
-    searched_ = Seconds{0};
+    searched_ = search_span_ = Seconds{0};
     progress_.clear();
   }
   effort_ = std::max(effort_, *std::exchange(wanted_, std::nullopt));
@@ -93,6 +107,9 @@ void Planning::begin(Seconds span) {
   const bool is_search = span > Seconds{0};
   const Timestamp now = clock_.utc();
   advance_to(now);
+  if (is_search) search_span_ = span;
+  PlanInputs given = inputs();
+  if (std::exchange(afresh_, false)) given.timetable.adopt(std::make_shared<const queue::Schedule>());
   round_ = Round{.span = span, .origin = now + span, .due = clock_.monotonic() + span, .changes = changes_};
   model::Request request{
       .algorithm = settings_.algorithm,
@@ -104,7 +121,7 @@ void Planning::begin(Seconds span) {
         {planner::stop_at(clock_, round_->due - span / 10), planner::stop_when_set(*round_->abandoned)});
     round_timer_.start(span + Seconds{1});  // on a busy machine, work must not wait for a late search
   }
-  auto work = [this, inputs = inputs(), request, is_search, origin = round_->origin,
+  auto work = [this, inputs = std::move(given), request, is_search, origin = round_->origin,
                abandoned = round_->abandoned](const std::stop_token&) mutable {
     if (is_search) yield_to_other_work();
     std::shared_ptr<const queue::Schedule> result;
@@ -141,6 +158,9 @@ void Planning::end_round() {
     advance_to(round.origin);
     publish(round.result);
   }
+  if (round.span == Seconds{0})
+    rested_ =
+        clock_.monotonic() + std::clamp((clock_.monotonic() - round.due) * 10, Seconds{0.05}, slip_period);
   planned_changes_ = round.changes;
   const auto waiting =
       std::ranges::find_if(readers_, [&](const auto& reader) { return reader.first > round.changes; });
@@ -157,7 +177,7 @@ void Planning::end_round() {
   }
   if (!round.result && round.span == Seconds{0}) want_repair(Effort::none, slip_period);
   if (wanted_ && !repair_timer_.pending()) return repair();
-  if (effort_ != Effort::none) return begin(std::clamp(round.span * 2, first_round, longest_round));
+  if (effort_ != Effort::none) return begin(std::clamp(search_span_ * 2, first_round, longest_round));
   tick();
 }
 
@@ -170,6 +190,7 @@ void Planning::publish(std::shared_ptr<const queue::Schedule> schedule) {
   }
   timetable_.adopt(std::move(schedule));
   ++revision_;
+  for (const auto& observer : observers_) observer();
 }
 
 void Planning::advance_to(Timestamp time) {

@@ -48,6 +48,12 @@ class Planning {
   void configure(PlanningSettings settings);
   void jobs_changed(JobBook::Event event);
   void pool_changed(pool::Change change);
+  /// A command began or ended. If that was not much as planned, the search is taken up again.
+  void work_moved_on(bool as_planned);
+  /// Makes the next plan without regard to the promises of this one.
+  void start_afresh();
+  /// Calls back whenever a schedule has come into force.
+  void observe(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
   const std::shared_ptr<const queue::Schedule>& schedule() const { return timetable_.schedule(); }
   /// Calls back once the schedule reflects every change so far; at once if it does.
@@ -98,7 +104,12 @@ class Planning {
   std::int64_t revision_ = 0;
   std::vector<Step> progress_;
   std::vector<std::pair<std::int64_t, std::function<void()>>> readers_;
+  std::vector<std::function<void()>> observers_;
+  bool afresh_ = false;
+  Seconds search_span_{0};  ///< of the latest round of the search
   Instant repair_due_;
+  Instant rested_;         ///< until then, a stream of short tasks brings no repair
+  Instant search_rested_;  ///< nor a search
   wire::Timer repair_timer_;
   wire::Timer round_timer_;
   wire::Timer tick_timer_;

@@ -16,6 +16,13 @@ std::string file_named_in(const Json& params) {
   return printable(utf8_prefix(optional_member<std::string>(params, "file").value_or("request"), 1024));
 }
 
+std::vector<std::int64_t> job_ids_in(const Json& params) {
+  const Json& ids = member(params, "jobs");
+  if (!ids.is_array() || !std::ranges::all_of(ids, &Json::is_number_integer))
+    refuse_member("jobs", "a list of IDs");
+  return ids.get<std::vector<std::int64_t>>();
+}
+
 std::vector<model::Job> jobs_in(const wire::Call& call, const pool::Snapshot& pool, Timestamp now) {
   const std::string file = file_named_in(call.params());
   const std::optional<std::string> text = optional_member<std::string>(call.params(), "text");

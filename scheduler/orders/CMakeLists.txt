@@ -1,0 +1,1 @@
+blomers_library(orders PUBLIC blomers::model)
