@@ -26,5 +26,6 @@ void add_join(Session& session);
 void add_tokens(Session& session);
 void add_audit(Session& session);
 void add_backup(Session& session);
+void add_doctor(Session& session);
 
 }  // namespace blomers::cli

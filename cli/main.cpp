@@ -26,6 +26,7 @@ int main(int argc, char** argv) {
   add_tokens(session);
   add_audit(session);
   add_backup(session);
+  add_doctor(session);
 
   return line.run(argc, argv);
 }

@@ -83,4 +83,11 @@ Settings load_settings(const std::filesystem::path& file, const std::vector<sett
   return loaded;
 }
 
+std::vector<std::string> setting_names() {
+  Settings unused;
+  std::vector<std::string> names;
+  std::ranges::transform(keys_of(unused, ""), std::back_inserter(names), &settings::Key::name);
+  return names;
+}
+
 }  // namespace blomers::service

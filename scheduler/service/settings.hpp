@@ -31,4 +31,7 @@ struct Settings {
 /// line and cause.
 Settings load_settings(const std::filesystem::path& file, const std::vector<settings::Setting>& flags);
 
+/// Every key that `load_settings` knows. packaging/settings/scheduler.toml describes each.
+std::vector<std::string> setting_names();
+
 }  // namespace blomers::service

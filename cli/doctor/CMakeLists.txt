@@ -1,0 +1,1 @@
+blomers_library(doctor PUBLIC blomers::wire PRIVATE blomers::snmp_smi)

@@ -1,0 +1,11 @@
+// Examines a scheduler, and through it every node of its pool.
+#pragma once
+
+#include "cli/doctor/examination.hpp"
+#include "wire/dial.hpp"
+
+namespace blomers::doctor {
+
+void examine_scheduler(Examination& examination, const wire::Target& target);
+
+}  // namespace blomers::doctor

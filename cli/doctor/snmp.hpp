@@ -1,0 +1,23 @@
+// Examines whether an SNMP manager can see the agent's subtree through snmpd.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "cli/doctor/examination.hpp"
+#include "wire/endpoint.hpp"
+
+namespace blomers::doctor {
+
+struct SnmpAccess {
+  std::optional<wire::Endpoint> address;  ///< only the system's own snmpd is found without it
+  std::string community = "public";
+};
+
+/// Reads HOST or HOST:PORT. Throws an InputError.
+wire::Endpoint snmp_address(std::string_view text);
+
+/// `agentx` is the agent's setting of that name.
+void examine_snmp(Examination& examination, std::string_view agentx, const SnmpAccess& access);
+
+}  // namespace blomers::doctor
