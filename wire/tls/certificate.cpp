@@ -3,6 +3,7 @@
 #include <arpa/inet.h>
 #include <fmt/format.h>
 #include <openssl/ec.h>
+#include <openssl/err.h>
 #include <openssl/x509v3.h>
 
 #include <array>
@@ -82,7 +83,7 @@ std::string alternative_names(std::string_view hosts) {
 }  // namespace
 
 std::string_view name_of(Kind kind) {
-  constexpr std::array<std::string_view, 4> names{"authority", "scheduler", "node", "user"};
+  constexpr std::array<std::string_view, 5> names{"authority", "scheduler", "node", "user", "site"};
   return names.at(static_cast<std::size_t>(kind));
 }
 
@@ -110,7 +111,7 @@ Holder holder_of(const X509* certificate) {
                 .key_fingerprint = fingerprint_of(X509_get0_pubkey(certificate)),
                 .valid_from = timestamp_of(X509_get0_notBefore(certificate)),
                 .valid_until = timestamp_of(X509_get0_notAfter(certificate))};
-  for (const Kind kind : {Kind::authority, Kind::scheduler, Kind::node}) {
+  for (const Kind kind : {Kind::authority, Kind::scheduler, Kind::node, Kind::site}) {
     if (subject_field(certificate, NID_organizationalUnitName) == name_of(kind)) holder.kind = kind;
   }
   return holder;
@@ -118,6 +119,12 @@ Holder holder_of(const X509* certificate) {
 
 Holder read_holder(std::string_view certificate) {
   return holder_of(read_certificate(certificate).get());
+}
+
+bool signed_by(std::string_view certificate, std::string_view public_key) {
+  const bool sound = X509_verify(read_certificate(certificate).get(), read_public_key(public_key).get()) == 1;
+  ERR_clear_error();  // or the next session on this thread would take it for its own
+  return sound;
 }
 
 KeyPair new_authority(Timestamp now) {

@@ -9,7 +9,7 @@
 namespace blomers::tls {
 
 /// What a certificate is for. One of a kind is never accepted in place of another.
-enum class Kind { authority, scheduler, node, user };
+enum class Kind { authority, scheduler, node, user, site };
 
 std::string_view name_of(Kind kind);
 
@@ -30,6 +30,9 @@ std::string fingerprint_of_key(std::string_view public_key);
 
 /// Throws an InputError if `certificate` is none.
 Holder read_holder(std::string_view certificate);
+
+/// Whether the holder of `public_key` signed it. Throws an InputError if either is malformed.
+bool signed_by(std::string_view certificate, std::string_view public_key);
 
 /// A private key and the certificate for it.
 struct KeyPair {
