@@ -68,6 +68,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
              std::shared_ptr<const Terms> terms);
 
   void advance();
+  void linger();
   bool may_take_request();
   bool take_next();
   void take_line(std::string line);
@@ -94,6 +95,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   bool finishing_ = false;  ///< nothing more is read, and it closes when all is answered and sent
   std::size_t unanswered_ = 0;
   std::size_t buffered_ = 0;
+  std::optional<Instant> linger_until_;
   Instant last_message_;
   Instant paid_until_;  ///< each request moves this on; a peer that runs a second ahead waits
   std::int64_t last_id_ = 0;

@@ -37,11 +37,22 @@ void Connection::advance() {
   }
   advancing_ = false;
   if (!is_open()) return;
-  if (finishing_) stream_->take_all();  // closing on unread bytes could lose our last words
+  if (finishing_) stream_->take_all();
   stream_->read_on((willing || finishing_) && !peer_ended_);
   count_buffered();
   const bool heard_all = finishing_ || (peer_ended_ && stream_->unread() == 0);
-  if (heard_all && unanswered_ == 0 && stream_->unsent() == 0) close("closed by the other side");
+  if (heard_all && unanswered_ == 0 && stream_->unsent() == 0) linger();
+}
+
+/// To close on a peer that is still sending would reset the connection, and could lose our last words.
+void Connection::linger() {
+  const Instant now = system_clock().monotonic();
+  if (peer_ended_ || now >= linger_until_.value_or(Instant::max())) return close("closed by the other side");
+  if (!linger_until_) {
+    stream_->end_writing();
+    linger_until_ = now + Seconds{5};
+  }
+  resume_.start(*linger_until_ - now);
 }
 
 bool Connection::may_take_request() {
@@ -69,8 +80,9 @@ bool Connection::take_next() {
                                "the message is larger than the limit of " + format_bytes(message_limit()))));
     return false;
   }
-  if (line) take_line(*std::move(line));
-  return line.has_value();
+  if (!line) return false;
+  take_line(*std::move(line));
+  return true;
 }
 
 Bytes Connection::message_limit() const {

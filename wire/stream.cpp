@@ -90,6 +90,10 @@ void Stream::write(std::string_view bytes) {
   if (!bytes.empty()) bufferevent_write(buffers_, bytes.data(), bytes.size());
 }
 
+void Stream::end_writing() {
+  ::shutdown(bufferevent_getfd(buffers_), SHUT_WR);
+}
+
 std::size_t Stream::unread() const {
   return evbuffer_get_length(bufferevent_get_input(buffers_));
 }

@@ -37,6 +37,8 @@ class Stream {
   std::optional<std::string> take_line();
   std::string take_all();
   void write(std::string_view bytes);
+  /// Tells the peer that no more will come. Only when nothing is unsent.
+  void end_writing();
 
   std::size_t unread() const;
   std::size_t unsent() const;

@@ -8,6 +8,8 @@
 namespace blomers::pool {
 namespace {
 
+constexpr Seconds sweep_period{0.5};
+
 /// An agent chooses these, and they end up in plans, logs and terminals.
 std::string announced_name(const Json& node, std::string_view key) {
   return printable(utf8_prefix(optional_member<std::string>(node, key).value_or(""), 200));
@@ -60,7 +62,7 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster
                         required_member<std::string>(params, "resource"), member(params, "report"),
                         clock_.utc());
   });
-  sweep_.repeat(Seconds{0.5});
+  sweep_.repeat(sweep_period);
 }
 
 void AgentLinks::dial(const wire::Target& target) {
@@ -199,8 +201,11 @@ void AgentLinks::sweep() {
   constexpr Seconds conflict_memory{60};
   const Instant now = clock_.monotonic();
   std::erase_if(conflicts_, [&](const auto& entry) { return now - entry.second.noticed > conflict_memory; });
+  // While we ourselves were held up, as by a paused machine, what agents said lay unread in the sockets.
+  const Seconds held_up = std::max(now - std::exchange(swept_, now) - sweep_period, Seconds{0});
   std::vector<std::pair<std::shared_ptr<wire::Connection>, Seconds>> silent;
   for (const auto& [key, agent] : by_connection_) {
+    agent->last_heard = std::min(agent->last_heard + held_up, now);
     if (now - agent->last_heard > agent->patience)
       silent.emplace_back(agent->connection.lock(), agent->patience);
   }

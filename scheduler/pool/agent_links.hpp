@@ -81,6 +81,7 @@ class AgentLinks {
   std::map<std::string, Agent> agents_;
   std::unordered_map<const wire::Connection*, Agent*> by_connection_;
   std::map<std::string, Conflict> conflicts_;
+  Instant swept_ = clock_.monotonic();
   wire::Timer sweep_;
 };
 

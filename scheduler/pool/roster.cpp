@@ -52,7 +52,7 @@ void Roster::check_claim(const std::string& address, const std::string& owner, c
 
 void Roster::claim(const std::string& address, const std::string& owner, const Offer& offer) {
   LiveNode& node = nodes_[offer.id];
-  const db::MappedNode before = node;
+  const db::MappedNode before = node.mapped();
   if (node.standing == db::Standing::removed && node.owner != owner) node.standing = db::Standing::active;
   node.id = offer.id;
   node.site = offer.site;
@@ -61,7 +61,7 @@ void Roster::claim(const std::string& address, const std::string& owner, const O
   for (const std::string& resource : offer.resources) node.endpoints[resource] = address;
   voices_[address].nodes.insert(offer.id);
   list_by_name(node, offer.name);
-  if (before != static_cast<const db::MappedNode&>(node)) {
+  if (before != node.mapped()) {
     events_.map_changed(node);
     events_.capacity_changed(Change::membership);
   }

@@ -22,6 +22,9 @@ struct LiveNode : db::MappedNode {
   std::optional<Capacity> capacity;   ///< the one that plans use
   std::string unavailable = "stale";  ///< "stale", "drained", "unmeasured", or empty
   mutable std::string listing;        ///< its JSON in nodes.list; cleared by every change
+
+  /// The part of it that is stored.
+  const db::MappedNode& mapped() const { return *this; }
 };
 
 /// A node as an agent announces it.

@@ -68,10 +68,10 @@ void NodeMethods::forward(const wire::Call& call) {
   if (method != "settings.set") return relay(call, agents, method, params);
   if (call.caller().role != wire::Role::admin)
     throw wire::RpcError(wire::Fault::forbidden, "changing a node's settings needs the role admin");
-  const std::string subject =
-      fmt::format("{} {}", node.name, utf8_prefix(dump_json(member(params, "settings")), 1000));
-  ledger_.commit(
-      call, "settings.set", [subject] { return subject; }, [=] { relay(call, agents, method, params); });
+  const auto subject = [name = node.name, params] {
+    return fmt::format("{} {}", name, utf8_prefix(dump_json(member(params, "settings")), 1000));
+  };
+  ledger_.commit(call, "settings.set", subject, [=] { relay(call, agents, method, params); });
 }
 
 void NodeMethods::add(const wire::Call& call) {
@@ -93,7 +93,7 @@ void NodeMethods::remove(const wire::Call& call) {
   if (pool_.roster().find(wanted) == nullptr && pool_.links().dials(wanted))
     return remove_agent(call, wanted);
   const pool::LiveNode& node = node_named_in(call);
-  db::MappedNode removed = node;
+  db::MappedNode removed = node.mapped();
   removed.standing = db::Standing::removed;
   // An agent that serves no other node need not be dialled any more.
   std::set<std::string> idle = addresses_of(node);
@@ -127,7 +127,7 @@ void NodeMethods::remove_agent(const wire::Call& call, const std::string& addres
 }
 
 void NodeMethods::set_standing(const wire::Call& call, const std::string& action, db::Standing standing) {
-  db::MappedNode node = node_named_in(call);
+  db::MappedNode node = node_named_in(call).mapped();
   node.standing = standing;
   const auto write = [this, node] {
     map_.save({node});

@@ -20,7 +20,8 @@ Agent::Agent(Configuration& configuration)
       archive_(configuration.current().foundation.state_folder),
       deployer_(state_.node_id(), *this, configuration),
       methods_(make_methods({deployer_, configuration, archive_, subscribers_})),
-      server_(loop_, {.methods = &methods_, .limits = {.message = mebibytes(1), .connections = 1024}}),
+      server_(loop_, {.methods = &methods_,
+                      .limits = {.message = mebibytes(1), .connections = 1024, .buffered = mebibytes(64)}}),
       uplink_(loop_, methods_, configuration.current().foundation, [this] { return take_new_id(); }),
       saving_(loop_, [this] { archive_.save(); }),
       round_(loop_, [this] {

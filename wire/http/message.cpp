@@ -39,9 +39,7 @@ struct RequestReader::State final : beast::http::basic_parser<true> {
     body.append(part.data(), part.size());
     return part.size();
   }
-  std::size_t on_chunk_body_impl(std::uint64_t, Text part, Code& code) override {
-    return on_body_impl(part, code);
-  }
+  std::size_t on_chunk_body_impl(std::uint64_t, Text, Code&) override { return 0; }
   void on_response_impl(int, Text, int, Code&) override {}
   void on_header_impl(Code&) override {}
   void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
@@ -76,6 +74,9 @@ std::optional<Response> RequestReader::feed(std::string_view bytes) {
   std::size_t used = 0;
   while (!code && used < unparsed.size() && !complete()) {
     used += state_->put(boost::asio::const_buffer(unparsed.data() + used, unparsed.size() - used), code);
+    // Beast 1.74 fails an assertion on a last chunk that comes in pieces, so it is given no chunk.
+    if (state_->is_header_done() && state_->chunked())
+      return Response{.status = 411, .body = "send a Content-Length, not chunks\n"};
   }
   unparsed.erase(0, used);
   if (!code || code == beast::http::error::need_more) return std::nullopt;

@@ -1,0 +1,1 @@
+blomers_tests(wire blomers::test_peer)

@@ -1,0 +1,125 @@
+// Certificates, the handshake, tickets and the membership file.
+#include <gmock/gmock.h>
+#include <rapidcheck/gtest.h>
+
+#include "tests/support/folder.hpp"
+#include "tests/wire/echo_service.hpp"
+#include "wire/client.hpp"
+#include "wire/membership.hpp"
+#include "wire/ticket.hpp"
+
+namespace blomers::test {
+namespace {
+
+using tls::Kind;
+
+constexpr Seconds one_day{86400};
+
+struct Issuer {
+  tls::KeyPair authority = tls::new_authority(system_clock().utc() - 10 * one_day);
+
+  /// Valid for three days, from `age` ago.
+  tls::KeyPair pair(Kind kind, Seconds age = {}) const {
+    const std::string key = tls::new_private_key();
+    return {key, tls::issue(authority, tls::public_key_of(key), kind, "zoë,CN=x", system_clock().utc() - age,
+                            3 * one_day)};
+  }
+  std::shared_ptr<const tls::Context> context(const tls::KeyPair& own) const {
+    return std::make_shared<const tls::Context>(authority.certificate, own);
+  }
+  std::shared_ptr<const tls::Context> pinned() const {
+    return tls::Context::pinned_to(tls::read_holder(authority.certificate).key_fingerprint);
+  }
+};
+
+/// The user that the client is taken for, or why it is refused.
+std::string handshake(std::shared_ptr<const tls::Context> server,
+                      std::shared_ptr<const tls::Context> client) {
+  const EchoService service({}, std::move(server));
+  try {
+    return wire::Client({wire::Endpoint::parse(service.address, 0), std::move(client)}).call("auth")["user"];
+  } catch (const wire::RpcError& error) {
+    return std::string("refused: ") + error.what();
+  }
+}
+
+TEST(Tls, BothSidesOfOnePoolKnowEachOther) {
+  const Issuer pool;
+  const auto scheduler = pool.context(pool.pair(Kind::scheduler));
+  EXPECT_EQ(handshake(scheduler, pool.context(pool.pair(Kind::user))), "zoë,CN=x");
+  EXPECT_EQ(handshake(scheduler, pool.pinned()), "");
+  EXPECT_EQ(handshake(scheduler, nullptr), "");
+}
+
+TEST(Tls, AClientTrustsOnlyItsOwnPoolsScheduler) {
+  using testing::HasSubstr;
+  const Issuer pool;
+  const Issuer other;
+  for (const auto& client : {pool.pinned(), pool.context({})}) {
+    EXPECT_THAT(handshake(other.context(other.pair(Kind::scheduler)), client),
+                HasSubstr("not from this pool"));
+    // It sends the true authority's certificate, which is public, beside its own.
+    EXPECT_THAT(handshake(pool.context(other.pair(Kind::scheduler)), client),
+                HasSubstr("not from this pool"));
+    EXPECT_THAT(handshake(pool.context(pool.pair(Kind::node)), client), HasSubstr("not that of a scheduler"));
+    EXPECT_THAT(handshake(pool.context(pool.pair(Kind::scheduler, 4 * one_day)), client),
+                HasSubstr("has expired"));
+    EXPECT_THAT(handshake(pool.context(pool.pair(Kind::scheduler, -2 * one_day)), client),
+                HasSubstr("check both clocks"));
+  }
+}
+
+TEST(Tls, AServerTakesOnlyItsOwnPoolsValidCertificates) {
+  const Issuer pool;
+  const auto scheduler = pool.context(pool.pair(Kind::scheduler));
+  EXPECT_THAT(handshake(scheduler, pool.context(Issuer().pair(Kind::user))), testing::StartsWith("refused"));
+  EXPECT_THAT(handshake(scheduler, pool.context(pool.pair(Kind::user, 4 * one_day))),
+              testing::HasSubstr("our certificate has expired"));
+}
+
+TEST(Tls, CarriesLargeMessagesBothWays) {
+  const Issuer pool;
+  const EchoService service({}, pool.context(pool.pair(Kind::scheduler)));
+  wire::Client client(
+      {.endpoint = wire::Endpoint::parse(service.address, 0), .tls = pool.pinned(), .token = "right"});
+  const Json params{{"value", std::string(1 << 20, 'x')}};
+  EXPECT_TRUE(client.call("change", params) == params);
+}
+
+RC_GTEST_PROP(Ticket, ReadsBackWholeAndNeverInPart, (const std::string& seed)) {
+  const wire::Ticket ticket{tls::sha256(seed), tls::sha256(seed + '.').substr(32)};
+  std::string text = ticket.to_string();
+  RC_ASSERT(wire::read_invitation(" " + text + "\r\n").to_string() == text);
+  const auto at = *rc::gen::inRange<std::size_t>(0, text.size());
+  RC_ASSERT(!wire::Ticket::parse(text.substr(0, at)).has_value());
+  text[at] = '_';
+  RC_ASSERT(!wire::Ticket::parse(text).has_value());
+}
+
+TEST(Membership, IsPrivateReadsBackAndFallsDueAfterAThird) {
+  const Issuer pool;
+  const ScratchFolder folder;
+  const std::string file = folder / "membership.json";
+  EXPECT_FALSE(wire::Membership::load(file));
+  const wire::Membership membership{
+      {"head", 7471}, pool.authority.certificate, pool.pair(Kind::node), {"card:1"}};
+  membership.save(file);
+  EXPECT_TRUE(wire::Membership::load(file) == membership);
+  EXPECT_EQ(std::filesystem::status(file).permissions(), std::filesystem::perms{0600});
+  EXPECT_EQ(tls::read_holder(membership.own.certificate).valid_until - membership.renewal_time(),
+            2 * one_day);
+
+  const Json whole = parse_json(folder.read("membership.json"));
+  for (const Json& damage : {Json{{"version", 2}}, Json{{"authority", "x"}}, Json{{"certificate", nullptr}},
+                             Json{{"private_key", tls::new_private_key()}}}) {
+    Json damaged = whole;
+    damaged.update(damage);
+    folder.write("membership.json", dump_json(damaged));
+    EXPECT_THAT([&] { wire::Membership::load(file); },
+                testing::ThrowsMessage<InputError>(testing::StartsWith(file)))
+        << damage;
+  }
+}
+
+}  // namespace
+}  // namespace blomers::test
