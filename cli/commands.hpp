@@ -19,6 +19,10 @@ void add_jobs(Session& session);
 void add_schedule(Session& session);
 void add_cancel(Session& session);
 
+// Experimenting.
+void add_load(Session& session);
+void add_simulate(Session& session);
+
 // Administering.
 void add_configure(Session& session);
 void add_invite(Session& session);

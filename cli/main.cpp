@@ -19,6 +19,10 @@ int main(int argc, char** argv) {
   add_schedule(session);
   add_cancel(session);
 
+  // Experimenting.
+  add_load(session);
+  add_simulate(session);
+
   // Administering.
   add_configure(session);
   add_invite(session);

@@ -27,7 +27,8 @@ constexpr int attempts_at_a_goal = 3;
 bool is_unbeatable(const Cost& cost, const Habitat& habitat) {
   const model::Policy policy = habitat.instance.problem().policy;
   if (policy == model::Policy::shortest_wait || policy == model::Policy::packing) return false;
-  const Cost ideal{.aim = habitat.lower_bound * (1 + 1e-9) + 1e-6, .unevenness = never};
+  const Time least = policy == model::Policy::least_slowdown ? 0 : habitat.lower_bound;
+  const Cost ideal{.aim = least * (1 + 1e-9) + 1e-6, .unevenness = never};
   return habitat.founder.cost.unplaced == 0 && cost <= ideal;
 }
 

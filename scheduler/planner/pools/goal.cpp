@@ -35,8 +35,7 @@ std::optional<Goal> pick_goal(Goal::Kind kind, const Objective& objective, const
 std::vector<Time> due_times(const Goal& goal, Time target, const Objective& objective,
                             const model::Plan& plan) {
   const model::Problem& problem = objective.problem();
-  const bool every_end_counts =
-      problem.policy == model::Policy::shortest_wait || objective.fair_share().contested();
+  const bool every_end_counts = objective.counts_every_end() || objective.fair_share().contested();
   std::vector<Time> dues = objective.job_ends(plan);
   const std::vector<Time> level_ends = objective.level_ends(dues);
   for (Index job = 0; job < std::ssize(dues); ++job) {

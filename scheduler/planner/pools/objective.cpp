@@ -45,6 +45,7 @@ Objective::Objective(const Instance& instance)
         static_cast<int>(std::ranges::lower_bound(priorities, job.priority) - priorities.begin()));
   }
   find_soonest_ends();
+  if (problem_.policy == Policy::least_slowdown) slowdown_.emplace(problem_, soonest_ends_);
   has_preferences_ = has_preferences(problem_);
 }
 
@@ -98,6 +99,10 @@ void Objective::add_job_terms(const std::vector<Time>& job_ends, Cost& cost) con
   }
   const std::vector<Time> ends = level_ends(job_ends);
   cost.urgency = std::accumulate(ends.begin() + 1, ends.end(), 0.0);
+  if (slowdown_) {
+    cost.aim += slowdown_->delay(job_ends);
+    return;
+  }
   const double jobs = std::max(static_cast<double>(job_ends.size()), 1.0);
   // A hundredth of the makespan keeps the wait from being bought with any length of tail.
   cost.aim += problem_.policy == Policy::shortest_wait ? waits / jobs + ends[0] / 100 : ends[0];

@@ -2,10 +2,12 @@
 #pragma once
 
 #include <compare>
+#include <optional>
 #include <vector>
 
 #include "scheduler/model/plan.hpp"
 #include "scheduler/planner/pools/fair_share.hpp"
+#include "scheduler/planner/pools/slowdown.hpp"
 
 namespace blomers::planner {
 
@@ -49,6 +51,11 @@ class Objective {
 
   const model::Problem& problem() const { return problem_; }
   const FairShare& fair_share() const { return fair_share_; }
+  /// Set under the policy of least slowdown, where it stands in for fair share and promises too.
+  const std::optional<Slowdown>& slowdown() const { return slowdown_; }
+
+  /// Whether the policy counts the end of every job, and not just the last.
+  bool counts_every_end() const { return slowdown_ || problem_.policy == model::Policy::shortest_wait; }
 
  private:
   void find_soonest_ends();
@@ -61,6 +68,7 @@ class Objective {
   std::vector<int> levels_;
   std::size_t level_count_ = 1;
   std::vector<Time> soonest_ends_;
+  std::optional<Slowdown> slowdown_;
   bool has_preferences_ = false;
 };
 

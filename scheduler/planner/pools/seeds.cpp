@@ -38,7 +38,7 @@ double Seeds::power(Index node) const {
 Recipe Seeds::first() const {
   return make(
       {.deadlines = problem_.policy == Policy::fewest_late ? Deadlines::first_if_they_fit : Deadlines::first,
-       .by_job = problem_.policy == Policy::shortest_wait,
+       .by_job = objective_.counts_every_end(),
        .open_nodes = nodes_for_deadlines()});
 }
 
@@ -46,7 +46,7 @@ std::vector<Recipe> Seeds::others() const {
   std::vector<Recipe> recipes{blank()};
   std::ranges::transform(ranks_, recipes[0].keys.begin(), std::negate{});
   const std::size_t open_nodes = nodes_for_deadlines();
-  const bool by_job = problem_.policy == Policy::shortest_wait;
+  const bool by_job = objective_.counts_every_end();
   if (!by_deadline_.empty()) recipes.push_back(make({Deadlines::ignored, by_job, 0, open_nodes}));
   if (objective_.fair_share().contested() && !by_job)
     recipes.push_back(make({Deadlines::first, true, 0, open_nodes}));
@@ -66,11 +66,11 @@ std::vector<Recipe> Seeds::others() const {
 }
 
 Recipe Seeds::random(Random& random) const {
-  Recipe recipe = make({.deadlines = static_cast<Deadlines>(random.below(3)),
-                        .by_job = problem_.policy == Policy::shortest_wait ||
-                                  (has_further_aims(problem_) && random.chance(0.3)),
-                        .width_weight = random.unit(),
-                        .open_nodes = nodes_for_deadlines() + random.below(2)});
+  Recipe recipe =
+      make({.deadlines = static_cast<Deadlines>(random.below(3)),
+            .by_job = objective_.counts_every_end() || (has_further_aims(problem_) && random.chance(0.3)),
+            .width_weight = random.unit(),
+            .open_nodes = nodes_for_deadlines() + random.below(2)});
   const double blur = 0.1 * random.unit() * instance_.task_count() + 4 * random.unit();
   for (double& key : recipe.keys) key += blur * random.unit();
   recipe.greed.duration_weight = 0.5 + random.unit();
@@ -135,6 +135,7 @@ std::vector<Index> Seeds::order(const Traits& traits) const {
     auto key() const { return std::tuple(deadline, -level, turn, job_work, job, -rank, task); }
   };
   const FairShare& fair_share = objective_.fair_share();
+  const std::optional<Slowdown>& slowdown = objective_.slowdown();
   const std::vector<char> rushed = rushed_jobs(traits.deadlines);
   const double mean_rank = std::accumulate(ranks_.begin(), ranks_.end(), 0.0) / (instance_.task_count() + 1);
   std::vector<Entry> entries;
@@ -142,12 +143,12 @@ std::vector<Index> Seeds::order(const Traits& traits) const {
     const Index job = problem_.tasks[task].job;
     const double width = traits.width_weight * std::log2(std::max(instance_.least_cores(task), 1.0));
     entries.push_back({rushed[job] != 0 ? problem_.jobs[job].deadline : never, objective_.level(job), 0,
-                       traits.by_job ? fair_share.work(job) : 0,
+                       traits.by_job ? fair_share.work(job) / (slowdown ? slowdown->urgency(job) : 1) : 0,
                        traits.by_job || fair_share.contested() ? job : 0, ranks_[task] + width * mean_rank,
                        task});
   }
   std::ranges::sort(entries, {}, &Entry::key);
-  if (fair_share.contested()) {
+  if (fair_share.contested() && !slowdown) {
     std::vector<double> given(problem_.users.size());
     Index last_job = none;
     for (Entry& entry : entries) {

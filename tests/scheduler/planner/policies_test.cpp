@@ -89,6 +89,15 @@ TEST_F(Aims, ShortestWaitRunsShortJobsFirst) {
   EXPECT_EQ(ends(Policy::shortest_wait), (Ends{75, 5, 25}));
 }
 
+TEST_F(Aims, LeastSlowdownRunsShortJobsFirstUntilALongOneHasWaitedTooLong) {
+  add_nodes(1, 1);
+  add_job(1, 3000);
+  add_job(1, 600);
+  EXPECT_EQ(ends(Policy::least_slowdown), (Ends{3600, 600}));
+  problem.jobs[0].age = 30 * 86'400;
+  EXPECT_EQ(ends(Policy::least_slowdown), (Ends{3000, 3600}));
+}
+
 TEST_F(Aims, FewestLateGivesUpOneJobWhereTheDefaultSpreadsTheDelay) {
   add_nodes(1, 1);
   add_job(1, 10, {.deadline = 10});

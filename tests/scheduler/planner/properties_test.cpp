@@ -31,7 +31,7 @@ Problem with_makespan_alone(Problem problem) {
 TEST(Planner, GivesOnlyValidPlansUnderEveryPolicy) {
   for (int seed = 0; seed < 300; ++seed) {
     Problem problem = random_problem(seed, {.tasks = seed % 40, .nodes = 1 + seed % 7});
-    problem.policy = static_cast<Policy>(seed / 3 % 5);
+    problem.policy = static_cast<Policy>(seed / 3 % 6);
     const auto check = [&](const Plan& plan) {
       EXPECT_EQ(first_fault(problem, plan), "") << "seed " << seed;
     };
@@ -42,7 +42,7 @@ TEST(Planner, GivesOnlyValidPlansUnderEveryPolicy) {
 TEST(Planner, GivesValidPlansWithEveryAlgorithm) {
   for (int seed = 0; seed < 40; ++seed) {
     Problem problem = random_problem(1000 + seed, {.tasks = 1 + seed % 25, .nodes = 1 + seed % 6});
-    problem.policy = static_cast<Policy>(seed % 5);
+    problem.policy = static_cast<Policy>(seed % 6);
     for (const auto& [algorithm, name, summary] : algorithms) {
       EXPECT_EQ(first_fault(problem, plan(problem, {.algorithm = algorithm, .generations = 3})), "")
           << name << ", seed " << seed;

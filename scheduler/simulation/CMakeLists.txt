@@ -1,0 +1,2 @@
+blomers_library(simulation PUBLIC blomers::outlook blomers::queue blomers::runtimes blomers::swf
+                PRIVATE blomers::baselines)

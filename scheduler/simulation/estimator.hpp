@@ -1,0 +1,38 @@
+// What a strategy believes of run times.
+#pragma once
+
+#include <unordered_map>
+
+#include "scheduler/queue/queued_job.hpp"
+#include "scheduler/runtimes/learner.hpp"
+#include "scheduler/simulation/scenario.hpp"
+#include "scheduler/simulation/strategy.hpp"
+
+namespace blomers::simulation {
+
+/// All times are at speed 1. A job's ID is its position in `Scenario::submissions`.
+class Estimator {
+ public:
+  /// `scenario` must outlive it, and only exact run times are read from it.
+  Estimator(const Scenario& scenario, RunTimes run_times) : scenario_(scenario), run_times_(run_times) {}
+
+  void learn(const queue::QueuedJob& job, const std::string& copy, Seconds took);
+
+  /// Puts its estimates into the planner's copy of a job.
+  void revise(const queue::QueuedJob& job, model::Job& planned);
+
+  /// The whole length of a task that has outrun its estimate.
+  Seconds extend(const queue::QueuedJob& job, const std::string& copy, Seconds elapsed) const;
+
+ private:
+  const Scenario& scenario_;
+  RunTimes run_times_;
+  runtimes::Learner learner_;
+  /// By user and job, and by task. A user's are dropped when there is more to learn from.
+  std::unordered_map<std::string, std::map<queue::JobId, std::vector<Seconds>>> estimates_;
+};
+
+/// What `copy` of a submission's task will really take.
+Seconds true_length(const Submission& submission, std::string_view copy);
+
+}  // namespace blomers::simulation

@@ -1,0 +1,1 @@
+blomers_tests(system-tools blomers::load PROGRAMS blomers)
