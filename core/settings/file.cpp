@@ -25,6 +25,17 @@ void refuse_deep_keys(std::string_view toml, const std::string& file) {
   }
 }
 
+/// The likely slip behind a syntax error in line `number`. Those of pasted text are hard to see.
+std::string_view likely_slip(std::string_view toml, int number) {
+  for (; number > 1; --number) toml.remove_prefix(toml.find('\n') + 1);
+  const std::string_view line = toml.substr(0, toml.find('\n'));
+  const auto holds = [line](std::string_view piece) { return line.find(piece) != std::string_view::npos; };
+  if (line.starts_with("```")) return "delete this Markdown fence";
+  if (holds("\u00a0")) return "the line has a no-break space; type a plain one";
+  if (holds("\u201c") || holds("\u2018")) return "the line has curly quotes; type straight ones";
+  return "text, such as \"5s\", needs quotes";
+}
+
 class Flattener {
  public:
   explicit Flattener(std::string file) : file_(std::move(file)) {}
@@ -112,9 +123,9 @@ File parse_settings(std::string_view toml, const std::string& file) {
     // What the library "saw" could be part of a password.
     const std::string_view description = error.description();
     const std::string cause = printable(description.substr(0, description.find(", saw ")));
-    throw InputError({file, static_cast<int>(error.source().begin.line)},
-                     fmt::format("not TOML at column {}: {} (text, such as \"5s\", needs quotes)",
-                                 error.source().begin.column, cause));
+    const auto line = static_cast<int>(error.source().begin.line);
+    throw InputError({file, line}, fmt::format("not TOML at column {}: {} ({})", error.source().begin.column,
+                                               cause, likely_slip(toml, line)));
   }
 }
 

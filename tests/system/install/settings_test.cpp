@@ -92,5 +92,15 @@ TEST(InstalledSettings, ShowTheSchedulersTrueDefaults) {
   EXPECT_TRUE(values(service::load_settings(file, {})) == values(service::load_settings("", {})));
 }
 
+TEST(InstalledSettings, NameTheSlipsOfPastedText) {
+  for (const auto& [toml, slip] : {std::pair{"```toml\nsite = \"a\"\n```", "Markdown fence"},
+                                   {"\n\nsite\u00a0= \"a\"", "no-break space"},
+                                   {"site = \u201ca\u201d", "curly quotes"},
+                                   {"# \u201cfine\u201d\nsite = a", "needs quotes"}}) {
+    EXPECT_THAT([text = toml] { settings::parse_settings(text, "a.toml"); },
+                testing::ThrowsMessage<InputError>(testing::HasSubstr(slip)));
+  }
+}
+
 }  // namespace
 }  // namespace blomers::test
