@@ -1,0 +1,71 @@
+#include "bench/service/measures.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <ctime>
+
+#include "core/clock.hpp"
+#include "core/error.hpp"
+
+namespace blomers::bench {
+namespace {
+
+double number_after(const std::string& text, std::string_view label) {
+  const std::size_t at = text.find(label);
+  if (at == std::string::npos) throw Error(fmt::format("there is no {} in:\n{}", label, text));
+  return std::stod(text.substr(at + label.size(), 32));
+}
+
+}  // namespace
+
+void print_row(std::string_view what, double figure, std::string_view target) {
+  fmt::print("{:<62} {:>9.{}f}  {}\n", what, figure, figure < 100 ? 2 : 0, target);
+  std::fflush(stdout);
+}
+
+Seconds time_of(const std::function<void()>& work) {
+  const Instant start = system_clock().monotonic();
+  work();
+  return system_clock().monotonic() - start;
+}
+
+Seconds time_to_answer(test::RawPeer& peer, std::string_view request) {
+  std::string answer;
+  const Seconds taken = time_of([&] {
+    peer.send(request);
+    answer = peer.line().value_or("the scheduler hung up");
+  });
+  if (answer.substr(0, 64).find("\"result\"") == std::string::npos) throw Error(answer);
+  return taken;
+}
+
+double percentile_ms(std::vector<Seconds> times, double share) {
+  std::ranges::sort(times);
+  return times.at(static_cast<std::size_t>(share * static_cast<double>(times.size() - 1))).count() * 1000;
+}
+
+Seconds processor_time(pid_t process) {
+  clockid_t clock{};
+  timespec used{};
+  if (::clock_getcpuclockid(process, &clock) != 0 || ::clock_gettime(clock, &used) != 0)
+    throw Error("the scheduler has gone");
+  return std::chrono::seconds{used.tv_sec} + std::chrono::nanoseconds{used.tv_nsec};
+}
+
+double peak_megabytes(pid_t process) {
+  return number_after(read_file(fmt::format("/proc/{}/status", process), mebibytes(1)), "VmHWM:") * 1024 /
+         1e6;
+}
+
+int usable_nodes(const std::string& scheduler) {
+  test::RawPeer peer(scheduler);
+  peer.send("GET /metrics HTTP/1.0\r\n\r\n");
+  return static_cast<int>(number_after(peer.rest(), "blomers_scheduler_nodes{status=\"ok\"}"));
+}
+
+void require_success(const test::Outcome& outcome) {
+  if (outcome.status != 0) throw Error(outcome.output + outcome.errors);
+}
+
+}  // namespace blomers::bench

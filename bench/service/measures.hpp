@@ -1,0 +1,35 @@
+// The three parts of the benchmark, and their instruments.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "tests/support/peer/raw_peer.hpp"
+#include "tests/support/services/services.hpp"
+
+namespace blomers::bench {
+
+void measure_real_agents(int count);
+void measure_simulated_agents(int count);
+void measure_submissions(int count);
+
+void print_row(std::string_view what, double figure, std::string_view target = "");
+
+Seconds time_of(const std::function<void()>& work);
+/// Until the answer's last byte has come. Throws if it is an error.
+Seconds time_to_answer(test::RawPeer& peer, std::string_view request);
+double percentile_ms(std::vector<Seconds> times, double share);
+
+Seconds processor_time(pid_t process);
+double peak_megabytes(pid_t process);
+
+/// Those that can be given work, by /metrics, which is cheap to ask.
+int usable_nodes(const std::string& scheduler);
+
+/// Throws with what the program said, unless it succeeded.
+void require_success(const test::Outcome& outcome);
+
+}  // namespace blomers::bench

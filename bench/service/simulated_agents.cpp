@@ -1,0 +1,106 @@
+// What a crowd of agents costs the scheduler, and how it answers meanwhile.
+#include <fmt/core.h>
+
+#include "bench/service/crowd.hpp"
+#include "bench/service/measures.hpp"
+#include "core/json.hpp"
+
+namespace blomers::bench {
+namespace {
+
+constexpr Seconds phase{8};
+
+Json real_reports() {
+  test::RunningService agent("blomers-agent", {"--interval", "0.2s"});
+  Json reports;
+  const auto whole = [&] {
+    reports = agent.call("snapshot")["resources"];
+    return reports["software"].contains("items") && reports["memory"].contains("recent");
+  };
+  if (!test::eventually(whole)) throw Error("the real agent gave no whole snapshot");
+  return reports;
+}
+
+void measure_upkeep(Crowd& crowd, pid_t scheduler, int period, std::string_view target) {
+  crowd.seconds_between_reports = period;
+  const Seconds before = processor_time(scheduler);
+  const std::int64_t sent = crowd.messages_sent;
+  const Seconds span = time_of([] { std::this_thread::sleep_for(phase); });
+  const double rate = static_cast<double>(crowd.messages_sent - sent) / span.count();
+  print_row(fmt::format("  cores, with reports every {} s ({:.0f} messages a second)", period, rate),
+            (processor_time(scheduler) - before) / span, target);
+}
+
+/// More work than the pool can start at once, in sizes that do not pack evenly.
+Json backlog(int nodes) {
+  Json jobs = Json::array();
+  for (int i = 0; i < 20; ++i) {
+    const Json task{{"name", "t"},
+                    {"count", std::max(1, nodes / 10)},
+                    {"cores", 3 + i % 7},
+                    {"estimate", fmt::format("{}m", 10 + 7 * i)}};
+    jobs.push_back({{"name", fmt::format("j{}", i)}, {"start", "+1h"}, {"tasks", Json::array({task})}});
+  }
+  return {{"jobs", jobs}};
+}
+
+void measure_queries(test::RunningScheduler& scheduler, int count) {
+  scheduler.call("jobs.submit", backlog(count));
+  scheduler.call("schedule.status", {{"wait", true}});
+  test::RawPeer client(scheduler.address());
+  Random random(1);
+  std::vector<Seconds> small;
+  std::vector<Seconds> listings;
+  const Seconds before = processor_time(scheduler.process().id());
+  const Instant start = system_clock().monotonic();
+  // On a fixed timetable, and timed from when each was due: a stall counts against every query that it holds
+  // up.
+  for (int turn = 0; turn * Seconds{0.005} < phase; ++turn) {
+    const std::array requests{
+        test::request_line("nodes.list", fmt::format(R"({{"name":"n{}"}})", random.below(count))),
+        test::request_line("jobs.get", fmt::format(R"({{"job":"j{}"}})", random.below(20))),
+        test::request_line("schedule.status")};
+    const Seconds ahead = start + turn * Seconds{0.005} - system_clock().monotonic();
+    std::this_thread::sleep_for(ahead);
+    small.push_back(std::max(-ahead, Seconds{0}) +
+                    time_to_answer(client, requests.at(turn % requests.size())));
+  }
+  const double cores =
+      (processor_time(scheduler.process().id()) - before) / (system_clock().monotonic() - start);
+  while (listings.size() < 40) {
+    std::this_thread::sleep_for(Seconds{0.05});
+    listings.push_back(time_to_answer(client, test::request_line("nodes.list")));
+  }
+  print_row(fmt::format("  cores, while planning {} tasks", 20 * std::max(1, count / 10)), cores);
+  print_row("  one node, one job or the plan's status, median, ms", percentile_ms(small, 0.5));
+  print_row("  the same, 99th percentile, ms", percentile_ms(small, 0.99), "10");
+  print_row("  nodes.list of all, median, ms", percentile_ms(listings, 0.5));
+}
+
+}  // namespace
+
+void measure_simulated_agents(int count) {
+  const Json reports = real_reports();
+  test::RunningScheduler scheduler;
+  const pid_t process = scheduler.process().id();
+  Crowd crowd(scheduler, count, reports);
+  fmt::print("{} simulated agents over TLS, with {} packages each\n", count,
+             reports["software"]["items"].size());
+  const Seconds arrival = time_of([&] {
+    const auto all_in = [&] {
+      std::this_thread::sleep_for(Seconds{0.2});
+      return usable_nodes(scheduler.socket()) == count;
+    };
+    if (!test::eventually(all_in, Seconds{180})) throw Error("not every node became usable");
+  });
+  print_row("  all dial at once, until the last is usable, s", arrival.count());
+  std::this_thread::sleep_for(Seconds{2});  // the last inventories are still on their way
+  measure_upkeep(crowd, process, 5, "0.5");
+  measure_upkeep(crowd, process, 20, "0.5");
+  print_row("  peak memory, MB", peak_megabytes(process), "500");
+  measure_queries(scheduler, count);
+  print_row("  peak memory with planning, MB", peak_megabytes(process));
+  print_row("  connections lost", crowd.connections_lost);
+}
+
+}  // namespace blomers::bench
