@@ -70,12 +70,19 @@ Document::Document(std::string_view text, std::string file) : text_(text), file_
   }
   if (text_[first] == '<') {
     read_xml();
-  } else if (text_[first] == '{' || text_[first] == '[') {
+  } else if (text_[first] == '`') {
+    refuse(first, "this is a fence of Markdown: remove the lines with ```");
+  } else if (recognises(text_)) {
     read_json();
   } else {
     refuse(first,
            "this is neither XML nor JSON, which start with \"<\" or \"{\"; a benchmark file needs --format");
   }
+}
+
+bool Document::recognises(std::string_view text) {
+  text = trim(text);
+  return text.substr(0, 1).find_first_of("<{[`") == 0 || text.starts_with("//") || text.starts_with("/*");
 }
 
 int Document::line(std::size_t offset) const {

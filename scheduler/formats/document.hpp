@@ -39,6 +39,9 @@ class Document {
   Document(const Document&) = delete;
   Document& operator=(const Document&) = delete;
 
+  /// Whether `text` starts as XML or JSON might, and so is no other kind of file.
+  static bool recognises(std::string_view text);
+
   const Element& root() const { return root_; }
   int line(std::size_t offset) const;
 

@@ -1,6 +1,7 @@
 // Builds a Document from JSON.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <iterator>
 
 #include "core/json.hpp"
@@ -123,9 +124,40 @@ class JsonTree {
   std::vector<OpenObject> open_;
 };
 
+/// Spaces take the place of comments, and of a comma before a closing bracket, so that offsets stay.
+std::string as_strict_json(std::string text) {
+  std::size_t last_mark = 0;
+  bool in_string = false;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const char letter = text[at];
+    if (in_string) {
+      in_string = letter != '"';
+      if (letter == '\\') ++at;
+    } else if (const bool block = text.compare(at, 2, "/*") == 0; block || text.compare(at, 2, "//") == 0) {
+      const std::size_t close = block ? text.find("*/", at + 2) : std::min(text.find('\n', at), text.size());
+      if (close == std::string::npos) break;
+      const std::size_t end = close + (block ? 2 : 0);
+      std::replace_if(
+          &text[at], &text[end], [](char each) { return each != '\n'; }, ' ');
+      at = end - 1;
+    } else if (static_cast<unsigned char>(letter) > ' ') {
+      if ((letter == ']' || letter == '}') && text[last_mark] == ',') text[last_mark] = ' ';
+      in_string = letter == '"';
+      last_mark = at;
+    }
+  }
+  return text;
+}
+
 }  // namespace
 
 void Document::read_json() {
+  if (JsonTree(*this, root_, text_).read()) return;
+  root_ = {};
+  text_ = keep(as_strict_json(std::string(text_)));
+  const std::size_t first = text_.find_first_not_of(" \t\r\n");
+  if (first == std::string_view::npos || (text_[first] != '{' && text_[first] != '['))
+    refuse(first, "broken JSON: \"{\" or \"[\" must follow the comments");
   if (JsonTree(*this, root_, text_).read()) return;
   parse_json(text_, file_);  // throws, with the line and the cause
   refuse(0, "broken JSON");

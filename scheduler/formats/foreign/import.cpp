@@ -64,8 +64,7 @@ Surroundings own_surroundings() {
 
 Import read_job_file(std::string_view text, const std::string& file, Timestamp now,
                      const Surroundings& surroundings) {
-  const std::string_view start = trim(text).substr(0, 1);
-  if (start.find_first_not_of("<{[") != std::string_view::npos)
+  if (!formats::Document::recognises(text) && !trim(text).empty())
     return read_plain_text(text, file, surroundings);
 
   const formats::Document document(text, file);

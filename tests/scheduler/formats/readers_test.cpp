@@ -68,6 +68,19 @@ TEST(Jobs, XmlAndJsonGiveTheSameValues) {
   EXPECT_EQ(render.command, R"(blender -b film.blend -f "$BLOMERS_INDEX")");
 }
 
+TEST(Jobs, JsonMayHaveCommentsAndALastComma) {
+  const std::string text = R"(// it's "one"
+      {"name": "a\"//b,]", /* none
+      yet */ "tasks": [{"name": "t",}, // the last
+      ],})";
+  EXPECT_EQ(read_jobs(text, "f", now).at(0).name, "a\"//b,]");
+  expect_refusals([](const std::string& bad) { read_jobs(bad, "f", now); },
+                  {{"/* a\nb */ {\n\"name\" 1}", 3, "broken JSON"},
+                   {"// a\n5", 2, "must follow"},
+                   {"/* a", 1, "must follow"},
+                   {"```json\n{}", 1, "Markdown"}});
+}
+
 TEST(Jobs, ABetterClassOutranksAnyPriority) {
   const std::vector<model::Job> jobs = read_jobs(
       "<jobs><job name='a' class='best_effort' priority='1000000' stay='yes'><task name='t'/></job>"
