@@ -8,6 +8,8 @@ namespace blomers::cli {
 // Measuring.
 void add_nodes(Session& session);
 void add_report(Session& session);
+void add_alerts(Session& session);
+void add_silence(Session& session);
 
 // Planning.
 void add_plan(Session& session);

@@ -8,6 +8,8 @@ int main(int argc, char** argv) {
   // Measuring.
   add_nodes(session);
   add_report(session);
+  add_alerts(session);
+  add_silence(session);
 
   // Planning.
   add_plan(session);

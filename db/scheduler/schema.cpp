@@ -2,6 +2,7 @@
 
 #include <array>
 
+#include "db/alerts/alert_store.hpp"
 #include "db/journal/tables.hpp"
 
 namespace blomers::db {
@@ -48,7 +49,7 @@ constexpr std::string_view access_tables = R"sql(
   );
 )sql";
 
-constexpr std::array scheduler_migrations{network_map_tables, access_tables, journal_tables};
+constexpr std::array scheduler_migrations{network_map_tables, access_tables, journal_tables, alert_tables};
 
 }  // namespace
 

@@ -1,0 +1,1 @@
+blomers_benchmark(alerts blomers::alerts blomers::forecast)

@@ -1,0 +1,1 @@
+blomers_library(alert_db PUBLIC blomers::sqlite)

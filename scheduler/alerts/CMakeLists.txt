@@ -1,0 +1,1 @@
+blomers_library(alerts PUBLIC blomers::settings blomers::wire)

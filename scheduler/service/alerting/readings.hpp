@@ -1,0 +1,17 @@
+// The roster and the plan as the rules for alerts read them.
+#pragma once
+
+#include <vector>
+
+#include "scheduler/alerts/readings.hpp"
+#include "scheduler/pool/roster.hpp"
+#include "scheduler/queue/schedule.hpp"
+
+namespace blomers::service {
+
+/// Without the drained nodes, which someone is already working on.
+std::vector<alerts::NodeReading> node_readings(const pool::Roster& roster, const queue::Schedule& schedule);
+
+std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule);
+
+}  // namespace blomers::service

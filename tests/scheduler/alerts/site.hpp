@@ -1,0 +1,44 @@
+// A site whose readings a test sets, examined on a clock of its own.
+#pragma once
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <functional>
+
+#include "scheduler/alerts/board.hpp"
+#include "scheduler/alerts/examiner.hpp"
+
+namespace blomers::alerts {
+
+struct Site {
+  explicit Site(int node_count = 1) {
+    for (int number = 1; number <= node_count; ++number)
+      nodes.push_back({fmt::format("n{}", number), "lyon"});
+  }
+
+  /// Gives what people were told meanwhile, each as "ID headline". `change` runs before each round.
+  std::vector<std::string> pass(
+      Seconds span, const std::function<void()>& change = [] {}) {
+    std::vector<std::string> told;
+    for (const Instant end = clock.monotonic() + span; clock.monotonic() < end; clock.advance(interval)) {
+      change();
+      const std::vector<Symptom> symptoms = examiner.examine(nodes, jobs, rules, clock.monotonic());
+      for (const auto& [alert, news] : board->update(symptoms, silences, rules)) {
+        if (news) told.push_back(fmt::format("{} {}", alert.id, headline(alert)));
+      }
+    }
+    return told;
+  }
+
+  ManualClock clock;
+  Seconds interval{5};
+  Rules rules;
+  std::vector<NodeReading> nodes;
+  std::vector<JobReading> jobs;
+  std::vector<Silence> silences;
+  Examiner examiner;
+  std::optional<Board> board{std::in_place, clock, std::vector<Alert>{}};
+};
+
+}  // namespace blomers::alerts
