@@ -4,6 +4,7 @@
 
 #include "core/arguments/command_line.hpp"
 #include "core/log.hpp"
+#include "scheduler/service/outlets/outlets.hpp"
 #include "scheduler/service/service.hpp"
 #include "wire/supervisor.hpp"
 
@@ -32,6 +33,7 @@ ExitStatus serve(const Options& options) {
   }
   wire::EventLoop loop;
   loop.stop_on_signals();
+  Outlets outlets(system_clock());
   std::optional<Service> service;
   loop.on_signal(SIGHUP, [&] {
     try {
@@ -42,6 +44,7 @@ ExitStatus serve(const Options& options) {
     }
   });
   service.emplace(loop, system_clock(), std::move(settings));
+  service->alerting().set_outlet(std::bind_front(&Outlets::send, &outlets));
   const wire::Supervisor supervisor(loop);
   loop.run();
   return ExitStatus::done;

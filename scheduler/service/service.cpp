@@ -40,6 +40,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       planning_(loop, clock, book_, pool_, settings_.planning),
       job_methods_(methods_, loop, clock, book_, planning_, pool_),
       plan_methods_(methods_, clock, planning_),
+      alerting_(methods_, loop, clock, database_, ledger_, pool_, planning_, settings_.alerts),
       access_methods_(methods_, clock, database_, ledger_, authority_, gatekeeper_,
                       {.joined = [this](const std::string& key) { node_methods_.welcome(key); },
                        .revoked = [this](const std::string& key) { node_methods_.expel(key); }}),
@@ -65,6 +66,7 @@ void Service::reconfigure(Settings settings) {
   settings_ = std::move(settings);
   gatekeeper_.configure(settings_.access);
   planning_.configure(settings_.planning);
+  alerting_.configure(settings_.alerts);
   apply_pool_settings();
   do_upkeep();
   ledger_.commit({.write = [this] {

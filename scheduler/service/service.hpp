@@ -2,6 +2,7 @@
 #pragma once
 
 #include "scheduler/service/access/access_methods.hpp"
+#include "scheduler/service/alerting/alerting.hpp"
 #include "scheduler/service/jobs/job_methods.hpp"
 #include "scheduler/service/jobs/plan_methods.hpp"
 #include "scheduler/service/node_methods.hpp"
@@ -21,6 +22,7 @@ class Service {
 
   wire::Endpoint control_socket() const;
   pool::LivePool& pool() { return pool_; }
+  Alerting& alerting() { return alerting_; }
 
  private:
   void apply_pool_settings();
@@ -43,6 +45,7 @@ class Service {
   Planning planning_;
   JobMethods job_methods_;
   PlanMethods plan_methods_;
+  Alerting alerting_;
   AccessMethods access_methods_;
   NodeMethods node_methods_;
   wire::Server server_;

@@ -37,7 +37,7 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
   const auto key = [](const char* name, std::function<void(Text)> read) {
     return settings::Key{.name = name, .read = std::move(read)};
   };
-  return {
+  std::vector<settings::Key> keys{
       key("listen", [&s](Text text) { s.listen = wire::Endpoint::parse(text, wire::scheduler_port); }),
       key("state_dir", [&s, folder](Text text) { s.state_dir = std::filesystem::absolute(folder / text); }),
       key("site", [&s](Text text) { s.site = text; }),
@@ -64,6 +64,8 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
       key("access.certificate_lifetime",
           [&s](Text text) { s.access.certificate_lifetime = read_duration(text, Seconds{5}, century / 10); }),
   };
+  std::ranges::move(alerts::keys_of(s.alerts), std::back_inserter(keys));
+  return keys;
 }
 
 }  // namespace
@@ -74,8 +76,10 @@ Settings load_settings(const std::filesystem::path& file, const std::vector<sett
   if (!file.empty()) {
     const settings::File content = settings::read_settings(file);
     for (const settings::Section& section : content.sections) {
-      throw InputError(section.where,
-                       "the scheduler has no list of tables called " + in_quotes(section.name));
+      if (section.name != "threshold")
+        throw InputError(section.where,
+                         "the scheduler has no list of tables called " + in_quotes(section.name));
+      alerts::add_threshold(loaded.alerts.rules, section);
     }
     settings::apply_settings(keys_of(loaded, file.parent_path()), content.settings);
   }

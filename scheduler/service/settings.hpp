@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/settings/file.hpp"
+#include "scheduler/alerts/rules.hpp"
 #include "scheduler/service/access/gatekeeper.hpp"
 #include "scheduler/service/jobs/planning.hpp"
 #include "wire/endpoint.hpp"
@@ -25,6 +26,7 @@ struct Settings {
   Seconds keep_audit{365 * 86400};
   PlanningSettings planning;
   AccessSettings access;
+  alerts::Settings alerts;
 };
 
 /// The defaults, then `file` unless it is empty, then `flags`. Throws an InputError with the file,

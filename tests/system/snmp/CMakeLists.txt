@@ -1,1 +1,1 @@
-blomers_tests(system-snmp blomers::snmp PROGRAMS blomers-agent)
+blomers_tests(system-snmp blomers::snmp blomers::test_services PROGRAMS blomers blomers-agent blomers-scheduler)
