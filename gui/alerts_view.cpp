@@ -57,7 +57,7 @@ void AlertsView::show_state() {
   const Access& access = session().access();
   silence_->setEnabled(access.online() && selected_alert() != nullptr);
   lift_->setEnabled(access.online() && !silence_table_->selected_key().isEmpty());
-  no_silences_->say(silence_rows_.rowCount() == 0 ? "Nothing is silenced." : "");
+  no_silences_->say(alerts_ && alerts_->silences.empty() ? "Nothing is silenced." : "");
   if (access.address.direct()) {
     no_alerts_->say("Alerts are raised by a scheduler.\n\nFile > Connect opens one.");
   } else if (access.online() && !fault_.isEmpty()) {

@@ -2,52 +2,69 @@
 #include <QFileDialog>
 #include <QMessageBox>
 
-#include "core/error.hpp"
-#include "core/file.hpp"
-#include "core/token.hpp"
 #include "gui/schedule_view.hpp"
 
 namespace blomers::gui {
 
 void ScheduleView::ask_for_job_file() {
-  const QString path =
-      QFileDialog::getOpenFileName(this, "Open a job file", {}, "Job files (*.xml *.json);;All files (*)");
+  const QString path = QFileDialog::getOpenFileName(
+      this, "Open a job file", {},
+      "Job files (*.xml *.json *.dag *.sub *.submit *.jsdl *.dax);;All files (*)");
   if (!path.isEmpty()) open_job_file(path);
 }
 
-void ScheduleView::open_job_file(const QString& path) {
-  constexpr Bytes largest = mebibytes(24);  // once it is escaped, it must fit one message
+void ScheduleView::open_job_file(QString path) {
   discard_preview();
-  try {
-    file_ = {QFileInfo(path).fileName(), read_text_file(QFile::encodeName(path).toStdString(), largest),
-             random_token()};
-    request_preview();
-  } catch (const Error& fault) {
-    show_preview_state(to_qt(fault.what()), Tone::bad);
-  }
+  path_ = std::move(path);
+  awaiting_file_ = true;
+  show_preview_state("Reading " + file_name() + "…", Tone::plain);
+  session().open_job_file(path_, [this, opening = openings_](Answer<JobFile> file) {
+    if (opening != openings_) return;
+    awaiting_file_ = false;
+    file_ = std::move(file.value);
+    file_ ? request_preview() : show_preview_state(file.error, Tone::bad);
+  });
+}
+
+QString ScheduleView::file_name() const {
+  return QFileInfo(path_).fileName();
+}
+
+void ScheduleView::carry_file_over() {
+  if (!file_) return awaiting_file_ ? open_job_file(path_) : discard_preview();
+  preview_.reset();
+  request_preview();
 }
 
 void ScheduleView::request_preview() {
   preview_due_ = !session().access().online();
   awaiting_file_ = !preview_due_;
-  show_preview_state("Planning " + file_->name + (preview_due_ ? " as soon as there is a connection…" : "…"),
+  show_preview_state("Planning " + file_name() + (preview_due_ ? " as soon as there is a connection…" : "…"),
                      Tone::plain);
   if (preview_due_) return;
-  session().preview(*file_, [this, key = file_->key](Answer<Preview> answer) {
-    if (!file_ || file_->key != key) return;
+  session().preview(*file_, [this, opening = openings_](Answer<Preview> answer) {
+    if (opening != openings_) return;
     awaiting_file_ = false;
-    if (!answer.value) return show_preview_state("No preview: " + answer.error, Tone::bad);
-    preview_ = std::move(answer.value);
-    fitted_ = true;
-    gantt_->emphasise(preview_->jobs);
-    take_plan();
-    if (!preview_->plan->unplaced.empty()) lists_->setCurrentWidget(unplaced_table_);
-    const QString refusal = session().access().refusal(wire::Role::submitter, "submit jobs");
-    show_preview_state(
-        QString("Preview of %1: its %2 in colour, the queue in grey. Nothing is submitted yet. %3")
-            .arg(file_->name, counted(preview_->jobs.size(), "job"), refusal),
-        Tone::plain);
+    answer.value ? take_preview(std::move(*answer.value))
+                 : show_preview_state("No preview: " + answer.error, Tone::bad);
   });
+}
+
+void ScheduleView::take_preview(Preview preview) {
+  constexpr qsizetype most_notes = 3;
+  preview_ = std::move(preview);
+  fitted_ = true;
+  gantt_->emphasise(preview_->jobs);
+  take_plan();
+  if (!preview_->plan->unplaced.empty()) lists_->setCurrentWidget(unplaced_table_);
+  QStringList lines{
+      QString("Preview of %1: its %2 in colour, the queue in grey. Nothing is submitted yet. %3")
+          .arg(file_name(), counted(preview_->jobs.size(), "job"),
+               session().access().refusal(wire::Role::submitter, "submit jobs"))};
+  lines << file_->notes.mid(0, most_notes);
+  if (file_->notes.size() > most_notes)
+    lines << QString("\"blomers plan\" lists all %1 warnings.").arg(file_->notes.size());
+  show_preview_state(lines.join('\n'), file_->notes.isEmpty() ? Tone::plain : Tone::warning);
 }
 
 void ScheduleView::show_preview_state(const QString& text, Tone tone) {
@@ -65,10 +82,10 @@ void ScheduleView::submit() {
       !refusal.isEmpty())
     return show_preview_state(refusal, Tone::warning);
   awaiting_file_ = true;
-  show_preview_state("Submitting " + file_->name + "…", Tone::plain);
-  session().submit(*file_, [this, key = file_->key](const Answer<QStringList>& accepted) {
+  show_preview_state("Submitting " + file_name() + "…", Tone::plain);
+  session().submit(*file_, [this, opening = openings_](const Answer<QStringList>& accepted) {
     session().refresh();
-    if (!file_ || file_->key != key) return;
+    if (opening != openings_) return;
     awaiting_file_ = false;
     if (!accepted.value)
       return show_preview_state(
@@ -82,6 +99,8 @@ void ScheduleView::submit() {
 }
 
 void ScheduleView::discard_preview() {
+  ++openings_;
+  path_.clear();
   file_.reset();
   preview_.reset();
   preview_due_ = awaiting_file_ = false;

@@ -31,7 +31,7 @@ ScheduleView::ScheduleView(Session& session) : View(session) {
   connect(discard_, &QPushButton::clicked, this, &ScheduleView::discard_preview);
   connect(cancel_, &QPushButton::clicked, this, [this] { change_selected_job("cancel"); });
   connect(&session, &Session::opened, this, [this] {
-    discard_preview();
+    carry_file_over();
     explain({}, {}, {});
   });
   connect(&session, &Session::plan_changed, this, [this] {

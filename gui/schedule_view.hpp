@@ -19,7 +19,7 @@ class ScheduleView : public View {
   // In schedule_actions.cpp.
   void ask_for_job_file();
   /// Previews the plan with the file's jobs, as soon as there is a connection.
-  void open_job_file(const QString& path);
+  void open_job_file(QString path);
   void submit();
   void discard_preview();
   /// `verb` is "cancel", "hold", "release" or "retry". It asks before it cancels.
@@ -48,7 +48,11 @@ class ScheduleView : public View {
   const QueuedJob* selected_job() const;
 
   void change_job(const QString& verb, qint64 job);
+  QString file_name() const;
+  /// To another address, such as one where the user may submit it.
+  void carry_file_over();
   void request_preview();
+  void take_preview(Preview preview);
   void show_preview_state(const QString& text, Tone tone);
 
   TaskPages tasks_{session()};
@@ -59,10 +63,12 @@ class ScheduleView : public View {
   TableModel unplaced_{unplaced_titles()};
   SortedTable sorted_jobs_{jobs_};
   SortedTable sorted_unplaced_{unplaced_};
+  QString path_;      ///< of the job file; empty if none is open
+  int openings_ = 0;  ///< counts the files discarded, whose answers no longer matter
   std::optional<JobFile> file_;
   std::optional<Preview> preview_;
   bool preview_due_ = false;
-  bool awaiting_file_ = false;  ///< its preview or its submission
+  bool awaiting_file_ = false;  ///< its reading, its preview or its submission
   int questions_ = 0;           ///< only the answer to the latest is shown
 
   QComboBox* grouping_ = make_choice("grouping", {"By node", "By job"});

@@ -138,11 +138,17 @@ void TimeChart::draw_legend(QPainter& painter) const {
   const int room = beside ? (height() - 8) / line() : count;
   QRectF slot = beside ? QRectF(left, 6, width() - left - 8, line())
                        : QRectF(left, line() + 8, (width() - left) / count - 10, line());
+  // Where names and values do not both fit, the values are left to the tooltip.
+  const int value_width = fontMetrics().horizontalAdvance(plot_.unit == Unit::share ? "00.0%" : "00.0 MiB/s");
+  const bool with_values = std::ranges::all_of(plot_.curves, [&](const Curve& curve) {
+    return std::min(fontMetrics().horizontalAdvance(curve.label), line() * 8) + value_width + 28 <=
+           slot.width();
+  });
   for (int index = 0; index < count; ++index) {
     if (index + 1 == room && count > room)
-      return write(painter, slot, QString("%1 more in the tooltip").arg(count - index), ink(palette(), 0.6));
+      return write(painter, slot, QString("and %1 more").arg(count - index), ink(palette(), 0.6));
     const Curve& curve = plot_.curves[index];
-    const QString value = value_text(curve);
+    const QString value = with_values ? value_text(curve) : QString();
     QPen pen = pen_of(curve);
     pen.setWidth(2);
     painter.setPen(pen);

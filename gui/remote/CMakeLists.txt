@@ -1,1 +1,1 @@
-blomers_qt_library(gui_remote PUBLIC blomers::gui_model PRIVATE blomers::wire blomers::formats blomers::explain)
+blomers_qt_library(gui_remote PUBLIC blomers::gui_model PRIVATE blomers::wire blomers::foreign blomers::explain)

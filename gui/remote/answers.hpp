@@ -32,12 +32,6 @@ struct NodeDetail {
   static QStringList software_titles() { return {"Package", "Version", "Origin"}; }
 };
 
-struct JobFile {
-  QString name;
-  std::string text;
-  std::string key;  ///< makes a second submission of the same opened file queue nothing
-};
-
 struct Preview {
   SharedPlan plan;
   QStringList jobs;  ///< those that the file adds

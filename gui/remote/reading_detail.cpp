@@ -12,6 +12,10 @@ class Facts {
  public:
   explicit Facts(const Json& object) : object_(object) {}
 
+  Facts& add(const QString& fact) {
+    if (!fact.isEmpty()) known_ << fact;
+    return *this;
+  }
   Facts& text(std::string_view key) { return add(text_in(object_, key)); }
   Facts& flag(std::string_view key, const QString& words) {
     return add(member(object_, key) == true ? words : "");
@@ -32,11 +36,6 @@ class Facts {
   }
 
  private:
-  Facts& add(const QString& fact) {
-    if (!fact.isEmpty()) known_ << fact;
-    return *this;
-  }
-
   const Json& object_;
   QStringList known_;
 };
@@ -61,7 +60,7 @@ std::vector<Row> hardware_rows(const Json& reports) {
       .into(rows, "Memory", "");
   for (const Json& link : list_in(member(reports, "network"), "items")) {
     Facts(link)
-        .text("state")
+        .add(member(link, "state") == "unknown" ? "" : text_in(link, "state"))
         .flag("loopback", "loopback")
         .number("speed_bytes_per_second", Unit::bytes_per_second, "up to %1")
         .number("receive_bytes_per_second", Unit::bytes_per_second, "%1 in")

@@ -18,6 +18,7 @@
 #include "gui/model/schedule.hpp"
 #include "gui/model/settings_model.hpp"
 #include "gui/remote/answers.hpp"
+#include "gui/remote/job_file.hpp"
 
 namespace blomers::gui {
 
@@ -62,6 +63,7 @@ class Session : public QObject {
   void fetch_settings(const QString& node, Reply<std::vector<Setting>> reply);
   void change_settings(const QString& node, const SettingChanges& changes, Reply<std::vector<Setting>> reply);
 
+  void open_job_file(const QString& path, Reply<JobFile> reply);
   void preview(const JobFile& file, Reply<Preview> reply);
   /// Gives the names of the accepted jobs.
   void submit(const JobFile& file, Reply<QStringList> reply);
@@ -117,7 +119,7 @@ class Session : public QObject {
   int generation_ = 0;             ///< counts the addresses opened
   QTimer poll_timer_;
   std::unique_ptr<NetworkThread> network_;
-  QThreadPool file_readers_;  ///< a task's output may be on a slow network file system
+  QThreadPool file_readers_;  ///< job files and tasks' output may be on a slow network file system
 };
 
 }  // namespace blomers::gui

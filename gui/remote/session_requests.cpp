@@ -39,10 +39,6 @@ std::string pattern_for(QString name) {
   return name.toStdString();
 }
 
-Json job_file_params(const JobFile& file) {
-  return {{"text", file.text}, {"file", file.name.toStdString()}};
-}
-
 }  // namespace
 
 void Session::find_software(const QString& wanted, Reply<QSet<QString>> reply) {
@@ -92,12 +88,23 @@ void Session::change_settings(const QString& node, const SettingChanges& changes
   ask(node, "settings.set", {{"settings", settings}}, read_settings, std::move(reply));
 }
 
+void Session::open_job_file(const QString& path, Reply<JobFile> reply) {
+  file_readers_.start([path, now = clock_.utc(), deliver = on_this_thread(std::move(reply))] {
+    try {
+      deliver({read_job_file(path, now)});
+    } catch (const std::exception& fault) {
+      deliver({.error = to_qt(fault.what())});
+    }
+  });
+}
+
 void Session::preview(const JobFile& file, Reply<Preview> reply) {
-  ask({}, "plan.preview", job_file_params(file), read_preview, std::move(reply));
+  ask({}, "plan.preview", *file.params, read_preview, std::move(reply));
 }
 
 void Session::submit(const JobFile& file, Reply<QStringList> reply) {
-  Json params = job_file_params(file);
+  Json params = *file.params;
+  params["directory"] = file.folder;
   params["key"] = file.key;
   const auto read_names = [](const Json& result) {
     QStringList names;

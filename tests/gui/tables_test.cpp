@@ -8,6 +8,7 @@
 #include "gui/model/access.hpp"
 #include "gui/model/heat_layout.hpp"
 #include "gui/model/pool_model.hpp"
+#include "gui/remote/job_file.hpp"
 #include "gui/remote/reading.hpp"
 #include "tests/support/folder.hpp"
 
@@ -142,6 +143,33 @@ TEST(Community, DrawsThisSiteAndItsPartnersFirst) {
   EXPECT_EQ(flows_of(community)[0].label(), "1 job under way, 1 done");
   EXPECT_EQ(nearest_sites(community, 2).back().name, "far");
   EXPECT_EQ(summarise(community), "3 sites, 1 job away from home; 3 promises kept, 1 broken");
+}
+
+TEST(JobFile, FindsWhatItNamesInItsOwnFolder) {
+  const test::ScratchFolder folder;
+  folder.write("a.scan", "");
+  folder.write("step.sub", "executable = /bin/true\nqueue\n");
+  const auto open = [&](const std::string& name, std::string_view text) {
+    return read_job_file(to_qt(folder.write(name, text)), Timestamp{});
+  };
+  const JobFile sweep = open("sweep.xml", R"(<jobs><job name="j"><task name="t" estimate="1s">
+    <sweep name="F" files="*.scan"/><command>wc "$F"</command></task></job></jobs>)");
+  EXPECT_NE(dump_json(sweep.params->at("jobs")).find(R"("a.scan")"), std::string::npos);
+  EXPECT_EQ(sweep.folder, std::string(folder.path()));
+  EXPECT_EQ(open("steps.dag", "JOB one step.sub\n").params->at("jobs").size(), 1);
+  EXPECT_THROW(open("steps.dag", "JOB one missing.sub\n"), InputError);
+}
+
+TEST(Alerts, CountOnlyThoseThatFireUnsilenced) {
+  const Alerts all = read_alerts(parse_json(R"({"alerts": [
+    {"id": 3, "severity": "critical", "subject": "n1", "message": "full", "also": ["filling"]},
+    {"id": 2, "silenced": true}, {"id": 1, "ended": "2026-01-01T00:00:00Z"}]})"));
+  TableModel table(alert_titles());
+  const QAbstractItemModelTester tester(&table, fatal);
+  table.replace(alert_rows(all, 0));
+  EXPECT_EQ(column_of(table, 0), "✕ critical|silenced|resolved");
+  EXPECT_EQ(column_of(table, 5), "full; filling||");
+  EXPECT_EQ(std::ranges::count_if(all.alerts, &Alert::needs_attention), 1);
 }
 
 TEST(Access, SaysWhyADeedIsRefused) {

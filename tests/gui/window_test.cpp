@@ -70,13 +70,15 @@ TEST_F(Desktop, StaysUsableWhileTheSchedulerHangs) {
 
 TEST_F(Desktop, PreviewsSubmitsExplainsAndCancelsAJob) {
   SmallPool pool;
-  connect_to(pool.scheduler.socket());
+  connect_to(pool.scheduler.address());
   press(Qt::Key_3);
   EXPECT_TRUE(shows("Gantt chart notice", "No work is planned"));
   window().schedule().open_job_file(to_qt(home().write("bad.xml", "<jobs>\n<jbo/></jobs>")));
   EXPECT_TRUE(shows("preview", "bad.xml:2"));
 
   window().schedule().open_job_file(to_qt(home().write("film.xml", film_job)));
+  ASSERT_TRUE(shows("preview", "you need the role submitter"));
+  connect_to(pool.scheduler.socket());
   ASSERT_TRUE(shows("preview", "Nothing is submitted yet"));
   EXPECT_TRUE(shows("unplaced", "<b>film|bake|1|"));
   EXPECT_EQ(pool.scheduler.job_state("<b>film"), "");

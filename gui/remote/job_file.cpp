@@ -1,0 +1,42 @@
+#include "gui/remote/job_file.hpp"
+
+#include <QFile>
+
+#include "core/file.hpp"
+#include "core/json.hpp"
+#include "core/token.hpp"
+#include "gui/model/wording.hpp"
+#include "scheduler/formats/foreign/import.hpp"
+
+namespace blomers::gui {
+namespace {
+
+/// A window's own current folder means nothing to its user.
+foreign::Surroundings surroundings_in(const std::filesystem::path& folder) {
+  const foreign::Surroundings own = foreign::own_surroundings();
+  return {
+      [=](const std::string& path) { return own.read(folder / path); },
+      [=](const std::string& pattern, const std::string& below) { return own.find(pattern, folder / below); },
+      own.variable};
+}
+
+}  // namespace
+
+JobFile read_job_file(const QString& path, Timestamp now) {
+  constexpr Bytes largest = mebibytes(24);  // once it is escaped, it must fit one message
+  const std::filesystem::path file = std::filesystem::absolute(QFile::encodeName(path).toStdString());
+  const std::string text = read_text_file(file, largest);
+  const foreign::Import read =
+      foreign::read_job_file(text, file.filename(), now, surroundings_in(file.parent_path()));
+  Json params{{"file", file.filename()}};
+  if (read.self_contained) {
+    params["text"] = text;
+  } else {
+    for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
+  }
+  JobFile opened{std::make_shared<const Json>(std::move(params)), file.parent_path(), random_token()};
+  for (const std::string& note : read.notes) opened.notes << to_qt(note);
+  return opened;
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,22 @@
+// A job file as it goes to the scheduler: read as "blomers submit" would read it in the file's folder.
+#pragma once
+
+#include <QStringList>
+#include <memory>
+
+#include "core/clock.hpp"
+#include "core/json_fwd.hpp"
+
+namespace blomers::gui {
+
+struct JobFile {
+  std::shared_ptr<const Json> params;  ///< its name, and its text or jobs
+  std::string folder;                  ///< in which their commands start
+  std::string key;                     ///< makes a second submission queue nothing
+  QStringList notes;                   ///< what of a foreign format is not carried over
+};
+
+/// Reads the files that it names too, so it may be slow. Throws an Error with the file, line and cause.
+JobFile read_job_file(const QString& path, Timestamp now);
+
+}  // namespace blomers::gui
