@@ -10,6 +10,7 @@ void add_nodes(Session& session);
 void add_report(Session& session);
 void add_alerts(Session& session);
 void add_silence(Session& session);
+void add_forecast(Session& session);
 
 // Planning.
 void add_plan(Session& session);

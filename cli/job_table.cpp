@@ -20,6 +20,14 @@ std::string end_of_job(const Json& job) {
                            : format_local_time(end);
 }
 
+/// The time to the cautious end.
+std::string caution_on_job(const Json& job) {
+  const auto cautious = optional_member<double>(job, "cautious_end");
+  if (!cautious) return "-";
+  return "in " +
+         format_duration(Seconds{std::max(0.0, std::ceil(*cautious - unix_seconds(system_clock().utc())))});
+}
+
 std::string remark_on_job(const Json& job) {
   if (const int unplaced = job.value("unplaced", 0); unplaced > 0)
     return fmt::format("{} unplaced", unplaced);
@@ -29,13 +37,14 @@ std::string remark_on_job(const Json& job) {
 }  // namespace
 
 std::string job_table(const Json& jobs) {
-  Table table({">ID", "JOB", "USER", "STATE", ">DONE", "END", ""});
+  Table table({">ID", "JOB", "USER", "STATE", ">DONE", "END", "CAUTIOUS", ""});
   bool needs_explaining = false;
   for (const Json& job : jobs) {
     const std::string done =
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
     table.add({dump_json(member(job, "id")), job.value("name", ""), job.value("user", ""),
-               job.value("state", "accepted"), done, end_of_job(job), remark_on_job(job)});
+               job.value("state", "accepted"), done, end_of_job(job), caution_on_job(job),
+               remark_on_job(job)});
     needs_explaining |= !job.contains("ended") && !remark_on_job(job).empty();
   }
   if (table.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";

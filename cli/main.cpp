@@ -10,6 +10,7 @@ int main(int argc, char** argv) {
   add_report(session);
   add_alerts(session);
   add_silence(session);
+  add_forecast(session);
 
   // Planning.
   add_plan(session);

@@ -5,12 +5,12 @@
 
 namespace blomers::forecast {
 namespace {
-constexpr int max_trials = 336;
+constexpr int max_trials = 336;  ///< a week of them, for an hour's horizon
 constexpr double lasting_memory = 0.99;
 constexpr double recent_memory = 0.75;
-constexpr double recent_share = 0.3;
-constexpr double sharpness = 6;
-constexpr double trimmed = 0.25;
+constexpr double recent_share = 0.15;
+constexpr double sharpness = 6;   ///< a weight falls with this power of the error
+constexpr double trimmed = 0.25;  ///< of the votes, at each end
 constexpr double tail = 0.05;
 
 struct Vote {
@@ -126,8 +126,10 @@ void Ensemble::calibrate() {
 
 Band Ensemble::predict(Target target) const {
   const Trial trial = attempt(past_.size(), target);
-  return {trial.combined - std::max(below_ * trial.scale, least_margin_), trial.combined,
-          trial.combined + std::max(above_ * trial.scale, least_margin_)};
+  // Slots have seven digits, and a constant series must still lie within its interval.
+  const double least = std::max(least_margin_, 1e-6 * std::abs(trial.combined));
+  return {trial.combined - std::max(below_ * trial.scale, least), trial.combined,
+          trial.combined + std::max(above_ * trial.scale, least)};
 }
 
 }  // namespace blomers::forecast

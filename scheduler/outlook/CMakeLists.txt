@@ -1,1 +1,1 @@
-blomers_library(outlook PUBLIC blomers::forecast blomers::model)
+blomers_library(outlook PUBLIC blomers::forecast blomers::model blomers::runtimes)

@@ -1,1 +1,1 @@
-blomers_library(pool PUBLIC blomers::model blomers::wire blomers::scheduler_db)
+blomers_library(pool PUBLIC blomers::model blomers::outlook blomers::wire blomers::scheduler_db)

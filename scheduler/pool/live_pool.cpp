@@ -48,6 +48,8 @@ LivePool::~LivePool() {
 void LivePool::capacity_changed(Change change) {
   snapshot_.reset();
   on_capacity_change_(change);
+  if (change != Change::membership) return;
+  for (const auto& observer : observers_) observer();
 }
 
 void LivePool::save_changes() {
@@ -74,9 +76,48 @@ void LivePool::set_file(std::shared_ptr<const model::PoolFile> file) {
   capacity_changed(Change::membership);
 }
 
+std::optional<double> LivePool::stated_speed(std::string_view node) const {
+  const auto entry = entries_.find(node);
+  return entry != entries_.end() ? entry->second->speed : std::nullopt;
+}
+
+void LivePool::set_ceiling(double ceiling) {
+  if (std::exchange(ceiling_, ceiling) != ceiling) set_file(file_);
+}
+
+void LivePool::set_outlook(const std::string& id, std::shared_ptr<const outlook::Outlook> outlook) {
+  outlooks_.erase(id);
+  if (outlook) outlooks_.emplace(id, std::move(outlook));
+}
+
+void LivePool::set_learner(runtimes::Learner learner) {
+  learner_ = std::move(learner);
+  learned_.reset();
+  set_file(file_);
+}
+
+void LivePool::learn(const runtimes::Run& run) {
+  learner_.learn(run);
+  learned_.reset();
+  snapshot_.reset();
+  if (const LiveNode* node = roster_.find(run.node)) node->listing.clear();
+}
+
 std::shared_ptr<const Snapshot> LivePool::snapshot() {
-  if (!snapshot_) snapshot_ = std::make_shared<const Snapshot>(Snapshot{roster_.snapshot(), file_});
-  return snapshot_;
+  if (snapshot_) return snapshot_;
+  if (!learned_) learned_ = std::make_shared<const runtimes::Learner>(learner_);
+  Snapshot made{roster_.snapshot(), file_, learned_, ceiling_};
+  for (const auto& [id, outlook] : outlooks_) {
+    const LiveNode* node = roster_.find(id);
+    if (node == nullptr || !node->capacity) continue;
+    // Where our tasks and others' crowd each other now, the plan must see how slowly ours really run.
+    const double load = node->capacity->busy_cores + node->own_use.cores;
+    if (node->own_use.cores > 0.1 && node->capacity->busy_cores > 0 &&
+        load > 0.95 * node->capacity->total.cores)
+      continue;
+    std::ranges::lower_bound(made.nodes, node->name, {}, &NodeSnapshot::name)->outlook = outlook;
+  }
+  return snapshot_ = std::make_shared<const Snapshot>(std::move(made));
 }
 
 const std::string& LivePool::listing_of(const LiveNode& node) const {
@@ -86,7 +127,9 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
   if (const auto entry = entries_.find(node.name); entry != entries_.end()) {
     alone.file = std::make_shared<const model::PoolFile>(model::PoolFile{.nodes = {*entry->second}});
   }
-  const model::Node planned = make_pool(alone, {}).nodes.front();
+  alone.ceiling = ceiling_;
+  model::Node planned = make_pool(alone, {}).nodes.front();
+  if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
 
   Json json = to_json(node.measures, [&](const std::string& resource) {
     const auto endpoint = node.endpoints.find(resource);

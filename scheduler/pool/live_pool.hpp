@@ -29,6 +29,19 @@ class LivePool {
   AgentLinks& links() { return links_; }
 
   void set_file(std::shared_ptr<const model::PoolFile> file);
+  /// The speed that the file gives a node, which overrides what is learned.
+  std::optional<double> stated_speed(std::string_view node) const;
+  void set_ceiling(double ceiling);
+  /// By node ID; null takes it away. Plans see it from the next change on, or after `replan`.
+  void set_outlook(const std::string& id, std::shared_ptr<const outlook::Outlook> outlook);
+  bool has_outlooks() const { return !outlooks_.empty(); }
+  const runtimes::Learner& learner() const { return learner_; }
+  void set_learner(runtimes::Learner learner);
+  void learn(const runtimes::Run& run);
+  void replan() { capacity_changed(Change::drift); }
+  /// Calls back when a node has come, gone, or begun or ceased to take work.
+  void observe_members(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
+
   /// Cheap while nothing changes.
   std::shared_ptr<const Snapshot> snapshot();
 
@@ -44,6 +57,11 @@ class LivePool {
   std::function<void(Change)> on_capacity_change_;
   std::shared_ptr<const model::PoolFile> file_;
   std::map<std::string, const model::NodeEntry*, std::less<>> entries_;
+  std::map<std::string, std::shared_ptr<const outlook::Outlook>> outlooks_;
+  runtimes::Learner learner_;
+  double ceiling_ = 1;
+  std::vector<std::function<void()>> observers_;
+  std::shared_ptr<const runtimes::Learner> learned_;  ///< a copy for snapshots; null once it is behind
   std::shared_ptr<const Snapshot> snapshot_;
   std::map<std::string, db::MappedNode> unsaved_;  ///< what agents announced, which they would announce again
   wire::Timer save_;

@@ -3,6 +3,8 @@
 #include <map>
 #include <set>
 
+#include "scheduler/outlook/windows.hpp"
+
 namespace blomers::pool {
 namespace {
 
@@ -47,15 +49,38 @@ class SoftwareExcerpts {
       known_;
 };
 
+/// A node on which others will never leave a whole core is planned as one slow core, unless there is a
+/// ceiling.
+void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::optional<Timestamp> origin,
+                      double ceiling) {
+  const double busy = measured.capacity.busy_cores;
+  const model::Sizes present = node.used_by_others;
+  if (origin && measured.outlook) {
+    outlook::lay_out(node, *measured.outlook, {*origin, busy}, ceiling);
+    if (node.total.cores - node.used_by_others.cores > outlook::free_cores(node.total.cores, busy, ceiling))
+      return;
+  } else if (ceiling < 1) {
+    outlook::lay_out(node, {}, {.busy_cores = busy}, ceiling);
+  }
+  if (ceiling < 1) return;
+  if (node.used_by_others.cores == node.total.cores) {
+    node.used_by_others = present;
+    node.outlook.clear();
+  }
+  node.speed *= measured.capacity.speed_factor();
+}
+
 }  // namespace
 
-model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs) {
+model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
+                      std::optional<Timestamp> origin) {
   SoftwareExcerpts software(software_named_by(jobs));
   model::Pool pool;
   pool.nodes.reserve(snapshot.nodes.size());
   for (const NodeSnapshot& node : snapshot.nodes) {
     pool.nodes.push_back({.name = node.name,
                           .site = node.site,
+                          .speed = snapshot.learner ? snapshot.learner->speed(node.name) : 1,
                           .total = node.capacity.total,
                           .used_by_others = node.capacity.used_by_others(),
                           .software = software.of(node.inventory.get()),
@@ -63,7 +88,8 @@ model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs
   }
   if (snapshot.file) model::lay_over(*snapshot.file, pool);
   for (std::size_t i = 0; i < pool.nodes.size(); ++i)
-    pool.nodes[i].speed *= snapshot.nodes[i].capacity.speed_factor();
+    allow_for_others(pool.nodes[i], snapshot.nodes[i], origin, snapshot.ceiling);
+  if (origin) outlook::make_room_for_long_tasks(pool, jobs, *origin);
   return pool;
 }
 

@@ -8,7 +8,9 @@
 
 #include "scheduler/model/job.hpp"
 #include "scheduler/model/pool.hpp"
+#include "scheduler/outlook/outlook.hpp"
 #include "scheduler/pool/capacity.hpp"
+#include "scheduler/runtimes/learner.hpp"
 
 namespace blomers::pool {
 
@@ -17,17 +19,21 @@ struct NodeSnapshot {
   std::string site;
   Capacity capacity;
   std::shared_ptr<const Inventory> inventory;
-  std::string unavailable;  ///< why it takes no new work, if so
+  std::string unavailable;                          ///< why it takes no new work, if so
+  std::shared_ptr<const outlook::Outlook> outlook;  ///< null if the present is all there is to go by
 };
 
 struct Snapshot {
   std::vector<NodeSnapshot> nodes;
   std::shared_ptr<const model::PoolFile>
       file;  ///< what the administrator wrote over the measures, if anything
+  std::shared_ptr<const runtimes::Learner> learner;  ///< of run times and speeds; null for none
+  double ceiling = 1;  ///< the share of a node's cores that our tasks and others' may use together
 };
 
 /// The pool to plan `jobs` on. Its nodes list only the software that those jobs name, so that nodes
-/// which agree on that share one list, and are matched once.
-model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs);
+/// which agree on that share one list, and are matched once. With an `origin`, they follow their outlooks.
+model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
+                      std::optional<Timestamp> origin = std::nullopt);
 
 }  // namespace blomers::pool

@@ -118,10 +118,9 @@ Fit::Prediction Fit::predict(const Parameters& parameters) const {
   row.reserve(points_.size());
   for (const Point& other : points_) row.push_back(level_variance + best_.signal * kernel(point, other));
   solve_lower(best_.factor, row);
-  const double unexplained =
-      level_variance + best_.signal * kernel(point, point) - dot(row.data(), row.data(), row.size());
-  return {centre_ + dot(row.data(), best_.whitened.data(), row.size()),
-          std::max(0.0, unexplained) + best_.noise};
+  const double prior = level_variance + best_.signal * kernel(point, point);
+  const double ignorance = std::max(0.0, prior - dot(row.data(), row.data(), row.size()));
+  return {centre_ + dot(row.data(), best_.whitened.data(), row.size()), ignorance + best_.noise, ignorance};
 }
 
 }  // namespace blomers::runtimes

@@ -16,6 +16,7 @@ class Fit {
   struct Prediction {
     double log_seconds = 0;
     double variance = 0;
+    double ignorance = 0;  ///< the part of the variance that more runs would take away
   };
 
   /// There must be a precedent, and their runs must outlive this.

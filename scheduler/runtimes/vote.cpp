@@ -6,11 +6,10 @@
 
 namespace blomers::runtimes {
 namespace {
+// A run's weight is one over its age in runs, times these where it differs from the work.
 constexpr double other_guess = 0.15;
 constexpr double other_cores = 0.3;
-constexpr double ageing = 1;
-constexpr double guess_weight = 0.02;
-constexpr double scaled = 0.5;
+constexpr double guess_weight = 0.02;  ///< of the user's own vote
 
 struct Ballot {
   double seconds = 0;
@@ -23,14 +22,13 @@ std::vector<Ballot> ballots_for(const Work& work, std::span<const Precedent> pre
   double age = 0;
   for (const auto& [run, seconds] : precedents) {
     const Work& then = run->work;
-    double weight = std::pow(++age, -ageing) * (then.cores == work.cores ? 1 : other_cores);
+    double weight = (then.cores == work.cores ? 1 : other_cores) / ++age;
     if (then.guess != work.guess) weight *= other_guess;
     if (then.guess != work.guess && then.guess && work.guess) {
       // Either the work changed as the guess did, or only the guess changed.
       const double ratio = std::max(*work.guess, shortest_run) / std::max(*then.guess, shortest_run);
-      weight *= std::sqrt(std::min(ratio, 1 / ratio));
-      ballots.push_back({seconds * ratio, weight * scaled});
-      weight *= 1 - scaled;
+      weight *= std::sqrt(std::min(ratio, 1 / ratio)) / 2;
+      ballots.push_back({seconds * ratio, weight});
     }
     ballots.push_back({seconds, weight});
   }

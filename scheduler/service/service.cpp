@@ -36,9 +36,11 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       gatekeeper_(clock, grants_.all(), settings_.access),
       pool_(loop, clock, map_, settings_.stale_after,
             [this](pool::Change change) { planning_.pool_changed(change); }),
+      outside_load_(loop, clock, database_, ledger_, pool_),
       book_(loop, clock, database_, ledger_, [this](JobBook::Event event) { planning_.jobs_changed(event); }),
       planning_(loop, clock, book_, pool_, settings_.planning),
       job_methods_(methods_, loop, clock, book_, planning_, pool_),
+      lessons_(database_, ledger_, pool_, job_methods_.attempts()),
       plan_methods_(methods_, clock, planning_),
       alerting_(methods_, loop, clock, database_, ledger_, pool_, planning_, settings_.alerts),
       access_methods_(methods_, clock, database_, ledger_, authority_, gatekeeper_,
@@ -81,6 +83,9 @@ wire::Endpoint Service::control_socket() const {
 void Service::apply_pool_settings() {
   pool_.links().set_stale_after(settings_.stale_after);
   pool_.set_file(settings_.pool);
+  pool_.set_ceiling(settings_.foresight.ceiling);
+  outside_load_.configure(settings_.foresight);
+  lessons_.configure(settings_.foresight);
   for (const wire::Endpoint& agent : settings_.agents) pool_.links().dial({agent});
   ledger_.commit({.write = [this] {
     for (const wire::Endpoint& agent : settings_.agents) map_.add_agent(agent.to_string());

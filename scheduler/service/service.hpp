@@ -3,6 +3,8 @@
 
 #include "scheduler/service/access/access_methods.hpp"
 #include "scheduler/service/alerting/alerting.hpp"
+#include "scheduler/service/foresight/lessons.hpp"
+#include "scheduler/service/foresight/outside_load.hpp"
 #include "scheduler/service/jobs/job_methods.hpp"
 #include "scheduler/service/jobs/plan_methods.hpp"
 #include "scheduler/service/node_methods.hpp"
@@ -41,9 +43,11 @@ class Service {
   Gatekeeper gatekeeper_;
   wire::Methods methods_;
   pool::LivePool pool_;
+  OutsideLoad outside_load_;
   JobBook book_;
   Planning planning_;
   JobMethods job_methods_;
+  Lessons lessons_;
   PlanMethods plan_methods_;
   Alerting alerting_;
   AccessMethods access_methods_;

@@ -9,6 +9,7 @@
 #include "core/settings/file.hpp"
 #include "scheduler/alerts/rules.hpp"
 #include "scheduler/service/access/gatekeeper.hpp"
+#include "scheduler/service/foresight/settings.hpp"
 #include "scheduler/service/jobs/planning.hpp"
 #include "wire/endpoint.hpp"
 
@@ -25,6 +26,7 @@ struct Settings {
   Seconds keep_jobs{30 * 86400};
   Seconds keep_audit{365 * 86400};
   PlanningSettings planning;
+  ForesightSettings foresight;
   AccessSettings access;
   alerts::Settings alerts;
 };

@@ -5,6 +5,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "reports/prometheus_form.hpp"
+#include "subagents/forecasts/forecasts.hpp"
 #include "subagents/service/replies.hpp"
 
 namespace blomers::agent {
@@ -104,6 +105,14 @@ void serve_history(const Parts& parts, const Call& call) {
   });
 }
 
+void serve_forecast(const Parts& parts, const Call& call) {
+  answer_from_archive(parts, call,
+                      [node = chosen_node(parts, call).identity,
+                       question = read_forecast_question(call.params())](history::History& history) {
+                        return forecast_reply(history, node, question, system_clock().utc());
+                      });
+}
+
 void serve_events(const Parts& parts, const Call& call) {
   const Timestamp now = system_clock().utc();
   const Timestamp from = chosen_time(call, "from", now).value_or(Timestamp{});
@@ -167,6 +176,7 @@ wire::Methods make_methods(Parts parts) {
   add("statistics", reader, "node resources format", serve_statistics);
   add("series.list", reader, "node", serve_series);
   add("history", reader, "node series from to resolution points", serve_history);
+  add("forecast", reader, "node series horizon steps", serve_forecast);
   add("events", reader, "node from to", serve_events);
   add("settings.get", reader, "node", serve_settings);
   add("settings.set", wire::Role::admin, "node settings", serve_change);

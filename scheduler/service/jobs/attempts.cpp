@@ -56,6 +56,7 @@ void Attempts::close(const Attempt& attempt, const orders::Status& status) {
   if (job == nullptr || !job->running_tasks().contains(attempt.task)) return;
   const Timestamp now = clock_.utc();
   const Seconds error = std::chrono::abs(job->runs().at(attempt.task).end - now);
+  if (status.succeeded() && on_success_) on_success_(*job, attempt, status);
   book_.record(queue::conclude(*job, attempt.task, status, now));
   // Promises that were made around a task that has been put out would only bring it back.
   if (!attempt.stop_reason.empty()) return planning_.start_afresh();

@@ -36,6 +36,9 @@ class Attempts {
   /// Takes news from a dispatcher. An end closes the attempt, and settles what becomes of its task.
   void hear(Attempt& attempt, orders::Status status);
 
+  using SuccessObserver = std::function<void(const queue::QueuedJob&, const Attempt&, const orders::Status&)>;
+  void observe_successes(SuccessObserver observer) { on_success_ = std::move(observer); }
+
   /// Null if it is not open.
   Attempt* find(std::string_view stem);
   std::map<std::int64_t, Attempt>& all() { return open_; }
@@ -55,6 +58,7 @@ class Attempts {
   std::map<std::int64_t, Attempt> open_;
   std::int64_t last_id_;
   OwnUseLog own_use_;
+  SuccessObserver on_success_;
 };
 
 }  // namespace blomers::service

@@ -307,6 +307,8 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
   if (const model::PlannedJob* planned = schedule.planned(row.id)) {
     job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});
     if (planned->end) job["expected_end"] = unix_seconds(schedule.plan.origin + Seconds{*planned->end});
+    if (const auto end = planned->cautious_end)
+      job["cautious_end"] = unix_seconds(schedule.plan.origin + Seconds{*end});
   }
   return job;
 }

@@ -13,6 +13,8 @@ class JobMethods {
   JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
              Planning& planning, pool::LivePool& pool);
 
+  Attempts& attempts() { return attempts_; }
+
  private:
   struct Waiter {
     wire::Call call;

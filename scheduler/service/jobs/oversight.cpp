@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "scheduler/outlook/estimates.hpp"
+
 namespace blomers::service {
 namespace {
 
@@ -70,7 +72,12 @@ void Oversight::revise_end(Attempt& attempt, queue::QueuedJob& job, std::optiona
   if (pace && *pace != attempt.pace)
     run.end = now + (run.end - now) * (std::exchange(attempt.pace, *pace) / *pace);
   // The longer a task has overrun, the longer it is likely to go on.
-  if (run.end <= now) run.end = now + std::max(review_period, (now - run.start) / 4);
+  if (run.end <= now) {
+    const Seconds learned =
+        outlook::time_left(pool_.learner(), job.job(), *job.task(attempt.task), attempt.task, attempt.cores,
+                           pace.value_or(1), now - run.start);
+    run.end = now + std::max({review_period, (now - run.start) / 4, learned});
+  }
   if (run.end == expected) return;
   job.record(attempt.task, std::move(run));
   planning_.work_moved_on(false);

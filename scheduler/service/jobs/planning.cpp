@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/log.hpp"
+#include "scheduler/outlook/estimates.hpp"
 #include "scheduler/planner/memetic/stop_rule.hpp"
 
 namespace blomers::service {
@@ -19,8 +20,16 @@ constexpr Seconds slip_period{10};
 
 queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request) {
   timetable.advance(queue, origin);
-  const auto pool_for = [this](std::span<const model::Job> jobs) { return pool::make_pool(*pool, jobs); };
-  return queue::make_schedule(queue, pool_for, rules, origin, timetable.schedule().get(), request);
+  const auto pool_for = [&](std::span<const model::Job> jobs) {
+    return pool::make_pool(*pool, jobs, origin);
+  };
+  outlook::Estimates estimates(*pool->learner);
+  queue::Rules informed = rules;
+  informed.revise = [&](const queue::QueuedJob&, model::Job& planned) { estimates.revise(planned); };
+  queue::Schedule made =
+      queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
+  outlook::add_cautious_ends(made.plan, estimates.stretches());
+  return made;
 }
 
 Planning::Planning(wire::EventLoop& loop, const Clock& clock, JobBook& book, pool::LivePool& pool,

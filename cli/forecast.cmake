@@ -1,0 +1,1 @@
+target_link_libraries(blomers_cli PRIVATE blomers::forecast)

@@ -1,0 +1,1 @@
+blomers_library(foresight_db PUBLIC blomers::sqlite)

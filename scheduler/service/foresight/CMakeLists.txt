@@ -1,0 +1,1 @@
+blomers_library(foresight PUBLIC blomers::job_service blomers::foresight_db)

@@ -1,0 +1,1 @@
+blomers_library(agent_forecasts PUBLIC blomers::history PRIVATE blomers::forecast)

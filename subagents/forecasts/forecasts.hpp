@@ -1,0 +1,26 @@
+// The agent's forecasts. They are made from its history when they are asked for, so they cost nothing
+// until then, and a restart loses nothing.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "core/json_fwd.hpp"
+#include "db/history/history.hpp"
+
+namespace blomers::agent {
+
+struct ForecastQuestion {
+  std::vector<std::string> series;  ///< if empty: processors, memory, file systems and interfaces
+  Seconds horizon{3600};
+  int steps = 12;  ///< the periods that the horizon is cut into
+};
+
+/// The params of the method "forecast". Throws an InputError.
+ForecastQuestion read_forecast_question(const Json& params);
+
+/// Its result, as JSON text. For the history's own thread.
+std::string forecast_reply(history::History& history, const reports::NodeIdentity& node,
+                           const ForecastQuestion& question, Timestamp now);
+
+}  // namespace blomers::agent
