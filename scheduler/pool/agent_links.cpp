@@ -100,7 +100,7 @@ void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
   agent.instance = attachment.instance;
   connection->change_terms(terms_);
   connection->on_close([this, address](const std::string& cause) { lose(address, cause); });
-  subscribe(agent, *connection, call);
+  subscribe(agent, *connection, std::make_shared<const wire::Call>(call));
 }
 
 /// A machine that lost its power leaves a connection that looks open. Only an answer proves a twin.
@@ -124,7 +124,7 @@ void AgentLinks::refuse_clone(const wire::Call& call, const wire::Credentials& s
 }
 
 void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
-                           const std::optional<wire::Call>& attaching) {
+                           const std::shared_ptr<const wire::Call>& attaching) {
   agent.connection = connection.weak_from_this();
   agent.last_heard = clock_.monotonic();
   agent.patience = stale_after_;

@@ -65,7 +65,8 @@ class AgentLinks {
 
   void check_for_twin(const wire::Call& call, wire::Connection& earlier);
   void refuse_clone(const wire::Call& call, const wire::Credentials& shown, const std::string& evidence);
-  void subscribe(Agent& agent, wire::Connection& connection, const std::optional<wire::Call>& attaching = {});
+  void subscribe(Agent& agent, wire::Connection& connection,
+                 const std::shared_ptr<const wire::Call>& attaching = nullptr);
   std::optional<wire::RpcError> take_offers(Agent& agent, const Json& listing);
   Agent* sender_of(const wire::Call& call);
   void lose(const std::string& address, const std::string& cause);
