@@ -22,6 +22,14 @@ void add_jobs(Session& session);
 void add_schedule(Session& session);
 void add_cancel(Session& session);
 
+// Running.
+void add_run(Session& session);
+void add_dispatch(Session& session);
+void add_logs(Session& session);
+void add_wait(Session& session);
+void add_hold(Session& session);
+void add_retry(Session& session);
+
 // Experimenting.
 void add_load(Session& session);
 void add_simulate(Session& session);

@@ -1,6 +1,8 @@
 #include "cli/commands.hpp"
+#include "dispatch/local/keeper.hpp"
 
 int main(int argc, char** argv) {
+  if (argc > 0 && argv[0] == blomers::dispatch::keeper_name) return blomers::dispatch::keep();
   using namespace blomers::cli;
   blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");
@@ -21,6 +23,14 @@ int main(int argc, char** argv) {
   add_jobs(session);
   add_schedule(session);
   add_cancel(session);
+
+  // Running.
+  add_run(session);
+  add_dispatch(session);
+  add_logs(session);
+  add_wait(session);
+  add_hold(session);
+  add_retry(session);
 
   // Experimenting.
   add_load(session);

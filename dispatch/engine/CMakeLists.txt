@@ -1,0 +1,1 @@
+blomers_library(engine PUBLIC blomers::orders blomers::wire)

@@ -1,0 +1,1 @@
+blomers_library(slurm_engine PUBLIC blomers::engine PRIVATE blomers::shell)

@@ -1,0 +1,1 @@
+blomers_tests(dispatch blomers::job_service blomers::formats blomers::shell)
