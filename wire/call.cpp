@@ -53,7 +53,11 @@ void Call::reply(const Json& result) const {
 }
 
 void Call::reply_text(std::string_view result) const {
-  state_->answer(fmt::format(R"({{"jsonrpc":"2.0","id":{},"result":{}}})", state_->id, result));
+  // A result may take megabytes, so it is copied once, with room left for the end of the line.
+  std::string response = fmt::format(R"({{"jsonrpc":"2.0","id":{},"result":)", state_->id);
+  response.reserve(response.size() + result.size() + 2);
+  response.append(result) += '}';
+  state_->answer(std::move(response));
 }
 
 void Call::fail(Fault fault, std::string_view message) const {

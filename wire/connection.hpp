@@ -71,7 +71,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void linger();
   bool may_take_request();
   bool take_next();
-  void take_line(std::string line);
+  void take_line(const std::string& line);
   void take_http(std::string_view bytes);
   void take_message(std::string_view text, const Call::Respond& respond);
   void take_answer(Json& message);

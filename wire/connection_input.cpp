@@ -81,7 +81,7 @@ bool Connection::take_next() {
     return false;
   }
   if (!line) return false;
-  take_line(*std::move(line));
+  take_line(*line);
   return true;
 }
 
@@ -89,7 +89,7 @@ Bytes Connection::message_limit() const {
   return caller().role == Role::stranger ? terms_->limits.stranger_message : terms_->limits.message;
 }
 
-void Connection::take_line(std::string line) {
+void Connection::take_line(const std::string& line) {
   if (std::exchange(first_line_, false) && terms_->methods != nullptr && http::is_request_line(line)) {
     // From here on nothing is read as a line, or a web page could put a request in a form's body.
     http_ = std::make_unique<http::RequestReader>(terms_->limits.message);

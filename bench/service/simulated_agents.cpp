@@ -1,6 +1,8 @@
 // What a crowd of agents costs the scheduler, and how it answers meanwhile.
 #include <fmt/core.h>
 
+#include <future>
+
 #include "bench/service/crowd.hpp"
 #include "bench/service/measures.hpp"
 #include "core/json.hpp"
@@ -44,37 +46,76 @@ Json backlog(int nodes) {
   return {{"jobs", jobs}};
 }
 
-void measure_queries(test::RunningScheduler& scheduler, int count) {
-  scheduler.call("jobs.submit", backlog(count));
-  scheduler.call("schedule.status", {{"wait", true}});
-  test::RawPeer client(scheduler.address());
+/// On a fixed timetable, and timed from when each was due: a stall counts against all that it holds up.
+std::vector<Seconds> time_small_queries(const std::string& scheduler, int count) {
+  constexpr Seconds spacing{0.005};
+  test::RawPeer client(scheduler);
   Random random(1);
-  std::vector<Seconds> small;
-  std::vector<Seconds> listings;
-  const Seconds before = processor_time(scheduler.process().id());
+  std::vector<Seconds> times;
   const Instant start = system_clock().monotonic();
-  // On a fixed timetable, and timed from when each was due: a stall counts against every query that it holds
-  // up.
-  for (int turn = 0; turn * Seconds{0.005} < phase; ++turn) {
+  for (int turn = 0; turn * spacing < phase; ++turn) {
     const std::array requests{
         test::request_line("nodes.list", fmt::format(R"({{"name":"n{}"}})", random.below(count))),
         test::request_line("jobs.get", fmt::format(R"({{"job":"j{}"}})", random.below(20))),
         test::request_line("schedule.status")};
-    const Seconds ahead = start + turn * Seconds{0.005} - system_clock().monotonic();
+    const Seconds ahead = start + turn * spacing - system_clock().monotonic();
     std::this_thread::sleep_for(ahead);
-    small.push_back(std::max(-ahead, Seconds{0}) +
+    times.push_back(std::max(-ahead, Seconds{0}) +
                     time_to_answer(client, requests.at(turn % requests.size())));
   }
-  const double cores =
-      (processor_time(scheduler.process().id()) - before) / (system_clock().monotonic() - start);
-  while (listings.size() < 40) {
-    std::this_thread::sleep_for(Seconds{0.05});
-    listings.push_back(time_to_answer(client, test::request_line("nodes.list")));
-  }
-  print_row(fmt::format("  cores, while planning {} tasks", 20 * std::max(1, count / 10)), cores);
-  print_row("  one node, one job or the plan's status, median, ms", percentile_ms(small, 0.5));
-  print_row("  the same, 99th percentile, ms", percentile_ms(small, 0.99), "10");
-  print_row("  nodes.list of all, median, ms", percentile_ms(listings, 0.5));
+  return times;
+}
+
+/// Makes a request each second of a phase, on a thread of its own.
+std::future<std::vector<Seconds>> time_each_second(const std::string& scheduler,
+                                                   std::function<std::string()> request) {
+  return std::async(std::launch::async, [scheduler, request = std::move(request)] {
+    test::RawPeer client(scheduler);
+    std::vector<Seconds> times(static_cast<std::size_t>(phase.count()));
+    for (Seconds& time : times) {
+      time = time_to_answer(client, request());
+      std::this_thread::sleep_for(Seconds{1} - time);
+    }
+    return times;
+  });
+}
+
+void measure_queries(test::RunningScheduler& scheduler, int count) {
+  scheduler.call("jobs.submit", backlog(count));
+  scheduler.call("schedule.status", {{"wait", true}});
+  // The search would soon rest, if the queue did not change.
+  int submitted = 0;
+  const auto one_more_job = [&submitted] {
+    return test::request_line(
+        "jobs.submit",
+        fmt::format(R"({{"jobs":[{{"name":"k{}","tasks":[{{"name":"t","estimate":"1h"}}]}}]}})",
+                    ++submitted));
+  };
+  const pid_t process = scheduler.process().id();
+  const Seconds before = processor_time(process);
+  auto submissions = time_each_second(scheduler.socket(), one_more_job);
+  const std::vector<Seconds> alone = time_small_queries(scheduler.address(), count);
+  print_row(fmt::format("  cores, while planning {} tasks", 20 * std::max(1, count / 10)),
+            (processor_time(process) - before) / phase);
+  print_row("  one node, one job or the plan's status, median, ms", percentile_ms(alone, 0.5));
+  print_row("  the same, 99th percentile, ms", percentile_ms(alone, 0.99), "10");
+  submissions.get();
+
+  submissions = time_each_second(scheduler.socket(), one_more_job);
+  auto listings = time_each_second(scheduler.address(), [] { return test::request_line("nodes.list"); });
+  print_row("  the same, while all nodes are listed each second, ms",
+            percentile_ms(time_small_queries(scheduler.address(), count), 0.99), "10");
+  print_row("  that nodes.list of all, median, ms", percentile_ms(listings.get(), 0.5));
+  submissions.get();
+}
+
+/// Inventories come last, and take longest to read.
+bool knows_all_software(const test::RunningScheduler& scheduler, int count) {
+  test::RawPeer client(scheduler.socket());
+  client.send(test::request_line("nodes.list"));
+  const std::string listing = client.line().value_or("");
+  for (std::size_t at = 0; (at = listing.find("\"packages\"", at + 1)) != std::string::npos;) --count;
+  return count == 0;
 }
 
 }  // namespace
@@ -89,12 +130,11 @@ void measure_simulated_agents(int count) {
   const Seconds arrival = time_of([&] {
     const auto all_in = [&] {
       std::this_thread::sleep_for(Seconds{0.2});
-      return usable_nodes(scheduler.socket()) == count;
+      return usable_nodes(scheduler.socket()) == count && knows_all_software(scheduler, count);
     };
     if (!test::eventually(all_in, Seconds{180})) throw Error("not every node became usable");
   });
   print_row("  all dial at once, until the last is usable, s", arrival.count());
-  std::this_thread::sleep_for(Seconds{2});  // the last inventories are still on their way
   measure_upkeep(crowd, process, 5, "0.5");
   measure_upkeep(crowd, process, 20, "0.5");
   print_row("  peak memory, MB", peak_megabytes(process), "500");

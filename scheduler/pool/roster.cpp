@@ -107,6 +107,7 @@ void Roster::take_report(const std::string& address, const std::string& id, cons
   node.seen = now;
   reassess(node);
   if (inventory != node.measures.software.inventory) events_.capacity_changed(Change::membership);
+  if (on_report_) on_report_(node);
 }
 
 void Roster::set_own_use(const std::string& name, const OwnUse& use) {

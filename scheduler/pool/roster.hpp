@@ -67,6 +67,8 @@ class Roster {
   /// Ignored unless that agent speaks for that resource of that node.
   void take_report(const std::string& address, const std::string& id, const std::string& resource,
                    const Json& report, Timestamp now);
+  /// Calls back after each report that is taken.
+  void on_report(std::function<void(const LiveNode&)> callback) { on_report_ = std::move(callback); }
   void set_own_use(const std::string& name, const OwnUse& use);
   void set_standing(const std::string& id, db::Standing standing);
 
@@ -98,6 +100,7 @@ class Roster {
   void reassess(LiveNode& node);
 
   Events events_;
+  std::function<void(const LiveNode&)> on_report_;
   std::unordered_map<std::string, LiveNode> nodes_;
   std::map<std::string, LiveNode*> by_name_;
   std::unordered_map<std::string, Voice> voices_;

@@ -34,6 +34,7 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& le
               [this](const wire::Call& call) { set_standing(call, "nodes.resume", db::Standing::active); });
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
   methods.add("pool.attach", stranger, "part instance copied", std::bind_front(&NodeMethods::attach, this));
+  pool.roster().on_report(std::bind_front(&NodeMethods::prepare_listing, this));
 }
 
 void NodeMethods::list(const wire::Call& call) {
@@ -42,8 +43,18 @@ void NodeMethods::list(const wire::Call& call) {
   };
   const std::string software(trim(text("software")));
   const std::size_t name_end = std::min(software.find_first_of(" <>=!"), software.size());
+  constexpr int a_minute_of_a_large_pools_reports = 250'000;
+  if (text("name").empty()) listings_to_prepare_ = a_minute_of_a_large_pools_reports;
   call.reply_text(pool_.listing(
       {text("name"), text("site"), software.substr(0, name_end), VersionRange(software.substr(name_end))}));
+}
+
+/// While someone watches the pool, each entry is written as its report comes. To write thousands at the next
+/// request would hold up every other client.
+void NodeMethods::prepare_listing(const pool::LiveNode& node) {
+  if (listings_to_prepare_ == 0) return;
+  --listings_to_prepare_;
+  pool_.listing({.name = node.id});
 }
 
 void NodeMethods::forward(const wire::Call& call) {

@@ -17,6 +17,7 @@ class NodeMethods {
 
  private:
   void list(const wire::Call& call);
+  void prepare_listing(const pool::LiveNode& node);
   void forward(const wire::Call& call);
   void add(const wire::Call& call);
   void remove(const wire::Call& call);
@@ -32,6 +33,7 @@ class NodeMethods {
   pool::LivePool& pool_;
   const Gatekeeper& gatekeeper_;
   AccessMethods& access_;
+  int listings_to_prepare_ = 0;
 };
 
 }  // namespace blomers::service

@@ -109,7 +109,11 @@ ExitStatus join(Invocation invocation, const wire::Endpoint& scheduler, std::str
                                ? settings.roster.name
                                : agents.front().call("nodes.list").at("nodes").at(0).value("name", "");
   const fs::path file = folder / wire::membership_file_name;
-  const std::vector<std::string> marks = machine_marks(settings.foundation.root);
+  // A running agent may see another root than we do, as in a container, and would then take itself for a
+  // clone.
+  const std::vector<std::string> marks = agents.empty()
+                                             ? machine_marks(settings.foundation.root)
+                                             : string_list_member(agents.front().call("pool.marks"), "marks");
   wire::Membership membership =
       wire::join_pool(scheduler, invitation, tls::Kind::node, name, key_to_keep(file, ticket, marks, agents));
   membership.machine = marks;

@@ -34,6 +34,9 @@ Uplink::Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundat
       renewal_end_(loop, [this] { renewal_.reset(); }) {
   methods.add("pool.status", wire::Role::reader, "",
               [this](const wire::Call& call) { call.reply(status()); });
+  methods.add("pool.marks", wire::Role::admin, "", [this](const wire::Call& call) {
+    call.reply({{"marks", machine_marks(foundation_.root)}});
+  });
   methods.add("pool.reload", wire::Role::admin, "", [this](const wire::Call& call) {
     reload();
     call.reply(status());

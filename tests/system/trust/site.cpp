@@ -29,7 +29,7 @@ Machine::Machine(const std::string& name, const Words& flags)
 }
 
 Outcome Machine::join(const Words& command) const {
-  return run(command + Words{"--state-dir", state_dir(), "--root", root()});
+  return run(command + Words{"--state-dir", state_dir()});
 }
 
 void Machine::become_clone_of(const Machine& original) {
