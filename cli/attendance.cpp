@@ -31,26 +31,28 @@ std::string describe_end(const orders::Order& order, const orders::Status& statu
 }
 
 Attendance::Attendance(const wire::Target& scheduler, const dispatch::EngineSettings& settings,
-                       dispatch::Dispatcher::Scope scope, bool show_output)
+                       const dispatch::Dispatcher::Scope& scope, bool show_output)
     : show_output_(show_output),
-      dispatcher_(loop_, scheduler, settings, std::move(scope),
+      dispatcher_(loop_, scheduler, settings, scope,
                   {.attached =
                        [this](const std::string& trouble) {
                          if (first_answer_) std::exchange(first_answer_, std::nullopt)->set_value(trouble);
                        },
-                   .ended =
-                       [this](const orders::Order& order, const orders::Status& status) {
-                         if (!show_output_ && status.succeeded()) return;
-                         std::ignore = printer_.submit(
-                             [this, order, status](const std::stop_token&) { show(order, status); });
-                       }}) {
+                   .ended = std::bind_front(&Attendance::take_end, this)}),
+      escort_(loop_, scheduler, settings, scope, {.ended = std::bind_front(&Attendance::take_end, this)}) {
   std::future<std::string> answer = first_answer_->get_future();
   thread_.emplace(loop_);
   if (const std::string trouble = answer.get(); !trouble.empty()) throw Error("cannot dispatch: " + trouble);
 }
 
+void Attendance::take_end(const orders::Order& order, const orders::Status& status) {
+  if (!show_output_ && status.succeeded()) return;
+  std::ignore = printer_.submit([this, order, status](const std::stop_token&) { show(order, status); });
+}
+
 void Attendance::finish() {
   thread_.reset();
+  escort_.finish();
   dispatcher_.release_all();
   std::promise<void> shown;
   if (printer_.submit([&shown](const std::stop_token&) { shown.set_value(); })) shown.get_future().wait();

@@ -6,6 +6,7 @@
 #include "core/arguments/command_line.hpp"
 #include "dispatch/dispatcher.hpp"
 #include "dispatch/engine/loop_thread.hpp"
+#include "dispatch/guest/escort.hpp"
 
 namespace blomers::cli {
 
@@ -18,18 +19,20 @@ class Attendance {
  public:
   /// Returns once the scheduler knows of it. Throws an Error if it is refused.
   Attendance(const wire::Target& scheduler, const dispatch::EngineSettings& settings,
-             dispatch::Dispatcher::Scope scope, bool show_output);
+             const dispatch::Dispatcher::Scope& scope, bool show_output);
 
   /// The jobs have ended: shows what output is left, and clears their files from the nodes.
   void finish();
 
  private:
+  void take_end(const orders::Order& order, const orders::Status& status);
   void show(const orders::Order& order, const orders::Status& status) const;
 
   bool show_output_;
   std::optional<std::promise<std::string>> first_answer_{std::in_place};
   wire::EventLoop loop_;
   dispatch::Dispatcher dispatcher_;
+  dispatch::Escort escort_;
   /// A reader that pauses, such as a pager, must not hold up the tasks.
   Worker printer_{1, SIZE_MAX};
   std::optional<dispatch::LoopThread> thread_;

@@ -34,6 +34,10 @@ void add_retry(Session& session);
 void add_load(Session& session);
 void add_simulate(Session& session);
 
+// Other sites.
+void add_sites(Session& session);
+void add_find(Session& session);
+
 // Administering.
 void add_configure(Session& session);
 void add_invite(Session& session);

@@ -26,6 +26,7 @@ ExitStatus serve_jobs(Session& session, const dispatch::EngineSettings& settings
   wire::EventLoop loop;
   loop.stop_on_signals();
   dispatch::Dispatcher dispatcher(loop, target, settings, {}, {.attached = attached, .ended = ended});
+  dispatch::Escort escort(loop, target, settings, {}, {.ended = ended});
   loop.run();
   return ExitStatus::done;
 }

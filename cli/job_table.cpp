@@ -43,8 +43,8 @@ std::string job_table(const Json& jobs) {
     const std::string done =
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
     table.add({dump_json(member(job, "id")), job.value("name", ""), job.value("user", ""),
-               job.value("state", "accepted"), done, end_of_job(job), caution_on_job(job),
-               remark_on_job(job)});
+               job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
+               done, end_of_job(job), caution_on_job(job), remark_on_job(job)});
     needs_explaining |= !job.contains("ended") && !remark_on_job(job).empty();
   }
   if (table.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";

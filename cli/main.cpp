@@ -36,6 +36,10 @@ int main(int argc, char** argv) {
   add_load(session);
   add_simulate(session);
 
+  // Other sites.
+  add_sites(session);
+  add_find(session);
+
   // Administering.
   add_configure(session);
   add_invite(session);

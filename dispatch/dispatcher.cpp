@@ -42,6 +42,12 @@ void Dispatcher::release_all() {
 }
 
 void Dispatcher::attach(wire::Connection& connection) {
+  if (!scope_.pass.empty()) {
+    connection.call("sites.visit", {{"pass", scope_.pass}},
+                    [this](Json& /*result*/, const std::optional<wire::RpcError>& error) {
+                      if (error && link_.connection() != nullptr) link_.connection()->close(error->what());
+                    });
+  }
   Json params{
       {"name", name_}, {"claimant", engines_.claimant()}, {"host", host_name()}, {"spool", spool().root()}};
   if (!scope_.key.empty()) params["key"] = scope_.key;

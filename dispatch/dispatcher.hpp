@@ -18,6 +18,7 @@ class Dispatcher {
   struct Scope {
     std::string key;  ///< of a submission, which may be yet to come
     std::vector<std::int64_t> jobs;
+    std::string pass;  ///< in place of both, for one job that is a guest at this scheduler
   };
 
   /// Any may be empty.
@@ -32,6 +33,8 @@ class Dispatcher {
              Events events);
 
   const Spool& spool() const { return engines_.spool(); }
+  /// Whether the scheduler has the end of every attempt that it has ordered.
+  bool idle() const { return underway_.empty(); }
   /// For when the jobs that it served are known to have ended.
   void release_all();
 

@@ -37,7 +37,7 @@ void compare_policies() {
   for (const Policy& policy : policies) {
     for (const int sites : {10, 100, 200}) {
       Outcome sum;
-      for (std::uint64_t seed = 1; seed <= (sites == 10 ? 10 : 2); ++seed)
+      for (std::uint64_t seed = 1; seed <= (sites == 10 ? 10 : 1); ++seed)
         sum += run_experiment({.seed = seed, .sites = sites}, policy.strategy, policy.queue);
       fmt::print("| {} | {} | {:.1f}% | {:.1f}% | {:.1f} |\n", policy.name, sites,
                  percent(sum.completed, sum.jobs), percent(sum.completed, sum.runnable),
@@ -98,6 +98,7 @@ void lose_a_fifth() {
 int main(int argc, char** argv) {
   using namespace blomers::community::simulator;
   const std::string_view part = argc == 2 ? argv[1] : "";
+  std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
   if (part == "magate") {
     compare_policies();
   } else if (part == "growth") {

@@ -1,2 +1,2 @@
-blomers_library(community PUBLIC blomers::model)
+blomers_library(community HOT PUBLIC blomers::model)
 blomers_add_all_folders()

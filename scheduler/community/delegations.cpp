@@ -78,6 +78,13 @@ const Agreement* Delegations::find(JobId job) const {
   return serial != serials_.end() ? &open_.at(serial->second).agreement : nullptr;
 }
 
+std::vector<const Agreement*> Delegations::open() const {
+  std::vector<const Agreement*> agreements;
+  agreements.reserve(serials_.size());
+  for (const auto& [job, serial] : serials_) agreements.push_back(&open_.at(serial).agreement);
+  return agreements;
+}
+
 void Delegations::ask(Open& open) {
   // There is no giving up: a silent host may be running the job.
   const Proposal& proposal = open.agreement.proposal;

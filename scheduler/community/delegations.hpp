@@ -27,6 +27,7 @@ class Delegations {
 
   /// Null unless the job is away, or may be.
   const Agreement* find(JobId job) const;
+  std::vector<const Agreement*> open() const;
   std::size_t count() const { return open_.size(); }
 
  private:

@@ -23,9 +23,14 @@ void Guests::resume(Agreement agreement) {
   agreements_[key] = std::move(agreement);
 }
 
+bool Guests::would_serve(const Contact& home, const Work& work) const {
+  const Timestamp now = here_.clock.utc();
+  return here_.terms.admit(home, work, burden()) && here_.terms.open_throughout({now, now + Seconds{1}});
+}
+
 void Guests::consider(const Contact& home, const Work& work, std::optional<Timestamp> latest,
                       std::function<void(std::optional<Timestamp>)> answer) {
-  if (!here_.terms.admit(home, work, burden())) return answer(std::nullopt);
+  if (!would_serve(home, work)) return answer(std::nullopt);
   here_.workplace.quote(work, [this, latest, answer = std::move(answer)](std::optional<Timestamp> end) {
     const bool suits =
         end && *end <= latest.value_or(*end) && here_.terms.open_throughout({here_.clock.utc(), *end});

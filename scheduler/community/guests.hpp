@@ -15,6 +15,8 @@ class Guests {
 
   /// Takes up a stored agreement. One that is settled, and long expired, may be left out.
   void resume(Agreement agreement);
+  /// Whether the owner's terms let it in just now, whatever the plan.
+  bool would_serve(const Contact& home, const Work& work) const;
   /// Says when the work could end here on the owner's terms, and by `latest`; or else nothing.
   void consider(const Contact& home, const Work& work, std::optional<Timestamp> latest,
                 std::function<void(std::optional<Timestamp>)> answer);

@@ -42,6 +42,11 @@ void Site::receive(const Contact& from, const Message& message) {
       message);
 }
 
+void Site::configure(Strategy strategy, Terms terms) {
+  here_.strategy = std::move(strategy);
+  here_.terms = std::move(terms);
+}
+
 void Site::tick() {
   overlay_.tick();
   negotiator_.tick();

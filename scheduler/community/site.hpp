@@ -29,7 +29,8 @@ class Site {
   void survey(Work work, Seconds wait, std::function<void(std::vector<Sighting>)> done);
 
   const Contact& self() const { return here_.self; }
-  void set_terms(Terms terms) { here_.terms = std::move(terms); }
+  const Strategy& strategy() const { return here_.strategy; }
+  void configure(Strategy strategy, Terms terms);
   Overlay& overlay() { return overlay_; }
   Negotiator& negotiator() { return negotiator_; }
   Delegations& delegations() { return delegations_; }

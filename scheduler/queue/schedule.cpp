@@ -40,6 +40,22 @@ model::Situation situation_of(const Queue& queue, const Rules& rules, Timestamp 
   return situation;
 }
 
+/// The search weighs lateness, and so would trade a little of a guaranteed job's for much of another's.
+bool breaks_a_guarantee(std::span<const model::Job> jobs, const model::Problem& problem,
+                        const model::Plan& before, const model::Plan& after) {
+  const auto late_jobs = [&](const model::Plan& plan) {
+    std::set<model::Index> late;
+    for (std::size_t task = 0; task < problem.tasks.size(); ++task) {
+      const model::Index job = problem.tasks[task].job;
+      if (jobs[job].service_class != model::ServiceClass::guaranteed) continue;
+      if (!plan.placements[task].placed() || plan.placements[task].end > problem.jobs[job].deadline)
+        late.insert(job);
+    }
+    return late;
+  };
+  return !std::ranges::includes(late_jobs(before), late_jobs(after));
+}
+
 void index_placements(Schedule& schedule, const Queue& queue) {
   const std::vector<model::PlacedTask>& placements = schedule.plan.placements;
   for (std::size_t index = 0; index < placements.size(); ++index) {
@@ -72,15 +88,17 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
   const model::NamedProblem named =
       model::make_problem(schedule.jobs, schedule.pool, situation_of(queue, rules, origin, earlier));
 
-  std::optional<std::vector<model::Placement>> first;
+  std::optional<model::Plan> first;
   request.earlier = named.earlier ? &*named.earlier : nullptr;
   request.progress = [&](const model::Plan& plan) {
-    if (!first) first = plan.placements;
+    if (!first) first = plan;
   };
-  const model::Plan plan = planner::plan(named.problem, request);
+  model::Plan plan =
+      rules.search ? rules.search(named.problem, request) : planner::plan(named.problem, request);
+  if (first && breaks_a_guarantee(schedule.jobs, named.problem, *first, plan)) plan = *first;
   verifier::require_valid(named.problem, plan);
 
-  schedule.improved = first && *first != plan.placements;
+  schedule.improved = first && first->placements != plan.placements;
   schedule.plan = model::make_record(named, plan, planner::name_of(request.algorithm));
   index_placements(schedule, queue);
   return schedule;

@@ -27,11 +27,14 @@ struct Schedule {
   const model::PlannedJob* planned(JobId id) const;
 };
 
+using Search = std::function<model::Plan(const model::Problem&, const model::Request&)>;
+
 struct Rules {
   model::Policy policy = model::Policy::earliest_end;
   std::map<std::string, double, std::less<>> shares;  ///< by user; 1 for those not named
   /// May change the copy of a job that is planned, as by learned run times. May be empty.
   std::function<void(const QueuedJob&, model::Job& planned)> revise;
+  Search search;  ///< in place of the planner alone, as when other sites help. May be empty.
 };
 
 using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;

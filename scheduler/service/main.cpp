@@ -15,10 +15,15 @@ struct Options {
   std::string config;
   bool check_config = false;
   std::vector<std::string> agents;
+  std::vector<std::string> peers;
+  std::vector<std::string> invitations;
   std::vector<settings::Setting> flags;
 
   Settings load() const {
-    Settings loaded = load_settings(config, flags);
+    std::vector<settings::Setting> given = flags;
+    for (const std::string& peer : peers) given.push_back({"community.peers", peer});
+    for (const std::string& invitation : invitations) given.push_back({"community.invitations", invitation});
+    Settings loaded = load_settings(config, given);
     for (const std::string& agent : agents)
       loaded.agents.push_back(wire::Endpoint::parse(agent, wire::agent_port));
     return loaded;
@@ -66,6 +71,10 @@ int main(int argc, char** argv) {
       .option("--state-dir", "DIR", setting("state_dir"), "Where to keep the database and control.sock")
       .option("--agent", "HOST:PORT", options.agents, "Add this agent to the network map; may be repeated")
       .option("--site", "NAME", setting("site"), "The name of this site")
+      .option("--peer", "ADDRESS", options.peers,
+              "Join the community of this site, named by HOST:PORT or by its socket")
+      .option("--invitation", "TEXT", options.invitations,
+              "For a peer on a port: what \"blomers sites invite\" printed there")
       .option("--pool", "FILE", setting("pool"),
               "A pool file with speeds, resources and owners' rules for the nodes")
       .option("--policy", "NAME", setting("planner.policy"), "What plans should be best at (earliest-end)")

@@ -39,7 +39,8 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       outside_load_(loop, clock, database_, ledger_, pool_),
       book_(loop, clock, database_, ledger_, [this](JobBook::Event event) { planning_.jobs_changed(event); }),
       planning_(loop, clock, book_, pool_, settings_.planning),
-      job_methods_(methods_, loop, clock, book_, planning_, pool_),
+      admission_(loop, clock, database_, ledger_, book_, planning_),
+      job_methods_(methods_, loop, clock, book_, planning_, pool_, admission_),
       lessons_(database_, ledger_, pool_, job_methods_.attempts()),
       plan_methods_(methods_, clock, planning_),
       alerting_(methods_, loop, clock, database_, ledger_, pool_, planning_, settings_.alerts),
@@ -54,6 +55,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
   do_upkeep();
   server_.listen(control_socket());
   if (settings_.listen) bound_ = server_.listen(*settings_.listen);
+  join_community(loop);
   apply_pool_settings();
   for (const std::string& address : map_.agents())
     pool_.links().dial({wire::Endpoint::parse(address, wire::agent_port)});
@@ -69,6 +71,7 @@ void Service::reconfigure(Settings settings) {
   gatekeeper_.configure(settings_.access);
   planning_.configure(settings_.planning);
   alerting_.configure(settings_.alerts);
+  community_->configure(settings_.community);
   apply_pool_settings();
   do_upkeep();
   ledger_.commit({.write = [this] {
@@ -90,6 +93,15 @@ void Service::apply_pool_settings() {
   ledger_.commit({.write = [this] {
     for (const wire::Endpoint& agent : settings_.agents) map_.add_agent(agent.to_string());
   }});
+}
+
+void Service::join_community(wire::EventLoop& loop) {
+  community::Contact self{.name = settings_.site.empty() ? host_name() : settings_.site,
+                          .socket = control_socket().path};
+  if (bound_ && !bound_->is_unix()) self.address = wire::Endpoint{public_host(), bound_->port}.to_string();
+  community_.emplace(Premises{loop, clock_, methods_, database_, ledger_, book_, planning_, pool_},
+                     gatekeeper_, std::move(self), settings_.community);
+  job_methods_.consult(community_->elsewhere());
 }
 
 void Service::add_own_methods() {

@@ -3,6 +3,7 @@
 
 #include "scheduler/service/access/access_methods.hpp"
 #include "scheduler/service/alerting/alerting.hpp"
+#include "scheduler/service/community/community.hpp"
 #include "scheduler/service/foresight/lessons.hpp"
 #include "scheduler/service/foresight/outside_load.hpp"
 #include "scheduler/service/jobs/job_methods.hpp"
@@ -29,6 +30,7 @@ class Service {
  private:
   void apply_pool_settings();
   void add_own_methods();
+  void join_community(wire::EventLoop& loop);
   void do_upkeep();
   std::string public_host() const;
 
@@ -46,12 +48,14 @@ class Service {
   OutsideLoad outside_load_;
   JobBook book_;
   Planning planning_;
+  Admission admission_;
   JobMethods job_methods_;
   Lessons lessons_;
   PlanMethods plan_methods_;
   Alerting alerting_;
   AccessMethods access_methods_;
   NodeMethods node_methods_;
+  std::optional<Community> community_;  ///< once the address is known
   wire::Server server_;
   std::optional<wire::Endpoint> bound_;
   wire::Timer upkeep_;

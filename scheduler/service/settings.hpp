@@ -9,6 +9,7 @@
 #include "core/settings/file.hpp"
 #include "scheduler/alerts/rules.hpp"
 #include "scheduler/service/access/gatekeeper.hpp"
+#include "scheduler/service/community/community_settings.hpp"
 #include "scheduler/service/foresight/settings.hpp"
 #include "scheduler/service/jobs/planning.hpp"
 #include "wire/endpoint.hpp"
@@ -29,6 +30,7 @@ struct Settings {
   ForesightSettings foresight;
   AccessSettings access;
   alerts::Settings alerts;
+  CommunitySettings community;
 };
 
 /// The defaults, then `file` unless it is empty, then `flags`. Throws an InputError with the file,

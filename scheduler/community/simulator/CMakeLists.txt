@@ -1,1 +1,1 @@
-blomers_library(community_simulator PUBLIC blomers::community)
+blomers_library(community_simulator HOT PUBLIC blomers::community)

@@ -40,6 +40,8 @@ class JobBook {
   void retry(const wire::Call& call, queue::JobId id, std::function<void()> queued);
   /// Queues a job as the journal has it.
   void restore(const db::JobRow& row);
+  /// Tells of a change to the queue or the journal that was made by other means.
+  void announce(std::optional<Event> event) const;
 
   /// Journals what has happened to the queue already, and retires the jobs that it has finished.
   void record(const std::vector<queue::Transition>& transitions);
@@ -59,7 +61,6 @@ class JobBook {
     std::function<void()> saved;
   };
 
-  void announce(std::optional<Event> event) const;
   std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
   void save_records();

@@ -62,12 +62,13 @@ void answer_on(Worker& worker, const wire::Call& call, std::function<void(const 
 }
 
 JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
-                       Planning& planning, pool::LivePool& pool)
+                       Planning& planning, pool::LivePool& pool, Admission& admission)
     : loop_(loop),
       clock_(clock),
       book_(book),
       planning_(planning),
       pool_(pool),
+      admission_(admission),
       attempts_(clock, book, planning),
       dispatchers_(methods, loop, clock, book, planning, pool, attempts_),
       oversight_(loop, clock, book, planning, pool, attempts_, dispatchers_) {
@@ -95,7 +96,7 @@ void JobMethods::submit(const wire::Call& call) {
       std::string definition = dump_json(formats::job_to_json(job));
       jobs->push_back({std::move(job), std::move(definition)});
     }
-    loop_.dispatch([this, call, key, jobs] {
+    const auto enqueue = [this, call, key, jobs] {
       book_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
                    [call](const std::vector<db::JobRow>& rows) {
                      Json accepted = Json::array();
@@ -103,7 +104,8 @@ void JobMethods::submit(const wire::Call& call) {
                        accepted.push_back({{"id", row.id}, {"name", row.name}});
                      call.reply({{"jobs", std::move(accepted)}});
                    });
-    });
+    };
+    loop_.dispatch([this, call, key, jobs, enqueue] { admission_.admit(call, jobs, key, enqueue); });
   };
   constexpr std::size_t quick_to_read = 16 << 10;
   const Json& text = member(call.params(), "text");
@@ -125,6 +127,10 @@ void JobMethods::list(const wire::Call& call) {
       jobs.push_back(summary_of(
           {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
     }
+    for (const queue::JobId id : elsewhere_->jobs_away()) {
+      const db::JobRow row = book_.journal().find(id).value();
+      if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
+    }
     call.reply({{"jobs", std::move(jobs)}});
   });
 }
@@ -136,6 +142,11 @@ void JobMethods::get(const wire::Call& call) {
   Json summary = summary_of(row);
   summary["attempts"] = attempts_.json_of(row, after.value_or(0), whole);
   if (whole) summary["key"] = book_.journal().key(row.id);
+  if (elsewhere_->is_hosted(row)) {
+    const Json definition = parse_json(book_.journal().definition(row.id));
+    if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
+    return elsewhere_->get(call, row, summary, whole);
+  }
   if (after) return call.reply(summary);
   answer_on(answers_, call,
             [call, job = std::move(summary), whole, definition = book_.journal().definition(row.id),
@@ -151,18 +162,23 @@ void JobMethods::cancel(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end && row.end->outcome != "cancelled")
     throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
-  book_.cancel(call, row.id, reply_with_job(call, row));
+  book_.cancel(call, row.id, [this, id = row.id, reply = reply_with_job(call, row)] {
+    elsewhere_->recall(id);  // only now, since it may have left while the cancellation waited for the disk
+    reply();
+  });
 }
 
 void JobMethods::hold(const wire::Call& call, bool held) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  elsewhere_->require_ours_alone(row);
   book_.hold(call, row.id, held,
              [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
 void JobMethods::retry(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
+  elsewhere_->require_ours_alone(row);
   if (row.end && attempts_.count_of(row.id) > 0) {
     throw InputError(fmt::format(
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
@@ -234,6 +250,7 @@ void JobMethods::explain(const wire::Call& call) {
   const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
   planning_.when_current([this, call, asked = row, task] {
     const db::JobRow job = book_.journal().find(asked.id).value_or(asked);
+    if (elsewhere_->is_hosted(job)) return elsewhere_->explain(call, job);
     if (job.end) {
       const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
                                               format_local_time(job.end->time), job.end->done, job.tasks);
@@ -247,9 +264,12 @@ void JobMethods::explain(const wire::Call& call) {
                                           .summary = "none of its tasks starts until \"blomers release\""}));
     }
     answer_on(answers_, call,
-              [call, name = job.name, task, schedule = planning_.schedule()](const std::stop_token&) {
-                call.reply(explain::to_json(
-                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, name, task)));
+              [call, name = job.name, task, schedule = planning_.schedule(),
+               add_remark = elsewhere_->remark_on(job.id)](const std::stop_token&) {
+                Json explanation = explain::to_json(
+                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, name, task));
+                add_remark(explanation);
+                call.reply(explanation);
               });
   });
 }
@@ -290,6 +310,7 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
                 {"failed", end.failed},
                 {"skipped", end.skipped},
                 {"late", row.deadline && end.time > *row.deadline}});
+    elsewhere_->describe(row, job);
     return job;
   }
   const bool begun = !queued->runs().empty() || !queued->all_setbacks().empty();

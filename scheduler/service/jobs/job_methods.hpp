@@ -3,6 +3,8 @@
 
 #include <list>
 
+#include "scheduler/service/jobs/admission.hpp"
+#include "scheduler/service/jobs/elsewhere.hpp"
 #include "scheduler/service/jobs/oversight.hpp"
 #include "wire/methods.hpp"
 
@@ -11,7 +13,10 @@ namespace blomers::service {
 class JobMethods {
  public:
   JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
-             Planning& planning, pool::LivePool& pool);
+             Planning& planning, pool::LivePool& pool, Admission& admission);
+
+  /// Before any method is called.
+  void consult(Elsewhere& elsewhere) { elsewhere_ = &elsewhere; }
 
   Attempts& attempts() { return attempts_; }
 
@@ -45,6 +50,8 @@ class JobMethods {
   JobBook& book_;
   Planning& planning_;
   pool::LivePool& pool_;
+  Admission& admission_;
+  Elsewhere* elsewhere_ = nullptr;
   Attempts attempts_;
   Dispatchers dispatchers_;
   Oversight oversight_;

@@ -118,6 +118,7 @@ void Planning::begin(Seconds span) {
   advance_to(now);
   if (is_search) search_span_ = span;
   PlanInputs given = inputs();
+  if (is_search && joint_searches_) given.rules.search = joint_searches_(span);
   if (std::exchange(afresh_, false)) given.timetable.adopt(std::make_shared<const queue::Schedule>());
   round_ = Round{.span = span, .origin = now + span, .due = clock_.monotonic() + span, .changes = changes_};
   model::Request request{

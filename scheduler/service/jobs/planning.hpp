@@ -52,6 +52,8 @@ class Planning {
   void work_moved_on(bool as_planned);
   /// Makes the next plan without regard to the promises of this one.
   void start_afresh();
+  /// `searches` gives the search for each round, from its length.
+  void search_with(std::function<queue::Search(Seconds)> searches) { joint_searches_ = std::move(searches); }
   /// Calls back whenever a schedule has come into force.
   void observe(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
@@ -105,6 +107,7 @@ class Planning {
   std::vector<Step> progress_;
   std::vector<std::pair<std::int64_t, std::function<void()>>> readers_;
   std::vector<std::function<void()>> observers_;
+  std::function<queue::Search(Seconds)> joint_searches_;
   bool afresh_ = false;
   Seconds search_span_{0};  ///< of the latest round of the search
   Instant repair_due_;

@@ -1,0 +1,1 @@
+blomers_library(community_db PUBLIC blomers::sqlite)
