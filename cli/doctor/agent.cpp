@@ -58,7 +58,7 @@ bool check_snapshot(Examination& examination, const Json& snapshot) {
     examination.fault(
         fmt::format("the {} report is {}: {}", resource, status, report.value("error", "")),
         fmt::format("See \"journalctl -u blomers-agent\" on the node, or switch the subagent off "
-                    "there with \"blomers configure {}.enabled=false\".",
+                    "with \"blomers configure --node NODE {}.enabled=false\".",
                     resource));
   }
   const Json& history = member(snapshot, "history");

@@ -89,7 +89,7 @@ void examine_snmp(Examination& examination, std::string_view agentx, const SnmpA
   } else if (sockets == 1) {
     examination.fault(
         fmt::format("the agent has not joined the snmpd at {}", agentx),
-        "Let the agent's group use that socket, as by \"agentXPerms 0660 0755 root blomers-agent\", "
+        "Let the agent's group use that socket, as by \"agentXPerms 0660 0755 blomers-agent blomers-agent\", "
         "and restart snmpd. \"journalctl -u blomers-agent\" has the cause.");
   } else if (access.address || agentx == system_agentx_socket) {
     check_view(examination, access.address.value_or(snmp_address("127.0.0.1")), access.community);

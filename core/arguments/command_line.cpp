@@ -22,6 +22,25 @@ int report_failure(const std::string& program, std::string_view message, ExitSta
   return static_cast<int>(status);
 }
 
+/// Shows an argument that repeats as "FILE...". CLI11 would show the most that we let it take.
+class HelpFormatter : public CLI::Formatter {
+ public:
+  std::string make_option_opts(const CLI::Option* option) const override {
+    if (!repeats(*option)) return Formatter::make_option_opts(option);
+    return option->get_required() ? "... REQUIRED" : "...";
+  }
+  std::string make_option_usage(const CLI::Option* option) const override {
+    if (!repeats(*option)) return Formatter::make_option_usage(option);
+    const std::string usage = make_option_name(option, true) + "...";
+    return option->get_required() ? usage : "[" + usage + "]";
+  }
+
+ private:
+  static bool repeats(const CLI::Option& option) {
+    return option.get_positional() && option.get_expected_max() > 1;
+  }
+};
+
 std::string deepest_command(const CLI::App& app) {
   const std::vector<CLI::App*> chosen = app.get_subcommands();
   return chosen.empty() ? app.get_name() : app.get_name() + ' ' + deepest_command(*chosen.front());
@@ -135,6 +154,7 @@ void Command::action(Action act) const {
 CommandLine::CommandLine(const std::string& program, const std::string& summary)
     : app_(std::make_unique<CLI::App>(summary, program)), program_(program) {
   app_->set_version_flag("--version", fmt::format("{} {}", program, product_version()));
+  app_->formatter(std::make_shared<HelpFormatter>());
   app_->get_formatter()->column_width(32);
 }
 

@@ -16,7 +16,8 @@ using testing::IsEmpty;
 void install(const std::string& component, const ScratchFolder& prefix) {
   const Outcome outcome = run(
       {BLOMERS_CMAKE, "--install", BLOMERS_BUILD_DIR, "--component", component, "--prefix", prefix.path()});
-  ASSERT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_EQ(outcome.errors, "");
+  ASSERT_EQ(outcome.status, 0);
 }
 
 TEST(Install, PointsUnitsAtThePrefixAndKeepsSettings) {
@@ -51,6 +52,12 @@ TEST(Install, GivesAManualAndCompletionThatKnowEveryCommand) {
   EXPECT_THAT(commands, HasSubstr("submit "));
   for (const std::string_view command : split(commands))
     EXPECT_THAT(manual.output, HasSubstr("blomers " + std::string(command) + " [OPTIONS]"));
+}
+
+TEST(Help, ShowsAnArgumentThatRepeatsWithDots) {
+  const std::string help = run({program_path("blomers"), "configure", "--help"}).output;
+  EXPECT_THAT(help, HasSubstr("[OPTIONS] [KEY=VALUE...]\n"));
+  EXPECT_THAT(help, HasSubstr("  KEY=VALUE...  "));
 }
 
 Outline sample_program() {
