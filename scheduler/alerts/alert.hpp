@@ -46,6 +46,14 @@ struct Symptom {
 /// What an alert of several such is about: the site, or else "(nodes)" or "(jobs)".
 std::string group_of(const Symptom& symptom);
 
+/// What one alert stands for. A node's loss is a fault apart from what was measured of it before.
+struct Member {
+  Subject subject;
+  bool lost = false;
+
+  friend auto operator<=>(const Member&, const Member&) = default;
+};
+
 /// One fault. Its rule, severity and message are those of its worst symptom.
 struct Alert {
   std::int64_t id = 0;
@@ -57,9 +65,8 @@ struct Alert {
   Timestamp since;
   std::optional<Timestamp> ended;
   bool silenced = false;
-  std::set<Subject> members;
-  std::set<std::string> told_rules;  ///< those that notices have named
-  Severity told_severity = Severity::warning;
+  std::set<Member> members;
+  std::optional<Severity> told;  ///< the worst that people have been told
 
   friend bool operator==(const Alert&, const Alert&) = default;
 };

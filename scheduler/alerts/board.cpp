@@ -24,6 +24,17 @@ Seconds time_to_recur(const Rules& rules, const std::string& rule) {
   return hold + first_reports;
 }
 
+Member member_of(const Symptom& symptom) {
+  return {symptom.subject, symptom.rule == silent_rule};
+}
+
+/// False if it has nothing new to tell.
+bool mark_told(Alert& alert) {
+  if (alert.silenced || alert.told >= alert.severity) return false;
+  alert.told = alert.severity;
+  return true;
+}
+
 }  // namespace
 
 Board::Board(const Clock& clock, std::vector<Alert> stored) : clock_(clock), started_(clock.monotonic()) {
@@ -44,7 +55,7 @@ bool Board::join_recent(const Symptom& symptom) {
     const bool alike = open.alert.members.size() >= least_group && open.alert.rule == symptom.rule &&
                        open.site == symptom.site;
     if (!alike && (symptom.rule != deadline_rule || open.alert.rule != silent_rule)) continue;
-    open.alert.members.insert(symptom.subject);
+    open.alert.members.insert(member_of(symptom));
     return true;
   }
   return false;
@@ -52,31 +63,31 @@ bool Board::join_recent(const Symptom& symptom) {
 
 void Board::gather_new(const Findings& findings, const Rules& rules) {
   const Instant now = clock_.monotonic();
-  std::set<Subject> taken;
+  std::set<Member> taken;
   for (const Open& open : open_) taken.insert(open.alert.members.begin(), open.alert.members.end());
   std::erase_if(waiting_, [&](const auto& entry) { return !findings.contains(entry.first); });
   // By kind first, so that a node's alert is open by the time that a job looks for it.
   std::map<std::tuple<Kind, std::string, std::string>, std::vector<const Symptom*>> alike;
-  for (const auto& [subject, found] : findings) {
-    if (taken.contains(subject)) continue;
-    waiting_.try_emplace(subject, now);
+  for (const auto& [member, found] : findings) {
+    if (taken.contains(member)) continue;
+    waiting_.try_emplace(member, now);
     const Symptom* const worst = found.front().symptom;
-    alike[{subject.kind, worst->rule, worst->site}].push_back(worst);
+    alike[{member.subject.kind, worst->rule, worst->site}].push_back(worst);
   }
   for (const auto& [key, symptoms] : alike) {
     const auto is_due = [&](const Symptom* symptom) {
-      return now - waiting_.at(symptom->subject) >= rules.group_wait;
+      return now - waiting_.at(member_of(*symptom)) >= rules.group_wait;
     };
     const bool together = symptoms.size() >= least_group && std::ranges::any_of(symptoms, is_due);
     bool group_is_open = false;
     for (const Symptom* symptom : symptoms) {
       if (!together && !is_due(symptom)) continue;
-      waiting_.erase(symptom->subject);
+      waiting_.erase(member_of(*symptom));
       if (!group_is_open && join_recent(*symptom)) continue;
       if (!group_is_open)
         open_.push_back(
             {{.id = ++last_id_, .rule = symptom->rule, .since = clock_.utc()}, symptom->site, now});
-      open_.back().alert.members.insert(symptom->subject);
+      open_.back().alert.members.insert(member_of(*symptom));
       group_is_open = together;
     }
   }
@@ -84,7 +95,7 @@ void Board::gather_new(const Findings& findings, const Rules& rules) {
 
 void Board::describe(Alert& alert, const Findings& findings) {
   std::vector<Finding> all;
-  for (const Subject& member : alert.members) {
+  for (const Member& member : alert.members) {
     if (const auto found = findings.find(member); found != findings.end())
       all.insert(all.end(), found->second.begin(), found->second.end());
   }
@@ -110,17 +121,6 @@ void Board::describe(Alert& alert, const Findings& findings) {
     alert.also.push_back(fmt::format("and {} more", all.size() - most_also - 1));
 }
 
-/// False if it has nothing new to tell.
-bool Board::mark_told(Alert& alert) {
-  const bool worse = alert.told_rules.empty() || alert.severity > alert.told_severity;
-  // The loss of a node is told even after another critical symptom, which cannot explain it.
-  if (alert.silenced || !(worse || (alert.rule == silent_rule && !alert.told_rules.contains(alert.rule))))
-    return false;
-  alert.told_rules.insert(alert.rule);
-  alert.told_severity = alert.severity;
-  return true;
-}
-
 std::vector<Change> Board::update(std::span<const Symptom> symptoms, std::span<const Silence> silences,
                                   const Rules& rules) {
   Findings findings;
@@ -128,9 +128,9 @@ std::vector<Change> Board::update(std::span<const Symptom> symptoms, std::span<c
     const auto covers = [&](const Silence& silence) {
       return silence.until > clock_.utc() && silence.covers(symptom);
     };
-    findings[symptom.subject].push_back({&symptom, std::ranges::any_of(silences, covers)});
+    findings[member_of(symptom)].push_back({&symptom, std::ranges::any_of(silences, covers)});
   }
-  for (auto& [subject, found] : findings) std::ranges::stable_sort(found, {}, &Finding::rank);
+  for (auto& [member, found] : findings) std::ranges::stable_sort(found, {}, &Finding::rank);
   std::map<std::int64_t, std::size_t> sizes;
   for (const Open& open : open_) sizes[open.alert.id] = open.alert.members.size();
   gather_new(findings, rules);
@@ -139,14 +139,14 @@ std::vector<Change> Board::update(std::span<const Symptom> symptoms, std::span<c
   for (auto& [alert, site, opened] : open_) {
     const bool grown = alert.members.size() > sizes[alert.id];
     if (opened || clock_.monotonic() - started_ > time_to_recur(rules, alert.rule))
-      std::erase_if(alert.members, [&](const Subject& member) { return !findings.contains(member); });
+      std::erase_if(alert.members, [&](const Member& member) { return !findings.contains(member); });
     describe(alert, findings);
     if (alert.members.empty()) {
       alert.ended = std::max(alert.since, clock_.utc());
       resolved_.push_front(alert);
     }
     // Whoever was told of its start is told of its end, even if it was silenced in between.
-    const bool news = alert.ended ? !alert.told_rules.empty() : mark_told(alert);
+    const bool news = alert.ended ? alert.told.has_value() : mark_told(alert);
     if (news || grown || alert.ended) changes.push_back({alert, news});
   }
   std::erase_if(open_, [](const Open& open) { return open.alert.ended.has_value(); });

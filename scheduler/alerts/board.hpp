@@ -39,8 +39,8 @@ class Board {
     /// Lower is worse.
     auto rank() const { return std::pair(silenced, symptom->severity == Severity::warning); }
   };
-  /// Each subject's worst comes first.
-  using Findings = std::map<Subject, std::vector<Finding>>;
+  /// Each member's worst comes first.
+  using Findings = std::map<Member, std::vector<Finding>>;
 
   struct Open {
     Alert alert;
@@ -51,14 +51,13 @@ class Board {
   void gather_new(const Findings& findings, const Rules& rules);
   bool join_recent(const Symptom& symptom);
   static void describe(Alert& alert, const Findings& findings);
-  static bool mark_told(Alert& alert);
 
   const Clock& clock_;
   Instant started_;
   std::int64_t last_id_ = 0;
   std::vector<Open> open_;
   std::deque<Alert> resolved_;
-  std::map<Subject, Instant> waiting_;  ///< have symptoms, and no alert yet
+  std::map<Member, Instant> waiting_;  ///< have symptoms, and no alert yet
 };
 
 }  // namespace blomers::alerts

@@ -46,10 +46,9 @@ Json to_json(const Silence& silence) {
 
 Json to_stored_json(const Alert& alert) {
   Json json = to_json(alert);
-  for (const Subject& each : alert.members)
-    json["members"].push_back({{"kind", name_of(each.kind)}, {"subject", each.name}});
-  for (const std::string& rule : alert.told_rules) json["told_rules"].push_back(rule);
-  json["told_severity"] = name_of(alert.told_severity);
+  for (const auto& [subject, lost] : alert.members)
+    json["members"].push_back({{"kind", name_of(subject.kind)}, {"subject", subject.name}, {"lost", lost}});
+  if (alert.told) json["told"] = name_of(*alert.told);
   return json;
 }
 
@@ -61,11 +60,11 @@ Alert from_stored_json(const Json& json) {
               .message = required_member<std::string>(json, "message"),
               .also = string_list_member(json, "also"),
               .since = parse_timestamp(required_member<std::string>(json, "since")),
-              .silenced = required_member<bool>(json, "silenced"),
-              .told_severity = stored_choice<Severity>(json, "told_severity", severity_names)};
+              .silenced = required_member<bool>(json, "silenced")};
   if (const auto ended = optional_member<std::string>(json, "ended")) alert.ended = parse_timestamp(*ended);
-  for (const Json& each : member(json, "members")) alert.members.insert(stored_subject(each));
-  for (std::string& rule : string_list_member(json, "told_rules")) alert.told_rules.insert(std::move(rule));
+  for (const Json& each : member(json, "members"))
+    alert.members.insert({stored_subject(each), required_member<bool>(each, "lost")});
+  if (json.contains("told")) alert.told = stored_choice<Severity>(json, "told", severity_names);
   return alert;
 }
 

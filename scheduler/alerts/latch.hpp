@@ -11,9 +11,9 @@ class Latch {
  public:
   /// It sets once `bad` has lasted for `hold`, and resets once `good` has. Between the two, neither holds.
   bool update(bool bad, bool good, Instant now, Seconds hold) {
-    if (!(set_ ? good : bad)) {
-      turning_since_.reset();
-    } else if (now - *(turning_since_ = turning_since_.value_or(now)) >= hold) {
+    const bool turning = set_ ? good : bad;
+    turning_since_ = turning ? std::optional(turning_since_.value_or(now)) : std::nullopt;
+    if (turning_since_ && now - *turning_since_ >= hold) {
       set_ = !set_;
       turning_since_.reset();
     }

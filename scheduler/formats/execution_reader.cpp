@@ -106,12 +106,12 @@ model::Execution read_execution(const Document& document, const Fields& task) {
   const auto set = [&](auto& field, std::string_view name, auto parse) {
     if (auto value = task.read(name, parse)) field = *std::move(value);
   };
-  set(execution.time_limit, "time-limit", parse_duration);
-  set(execution.memory_limit, "memory-limit", parse_bytes);
+  execution.time_limit = task.read("time-limit", parse_duration);
+  execution.memory_limit = task.read("memory-limit", parse_bytes);
   set(execution.retries, "retries", Count{0, 1000});
   set(execution.backoff, "backoff", parse_duration);
   set(execution.memory_growth, "memory-growth", RealNumber{1, 1000});
-  set(execution.no_retry_exit, "no-retry-exit", Count{0, 255});
+  execution.no_retry_exit = task.read("no-retry-exit", Count{0, 255});
   set(execution.restartable, "restartable", parse_truth);
   set(execution.may_fail, "may-fail", parse_truth);
   set(execution.signal, "signal", parse_signal);

@@ -113,18 +113,17 @@ std::optional<std::string> Macros::call(std::string_view function, std::string_v
     return attribute || rest.empty() ? attribute : rest;
   }
   if (function == "ENV") {
-    const std::string text = files_.variable(std::string(name)).value_or(rest);
+    std::string text = files_.variable(std::string(name)).value_or(rest);
     if (text != rest && has_late_number(text))
       throw InputError(where, "the variable " + in_quotes(name) + " holds a control character");
     return text;
   }
   if (function == "INT" && (rest.empty() || trim(rest) == "%d")) {
-    const std::string sum = as_arithmetic(look_up(name, depth).value_or(std::string(name)));
+    std::string sum = as_arithmetic(look_up(name, depth).value_or(std::string(name)));
     if (trim(sum).empty()) return std::nullopt;
     if (parse_number<std::int64_t>(sum)) return sum;
-    std::string packed = sum;
-    std::erase(packed, ' ');  // so that it stays one argument
-    return late_number(packed);
+    std::erase(sum, ' ');  // so that it stays one argument
+    return late_number(sum);
   }
   if (function.starts_with('F')) {
     const std::string path = look_up(name, depth).value_or("");

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     const std::string other = feed == std::string::npos ? "executable = x\nqueue 2" : text.substr(feed + 1);
     read =
         foreign::read_job_file(text.substr(0, feed), "f", Timestamp{},
-                               {[&](const auto&) { return other; },
+                               {[&](const auto&) { return std::optional(other); },
                                 [](const std::string& pattern, const auto&) { return std::vector{pattern}; },
                                 [](const std::string& name) { return name; }});
   } catch (const InputError&) {

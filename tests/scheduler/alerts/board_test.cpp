@@ -17,9 +17,18 @@ TEST(Grouping, TheSymptomsOfOneNodeAreOneAlertThatGrowsWorse) {
   Site site;
   site.nodes[0][Metric::memory_used] = 0.99;
   EXPECT_THAT(site.pass(6min), ElementsAre(HasSubstr("1 warning: n1: memory use")));
-  site.nodes[0].silent = true;
-  EXPECT_THAT(site.pass(1h), ElementsAre("1 critical: n1 is silent"));
+  site.nodes[0][Metric::storage_used] = 0.99;
+  EXPECT_THAT(site.pass(1h), ElementsAre(HasSubstr("1 critical: n1: disk use")));
   EXPECT_THAT(site.board->alerts().at(0).also, ElementsAre(HasSubstr("memory use")));
+}
+
+TEST(Grouping, NodesLostTogetherAreOneAlertWhateverAiledThemBefore) {
+  Site site(3);
+  site.nodes[0][Metric::storage_used] = 0.99;
+  site.nodes[1][Metric::memory_used] = 0.99;
+  ASSERT_EQ(site.pass(10min).size(), 2U);
+  for (NodeReading& node : site.nodes) node.silent = true;
+  EXPECT_THAT(site.pass(1h), ElementsAre("3 critical: n1 is silent; likewise 2 more nodes at lyon"));
 }
 
 TEST(Grouping, ARackThatFailsAndTheJobThatItDelaysAreOneAlert) {
@@ -45,8 +54,9 @@ TEST(Silences, HoldBackWhatTheyCoverUntilTheyExpire) {
   EXPECT_THAT(site.pass(10min), IsEmpty());
   EXPECT_TRUE(site.board->alerts().at(1).silenced);
   site.nodes[1].silent = true;
-  EXPECT_THAT(site.pass(10min), ElementsAre("2 critical: n2 is silent"));
-  EXPECT_THAT(site.pass(1h), ElementsAre(HasSubstr("1 critical: n1: disk use")));
+  EXPECT_THAT(site.pass(10min), ElementsAre("3 critical: n2 is silent"));
+  EXPECT_THAT(site.pass(1h),
+              ElementsAre(HasSubstr("1 critical: n1: disk use"), HasSubstr("2 critical: n2: disk use")));
 }
 
 TEST(Silences, TheSubjectOfAGroupWithNoSiteCoversIt) {

@@ -28,7 +28,7 @@ struct Imported {
     const Import read = read_job_file(text, file, Timestamp{}, surroundings);
     job = read.jobs.at(0);
     for (const std::string& note : read.notes) notes += note + "\n";
-    EXPECT_TRUE(formats::job_from_json(formats::job_to_json(job)) == job) << text;
+    EXPECT_NO_THROW(EXPECT_TRUE(formats::job_from_json(formats::job_to_json(job)) == job) << text) << text;
   }
 
   const model::Task& operator[](const std::string& name) const {

@@ -4,12 +4,12 @@
 #include <csignal>
 
 #include "core/text.hpp"
+#include "tests/support/services/services.hpp"
 #include "tests/system/snmp/snmpd.hpp"
 
 namespace blomers::test {
 namespace {
 
-using Words = std::vector<std::string>;
 using testing::HasSubstr;
 using testing::Not;
 
