@@ -39,6 +39,7 @@ class JsdlReader {
     tree_.note_others(tree_.root(), "id JobDescription");
     tree_.note_others(*description, "JobIdentification Application Resources DataStaging");
     const Element* const identity = child(*description, "JobIdentification");
+    if (identity) tree_.note_others(*identity, "JobName Description JobAnnotation");
     Workflow workflow(identity ? child_text(*identity, "JobName") : "", tree_.where(*description).file,
                       tree_.notes());
     if (const Element* const resources = child(*description, "Resources")) read_resources(*resources);
