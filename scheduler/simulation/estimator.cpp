@@ -1,27 +1,17 @@
 #include "scheduler/simulation/estimator.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 #include "core/text.hpp"
+#include "scheduler/outlook/estimates.hpp"
 
 namespace blomers::simulation {
-namespace {
-
-runtimes::Work work_of(const model::Job& job, const model::Task& task, Seconds elapsed = {}) {
-  return {.user = job.user,
-          .command = task.command,
-          .cores = task.cores,
-          .guess = task.estimate,
-          .limit = task.execution.time_limit,
-          .elapsed = elapsed};
-}
-
-}  // namespace
 
 void Estimator::learn(const queue::QueuedJob& job, const std::string& copy, Seconds took) {
   if (run_times_ != RunTimes::learned) return;
-  learner_.learn({.work = work_of(job.job(), *job.task(copy)), .took = took});
+  const model::Task& task = *job.task(copy);
+  if (const auto lesson = outlook::lesson_of(job.job(), task, copy, task.cores, took))
+    learner_.learn(*lesson);
   estimates_.erase(job.job().user);
 }
 
@@ -33,17 +23,12 @@ void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
     return;
   }
   std::vector<Seconds>& estimates = estimates_[planned.user][job.id()];
-  for (std::size_t task = 0; task < planned.tasks.size(); ++task) {
-    if (task == estimates.size())
-      estimates.push_back(learner_.estimate(work_of(planned, planned.tasks[task])).expected);
-    planned.tasks[task].estimate = estimates[task];
+  if (estimates.empty()) {
+    outlook::Estimates(learner_).revise(planned);
+    for (const model::Task& task : planned.tasks) estimates.push_back(task.estimate);
   }
-}
-
-Seconds Estimator::extend(const queue::QueuedJob& job, const std::string& copy, Seconds elapsed) const {
-  runtimes::Work work = work_of(job.job(), *job.task(copy), elapsed);
-  if (run_times_ == RunTimes::exact) work.guess = true_length(scenario_.submissions[job.id()], copy);
-  return learner_.estimate(work).expected;
+  for (std::size_t task = 0; task < planned.tasks.size(); ++task)
+    planned.tasks[task].estimate = estimates[task];
 }
 
 Seconds true_length(const Submission& submission, std::string_view copy) {

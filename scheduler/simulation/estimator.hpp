@@ -21,9 +21,6 @@ class Estimator {
   /// Puts its estimates into the planner's copy of a job.
   void revise(const queue::QueuedJob& job, model::Job& planned);
 
-  /// The whole length of a task that has outrun its estimate.
-  Seconds extend(const queue::QueuedJob& job, const std::string& copy, Seconds elapsed) const;
-
  private:
   const Scenario& scenario_;
   RunTimes run_times_;

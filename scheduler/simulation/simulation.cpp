@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "scheduler/outlook/windows.hpp"
 #include "scheduler/queue/usher.hpp"
 #include "scheduler/simulation/estimator.hpp"
 
@@ -131,26 +132,26 @@ class Simulation {
     next_cycle_ = now_;
   }
 
+  /// As in the scheduler, a task that has overrun is expected to need a quarter as long again.
   void extend_overruns() {
     constexpr Seconds least_extension{1};
     for (const Process& process : cluster_.processes()) {
       queue::QueuedJob& job = *queue_.find(process.job);
       if (job.runs().at(process.task).end > stamp() + Seconds{1e-3}) continue;
       queue::Run run = job.runs().at(process.task);
-      const Seconds length =
-          estimator_.extend(job, process.task, (stamp() - run.start + least_extension) * speed_of(process));
-      run.end = run.start + length / speed_of(process);
+      run.end = stamp() + std::max(least_extension, (stamp() - run.start) / 4);
       job.record(process.task, std::move(run));
     }
   }
 
-  model::Pool see_pool() {
+  model::Pool see_pool(std::span<const model::Job> jobs) {
     model::Pool pool;
     pool.nodes.reserve(machines_.size());
     for (std::size_t machine = 0; machine < machines_.size(); ++machine) {
       pool.nodes.push_back(observatory_.node(machine, now_, strategy_.sight));
       pool.nodes.back().unavailable = cluster_.is_up(machine) ? "" : "down";
     }
+    if (strategy_.sight == Sight::forecast) outlook::make_room_for_long_tasks(pool, jobs, stamp());
     return pool;
   }
 
@@ -167,7 +168,7 @@ class Simulation {
 
   void plan() {
     extend_overruns();
-    const auto pool_for = [this](std::span<const model::Job>) { return see_pool(); };
+    const auto pool_for = [this](std::span<const model::Job> jobs) { return see_pool(jobs); };
     const queue::Schedule* earlier = strategy_.searches ? schedule_.get() : nullptr;
     schedule_ = std::make_shared<const queue::Schedule>(
         queue::make_schedule(queue_, pool_for, rules_, stamp(), earlier, request()));

@@ -13,9 +13,9 @@ namespace blomers::simulation {
 namespace {
 
 /// The sights, the run times, and the word for no search.
-constexpr std::array<std::string_view, 7> trait_names{"blind",   "present", "forecast",  "stated",
-                                                      "learned", "exact",   "unsearched"};
-constexpr int first_run_times = 3;
+constexpr std::array<std::string_view, 8> trait_names{"blind",  "present", "wary",  "forecast",
+                                                      "stated", "learned", "exact", "unsearched"};
+constexpr int first_run_times = 4;
 
 void apply_trait(Strategy& strategy, std::string_view word) {
   const std::string spelling = to_lower(trim(word));

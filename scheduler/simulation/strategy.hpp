@@ -14,6 +14,7 @@ namespace blomers::simulation {
 enum class Sight {
   blind,    ///< nothing: it fills every core, as a batch system does
   present,  ///< the latest measure, which it takes to last
+  wary,     ///< the same, with the headroom that forecasts keep under a ceiling
   forecast
 };
 
@@ -30,8 +31,8 @@ struct Strategy {
   bool searches = true;  ///< without it, the memetic planner gives its first plan, made anew each time
 };
 
-/// An algorithm's name, then any of ":blind", ":present", ":forecast", ":stated", ":learned", ":exact"
-/// and ":unsearched". Throws an InputError.
+/// An algorithm's name, then any of ":blind", ":present", ":wary", ":forecast", ":stated", ":learned",
+/// ":exact" and ":unsearched". Throws an InputError.
 Strategy parse_strategy(std::string_view text);
 
 /// One or more, apart by commas or spaces.

@@ -9,7 +9,7 @@
 namespace blomers::planner {
 
 /// A job's delay counts in inverse proportion to its length, which alone would starve long jobs. So
-/// the square of its whole wait counts too, and in time outweighs any newcomer. Its user's share
+/// the fourth power of its whole wait counts too, and in time outweighs any newcomer. Its user's share
 /// multiplies both.
 class Slowdown {
  public:
@@ -17,7 +17,7 @@ class Slowdown {
   Slowdown(const model::Problem& problem, std::span<const model::Time> soonest_ends);
 
   /// The cost of the job's next second of delay.
-  double urgency(model::Index job) const { return jobs_[job].linear; }
+  double urgency(model::Index job) const { return jobs_[job].cost(1); }
 
   /// The mean delay past the soonest ends, weighted by cost.
   model::Time delay(std::span<const model::Time> job_ends) const;
@@ -25,8 +25,11 @@ class Slowdown {
  private:
   struct Terms {
     model::Time soonest_end;
-    double linear;
-    double square;
+    model::Time length;
+    model::Time age;
+    double share;
+
+    double cost(model::Time delay) const;
   };
 
   std::vector<Terms> jobs_;

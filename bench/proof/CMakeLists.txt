@@ -1,0 +1,1 @@
+blomers_benchmark(proof blomers::arguments blomers::simulation blomers::test_support)

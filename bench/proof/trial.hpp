@@ -1,0 +1,37 @@
+// The trials of the proof: what is compared, and what ours must reach.
+#pragma once
+
+#include "scheduler/simulation/comparison.hpp"
+#include "scheduler/simulation/setting.hpp"
+
+namespace blomers::simulation {
+
+/// That ours, over `baseline`, is at most `ratio`.
+struct Target {
+  std::string_view baseline;
+  Measure measure;
+  double ratio;
+};
+
+struct Trial {
+  std::string name;
+  std::string title;
+  Setting setting;
+  int seeds = 1;
+  std::vector<Strategy> strategies;  ///< ours is the last
+  std::vector<Measure> measures;
+  std::vector<Target> targets;
+};
+
+Trial pool_trial();
+/// On generated jobs if `log` is empty.
+Trial queue_trial(const std::string& log);
+/// Small enough for real processes.
+Trial small_trial();
+
+/// Prints Markdown: the figures, ours over each other's, and the targets. Gives whether all were met.
+bool report(const Trial& trial, std::span<const Contender> contenders);
+
+std::string plot(const Trial& trial, std::span<const Contender> contenders);
+
+}  // namespace blomers::simulation

@@ -1,0 +1,1 @@
+blomers_tests(simulation blomers::simulation)
