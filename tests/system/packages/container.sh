@@ -1,7 +1,7 @@
 # shellcheck shell=bash
 # A small Debian under its own systemd, which has no power over the machine that runs it.
 
-container_cgroups=()
+container_id="" container_cgroups=()
 
 # Runs a command as the first process of new namespaces. All that it starts ends with it, or with us.
 apart() {
@@ -52,13 +52,20 @@ make_cgroups() {
   done </proc/self/cgroup
 }
 
-remove_cgroups() {
-  local cgroup
-  for cgroup in "${container_cgroups[@]}"; do find "$cgroup" -depth -type d -exec rmdir {} +; done
+# Also ends a container that still runs, as after Ctrl-C.
+remove_container() {
+  local cgroup tries
+  [[ -z $container_id ]] || kill -KILL "$container_id"
+  for cgroup in "${container_cgroups[@]}"; do
+    for ((tries = 0; tries < 100; ++tries)); do
+      find "$cgroup" -depth -type d -exec rmdir {} + 2>/dev/null && break
+      sleep 0.1
+    done
+  done
 }
 
 # run_in_container ROOT PROGRAM: boots ROOT, runs its PROGRAM as a service, and shuts down.
-# Prints the program's output, and fails unless it succeeded. Call remove_cgroups afterwards.
+# Prints the program's output, and fails unless it succeeded. Call remove_container afterwards.
 run_in_container() {
   local root=$1 cgroup
   cat >"$root/etc/systemd/system/trial.service" <<TEXT
@@ -84,7 +91,10 @@ TEXT
       systemd-nspawn --quiet --boot --directory "$root" --machine node --register=no --keep-unit \
       --private-users=pick --private-users-ownership=chown --private-network \
       --link-journal=no --resolv-conf=off --timezone=off --console=read-only systemd.unit=trial.service
-  ) </dev/null >"$root.console" 2>&1 || true
+  ) </dev/null >"$root.console" 2>&1 &
+  container_id=$!
+  wait "$container_id" || true
+  container_id=""
   cat "$root/trial.log" || cat "$root.console"
   [[ -e $root/trial.passed ]]
 }
