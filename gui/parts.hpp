@@ -46,7 +46,7 @@ class Notice : public QLabel {
 /// A tinted strip with a message, hidden while it has none.
 class Banner : public QWidget {
  public:
-  Banner(const QString& name, std::initializer_list<QWidget*> buttons = {});
+  explicit Banner(const QString& name, std::initializer_list<QWidget*> buttons = {});
 
   void say(const QString& text, Tone tone = Tone::warning);
 
