@@ -45,7 +45,9 @@ void lay_out(model::Node& node, const Outlook& outlook, const Present& present, 
     return node.total.cores - free_cores(node.total.cores, busy, ceiling);
   };
   model::Sizes& least = node.used_by_others;
-  least.cores = taken(present.busy_cores);
+  // Under a ceiling, a quiet moment in a busy hour is no reason to fill the node.
+  const Level* const usual = ceiling < 1 ? level_after(outlook.cores, present.time) : nullptr;
+  least.cores = taken(std::max(present.busy_cores, usual ? usual->busy : 0));
   const model::Sizes now = least;
   node.outlook = {{round_down(present.time, present.lasts) + 2 * present.lasts, now}};
   for (;;) {

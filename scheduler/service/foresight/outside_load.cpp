@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/json.hpp"
+#include "scheduler/outlook/levels.hpp"
 
 namespace blomers::service {
 namespace {
@@ -13,11 +14,7 @@ using std::chrono::hours;
 constexpr Seconds sample_period{60};
 constexpr Seconds level_period = outlook::Stance{}.period;
 constexpr Seconds save_period = hours{2};
-/// With less, a forecast knows nothing of the day's rhythm that the present does not say.
-constexpr Seconds least_known = hours{24};
 constexpr Seconds remembered = std::chrono::days{22};
-/// The share of a node by which its load must vary to matter to a plan.
-constexpr double least_variation = 0.1;
 // A forecast takes a few milliseconds, and requests must not wait for a whole pool's.
 constexpr int nodes_at_once = 8;
 constexpr Seconds breather{0.05};
@@ -47,21 +44,6 @@ void take_history(forecast::Forecaster& forecaster, const Json& history, std::st
       forecaster.add(from, std::min(from + level_period, now), std::clamp(mean.get<double>(), 0.0, 1.0));
     }
   }
-}
-
-std::vector<outlook::Level> levels_of(const forecast::Forecaster& shares, Timestamp now, double caution,
-                                      double total) {
-  float lowest = 1;
-  float highest = 0;
-  for (const float share : shares.slots()) {
-    lowest = std::fmin(lowest, share);
-    highest = std::fmax(highest, share);
-  }
-  if (highest - lowest < least_variation || shares.known() < least_known) return {};
-  std::vector<outlook::Level> levels =
-      outlook::foresee(shares, now, {.caution = caution, .grain = least_variation});
-  for (outlook::Level& level : levels) level.busy *= total;
-  return levels;
 }
 
 }  // namespace
@@ -183,8 +165,8 @@ void OutsideLoad::refresh(const pool::LiveNode& node, Track& track) {
   if (settings_.load) {
     const model::Sizes& total = node.capacity->total;
     // Running out of memory kills a task, where running out of cores only slows it.
-    made = {levels_of(track.cpu, now, settings_.caution, total.cores),
-            levels_of(track.memory, now, 1, static_cast<double>(total.memory.count))};
+    made = {outlook::core_levels(track.cpu, now, settings_.caution, total.cores, settings_.ceiling),
+            outlook::levels_of(track.memory, now, 1, static_cast<double>(total.memory.count))};
   }
   const bool flat = made.cores.empty() && made.memory.empty();
   outlooks_changed_ |= !flat || pool_.has_outlooks();
