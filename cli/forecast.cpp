@@ -48,9 +48,10 @@ Json forecast_file(const ForecastChoices& choices) {
   const std::vector<forecast::Sample> samples = forecast::read_samples(
       read_text_file(choices.subject, forecast::max_csv_size), choices.subject, choices.column);
   const Timestamp end = samples.back().time;
-  Json result =
-      band_json(forecast::forecaster_of(samples, choices.horizon).over(end, end + choices.horizon).value());
+  const forecast::Forecaster whole = forecast::forecaster_of(samples, choices.horizon);
+  Json result = band_json(whole.over(end, end + choices.horizon).value());
   result["samples"] = samples.size();
+  result["known"] = whole.known().count();
   if (choices.steps == 1) return result;
   const Seconds period = choices.horizon / choices.steps;
   for (const forecast::Forecast& point :
@@ -103,6 +104,14 @@ void add_forecast_rows(Table& table, const std::string& name, const Json& series
   for (const Json& point : member(series, "points")) add("", point);
 }
 
+std::string remark_on_forecast(const Json& result, Seconds horizon) {
+  double known = result.value("known", 0.0);
+  for (const Json& series : member(result, "series")) known = std::max(known, series.value("known", 0.0));
+  if (Seconds{known} >= 4 * horizon) return "Nine times in ten, a period's mean falls between LOW and HIGH.";
+  return fmt::format("This rests on only {} of history, so LOW and HIGH may be too close together.",
+                     format_duration(Seconds{std::ceil(known)}));
+}
+
 ExitStatus show_forecast(Session& session, const ForecastChoices& choices) {
   const bool from_file = names_a_series_file(choices);
   const Json result = from_file ? forecast_file(choices) : forecast_node(session, choices);
@@ -112,7 +121,7 @@ ExitStatus show_forecast(Session& session, const ForecastChoices& choices) {
     add_forecast_rows(table, choices.column.empty() ? "value" : choices.column, result, choices.steps > 1);
   for (const Json& series : member(result, "series"))
     add_forecast_rows(table, required_member<std::string>(series, "name"), series, choices.steps > 1);
-  fmt::print("{}Nine times in ten, a period's mean falls between LOW and HIGH.\n", table.to_string());
+  fmt::print("{}{}\n", table.to_string(), remark_on_forecast(result, choices.horizon));
   return ExitStatus::done;
 }
 

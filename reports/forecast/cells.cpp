@@ -54,16 +54,6 @@ bool looks_like_data(std::string_view cell) {
   return !cell.empty() && is_digit(cell.front());
 }
 
-Timestamp parse_time_cell(std::string_view cell) {
-  if (const std::optional<double> number = parse_number<double>(cell)) {
-    const double seconds = *number > 1e11 ? *number / 1000 : *number;
-    if (seconds < 0 || seconds > 1e11)
-      throw InputError(in_quotes(cell) + " is out of range for Unix seconds or milliseconds");
-    return from_unix_seconds(seconds);
-  }
-  return parse_timestamp(cell);
-}
-
 std::optional<double> NumberColumn::read(std::string_view cell) {
   if (means_no_value(cell)) return std::nullopt;
   std::string text(trim(cell.substr(0, cell.size() - (cell.ends_with('%') ? 1 : 0))));

@@ -1,12 +1,10 @@
-// The cells of a line of CSV, and the times and numbers in them.
+// The cells of a line of CSV, and the numbers in them.
 #pragma once
 
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "core/clock.hpp"
 
 namespace blomers::forecast {
 
@@ -15,9 +13,6 @@ std::vector<std::string> split_cells(std::string_view line, char separator);
 
 /// Whether it begins as a date or a number does, and so is no heading.
 bool looks_like_data(std::string_view cell);
-
-/// ISO 8601, or Unix seconds or milliseconds. Throws an InputError with the cause.
-Timestamp parse_time_cell(std::string_view cell);
 
 /// Reads a column's numbers, and keeps to one decimal mark throughout.
 class NumberColumn {

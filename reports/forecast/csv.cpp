@@ -7,6 +7,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "reports/forecast/cells.hpp"
+#include "reports/forecast/time_column.hpp"
 
 namespace blomers::forecast {
 namespace {
@@ -38,6 +39,10 @@ std::optional<std::size_t> column_named(const Cells& header, std::initializer_li
   return std::nullopt;
 }
 
+std::optional<std::size_t> time_column(const Cells& header) {
+  return column_named(header, {"timestamp", "time", "datetime", "date"});
+}
+
 /// Takes the lines one by one: any titles, perhaps a header, and then the rows.
 class SeriesReader {
  public:
@@ -45,14 +50,15 @@ class SeriesReader {
 
   void take(std::string_view line) {
     if (line.size() > max_line) throw InputError("the line is longer than 64 KiB");
-    if (trim(line).starts_with('#')) return;
+    if (trim(line).starts_with('#') || line.starts_with("```")) return;
     const Cells cells = split_cells(line, separator_ != 0 ? separator_ : separator_of(line));
     if (cells.empty() || cells == header_) return;
     if (separator_ == 0) {
       const bool is_row = std::ranges::count_if(cells, looks_like_data) >= 2 ||
                           (!header_.empty() && looks_like_data(cells[0]));
       if (!is_row) {
-        if (cells.size() >= 2) header_ = cells;
+        // Under a header that names its times may come a row of units.
+        if (cells.size() >= 2 && (!time_column(header_) || time_column(cells))) header_ = cells;
         return;
       }
       separator_ = separator_of(line);
@@ -62,15 +68,20 @@ class SeriesReader {
   }
 
   std::vector<Sample> finish() && {
-    if (samples_.empty())
+    const std::vector<Timestamp> times = std::move(times_).finish();
+    std::vector<Sample> samples;
+    for (std::size_t row = 0; row < times.size(); ++row) {
+      if (const std::optional<double> value = values_[row]) samples.push_back({times[row], *value});
+    }
+    if (samples.empty())
       throw InputError("it has no row of \"timestamp,value\", such as 2027-01-31T18:00:00Z,0.25");
     if (const std::string cell = numbers_.doubtful(); !cell.empty())
       throw InputError(fmt::format(
           "the comma in {} may mark decimals or thousands; write numbers like 1234.5", in_quotes(cell)));
-    std::ranges::stable_sort(samples_, {}, &Sample::time);
+    std::ranges::stable_sort(samples, {}, &Sample::time);
     std::vector<Sample> merged;
     int count = 0;
-    for (const Sample& sample : samples_) {
+    for (const Sample& sample : samples) {
       if (merged.empty() || merged.back().time != sample.time) {
         merged.push_back(sample);
         count = 0;
@@ -93,7 +104,7 @@ class SeriesReader {
       throw InputError(fmt::format("no header above this row names a column {}", in_quotes(column_)));
     if (value) std::erase(filled, *value);
     if (filled.empty()) throw InputError("there is no column of times");
-    time_ = column_named(header_, {"timestamp", "time", "datetime", "date"}).value_or(filled.front());
+    time_ = time_column(header_).value_or(filled.front());
     std::erase(filled, time_);
     if (!value && filled.size() != 1) {
       throw InputError(header_.empty() ? "a row should have a time and one value, or the columns a header"
@@ -105,9 +116,8 @@ class SeriesReader {
   void take_row(const Cells& cells) {
     if (cells.size() > width_)
       throw InputError(fmt::format("the row has {} cells, and should have {}", cells.size(), width_));
-    const Timestamp time = parse_time_cell(time_ < cells.size() ? cells[time_] : "");
-    if (const auto value = numbers_.read(value_ < cells.size() ? cells[value_] : ""))
-      samples_.push_back({time, *value});
+    times_.read(time_ < cells.size() ? cells[time_] : "");
+    values_.push_back(numbers_.read(value_ < cells.size() ? cells[value_] : ""));
   }
 
   std::string_view column_;
@@ -117,7 +127,8 @@ class SeriesReader {
   std::size_t time_ = 0;
   std::size_t value_ = 1;
   NumberColumn numbers_;
-  std::vector<Sample> samples_;
+  TimeColumn times_;
+  std::vector<std::optional<double>> values_;
 };
 
 }  // namespace

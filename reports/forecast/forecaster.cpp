@@ -29,7 +29,9 @@ Forecaster::Forecaster(Seconds step, Range range, Timestamp anchor)
 
 void Forecaster::add(Timestamp from, Timestamp to, double value) {
   const double end = (to - anchor_) / step_;
-  if (!(std::abs(value) <= std::numeric_limits<float>::max() && std::abs(end) < 1e15 && from < to)) return;
+  const bool usable =
+      std::abs(value) <= std::numeric_limits<float>::max() && std::abs(end) < 1e15 && from < to;
+  if (!usable) return;
   const double begin = std::max((from - anchor_) / step_, end - static_cast<double>(capacity_));
   const auto last = static_cast<std::int64_t>(std::ceil(end - rounding_slack)) - 1;
   auto slot = std::min(last, static_cast<std::int64_t>(std::floor(begin + rounding_slack)));

@@ -40,6 +40,29 @@ double smoothed(const Past& past, int origin, int block) {
   return level;
 }
 
+/// Lepski's rule: the window grows while its mean agrees, within the noise, with that of each shorter one.
+double mean_since_shift(const Past& past, int origin, int longest) {
+  constexpr double deviations = 3;
+  constexpr double deviation_per_step = 0.886;  // of white noise, over the mean size of its steps
+  const std::span<const double> latest = past.latest(origin, 48);
+  if (latest.size() < 8) return NAN;
+  double steps = 0;
+  for (std::size_t i = 1; i < latest.size(); ++i) steps += std::abs(latest[i] - latest[i - 1]);
+  const double noise = deviation_per_step * steps / static_cast<double>(latest.size() - 1);
+  double level = latest.back();
+  double low = level - deviations * noise;
+  double high = level + deviations * noise;
+  for (int window = 2; window <= longest; window += window / 2) {
+    const double mean = past.latest_mean(origin, window);
+    if (mean < low || mean > high) break;
+    const double margin = deviations * noise / std::sqrt(window);
+    low = std::max(low, mean - margin);
+    high = std::min(high, mean + margin);
+    level = mean;
+  }
+  return level;
+}
+
 /// The median slope, so that one jump is no trend.
 double extrapolated(const Past& past, int origin, Target target) {
   const int block = std::max(1, std::min(target.length, origin / 8));
@@ -97,6 +120,7 @@ Predictions predict_all(const Past& past, int origin, Target target) {
   all[predictor::median] = median_of_means(past, origin, 9, part(4));
   all[predictor::long_median] = median_of_means(past, origin, 5, length);
   all[predictor::longest_median] = median_of_means(past, origin, Median::capacity, length);
+  all[predictor::since_shift] = mean_since_shift(past, origin, 12 * length);
   all[predictor::smoothing] = smoothed(past, origin, part(3));
   all[predictor::trend] = extrapolated(past, origin, target);
   all[predictor::yesterday] = day.last;

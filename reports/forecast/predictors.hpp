@@ -24,6 +24,7 @@ enum : std::size_t {
   median,
   long_median,
   longest_median,
+  since_shift,  ///< the mean since the level last changed
   smoothing,
   trend,
   yesterday,

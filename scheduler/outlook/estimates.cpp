@@ -1,6 +1,7 @@
 #include "scheduler/outlook/estimates.hpp"
 
 #include <algorithm>
+#include <ranges>
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
@@ -26,9 +27,9 @@ runtimes::Work work_of(const model::Job& job, const model::Task& task, std::size
   if (task.division) set_parameter(work, "#units", std::to_string(task.division->units));
   // "make" in one folder is not "make" in another.
   set_parameter(work, "#directory", job.directory + '/' + task.execution.directory);
-  for (auto parameter = task.sweep.rbegin(); parameter != task.sweep.rend(); ++parameter) {
-    set_parameter(work, parameter->name, parameter->values[copy % parameter->values.size()]);
-    copy /= parameter->values.size();
+  for (const model::Parameter& parameter : task.sweep | std::views::reverse) {
+    set_parameter(work, parameter.name, parameter.values[copy % parameter.values.size()]);
+    copy /= parameter.values.size();
   }
   for (const model::Variable& variable : task.execution.environment)
     set_parameter(work, variable.name, variable.value);

@@ -97,6 +97,13 @@ TEST(Predictors, NeverLookAhead) {
   }));
 }
 
+TEST(Predictors, AverageAwayTheNoiseSinceAShift) {
+  std::vector<float> slots(100);
+  for (std::size_t i = 0; i < slots.size(); ++i)
+    slots[i] = (i < 90 ? 10.0F : 60.0F) + (i % 2 == 0 ? 2.0F : -2.0F);
+  EXPECT_NEAR(predict_all(Past(slots, 5min), 100, {0, 12})[predictor::since_shift], 60, 0.5);
+}
+
 TEST(Forecaster, GivesAnOrderedBandWithinTheRangeForAnySeries) {
   EXPECT_TRUE(rc::check([] {
     Forecaster forecaster(1h, {0, 100});

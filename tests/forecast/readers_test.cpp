@@ -17,8 +17,7 @@ TEST(SeriesFile, IsReadAsPeopleSaveIt) {
            "Load of n1\n\nTime;Value;;\n1800000000;1,5;;\n;;;\n1800000300;2;;\n",
            "sep=;\n\"value\";\"timestamp\"\n\" 1,5 \";2027-01-15 09:00+01:00\n2%;2027-01-15 08:05:00 UTC\n",
            "# newest first\ntime\tcpu\n1800000300\t2\n1800000100\tNaN\n1800000000\t1.5\n",
-           "host,timestamp,value\nn1,1800000000,1\nn1,1800000000,2\nhost,timestamp,value\nn1,1800000300,"
-           "2\nn1,1800000600,\n",
+           "h,time,value\nn1,1800000000,1\nn1,1800000000,2\nh,time,value\nn1,1800000300,2\nn1,1800000600,\n",
        }) {
     const std::vector<forecast::Sample> samples = forecast::read_samples(text, "f");
     ASSERT_EQ(samples.size(), 2) << text;
@@ -30,10 +29,25 @@ TEST(SeriesFile, IsReadAsPeopleSaveIt) {
   EXPECT_EQ(forecast::read_samples("time,cpu,memory\n1,2,3\n", "f", "Memory").front().value, 3);
 }
 
+TEST(SeriesFile, TellsDaysFromMonthsByTheWholeColumn) {
+  for (const char* text : {
+           "12/01/2027 09:05,1\n13/01/2027 21:05,2\n",
+           "time,value\n(local),(%)\n1/12/2027 9:05 AM,1\n1/13/2027 9:05:00 PM,2\n",
+           "12.1.2027 9:05;1\n13.1.2027 21:05;2\n",
+       }) {
+    const std::vector<forecast::Sample> samples = forecast::read_samples(text, "f");
+    EXPECT_EQ(samples.at(0).time, parse_timestamp("2027-01-12 09:05")) << text;
+    EXPECT_EQ(samples.at(1).time, parse_timestamp("2027-01-13 21:05")) << text;
+  }
+}
+
 TEST(SeriesFile, IsRefusedWithLineAndCause) {
   for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
            {"timestamp,value\n", "f: it has no row"},
-           {"timestamp,value\n01/02/2027 10:00,1\n", "f:2: \"01/02/2027 10:00\" is not a date"},
+           {"timestamp,value\n01/02/2027 10:00,1\n",
+            "\"01/02/2027 10:00\" may have its day or its month first"},
+           {"13/01/2027,1\n01/14/2027,1\n", "f:2: \"01/14/2027\" is not a date"},
+           {"46402.5,1\n46402.5035,2\n", "a spreadsheet's day numbers"},
            {"1,1\n2,high\n", "f:2: \"high\" is not a number"},
            {"1,1\n2,inf\n", "f:2: \"inf\" is not a number"},
            {"1,1\n2,1,5\n", "f:2: the row has 3 cells"},

@@ -82,10 +82,12 @@ std::vector<forecast::Sample> generate_load(LoadKind kind, std::uint64_t seed, i
       values.push_back(next_point(kind, static_cast<int>(values.size()), state, random));
   }
   std::vector<forecast::Sample> samples;
-  for (double at = 0; at < static_cast<double>(values.size()); at += uneven ? 0.2 + 1.6 * random.unit() : 1) {
+  double at = 0;
+  while (at < static_cast<double>(values.size())) {
     samples.push_back(
         {a_monday + (at + 1) * spacing, std::clamp(values[static_cast<std::size_t>(at)], 0.0, 100.0)});
     if (uneven && random.chance(0.002)) at += 100 * random.unit();
+    at += uneven ? 0.2 + 1.6 * random.unit() : 1;
   }
   return samples;
 }
