@@ -58,7 +58,8 @@ Trial pool_trial() {
               20,
               parse_strategies("round-robin:present least-used:present round-robin:wary least-used:wary "
                                "round-robin least-used heft "
-                               "memetic:present memetic:wary memetic:stated memetic:unsearched memetic"),
+                               "memetic:present memetic:wary memetic:exact:unsearched memetic:exact "
+                               "memetic:stated memetic:unsearched memetic"),
               {Measure::overloads, Measure::overload_time, Measure::makespan}};
   for (const std::string_view baseline : {"round-robin:present", "least-used:present"}) {
     trial.targets.push_back({baseline, Measure::overloads, 0.2});
