@@ -3,7 +3,7 @@
 #include <QApplication>
 #include <QBuffer>
 #include <QDeadlineTimer>
-#include <QFile>
+#include <QFileInfo>
 #include <QLoggingCategory>
 #include <QStandardPaths>
 
@@ -40,7 +40,11 @@ Address first_address(const Options& options, const Preferences& preferences) {
   Address given{to_qt(options.server), to_qt_list(options.agents)};
   if (given.direct() && !given.server.isEmpty()) throw InputError("give --server or --agent, not both");
   if (!given.empty()) return given;
-  const std::vector<Address> remembered = preferences.addresses();
+  std::vector<Address> remembered = preferences.addresses();
+  // A trial pool's folder goes with it, while that of a scheduler which is only down stays.
+  std::erase_if(remembered, [](const Address& address) {
+    return address.server.startsWith('/') && !QFileInfo::exists(QFileInfo(address.server).path());
+  });
   if (!remembered.empty() && qEnvironmentVariableIsEmpty("BLOMERS_SERVER")) return remembered.front();
   const std::optional<wire::Endpoint> configured = wire::configured_scheduler();
   return configured ? Address{to_qt(configured->to_string())} : Address{};

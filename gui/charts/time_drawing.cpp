@@ -64,8 +64,10 @@ void TimeChart::draw_forecasts(QPainter& painter) const {
   painter.setClipRect(future.adjusted(-1, -line() - 3, 1, 3));
   painter.fillRect(future, translucent(ink(palette(), 1), 10));
   painter.fillRect(QRectF(future.topLeft(), QSizeF(1, future.height())), ink(palette(), 0.6));
+  const QString caption = "forecast, with its 90% band";
   write(painter, {future.left(), future.top() - line() - 2, future.width(), line() + 0.0},
-        "forecast, with its 90% band", ink(palette(), 0.6));
+        fontMetrics().horizontalAdvance(caption) < future.width() ? caption : "forecast",
+        ink(palette(), 0.6));
   for (const Curve& curve : plot_.forecasts) draw_band(painter, curve);
   for (const Curve& curve : plot_.forecasts) draw_line(painter, curve);
 }
