@@ -53,6 +53,14 @@ bool may_pass(const explain::Finding& finding) {
          (number("needed") > 0 && number("total") >= number("needed"));
 }
 
+/// As it would be typed, if that is plain to see.
+std::string job_argument(const std::string& name) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  return std::ranges::all_of(name, plain) && !name.starts_with('-') ? name : "JOB";
+}
+
 /// Writes a line that stays, over any line of progress.
 void remark(const std::string& text) {
   fmt::print(stderr, "{}blomers: {}\n", ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", text);
@@ -172,9 +180,10 @@ ExitStatus JobWatch::conclude(const Json& jobs) {
                      !failed && sum_over(jobs, "failed") > 0 ? "; each failure was allowed for" : ""));
   for (const Json& job : jobs) {
     if (stuck_ || has_succeeded(job)) continue;
+    const std::string name = job.at("name");
     remark(fmt::format(
-        "the job {} {}; \"blomers logs JOB\" shows its output, and \"blomers retry JOB\" resumes it",
-        in_quotes(job.value("name", "")), job.at("state") == "failed" ? "failed" : "was cancelled"));
+        R"(the job {0} {1}; "blomers logs {2}" shows its output, and "blomers retry {2}" resumes it)",
+        in_quotes(name), job.at("state") == "failed" ? "failed" : "was cancelled", job_argument(name)));
   }
   if (stuck_) return ExitStatus::incomplete_plan;
   return failed ? ExitStatus::failed : ExitStatus::done;

@@ -22,6 +22,7 @@ service::Settings settings_for(const fs::path& folder) {
   service::Settings settings{.listen = std::nullopt};
   settings.state_dir = folder;
   settings.planning.threads = 1;  // the tasks need the processors more
+  settings.foresight.load = false;
   return settings;
 }
 

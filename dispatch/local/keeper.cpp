@@ -49,7 +49,7 @@ void serve_order(const Json& message, Line& line) {
 
 int keep() {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
-  ::prctl(PR_SET_NAME, keeper_name.data());
+  ::prctl(PR_SET_NAME, std::string(keeper_name).c_str());
   Line line;
   while (const std::optional<std::string> order = line.next_order()) {
     try {

@@ -53,7 +53,7 @@ Vigil::Vigil(const orders::Order& order, std::string stem, Record& record, Line&
   Spawn command{.arguments = {"/bin/sh", "-c", "--", order.command},
                 .streams = {-1, output.get(), errors.get()},
                 .directory = working_folder(order)};
-  for (const auto& [name, value] : rules_.environment) command.environment.push_back(name + '=' + value);
+  command.environment = orders::environment_of(order);
   root_ = spawn(command);
 }
 

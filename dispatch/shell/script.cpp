@@ -18,8 +18,8 @@ std::string hundredths(Seconds span) {
 
 std::string task_script(const orders::Order& order, std::string_view enter) {
   std::string script = fmt::format("echo $$ >\"$1\"\n{} || exit 126\n", enter);
-  for (const auto& [name, value] : order.execution.environment)
-    script += "export " + shell_word(name + '=' + value) + '\n';
+  for (const std::string& entry : orders::environment_of(order))
+    script += "export " + shell_word(entry) + '\n';
   return script + "exec /bin/sh -c -- " + shell_word(order.command) + " </dev/null";
 }
 

@@ -81,7 +81,8 @@ void SlurmEngine::stop(const Order& order) {
   spool_.ask_to_stop(order);
 }
 
-void SlurmEngine::run_tool(std::vector<std::string> arguments, const std::string& input, Finished finished) {
+void SlurmEngine::run_tool(std::vector<std::string> arguments, const std::string& input,
+                           const Finished& finished) {
   const auto tool = tools_.emplace(tools_.end());
   const auto output = std::make_shared<std::string>();
   const auto exited = [this, tool, output, finished](int status, const std::string& errors) {

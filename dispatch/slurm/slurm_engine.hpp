@@ -31,7 +31,7 @@ class SlurmEngine final : public Engine {
   };
   using Finished = std::function<void(int status, const std::string& output, const std::string& errors)>;
 
-  void run_tool(std::vector<std::string> arguments, const std::string& input, Finished finished);
+  void run_tool(std::vector<std::string> arguments, const std::string& input, const Finished& finished);
   void submit_waiting();
   void read_records();
   void take_census();

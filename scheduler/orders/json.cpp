@@ -67,8 +67,7 @@ Json order_to_json(const Order& order) {
   json["repeated"] = order.repeated;
   json["age"] = order.age.count();
   json["stop"] = order.stop;
-  Json& environment = json["environment"] = Json::array();
-  for (const auto& [name, value] : execution.environment) environment.push_back(name + '=' + value);
+  json["environment"] = environment_of(order);
   if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
   if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
   json["signal"] = execution.signal;

@@ -43,6 +43,14 @@ bool is_job_folder(std::string_view name) {
          name.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
 }
 
+std::vector<std::string> environment_of(const Order& order) {
+  std::vector<std::string> entries;
+  entries.reserve(order.execution.environment.size());
+  for (const auto& [name, value] : order.execution.environment)
+    entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
 std::vector<model::Variable> sweep_values(const model::Task& task, std::string_view copy) {
   std::vector<model::Variable> values(task.sweep.size());
   std::size_t rest = copy_number(copy, task);

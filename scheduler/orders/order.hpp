@@ -38,6 +38,9 @@ struct Order {
 std::string job_folder(std::int64_t job, Timestamp submitted);
 bool is_job_folder(std::string_view name);
 
+/// Its variables, each as "NAME=value".
+std::vector<std::string> environment_of(const Order& order);
+
 /// The values of one copy of a sweep, which is named as in a plan.
 std::vector<model::Variable> sweep_values(const model::Task& task, std::string_view copy);
 

@@ -26,6 +26,9 @@ class Usher {
   /// When the clock alone may let more start, as of the last `admit`.
   std::optional<Timestamp> next_due() const { return due_; }
 
+  /// The speed on which the schedule's times for this node rest.
+  double speed_of(std::string_view node) const { return lanes_.at(node).node->speed; }
+
  private:
   struct Place {
     std::size_t placement = 0;

@@ -123,7 +123,8 @@ void Dispatchers::proceed() {
     const Post& post = *attendants_.at(start.job);
     db::AttemptRow claim = post.claim;
     claim.local = is_local(post, start.run.nodes.front());
-    attempts_.open(start, std::move(claim));
+    Attempt& attempt = attempts_.open(start, std::move(claim));
+    attempt.pace = attempt.promised_pace = usher_.speed_of(start.run.nodes.front());
   }
   if (const auto due = usher_.next_due()) proceed_.start(std::min(*due - now, Seconds{10}));
   const std::int64_t last = attempts_.all().empty() ? 0 : attempts_.all().rbegin()->first;
