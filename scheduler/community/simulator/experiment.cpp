@@ -1,5 +1,6 @@
 #include "scheduler/community/simulator/experiment.hpp"
 
+#include <cmath>
 #include <set>
 
 #include "scheduler/community/simulator/member.hpp"
@@ -81,7 +82,7 @@ Strategy neighbour_policy(int negotiations) {
 
 Strategy search_policy(Seconds wait, int negotiations) {
   constexpr Seconds mean_latency{0.05};
-  const Round flood{.hop_limit = static_cast<int>(wait / mean_latency + 0.5) - 1, .onward = true};
+  const Round flood{.hop_limit = static_cast<int>(std::lround(wait / mean_latency)) - 1, .onward = true};
   return {.rounds = std::vector(negotiations, flood), .learn = false, .wait = wait, .attempts = 1};
 }
 

@@ -50,7 +50,7 @@ void Couriers::hang_up_on_all() {
 void Couriers::hang_up(const community::SiteId& id) {
   const auto entry = routes_.extract(id);
   if (!entry) return;
-  const std::shared_ptr<Route> route = entry.mapped();
+  const std::shared_ptr<Route>& route = entry.mapped();
   for (const Delivery& delivery : std::exchange(route->waiting, {})) delivery(nullptr);
   // Later, since one of its errands may be calling.
   loop_.post([route] {

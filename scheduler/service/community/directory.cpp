@@ -40,6 +40,28 @@ Json site_entries(const std::vector<community::Site::Sighting>& sightings) {
   return sites;
 }
 
+/// A survey may come to a site by a detour, so the distances are taken from the links that sites report.
+void shorten_hops(Json& sites) {
+  std::map<std::string, Json*> by_id;
+  std::vector<Json*> reached;
+  for (Json& site : sites) {
+    if (site.at("hops") == 0) {
+      reached.push_back(&site);
+    } else {
+      by_id[site.value("id", "")] = &site;
+    }
+  }
+  for (std::size_t next = 0; next < reached.size(); ++next) {
+    const Json& near = *reached[next];
+    for (const Json& id : near.at("neighbours")) {
+      const auto far = by_id.extract(id.get<std::string>());
+      if (!far) continue;
+      (*far.mapped())["hops"] = near.value("hops", 0) + 1;
+      reached.push_back(far.mapped());
+    }
+  }
+}
+
 Json promise_json(db::PromiseCount count) {
   return {{"kept", count.kept}, {"broken", count.broken}};
 }
@@ -117,6 +139,7 @@ void Directory::list(const wire::Call& call) {
 void Directory::answer_listings() {
   const std::vector<wire::Call> calls = std::exchange(listings_, {});
   Json sites = site_entries(census_);
+  shorten_hops(sites);
   std::ranges::sort(sites.get_ref<Json::array_t&>(), {}, [](const Json& site) {
     return std::pair{site.value("hops", 0), site.value("name", "")};
   });

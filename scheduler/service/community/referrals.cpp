@@ -63,7 +63,7 @@ std::function<void(Json&)> Referrals::remark_on(queue::JobId id) const {
   const community::Prospects prospects = site_->negotiator().prospects(id).value_or(community::Prospects{});
   std::vector<explain::Finding> findings{
       {.kind = "community",
-       .text = fmt::format("{} other sites: {} queries so far, {} offers, {} refusals",
+       .text = fmt::format("{} other sites (queries: {}, offers: {}, refusals: {})",
                            prospects.given_up ? "it is no longer offered to" : "it is being offered to",
                            prospects.rounds, prospects.offers, prospects.refusals),
        .numbers = {
