@@ -51,7 +51,7 @@ Estimate Estimator::by_fit(Family& family, const Work& work) {
   auto fit = family.fits.find(work.cores);
   if (fit == family.fits.end())
     fit = family.fits.emplace(work.cores, Fit(of_like_width(family.precedents, work.cores))).first;
-  const auto [log_seconds, variance, ignorance] = fit->second.predict(work.parameters);
+  const auto [log_seconds, variance, ignorance, untried] = fit->second.predict(work.parameters);
   // Far from all that has run, the user knows more than the fit; sooner if the guess is a new one.
   const auto same_guess = [&](const Precedent& other) { return other.run->work.guess == work.guess; };
   if (work.guess && ignorance > (std::ranges::any_of(family.precedents, same_guess) ? 1 : 0.1))

@@ -112,6 +112,24 @@ Fit::Solution Fit::solve(std::span<const double> kernels, double signal, double 
   return solution;
 }
 
+/// Runs that agree on a parameter cannot show that it does not matter, however alike their times are.
+double Fit::untried_variance(const Point& point) const {
+  constexpr double hardly = 0.2;  // in logarithms
+  double variance = 0;
+  for (std::size_t i = 0; i < point.size(); ++i) {
+    const Setting& tried = points_.front()[i];
+    const auto agrees = [&](const Point& other) {
+      if (tried.logarithm && other[i].logarithm)
+        return std::abs(*tried.logarithm - *other[i].logarithm) < hardly;
+      return tried.word == other[i].word;
+    };
+    if (tried.word == point[i].word || !std::ranges::all_of(points_, agrees)) continue;
+    const std::optional<double> from_centre = tried.logarithm ? point[i].logarithm : std::nullopt;
+    variance += from_centre ? power_variance * *from_centre * *from_centre : 2 * word_variance;
+  }
+  return variance;
+}
+
 Fit::Prediction Fit::predict(const Parameters& parameters) const {
   const Point point = point_of(parameters);
   std::vector<double> row;
@@ -119,8 +137,10 @@ Fit::Prediction Fit::predict(const Parameters& parameters) const {
   for (const Point& other : points_) row.push_back(level_variance + best_.signal * kernel(point, other));
   solve_lower(best_.factor, row);
   const double prior = level_variance + best_.signal * kernel(point, point);
-  const double ignorance = std::max(0.0, prior - dot(row.data(), row.data(), row.size()));
-  return {centre_ + dot(row.data(), best_.whitened.data(), row.size()), ignorance + best_.noise, ignorance};
+  const double untried = untried_variance(point);
+  const double ignorance = std::max(untried, prior - dot(row.data(), row.data(), row.size()));
+  return {centre_ + dot(row.data(), best_.whitened.data(), row.size()), ignorance + best_.noise, ignorance,
+          untried};
 }
 
 }  // namespace blomers::runtimes

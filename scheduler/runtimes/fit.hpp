@@ -17,6 +17,7 @@ class Fit {
     double log_seconds = 0;
     double variance = 0;
     double ignorance = 0;  ///< the part of the variance that more runs would take away
+    double untried = 0;    ///< the part of that which is due to parameters that have hardly varied
   };
 
   /// There must be a precedent, and their runs must outlive this.
@@ -44,6 +45,7 @@ class Fit {
 
   Point point_of(const Parameters& parameters) const;
   static double kernel(const Point& a, const Point& b);
+  double untried_variance(const Point& point) const;
   Solution solve(std::span<const double> kernels, double signal, double noise) const;
 
   std::vector<Axis> axes_;

@@ -42,6 +42,7 @@ void Learner::learn_speed(const Run& run) {
   if (elsewhere.empty()) return;
   elsewhere.resize(std::min(elsewhere.size(), runs_to_compare));
   const Fit::Prediction expected = Fit(elsewhere).predict(within_family(run.work).parameters);
+  if (expected.untried > 0.01) return;  // the work may differ, and not the node
   NodeSpeed& speed = speeds_[run.node];
   // No one run, which may have found its input cached or its disk busy, settles it.
   const double evidence = 1 / (expected.variance + 0.01);

@@ -36,6 +36,16 @@ TEST(Learner, ScalesWithANumberInTheCommandUnlessTheUserKnowsBetter) {
   EXPECT_NEAR(learner.estimate({"u", "solve -n 60"}).expected.count(), 360, 40);
 }
 
+TEST(Learner, DoesNotTakeANewNumberForTheSameWorkOrAFasterNode) {
+  Learner learner;
+  for (int i = 0; i < 7; ++i) learner.learn({{.user = "u", .command = "sleep 41", .guess = 42s}, "a", 41s});
+  const Work other{.user = "u", .command = "sleep 20", .guess = 21s};
+  EXPECT_EQ(learner.estimate(other).expected, 21s);
+  for (const char* node : {"b", "c", "b"}) learner.learn({other, node, 20s});
+  EXPECT_NEAR(learner.speed("b") / learner.speed("a"), 1, 0.05);
+  EXPECT_NEAR(learner.estimate(other).expected.count(), 20, 1);
+}
+
 TEST(Learner, LearnsSpeedsAndFollowsANodeThatChanges) {
   Learner learner;
   const auto ratio_after = [&](int rounds, Seconds on_new) {
