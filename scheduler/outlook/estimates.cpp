@@ -44,6 +44,10 @@ std::size_t number_of(const model::Task& task, std::string_view copy) {
 
 }  // namespace
 
+// Where short jobs go first, a long one that is taken for short holds up many. The reverse delays only one.
+Estimates::Estimates(const runtimes::Learner& learner, model::Policy policy)
+    : estimator_(learner), cautious_(policy == model::Policy::least_slowdown) {}
+
 void Estimates::revise(model::Job& job) {
   for (model::Task& task : job.tasks) {
     if (!task.command.empty()) stretches_[job.name][task.name] = revise(job, task);
@@ -56,7 +60,10 @@ double Estimates::revise(const model::Job& job, model::Task& task) {
   std::vector<Seconds> expected;
   runtimes::Estimate sum;
   for (std::size_t i = 0; i < asked; ++i) {
-    const runtimes::Estimate estimate = estimator_.estimate(work_of(job, task, i * copies / asked));
+    runtimes::Estimate estimate = estimator_.estimate(work_of(job, task, i * copies / asked));
+    const Seconds longest =
+        std::min(estimate.cautious, task.execution.time_limit.value_or(estimate.cautious));
+    if (cautious_ && estimate.runs > 0) estimate.expected = std::max(estimate.expected, longest);
     expected.push_back(estimate.expected);
     sum = {sum.expected + estimate.expected, sum.cautious + estimate.cautious,
            std::max(sum.runs, estimate.runs)};

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "scheduler/model/job.hpp"
+#include "scheduler/model/problem.hpp"
 #include "scheduler/outlook/cautious_ends.hpp"
 #include "scheduler/runtimes/estimator.hpp"
 
@@ -13,7 +14,7 @@ namespace blomers::outlook {
 /// For one plan. The learner must outlive it, unchanged.
 class Estimates {
  public:
-  explicit Estimates(const runtimes::Learner& learner) : estimator_(learner) {}
+  explicit Estimates(const runtimes::Learner& learner, model::Policy policy = model::Policy::earliest_end);
 
   /// Replaces the estimates of the commands whose like has run. A reservation's time is its user's choice.
   void revise(model::Job& job);
@@ -25,6 +26,7 @@ class Estimates {
   double revise(const model::Job& job, model::Task& task);
 
   runtimes::Estimator estimator_;
+  bool cautious_;  ///< whether tasks are planned at their cautious times
   Stretches stretches_;
 };
 

@@ -24,11 +24,17 @@ void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
   }
   std::vector<Seconds>& estimates = estimates_[planned.user][job.id()];
   if (estimates.empty()) {
-    outlook::Estimates(learner_).revise(planned);
+    outlook::Estimates(learner_, policy_).revise(planned);
     for (const model::Task& task : planned.tasks) estimates.push_back(task.estimate);
   }
   for (std::size_t task = 0; task < planned.tasks.size(); ++task)
     planned.tasks[task].estimate = estimates[task];
+}
+
+Seconds Estimator::time_left(const queue::QueuedJob& job, const std::string& copy, double speed,
+                             Seconds elapsed) const {
+  const model::Task& task = *job.task(copy);
+  return outlook::time_left(learner_, job.job(), task, copy, task.cores, speed, elapsed);
 }
 
 Seconds true_length(const Submission& submission, std::string_view copy) {

@@ -14,16 +14,22 @@ namespace blomers::simulation {
 class Estimator {
  public:
   /// `scenario` must outlive it, and only exact run times are read from it.
-  Estimator(const Scenario& scenario, RunTimes run_times) : scenario_(scenario), run_times_(run_times) {}
+  Estimator(const Scenario& scenario, RunTimes run_times, model::Policy policy)
+      : scenario_(scenario), run_times_(run_times), policy_(policy) {}
 
   void learn(const queue::QueuedJob& job, const std::string& copy, Seconds took);
 
   /// Puts its estimates into the planner's copy of a job.
   void revise(const queue::QueuedJob& job, model::Job& planned);
 
+  /// Of a task that has outrun its estimate, on a node of this speed. 0 if nothing has been learned.
+  Seconds time_left(const queue::QueuedJob& job, const std::string& copy, double speed,
+                    Seconds elapsed) const;
+
  private:
   const Scenario& scenario_;
   RunTimes run_times_;
+  model::Policy policy_;
   runtimes::Learner learner_;
   /// By user and job, and by task. A user's are dropped when there is more to learn from.
   std::unordered_map<std::string, std::map<queue::JobId, std::vector<Seconds>>> estimates_;

@@ -23,7 +23,7 @@ class Simulation {
         terms_(terms),
         random_(seed),
         cluster_(cluster),
-        estimator_(scenario_, strategy.run_times),
+        estimator_(scenario_, strategy.run_times, terms.policy),
         rules_{.policy = terms.policy, .revise = [this](const queue::QueuedJob& job, model::Job& planned) {
                  estimator_.revise(job, planned);
                }} {
@@ -132,14 +132,16 @@ class Simulation {
     next_cycle_ = now_;
   }
 
-  /// As in the scheduler, a task that has overrun is expected to need a quarter as long again.
+  /// As in the scheduler, a task that has overrun is expected to need a quarter as long again, at least.
   void extend_overruns() {
     constexpr Seconds least_extension{1};
     for (const Process& process : cluster_.processes()) {
       queue::QueuedJob& job = *queue_.find(process.job);
       if (job.runs().at(process.task).end > stamp() + Seconds{1e-3}) continue;
       queue::Run run = job.runs().at(process.task);
-      run.end = stamp() + std::max(least_extension, (stamp() - run.start) / 4);
+      const Seconds elapsed = stamp() - run.start;
+      const Seconds learned = estimator_.time_left(job, process.task, speed_of(process), elapsed);
+      run.end = stamp() + std::max({least_extension, elapsed / 4, learned});
       job.record(process.task, std::move(run));
     }
   }

@@ -23,7 +23,7 @@ queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request
   const auto pool_for = [&](std::span<const model::Job> jobs) {
     return pool::make_pool(*pool, jobs, origin);
   };
-  outlook::Estimates estimates(*pool->learner);
+  outlook::Estimates estimates(*pool->learner, rules.policy);
   queue::Rules informed = rules;
   informed.revise = [&](const queue::QueuedJob&, model::Job& planned) { estimates.revise(planned); };
   queue::Schedule made =
