@@ -45,6 +45,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Reads no more, and closes once every request is answered and all is sent.
   void finish();
   bool is_open() const { return stream_ != nullptr; }
+  bool is_shaking_hands() const { return is_open() && stream_->is_shaking_hands(); }
   void on_close(std::function<void(const std::string& reason)> callback);
 
   /// Serves the peer on other terms from now on, as when an agent has dialled its scheduler.

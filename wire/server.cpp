@@ -1,6 +1,7 @@
 #include "wire/server.hpp"
 
 #include <fmt/core.h>
+#include <poll.h>
 #include <sys/resource.h>
 
 #include <algorithm>
@@ -16,6 +17,11 @@ std::string holder_name(const Connection& connection) {
   if (shown.certificate) return shown.certificate->key_fingerprint;
   if (shown.uid) return std::to_string(*shown.uid);
   return shown.token.empty() ? "" : connection.caller().user;
+}
+
+bool has_hung_up(const FileDescriptor& socket) {
+  pollfd state{.fd = socket.get(), .events = POLLRDHUP};
+  return ::poll(&state, 1, 0) > 0;
 }
 
 }  // namespace
@@ -35,7 +41,8 @@ Server::Server(EventLoop& loop, Terms terms)
       // Clients must leave descriptors for the service's own files and links.
       max_connections_(std::min(terms_->limits.connections, raise_descriptor_limit() / 2)),
       shed_(loop, [this] { shed_memory(); }),
-      sweep_(loop, [this] { close_idle(); }) {}
+      sweep_(loop, [this] { close_idle(); }),
+      next_handshakes_(loop, [this] { begin_handshakes(); }) {}
 
 Server::~Server() {
   for (const auto& connection : connections_) connection->on_buffered(nullptr);
@@ -71,7 +78,10 @@ void Server::accept(FileDescriptor socket, Credentials credentials) {
     return;
   }
   if (!sweep_.pending()) sweep_.start(terms_->limits.idle / 4);
-  if (!tls_ || credentials.uid) return serve(std::move(socket), std::move(credentials), nullptr);
+  if (!tls_ || credentials.uid) {
+    serve(std::move(socket), std::move(credentials), nullptr);
+    return;
+  }
   const auto peer = silent_.emplace(silent_.end());
   peer->socket = std::move(socket);
   peer->credentials = std::move(credentials);
@@ -86,12 +96,18 @@ void Server::hear_first_byte(std::list<Silent>::iterator peer) {
   const ssize_t count = ::recv(peer->socket.get(), &first, 1, MSG_PEEK);
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
   peer->readable.reset();
+  if (first == tls_handshake) {
+    waiting_.splice(waiting_.end(), silent_, peer);
+    return begin_handshakes();
+  }
   FileDescriptor socket = std::move(peer->socket);
   Credentials credentials = std::move(peer->credentials);
   silent_.erase(peer);
   if (count <= 0) return;
-  if (first == tls_handshake) return serve(std::move(socket), std::move(credentials), tls_->accept());
-  if (credentials.local) return serve(std::move(socket), std::move(credentials), nullptr);
+  if (credentials.local) {
+    serve(std::move(socket), std::move(credentials), nullptr);
+    return;
+  }
   std::string unread(4096, '\0');  // closing on unread bytes could lose the refusal
   ::recv(socket.get(), unread.data(), unread.size(), 0);
   write_all(
@@ -99,8 +115,30 @@ void Server::hear_first_byte(std::list<Silent>::iterator peer) {
       error_response("null", Fault::forbidden, "other machines must use TLS; see \"blomers invite\"") + '\n');
 }
 
-void Server::serve(FileDescriptor socket, Credentials credentials, tls::Session session) {
-  const std::shared_ptr<Connection> connection =
+/// A handshake takes milliseconds. If a whole pool's began together, none would end before its peer gave up,
+/// and no other client would be served. The latest peer goes first, since it has the most patience left.
+void Server::begin_handshakes() {
+  constexpr std::size_t most_at_once = 16;
+  constexpr Seconds longest_turn{0.2};  // a slower one goes on, but holds up no other
+  const Instant now = system_clock().monotonic();
+  std::erase_if(handshakes_, [&](const auto& handshake) {
+    const std::shared_ptr<Connection> connection = handshake.first.lock();
+    return !connection || !connection->is_shaking_hands() || now - handshake.second > longest_turn;
+  });
+  if (!next_handshakes_.pending()) next_handshakes_.start(Seconds{0.001});
+  while (!waiting_.empty() && handshakes_.size() < most_at_once) {
+    FileDescriptor socket = std::move(waiting_.back().socket);
+    Credentials credentials = std::move(waiting_.back().credentials);
+    waiting_.pop_back();
+    if (!has_hung_up(socket))
+      handshakes_.emplace_back(serve(std::move(socket), std::move(credentials), tls_->accept()), now);
+  }
+  if (waiting_.empty()) next_handshakes_.cancel();
+}
+
+std::shared_ptr<Connection> Server::serve(FileDescriptor socket, Credentials credentials,
+                                          tls::Session session) {
+  std::shared_ptr<Connection> connection =
       Connection::open(loop_, std::make_unique<Stream>(loop_, std::move(socket), std::move(session)),
                        std::move(credentials), terms_);
   connection->on_buffered([this](std::ptrdiff_t change) {
@@ -110,6 +148,7 @@ void Server::serve(FileDescriptor socket, Credentials credentials, tls::Session 
   connection->on_close(
       [this, weak = std::weak_ptr(connection)](const std::string&) { connections_.erase(weak.lock()); });
   connections_.insert(connection);
+  return connection;
 }
 
 /// Takes from whoever holds the most connections, so that a flood displaces only itself. All who have no
@@ -121,7 +160,9 @@ bool Server::make_room() {
   };
   std::unordered_map<std::string, std::vector<Candidate>> by_holder;
   const Instant now = system_clock().monotonic();
-  for (const Silent& peer : silent_) by_holder[""].push_back({now - peer.since});
+  for (const std::list<Silent>* peers : {&silent_, &waiting_}) {
+    for (const Silent& peer : *peers) by_holder[""].push_back({now - peer.since});
+  }
   for (const auto& connection : connections_)
     by_holder[holder_name(*connection)].push_back({connection->idle_time(), connection});
   auto& [holder, held] = *std::ranges::max_element(by_holder, {}, [](const auto& entry) {
@@ -130,8 +171,13 @@ bool Server::make_room() {
   if (held.size() == 1 && !holder.empty()) return false;
   std::ranges::sort(held, std::greater{}, &Candidate::idle);
   held.resize(1 + held.size() / 32);
-  for (const Candidate& candidate : held)
-    candidate.connection ? candidate.connection->close("too many connections") : silent_.pop_front();
+  for (const Candidate& candidate : held) {
+    if (candidate.connection) {
+      candidate.connection->close("too many connections");
+    } else {
+      (silent_.size() > waiting_.size() ? silent_ : waiting_).pop_front();
+    }
+  }
   return true;
 }
 

@@ -24,7 +24,7 @@ class Server {
   /// an address beyond loopback is an InputError.
   Endpoint listen(const Endpoint& endpoint);
 
-  std::size_t connection_count() const { return connections_.size() + silent_.size(); }
+  std::size_t connection_count() const { return connections_.size() + silent_.size() + waiting_.size(); }
   /// Closes those whose peer `matches`, as after a revocation.
   void close_where(const std::function<bool(const Connection&)>& matches, const std::string& reason);
 
@@ -39,7 +39,8 @@ class Server {
 
   void accept(FileDescriptor socket, Credentials credentials);
   void hear_first_byte(std::list<Silent>::iterator peer);
-  void serve(FileDescriptor socket, Credentials credentials, tls::Session session);
+  void begin_handshakes();
+  std::shared_ptr<Connection> serve(FileDescriptor socket, Credentials credentials, tls::Session session);
   bool make_room();
   void shed_memory();
   void close_idle();
@@ -50,10 +51,13 @@ class Server {
   std::shared_ptr<const tls::Context> tls_;
   std::vector<std::unique_ptr<Listener>> listeners_;
   std::list<Silent> silent_;
+  std::list<Silent> waiting_;                                              ///< for their turn to shake hands
+  std::vector<std::pair<std::weak_ptr<Connection>, Instant>> handshakes_;  ///< and when each began
   std::unordered_set<std::shared_ptr<Connection>> connections_;
   std::ptrdiff_t buffered_ = 0;
   Timer shed_;
   Timer sweep_;
+  Timer next_handshakes_;
 };
 
 /// Lets this process open as many sockets as the system allows it, and gives that number.

@@ -94,6 +94,10 @@ void Stream::end_writing() {
   ::shutdown(bufferevent_getfd(buffers_), SHUT_WR);
 }
 
+bool Stream::is_shaking_hands() const {
+  return secure_ && SSL_is_init_finished(bufferevent_openssl_get_ssl(buffers_)) == 0;
+}
+
 std::size_t Stream::unread() const {
   return evbuffer_get_length(bufferevent_get_input(buffers_));
 }

@@ -40,6 +40,7 @@ class Stream {
   /// Tells the peer that no more will come. Only when nothing is unsent.
   void end_writing();
 
+  bool is_shaking_hands() const;
   std::size_t unread() const;
   std::size_t unsent() const;
   bool secure() const { return secure_; }

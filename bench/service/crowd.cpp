@@ -12,8 +12,10 @@ namespace {
 constexpr std::array<const char*, 4> polled{"cpu", "memory", "network", "storage"};
 /// Agents share a key in tens, which shortens the set-up and changes nothing that is measured.
 constexpr int agents_per_key = 10;
+/// With more, this one thread could not do their side of the handshakes before they time out.
+constexpr std::size_t most_dialling = 200;
 
-/// Loads vary, so that capacities drift, and inventories vary, so that few can be shared.
+/// Loads vary, so that capacities drift, and inventories vary, as in a pool made from 200 images.
 std::vector<std::string> variants_of(const std::string& resource, Json report, Random& random) {
   std::vector<std::string> variants(resource == "software" ? 200 : 16);
   for (std::string& text : variants) {
@@ -55,15 +57,7 @@ Crowd::Crowd(const test::RunningScheduler& scheduler, int count, const Json& rep
     Member& agent = members_[i];
     agent.name = fmt::format("n{}", i);
     agent.part = std::to_string(i % agents_per_key);
-    const auto opened = [this, &agent](wire::Connection& connection) {
-      by_connection_[&connection] = &agent;
-      connection.notify("pool.attach", {{"part", agent.part}, {"instance", agent.name}});
-    };
-    const auto down = [this, &agent](const std::string&) {
-      connections_lost += static_cast<int>(std::exchange(agent.subscribed, false));
-    };
-    agent.link.emplace(loop_, target, wire::client_terms(&methods_), wire::Link::Events{opened, down},
-                       Seconds{10});
+    agent.target = target;
   }
   paced_at_ = system_clock().monotonic();
   pace_.repeat(Seconds{0.001});
@@ -74,12 +68,25 @@ Crowd::~Crowd() {
   loop_.stop();
 }
 
+void Crowd::dial(Member& agent) {
+  const auto opened = [this, &agent](wire::Connection& connection) {
+    by_connection_[&connection] = &agent;
+    connection.notify("pool.attach", {{"part", agent.part}, {"instance", agent.name}});
+  };
+  const auto down = [this, &agent](const std::string&) {
+    connections_lost += static_cast<int>(std::exchange(agent.subscribed, false));
+  };
+  agent.link.emplace(loop_, agent.target, wire::client_terms(&methods_), wire::Link::Events{opened, down},
+                     Seconds{10});
+}
+
 void Crowd::serve_subscribe(const wire::Call& call) {
   Member& agent = *by_connection_.at(call.connection().get());
   call.reply_text(fmt::format(
       R"({{"nodes":[{{"id":"{0}","name":"{0}","resources":["cpu","memory","network","storage","software"]}}]}})",
       agent.name));
   agent.subscribed = true;
+  ++subscriptions_;
   for (const char* resource : polled) send_report(agent, resource);
   send_report(agent, "software");
 }
@@ -98,6 +105,8 @@ void Crowd::send_report(Member& member, const std::string& resource) {
 
 /// Spreads messages evenly, and those of one agent apart, so that each costs the scheduler a read.
 void Crowd::send_due() {
+  for (int i = 0; i < 8 && dialled_ < std::min(members_.size(), subscriptions_ + most_dialling); ++i)
+    dial(members_[dialled_++]);
   const Instant now = system_clock().monotonic();
   const double agent_seconds =
       (now - std::exchange(paced_at_, now)).count() * static_cast<double>(members_.size());

@@ -13,7 +13,7 @@ namespace blomers::bench {
 
 class Crowd {
  public:
-  /// Enrols them, and then they all dial at once. `reports` are those of a real snapshot.
+  /// Enrols them, and then they dial. `reports` are those of a real snapshot.
   Crowd(const test::RunningScheduler& scheduler, int count, const Json& reports);
   ~Crowd();
 
@@ -26,10 +26,12 @@ class Crowd {
   struct Member {
     std::string name;
     std::string part;
+    wire::Target target;
     std::optional<wire::Link> link;
     bool subscribed = false;
   };
 
+  void dial(Member& agent);
   void serve_subscribe(const wire::Call& call);
   void send_report(Member& member, const std::string& resource);
   void send_due();
@@ -45,6 +47,8 @@ class Crowd {
   double reports_due_ = 0;
   std::size_t heartbeats_ = 0;
   std::size_t rounds_ = 0;
+  std::size_t dialled_ = 0;
+  std::size_t subscriptions_ = 0;
   wire::Timer pace_;
   std::jthread thread_;
 };

@@ -134,7 +134,7 @@ void measure_simulated_agents(int count) {
     };
     if (!test::eventually(all_in, Seconds{180})) throw Error("not every node became usable");
   });
-  print_row("  all dial at once, until the last is usable, s", arrival.count());
+  print_row("  200 dial at a time, until the last is usable, s", arrival.count());
   measure_upkeep(crowd, process, 5, "0.5");
   measure_upkeep(crowd, process, 20, "0.5");
   print_row("  peak memory, MB", peak_megabytes(process), "500");

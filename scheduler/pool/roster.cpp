@@ -106,8 +106,24 @@ void Roster::take_report(const std::string& address, const std::string& id, cons
   node.measures.take(resource, report);
   node.seen = now;
   reassess(node);
-  if (inventory != node.measures.software.inventory) events_.capacity_changed(Change::membership);
+  if (inventory != node.measures.software.inventory) {
+    share(node.measures.software.inventory);
+    events_.capacity_changed(Change::membership);
+  }
   if (on_report_) on_report_(node);
+}
+
+/// An inventory is half of the memory that a node costs, and nodes made from one image have the same.
+void Roster::share(std::shared_ptr<const Inventory>& inventory) {
+  constexpr std::size_t most_compared = 256;
+  for (const std::weak_ptr<const Inventory>& earlier : inventories_) {
+    if (auto known = earlier.lock(); known && *known == *inventory) {
+      inventory = std::move(known);
+      return;
+    }
+  }
+  inventories_.emplace_front(inventory);
+  if (inventories_.size() > most_compared) inventories_.pop_back();
 }
 
 void Roster::set_own_use(const std::string& name, const OwnUse& use) {

@@ -1,6 +1,7 @@
 // Which nodes the pool has, which agent speaks for each, and what they last measured.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <set>
@@ -98,12 +99,14 @@ class Roster {
   void list_by_name(LiveNode& node, const std::string& wanted);
   void unlist(const LiveNode& node);
   void reassess(LiveNode& node);
+  void share(std::shared_ptr<const Inventory>& inventory);
 
   Events events_;
   std::function<void(const LiveNode&)> on_report_;
   std::unordered_map<std::string, LiveNode> nodes_;
   std::map<std::string, LiveNode*> by_name_;
   std::unordered_map<std::string, Voice> voices_;
+  std::deque<std::weak_ptr<const Inventory>> inventories_;  ///< the latest that differ
 };
 
 }  // namespace blomers::pool

@@ -2,7 +2,10 @@
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
+#include <list>
+
 #include "tests/support/folder.hpp"
+#include "tests/support/peer/raw_peer.hpp"
 #include "tests/wire/echo_service.hpp"
 #include "wire/client.hpp"
 #include "wire/membership.hpp"
@@ -75,6 +78,16 @@ TEST(Tls, AServerTakesOnlyItsOwnPoolsValidCertificates) {
   EXPECT_THAT(handshake(scheduler, pool.context(Issuer().pair(Kind::user))), testing::StartsWith("refused"));
   EXPECT_THAT(handshake(scheduler, pool.context(pool.pair(Kind::user, 4 * one_day))),
               testing::HasSubstr("our certificate has expired"));
+}
+
+TEST(Tls, HandshakesThatStallKeepNoOneOut) {
+  const Issuer pool;
+  const EchoService service({}, pool.context(pool.pair(Kind::scheduler)));
+  std::list<RawPeer> stalled;
+  for (int i = 0; i < 100; ++i) stalled.emplace_back(service.address).send("\x16");
+  wire::Client client(wire::Target{wire::Endpoint::parse(service.address, 0), pool.pinned()});
+  EXPECT_EQ(client.call("auth")["role"], "reader");
+  EXPECT_FALSE(stalled.front().was_cut_off());
 }
 
 TEST(Tls, CarriesLargeMessagesBothWays) {
