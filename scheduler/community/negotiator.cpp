@@ -31,6 +31,7 @@ void Negotiator::withdraw(JobId job) {
 }
 
 void Negotiator::renew() {
+  droughts_.end_all();
   for (auto& [job, search] : searches_) {
     search.attempt = 0;
     if (search.phase == Phase::resting || search.phase == Phase::given_up) enter(job, search, Phase::resting);
@@ -45,6 +46,7 @@ void Negotiator::receive(const Contact& from, const Offer& offer) {
   ++search.prospects.offers;
   if (!here_.workplace.may_go(job, from)) return;
   router_.learn(search.wish.work.kind, from);
+  droughts_.end(search.wish.work.kind);
   std::erase_if(search.bids, [&](const Bid& bid) { return bid.site.id == from.id; });
   // The earliest end goes last, where it is taken from.
   search.bids.insert(std::ranges::lower_bound(search.bids, offer.end, std::greater{}, &Bid::end),
@@ -91,10 +93,18 @@ std::optional<Prospects> Negotiator::prospects(JobId job) const {
 void Negotiator::advance(JobId job, Search& search) {
   const Strategy& strategy = here_.strategy;
   if (propose_best(job, search)) return;
-  if (search.round < strategy.rounds.size()) {
+  const std::string& kind = search.wish.work.kind;
+  if (search.round == 0) {
+    search.is_brief = droughts_.holds(kind, here_.now());
+    search.offers_before = search.prospects.offers;
+  }
+  if (search.round < (search.is_brief ? 1 : strategy.rounds.size())) {
     begin_round(search);
     return enter(job, search, Phase::asking, strategy.wait);
   }
+  // A job that set a latest end may have failed on that alone, which says nothing of its kind.
+  const bool found_nobody = search.prospects.offers == search.offers_before && !search.wish.latest_end;
+  if (found_nobody && !search.is_brief && strategy.learn) droughts_.prolong(kind, here_.now(), strategy.rest);
   search.round = 0;
   if (++search.attempt >= strategy.attempts) return enter(job, search, Phase::given_up);
   enter(job, search, Phase::resting, strategy.rest * std::pow(3, search.attempt - 1));
@@ -116,7 +126,7 @@ void Negotiator::begin_round(Search& search) {
   const Round& round = here_.strategy.rounds[search.round++];
   const Wish& wish = search.wish;
   ++search.prospects.rounds;
-  search.latest = round.relaxed || !wish.wanted_end ? wish.latest_end : wish.wanted_end;
+  search.latest = round.relaxed || search.is_brief || !wish.wanted_end ? wish.latest_end : wish.wanted_end;
   router_.launch({.topic = search.topic, .work = wish.work, .latest = search.latest}, round);
 }
 

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scheduler/community/delegations.hpp"
+#include "scheduler/community/droughts.hpp"
 #include "scheduler/community/router.hpp"
 
 namespace blomers::community {
@@ -59,6 +60,8 @@ class Negotiator {
     Instant due;
     int attempt = 0;
     std::size_t round = 0;  ///< how many of this attempt's have begun
+    bool is_brief = false;  ///< this attempt has one round only, since its kind is in a drought
+    int offers_before = 0;  ///< this attempt
     std::optional<Timestamp> latest;
     std::vector<Bid> bids;
     Prospects prospects;
@@ -76,6 +79,7 @@ class Negotiator {
   std::map<Serial, JobId> topics_;
   std::set<std::pair<Instant, JobId>> agenda_;  ///< the searches that rest or ask
   int asking_ = 0;
+  Droughts droughts_;
 };
 
 }  // namespace blomers::community

@@ -119,6 +119,20 @@ TEST(Negotiation, MovesAJobThatWouldBeLateAndRelaxesWhenAllRefuse) {
   EXPECT_GT(world.job(late).ended, now + 120s);
 }
 
+TEST(Negotiation, AsksOnlyBrieflyForAKindThatNobodyHasAndStillFindsANewcomer) {
+  World world(10, {.beat = 60s}, {});
+  found(world, {{"bsd", 1}});
+  world.submit({0, "plan9", 1, 10s});
+  world.run_for(1000s);
+  const JobId later = world.submit({0, "plan9", 1, 10s});
+  world.run_for(20s);
+  EXPECT_EQ(world.member(0).site()->negotiator().prospects(later).value().rounds, 3);  // one an attempt
+
+  world.add_site({"plan9", 1}, 1);
+  world.run_for(200s);
+  EXPECT_EQ(world.job(later).outcome, Stage::done);
+}
+
 TEST(Negotiation, GivesUpAfterABoundedNumberOfRounds) {
   World world(10, {.beat = 60s}, {});
   found(world, {{"bsd", 1}});
