@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "scheduler/explain/explanation.hpp"
 #include "scheduler/formats/jobs.hpp"
+#include "scheduler/service/jobs/job_views.hpp"
 #include "scheduler/service/jobs/submission.hpp"
 
 namespace blomers::service {
@@ -13,44 +14,6 @@ namespace {
 
 bool may_manage(const wire::Caller& caller, const db::JobRow& job) {
   return caller.role == wire::Role::admin || (!caller.user.empty() && caller.user == job.user);
-}
-
-/// Keeps only what shapes the plan, so that a field added later is private until it is named here.
-Json public_part_of(const Json& definition) {
-  const auto only = [](const Json& object, std::string_view keys) {
-    Json kept = Json::object();
-    for (const std::string_view key : split(keys)) {
-      if (const Json& value = member(object, key); !value.is_null()) kept[std::string(key)] = value;
-    }
-    return kept;
-  };
-  Json job = only(definition, "version name user priority start deadline");
-  for (const Json& task : member(definition, "tasks")) {
-    job["tasks"].push_back(only(task, "name after count estimate nodes cores memory disk needs prefers"));
-  }
-  return job;
-}
-
-Json run_json(const db::RunRow& run) {
-  return {{"task", run.task},
-          {"state", run.state},
-          {"nodes", run.nodes},
-          {"cores", run.cores},
-          {"start", unix_seconds(run.start)},
-          {"end", unix_seconds(run.end)}};
-}
-
-/// The journal's runs, with what has changed since of those that it has as running.
-std::vector<db::RunRow> current_runs(JobBook& book, const db::JobRow& row) {
-  std::vector<db::RunRow> runs = book.journal().runs(row.id);
-  const queue::QueuedJob* job = book.queue().find(row.id);
-  for (db::RunRow& run : runs) {
-    if (job != nullptr && job->running_tasks().contains(run.task)) run.end = job->runs().at(run.task).end;
-    if (!row.end || (run.state != "running" && run.state != "waiting")) continue;
-    if (run.state == "running") run.end = row.end->time;
-    run.state = "cancelled";
-  }
-  return runs;
 }
 
 }  // namespace
@@ -71,18 +34,17 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
       admission_(admission),
       attempts_(clock, book, planning),
       dispatchers_(methods, loop, clock, book, planning, pool, attempts_),
-      oversight_(loop, clock, book, planning, pool, attempts_, dispatchers_) {
+      oversight_(loop, clock, book, planning, pool, attempts_, dispatchers_),
+      waits_(methods, loop, book, dispatchers_, std::bind_front(&JobMethods::summary_of, this)) {
   using enum wire::Role;
   methods.add("jobs.submit", submitter, "text file jobs directory key",
               std::bind_front(&JobMethods::submit, this));
   methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
   methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
-  methods.add("jobs.wait", reader, "jobs timeout", std::bind_front(&JobMethods::wait, this));
   methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
   methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
   methods.add("jobs.retry", submitter, "job", std::bind_front(&JobMethods::retry, this));
   methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
-  book.observe([this] { answer_waiters(); });
   methods.add("jobs.cancel", submitter, "job", std::bind_front(&JobMethods::cancel, this));
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
 }
@@ -185,41 +147,6 @@ void JobMethods::retry(const wire::Call& call) {
         in_quotes(row.name)));
   }
   book_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
-}
-
-void JobMethods::wait(const wire::Call& call) {
-  const double timeout = optional_member<double>(call.params(), "timeout").value_or(20);
-  if (timeout < 0 || timeout > 120) refuse_member("timeout", "from 0 to 120 seconds");
-  const auto waiter = waiters_.insert(waiters_.end(), {call, job_ids_in(call.params())});
-  waiter->timeout = std::make_unique<wire::Timer>(loop_, [this, waiter] { answer(waiter); });
-  waiter->timeout->start(Seconds{timeout});
-  answer_waiters();
-}
-
-void JobMethods::answer_waiters() {
-  for (auto next = waiters_.begin(); next != waiters_.end();) {
-    if (const auto waiter = next++; are_over(waiter->jobs)) answer(waiter);
-  }
-}
-
-bool JobMethods::are_over(const std::vector<queue::JobId>& jobs) {
-  return std::ranges::all_of(jobs, [this](queue::JobId id) {
-    if (book_.queue().find(id) != nullptr || dispatchers_.is_stopping(id)) return false;
-    const std::optional<db::JobRow> row = book_.journal().find(id);
-    return !row || row->end;
-  });
-}
-
-void JobMethods::answer(std::list<Waiter>::iterator waiter) {
-  const Waiter taken = std::move(*waiter);
-  waiters_.erase(waiter);
-  Json jobs = Json::array();
-  for (const queue::JobId id : taken.jobs) {
-    const std::optional<db::JobRow> row = book_.journal().find(id);
-    if (!row) return taken.call.fail(wire::Fault::not_found, fmt::format("there is no job {}", id));
-    jobs.push_back(summary_of(*row));
-  }
-  taken.call.reply({{"jobs", std::move(jobs)}, {"over", are_over(taken.jobs)}});
 }
 
 void JobMethods::list_past(const wire::Call& call) {

@@ -1,10 +1,9 @@
 // The methods "jobs.*".
 #pragma once
 
-#include <list>
-
 #include "scheduler/service/jobs/admission.hpp"
 #include "scheduler/service/jobs/elsewhere.hpp"
+#include "scheduler/service/jobs/job_waits.hpp"
 #include "scheduler/service/jobs/oversight.hpp"
 #include "wire/methods.hpp"
 
@@ -21,12 +20,6 @@ class JobMethods {
   Attempts& attempts() { return attempts_; }
 
  private:
-  struct Waiter {
-    wire::Call call;
-    std::vector<queue::JobId> jobs;
-    std::unique_ptr<wire::Timer> timeout;
-  };
-
   void submit(const wire::Call& call);
   void list(const wire::Call& call);
   void get(const wire::Call& call);
@@ -34,12 +27,8 @@ class JobMethods {
   void explain(const wire::Call& call);
   void hold(const wire::Call& call, bool held);
   void retry(const wire::Call& call);
-  void wait(const wire::Call& call);
   void list_past(const wire::Call& call);
 
-  void answer_waiters();
-  bool are_over(const std::vector<queue::JobId>& jobs);
-  void answer(std::list<Waiter>::iterator waiter);
   db::JobRow job_named_in(const wire::Call& call);
   db::JobRow own_job_named_in(const wire::Call& call);
   std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);
@@ -55,7 +44,7 @@ class JobMethods {
   Attempts attempts_;
   Dispatchers dispatchers_;
   Oversight oversight_;
-  std::list<Waiter> waiters_;
+  JobWaits waits_;
   Worker readings_{1, 16};  ///< of large submissions
   Worker answers_{1, 64};
 };
