@@ -1,14 +1,5 @@
 # One folder is one target, made of the .cpp files in it. A main.cpp belongs to the program alone.
 
-# Adds the named subfolders.
-function(blomers_add_folders)
-  foreach(folder IN LISTS ARGN)
-    if(EXISTS "${CMAKE_CURRENT_SOURCE_DIR}/${folder}/CMakeLists.txt")
-      add_subdirectory(${folder})
-    endif()
-  endforeach()
-endfunction()
-
 # Adds every subfolder that has a CMakeLists.txt.
 function(blomers_add_all_folders)
   file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)

@@ -11,7 +11,9 @@ function(blomers_qt_library name)
                               PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 endfunction()
 
-blomers_add_folders(model remote charts)
+add_subdirectory(model)
+add_subdirectory(remote)
+add_subdirectory(charts)
 blomers_qt_library(gui PUBLIC blomers::gui_remote blomers::gui_charts PRIVATE blomers::wire)
 
 blomers_program(blomers-gui blomers::gui blomers::arguments)

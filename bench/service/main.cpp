@@ -11,14 +11,16 @@ int main(int argc, char** argv) try {
   using namespace blomers;
   const std::span<char*> words(argv, argc);
   const std::string_view part = argc > 1 ? words[1] : "";
-  const std::optional<int> count = argc > 2 ? parse_number<int>(words[2]) : std::nullopt;
+  const auto count_or = [&](int usual) {
+    return argc > 2 ? parse_number<int>(words[2]).value_or(usual) : usual;
+  };
   wire::raise_descriptor_limit();
   if (part == "real") {
-    bench::measure_real_agents(count.value_or(115));
+    bench::measure_real_agents(count_or(115));
   } else if (part == "simulated") {
-    bench::measure_simulated_agents(count.value_or(5000));
+    bench::measure_simulated_agents(count_or(5000));
   } else if (part == "submissions") {
-    bench::measure_submissions(count.value_or(5000));
+    bench::measure_submissions(count_or(5000));
   } else {
     fmt::print(stderr, "usage: bench-service real|simulated|submissions [COUNT]\n");
     return 2;

@@ -43,7 +43,7 @@ void Session::open(const Address& address) {
   fault_.clear();
   polls_under_way_.clear();
   const auto deliver = on_this_thread<std::vector<PeerState>>(
-      [this](Answer<std::vector<PeerState>> peers) { take_peers(std::move(*peers.value)); });
+      [this](Answer<std::vector<PeerState>> peers) { take_peers(std::move(peers.value).value()); });
   network_->open(address.direct(), std::move(targets),
                  [deliver](std::vector<PeerState> peers) { deliver({std::move(peers)}); });
   Q_EMIT opened();
