@@ -117,7 +117,7 @@ Json job_with_attempts(Venue& venue, const Json& job, const std::string& task, s
 }
 
 void require_task(Venue& venue, const Json& job, const std::string& task) {
-  const Json whole = venue.scheduler().call("jobs.get", {{"job", job.at("id")}});
+  const Json whole = venue.call("jobs.get", {{"job", job.at("id")}});
   if (std::ranges::none_of(whole.at("definition").at("tasks"), [&](const Json& each) {
         return each.value("name", "") == model::base_name(task);
       }))
@@ -139,7 +139,7 @@ ExitStatus show_logs(Session& session, const LogOptions& options) {
   for (std::int64_t settled = 0;; job = job_with_attempts(venue, job.at("id"), options.task, settled)) {
     settled = reader.read(job.at("attempts"), settled);
     if (!options.follow || job.contains("ended") || venue.depends_on_us()) break;
-    venue.scheduler().call("jobs.wait", {{"jobs", Json::array({job.at("id")})}, {"timeout", 0.5}});
+    venue.call("jobs.wait", {{"jobs", Json::array({job.at("id")})}, {"timeout", 0.5}});
   }
   return reader.complete() ? ExitStatus::done : ExitStatus::failed;
 }

@@ -16,6 +16,8 @@ class Venue {
   static Venue for_job(Session& session, const std::string& name);
 
   wire::Client& scheduler() { return client_ ? *client_ : session_.scheduler(); }
+  /// A private scheduler ends with the process that has it. If that is another, we then take it over.
+  Json call(std::string_view method, const Json& params);
   wire::Target target() const { return alone_ ? wire::Target{alone_->socket()} : session_.target(); }
   /// Null at a standing scheduler.
   const dispatch::PrivateScheduler* alone() const { return alone_ ? &*alone_ : nullptr; }
@@ -30,6 +32,7 @@ class Venue {
 
  private:
   Venue(Session& session, std::optional<dispatch::PrivateScheduler> alone);
+  void reach_alone();
 
   Session& session_;
   std::optional<dispatch::PrivateScheduler> alone_;

@@ -88,6 +88,8 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
       if (news.at("over") == true) break;
       show_progress(jobs);
       if (attendance_ != nullptr) give_up_on_stuck(jobs);
+      if (attendance_ == nullptr && venue_.depends_on_us())
+        throw Error("the command that ran these jobs has gone; \"blomers wait JOB\" takes them up");
     }
     if (limit && system_clock().monotonic() - begun_ >= *limit) {
       remark("still not ended after " + format_duration(*limit));
@@ -109,7 +111,7 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
 /// The result of jobs.wait; null while the scheduler is away.
 Json JobWatch::poll(const std::vector<std::int64_t>& ids, Seconds timeout) {
   try {
-    Json answer = venue_.scheduler().call("jobs.wait", {{"jobs", ids}, {"timeout", timeout.count()}});
+    Json answer = venue_.call("jobs.wait", {{"jobs", ids}, {"timeout", timeout.count()}});
     if (std::exchange(unreachable_, false)) remark("the scheduler is back");
     return answer;
   } catch (const wire::RpcError& error) {

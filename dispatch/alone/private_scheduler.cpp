@@ -75,7 +75,11 @@ PrivateScheduler::PrivateScheduler(const fs::path& folder) : folder_(folder) {
     handle_ = FileDescriptor(::open(folder.c_str(), O_PATH | O_CLOEXEC));
     folder_ = "/proc/self/fd/" + std::to_string(handle_.get());
   }
-  if (!is_claimed(folder)) running_ = std::make_unique<Running>(folder_);
+  start_if_free();
+}
+
+void PrivateScheduler::start_if_free() {
+  if (!ours() && !is_claimed(folder_)) running_ = std::make_unique<Running>(folder_);
 }
 
 PrivateScheduler::PrivateScheduler(PrivateScheduler&& other) noexcept = default;

@@ -27,6 +27,8 @@ class PrivateScheduler {
   wire::Endpoint socket() const;
   /// False if it runs in another process, which then also dispatches.
   bool ours() const { return running_ != nullptr; }
+  /// Starts it in this process, unless another has it. Throws an Error if another is quicker.
+  void start_if_free();
 
  private:
   struct Running;

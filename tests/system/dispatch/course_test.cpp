@@ -71,6 +71,29 @@ TEST(RunAlone, GoesOnFromWhereAKilledRunWas) {
   EXPECT_THAT(desk.lines("starts"), ElementsAre("t"));
 }
 
+TEST(RunAlone, ThoseWhoWaitOutliveTheRun) {
+  const Desk desk;
+  const std::string file =
+      desk.write_job(fmt::format(R"(<task name="t"><command>touch up; {}</command></task>)", await_go));
+  Process first(desk.command_line({"run", file}));
+  ASSERT_TRUE(desk.appears("up"));
+  Process orphan(desk.command_line({"wait", "job"}));
+  orphan.await_log("1 running");
+  first.signal(SIGKILL);
+  EXPECT_EQ(orphan.wait(), 1);
+  EXPECT_THAT(orphan.errors(), testing::HasSubstr("takes them up"));
+
+  Process heir(desk.command_line({"wait", "job"}));
+  heir.await_log("1 running");
+  Process waiter(desk.command_line({"wait", "job"}));
+  waiter.await_log("1 running");
+  waiter.signal(SIGSTOP);
+  desk.folder().write("go", "");
+  EXPECT_EQ(heir.wait(), 0) << heir.errors();
+  waiter.signal(SIGCONT);
+  EXPECT_EQ(waiter.wait(), 0) << waiter.errors();
+}
+
 TEST(RunAlone, AnInterruptCancelsAndGivesTheTaskItsSignal) {
   const Desk desk;
   Process runner(desk.command_line(
