@@ -30,7 +30,7 @@ struct DoctorOptions {
 /// The state folder of the user's own service if that has a socket, or else the system's if it is there.
 std::optional<std::filesystem::path> installed_service(std::string_view name) {
   std::error_code ignored;
-  const std::filesystem::path own = default_state_folder(name);
+  std::filesystem::path own = default_state_folder(name);
   if (is_socket(own / wire::control_socket_name, ignored)) return own;
   const std::filesystem::path system = std::filesystem::path("/var/lib/blomers") / name;
   return is_directory(system, ignored) ? std::optional(system) : std::nullopt;

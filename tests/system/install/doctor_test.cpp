@@ -86,10 +86,11 @@ Words with_clock(const std::string& seconds) {
 /// libfaketime and the sanitizers both replace the clock functions, and deadlock.
 bool can_fake_time() {
 #if defined(__has_feature)
-  return !__has_feature(address_sanitizer) && !__has_feature(thread_sanitizer);
-#else
-  return true;
+#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
+  return false;
 #endif
+#endif
+  return true;
 }
 
 TEST_F(Doctor, FindsNoFaultInAHealthyPool) {
