@@ -75,8 +75,10 @@ std::string key_to_keep(const fs::path& file, const wire::Ticket& ticket,
 void await_attachment(wire::Client& agent) {
   const Instant deadline = system_clock().monotonic() + Seconds{60};
   Json status = agent.call("pool.status");
+  Seconds pause{0.02};
   while (member(status, "state") == "connecting" && system_clock().monotonic() < deadline) {
-    agent.wait_until([] { return false; }, Seconds{0.02});
+    agent.wait_until([] { return false; }, pause);
+    pause = std::min(pause * 2, Seconds{0.5});
     status = agent.call("pool.status");
   }
   if (member(status, "state") == "attached") return;

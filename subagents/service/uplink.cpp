@@ -13,13 +13,6 @@ namespace {
 /// Long enough that a large pool does not swamp a scheduler that has just come back.
 constexpr Seconds longest_dialling_pause{10};
 
-/// Short beside the certificate's life, so that a renewal that fails is tried many more times.
-Seconds renewal_check_period(const wire::Membership& membership) {
-  const tls::Holder holder = tls::read_holder(membership.own.certificate);
-  return std::clamp((holder.valid_until - holder.valid_from - tls::backdating) / 20, Seconds{0.2},
-                    Seconds{3600});
-}
-
 }  // namespace
 
 Uplink::Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundation,
@@ -66,7 +59,15 @@ void Uplink::reload() {
   };
   link_.emplace(loop_, *target, std::move(terms),
                 wire::Link::Events{std::bind_front(&Uplink::attach, this), down}, longest_dialling_pause);
-  renewal_check_.repeat(renewal_check_period(*membership_));
+  watch_expiry();
+}
+
+void Uplink::watch_expiry() {
+  const tls::Holder holder = tls::read_holder(membership_->own.certificate);
+  expiry_ = holder.valid_until;
+  // Short beside the certificate's life, so that a renewal that fails is tried many more times.
+  renewal_check_.repeat(
+      std::clamp((expiry_ - holder.valid_from - tls::backdating) / 20, Seconds{0.2}, Seconds{3600}));
 }
 
 void Uplink::attach(wire::Connection& connection) {
@@ -119,9 +120,8 @@ void Uplink::take_certificate(const std::string& certificate) {
     return;
   renewed.save(file_);
   membership_ = std::move(renewed);
-  renewal_check_.repeat(renewal_check_period(*membership_));
-  log::info("the certificate is renewed until {}",
-            format_timestamp(tls::read_holder(certificate).valid_until));
+  watch_expiry();
+  log::info("the certificate is renewed until {}", format_timestamp(expiry_));
 }
 
 void Uplink::enter(std::string_view state, const std::string& cause) {
@@ -139,7 +139,7 @@ Json Uplink::status() const {
   if (!cause_.empty()) json["error"] = cause_;
   if (!membership_) return json;
   json["scheduler"] = membership_->scheduler.to_string();
-  json["expires"] = unix_seconds(tls::read_holder(membership_->own.certificate).valid_until);
+  json["expires"] = unix_seconds(expiry_);
   return json;
 }
 

@@ -25,6 +25,7 @@ class Uplink {
   void reload();
 
  private:
+  void watch_expiry();
   void attach(wire::Connection& connection);
   void take_verdict(const std::optional<wire::RpcError>& refusal);
   void renew_if_due();
@@ -39,6 +40,7 @@ class Uplink {
   std::function<bool()> take_new_id_;
   std::string instance_;  ///< tells this process from its twin on a clone
   std::optional<wire::Membership> membership_;
+  Timestamp expiry_;  ///< kept, since reading a certificate takes milliseconds
   std::string_view state_ = "alone";
   std::string cause_;
   bool hanging_up_ = false;  ///< on a refusal, which stays the cause
