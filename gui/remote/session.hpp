@@ -5,11 +5,11 @@
 #include <QMap>
 #include <QObject>
 #include <QSet>
-#include <QThreadPool>
 #include <QTimer>
 
 #include "core/clock.hpp"
 #include "core/json_fwd.hpp"
+#include "core/worker.hpp"
 #include "gui/model/access.hpp"
 #include "gui/model/alerts.hpp"
 #include "gui/model/community.hpp"
@@ -19,6 +19,7 @@
 #include "gui/model/settings_model.hpp"
 #include "gui/remote/answers.hpp"
 #include "gui/remote/job_file.hpp"
+#include "gui/remote/mailbox.hpp"
 
 namespace blomers::gui {
 
@@ -118,8 +119,9 @@ class Session : public QObject {
   QSet<QString> polls_under_way_;  ///< so that a slow service is never asked twice
   int generation_ = 0;             ///< counts the addresses opened
   QTimer poll_timer_;
+  Mailbox mailbox_;
   std::unique_ptr<NetworkThread> network_;
-  QThreadPool file_readers_;  ///< job files and tasks' output may be on a slow network file system
+  Worker file_readers_{4, SIZE_MAX};  ///< job files and tasks' output may be on a slow network file system
 };
 
 }  // namespace blomers::gui

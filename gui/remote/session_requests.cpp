@@ -89,13 +89,14 @@ void Session::change_settings(const QString& node, const SettingChanges& changes
 }
 
 void Session::open_job_file(const QString& path, Reply<JobFile> reply) {
-  file_readers_.start([path, now = clock_.utc(), deliver = on_this_thread(std::move(reply))] {
-    try {
-      deliver({read_job_file(path, now)});
-    } catch (const std::exception& fault) {
-      deliver({.error = to_qt(fault.what())});
-    }
-  });
+  std::ignore = file_readers_.submit(
+      [path, now = clock_.utc(), deliver = on_this_thread(std::move(reply))](const std::stop_token&) {
+        try {
+          deliver({read_job_file(path, now)});
+        } catch (const std::exception& fault) {
+          deliver({.error = to_qt(fault.what())});
+        }
+      });
 }
 
 void Session::preview(const JobFile& file, Reply<Preview> reply) {
@@ -124,8 +125,8 @@ void Session::fetch_runs(qint64 job, Reply<std::vector<TaskRun>> reply) {
 }
 
 void Session::read_output(const QString& job, const TaskRun& run, Reply<QString> reply) {
-  file_readers_.start(
-      [job, run, deliver = on_this_thread(std::move(reply))] { deliver({output_of(job, run)}); });
+  std::ignore = file_readers_.submit([job, run, deliver = on_this_thread(std::move(reply))](
+                                         const std::stop_token&) { deliver({output_of(job, run)}); });
 }
 
 void Session::fetch_community(Reply<Community> reply) {

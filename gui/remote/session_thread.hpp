@@ -43,7 +43,7 @@ Reply<Value> Session::on_this_thread(Reply<Value> reply) {
     auto deliver = [this, asked_in, reply, answer = std::move(answer)]() mutable {
       if (asked_in == generation_) reply(std::move(answer));
     };
-    QMetaObject::invokeMethod(this, std::move(deliver), Qt::QueuedConnection);
+    mailbox_.post(std::move(deliver));
   };
 }
 
