@@ -6,6 +6,7 @@
 #include <event2/event.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <openssl/err.h>
 #include <openssl/ssl.h>
 #include <sys/socket.h>
 
@@ -26,6 +27,20 @@ std::string take_bytes(evbuffer* buffer, std::size_t count) {
   std::string bytes(count, '\0');
   evbuffer_remove(buffer, bytes.data(), count);
   return bytes;
+}
+
+/// A TLS 1.3 client may write before the server has judged its certificate. The write can then fail first,
+/// and leave unread the alert that says why.
+unsigned long last_tls_error(bufferevent* buffers) {
+  const unsigned long reported = bufferevent_get_openssl_error(buffers);
+  SSL* session = bufferevent_openssl_get_ssl(buffers);
+  if (ERR_GET_LIB(reported) == ERR_LIB_SSL || SSL_is_init_finished(session) == 0) return reported;
+  char next = 0;
+  ERR_clear_error();
+  SSL_peek(session, &next, 1);
+  const unsigned long found = ERR_get_error();
+  ERR_clear_error();
+  return ERR_GET_REASON(found) > SSL_AD_REASON_OFFSET ? found : reported;
 }
 
 }  // namespace
@@ -114,8 +129,7 @@ void Stream::report(short what) {
   if ((what & BEV_EVENT_CONNECTED) != 0) return raise_event(events_.secured);
   const int system_error = errno;
   const std::string tls_fault =
-      secure_ ? tls::fault_of(bufferevent_openssl_get_ssl(buffers_), bufferevent_get_openssl_error(buffers_))
-              : "";
+      secure_ ? tls::fault_of(bufferevent_openssl_get_ssl(buffers_), last_tls_error(buffers_)) : "";
   if (tls_fault.empty() && (what & BEV_EVENT_EOF) != 0) return raise_event(events_.ended);
   const std::string cause =
       tls_fault.empty() ? errno_text(system_error != 0 ? system_error : ECONNRESET) : tls_fault;
