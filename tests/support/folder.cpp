@@ -38,4 +38,8 @@ std::string program_path(std::string_view name) {
   return std::filesystem::path(BLOMERS_PROGRAM_DIR) / name;
 }
 
+bool is_sanitized() {
+  return std::string_view(BLOMERS_FLAGS).find("-fsanitize") != std::string_view::npos;
+}
+
 }  // namespace blomers::test

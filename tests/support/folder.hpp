@@ -32,4 +32,7 @@ std::string source_path(std::string_view name);
 /// One of our built programs, such as "blomers-agent".
 std::string program_path(std::string_view name);
 
+/// Whether those programs, and so the tests, were built with a sanitizer.
+bool is_sanitized();
+
 }  // namespace blomers::test

@@ -1,7 +1,6 @@
 #include "scheduler/service/community/allies.hpp"
 
 #include <algorithm>
-
 #include <condition_variable>
 
 #include "core/json.hpp"

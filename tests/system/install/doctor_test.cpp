@@ -85,12 +85,7 @@ Words with_clock(const std::string& seconds) {
 
 /// libfaketime and the sanitizers both replace the clock functions, and deadlock.
 bool can_fake_time() {
-#if defined(__has_feature)
-#if __has_feature(address_sanitizer) || __has_feature(thread_sanitizer)
-  return false;
-#endif
-#endif
-  return true;
+  return !is_sanitized();
 }
 
 TEST_F(Doctor, FindsNoFaultInAHealthyPool) {

@@ -112,6 +112,7 @@ TEST(LiveKernel, FollowsMountsAndAgreesWithDf) {
 
 TEST(LiveKernel, CarriesOnPastADeadMountAndCanStillExit) {
   if (::access("/dev/fuse", R_OK | W_OK) != 0) GTEST_SKIP() << "/dev/fuse is not open to this user";
+  ::setenv("LSAN_OPTIONS", "detect_leaks=0", 1);  // it would wait at exit for the thread that is stuck
   if (ran_in_namespaces()) return;
   const test::ScratchFolder folder;
   const std::string point = folder.path();

@@ -16,11 +16,6 @@ Bytes peak_memory(Process& process) {
   return kibibytes(std::stoll(status.substr(status.find("VmHWM:") + 6)));
 }
 
-bool is_sanitized(Process& process) {
-  const std::string maps = read_file(fmt::format("/proc/{}/maps", process.id()), mebibytes(64));
-  return maps.find("san.so") != std::string::npos;
-}
-
 void send_rubbish(const std::string& address) {
   Random random(1);
   for (const char* start : {"", "\x16\x03\x01", "POST / HTTP/1.1\r\n", "{\"jsonrpc\":"}) {
@@ -56,7 +51,7 @@ void besiege(RunningService& service, int idlers, int hoarders, Bytes size, Byte
   }
   EXPECT_TRUE(eventually([&] { return std::ranges::any_of(peers, &RawPeer::was_cut_off); }));
   EXPECT_EQ(bystander.call("nodes.list", nullptr, patience), listed);
-  if (!is_sanitized(service.process())) {
+  if (!is_sanitized()) {  // whose own bookkeeping takes far more
     EXPECT_LT(peak_memory(service.process()).count, before.count + most_growth.count);
   }
   EXPECT_EQ(service.process().stop(), 0);
