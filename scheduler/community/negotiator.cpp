@@ -98,7 +98,7 @@ void Negotiator::advance(JobId job, Search& search) {
     search.is_brief = droughts_.holds(kind, here_.now());
     search.offers_before = search.prospects.offers;
   }
-  if (search.round < (search.is_brief ? 1 : strategy.rounds.size())) {
+  if (search.round < strategy.rounds.size() && (search.round == 0 || !search.is_brief)) {
     begin_round(search);
     return enter(job, search, Phase::asking, strategy.wait);
   }
