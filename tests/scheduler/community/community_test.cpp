@@ -133,6 +133,16 @@ TEST(Negotiation, AsksOnlyBrieflyForAKindThatNobodyHasAndStillFindsANewcomer) {
   EXPECT_EQ(world.job(later).outcome, Stage::done);
 }
 
+TEST(Negotiation, AsksNobodyUnderAStrategyWithNoRounds) {
+  World world(10, {.rounds = {}, .beat = 60s}, {});
+  found(world, {{"bsd", 1}});
+  const JobId first = world.submit({0, "bsd", 1, 10s});
+  const JobId second = world.submit({0, "bsd", 1, 10s}, 1s);
+  world.run_for(60s);
+  for (const JobId id : {first, second})
+    EXPECT_EQ(world.member(0).site()->negotiator().prospects(id).value().rounds, 0);
+}
+
 TEST(Negotiation, GivesUpAfterABoundedNumberOfRounds) {
   World world(10, {.beat = 60s}, {});
   found(world, {{"bsd", 1}});
