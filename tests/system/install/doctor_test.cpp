@@ -83,11 +83,6 @@ Words with_clock(const std::string& seconds) {
           "FAKETIME=" + seconds};
 }
 
-/// libfaketime and the sanitizers both replace the clock functions, and deadlock.
-bool can_fake_time() {
-  return !is_sanitized();
-}
-
 TEST_F(Doctor, FindsNoFaultInAHealthyPool) {
   const RunningScheduler scheduler;
   const RunningAgent agent("n1");
@@ -123,7 +118,7 @@ TEST_F(Doctor, FindsAClosedPortFromAUserANodeAndTheScheduler) {
 }
 
 TEST_F(Doctor, FindsThatThisMachinesClockIsOff) {
-  if (!can_fake_time()) GTEST_SKIP();
+  if (is_sanitized()) GTEST_SKIP() << "libfaketime and the sanitizers both replace the clock, and deadlock";
   const RunningScheduler scheduler;
   const RunningAgent agent("n1");
   enrol(agent, scheduler);
@@ -135,7 +130,7 @@ TEST_F(Doctor, FindsThatThisMachinesClockIsOff) {
 }
 
 TEST_F(Doctor, FindsThatANodesClockIsOff) {
-  if (!can_fake_time()) GTEST_SKIP();
+  if (is_sanitized()) GTEST_SKIP() << "libfaketime and the sanitizers both replace the clock, and deadlock";
   const FakeMachine machine(4, gibibytes(16));
   Words command = with_clock("+600");
   command.insert(command.end(), {program_path("blomers-agent"), "--listen", "127.0.0.1:0", "--state-dir",
