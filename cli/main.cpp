@@ -1,5 +1,5 @@
-#include "cli/commands.hpp"
-#include "dispatch/local/keeper.hpp"
+#include "cli/commands/commands.hpp"
+#include "dispatch/supervisor/keeper.hpp"
 
 int main(int argc, char** argv) {
   if (argc > 0 && argv[0] == blomers::dispatch::keeper_name) return blomers::dispatch::keep();

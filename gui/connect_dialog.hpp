@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "gui/model/access.hpp"
-#include "gui/parts.hpp"
+#include "gui/views/parts.hpp"
 
 namespace blomers::gui {
 

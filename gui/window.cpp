@@ -4,10 +4,10 @@
 #include <QStatusBar>
 #include <QToolTip>
 
-#include "gui/alerts_view.hpp"
 #include "gui/charts/colours.hpp"
 #include "gui/connect_dialog.hpp"
-#include "gui/sites_view.hpp"
+#include "gui/views/alerts_view.hpp"
+#include "gui/views/sites_view.hpp"
 
 namespace blomers::gui {
 

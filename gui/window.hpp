@@ -4,11 +4,11 @@
 #include <QMainWindow>
 #include <QStackedWidget>
 
-#include "gui/graphs_view.hpp"
-#include "gui/node_view.hpp"
-#include "gui/pool_view.hpp"
 #include "gui/preferences.hpp"
-#include "gui/schedule_view.hpp"
+#include "gui/views/graphs_view.hpp"
+#include "gui/views/node_view.hpp"
+#include "gui/views/pool_view.hpp"
+#include "gui/views/schedule_view.hpp"
 
 namespace blomers::gui {
 

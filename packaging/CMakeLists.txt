@@ -30,8 +30,8 @@ blomers_component(blomers-scheduler)
 blomers_install_service(scheduler)
 
 blomers_component(blomers)
-install(CODE "blomers_write(\"${PROJECT_SOURCE_DIR}/dispatch/blomers-dispatch.service.in\" lib/systemd/user)")
-install(DIRECTORY ../scheduler/formats/schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")
+install(CODE "blomers_write(\"${here}/systemd/blomers-dispatch.service.in\" lib/systemd/user)")
+install(DIRECTORY ../planner/formats/schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")
 install(DIRECTORY ../docs/ ../examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 if(TARGET blomers-gui)

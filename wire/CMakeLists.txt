@@ -1,3 +1,2 @@
-add_subdirectory(http)
-add_subdirectory(tls)
-blomers_library(wire PUBLIC blomers::core blomers::http blomers::tls PRIVATE PkgConfig::libevent OpenSSL::SSL)
+blomers_add_all_folders()
+blomers_library(wire PUBLIC blomers::http blomers::net)

@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 #include "core/json_fwd.hpp"
-#include "wire/identity.hpp"
+#include "wire/net/identity.hpp"
 
 namespace blomers::wire {
 

@@ -11,7 +11,7 @@
 #include "core/clock.hpp"
 #include "wire/limits.hpp"
 #include "wire/methods.hpp"
-#include "wire/stream.hpp"
+#include "wire/net/stream.hpp"
 
 namespace blomers::wire {
 

@@ -3,7 +3,7 @@
 
 #include "core/json_fwd.hpp"
 #include "wire/connection.hpp"
-#include "wire/dial.hpp"
+#include "wire/net/dial.hpp"
 
 namespace blomers::wire {
 

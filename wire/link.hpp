@@ -7,7 +7,7 @@
 
 #include "core/random.hpp"
 #include "wire/connection.hpp"
-#include "wire/dial.hpp"
+#include "wire/net/dial.hpp"
 
 namespace blomers::wire {
 

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "wire/dial.hpp"
+#include "wire/net/dial.hpp"
 
 namespace blomers::wire {
 

@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "wire/dial.hpp"
+#include "wire/net/dial.hpp"
 
 namespace blomers::wire {
 

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "wire/connection.hpp"
-#include "wire/listener.hpp"
+#include "wire/net/listener.hpp"
 
 namespace blomers::wire {
 

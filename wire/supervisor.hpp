@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "wire/event_loop.hpp"
+#include "wire/net/event_loop.hpp"
 
 namespace blomers::wire {
 

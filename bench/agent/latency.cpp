@@ -10,7 +10,7 @@
 #include "core/clock.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
-#include "wire/endpoint.hpp"
+#include "wire/net/endpoint.hpp"
 
 namespace blomers::bench {
 namespace {

@@ -8,7 +8,7 @@
 #include "db/history/history.hpp"
 #include "subagents/service/node.hpp"
 #include "subagents/service/report_files.hpp"
-#include "subagents/service/settings.hpp"
+#include "subagents/service/settings/settings.hpp"
 #include "tests/support/folder.hpp"
 
 namespace blomers::bench {

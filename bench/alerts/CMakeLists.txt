@@ -1,1 +1,1 @@
-blomers_benchmark(alerts blomers::alerts blomers::forecast)
+blomers_benchmark(alerts blomers::alert_detection blomers::forecast)

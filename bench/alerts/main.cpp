@@ -9,8 +9,8 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "reports/forecast/csv.hpp"
-#include "scheduler/alerts/board.hpp"
-#include "scheduler/alerts/examiner.hpp"
+#include "scheduler/alerts/detection/board.hpp"
+#include "scheduler/alerts/detection/examiner.hpp"
 
 namespace blomers::bench {
 namespace {

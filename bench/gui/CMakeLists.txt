@@ -1,4 +1,4 @@
 if(TARGET blomers_gui)
-  blomers_benchmark(gui blomers::gui blomers::formats blomers::wire blomers::test_support)
+  blomers_benchmark(gui blomers::gui blomers::plan_formats blomers::test_support)
   add_dependencies(bench-gui blomers-gui)
 endif()

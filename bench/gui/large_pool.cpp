@@ -5,7 +5,7 @@
 #include "core/clock.hpp"
 #include "core/json.hpp"
 #include "core/random.hpp"
-#include "scheduler/formats/plan_json.hpp"
+#include "planner/formats/plans/plan_json.hpp"
 #include "wire/server.hpp"
 
 namespace blomers::bench {

@@ -1,2 +1,3 @@
-blomers_benchmark(planner blomers::arguments blomers::baselines blomers::formats blomers::planner
-                  blomers::verifier blomers::workload)
+blomers_benchmark(planner
+  blomers::arguments blomers::baselines blomers::formats blomers::planner blomers::verifier
+    blomers::workload)

@@ -4,7 +4,7 @@
 #include "bench/planner/generate.hpp"
 #include "bench/planner/trial.hpp"
 #include "core/arguments/command_line.hpp"
-#include "scheduler/planner/baselines/algorithms.hpp"
+#include "planner/baselines/algorithms.hpp"
 
 namespace blomers::bench {
 namespace {

@@ -10,12 +10,12 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "scheduler/formats/benchmarks.hpp"
-#include "scheduler/formats/jobs.hpp"
-#include "scheduler/formats/pools.hpp"
-#include "scheduler/planner/memetic/stop_rule.hpp"
-#include "scheduler/planner/planner.hpp"
-#include "scheduler/verifier/verifier.hpp"
+#include "planner/formats/benchmarks.hpp"
+#include "planner/formats/jobs.hpp"
+#include "planner/formats/pools.hpp"
+#include "planner/genetic/stop_rule.hpp"
+#include "planner/planner.hpp"
+#include "planner/verifier/verifier.hpp"
 
 namespace blomers::bench {
 namespace {

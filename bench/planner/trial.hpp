@@ -5,8 +5,8 @@
 #include <vector>
 
 #include "core/units.hpp"
-#include "scheduler/model/request.hpp"
-#include "scheduler/planner/memetic/parts.hpp"
+#include "planner/genetic/parts.hpp"
+#include "planner/model/request.hpp"
 
 namespace blomers::bench {
 

@@ -1,1 +1,2 @@
-blomers_benchmark(pools blomers::planner blomers::arguments blomers::pools blomers::verifier blomers::workload)
+blomers_benchmark(pools
+  blomers::arguments blomers::general_search blomers::planner blomers::verifier blomers::workload)

@@ -7,9 +7,9 @@
 #include "bench/workload/staged_jobs.hpp"
 #include "core/arguments/command_line.hpp"
 #include "core/units.hpp"
-#include "scheduler/planner/planner.hpp"
-#include "scheduler/planner/pools/objective.hpp"
-#include "scheduler/verifier/verifier.hpp"
+#include "planner/planner.hpp"
+#include "planner/search/general/objective.hpp"
+#include "planner/verifier/verifier.hpp"
 
 namespace blomers::bench {
 namespace {

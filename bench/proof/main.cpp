@@ -8,7 +8,7 @@
 #include "bench/proof/trial.hpp"
 #include "core/arguments/command_line.hpp"
 #include "core/file.hpp"
-#include "scheduler/simulation/simulation.hpp"
+#include "simulation/simulation.hpp"
 
 namespace {
 

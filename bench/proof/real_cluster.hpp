@@ -5,7 +5,7 @@
 #include <list>
 #include <map>
 
-#include "scheduler/simulation/cluster.hpp"
+#include "simulation/cluster.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/file.hpp"
-#include "scheduler/simulation/presentation.hpp"
+#include "simulation/presentation.hpp"
 
 namespace blomers::simulation {
 namespace {

@@ -1,8 +1,8 @@
 // The trials of the proof: what is compared, and what ours must reach.
 #pragma once
 
-#include "scheduler/simulation/comparison.hpp"
-#include "scheduler/simulation/setting.hpp"
+#include "simulation/comparison.hpp"
+#include "simulation/setting.hpp"
 
 namespace blomers::simulation {
 

@@ -1,2 +1,2 @@
 add_subdirectory(traces)
-blomers_benchmark(sampling blomers::traces)
+blomers_benchmark(sampling blomers::polling blomers::traces)

@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "bench/workload/staged_jobs.hpp"
-#include "scheduler/planner/memetic/stop_rule.hpp"
-#include "scheduler/planner/planner.hpp"
-#include "scheduler/verifier/verifier.hpp"
+#include "planner/genetic/stop_rule.hpp"
+#include "planner/planner.hpp"
+#include "planner/verifier/verifier.hpp"
 
 namespace blomers::bench {
 namespace {

@@ -4,7 +4,7 @@
 #include <cstdint>
 
 #include "core/random.hpp"
-#include "scheduler/model/problem.hpp"
+#include "planner/model/problem.hpp"
 
 namespace blomers::bench {
 

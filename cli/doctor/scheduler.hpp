@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/doctor/examination.hpp"
-#include "wire/dial.hpp"
+#include "wire/net/dial.hpp"
 
 namespace blomers::doctor {
 

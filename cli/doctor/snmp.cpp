@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "subagents/snmp/smi/conventions.hpp"
+#include "subagents/smi/conventions.hpp"
 
 namespace blomers::doctor {
 namespace {

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "cli/doctor/examination.hpp"
-#include "wire/endpoint.hpp"
+#include "wire/net/endpoint.hpp"
 
 namespace blomers::doctor {
 

@@ -1,1 +1,1 @@
-blomers_qt_library(gui_model PUBLIC Qt6::Core blomers::model blomers::reports PRIVATE blomers::wire)
+blomers_qt_library(gui_model PUBLIC blomers::model blomers::net blomers::reports Qt6::Core)

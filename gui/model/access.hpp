@@ -4,7 +4,7 @@
 #include <QStringList>
 #include <vector>
 
-#include "wire/identity.hpp"
+#include "wire/net/identity.hpp"
 
 namespace blomers::gui {
 

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "gui/model/wording.hpp"
-#include "scheduler/model/job.hpp"
+#include "planner/model/job.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "scheduler/model/job.hpp"
+#include "planner/model/job.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -1,1 +1,3 @@
-blomers_qt_library(gui_remote PUBLIC blomers::gui_model PRIVATE blomers::wire blomers::foreign blomers::explain)
+blomers_qt_library(gui_remote
+  PUBLIC blomers::gui_model blomers::wire
+  PRIVATE blomers::explain blomers::import blomers::plan_formats)

@@ -6,7 +6,7 @@
 #include "core/json.hpp"
 #include "core/token.hpp"
 #include "gui/model/wording.hpp"
-#include "scheduler/formats/foreign/import.hpp"
+#include "planner/import/import.hpp"
 
 namespace blomers::gui {
 namespace {

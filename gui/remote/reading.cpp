@@ -4,8 +4,8 @@
 #include <algorithm>
 
 #include "core/json.hpp"
-#include "scheduler/explain/explanation.hpp"
-#include "scheduler/formats/plan_json.hpp"
+#include "planner/explain/explanation.hpp"
+#include "planner/formats/plans/plan_json.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -4,7 +4,7 @@
 
 #include "gui/remote/reading.hpp"
 #include "gui/remote/session_thread.hpp"
-#include "scheduler/formats/plan_json.hpp"
+#include "planner/formats/plans/plan_json.hpp"
 #include "wire/profile.hpp"
 
 namespace blomers::gui {

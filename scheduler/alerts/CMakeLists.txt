@@ -1,1 +1,2 @@
-blomers_library(alerts PUBLIC blomers::settings blomers::wire)
+blomers_add_all_folders()
+blomers_library(alerts PUBLIC blomers::alert_db blomers::alert_detection blomers::queue)

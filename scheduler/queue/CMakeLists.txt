@@ -1,1 +1,4 @@
-blomers_library(queue PUBLIC blomers::orders PRIVATE blomers::planner blomers::baselines blomers::verifier)
+blomers_add_all_folders()
+blomers_library(queue
+  PUBLIC blomers::community_db blomers::journal blomers::nodes blomers::queue_state
+  PRIVATE blomers::formats blomers::genetic)

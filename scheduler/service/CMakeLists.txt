@@ -1,6 +1,4 @@
-blomers_add_all_folders()
 blomers_library(service
-  PUBLIC blomers::job_service blomers::foresight blomers::access blomers::alerting blomers::settings
-         blomers::community_service
-  PRIVATE blomers::formats blomers::baselines)
+  PUBLIC blomers::alerts blomers::federation blomers::prediction
+  PRIVATE blomers::baselines blomers::formats)
 blomers_program(blomers-scheduler blomers::service blomers::outlets blomers::arguments)

@@ -4,7 +4,7 @@
 
 #include "core/arguments/command_line.hpp"
 #include "core/log.hpp"
-#include "scheduler/service/outlets/outlets.hpp"
+#include "scheduler/alerts/outlets/outlets.hpp"
 #include "scheduler/service/service.hpp"
 #include "wire/supervisor.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "scheduler/service/jobs/planning.hpp"
+#include "scheduler/queue/planning.hpp"
 
 namespace blomers::service {
 

@@ -1,14 +1,14 @@
 // A whole scheduler on one event loop: its parts, wired together.
 #pragma once
 
-#include "scheduler/service/access/access_methods.hpp"
-#include "scheduler/service/alerting/alerting.hpp"
-#include "scheduler/service/community/community.hpp"
-#include "scheduler/service/foresight/lessons.hpp"
-#include "scheduler/service/foresight/outside_load.hpp"
-#include "scheduler/service/jobs/job_methods.hpp"
-#include "scheduler/service/jobs/plan_methods.hpp"
-#include "scheduler/service/node_methods.hpp"
+#include "scheduler/access/access_methods.hpp"
+#include "scheduler/alerts/alerting.hpp"
+#include "scheduler/federation/community.hpp"
+#include "scheduler/nodes/node_methods.hpp"
+#include "scheduler/prediction/lessons.hpp"
+#include "scheduler/prediction/outside_load.hpp"
+#include "scheduler/queue/methods/job_methods.hpp"
+#include "scheduler/queue/methods/plan_methods.hpp"
 #include "scheduler/service/settings.hpp"
 #include "wire/server.hpp"
 

@@ -5,9 +5,9 @@
 
 #include "core/settings/keys.hpp"
 #include "core/text.hpp"
-#include "scheduler/formats/jobs.hpp"
-#include "scheduler/formats/pools.hpp"
-#include "scheduler/planner/baselines/algorithms.hpp"
+#include "planner/baselines/algorithms.hpp"
+#include "planner/formats/jobs.hpp"
+#include "planner/formats/pools.hpp"
 
 namespace blomers::service {
 namespace {

@@ -7,12 +7,12 @@
 #include <vector>
 
 #include "core/settings/file.hpp"
-#include "scheduler/alerts/rules.hpp"
-#include "scheduler/service/access/gatekeeper.hpp"
-#include "scheduler/service/community/community_settings.hpp"
-#include "scheduler/service/foresight/settings.hpp"
-#include "scheduler/service/jobs/planning.hpp"
-#include "wire/endpoint.hpp"
+#include "scheduler/access/gatekeeper.hpp"
+#include "scheduler/alerts/detection/rules.hpp"
+#include "scheduler/federation/community_settings.hpp"
+#include "scheduler/prediction/settings.hpp"
+#include "scheduler/queue/planning.hpp"
+#include "wire/net/endpoint.hpp"
 
 namespace blomers::service {
 

@@ -1,18 +1,21 @@
 # shellcheck shell=bash
 # Checks that dependencies point one way. The build cannot: static libraries may form a cycle.
 
+# A folder may include only those before it.
+layers=(core wire reports db subagents planner protocol scheduler dispatch simulation cli gui)
+
 # check_layers runs from the project's root, and fails with the includes that break a rule.
 check_layers() {
-  local status=0
+  local status=0 index
   # Each pair is a folder and one that it includes. tsort fails on a cycle, and names it.
   includes '"[^"]+/[^"]+"' | sed -E 's|^(.*)/[^/:]+:#include "(.*)/[^/]+".*|\1 \2|' | sort -u | tsort >/dev/null || status=1
+  for index in "${!layers[@]}"; do only_in "\"${layers[index]}/" "${layers[@]:index}" || status=1; done
   only_in '<Q[A-Za-z/]+>' gui || status=1
-  only_in '<net-snmp/' subagents || status=1
+  only_in '<net-snmp/' wire/snmp || status=1
   only_in '<sqlite3' db || status=1
   only_in '"cli/' cli || status=1
-  only_in '"gui/' gui || status=1
   only_in '"(tests|bench)/' tests || status=1
-  only_in '"scheduler/' scheduler dispatch cli gui || status=1
+  only_in '"scheduler/' scheduler simulation cli/standalone dispatch/dispatcher/guest || status=1
   return $status
 }
 

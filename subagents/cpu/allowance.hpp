@@ -5,7 +5,7 @@
 #include <optional>
 #include <vector>
 
-#include "core/counter.hpp"
+#include "reports/counter.hpp"
 #include "subagents/kernel/cgroup.hpp"
 
 namespace blomers::subagents::kernel {

@@ -1,1 +1,1 @@
-blomers_library(kernel PUBLIC blomers::core blomers::polling)
+blomers_library(kernel PUBLIC blomers::polling)

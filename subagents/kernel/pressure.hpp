@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/counter.hpp"
+#include "reports/counter.hpp"
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/kernel/refresh.hpp"
 #include "subagents/polling/source.hpp"

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "core/counter.hpp"
+#include "reports/counter.hpp"
 #include "reports/values.hpp"
 
 namespace blomers::subagents::kernel {

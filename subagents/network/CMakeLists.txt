@@ -1,2 +1,2 @@
-blomers_library(network PUBLIC blomers::kernel blomers::polling)
+blomers_library(network PUBLIC blomers::polling PRIVATE blomers::kernel)
 blomers_add_all_folders()

@@ -1,5 +1,6 @@
+blomers_add_all_folders()
 blomers_library(agent
-                PUBLIC blomers::history blomers::polling blomers::settings blomers::snmp blomers::wire
-                PRIVATE blomers::arguments blomers::cpu blomers::memory blomers::network blomers::storage
-                        blomers::software blomers::watch blomers::statsd blomers::snmp_agentx blomers::agent_forecasts)
+  PUBLIC blomers::agent_settings blomers::snmp blomers::wire
+  PRIVATE blomers::agent_forecasts blomers::arguments blomers::cpu blomers::memory blomers::network
+    blomers::report_forms blomers::software blomers::statsd blomers::storage blomers::watch)
 blomers_program(blomers-agent blomers::agent)

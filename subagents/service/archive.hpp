@@ -8,7 +8,7 @@
 #include "core/worker.hpp"
 #include "db/history/history.hpp"
 #include "subagents/service/report_files.hpp"
-#include "subagents/service/settings.hpp"
+#include "subagents/service/settings/settings.hpp"
 
 namespace blomers::agent {
 

@@ -6,7 +6,7 @@
 
 #include "subagents/polling/sampler.hpp"
 #include "subagents/service/node.hpp"
-#include "subagents/service/settings.hpp"
+#include "subagents/service/settings/settings.hpp"
 #include "subagents/snmp/service.hpp"
 
 namespace blomers::agent {

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/error.hpp"
-#include "subagents/service/configuration.hpp"
+#include "subagents/service/settings/configuration.hpp"
 
 namespace blomers::agent {
 

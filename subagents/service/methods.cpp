@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "reports/prometheus_form.hpp"
+#include "reports/forms/prometheus_form.hpp"
 #include "subagents/forecasts/forecasts.hpp"
 #include "subagents/service/replies.hpp"
 

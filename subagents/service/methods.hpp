@@ -2,8 +2,8 @@
 #pragma once
 
 #include "subagents/service/archive.hpp"
-#include "subagents/service/configuration.hpp"
 #include "subagents/service/deployer.hpp"
+#include "subagents/service/settings/configuration.hpp"
 #include "subagents/service/subscribers.hpp"
 #include "wire/methods.hpp"
 

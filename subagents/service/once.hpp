@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/error.hpp"
-#include "subagents/service/configuration.hpp"
+#include "subagents/service/settings/configuration.hpp"
 
 namespace blomers::agent {
 

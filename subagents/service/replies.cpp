@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reports/json_form.hpp"
-#include "reports/xml_form.hpp"
+#include "reports/forms/json_form.hpp"
+#include "reports/forms/xml_form.hpp"
 
 namespace blomers::agent {
 namespace {

@@ -5,8 +5,8 @@
 #include <string>
 
 #include "db/history/history.hpp"
-#include "subagents/service/configuration.hpp"
 #include "subagents/service/node.hpp"
+#include "subagents/service/settings/configuration.hpp"
 
 namespace blomers::agent {
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/file.hpp"
-#include "subagents/service/settings.hpp"
+#include "subagents/service/settings/settings.hpp"
 
 namespace blomers::agent {
 

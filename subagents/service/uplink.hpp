@@ -7,7 +7,7 @@
 #include <optional>
 #include <string>
 
-#include "subagents/service/settings.hpp"
+#include "subagents/service/settings/settings.hpp"
 #include "wire/link.hpp"
 #include "wire/membership.hpp"
 

@@ -1,2 +1,1 @@
-blomers_add_all_folders()
 blomers_library(snmp PUBLIC blomers::snmp_devices PRIVATE blomers::snmp_agentx Threads::Threads)

@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/clock.hpp"
-#include "wire/event_loop.hpp"
+#include "wire/net/event_loop.hpp"
 
 namespace blomers::snmp {
 

@@ -6,8 +6,8 @@
 #include <deque>
 #include <thread>
 
-#include "subagents/snmp/agentx/session.hpp"
-#include "subagents/snmp/devices/poller.hpp"
+#include "subagents/agentx/session.hpp"
+#include "subagents/devices/poller.hpp"
 #include "subagents/snmp/driven.hpp"
 
 namespace blomers::snmp {

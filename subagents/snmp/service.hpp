@@ -7,9 +7,9 @@
 
 #include "reports/event.hpp"
 #include "reports/latest.hpp"
+#include "subagents/devices/device.hpp"
 #include "subagents/polling/control.hpp"
 #include "subagents/polling/feed.hpp"
-#include "subagents/snmp/devices/device.hpp"
 
 namespace blomers::snmp {
 

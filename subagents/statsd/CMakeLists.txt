@@ -1,1 +1,1 @@
-blomers_library(statsd PUBLIC blomers::polling PRIVATE blomers::kernel blomers::wire)
+blomers_library(statsd PUBLIC blomers::polling PRIVATE blomers::kernel blomers::net)

@@ -8,7 +8,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "subagents/statsd/aggregate.hpp"
-#include "wire/endpoint.hpp"
+#include "wire/net/endpoint.hpp"
 
 namespace blomers::subagents::statsd {
 namespace {

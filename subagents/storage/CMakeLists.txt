@@ -1,2 +1,2 @@
-blomers_library(storage PUBLIC blomers::kernel blomers::polling)
+blomers_library(storage PUBLIC blomers::kernel)
 blomers_add_all_folders()

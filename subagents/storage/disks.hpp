@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "core/counter.hpp"
+#include "reports/counter.hpp"
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/storage/diskstats.hpp"
 

@@ -1,1 +1,1 @@
-blomers_library(watch PUBLIC blomers::kernel blomers::polling)
+blomers_library(watch PUBLIC blomers::kernel)

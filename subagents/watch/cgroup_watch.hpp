@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <string_view>
 
-#include "core/counter.hpp"
+#include "reports/counter.hpp"
 #include "subagents/kernel/cgroup.hpp"
 
 namespace blomers::subagents::kernel {

@@ -1,1 +1,1 @@
-blomers_tests(core blomers::core blomers::settings)
+blomers_tests(core)

@@ -1,6 +1,7 @@
 if(TARGET blomers_gui)
   find_package(Qt6 REQUIRED COMPONENTS Test)
-  blomers_tests(gui blomers::gui blomers::test_services Qt6::Test
-                PROGRAMS blomers blomers-gui blomers-scheduler blomers-agent)
+  blomers_tests(gui
+    blomers::gui blomers::test_services Qt6::Test
+    PROGRAMS blomers blomers-gui blomers-scheduler blomers-agent)
   set_target_properties(test-gui PROPERTIES UNITY_BUILD ON)
 endif()

@@ -1,1 +1,1 @@
-blomers_tests(reports blomers::reports)
+blomers_tests(reports blomers::report_forms)

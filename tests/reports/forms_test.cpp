@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "core/json.hpp"
-#include "reports/json_form.hpp"
-#include "reports/prometheus_form.hpp"
-#include "reports/xml_form.hpp"
-#include "reports/xml_result.hpp"
+#include "reports/forms/json_form.hpp"
+#include "reports/forms/prometheus_form.hpp"
+#include "reports/forms/xml_form.hpp"
+#include "reports/forms/xml_result.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
 

@@ -1,1 +1,1 @@
-blomers_library(forecast_cases HOT PUBLIC blomers::forecast blomers::runtimes blomers::swf)
+blomers_library(forecast_cases HOT PUBLIC blomers::forecast blomers::workloads PRIVATE blomers::run_times)

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "bench/forecast/cases/normal.hpp"
-#include "scheduler/runtimes/learner.hpp"
+#include "scheduler/prediction/run_times/learner.hpp"
 
 namespace blomers::bench {
 namespace {

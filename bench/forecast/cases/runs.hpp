@@ -6,7 +6,7 @@
 #include <span>
 #include <string_view>
 
-#include "scheduler/swf/swf.hpp"
+#include "simulation/workloads/swf.hpp"
 
 namespace blomers::bench {
 

@@ -1,1 +1,1 @@
-blomers_library(traces PUBLIC blomers::polling)
+blomers_library(traces PUBLIC blomers::core PRIVATE blomers::polling)

@@ -6,7 +6,7 @@
 #include <numeric>
 #include <utility>
 
-#include "subagents/snmp/smi/device_counters.hpp"
+#include "subagents/smi/device_counters.hpp"
 
 namespace blomers::snmp {
 namespace {

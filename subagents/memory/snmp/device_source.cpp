@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "subagents/snmp/smi/host_storage.hpp"
+#include "subagents/smi/host_storage.hpp"
 
 namespace blomers::snmp {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "subagents/snmp/smi/device_source.hpp"
+#include "subagents/smi/device_source.hpp"
 
 namespace blomers::snmp {
 

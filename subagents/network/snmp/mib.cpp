@@ -1,6 +1,6 @@
 #include "subagents/network/snmp/mib.hpp"
 
-#include "subagents/snmp/smi/conventions.hpp"
+#include "subagents/smi/conventions.hpp"
 
 namespace blomers::snmp {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reports/values.hpp"
-#include "subagents/snmp/smi/table.hpp"
+#include "subagents/smi/table.hpp"
 
 namespace blomers::snmp {
 

@@ -4,8 +4,8 @@
 #include <map>
 #include <utility>
 
-#include "subagents/snmp/smi/device_counters.hpp"
-#include "subagents/snmp/smi/host_storage.hpp"
+#include "subagents/smi/device_counters.hpp"
+#include "subagents/smi/host_storage.hpp"
 
 namespace blomers::snmp {
 namespace {

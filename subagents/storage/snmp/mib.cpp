@@ -1,6 +1,6 @@
 #include "subagents/storage/snmp/mib.hpp"
 
-#include "subagents/snmp/smi/conventions.hpp"
+#include "subagents/smi/conventions.hpp"
 
 namespace blomers::snmp {
 

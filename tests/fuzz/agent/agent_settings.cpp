@@ -2,7 +2,7 @@
 #include <cstdint>
 #include <cstdlib>
 
-#include "subagents/service/settings.hpp"
+#include "subagents/service/settings/settings.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace blomers;

@@ -2,7 +2,7 @@
 #include <cstdint>
 
 #include "core/json.hpp"
-#include "scheduler/orders/json.hpp"
+#include "protocol/orders/json.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace blomers;

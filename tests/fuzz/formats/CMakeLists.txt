@@ -1,2 +1,2 @@
-blomers_fuzzer(job_files SEEDS "${PROJECT_SOURCE_DIR}/examples" blomers::formats)
-blomers_fuzzer(foreign_files SEEDS "${PROJECT_SOURCE_DIR}/examples/foreign" blomers::foreign)
+blomers_fuzzer(job_files SEEDS "${PROJECT_SOURCE_DIR}/examples" blomers::plan_formats)
+blomers_fuzzer(foreign_files SEEDS "${PROJECT_SOURCE_DIR}/examples/foreign" blomers::import)

@@ -5,7 +5,7 @@
 #include "core/encoding.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
-#include "scheduler/formats/foreign/import.hpp"
+#include "planner/import/import.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace blomers;

@@ -4,11 +4,11 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
-#include "scheduler/formats/benchmarks.hpp"
-#include "scheduler/formats/jobs.hpp"
-#include "scheduler/formats/plan_exports.hpp"
-#include "scheduler/formats/plan_json.hpp"
-#include "scheduler/formats/pools.hpp"
+#include "planner/formats/benchmarks.hpp"
+#include "planner/formats/jobs.hpp"
+#include "planner/formats/plans/plan_exports.hpp"
+#include "planner/formats/plans/plan_json.hpp"
+#include "planner/formats/pools.hpp"
 
 namespace {
 

@@ -5,7 +5,7 @@
 
 #include "core/error.hpp"
 #include "reports/forecast/csv.hpp"
-#include "scheduler/swf/swf.hpp"
+#include "simulation/workloads/swf.hpp"
 
 namespace {
 

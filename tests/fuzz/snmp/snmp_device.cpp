@@ -4,7 +4,7 @@
 #include <span>
 
 #include "core/encoding.hpp"
-#include "subagents/snmp/devices/poller.hpp"
+#include "subagents/devices/poller.hpp"
 
 namespace {
 

@@ -10,7 +10,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "wire/connection.hpp"
-#include "wire/endpoint.hpp"
+#include "wire/net/endpoint.hpp"
 #include "wire/ticket.hpp"
 
 namespace {

@@ -1,1 +1,1 @@
-blomers_tests(alerts blomers::alerts)
+blomers_tests(alerts blomers::alert_detection)

@@ -2,7 +2,7 @@
 
 #include "core/json.hpp"
 #include "core/random.hpp"
-#include "scheduler/alerts/json.hpp"
+#include "scheduler/alerts/detection/json.hpp"
 #include "tests/scheduler/alerts/site.hpp"
 
 namespace blomers::alerts {

@@ -6,8 +6,8 @@
 
 #include <functional>
 
-#include "scheduler/alerts/board.hpp"
-#include "scheduler/alerts/examiner.hpp"
+#include "scheduler/alerts/detection/board.hpp"
+#include "scheduler/alerts/detection/examiner.hpp"
 
 namespace blomers::alerts {
 

@@ -1,2 +1,3 @@
-blomers_tests(kernel blomers::cpu blomers::memory blomers::network blomers::storage blomers::software
-              blomers::watch blomers::statsd blomers::traces)
+blomers_tests(kernel
+  blomers::cpu blomers::memory blomers::network blomers::software blomers::statsd blomers::storage
+    blomers::traces blomers::watch)

@@ -1,1 +1,1 @@
-blomers_tests(snmp blomers::snmp blomers::snmp_agentx)
+blomers_tests(snmp blomers::snmp_agentx blomers::snmp_devices)

@@ -1,7 +1,7 @@
 #include <gmock/gmock.h>
 
 #include "core/text.hpp"
-#include "subagents/snmp/devices/poller.hpp"
+#include "subagents/devices/poller.hpp"
 
 namespace blomers::snmp {
 namespace {

@@ -2,9 +2,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "subagents/snmp/agentx/notification.hpp"
-#include "subagents/snmp/agentx/responder.hpp"
-#include "subagents/snmp/smi/conventions.hpp"
+#include "subagents/agentx/notification.hpp"
+#include "subagents/agentx/responder.hpp"
+#include "subagents/smi/conventions.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
 

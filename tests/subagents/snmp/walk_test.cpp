@@ -1,11 +1,11 @@
-#include "subagents/snmp/devices/walk.hpp"
+#include "subagents/devices/walk.hpp"
 
 #include <gmock/gmock.h>
 
 #include <functional>
 
 #include "core/error.hpp"
-#include "subagents/snmp/devices/device.hpp"
+#include "subagents/devices/device.hpp"
 #include "tests/support/folder.hpp"
 
 namespace blomers::snmp {

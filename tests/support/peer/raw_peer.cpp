@@ -9,7 +9,7 @@
 
 #include "core/error.hpp"
 #include "tests/support/process.hpp"
-#include "wire/endpoint.hpp"
+#include "wire/net/endpoint.hpp"
 
 namespace blomers::test {
 

@@ -1,1 +1,3 @@
-blomers_tests(system-forecast blomers::test_services blomers::history PROGRAMS blomers blomers-agent blomers-scheduler)
+blomers_tests(system-forecast
+  blomers::history blomers::test_services
+  PROGRAMS blomers blomers-agent blomers-scheduler)

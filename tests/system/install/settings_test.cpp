@@ -4,7 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "core/text.hpp"
-#include "subagents/service/configuration.hpp"
+#include "subagents/service/settings/configuration.hpp"
 #include "tests/support/folder.hpp"
 
 namespace blomers::test {

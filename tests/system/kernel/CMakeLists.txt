@@ -1,2 +1,2 @@
-blomers_tests(system-kernel blomers::cpu blomers::memory blomers::network blomers::storage blomers::software
-              blomers::watch)
+blomers_tests(system-kernel
+  blomers::cpu blomers::memory blomers::network blomers::software blomers::storage blomers::watch)

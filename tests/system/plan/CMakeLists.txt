@@ -1,1 +1,1 @@
-blomers_tests(system-plan blomers::formats PROGRAMS blomers)
+blomers_tests(system-plan blomers::plan_formats PROGRAMS blomers)

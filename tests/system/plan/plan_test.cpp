@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/json.hpp"
-#include "scheduler/formats/plan_json.hpp"
+#include "planner/formats/plans/plan_json.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
 
@@ -28,7 +28,7 @@ test::Outcome on_example_pool(Words words) {
 
 void expect_schema(const std::string& schema, const std::string& file) {
   const test::Outcome lint = test::run(
-      {"xmllint", "--noout", "--schema", test::source_path("scheduler/formats/schemas/" + schema), file});
+      {"xmllint", "--noout", "--schema", test::source_path("planner/formats/schemas/" + schema), file});
   EXPECT_EQ(lint.status, 0) << lint.errors;
 }
 

@@ -1,1 +1,3 @@
-blomers_tests(system-snmp blomers::snmp blomers::test_services PROGRAMS blomers blomers-agent blomers-scheduler)
+blomers_tests(system-snmp
+  blomers::snmp blomers::test_services
+  PROGRAMS blomers blomers-agent blomers-scheduler)

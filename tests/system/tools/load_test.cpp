@@ -8,7 +8,7 @@
 #include "core/json.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
-#include "wire/listener.hpp"
+#include "wire/net/listener.hpp"
 
 namespace blomers::test {
 namespace {

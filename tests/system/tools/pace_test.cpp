@@ -4,7 +4,7 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "load/strain.hpp"
+#include "simulation/load/strain.hpp"
 
 namespace blomers::load {
 namespace {

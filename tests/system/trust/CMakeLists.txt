@@ -1,2 +1,3 @@
-blomers_tests(system-trust blomers::test_services blomers::test_peer blomers::scheduler_db
-              PROGRAMS blomers blomers-agent blomers-scheduler)
+blomers_tests(system-trust
+  blomers::scheduler_db blomers::test_peer blomers::test_services
+  PROGRAMS blomers blomers-agent blomers-scheduler)

@@ -1,1 +1,0 @@
-blomers_benchmark(community blomers::community_simulator)

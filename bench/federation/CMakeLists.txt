@@ -1,0 +1,1 @@
+blomers_benchmark(federation blomers::federation_simulator)

@@ -1,1 +1,0 @@
-target_link_libraries(blomers_cli PRIVATE blomers::sqlite)

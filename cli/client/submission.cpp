@@ -1,0 +1,62 @@
+#include "cli/client/submission.hpp"
+
+#include <fmt/core.h>
+
+#include <thread>
+
+#include "core/file.hpp"
+#include "core/json.hpp"
+#include "core/token.hpp"
+#include "planner/import/import.hpp"
+
+namespace blomers::cli {
+namespace {
+
+foreign::Import import_and_warn(std::string_view text, const std::string& file, Timestamp now) {
+  foreign::Import read = foreign::read_job_file(text, file, now, foreign::own_surroundings());
+  for (const std::string& note : read.notes) fmt::print(stderr, "blomers: warning: {}\n", note);
+  return read;
+}
+
+}  // namespace
+
+std::vector<model::Job> jobs_of(const std::string& file, Timestamp now) {
+  return import_and_warn(read_text_file(file, formats::max_input_size), file, now).jobs;
+}
+
+Json job_params_of(const std::string& file) {
+  std::string text = read_text_file(file, formats::max_input_size);
+  const foreign::Import read = import_and_warn(text, file, system_clock().utc());
+  if (read.self_contained) return {{"text", std::move(text)}, {"file", file}};
+  Json params;
+  for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
+  return params;
+}
+
+Json submission_of(const std::string& file) {
+  Json params = job_params_of(file);
+  params["directory"] = std::filesystem::current_path();
+  return params;
+}
+
+Json submit_once(wire::Client& scheduler, Json params) {
+  constexpr Seconds patience{10};
+  constexpr Seconds longest_reading{120};
+  if (!params.contains("key")) params["key"] = random_token();
+  const Instant give_up = system_clock().monotonic() + patience;
+  while (true) {
+    try {
+      return scheduler.call("jobs.submit", params, longest_reading);
+    } catch (const wire::RpcError& error) {
+      if (error.fault() != wire::Fault::unavailable || scheduler.is_connected()) throw;
+      if (system_clock().monotonic() > give_up) {
+        throw Error(fmt::format(
+            "{}; the jobs may have been accepted, so to try again without doubling them add --key {}",
+            error.what(), params["key"].get<std::string>()));
+      }
+      std::this_thread::sleep_for(Seconds{0.2});
+    }
+  }
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,27 @@
+// Hands a job file to the scheduler exactly once, even if a reply is lost.
+#pragma once
+
+#include <string>
+
+#include "core/json_fwd.hpp"
+#include "planner/model/job.hpp"
+#include "wire/client.hpp"
+
+namespace blomers::cli {
+
+/// The jobs of a file in any format that we read. What it has to say of constructs that are not
+/// supported goes to standard error.
+std::vector<model::Job> jobs_of(const std::string& file, Timestamp now);
+
+/// The params that give a file's jobs to jobs.submit or plan.preview. The file is read here too, so that
+/// a bad one gets its error even when no scheduler answers, and what it names is found with our rights.
+Json job_params_of(const std::string& file);
+
+/// The params of jobs.submit for a file, whose commands start in the current folder unless it names one.
+Json submission_of(const std::string& file);
+
+/// The result of jobs.submit. Gives the request a key if it has none, and tries again for some seconds
+/// while the scheduler cannot be reached.
+Json submit_once(wire::Client& scheduler, Json params);
+
+}  // namespace blomers::cli

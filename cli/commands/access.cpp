@@ -1,0 +1,168 @@
+// blomers invite, join, tokens and audit: letting machines and people in, and seeing what they did.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/commands/commands.hpp"
+#include "cli/output/table.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "wire/membership.hpp"
+#include "wire/profile.hpp"
+
+namespace blomers::cli {
+namespace {
+
+using SharedParams = std::shared_ptr<Json>;
+
+Command::Reader text_param(const SharedParams& params, const char* key) {
+  return [params, key](const std::string& text) { (*params)[key] = text; };
+}
+
+Command::Reader lifetime_param(const SharedParams& params) {
+  return [params](const std::string& text) { (*params)["lifetime"] = parse_duration(text).count(); };
+}
+
+std::string time_member(const Json& object, std::string_view key) {
+  const std::optional<double> time = optional_member<double>(object, key);
+  return time ? format_local_time(from_unix_seconds(*time)) : "never";
+}
+
+std::string grant_table(const Json& grants) {
+  Table table({">ID", "KIND", "NAME", "ROLE", "STATUS", "EXPIRES", ">USES LEFT"});
+  for (const Json& grant : grants) {
+    table.add({dump_json(member(grant, "id")), grant.value("kind", ""), grant.value("name", ""),
+               grant.value("role", ""), grant.value("status", ""), time_member(grant, "expires"),
+               grant.contains("uses_left") ? dump_json(member(grant, "uses_left")) : ""});
+  }
+  return table.empty() ? "No tokens, invitations or certificates.\n" : table.to_string();
+}
+
+/// Where the invited will dial, as a word for a shell.
+std::string invited_address(wire::Client& scheduler, const std::string& chosen) {
+  const Json info = scheduler.call("service.info");
+  const wire::Endpoint own =
+      wire::Endpoint::parse(required_member<std::string>(info, "address"), wire::scheduler_port);
+  const wire::Endpoint endpoint = chosen.empty() ? own : wire::Endpoint::parse(chosen, own.port);
+  if (endpoint.is_unix()) throw InputError("--address takes HOST or HOST:PORT");
+  const std::vector<wire::SocketAddress> bound =
+      wire::numeric_addresses(wire::Endpoint::parse(required_member<std::string>(info, "listen"), 0));
+  if (chosen.empty() && !bound.empty() && bound.front().is_local()) {
+    fmt::print(stderr,
+               "The scheduler listens on loopback alone. For other machines, set listen to \"0.0.0.0:{}\".\n",
+               own.port);
+  }
+  const std::string address = endpoint.to_string();
+  return address.starts_with('[') ? "'" + address + "'" : address;
+}
+
+}  // namespace
+
+void add_invite(Session& session) {
+  const auto params = std::make_shared<Json>(Json::object());
+  const auto address = std::make_shared<std::string>();
+  session.command("invite", "Print the command that enrols a node, or a user's machine")
+      .option("--expires", "TIME", lifetime_param(params), "How long the invitation lasts (1h)")
+      .option(
+          "--uses", "N",
+          [params](const std::string& text) { (*params)["uses"] = parse_whole_number(text, 1, 1'000'000); },
+          "How many may use it (1)")
+      .option("--address", "HOST[:PORT]", *address, "Where they reach the scheduler, if not by its own name")
+      .option("--user", "NAME", text_param(params, "user"), "Invite this person in place of a node")
+      .option("--role", "ROLE", text_param(params, "role"),
+              "With --user: reader, submitter (the default) or admin")
+      .example("blomers invite --uses 40 --expires 1d")
+      .action([params, address, &session] {
+        const std::string where = invited_address(session.scheduler(), *address);
+        Json result = session.scheduler().call("invitations.create", *params);
+        const bool for_user = params->contains("user");
+        const std::string line = fmt::format("{} {} {}", for_user ? "blomers join" : "blomers-agent --join",
+                                             where, required_member<std::string>(result, "invitation"));
+        result["command"] = line;
+        if (session.print_if_json(result)) return ExitStatus::done;
+        fmt::print(stderr, "Run this {} before {}:\n", for_user ? "as that user" : "as root on the node",
+                   time_member(result, "expires"));
+        fmt::print("{}\n", printable(line));
+        return ExitStatus::done;
+      });
+}
+
+void add_join(Session& session) {
+  const auto words = std::make_shared<std::pair<std::string, std::string>>();
+  session
+      .command("join", "Get a certificate for yourself, with the line that \"blomers invite --user\" printed")
+      .argument("SCHEDULER", words->first, "HOST:PORT")
+      .argument("INVITATION", words->second, "")
+      .example("blomers join head.example.org:7471 blomers1-...")
+      .action([words, &session] {
+        const std::filesystem::path file = wire::user_membership_file();
+        std::filesystem::create_directories(file.parent_path());
+        const wire::Membership membership =
+            wire::join_pool(wire::Endpoint::parse(words->first, wire::scheduler_port), words->second,
+                            tls::Kind::user, wire::user_name(::geteuid()));
+        membership.save(file);
+        const std::string user = tls::read_holder(membership.own.certificate).name;
+        if (!session.print_if_json(
+                {{"user", user}, {"scheduler", membership.scheduler.to_string()}, {"file", file}})) {
+          fmt::print("You are {} at {}, which is now your scheduler.\n", printable(user),
+                     membership.scheduler.to_string());
+        }
+        return ExitStatus::done;
+      });
+}
+
+void add_tokens(Session& session) {
+  const Command tokens = session.command("tokens", "List the tokens, invitations and certificates");
+  tokens.example("blomers tokens").action([&session] {
+    const Json result = session.scheduler().call("grants.list");
+    if (!session.print_if_json(result)) fmt::print("{}", grant_table(member(result, "grants")));
+    return ExitStatus::done;
+  });
+
+  const auto params = std::make_shared<Json>(Json::object());
+  const auto subject = std::make_shared<std::string>();
+  session
+      .command(tokens, "create",
+               "Print a new token, for $BLOMERS_TOKEN or --token-file; it is shown only once")
+      .argument("USER", *subject, "Whose it is")
+      .option("--role", "ROLE", text_param(params, "role"), "reader, submitter (the default) or admin")
+      .option("--expires", "TIME", lifetime_param(params), "How long it lasts (until it is revoked)")
+      .example("blomers tokens create prometheus --role reader")
+      .action([params, subject, &session] {
+        (*params)["user"] = *subject;
+        const Json result = session.scheduler().call("tokens.create", *params);
+        if (!session.print_if_json(result))
+          fmt::print("{}\n", printable(required_member<std::string>(result, "token")));
+        return ExitStatus::done;
+      });
+  session.command(tokens, "revoke", "Refuse a token, an invitation or a certificate from now on")
+      .argument("ID", *subject, "As \"blomers tokens\" lists it")
+      .example("blomers tokens revoke 3")
+      .action([subject, &session] {
+        const Json result =
+            session.scheduler().call("grants.revoke", {{"id", parse_whole_number(*subject, 1, INT64_MAX)}});
+        if (!session.print_if_json(result)) fmt::print("{}", grant_table(Json::array({result})));
+        return ExitStatus::done;
+      });
+}
+
+void add_audit(Session& session) {
+  const auto count = std::make_shared<long long>(100);
+  session.command("audit", "List the latest changes, and who made them")
+      .option(
+          "--count", "N", [count](const std::string& text) { *count = parse_whole_number(text, 1, 100'000); },
+          "How many (100)")
+      .example("blomers audit --count 20")
+      .action([count, &session] {
+        const Json result = session.scheduler().call("audit.list", {{"count", *count}});
+        if (session.print_if_json(result)) return ExitStatus::done;
+        Table table({"TIME", "USER", "FROM", "ACTION", "SUBJECT"});
+        for (const Json& entry : member(result, "entries")) {
+          table.add({time_member(entry, "time"), entry.value("user", ""), entry.value("address", ""),
+                     entry.value("action", ""), entry.value("subject", "")});
+        }
+        fmt::print("{}", table.to_string());
+        return ExitStatus::done;
+      });
+}
+
+}  // namespace blomers::cli

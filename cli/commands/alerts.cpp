@@ -1,0 +1,120 @@
+// blomers alerts and blomers silence: what is wrong in the pool, and holding back word of it.
+#include <fmt/core.h>
+
+#include <climits>
+
+#include "cli/commands/commands.hpp"
+#include "cli/output/table.hpp"
+#include "core/clock.hpp"
+#include "core/json.hpp"
+
+namespace blomers::cli {
+namespace {
+
+std::string local_time_in(const Json& object, std::string_view key) {
+  return format_local_time(parse_timestamp(required_member<std::string>(object, key)));
+}
+
+std::string alert_table(const Json& alerts) {
+  Table table({">ID", "STATE", "RULE", "SINCE", "WHAT"});
+  for (const Json& alert : alerts) {
+    const std::string state = alert.contains("ended")          ? "resolved"
+                              : alert.value("silenced", false) ? "silenced"
+                                                               : alert.value("severity", "");
+    table.add({dump_json(member(alert, "id")), state, alert.value("rule", ""), local_time_in(alert, "since"),
+               alert.value("message", "")});
+    for (const std::string& other : string_list_member(alert, "also")) table.add({"", "", "", "", other});
+  }
+  return table.empty() ? "No alerts.\n" : table.to_string();
+}
+
+std::string silence_table(const Json& silences) {
+  Table table({">SILENCE", "SUBJECT", "RULE", "UNTIL", "BY", "REASON"});
+  for (const Json& silence : silences) {
+    table.add({dump_json(member(silence, "id")), silence.value("subject", ""), silence.value("rule", ""),
+               local_time_in(silence, "until"), silence.value("by", ""), silence.value("reason", "")});
+  }
+  return table.to_string();
+}
+
+void list_alerts(bool all, Session& session) {
+  Json result = session.scheduler().call("alerts.list");
+  Json& alerts = result.at("alerts");
+  while (!all && !alerts.empty() && alerts.back().contains("ended")) alerts.erase(alerts.size() - 1);
+  const Json& silences = member(result, "silences");
+  if (!session.print_if_json(result))
+    fmt::print("{}{}", alert_table(alerts), silences.empty() ? "" : "\n" + silence_table(silences));
+}
+
+void send_test_alert(Session& session) {
+  const Json sent = session.scheduler().call("alerts.test");
+  if (session.print_if_json(sent)) return;
+  fmt::print(
+      "A test alert is on its way (webhooks: {}, trap sinks: {}). The scheduler's log tells of any "
+      "failure.\n",
+      sent.value("webhooks", 0), sent.value("trap_sinks", 0));
+}
+
+struct SilenceOptions {
+  std::string subject;
+  std::string rule = "*";
+  std::string reason;
+  Seconds span{3600};
+  std::optional<long long> ended;
+};
+
+void run_silence(const SilenceOptions& options, Session& session) {
+  if (options.subject.empty() != options.ended.has_value())
+    throw InputError("give a SUBJECT to silence, or else --end ID");
+  if (options.ended) {
+    if (!session.print_if_json(session.scheduler().call("alerts.unsilence", {{"id", *options.ended}})))
+      fmt::print("Silence {} has ended.\n", *options.ended);
+    return;
+  }
+  const Json made = session.scheduler().call("alerts.silence", {{"subject", options.subject},
+                                                                {"rule", options.rule},
+                                                                {"seconds", options.span.count()},
+                                                                {"reason", options.reason}});
+  if (session.print_if_json(made)) return;
+  fmt::print("{}{}", silence_table(Json::array({made})),
+             member(made, "covers") == 0 ? "\nIt covers nothing that is wrong at present.\n" : "");
+}
+
+}  // namespace
+
+void add_alerts(Session& session) {
+  const auto all = std::make_shared<bool>(false);
+  const auto test = std::make_shared<bool>(false);
+  session.command("alerts", "List what is wrong in the pool, and the silences")
+      .flag("--all", *all, "Also the latest alerts that are resolved")
+      .flag("--test", *test, "Send a test alert to the webhooks and trap sinks instead")
+      .example("blomers alerts --all")
+      .action([all, test, &session] {
+        *test ? send_test_alert(session) : list_alerts(*all, session);
+        return ExitStatus::done;
+      });
+}
+
+void add_silence(Session& session) {
+  const auto options = std::make_shared<SilenceOptions>();
+  using Text = const std::string&;
+  session.command("silence", "Hold back the alerts of a node, a job or a site for a time")
+      .argument("SUBJECT", options->subject, "Its name, or a pattern such as 'rack*'",
+                Command::Need::optional)
+      .option(
+          "--for", "TIME", [options](Text time) { options->span = parse_duration(time); },
+          "How long (default 1h)")
+      .option("--rule", "NAME", options->rule, "Only this rule's symptoms")
+      .option("--reason", "TEXT", options->reason, "For your colleagues, and the audit log")
+      .option(
+          "--end", "ID", [options](Text id) { options->ended = parse_whole_number(id, 1, LLONG_MAX); },
+          "End this silence now")
+      .example("blomers silence rack2 --for 4h --reason 'new disk'")
+      .example("blomers silence --end 3")
+      .action([options, &session] {
+        run_silence(*options, session);
+        return ExitStatus::done;
+      });
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,93 @@
+// blomers backup: copies a service's state folder while the service runs.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include "cli/commands/commands.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "core/token.hpp"
+#include "db/sqlite/database.hpp"
+
+namespace blomers::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// SQLite folds its side files into the copy of their database.
+bool is_side_file(const std::string& name) {
+  return name.ends_with("-wal") || name.ends_with("-shm") || name.ends_with("-journal");
+}
+
+int copy_state(const fs::path& from, const fs::path& to) {
+  int files = 0;
+  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
+    const fs::path copy = to / entry.path().lexically_relative(from);
+    if (entry.is_symlink() || is_side_file(entry.path().filename())) continue;
+    if (entry.is_directory()) fs::create_directory(copy);
+    if (!entry.is_regular_file()) continue;
+    if (fs::exists(entry.path().string() + "-wal")) {
+      db::copy_database(entry.path(), copy);
+      fs::permissions(copy, entry.status().permissions());
+    } else if (std::error_code failure; !fs::copy_file(entry.path(), copy, failure)) {
+      if (failure == std::errc::no_such_file_or_directory) continue;  // rotated away meanwhile
+      throw Error(fmt::format("cannot copy {}: {}", entry.path().string(), failure.message()));
+    }
+    ++files;
+  }
+  return files;
+}
+
+/// The copy gets its name only once it is whole.
+int back_up(const fs::path& state, const fs::path& target) {
+  if (!fs::is_directory(state))
+    throw InputError({state.string()}, "there is no such state folder on this machine");
+  if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target))) {
+    throw InputError({target.string()}, "it exists already; name a new folder");
+  }
+  const fs::path place = fs::weakly_canonical(fs::absolute(target) / "").parent_path();
+  if (*place.lexically_relative(fs::canonical(state)).begin() != "..") {
+    throw InputError({target.string()}, "it is inside the state folder; name a folder outside");
+  }
+  const fs::path draft = place.string() + ".partial-" + random_token(4);
+  try {
+    fs::create_directories(draft);
+    fs::permissions(draft, fs::perms::owner_all);
+    const int files = copy_state(state, draft);
+    ::sync();
+    fs::rename(draft, place);
+    return files;
+  } catch (const std::exception&) {
+    std::error_code ignored;
+    fs::remove_all(draft, ignored);
+    throw;
+  }
+}
+
+}  // namespace
+
+void add_backup(Session& session) {
+  struct Options {
+    std::string target;
+    std::string state;
+  };
+  const auto options = std::make_shared<Options>();
+  session.command("backup", "Copy a running service's state, on its own machine, as root or its user")
+      .argument("FOLDER", options->target, "A new folder; to restore, make it the service's state folder")
+      .option("--state-dir", "DIR", options->state,
+              "The state folder of an agent or a scheduler (the scheduler's)")
+      .example("sudo blomers backup /var/backups/blomers-monday")
+      .action([options, &session] {
+        fs::path state = options->state;
+        if (state.empty())
+          state = fs::path(required_member<std::string>(session.scheduler().call("service.info"),
+                                                        "control_socket"))
+                      .parent_path();
+        const int files = back_up(state, options->target);
+        if (!session.print_if_json({{"from", state}, {"to", options->target}, {"files", files}})) {
+          fmt::print("Copied {} to {}.\n", printable(state.string()), printable(options->target));
+        }
+        return ExitStatus::done;
+      });
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,50 @@
+// The commands of blomers. Each file declares its own options and action.
+#pragma once
+
+#include "cli/client/session.hpp"
+
+namespace blomers::cli {
+
+// Measuring.
+void add_nodes(Session& session);
+void add_report(Session& session);
+void add_alerts(Session& session);
+void add_silence(Session& session);
+void add_forecast(Session& session);
+
+// Planning.
+void add_plan(Session& session);
+void add_explain(Session& session);
+
+// The queue.
+void add_submit(Session& session);
+void add_jobs(Session& session);
+void add_schedule(Session& session);
+void add_cancel(Session& session);
+
+// Running.
+void add_run(Session& session);
+void add_dispatch(Session& session);
+void add_logs(Session& session);
+void add_wait(Session& session);
+void add_hold(Session& session);
+void add_retry(Session& session);
+
+// Experimenting.
+void add_load(Session& session);
+void add_simulate(Session& session);
+
+// Other sites.
+void add_sites(Session& session);
+void add_find(Session& session);
+
+// Administering.
+void add_configure(Session& session);
+void add_invite(Session& session);
+void add_join(Session& session);
+void add_tokens(Session& session);
+void add_audit(Session& session);
+void add_backup(Session& session);
+void add_doctor(Session& session);
+
+}  // namespace blomers::cli

@@ -1,0 +1,109 @@
+// blomers configure: shows or changes the settings of running agents.
+#include <fmt/core.h>
+
+#include <list>
+
+#include "cli/client/node_line.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/output/table.hpp"
+#include "core/file.hpp"
+#include "core/json.hpp"
+#include "core/settings/file.hpp"
+#include "core/text.hpp"
+
+namespace blomers::cli {
+namespace {
+
+struct ConfigureChoices {
+  std::vector<std::string> assignments;
+  std::vector<std::string> resets;
+  std::vector<std::string> nodes;
+  std::vector<std::string> agents;
+  std::string site;
+  bool all = false;
+};
+
+std::list<NodeLine> lines_to_configure(Session& session, const ConfigureChoices& choices) {
+  std::list<NodeLine> lines;
+  for (const std::string& agent : choices.agents) lines.emplace_back(session, agent, "");
+  for (const std::string& node : choices.nodes) lines.emplace_back(session, "", node);
+  if (choices.all || !choices.site.empty()) {
+    const Json params = choices.site.empty() ? Json::object() : Json{{"site", choices.site}};
+    const Json listed = session.scheduler().call("nodes.list", params);
+    if (member(listed, "nodes").empty()) throw InputError("the scheduler knows no such nodes");
+    for (const Json& node : listed["nodes"])
+      lines.emplace_back(session, "", required_member<std::string>(node, "name"));
+  }
+  if (lines.empty()) {
+    if (session.has_scheduler()) throw InputError("say which nodes: --node, --site, --all or --agent");
+    lines.emplace_back(session, default_state_folder("agent") / wire::control_socket_name, "");
+  }
+  return lines;
+}
+
+Json wanted_changes(const ConfigureChoices& choices) {
+  Json changes = Json::object();
+  for (const std::string& key : choices.resets) changes[settings::normal_key(key)] = nullptr;
+  for (const std::string& text : choices.assignments) {
+    const settings::Setting setting = settings::parse_assignment(text);
+    changes[setting.key] = setting.value;
+  }
+  return changes;
+}
+
+std::string describe_settings(const Json& result) {
+  const std::vector<std::string> changed = string_list_member(result, "changed");
+  Table table({"SETTING", "VALUE", "CHANGED", "MEANING"});
+  for (const auto& [key, value] : member(result, "settings").items()) {
+    table.add({key, value.get<std::string>(), std::ranges::count(changed, key) > 0 ? "yes" : "",
+               optional_member<std::string>(member(result, "help"), key).value_or("")});
+  }
+  return table.to_string();
+}
+
+/// A node that cannot be reached does not keep the others from being changed.
+ExitStatus configure_nodes(Session& session, const ConfigureChoices& choices) {
+  const Json changes = wanted_changes(choices);
+  Json outcomes = Json::array();
+  ExitStatus status = ExitStatus::done;
+  for (NodeLine& line : lines_to_configure(session, choices)) {
+    const std::string name = printable(line.name());
+    Json outcome;
+    try {
+      outcome = changes.empty() ? line.call("settings.get", Json::object())
+                                : line.call("settings.set", {{"settings", changes}});
+      if (!session.json())
+        fmt::print("{}:{}", name, changes.empty() ? '\n' + describe_settings(outcome) : " changed\n");
+      outcome.erase("help");
+    } catch (const Error& error) {
+      fmt::print(stderr, "blomers: {}: {}\n", name, printable(error.what()));
+      outcome["error"] = error.what();
+      status = std::max(status, dynamic_cast<const InputError*>(&error) != nullptr ? ExitStatus::bad_input
+                                                                                   : ExitStatus::failed);
+    }
+    outcome["name"] = line.name();
+    outcomes.push_back(std::move(outcome));
+  }
+  session.print_if_json({{"nodes", outcomes}});
+  return status;
+}
+
+}  // namespace
+
+void add_configure(Session& session) {
+  const auto choices = std::make_shared<ConfigureChoices>();
+  session.command("configure", "Show or change the settings of running agents")
+      .argument("KEY=VALUE", choices->assignments, "What to change; with none, the settings are shown",
+                Command::Need::optional)
+      .option("--reset", "KEY", choices->resets, "Take an earlier change back; may be repeated")
+      .option("--node", "NODE", choices->nodes, "A node of the pool; may be repeated")
+      .option("--site", "SITE", choices->site, "Every node of this site")
+      .flag("--all", choices->all, "Every node of the pool")
+      .option("--agent", "SOCKET", choices->agents,
+              "An agent's control.sock, with no scheduler; may be repeated")
+      .example("blomers configure --node n1 cpu.interval=1s software.enabled=false")
+      .example("blomers configure --all storage.threshold=90% --reset polling.interval")
+      .action([&session, choices] { return configure_nodes(session, *choices); });
+}
+
+}  // namespace blomers::cli

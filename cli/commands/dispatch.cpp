@@ -1,0 +1,46 @@
+// blomers dispatch: serves the user's queued jobs until it is stopped.
+#include <fmt/core.h>
+
+#include "cli/client/attendance.hpp"
+#include "cli/commands/commands.hpp"
+#include "core/json.hpp"
+#include "core/log.hpp"
+#include "protocol/orders/json.hpp"
+
+namespace blomers::cli {
+namespace {
+
+ExitStatus serve_jobs(Session& session, const dispatch::EngineSettings& settings) {
+  const wire::Target target = session.target();
+  const auto attached = [&, last = std::optional<std::string>()](const std::string& trouble) mutable {
+    if (std::exchange(last, trouble) == trouble) return;
+    if (trouble.empty()) return log::info("dispatching for {}", target.endpoint.to_string());
+    log::warning("cannot dispatch for {}, and will keep trying: {}", target.endpoint.to_string(), trouble);
+  };
+  const auto ended = [&session](const orders::Order& order, const orders::Status& status) {
+    Json line = orders::status_to_json(status);
+    line.update({{"job", order.job}, {"task", order.task}, {"attempt", order.attempt}});
+    if (!session.print_if_json(line)) log::info("job {}: {}", order.job, describe_end(order, status));
+    std::ignore = std::fflush(stdout);
+  };
+  wire::EventLoop loop;
+  loop.stop_on_signals();
+  dispatch::Dispatcher dispatcher(loop, target, settings, {}, {.attached = attached, .ended = ended});
+  dispatch::Escort escort(loop, target, settings, {}, {.ended = ended});
+  loop.run();
+  return ExitStatus::done;
+}
+
+}  // namespace
+
+void add_dispatch(Session& session) {
+  const auto settings = std::make_shared<dispatch::EngineSettings>();
+  const Command command = session.command(
+      "dispatch", "Run your queued jobs as the plan says, until stopped; their tasks outlive it");
+  declare_engine_options(command, *settings);
+  command.example("blomers dispatch --engine slurm")
+      .example("systemctl --user enable --now blomers-dispatch")
+      .action([settings, &session] { return serve_jobs(session, *settings); });
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,143 @@
+// blomers simulate: compares ways to schedule on a virtual clock.
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <climits>
+#include <memory>
+
+#include "cli/commands/commands.hpp"
+#include "cli/options/simulate_setting.hpp"
+#include "cli/output/table.hpp"
+#include "core/file.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "simulation/load/machine.hpp"
+#include "simulation/presentation.hpp"
+
+namespace blomers::cli {
+namespace {
+
+void show_runs_done(int done, int runs) {
+  fmt::print(stderr, "\r\033[K");
+  if (done < runs) fmt::print(stderr, "{} of {} runs done", done, runs);
+}
+
+/// Before a long run, not after it.
+void check_plot_file(const std::filesystem::path& file) {
+  if (!equals_ignoring_case(file.extension().string(), ".svg"))
+    throw InputError("a plot is an SVG, so its name must end in .svg");
+  const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
+  if (::access(folder.c_str(), W_OK) != 0) throw InputError("cannot write in " + in_quotes(folder.string()));
+}
+
+class SimulateCommand {
+ public:
+  explicit SimulateCommand(Session& session) : session_(session) {}
+
+  void declare(const Command& command) {
+    using Text = const std::string&;
+    world_.declare(command);
+    command
+        .option(
+            "--algorithm", "LIST",
+            [this](Text text) { contest_.strategies = simulation::parse_strategies(text); },
+            "Those of blomers plan, apart by commas. After a name, :present or :blind takes away the "
+            "forecasts or all "
+            "measures, :stated uses users' estimates, :exact the true run times, and :unsearched ends "
+            "memetic at its first plan")
+        .option(
+            "--policy", "NAME", [this](Text text) { policy_ = model::parse_policy(text); },
+            "By default earliest-end for a batch, else least-slowdown")
+        .option(
+            "--effort", "N", [this](Text text) { effort_ = parse_whole_number(text, 0, 1'000'000); },
+            "The search for each plan, in units of about 0.2 ms (default 100 for a batch, else 10)")
+        .option(
+            "--cycle", "TIME", [this](Text text) { cycle_ = parse_duration(text); },
+            "The least time between plans (default 15m for a batch, else 0s)")
+        .option(
+            "--seed", "N",
+            [this](Text text) { contest_.first_seed = parse_whole_number(text, 0, LLONG_MAX); },
+            "The first seed (default 1)")
+        .option(
+            "--seeds", "N",
+            [this](Text text) { contest_.seeds = static_cast<int>(parse_whole_number(text, 1, 1000)); },
+            "How many worlds to average over (default 1)")
+        .option(
+            "--threads", "N",
+            [this](Text text) { contest_.threads = static_cast<int>(parse_whole_number(text, 1, 256)); },
+            "Runs at once, which changes no result (default: one for each processor)")
+        .option(
+            "--plot", "FILE", [this](Text text) { check_plot_file(plot_ = text); },
+            "Draw the comparison, as an SVG");
+  }
+
+  ExitStatus run() {
+    const simulation::Setting setting = world_.read();
+    complete_contest(setting);
+    if (!session_.json())
+      fmt::print("{}; {} seed{}.\n\n", describe(setting), contest_.seeds, contest_.seeds == 1 ? "" : "s");
+    std::fflush(stdout);
+    const std::vector<simulation::Contender> contenders = simulation::compare(contest_, system_clock());
+    if (!session_.print_if_json({{"setting", describe(setting)},
+                                 {"first_seed", contest_.first_seed},
+                                 {"results", simulation::to_json(contenders)}}))
+      print(contenders);
+    if (!plot_.empty())
+      replace_file(plot_, simulation::plot(contenders, simulation::telling_measures(contenders)));
+    return ExitStatus::done;
+  }
+
+ private:
+  void complete_contest(const simulation::Setting& setting) {
+    contest_.scenario = [&setting](std::uint64_t seed) { return simulation::make_scenario(setting, seed); };
+    if (contest_.strategies.empty()) {
+      contest_.strategies = simulation::parse_strategies(
+          setting.workload == simulation::Workload::batch ? "round-robin:present,least-used:present,memetic"
+                                                          : "easy:stated,easy,memetic");
+    }
+    simulation::Terms& terms = contest_.terms = simulation::usual_terms(setting.workload);
+    terms.policy = policy_.value_or(terms.policy);
+    terms.effort = effort_.value_or(terms.effort);
+    terms.cycle = cycle_.value_or(terms.cycle);
+    if (::isatty(STDERR_FILENO) != 0) contest_.progress = show_runs_done;
+  }
+
+  static void print(std::span<const simulation::Contender> contenders) {
+    std::vector<std::vector<std::string>> rows = simulation::rows_of(contenders);
+    for (std::string& heading : std::span(rows.front()).subspan(1)) heading.insert(0, ">");
+    Table table(rows.front());
+    for (const std::vector<std::string>& row : std::span(rows).subspan(1)) table.add(row);
+    const std::string text = table.to_string();
+    fmt::print("{}", text);
+    if (text.find('(') != std::string::npos) fmt::print("\nIn brackets are 95% intervals.\n");
+    const auto left_some = [](const simulation::Contender& each) {
+      return each.figure(simulation::Measure::unfinished).value > 0;
+    };
+    if (std::ranges::any_of(contenders, left_some))
+      fmt::print(
+          "Unfinished jobs never found room, or kept being killed. The other figures leave them out.\n");
+  }
+
+  Session& session_;
+  SettingOptions world_;
+  simulation::Contest contest_{.threads = load::processor_count()};
+  std::optional<model::Policy> policy_;
+  std::optional<std::int64_t> effort_;
+  std::optional<Seconds> cycle_;
+  std::string plot_;
+};
+
+}  // namespace
+
+void add_simulate(Session& session) {
+  const Command command = session.command("simulate", "Compare ways to schedule, on a virtual clock");
+  const auto simulate = std::make_shared<SimulateCommand>(session);
+  simulate->declare(command);
+  command.example("blomers simulate --seeds 5 --plot pool.svg")
+      .example("blomers simulate --pool pool.xml --trace web.csv --fail-every 7d")
+      .example("blomers simulate KTH-SP2.swf --algorithm fcfs,easy:stated,memetic")
+      .action([simulate] { return simulate->run(); });
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,52 @@
+// blomers submit: queues the jobs of a file, and says when they will end.
+#include <fmt/core.h>
+
+#include <set>
+
+#include "cli/client/submission.hpp"
+#include "cli/commands/commands.hpp"
+#include "cli/output/job_table.hpp"
+#include "core/json.hpp"
+
+namespace blomers::cli {
+namespace {
+
+/// The accepted jobs as the plan now has them; as they were accepted, if the scheduler has gone since.
+Json planned_jobs(wire::Client& scheduler, const Json& accepted) {
+  std::set<Json> ids;
+  for (const Json& job : accepted) ids.insert(job.at("id"));
+  Json jobs = Json::array();
+  try {
+    const Json listed = scheduler.call("jobs.list");
+    for (const Json& job : member(listed, "jobs")) {
+      if (ids.contains(job.at("id"))) jobs.push_back(job);
+    }
+  } catch (const wire::RpcError& error) {
+    fmt::print(stderr, "blomers: the jobs are accepted, but their plan is not known: {}\n", error.what());
+  }
+  return jobs.size() == ids.size() ? jobs : accepted;
+}
+
+}  // namespace
+
+void add_submit(Session& session) {
+  struct Options {
+    std::string file;
+    std::string key;
+  };
+  const auto options = std::make_shared<Options>();
+  session.command("submit", "Queue the jobs of a file")
+      .argument("FILE", options->file, "A job file; - for standard input")
+      .option("--key", "TEXT", options->key, "A submission that repeats your key queues nothing new")
+      .example("blomers submit examples/first.xml")
+      .action([options, &session] {
+        Json params = submission_of(options->file);
+        if (!options->key.empty()) params["key"] = options->key;
+        const Json accepted = submit_once(session.scheduler(), std::move(params));
+        const Json jobs = planned_jobs(session.scheduler(), member(accepted, "jobs"));
+        if (!session.print_if_json({{"jobs", jobs}})) fmt::print("{}", job_table(jobs));
+        return ExitStatus::done;
+      });
+}
+
+}  // namespace blomers::cli

@@ -1,2 +1,0 @@
-add_subdirectory(doctor)
-target_link_libraries(blomers_cli PRIVATE blomers::doctor)

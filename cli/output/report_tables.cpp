@@ -1,0 +1,220 @@
+#include "cli/output/report_tables.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "cli/output/table.hpp"
+#include "core/clock.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "reports/resource.hpp"
+
+namespace blomers::cli {
+namespace {
+
+struct ReportColumn {
+  std::string_view heading;
+  std::string_view field;
+  std::string_view unit;  ///< empty for text
+};
+
+/// The columns of a resource's own fields, or of one of its lists.
+struct ReportLayout {
+  std::string_view resource;
+  std::string_view list;
+  std::vector<ReportColumn> columns;
+};
+
+std::vector<ReportLayout> snapshot_layouts() {
+  constexpr std::string_view rate = "bytes_per_second";
+  const ReportColumn status{"STATUS", "status"};
+  const ReportColumn used{"USED", "used", "share"};
+  const ReportColumn total{"TOTAL", "total_bytes", "bytes"};
+  const ReportColumn available{"AVAILABLE", "available_bytes", "bytes"};
+  const ReportColumn pressure{"PRESSURE", "pressure_some", "share"};
+  const ReportColumn read{"READ", "read_bytes_per_second", rate};
+  const ReportColumn write{"WRITE", "write_bytes_per_second", rate};
+  return {{"cpu",
+           "",
+           {{"COUNT", "count", "count"},
+            {"LIMIT", "limit_cores", "cores"},
+            used,
+            {"STEAL", "steal", "share"},
+            {"LOAD", "load1", "cores"},
+            pressure,
+            {"CLOCK", "frequency_hertz", "hertz"},
+            {"MODEL", "model"}}},
+          {"memory",
+           "",
+           {total,
+            available,
+            used,
+            {"SWAP", "swap_total_bytes", "bytes"},
+            {"SWAP FREE", "swap_free_bytes", "bytes"},
+            pressure}},
+          {"network",
+           "items",
+           {{"INTERFACE", "name"},
+            {"STATE", "state"},
+            {"SPEED", "speed_bytes_per_second", rate},
+            {"RECEIVE", "receive_bytes_per_second", rate},
+            {"TRANSMIT", "transmit_bytes_per_second", rate},
+            {"ERRORS/S", "errors_per_second", "per_second"}}},
+          {"storage", "items", {{"MOUNT", "name"}, status, {"TYPE", "type"}, total, available, used}},
+          {"storage", "devices", {{"DISK", "name"}, read, write, {"BUSY", "busy", "share"}}},
+          {"software",
+           "",
+           {{"SYSTEM", "system"},
+            {"KERNEL", "kernel"},
+            {"ARCHITECTURE", "architecture"},
+            {"PACKAGES", "packages", "count"}}},
+          {"software", "items", {{"PACKAGE", "name"}, {"VERSION", "version"}, {"ORIGIN", "origin"}}},
+          {"watch",
+           "items",
+           {{"TARGET", "name"},
+            status,
+            {"PROCESSES", "processes", "count"},
+            {"CORES", "cores", "cores"},
+            {"MEMORY", "memory_bytes", "bytes"},
+            read,
+            write}},
+          {"statsd", "items", {{"METRIC", "name"}, {"KIND", "kind"}, {"VALUE", "value", "number"}}}};
+}
+
+std::string shown(const Json& value, std::string_view unit = "") {
+  if (value.is_string()) return printable(value.get<std::string>());
+  if (!value.is_number()) return "-";
+  const double number = std::clamp(value.get<double>(), -9e18, 9e18);
+  if (unit == "share") return fmt::format("{:.1f}%", number * 100);
+  if (unit == "bytes") return format_bytes({static_cast<std::int64_t>(number)});
+  if (unit == "bytes_per_second") return format_rate({number});
+  if (unit == "seconds") return format_duration(Seconds{number});
+  if (unit == "hertz") return fmt::format("{:.2f} GHz", number / 1e9);
+  if (unit == "time") return format_local_time(from_unix_seconds(number));
+  if (unit == "cores" || unit == "per_second") return fmt::format("{:.2f}", number);
+  return fmt::format("{:.10g}", value.get<double>());
+}
+
+Table table_for(std::span<const ReportColumn> columns) {
+  std::vector<std::string> headings;
+  for (const ReportColumn& column : columns) {
+    headings.push_back((column.unit.empty() || column.unit == "time" ? "" : ">") +
+                       std::string(column.heading));
+  }
+  return Table(headings);
+}
+
+/// A column whose unit is "own" takes `own_unit`.
+void add_row(Table& table, std::span<const ReportColumn> columns, const Json& row,
+             std::string_view own_unit = "") {
+  std::vector<std::string> cells;
+  for (const ReportColumn& column : columns) {
+    cells.push_back(shown(member(row, column.field), column.unit == "own" ? own_unit : column.unit));
+  }
+  table.add(cells);
+}
+
+std::string tabulate(std::span<const ReportColumn> columns, const Json& rows) {
+  Table table = table_for(columns);
+  for (const Json& row : rows) add_row(table, columns, row, shown(member(row, "unit")));
+  return table.empty() ? "" : table.to_string();
+}
+
+std::string indented(std::string_view text) {
+  std::string result;
+  for (const std::string_view line : split(text, "\n")) result.append("  ").append(line).append("\n");
+  return result;
+}
+
+std::string describe_report(std::string_view resource, const Json& report, bool alone) {
+  std::string text = fmt::format("\n{}: {}", resource, shown(member(report, "status")));
+  if (report.contains("error")) text += fmt::format(" ({})", shown(report["error"]));
+  if (report.contains("time")) {
+    text += fmt::format(", measured {}, every {}", shown(report["time"], "time"),
+                        shown(member(report, "interval"), "seconds"));
+  }
+  text += '\n';
+  for (const ReportLayout& layout : snapshot_layouts()) {
+    if (layout.resource != resource || (resource == "software" && layout.list == "items" && !alone)) continue;
+    if (!layout.list.empty()) {
+      text += indented(tabulate(layout.columns, member(report, layout.list)));
+    } else if (std::ranges::any_of(layout.columns, [&](const ReportColumn& column) {
+                 return report.contains(column.field);
+               })) {
+      text += indented(tabulate(layout.columns, Json::array({report})));
+    }
+  }
+  return text;
+}
+
+}  // namespace
+
+std::string describe_snapshot(const Json& snapshot) {
+  std::string text = "node " + shown(member(snapshot, "node"));
+  if (const Json& site = member(snapshot, "site"); site.is_string() && !site.get<std::string>().empty())
+    text += " at " + shown(site);
+  text += '\n';
+  if (const Json& error = member(member(snapshot, "history"), "error"); !error.is_null()) {
+    text += fmt::format("its history is not being written: {}\n", shown(error));
+  }
+  const Json& reports = member(snapshot, "resources");
+  for (const reports::Resource resource : reports::all_resources) {
+    const Json& report = member(reports, name_of(resource));
+    if (report.is_object()) text += describe_report(name_of(resource), report, reports.size() == 1);
+  }
+  return text;
+}
+
+std::string describe_statistics(const Json& statistics) {
+  const std::vector<ReportColumn> columns{{"SERIES", "name"},
+                                          {"COUNT", "count", "count"},
+                                          {"MEAN", "mean", "own"},
+                                          {"DEVIATION", "deviation", "own"},
+                                          {"MINIMUM", "minimum", "own"},
+                                          {"MAXIMUM", "maximum", "own"},
+                                          {"P95", "p95", "own"}};
+  std::string text;
+  for (const Json& report : member(statistics, "reports")) {
+    text += fmt::format("{}{}: {} to {}\n{}", text.empty() ? "" : "\n", shown(member(report, "resource")),
+                        shown(member(report, "from"), "time"), shown(member(report, "to"), "time"),
+                        indented(tabulate(columns, member(report, "series"))));
+  }
+  return text.empty() ? "Nothing has been measured yet.\n" : text;
+}
+
+std::string describe_series(const Json& list) {
+  const std::string text =
+      tabulate(std::array<ReportColumn, 2>{{{"SERIES", "name"}, {"UNIT", "unit"}}}, member(list, "series"));
+  return text.empty() ? "The history is empty.\n" : text;
+}
+
+std::string describe_history(const Json& history) {
+  const std::vector<ReportColumn> columns{{"TIME", "time", "time"},
+                                          {"COUNT", "count", "count"},
+                                          {"MEAN", "mean", "own"},
+                                          {"MINIMUM", "minimum", "own"},
+                                          {"MAXIMUM", "maximum", "own"}};
+  std::string text;
+  for (const Json& series : member(history, "series")) {
+    Table table = table_for(columns);
+    for (const Json& point : member(series, "points")) {
+      if (point.contains("gap")) table.add({"(not measured)"});
+      add_row(table, columns, point, shown(member(series, "unit")));
+    }
+    text += fmt::format("{}{}, by {}\n{}", text.empty() ? "" : "\n", shown(member(series, "name")),
+                        shown(member(history, "resolution"), "seconds"),
+                        indented(table.empty() ? "no samples in this range" : table.to_string()));
+  }
+  return text;
+}
+
+std::string describe_events(const Json& events) {
+  const std::vector<ReportColumn> columns{{"TIME", "time", "time"},   {"RESOURCE", "resource"},
+                                          {"ITEM", "item"},           {"EVENT", "kind"},
+                                          {"USED", "value", "share"}, {"THRESHOLD", "threshold", "share"}};
+  const std::string text = tabulate(columns, member(events, "events"));
+  return text.empty() ? "Nothing happened in this range.\n" : text;
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,112 @@
+#include "cli/standalone/private_scheduler.hpp"
+
+#include <fcntl.h>
+#include <sys/file.h>
+
+#include <algorithm>
+
+#include "cli/standalone/this_machine.hpp"
+#include "core/json.hpp"
+#include "dispatch/engines/loop_thread.hpp"
+#include "dispatch/engines/spool.hpp"
+#include "scheduler/service/service.hpp"
+
+namespace blomers::dispatch {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view names_file = "jobs.json";
+
+service::Settings settings_for(const fs::path& folder) {
+  service::Settings settings{.listen = std::nullopt};
+  settings.state_dir = folder;
+  settings.planning.threads = 1;  // the tasks need the processors more
+  settings.foresight.load = false;
+  return settings;
+}
+
+/// The latest to be used first.
+std::vector<std::pair<fs::file_time_type, fs::path>> state_folders() {
+  std::vector<std::pair<fs::file_time_type, fs::path>> folders;
+  std::error_code failure;
+  for (const fs::directory_entry& entry : fs::directory_iterator(default_state_folder("runs"), failure)) {
+    const fs::file_time_type used = fs::last_write_time(entry.path() / names_file, failure);
+    if (!failure) folders.emplace_back(used, entry.path());
+  }
+  std::ranges::sort(folders, std::greater{});
+  return folders;
+}
+
+bool is_claimed(const fs::path& folder) {
+  const FileDescriptor probe(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+  return probe && ::flock(probe.get(), LOCK_EX | LOCK_NB) != 0;
+}
+
+void prune_state_folders() {
+  std::error_code ignored;
+  for (const auto& [used, folder] : state_folders()) {
+    if (fs::file_time_type::clock::now() - used > kept_for && !is_claimed(folder))
+      fs::remove_all(folder, ignored);
+  }
+}
+
+}  // namespace
+
+struct PrivateScheduler::Running {
+  explicit Running(const fs::path& folder) : scheduler(loop, system_clock(), settings_for(folder)) {
+    enter_this_machine(scheduler.pool().roster());
+    thread.emplace(loop);
+  }
+
+  wire::EventLoop loop;
+  service::Service scheduler;
+  std::optional<LoopThread> thread;
+};
+
+PrivateScheduler::PrivateScheduler(const fs::path& folder) : folder_(folder) {
+  std::error_code failure;
+  if (fs::create_directories(folder, failure)) fs::permissions(folder, fs::perms::owner_all, failure);
+  if (failure)
+    throw Error("cannot make " + folder.string() + ": " + failure.message() +
+                "; set XDG_STATE_HOME to a folder of yours");
+  constexpr std::size_t longest_for_a_socket = 90;
+  if (folder.native().size() > longest_for_a_socket) {
+    handle_ = FileDescriptor(::open(folder.c_str(), O_PATH | O_CLOEXEC));
+    folder_ = "/proc/self/fd/" + std::to_string(handle_.get());
+  }
+  start_if_free();
+}
+
+void PrivateScheduler::start_if_free() {
+  if (!ours() && !is_claimed(folder_)) running_ = std::make_unique<Running>(folder_);
+}
+
+PrivateScheduler::PrivateScheduler(PrivateScheduler&& other) noexcept = default;
+PrivateScheduler::~PrivateScheduler() = default;
+
+PrivateScheduler PrivateScheduler::for_submission(const std::string& digest) {
+  prune_state_folders();
+  PrivateScheduler scheduler(default_state_folder("runs") / digest);
+  if (!scheduler.ours())
+    throw Error("these jobs are being run from this folder already; \"blomers wait JOB\" waits for them");
+  return scheduler;
+}
+
+std::optional<PrivateScheduler> PrivateScheduler::for_job(const std::string& name) {
+  for (const auto& [used, folder] : state_folders()) {
+    const Json names = parse_json(read_file(folder / names_file, gibibytes(1)), folder / names_file);
+    if (std::ranges::count(string_list_member(names, "jobs"), name) > 0) return PrivateScheduler(folder);
+  }
+  return std::nullopt;
+}
+
+void PrivateScheduler::note_jobs(const std::vector<std::string>& names) const {
+  replace_file(folder_ / names_file, dump_json({{"version", 1}, {"jobs", names}}));
+}
+
+wire::Endpoint PrivateScheduler::socket() const {
+  return wire::Endpoint::unix_socket(folder_ / wire::control_socket_name);
+}
+
+}  // namespace blomers::dispatch

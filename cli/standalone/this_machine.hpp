@@ -1,0 +1,11 @@
+// This machine as a node, with no agent to speak for it.
+#pragma once
+
+#include "scheduler/nodes/roster.hpp"
+
+namespace blomers::dispatch {
+
+/// Measures it once, and offers the whole of it: its user has asked for the work to run here and now.
+void enter_this_machine(pool::Roster& roster);
+
+}  // namespace blomers::dispatch

@@ -1,0 +1,60 @@
+// Carries out a scheduler's orders as the user, and reports back.
+#pragma once
+
+#include <map>
+#include <optional>
+#include <set>
+#include <vector>
+
+#include "dispatch/dispatcher/engines.hpp"
+#include "wire/link.hpp"
+
+namespace blomers::dispatch {
+
+/// It keeps nothing that the scheduler and the spool do not, so it may be killed at any moment.
+class Dispatcher {
+ public:
+  /// With neither `key` nor `jobs`, it serves all of the user's jobs that no other dispatcher asks for.
+  struct Scope {
+    std::string key;  ///< of a submission, which may be yet to come
+    std::vector<std::int64_t> jobs;
+    std::string pass;  ///< in place of both, for one job that is a guest at this scheduler
+  };
+
+  /// Any may be empty.
+  struct Events {
+    std::function<void(const std::string& trouble)> attached;  ///< or else why it is not
+    std::function<void(Order&)> vet;  ///< may change an order, or refuse it by throwing an Error
+    std::function<void(const Order&, const Status&)> ended;
+  };
+
+  /// Dials at once, and again whenever the connection is lost. Throws an Error.
+  Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const EngineSettings& settings, Scope scope,
+             Events events);
+
+  const Spool& spool() const { return engines_.spool(); }
+  /// Whether the scheduler has the end of every attempt that it has ordered.
+  bool idle() const { return underway_.empty(); }
+  /// For when the jobs that it served are known to have ended.
+  void release_all();
+
+ private:
+  void attach(wire::Connection& connection);
+  void take(Order order);
+  void hear(const Order& order, const Status& status);
+  void report();
+
+  Scope scope_;
+  Events events_;
+  std::string name_;
+  Engines engines_;
+  std::set<std::string> folders_;
+  std::set<std::string> underway_;      ///< stems, until the scheduler has their ends on disk
+  std::map<std::string, Status> news_;  ///< by stem
+  bool reporting_ = false;
+  wire::Timer report_;
+  wire::Methods methods_;
+  wire::Link link_;
+};
+
+}  // namespace blomers::dispatch

@@ -1,1 +1,0 @@
-blomers_library(engine PUBLIC blomers::orders blomers::wire)

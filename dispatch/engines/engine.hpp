@@ -1,0 +1,33 @@
+// What starts tasks: local processes, OpenSSH or Slurm.
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "protocol/orders/order.hpp"
+#include "protocol/orders/status.hpp"
+
+namespace blomers::dispatch {
+
+using orders::Order;
+using orders::Outcome;
+using orders::Status;
+
+/// An attempt outlives its engine: destroying one stops nothing.
+class Engine {
+ public:
+  /// Hears of an attempt from time to time while it runs, and once when it has ended.
+  using Listener = std::function<void(const Status&)>;
+
+  virtual ~Engine() = default;
+
+  /// Starts the attempt, unless its record shows that it has been started: then it is followed.
+  /// Never calls `listener` from within. Throws an Error if it has started nothing.
+  virtual void start(const Order& order, Listener listener) = 0;
+  /// Sends the task its signal, and after its grace ends its whole process tree.
+  virtual void stop(const Order& order) = 0;
+  /// The job has ended, so that copies of its files may go.
+  virtual void release(const std::string& /*folder*/) {}
+};
+
+}  // namespace blomers::dispatch

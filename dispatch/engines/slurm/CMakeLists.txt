@@ -1,0 +1,1 @@
+blomers_library(slurm_engine PUBLIC blomers::engines PRIVATE blomers::shell)

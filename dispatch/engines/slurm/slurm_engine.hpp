@@ -1,0 +1,52 @@
+// Runs each attempt as a Slurm batch job on the node that the plan names.
+#pragma once
+
+#include <list>
+#include <map>
+
+#include "dispatch/engines/child.hpp"
+#include "dispatch/engines/engine.hpp"
+#include "dispatch/engines/spool.hpp"
+
+namespace blomers::dispatch {
+
+/// The nodes must see the spool. An outcome comes from the attempt's record there, since Slurm forgets
+/// its jobs and may use an ID again; Slurm is asked only about attempts that leave none.
+class SlurmEngine final : public Engine {
+ public:
+  SlurmEngine(wire::EventLoop& loop, Spool spool);
+
+  void start(const Order& order, Listener listener) override;
+  void stop(const Order& order) override;
+
+ private:
+  struct Attempt {
+    Order order;
+    Listener listener;
+    std::string path;  ///< of its files, less their endings
+    std::string last_line;
+    bool submitting = false;
+    bool node_down = false;
+    int absences = 0;  ///< the censuses in a row at which Slurm was not running it
+  };
+  using Finished = std::function<void(int status, const std::string& output, const std::string& errors)>;
+
+  void run_tool(std::vector<std::string> arguments, const std::string& input, const Finished& finished);
+  void submit_waiting();
+  void read_records();
+  void take_census();
+  void judge(const std::string& name, const std::string& state);
+  void finish(const std::string& name, const Status& status);
+
+  wire::EventLoop& loop_;
+  Spool spool_;
+  std::map<std::string, Attempt> attempts_;  ///< by the batch job's name
+  std::list<std::string> unsubmitted_;
+  std::list<std::optional<Child>> tools_;
+  bool counting_ = false;
+  wire::Timer submit_;
+  wire::Timer read_;
+  wire::Timer census_;
+};
+
+}  // namespace blomers::dispatch

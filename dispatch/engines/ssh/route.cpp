@@ -1,0 +1,44 @@
+#include "dispatch/engines/ssh/route.hpp"
+
+#include <algorithm>
+#include <cctype>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "dispatch/supervisor/shell/script.hpp"
+
+namespace blomers::dispatch {
+
+std::vector<std::string> Route::command_line(const std::string& command, bool master) const {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 ||
+           std::string_view("-._:").find(static_cast<char>(letter)) != std::string_view::npos;
+  };
+  if (node.empty() || node[0] == '-' || node[0] == '.' || !std::ranges::all_of(node, plain)) {
+    throw Error(in_quotes(node) + " is not a host name, so ssh cannot reach it");
+  }
+  std::vector<std::string> words{"ssh",
+                                 "-T",
+                                 "-oBatchMode=yes",
+                                 "-oStrictHostKeyChecking=yes",
+                                 "-oConnectTimeout=10",
+                                 "-oServerAliveInterval=10",
+                                 "-oClearAllForwardings=yes",
+                                 "-oRemoteCommand=none"};
+  if (!config.empty()) words.insert(words.end(), {"-F", config});
+  if (!control.empty())
+    words.insert(words.end(), {"-S", control, "-oControlPersist=no",
+                               master ? "-oControlMaster=yes" : "-oControlMaster=no"});
+  words.insert(words.end(), {"--", node, command});
+  return words;
+}
+
+std::string Route::spool() const {
+  return R"("${XDG_STATE_HOME:-$HOME/.local/state}"/blomers/nodes/)" + shell_word(node);
+}
+
+std::string Route::workplace(const std::string& job_folder) const {
+  return spool() + '/' + shell_word(job_folder) + "/work";
+}
+
+}  // namespace blomers::dispatch

@@ -1,0 +1,27 @@
+// Runs tasks on other machines through OpenSSH, with the user's own keys and settings.
+#pragma once
+
+#include "dispatch/engines/ssh/host.hpp"
+
+namespace blomers::dispatch {
+
+class SshEngine final : public Engine {
+ public:
+  /// `config` may be empty. A node that cannot be reached for `lost_after` has lost its attempts.
+  SshEngine(wire::EventLoop& loop, Spool spool, std::string config, Seconds lost_after);
+  ~SshEngine() override;
+
+  void start(const Order& order, Listener listener) override;
+  void stop(const Order& order) override;
+  void release(const std::string& folder) override;
+
+ private:
+  wire::EventLoop& loop_;
+  Spool spool_;
+  std::string config_;
+  Seconds lost_after_;
+  std::string sockets_;  ///< not in the spool, since a socket's path must be short
+  std::map<std::string, Host> hosts_;
+};
+
+}  // namespace blomers::dispatch

@@ -1,1 +1,0 @@
-blomers_library(guest_dispatch PUBLIC blomers::dispatch blomers::community PRIVATE blomers::ssh_engine blomers::formats)

@@ -1,1 +1,0 @@
-blomers_library(local_engine PUBLIC blomers::engine)

@@ -1,1 +1,0 @@
-blomers_library(slurm_engine PUBLIC blomers::engine PRIVATE blomers::shell)

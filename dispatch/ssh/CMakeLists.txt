@@ -1,1 +1,0 @@
-blomers_library(ssh_engine PUBLIC blomers::engine PRIVATE blomers::shell)

@@ -1,0 +1,104 @@
+#include "gui/views/alerts_view.hpp"
+
+namespace blomers::gui {
+
+AlertsView::AlertsView(Session& session) : View(session) {
+  for (const int hours : {1, 8, 24, 168})
+    length_->addItem("for " + (hours < 24 ? counted(hours, "hour") : counted(hours / 24, "day")),
+                     hours * 3600);
+  QLineEdit* const search = make_field("alert search", "Find an alert");
+  QSplitter* const tables =
+      make_splitter("alerts splitter", Qt::Vertical, {{alert_table_, 72}, {silence_table_, 28}});
+  fill_with(make_column({make_row({search, silence_, length_, reason_, lift_}, nullptr), refusal_, tables},
+                        tables));
+
+  connect(search, &QLineEdit::textChanged, &sorted_alerts_, &SortedTable::setFilterFixedString);
+  connect(silence_, &QPushButton::clicked, this, &AlertsView::silence);
+  connect(lift_, &QPushButton::clicked, this, &AlertsView::lift_silence);
+  for (Table* table : {alert_table_, silence_table_})
+    connect(table, &Table::selected, this, &AlertsView::show_state);
+  connect(&session, &Session::opened, this, [this] {
+    awaited_ = false;
+    fault_.clear();
+    refusal_->say({});
+    take(std::nullopt);
+  });
+  connect(&session, &Session::access_changed, this, &AlertsView::show_state);
+  connect(&session, &Session::ticked, this, &AlertsView::fetch);
+}
+
+bool AlertsView::ready() const {
+  return alerts_ || !fault_.isEmpty();
+}
+
+void AlertsView::fetch() {
+  if (!session().access().online() || std::exchange(awaited_, true)) return;
+  session().fetch_alerts([this](Answer<Alerts> answer) {
+    awaited_ = false;
+    fault_ = answer.error;
+    answer.value ? take(std::move(answer.value)) : show_state();
+  });
+}
+
+void AlertsView::take(std::optional<Alerts> alerts) {
+  alerts_ = std::move(alerts);
+  const Alerts shown = alerts_.value_or(Alerts());
+  alert_rows_.replace(alert_rows(shown, session().now()));
+  silence_rows_.replace(silence_rows(shown, session().now()));
+  const QSet<qint64> before = std::exchange(urgent_, {});
+  for (const Alert& alert : shown.alerts) {
+    if (alert.needs_attention()) urgent_ << alert.id;
+  }
+  Q_EMIT tallied(static_cast<int>(urgent_.size()), !before.contains(urgent_));
+  show_state();
+}
+
+void AlertsView::show_state() {
+  const Access& access = session().access();
+  silence_->setEnabled(access.online() && selected_alert() != nullptr);
+  lift_->setEnabled(access.online() && !silence_table_->selected_key().isEmpty());
+  no_silences_->say(alerts_ && alerts_->silences.empty() ? "Nothing is silenced." : "");
+  if (access.address.direct()) {
+    no_alerts_->say("Alerts are raised by a scheduler.\n\nFile > Connect opens one.");
+  } else if (access.online() && !fault_.isEmpty()) {
+    no_alerts_->say("The alerts cannot be listed: " + fault_);
+  } else if (!alerts_) {
+    no_alerts_->say(why_waiting());
+  } else {
+    no_alerts_->say(alerts_->alerts.empty() ? "No rule has raised an alert." : "");
+  }
+}
+
+const Alert* AlertsView::selected_alert() const {
+  if (!alerts_) return nullptr;
+  const auto found =
+      std::ranges::find(alerts_->alerts, alert_table_->selected_key().toLongLong(), &Alert::id);
+  return found != alerts_->alerts.end() && !found->ended ? &*found : nullptr;
+}
+
+bool AlertsView::may_change() {
+  const QString refusal = session().access().refusal(wire::Role::admin, "make or lift a silence");
+  refusal_->say(refusal);
+  return refusal.isEmpty();
+}
+
+void AlertsView::lift_silence() {
+  if (!may_change()) return;
+  session().lift_silence(silence_table_->selected_key().toLongLong(),
+                         [this](const Answer<bool>& answer) { take_verdict(answer); });
+}
+
+void AlertsView::silence() {
+  const Alert* const alert = selected_alert();
+  if (alert == nullptr || !may_change()) return;
+  session().silence(*alert, Seconds{length_->currentData().toDouble()}, reason_->text().trimmed(),
+                    [this](const Answer<bool>& answer) { take_verdict(answer); });
+}
+
+void AlertsView::take_verdict(const Answer<bool>& answer) {
+  refusal_->say(answer.value ? "" : "Nothing was changed: " + answer.error, Tone::bad);
+  if (answer.value) reason_->clear();
+  fetch();
+}
+
+}  // namespace blomers::gui

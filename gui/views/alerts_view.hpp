@@ -1,0 +1,52 @@
+// The Alerts view: what is wrong or lately was, and the silences. It polls even while it is out of sight.
+#pragma once
+
+#include "gui/views/view.hpp"
+
+namespace blomers::gui {
+
+class AlertsView : public View {
+  Q_OBJECT
+
+ public:
+  explicit AlertsView(Session& session);
+
+  bool ready() const override;
+
+ Q_SIGNALS:
+  /// How many need attention, and whether one of them is new.
+  void tallied(int count, bool news);
+
+ private:
+  void fetch();
+  void take(std::optional<Alerts> alerts);
+  void show_state();
+  /// Null unless one that has not ended is selected.
+  const Alert* selected_alert() const;
+  /// Says why not, if the user may not.
+  bool may_change();
+  void silence();
+  void lift_silence();
+  void take_verdict(const Answer<bool>& answer);
+
+  bool awaited_ = false;
+  QString fault_;
+  std::optional<Alerts> alerts_;
+  QSet<qint64> urgent_;  ///< the IDs of those that need attention
+  TableModel alert_rows_{alert_titles()};
+  TableModel silence_rows_{silence_titles()};
+  SortedTable sorted_alerts_{alert_rows_};
+  SortedTable sorted_silences_{silence_rows_};
+
+  QLineEdit* reason_ = make_field("silence reason", "Why, if you like");
+  QComboBox* length_ = make_choice("silence length");
+  QPushButton* silence_ = make_button("&Silence the alert");
+  QPushButton* lift_ = make_button("&Lift the silence");
+  Banner* refusal_ = new Banner("silence fault");
+  Table* alert_table_ = new Table("alerts", sorted_alerts_);
+  Table* silence_table_ = new Table("silences", sorted_silences_);
+  Notice* no_alerts_ = new Notice(alert_table_);
+  Notice* no_silences_ = new Notice(silence_table_);
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,209 @@
+#include "gui/views/graphs_view.hpp"
+
+#include <QScrollArea>
+
+namespace blomers::gui {
+namespace {
+
+constexpr double hour = 3600;
+constexpr std::array<std::pair<const char*, double>, 8> span_choices{{{"5 minutes", hour / 12},
+                                                                      {"1 hour", hour},
+                                                                      {"6 hours", 6 * hour},
+                                                                      {"1 day", 24 * hour},
+                                                                      {"1 week", 7 * 24 * hour},
+                                                                      {"1 month", 31 * 24 * hour},
+                                                                      {"1 year", 365 * 24 * hour},
+                                                                      {"All history", 0}}};
+
+}  // namespace
+
+GraphsView::GraphsView(Session& session) : View(session) {
+  for (const auto& [title, length] : span_choices) length_->addItem(title);
+  length_->setPlaceholderText("Zoomed");
+  list_->setObjectName("graphed nodes");
+  list_->setAccessibleName("graphed nodes");
+  list_->setUniformItemSizes(true);
+  list_->setSpacing(2);
+  list_->setMinimumWidth(fontMetrics().height() * 10);
+  list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+  forecast_->setObjectName("show forecast");
+  interval_->setObjectName("show interval");
+  span_->setObjectName("shown span");
+  span_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+  QWidget* const nodes = make_column({search_, list_}, list_);
+  QWidget* const panels = make_panels();
+  notice_ = new Notice(panels);
+  QWidget* const graphs =
+      make_column({make_row({length_, live_, forecast_, interval_, span_}, span_), faults_, panels}, panels);
+  fill_with(make_splitter("graphs splitter", Qt::Horizontal, {{nodes, 16}, {graphs, 84}}));
+
+  redraw_.setSingleShot(true);
+  connect(&redraw_, &QTimer::timeout, this, &GraphsView::show_histories);
+  connect(&feed_, &HistoryFeed::changed, this, [this] {
+    if (!redraw_.isActive()) redraw_.start(feed_.complete() ? 0 : 50);
+  });
+  connect(&timeline_, &Timeline::moved, this, &GraphsView::show_span);
+  connect(&timeline_, &Timeline::steered, this, [this] { length_->setCurrentIndex(-1); });
+  connect(length_, &QComboBox::activated, this, &GraphsView::reset_zoom);
+  connect(live_, &QCheckBox::clicked, this, [this](bool live) {
+    live ? timeline_.follow(timeline_.span().length() * (1 - timeline_.ahead()), this->session().now())
+         : timeline_.show(timeline_.span());
+  });
+  connect(forecast_, &QCheckBox::toggled, this, [this](bool shown) {
+    timeline_.look_ahead(shown ? 1.0 / 3 : 0, this->session().now());
+    ask_for_measures();
+  });
+  connect(interval_, &QCheckBox::toggled, this, &GraphsView::ask_for_measures);
+  connect(search_, &QLineEdit::textChanged, this, &GraphsView::narrow_list);
+  connect(list_, &QListWidget::itemChanged, this, &GraphsView::take_ticks);
+  connect(&session, &Session::opened, this, [this] { shown_.clear(); });
+  connect(&session, &Session::nodes_changed, this, &GraphsView::take_nodes);
+  connect(&session, &Session::access_changed, this, &GraphsView::show_histories);
+  ask_for_measures();
+  reset_zoom();
+}
+
+QWidget* GraphsView::make_panels() {
+  auto* const stack = new QWidget;
+  auto* const layout = new QVBoxLayout(stack);
+  layout->setContentsMargins({});
+  layout->setSpacing(2);
+  QComboBox* choice = nullptr;
+  for (const Measure& measure : all_measures()) {
+    if (panels_.empty() || QString(panels_.back().measure->group) != measure.group) {
+      panels_.push_back({new TimeChart(measure.group + QString(" chart"), timeline_), &measure});
+      layout->addWidget(panels_.back().chart);
+      choice = make_choice(measure.group + QString(" measure"));
+      connect(choice, &QComboBox::activated, this,
+              [this, panel = panels_.size() - 1, first = &measure](int index) {
+                panels_[panel].measure = first + index;
+                ask_for_measures();
+              });
+      choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
+    }
+    choice->addItem(measure.title);
+    panels_.back().chart->set_title_control(choice);
+  }
+  auto* const scroll = new QScrollArea;
+  scroll->setObjectName("graphs");
+  scroll->setWidgetResizable(true);
+  scroll->setFocusPolicy(Qt::NoFocus);
+  scroll->setWidget(stack);
+  return scroll;
+}
+
+void GraphsView::show_nodes(const QStringList& nodes) {
+  wanted_ = nodes.mid(0, most_nodes);
+  take_nodes();
+}
+
+void GraphsView::show_latest(double length) {
+  const auto* const choice =
+      std::ranges::find(span_choices, length, [](const auto& entry) { return entry.second; });
+  length_->setCurrentIndex(choice != span_choices.end() ? static_cast<int>(choice - span_choices.begin())
+                                                        : -1);
+  timeline_.follow(length, session().now());
+}
+
+bool GraphsView::ready() const {
+  return session().nodes() && feed_.complete() && !redraw_.isActive();
+}
+
+void GraphsView::reset_zoom() {
+  if (length_->currentIndex() < 0) length_->setCurrentIndex(0);
+  const double length = span_choices[length_->currentIndex()].second;
+  length > 0 ? timeline_.follow(length, session().now()) : feed_.show_all();
+}
+
+void GraphsView::showEvent(QShowEvent* /*event*/) {
+  timeline_.advance(session().now());
+  take_nodes();
+  feed_.set_active(true);
+}
+
+void GraphsView::hideEvent(QHideEvent* /*event*/) {
+  feed_.set_active(false);
+}
+
+void GraphsView::take_nodes() {
+  if (!isVisible()) return;
+  std::vector<std::pair<QString, QString>> lines;
+  for (const Node& node : session().nodes() ? *session().nodes() : std::vector<Node>()) {
+    if (node.status != "unreachable")
+      lines.emplace_back(node.id, node.site.isEmpty() ? node.name : node.name + "  (" + node.site + ')');
+  }
+  if (lines == listed_ && (wanted_.isEmpty() || lines.empty())) return show_histories();
+  listed_ = lines;
+  std::ranges::sort(lines, {}, [](const auto& line) { return natural_key(line.second); });
+  if (!lines.empty() && !wanted_.isEmpty()) {
+    shown_.clear();
+    for (const QString& name : std::exchange(wanted_, {})) {
+      if (const Node* node = session().find_node(name)) shown_ << node->id;
+    }
+  }
+  shown_.removeDuplicates();
+  shown_.removeIf([this](const QString& id) { return session().find_node(id) == nullptr; });
+  if (shown_.isEmpty() && !lines.empty()) shown_ << lines.front().first;
+  list_->clear();
+  for (const auto& [id, text] : lines) {
+    auto* const item = new QListWidgetItem(text);
+    item->setData(Qt::UserRole, id);
+    item->setCheckState(shown_.contains(id) ? Qt::Checked : Qt::Unchecked);
+    list_->addItem(item);
+  }
+  narrow_list();
+  feed_.set_nodes(shown_);
+}
+
+void GraphsView::take_ticks(QListWidgetItem* changed) {
+  const QString id = changed->data(Qt::UserRole).toString();
+  shown_.removeAll(id);
+  if (changed->checkState() == Qt::Checked) shown_ << id;
+  if (shown_.size() > most_nodes) return changed->setCheckState(Qt::Unchecked);
+  feed_.set_nodes(shown_);
+}
+
+void GraphsView::narrow_list() {
+  for (int row = 0; row < list_->count(); ++row)
+    list_->setRowHidden(row,
+                        !list_->item(row)->text().contains(search_->text().trimmed(), Qt::CaseInsensitive));
+}
+
+void GraphsView::ask_for_measures() {
+  panels_.back().chart->setVisible(interval_->isChecked());
+  std::vector<const Measure*> measures;
+  for (const Panel& panel : panels_) measures.push_back(panel.measure);
+  if (!interval_->isChecked()) measures.pop_back();
+  feed_.set_measures(std::move(measures));
+}
+
+void GraphsView::show_histories() {
+  const std::vector<const NodeHistory*> histories = feed_.histories();
+  for (const Panel& panel : panels_) {
+    Plot plot = make_plot(*panel.measure, histories);
+    if (!feed_.complete() && session().access().online()) plot.notice = "Fetching the history…";
+    panel.chart->set_plot(std::move(plot));
+  }
+  QStringList faults;
+  for (const NodeHistory* history : histories) {
+    if (!history->error.isEmpty())
+      faults << QString("No new history of %1: %2.").arg(history->node, history->error);
+    else if (!history->forecast_error.isEmpty())
+      faults << QString("No forecast of %1: %2.").arg(history->node, history->forecast_error);
+  }
+  if (shown_.size() == most_nodes) faults << QString("A chart shows at most %1 nodes.").arg(most_nodes);
+  faults_->say(session().access().online() ? faults.mid(0, 3).join('\n') : QString());
+  const QString missing = why_no_nodes();
+  notice_->say(missing.isEmpty() && shown_.isEmpty() ? "Tick the nodes to graph in the list on the left."
+                                                     : missing);
+}
+
+void GraphsView::show_span() {
+  const Span span = timeline_.span();
+  live_->setChecked(timeline_.live());
+  span_->setText(
+      format_moment(span.from, session().now()) + " to " +
+      (timeline_.live() && timeline_.ahead() == 0 ? "now" : format_moment(span.to, session().now())));
+}
+
+}  // namespace blomers::gui

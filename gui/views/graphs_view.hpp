@@ -1,0 +1,69 @@
+// The Graphs view: what some nodes had free, over any stretch of their history.
+#pragma once
+
+#include <QCheckBox>
+#include <QListWidget>
+
+#include "gui/charts/time_chart.hpp"
+#include "gui/remote/history_feed.hpp"
+#include "gui/views/view.hpp"
+
+namespace blomers::gui {
+
+class GraphsView : public View {
+  Q_OBJECT
+
+ public:
+  static constexpr int most_nodes = 24;
+
+  explicit GraphsView(Session& session);
+
+  /// By ID or name, as soon as the pool has them.
+  void show_nodes(const QStringList& nodes);
+  /// The latest `length` seconds.
+  void show_latest(double length);
+
+  void show_forecast(bool shown) { forecast_->setChecked(shown); }
+  Span shown() const { return timeline_.span(); }
+
+  bool ready() const override;
+  void reset_zoom() override;
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+  void hideEvent(QHideEvent* event) override;
+
+ private:
+  struct Panel {
+    TimeChart* chart;
+    const Measure* measure;
+  };
+
+  QWidget* make_panels();
+  void take_nodes();
+  void take_ticks(QListWidgetItem* changed);
+  void narrow_list();
+  void ask_for_measures();
+  void show_histories();
+  void show_span();
+
+  Timeline timeline_;
+  HistoryFeed feed_{session(), timeline_};
+  std::vector<Panel> panels_;
+  QStringList wanted_;                               ///< nodes to show once they are known
+  QStringList shown_;                                ///< IDs, in the order of their colours
+  std::vector<std::pair<QString, QString>> listed_;  ///< the ID and text of each line of the list
+  QTimer redraw_;                                    ///< lets the answers of several nodes gather
+
+  QLineEdit* search_ = make_field("graphed node search", "Find a node");
+  QListWidget* list_ = new QListWidget;
+  QComboBox* length_ = make_choice("span");
+  QCheckBox* live_ = new QCheckBox("&Live");
+  QCheckBox* forecast_ = new QCheckBox("F&orecast");
+  QCheckBox* interval_ = new QCheckBox("Polling &interval");
+  QLabel* span_ = make_label();
+  Banner* faults_ = new Banner("history fault");
+  Notice* notice_ = nullptr;
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,61 @@
+// The Node view: one node's hardware, health, software, latest reports and settings.
+#pragma once
+
+#include <QTabWidget>
+
+#include "gui/views/settings_page.hpp"
+#include "gui/views/view.hpp"
+
+namespace blomers::gui {
+
+class NodeView : public View {
+  Q_OBJECT
+
+ public:
+  explicit NodeView(Session& session);
+
+  /// By ID or name, as soon as the pool has it.
+  void show_node(const QString& node);
+  bool ready() const override;
+
+ Q_SIGNALS:
+  void graphs_wanted(const QString& id);
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void take_nodes();
+  void turn_to(const QString& id);
+  void fetch();
+  void take_detail(Answer<NodeDetail> answer);
+  void take_reports(Answer<QMap<QString, QString>> answer);
+  void show_software_notice();
+
+  QString wanted_;
+  QString node_;
+  QStringList listed_;  ///< IDs and names, to tell when the choice must be filled again
+  int awaited_ = 0;     ///< answers
+  bool fetched_ = false;
+  QString no_software_;
+  QMap<QString, QString> reports_;
+  TableModel hardware_{NodeDetail::hardware_titles()};
+  TableModel health_{NodeDetail::health_titles()};
+  TableModel software_{NodeDetail::software_titles()};
+  SortedTable sorted_hardware_{hardware_};
+  SortedTable sorted_health_{health_};
+  SortedTable sorted_software_{software_};
+
+  QComboBox* choice_ = make_choice("node");
+  QLabel* state_ = make_label();
+  Banner* fault_ = new Banner("node fault");
+  QTabWidget* pages_ = new QTabWidget;
+  Table* packages_ = new Table("software", sorted_software_);
+  Notice* no_packages_ = new Notice(packages_);
+  QComboBox* resource_ = make_choice("report resource");
+  QPlainTextEdit* report_ = make_reader("report");
+  SettingsPage* settings_ = new SettingsPage(session());
+  Notice* notice_ = nullptr;
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,61 @@
+// The small widgets that the views are made of. All of them show text as plain text.
+#pragma once
+
+#include <QBoxLayout>
+#include <QComboBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+#include <QSplitter>
+
+#include "gui/views/table.hpp"
+
+namespace blomers::gui {
+
+// A widget's name is for screen readers, for tests and for remembering the layout.
+
+QLabel* make_label(const QString& text = {});
+QLineEdit* make_field(const QString& name, const QString& placeholder);
+QComboBox* make_choice(const QString& name, const QStringList& items = {});
+QPushButton* make_button(const QString& text);
+QPlainTextEdit* make_reader(const QString& name);
+/// Each widget with its starting size, as against the others'.
+QSplitter* make_splitter(const QString& name, Qt::Orientation orientation,
+                         std::initializer_list<std::pair<QWidget*, int>> widgets);
+/// Side by side; `wide` takes the room that is left.
+QWidget* make_row(std::initializer_list<QWidget*> widgets, QWidget* wide);
+/// One above the other; `tall` takes the room that is left.
+QWidget* make_column(std::initializer_list<QWidget*> widgets, QWidget* tall);
+
+/// Keeps the reader's place, and does nothing if the text is the same.
+void set_text(QPlainTextEdit& reader, const QString& text);
+
+/// Covers a widget that has nothing to show, and says why.
+class Notice : public QLabel {
+ public:
+  explicit Notice(QWidget* covered);
+
+  /// No text uncovers the widget.
+  void say(const QString& text);
+
+ protected:
+  bool eventFilter(QObject* watched, QEvent* event) override;
+};
+
+/// A tinted strip with a message, hidden while it has none.
+class Banner : public QWidget {
+ public:
+  explicit Banner(const QString& name, std::initializer_list<QWidget*> buttons = {});
+
+  void say(const QString& text, Tone tone = Tone::warning);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
+
+ private:
+  QLabel* label_ = make_label();
+  Tone tone_ = Tone::warning;
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,129 @@
+#include "gui/views/pool_view.hpp"
+
+#include <QScrollArea>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+
+namespace blomers::gui {
+namespace {
+
+double least_cores(const QLineEdit& field) {
+  const std::string text = field.text().trimmed().toStdString();
+  const std::optional<double> cores = text.empty() ? 0 : parse_number<double>(text);
+  if (!cores) throw InputError(in_quotes(text) + " is not a number of cores");
+  return *cores;
+}
+
+/// A number alone is in GiB, so that the filter works while its unit is still being typed.
+double least_bytes(const QLineEdit& field) {
+  const std::string text = field.text().trimmed().toStdString();
+  return text.empty()
+             ? 0
+             : static_cast<double>(parse_bytes(parse_number<double>(text) ? text + "GiB" : text).count);
+}
+
+}  // namespace
+
+PoolView::PoolView(Session& session) : View(session) {
+  QComboBox* const gauge = make_choice("heat map resource");
+  for (const GaugeKind& kind : gauge_kinds) gauge->addItem(kind.title);
+  auto* const scroll = new QScrollArea;
+  scroll->setWidgetResizable(true);
+  scroll->setFocusPolicy(Qt::NoFocus);
+  scroll->setWidget(heat_map_);
+  QSplitter* const splitter = make_splitter("pool splitter", Qt::Vertical, {{scroll, 46}, {table_, 54}});
+  QWidget* const body = make_column({make_row({summary_, gauge}, summary_), splitter}, splitter);
+  body->setObjectName("pool");
+  notice_ = new Notice(body);
+  fill_with(make_column({make_row({name_, site_, cores_, memory_, disk_, software_}, nullptr), fault_, body},
+                        body));
+  cores_->setToolTip("The least cores free, such as 2");
+  memory_->setToolTip("The least memory free, such as 8 GiB");
+  disk_->setToolTip("The least disk free, such as 100 GiB");
+  software_->setToolTip("A package, with versions if you like: blender >=3.4");
+  site_->setMinimumContentsLength(10);
+  table_->sortByColumn(0, Qt::AscendingOrder);
+
+  for (QLineEdit* field : {name_, cores_, memory_, disk_})
+    connect(field, &QLineEdit::textChanged, this, &PoolView::apply_filter);
+  connect(site_, &QComboBox::currentIndexChanged, this, &PoolView::apply_filter);
+  connect(software_, &QLineEdit::textChanged, this, [this] { software_timer_.start(200); });
+  connect(&software_timer_, &QTimer::timeout, this, &PoolView::look_for_software);
+  connect(gauge, &QComboBox::currentIndexChanged, this,
+          [this](int index) { heat_map_->set_gauge(gauge_kinds[index]); });
+  connect(heat_map_, &HeatMap::chosen, table_, &Table::select_key);
+  connect(heat_map_, &HeatMap::activated, this, &PoolView::node_activated);
+  connect(table_, &Table::selected, heat_map_, &HeatMap::select);
+  connect(table_, &Table::selected, this, &PoolView::node_selected);
+  connect(table_, &Table::activated, this, [this] { Q_EMIT node_activated(table_->selected_key()); });
+  connect(&session, &Session::nodes_changed, this, &PoolView::take_nodes);
+  connect(&session, &Session::access_changed, this, &PoolView::show_filtered);
+}
+
+bool PoolView::ready() const {
+  return session().nodes().has_value();
+}
+
+void PoolView::showEvent(QShowEvent* /*event*/) {
+  take_nodes();
+}
+
+void PoolView::take_nodes() {
+  if (!isVisible()) return;
+  pool_.set_nodes(session().nodes() ? *session().nodes() : std::vector<Node>(), session().now());
+  if (QStringList sites = pool_.sites(); sites != sites_) {
+    const QSignalBlocker quiet(site_);
+    const QVariant chosen = site_->currentData();
+    while (site_->count() > 1) site_->removeItem(1);
+    for (const QString& site : sites) site_->addItem(site.isEmpty() ? "No site" : site, site);
+    site_->setCurrentIndex(std::max(0, site_->findData(chosen)));
+    sites_ = std::move(sites);
+    return apply_filter();
+  }
+  show_filtered();
+}
+
+void PoolView::look_for_software() {
+  const QString wanted = software_->text().trimmed();
+  if (wanted.isEmpty()) {
+    software_timer_.stop();
+    with_software_.reset();
+    software_fault_.clear();
+    return apply_filter();
+  }
+  software_timer_.start(10'000);  // nodes and their software change
+  session().find_software(wanted, [this, wanted](Answer<QSet<QString>> answer) {
+    if (software_->text().trimmed() != wanted) return;
+    with_software_ = std::move(answer.value);
+    software_fault_ = answer.error;
+    apply_filter();
+  });
+}
+
+void PoolView::apply_filter() {
+  PoolCriteria criteria{.name = name_->text().trimmed(), .ids = with_software_};
+  if (site_->currentIndex() > 0) criteria.site = site_->currentData().toString();
+  QString fault = software_fault_;
+  try {
+    criteria.cores = least_cores(*cores_);
+    criteria.memory = least_bytes(*memory_);
+    criteria.disk = least_bytes(*disk_);
+  } catch (const InputError& error) {
+    fault = to_qt(error.what());
+  }
+  fault_->say(fault.isEmpty() ? fault : "A filter is not applied: " + fault);
+  filter_.set_criteria(std::move(criteria));
+  show_filtered();
+}
+
+void PoolView::show_filtered() {
+  std::vector<Node> nodes = filter_.nodes();
+  const int hidden = pool_.rowCount() - filter_.rowCount();
+  summary_->setText(summarise(nodes) + (hidden > 0 ? QString("; the filter hides %1").arg(hidden) : ""));
+  notice_->say(nodes.empty() && hidden > 0 ? "No node passes the filter. Clear one of the fields above."
+                                           : why_no_nodes());
+  heat_map_->set_nodes(std::move(nodes));
+}
+
+}  // namespace blomers::gui

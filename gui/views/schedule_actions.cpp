@@ -1,0 +1,144 @@
+// How the Schedule view previews, submits and changes jobs.
+#include <QFileDialog>
+#include <QMessageBox>
+
+#include "gui/views/schedule_view.hpp"
+
+namespace blomers::gui {
+
+void ScheduleView::ask_for_job_file() {
+  const QString path = QFileDialog::getOpenFileName(
+      this, "Open a job file", {},
+      "Job files (*.xml *.json *.dag *.sub *.submit *.jsdl *.dax);;All files (*)");
+  if (!path.isEmpty()) open_job_file(path);
+}
+
+void ScheduleView::open_job_file(QString path) {
+  discard_preview();
+  path_ = std::move(path);
+  awaiting_file_ = true;
+  show_preview_state("Reading " + file_name() + "…", Tone::plain);
+  session().open_job_file(path_, [this, opening = openings_](Answer<JobFile> file) {
+    if (opening != openings_) return;
+    awaiting_file_ = false;
+    file_ = std::move(file.value);
+    file_ ? request_preview() : show_preview_state(file.error, Tone::bad);
+  });
+}
+
+QString ScheduleView::file_name() const {
+  return QFileInfo(path_).fileName();
+}
+
+void ScheduleView::carry_file_over() {
+  if (!file_) return awaiting_file_ ? open_job_file(path_) : discard_preview();
+  preview_.reset();
+  request_preview();
+}
+
+void ScheduleView::request_preview() {
+  preview_due_ = !session().access().online();
+  awaiting_file_ = !preview_due_;
+  show_preview_state("Planning " + file_name() + (preview_due_ ? " as soon as there is a connection…" : "…"),
+                     Tone::plain);
+  if (preview_due_) return;
+  session().preview(*file_, [this, opening = openings_](Answer<Preview> answer) {
+    if (opening != openings_) return;
+    awaiting_file_ = false;
+    answer.value ? take_preview(std::move(*answer.value))
+                 : show_preview_state("No preview: " + answer.error, Tone::bad);
+  });
+}
+
+void ScheduleView::take_preview(Preview preview) {
+  constexpr qsizetype most_notes = 3;
+  preview_ = std::move(preview);
+  fitted_ = true;
+  gantt_->emphasise(preview_->jobs);
+  take_plan();
+  if (!preview_->plan->unplaced.empty()) lists_->setCurrentWidget(unplaced_table_);
+  QStringList lines{
+      QString("Preview of %1: its %2 in colour, the queue in grey. Nothing is submitted yet. %3")
+          .arg(file_name(), counted(preview_->jobs.size(), "job"),
+               session().access().refusal(wire::Role::submitter, "submit jobs"))};
+  lines << file_->notes.mid(0, most_notes);
+  if (file_->notes.size() > most_notes)
+    lines << QString("\"blomers plan\" lists all %1 warnings.").arg(file_->notes.size());
+  show_preview_state(lines.join('\n'), file_->notes.isEmpty() ? Tone::plain : Tone::warning);
+}
+
+void ScheduleView::show_preview_state(const QString& text, Tone tone) {
+  preview_banner_->say(text, tone);
+  submit_->setVisible(preview_.has_value());
+  submit_->setEnabled(!awaiting_file_);
+  discard_->setText(preview_ || awaiting_file_ ? "&Discard" : "&Dismiss");
+}
+
+void ScheduleView::submit() {
+  if (awaiting_file_) return;
+  if (!preview_)
+    return show_preview_state("Open a job file first, to preview what you submit.", Tone::warning);
+  if (const QString refusal = session().access().refusal(wire::Role::submitter, "submit jobs");
+      !refusal.isEmpty())
+    return show_preview_state(refusal, Tone::warning);
+  awaiting_file_ = true;
+  show_preview_state("Submitting " + file_name() + "…", Tone::plain);
+  session().submit(*file_, [this, opening = openings_](const Answer<QStringList>& accepted) {
+    session().refresh();
+    if (opening != openings_) return;
+    awaiting_file_ = false;
+    if (!accepted.value)
+      return show_preview_state(
+          "The submission failed: " + accepted.error + ". Trying again never queues it twice.", Tone::bad);
+    discard_preview();
+    const QStringList& names = *accepted.value;
+    show_preview_state(
+        "Submitted " + (names.size() > 5 ? counted(names.size(), "job") : names.join(", ")) + '.',
+        Tone::good);
+  });
+}
+
+void ScheduleView::discard_preview() {
+  ++openings_;
+  path_.clear();
+  file_.reset();
+  preview_.reset();
+  preview_due_ = awaiting_file_ = false;
+  fitted_ = true;
+  gantt_->emphasise({});
+  lists_->setCurrentWidget(job_table_);
+  show_preview_state({}, Tone::plain);
+  take_plan();
+}
+
+void ScheduleView::change_selected_job(const QString& verb) {
+  const QueuedJob* const job = selected_job();
+  const QString refusal = job == nullptr ? "Select a job to " + verb + " it."
+                                         : session().access().refusal(wire::Role::submitter, verb + " jobs");
+  details_->setCurrentWidget(why_);
+  if (job == nullptr || !refusal.isEmpty()) return explain(refusal, {}, {});
+  if (verb != "cancel" || !job->active()) return change_job(verb, job->id);
+  auto* const question =
+      new QMessageBox(QMessageBox::Question, "Cancel the job?", {}, QMessageBox::NoButton, this);
+  question->setAttribute(Qt::WA_DeleteOnClose);
+  question->setTextFormat(Qt::PlainText);
+  question->setText(QString("Cancel %1? Its %2 will leave the plan.")
+                        .arg(job->name, counted(job->tasks - job->done, "unfinished task")));
+  QPushButton* const confirm = question->addButton("Cancel the &job", QMessageBox::DestructiveRole);
+  confirm->setObjectName("confirm");
+  question->setDefaultButton(question->addButton("&Keep it", QMessageBox::RejectRole));
+  connect(confirm, &QPushButton::clicked, this, [this, verb, id = job->id] { change_job(verb, id); });
+  question->open();
+}
+
+void ScheduleView::change_job(const QString& verb, qint64 job) {
+  session().change_job(verb, job, [this, verb](const Answer<QString>& name) {
+    explain(name.value ? QString("The scheduler agreed to %1 %2.").arg(verb, *name.value)
+                       : QString("The scheduler did not %1 the job: %2").arg(verb, name.error),
+            {}, {});
+    gantt_->emphasise(preview_ ? preview_->jobs : QStringList());
+    session().refresh();
+  });
+}
+
+}  // namespace blomers::gui

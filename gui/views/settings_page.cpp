@@ -1,0 +1,69 @@
+#include "gui/views/settings_page.hpp"
+
+namespace blomers::gui {
+
+SettingsPage::SettingsPage(Session& session) : session_(session) {
+  auto* const layout = new QVBoxLayout(this);
+  layout->addWidget(make_row({search_, reset_, discard_, apply_}, search_));
+  layout->addWidget(banner_);
+  layout->addWidget(table_, 1);
+  table_->setEditTriggers(Table::DoubleClicked | Table::EditKeyPressed | Table::AnyKeyPressed);
+
+  connect(search_, &QLineEdit::textChanged, &sorted_, &SortedTable::setFilterFixedString);
+  connect(reset_, &QPushButton::clicked, this,
+          [this] { settings_.reset_to_default(table_->selected_key()); });
+  connect(discard_, &QPushButton::clicked, this, [this] { settings_.discard_changes(); });
+  connect(apply_, &QPushButton::clicked, this, &SettingsPage::apply);
+  connect(table_, &Table::selected, this, &SettingsPage::show_state);
+  connect(&settings_, &SettingsModel::dataChanged, this, [this] {
+    fault_.clear();
+    show_state();
+  });
+  connect(&session, &Session::access_changed, this, &SettingsPage::show_state);
+}
+
+void SettingsPage::set_node(const QString& id) {
+  node_ = id;
+  fetched_ = false;
+  fault_.clear();
+  settings_.set_settings({});
+  notice_->say("Fetching the settings…");
+  show_state();
+}
+
+void SettingsPage::fetch() {
+  session_.fetch_settings(node_, [this, node = node_](Answer<std::vector<Setting>> answer) {
+    if (node != node_) return;
+    fetched_ = true;
+    if (answer.value) settings_.set_settings(std::move(*answer.value));
+    notice_->say(settings_.rowCount() == 0 ? "The settings cannot be fetched: " + answer.error : "");
+  });
+}
+
+void SettingsPage::apply() {
+  session_.change_settings(node_, settings_.changes(),
+                           [this, node = node_](Answer<std::vector<Setting>> answer) {
+                             if (node != node_) return;
+                             if (answer.value) {
+                               settings_.set_settings(std::move(*answer.value));
+                               settings_.discard_changes();
+                             }
+                             fault_ = answer.error;
+                             show_state();
+                           });
+}
+
+void SettingsPage::show_state() {
+  const QString refusal = session_.access().refusal(wire::Role::admin, "change settings");
+  const bool edited = !settings_.changes().isEmpty();
+  settings_.set_editable(refusal.isEmpty());
+  reset_->setEnabled(refusal.isEmpty() && !table_->selected_key().isEmpty());
+  discard_->setEnabled(edited);
+  apply_->setEnabled(edited && refusal.isEmpty());
+  if (!refusal.isEmpty()) return banner_->say(refusal);
+  if (!fault_.isEmpty()) return banner_->say("Nothing was changed: " + fault_, Tone::bad);
+  banner_->say("Double-click a value to edit it. Settings belong to the agent, and so to all of its nodes.",
+               Tone::plain);
+}
+
+}  // namespace blomers::gui

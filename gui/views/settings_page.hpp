@@ -1,0 +1,40 @@
+// The Node view's page of settings, which an administrator can edit and apply.
+#pragma once
+
+#include "gui/remote/session.hpp"
+#include "gui/views/parts.hpp"
+
+namespace blomers::gui {
+
+class SettingsPage : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit SettingsPage(Session& session);
+
+  /// Drops the edits made for another node.
+  void set_node(const QString& id);
+  void fetch();
+  bool ready() const { return fetched_; }
+
+ private:
+  void apply();
+  void show_state();
+
+  Session& session_;
+  QString node_;
+  QString fault_;  ///< why the latest change was refused
+  bool fetched_ = false;
+  SettingsModel settings_;
+  SortedTable sorted_{settings_};
+
+  QLineEdit* search_ = make_field("settings search", "Find a setting");
+  QPushButton* reset_ = make_button("&Reset to default");
+  QPushButton* discard_ = make_button("&Discard edits");
+  QPushButton* apply_ = make_button("&Apply");
+  Banner* banner_ = new Banner("settings state");
+  Table* table_ = new Table("settings", sorted_);
+  Notice* notice_ = new Notice(table_);
+};
+
+}  // namespace blomers::gui

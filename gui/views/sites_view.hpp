@@ -1,0 +1,37 @@
+// The Sites view: the community around this scheduler, and the jobs that it sent away or took in.
+#pragma once
+
+#include "gui/charts/site_map.hpp"
+#include "gui/views/view.hpp"
+
+namespace blomers::gui {
+
+class SitesView : public View {
+ public:
+  explicit SitesView(Session& session);
+
+  bool ready() const override;
+
+ protected:
+  void showEvent(QShowEvent* event) override;
+
+ private:
+  void fetch();
+  void take(Community community);
+  void show_notice();
+
+  bool awaited_ = false;
+  QString fault_;
+  TableModel sites_{site_titles()};
+  TableModel work_{delegation_titles()};
+  SortedTable sorted_sites_{sites_};
+  SortedTable sorted_work_{work_};
+
+  QLabel* summary_ = make_label();
+  SiteMap* map_ = new SiteMap;
+  Table* work_table_ = new Table("delegations", sorted_work_);
+  Notice* no_work_ = new Notice(work_table_);
+  Notice* notice_ = nullptr;
+};
+
+}  // namespace blomers::gui

@@ -1,0 +1,96 @@
+#include "gui/views/table.hpp"
+
+#include <QApplication>
+#include <QHeaderView>
+#include <QPainter>
+#include <QStyledItemDelegate>
+
+#include "gui/charts/colours.hpp"
+
+namespace blomers::gui {
+namespace {
+
+/// Draws a cell in its tone, with a bar under it if it has a share.
+class CellDelegate : public QStyledItemDelegate {
+ public:
+  using QStyledItemDelegate::QStyledItemDelegate;
+
+  void paint(QPainter* painter, const QStyleOptionViewItem& option, const QModelIndex& index) const override {
+    QStyledItemDelegate::paint(painter, option, index);
+    const QVariant share = index.data(TableModel::share_role);
+    if (!share.isValid()) return;
+    QRectF bar(option.rect.left() + 4, option.rect.bottom() - 4, option.rect.width() - 16, 3);
+    painter->fillRect(bar, translucent(ink(option.palette, 1), 30));
+    bar.setWidth(bar.width() * share.toDouble());
+    const bool selected = option.state.testFlag(QStyle::State_Selected);
+    painter->fillRect(bar,
+                      selected ? option.palette.highlightedText().color() : series_colour(0, option.palette));
+  }
+
+ protected:
+  void initStyleOption(QStyleOptionViewItem* option, const QModelIndex& index) const override {
+    QStyledItemDelegate::initStyleOption(option, index);
+    const auto tone = static_cast<Tone>(index.data(TableModel::tone_role).toInt());
+    option->palette.setColor(QPalette::Text, tone_colour(tone, option->palette));
+    option->font.setItalic(tone == Tone::stale);
+  }
+};
+
+}  // namespace
+
+Table::Table(const QString& name, SortedTable& rows) {
+  setObjectName(name);
+  setAccessibleName(name);
+  setModel(&rows);
+  setItemDelegate(new CellDelegate(this));
+  setSelectionBehavior(SelectRows);
+  setSelectionMode(SingleSelection);
+  setAlternatingRowColors(true);
+  setShowGrid(false);
+  setWordWrap(false);
+  setTabKeyNavigation(false);
+  setHorizontalScrollMode(ScrollPerPixel);
+  verticalHeader()->hide();
+  verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 12);
+  QHeaderView& header = *horizontalHeader();
+  header.setObjectName(name + " columns");
+  header.setDefaultAlignment(Qt::AlignLeft | Qt::AlignVCenter);
+  header.setDefaultSectionSize(fontMetrics().height() * 3);
+  header.setStretchLastSection(true);
+  header.setHighlightSections(false);
+  header.setResizeContentsPrecision(20);
+  header.setSortIndicatorClearable(true);
+  header.setSortIndicator(-1, Qt::AscendingOrder);
+  setSortingEnabled(true);
+  connect(&header, &QHeaderView::sectionResized, this, [this, &header] {
+    sized_by_user_ |= header.underMouse() && QApplication::mouseButtons() != Qt::NoButton;
+  });
+  connect(&rows, &QAbstractItemModel::rowsInserted, this, &Table::widen_columns);
+  connect(&rows, &QAbstractItemModel::dataChanged, this, &Table::widen_columns);
+  connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
+          [this] { Q_EMIT selected(selected_key()); });
+}
+
+QString Table::selected_key() const {
+  return selectionModel()->selectedRows().value(0).data(TableModel::key_role).toString();
+}
+
+void Table::select_key(const QString& key) {
+  const QModelIndexList found =
+      model()->match(model()->index(0, 0), TableModel::key_role, key, 1, Qt::MatchExactly);
+  found.isEmpty() ? clearSelection() : setCurrentIndex(found.front());
+}
+
+// Never narrower, so that columns keep still while their values change.
+void Table::widen_columns() {
+  if (sized_by_user_) return;
+  for (int column = 0; column < model()->columnCount(); ++column) {
+    const int title =
+        fontMetrics().horizontalAdvance(model()->headerData(column, Qt::Horizontal).toString()) + 26;
+    const int wanted =
+        std::clamp(sizeHintForColumn(column) + 12, title, std::max(title, fontMetrics().height() * 24));
+    if (wanted > columnWidth(column)) setColumnWidth(column, wanted);
+  }
+}
+
+}  // namespace blomers::gui

@@ -1,0 +1,37 @@
+// One tab of the window.
+#pragma once
+
+#include "gui/charts/chart.hpp"
+#include "gui/remote/session.hpp"
+#include "gui/views/parts.hpp"
+
+namespace blomers::gui {
+
+class View : public QWidget {
+  Q_OBJECT
+
+ public:
+  explicit View(Session& session) : session_(session) {}
+
+  /// Whether all that it shows has arrived.
+  virtual bool ready() const = 0;
+  /// The chart that has the focus, or else its first; null if it shows none.
+  Chart* chart() const;
+  /// Gives the focus to its first search field.
+  void start_search();
+  /// Undoes zooming and panning.
+  virtual void reset_zoom() {}
+
+ protected:
+  Session& session() const { return session_; }
+  void fill_with(QWidget* content);
+  /// Why no nodes can be shown, and what to do; empty if some can.
+  QString why_no_nodes() const;
+  /// Why what is awaited from the service has not come.
+  QString why_waiting() const;
+
+ private:
+  Session& session_;
+};
+
+}  // namespace blomers::gui

@@ -1,1 +1,0 @@
-blomers_library(load PUBLIC blomers::wire PRIVATE blomers::memory)

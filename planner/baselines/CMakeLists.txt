@@ -1,0 +1,1 @@
+blomers_library(baselines HOT PUBLIC blomers::builder blomers::genetic)

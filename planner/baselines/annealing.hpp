@@ -1,0 +1,12 @@
+// Simulated annealing over the order of the tasks and the node of each, on one thread.
+#pragma once
+
+#include "planner/baselines/draft.hpp"
+
+namespace blomers::planner::baselines {
+
+/// Starts from HEFT's plan, and cools geometrically over `request.generations` moves if that is set,
+/// or else over the caller's patience.
+model::Plan anneal(Draft& draft, const model::Request& request);
+
+}  // namespace blomers::planner::baselines

@@ -1,0 +1,39 @@
+#include "planner/baselines/baselines.hpp"
+
+#include "core/error.hpp"
+#include "planner/baselines/annealing.hpp"
+#include "planner/baselines/batch.hpp"
+#include "planner/baselines/lists.hpp"
+#include "planner/baselines/queues.hpp"
+
+namespace blomers::planner {
+
+model::Plan plan_baseline(const model::Problem& problem, const model::Request& request) {
+  using enum model::Algorithm;
+  const Instance instance(problem);
+  baselines::Draft draft(instance, request);
+  switch (request.algorithm) {
+    case round_robin:
+      return baselines::round_robin(draft);
+    case least_used:
+      return baselines::least_used(draft);
+    case heft:
+      return baselines::heft(draft);
+    case fcfs:
+      return baselines::first_come_first_served(draft);
+    case easy:
+      return baselines::easy_backfilling(draft);
+    case min_min:
+    case max_min:
+    case sufferage:
+    case xsufferage:
+      return baselines::batch(draft, request.algorithm);
+    case annealing:
+      return baselines::anneal(draft, request);
+    case memetic:
+      break;
+  }
+  throw Error("the memetic algorithm is not a baseline");
+}
+
+}  // namespace blomers::planner

@@ -1,0 +1,14 @@
+// The baselines of batch systems. A task joins the queue once it is released and its predecessors end.
+#pragma once
+
+#include "planner/baselines/draft.hpp"
+
+namespace blomers::planner::baselines {
+
+/// Each task starts as soon as a node has room, and never before one that is ahead of it.
+model::Plan first_come_first_served(Draft& draft);
+
+/// Only the head of the queue has a reservation. Others start as soon as they leave it whole (Lifka).
+model::Plan easy_backfilling(Draft& draft);
+
+}  // namespace blomers::planner::baselines

@@ -1,0 +1,224 @@
+#include "planner/explain/explanation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "core/error.hpp"
+#include "core/text.hpp"
+#include "planner/explain/chain.hpp"
+#include "planner/explain/job_view.hpp"
+#include "planner/explain/waits.hpp"
+#include "planner/model/matching.hpp"
+#include "planner/model/named_problem.hpp"
+
+namespace blomers::explain {
+namespace {
+
+/// Of a job with many, the longest waits and the first unplaced tasks are explained.
+constexpr std::size_t most_waits = 5;
+constexpr std::size_t most_unplaced = 100;
+
+Finding reason_finding(const model::Reason& reason, const std::string& task) {
+  Finding finding{std::string(model::kind_name(reason.kind)),
+                  task,
+                  model::describe(reason),
+                  model::remedy(reason),
+                  {},
+                  reason.nodes};
+  if (reason.needed > 0) finding.numbers = {{"needed", reason.needed}, {"available", reason.available}};
+  if (reason.total > 0) finding.numbers["total"] = reason.total;
+  if (reason.node_count > 0) finding.numbers["node_count"] = reason.node_count;
+  return finding;
+}
+
+class Explainer {
+ public:
+  Explainer(const JobView& view, std::string_view task)
+      : view_(view), matcher_(view.pool()), result_{view.job().name, std::string(task)} {
+    for (const Copy& copy : view.copies()) {
+      if (!asked_about(copy.place->task)) continue;
+      if (!first_ || copy.place->start < first_->place->start) first_ = &copy;
+      if (!last_ || copy.place->end >= last_->place->end) last_ = &copy;
+      ++placed_;
+    }
+  }
+
+  Explanation explain() && {
+    add_unplaced();
+    if (last_ && result_.task.empty()) add_job_findings();
+    if (last_ && !result_.task.empty()) add_task_findings(*last_);
+    summarise();
+    return std::move(result_);
+  }
+
+ private:
+  bool asked_about(const std::string& copy) const {
+    return result_.task.empty() || copy == result_.task || model::base_name(copy) == result_.task;
+  }
+
+  void add(Finding finding) { result_.findings.push_back(std::move(finding)); }
+  void add(std::vector<Finding> findings) {
+    std::ranges::move(findings, std::back_inserter(result_.findings));
+  }
+
+  double lateness() const {
+    if (!last_ || !view_.job().deadline) return 0;
+    const double past = last_->place->end - (*view_.job().deadline - view_.plan().origin).count();
+    return past > 1e-6 ? past : 0;
+  }
+
+  /// The copies of a task are explained once.
+  void add_unplaced() {
+    std::set<const model::Task*> explained;
+    for (const model::UnplacedTask& unplaced : view_.plan().unplaced) {
+      if (unplaced.job != result_.job || !asked_about(unplaced.task)) continue;
+      ++unplaced_;
+      const model::Task* const task = view_.task_named(unplaced.job, unplaced.task);
+      if (!task || explained.size() == most_unplaced || !explained.insert(task).second) continue;
+      for (const model::Reason& reason : unplaced.reasons) add(reason_finding(reason, task->name));
+    }
+  }
+
+  void add_job_findings() {
+    std::vector<ChainLink> chain = chain_to(view_, *last_);
+    if (lateness() > 0) add(late_finding(view_, matcher_, chain, lateness()));
+    if (view_.release() > 0) add(release_finding(view_));
+    add(chain_finding(chain));
+
+    const auto delay = [](const ChainLink& link) { return link.queueing() + link.ready.transfer; };
+    if (std::ranges::count(chain, first_, &ChainLink::copy) == 0)
+      chain.push_back({first_, view_.readiness(*first_)});
+    std::ranges::stable_sort(chain, std::greater{}, delay);
+    chain.resize(std::min(chain.size(), most_waits));
+    std::ranges::stable_sort(chain, {}, [](const ChainLink& link) { return link.copy->place->start; });
+    for (const ChainLink& link : chain) {
+      if (link.ready.transfer > 0) add(transfer_finding(*link.copy, link.ready));
+      add(queueing_findings(view_, *link.copy, link.ready.time));
+    }
+  }
+
+  void add_task_findings(const Copy& copy) {
+    const model::PlacedTask& place = *copy.place;
+    if (view_.release() > 0) add(release_finding(view_));
+    add_placement(copy);
+    if (place.running) return;
+    const Readiness ready = view_.readiness(copy);
+    if (ready.predecessor) add(predecessor_finding(copy, ready));
+    if (ready.transfer > 0) add(transfer_finding(copy, ready));
+    add(queueing_findings(view_, copy, ready.time));
+    for (const model::Reason& reason :
+         matcher_.refusals(*copy.task, view_.job().user, model::copy_estimate(*copy.task, copy.part))) {
+      Finding finding = reason_finding(reason, place.task);
+      finding.text.insert(0, "not elsewhere: ");
+      if (place.start - ready.time < same_moment)
+        finding.remedy.clear();  // more nodes would not start it sooner
+      add(std::move(finding));
+    }
+  }
+
+  void add_placement(const Copy& copy) {
+    const model::PlacedTask& place = *copy.place;
+    const model::Node* const node = view_.node(place.node);
+    if (!node) return;
+    const std::vector<model::Index> fitting =
+        matcher_.fitting_nodes(*copy.task, view_.job().user, model::copy_estimate(*copy.task, copy.part));
+    double fastest = node->speed;
+    for (const model::Index other : fitting) fastest = std::max(fastest, view_.pool().nodes[other].speed);
+    Finding finding{"placement", place.task};
+    finding.nodes = place.other_nodes;
+    finding.nodes.insert(finding.nodes.begin(), place.node);
+    finding.text =
+        fmt::format("runs for {} with {} core{} on {} (speed {:g}); {} of the pool's {} nodes can take it",
+                    span_text(place.end - place.start), place.cores, place.cores == 1 ? "" : "s",
+                    model::some_names(finding.nodes, finding.nodes.size()), node->speed, fitting.size(),
+                    view_.pool().nodes.size());
+    if (fastest > node->speed) finding.text += fmt::format(", the fastest at speed {:g}", fastest);
+    finding.numbers = {{"start", place.start},
+                       {"end", place.end},
+                       {"cores", place.cores},
+                       {"speed", node->speed},
+                       {"fitting_nodes", static_cast<double>(fitting.size())}};
+    if (const std::optional<double> liking = preference(*copy.task, *node)) {
+      const auto wishes = static_cast<double>(copy.task->prefers.size());
+      finding.text += fmt::format("; this one meets {:.0f} of its {} preferences", *liking * wishes, wishes);
+      finding.numbers["preference"] = *liking;
+    }
+    add(std::move(finding));
+  }
+
+  std::optional<double> preference(const model::Task& task, const model::Node& node) {
+    const model::Index index = matcher_.node_set(task, view_.job().user);
+    const model::Problem::NodeSet& set = matcher_.node_sets()[index];
+    const auto found = std::ranges::find(set.nodes, &node - view_.pool().nodes.data());
+    if (set.preference.empty() || found == set.nodes.end()) return std::nullopt;
+    return set.preference[found - set.nodes.begin()];
+  }
+
+  void summarise() {
+    std::string subject = "job " + in_quotes(result_.job);
+    if (!result_.task.empty()) subject = fmt::format("task {} of {}", in_quotes(result_.task), subject);
+    const auto say = [&](const char* state, const std::string& predicate) {
+      result_.state = state;
+      result_.summary = subject + " " + predicate;
+    };
+    if (unplaced_ > 0 && unplaced_ + placed_ == 1) return say("unplaced", "is unplaced");
+    if (unplaced_ > 0)
+      return say("unplaced", fmt::format("has {} of its {} tasks unplaced", unplaced_, unplaced_ + placed_));
+    if (!last_) {
+      const bool planned = std::ranges::count(view_.plan().jobs, result_.job, &model::PlannedJob::name) > 0;
+      return planned ? say("done", "has nothing left to run") : say("waiting", "is not in the plan yet");
+    }
+    const double start = first_->place->start;
+    const std::string end = fmt::format("ends in {}, at {}", span_text(last_->place->end),
+                                        format_local_time(view_.plan().origin + Seconds{last_->place->end}));
+    if (lateness() > 0) return say("late", fmt::format("is {} late: it {}", span_text(lateness()), end));
+    if (first_->place->running) return say("running", "is running, and " + end);
+    if (start < same_moment) return say("starting", "starts now, and " + end);
+    say("waiting", fmt::format("starts in {}, and {}", span_text(start), end));
+  }
+
+  const JobView& view_;
+  model::Matcher matcher_;
+  Explanation result_;
+  const Copy* first_ = nullptr;
+  const Copy* last_ = nullptr;
+  int placed_ = 0;
+  int unplaced_ = 0;
+};
+
+template <class Named>
+std::string hint_among(std::string_view name, const Named& items) {
+  std::vector<std::string_view> known;
+  known.reserve(items.size());
+  for (const auto& item : items) known.emplace_back(item.name);
+  return did_you_mean(name, known);
+}
+
+bool has_copy(const JobView& view, std::string_view name) {
+  const model::Task* const task = view.task_named(view.job().name, name);
+  if (!task || task->name == name) return task != nullptr;
+  model::Job alone{.user = view.job().user, .tasks = {*task}};
+  model::settle_chunks(alone, view.pool());
+  const std::string_view index = name.substr(task->name.size() + 1);
+  const int copy = parse_number<int>(index.substr(0, index.size() - 1)).value_or(model::max_tasks);
+  return copy < model::copy_count(alone.tasks[0]) && model::copy_name(*task, copy) == name;
+}
+
+}  // namespace
+
+Explanation explain_job(std::span<const model::Job> jobs, const model::Pool& pool,
+                        const model::PlanRecord& plan, std::string_view job, std::string_view task) {
+  const auto found = std::ranges::find(jobs, job, &model::Job::name);
+  if (found == jobs.end())
+    throw InputError(fmt::format("there is no job {}{}", in_quotes(job), hint_among(job, jobs)));
+  const JobView view(jobs, pool, plan, *found);
+  if (!task.empty() && !has_copy(view, task)) {
+    throw InputError(fmt::format("job {} has no task {}{}", in_quotes(job), in_quotes(task),
+                                 hint_among(task, found->tasks)));
+  }
+  return Explainer(view, task).explain();
+}
+
+}  // namespace blomers::explain

@@ -1,0 +1,240 @@
+#include "planner/explain/waits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <functional>
+#include <set>
+
+#include "core/text.hpp"
+
+namespace blomers::explain {
+namespace {
+
+using model::PlacedTask;
+using model::Task;
+
+/// One thing that a waiting copy needs, on a node or from the pool.
+struct Claim {
+  std::string kind;
+  std::string name;  ///< of a named resource
+  double offered = 0;
+  std::function<double(const PlacedTask&, const Task&)> amount;
+
+  std::string text(double count) const {
+    if (kind == "cores") return fmt::format("{} core{}", count, count == 1 ? "" : "s");
+    if (name.empty()) return fmt::format("{} of {}", format_bytes({static_cast<std::int64_t>(count)}), kind);
+    return fmt::format("{} of {}", count, in_quotes(name));
+  }
+};
+
+/// How other tasks keep a claim from being met while a copy waits.
+struct Contention {
+  double short_for = 0;  ///< seconds
+  double least_free = 0;
+  int tasks = 0;
+  std::set<std::string> jobs;
+};
+
+std::vector<Claim> resource_claims(const Task& task, const model::Resources& offered,
+                                   const std::string& kind) {
+  std::vector<Claim> claims;
+  for (const model::Requirement& need : task.needs) {
+    const auto found = offered.find(need.names.front());
+    if (need.kind != model::Requirement::Kind::resource || found == offered.end()) continue;
+    claims.push_back({kind, found->first, static_cast<double>(found->second),
+                      [&need](const PlacedTask&, const Task& other) {
+                        const auto same =
+                            std::ranges::find_if(other.needs, [&](const model::Requirement& theirs) {
+                              return theirs.kind == need.kind && theirs.names == need.names;
+                            });
+                        return same == other.needs.end() ? 0.0 : same->amount;
+                      }});
+  }
+  return claims;
+}
+
+std::vector<Claim> node_claims(const Task& task, const model::Node& node) {
+  const model::Sizes sizes = model::offered(node);
+  std::vector<Claim> claims{
+      {"cores", "", static_cast<double>(sizes.cores),
+       [](const PlacedTask& place, const Task&) { return static_cast<double>(place.cores); }},
+      {"memory", "", static_cast<double>(sizes.memory.count),
+       [](const PlacedTask&, const Task& other) { return static_cast<double>(other.memory.count); }},
+      {"disk", "", static_cast<double>(sizes.disk.count),
+       [](const PlacedTask&, const Task& other) { return static_cast<double>(other.disk.count); }}};
+  std::ranges::move(resource_claims(task, node.resources, "resource"), std::back_inserter(claims));
+  return claims;
+}
+
+class WaitInquiry {
+ public:
+  WaitInquiry(const JobView& view, const Copy& copy, double ready)
+      : view_(view), copy_(copy), from_(ready), to_(copy.place->start) {
+    for (const PlacedTask& other : view.plan().placements) {
+      if (&other != copy.place && other.start < to_ && other.end > from_) meanwhile_.push_back(&other);
+    }
+  }
+
+  std::vector<Finding> findings() && {
+    constexpr std::size_t most_nodes = 4;
+    std::vector<std::string> nodes{copy_.place->node};
+    nodes.insert(nodes.end(), copy_.place->other_nodes.begin(), copy_.place->other_nodes.end());
+    for (const std::string& name : nodes) {
+      const model::Node* const node = view_.node(name);
+      if (!node || findings_.size() >= most_nodes) continue;
+      check_hours(*node);
+      for (const Claim& claim : node_claims(*copy_.task, *node)) check_claim(claim, name);
+    }
+    for (const Claim& claim : resource_claims(*copy_.task, view_.pool().resources, "pool_resource"))
+      check_claim(claim, "");
+    if (findings_.empty()) {
+      findings_.push_back(
+          {"order",
+           copy_.place->task,
+           fmt::format(
+               "waits {}, though its nodes have room: the plan keeps to an order, or to a promised time",
+               span_text(to_ - from_)),
+           "a higher priority or a deadline would bring it forward",
+           {{"wait", to_ - from_}},
+           nodes});
+    }
+    return std::move(findings_);
+  }
+
+ private:
+  void check_hours(const model::Node& node) {
+    const Timestamp from = view_.plan().origin + Seconds{from_};
+    const Timestamp to = view_.plan().origin + Seconds{to_};
+    double closed = to_ - from_;
+    for (const model::Period open : node.rules.hours.open_periods({from, to})) {
+      closed -= (std::min(open.end, to) - std::max(open.begin, from)).count();
+    }
+    if (closed < same_moment) return;
+    findings_.push_back(
+        {"hours",
+         copy_.place->task,
+         fmt::format("waits {}, for {} of which node {} is closed; its hours are {}", span_text(to_ - from_),
+                     span_text(closed), printable(node.name), printable(node.rules.hours.text())),
+         "ask the node's owner for longer hours, or add a node that is open then",
+         {{"wait", to_ - from_}, {"closed", closed}},
+         {node.name}});
+  }
+
+  /// On the named node, or on all if there is no name.
+  Contention contention(const Claim& claim, const std::string& node, double needed) const {
+    Contention result{.least_free = claim.offered};
+    std::map<double, double> changes{{to_, 0}};
+    for (const PlacedTask* const other : meanwhile_) {
+      if (!node.empty() && other->node != node && std::ranges::count(other->other_nodes, node) == 0) continue;
+      const Task* const task = view_.task_named(other->job, other->task);
+      const double amount = task ? claim.amount(*other, *task) : 0;
+      if (amount == 0) continue;
+      changes[std::max(other->start, from_)] += amount;
+      changes[std::min(other->end, to_)] -= amount;
+      ++result.tasks;
+      result.jobs.insert(other->job);
+    }
+    double free = claim.offered;
+    double since = from_;
+    for (const auto& [time, change] : changes) {
+      if (free < needed) result.short_for += time - since;
+      free -= change;
+      since = time;
+      result.least_free = std::clamp(free, 0.0, result.least_free);
+    }
+    return result;
+  }
+
+  void check_claim(const Claim& claim, const std::string& node) {
+    const double needed = claim.amount(*copy_.place, *copy_.task);
+    if (needed == 0) return;
+    const Contention held = contention(claim, node, needed);
+    if (held.short_for < same_moment || held.tasks == 0) return;
+    const std::vector<std::string> jobs(held.jobs.begin(), held.jobs.end());
+    const bool own = jobs == std::vector{view_.job().name};
+    Finding finding{"busy_" + claim.kind, copy_.place->task};
+    finding.text = fmt::format(
+        "waits {} for {} {}, which offers {}: {} task{} of {} come{} first", span_text(held.short_for),
+        claim.text(needed), node.empty() ? "from the pool" : "on node " + printable(node),
+        claim.text(claim.offered), held.tasks, held.tasks == 1 ? "" : "s",
+        own ? "its own job" : (jobs.size() == 1 ? "job " : "jobs ") + model::some_names(jobs, jobs.size()),
+        held.tasks == 1 ? "s" : "");
+    finding.remedy = node.empty() ? "give the pool more of " + in_quotes(claim.name)
+                                  : fmt::format("add a node with {} that can take it", claim.text(needed));
+    if (const std::optional<int> rival = highest_rival_priority(jobs); rival >= view_.job().priority) {
+      finding.remedy += fmt::format(", or raise the job's priority above {}", *rival);
+    }
+    finding.numbers = {{"wait", to_ - from_},      {"short_for", held.short_for},   {"needed", needed},
+                       {"offered", claim.offered}, {"least_free", held.least_free}, {"tasks", held.tasks}};
+    if (!node.empty()) finding.nodes = {node};
+    findings_.push_back(std::move(finding));
+  }
+
+  /// Among these jobs' tasks that have not started, since no priority moves those that have.
+  std::optional<int> highest_rival_priority(const std::vector<std::string>& jobs) const {
+    std::optional<int> highest;
+    for (const PlacedTask* const other : meanwhile_) {
+      if (other->running || other->job == view_.job().name || !std::ranges::binary_search(jobs, other->job))
+        continue;
+      const model::Job& rival = *view_.job_named(other->job);
+      if (rival.service_class == view_.job().service_class)
+        highest = std::max(highest, std::optional{rival.priority});
+    }
+    return highest;
+  }
+
+  const JobView& view_;
+  const Copy& copy_;
+  double from_;
+  double to_;
+  std::vector<const PlacedTask*> meanwhile_;
+  std::vector<Finding> findings_;
+};
+
+}  // namespace
+
+std::string span_text(double seconds) {
+  return format_duration(Seconds{seconds});
+}
+
+Finding release_finding(const JobView& view) {
+  return {"start",
+          "",
+          fmt::format("may not start for {}, until {}", span_text(view.release()),
+                      format_local_time(*view.job().start)),
+          "give the job an earlier start",
+          {{"start", view.release()}}};
+}
+
+Finding predecessor_finding(const Copy& copy, const Readiness& ready) {
+  const PlacedTask& source = *ready.predecessor->place;
+  return {"predecessor",
+          copy.place->task,
+          fmt::format("waits for {}, which ends in {} on node {}", printable(source.task),
+                      span_text(source.end), printable(source.node)),
+          "",
+          {{"predecessor_end", source.end}},
+          {source.node}};
+}
+
+Finding transfer_finding(const Copy& copy, const Readiness& ready) {
+  const PlacedTask& source = *ready.predecessor->place;
+  const auto bytes = static_cast<double>(ready.data.count);
+  return {
+      "transfer",
+      copy.place->task,
+      fmt::format("waits {} for {} from {}, sent from node {} to node {} at {}", span_text(ready.transfer),
+                  format_bytes(ready.data), printable(source.task), printable(source.node),
+                  printable(copy.place->node), format_rate({bytes / ready.transfer})),
+      "less data, a faster link, or a node that can take both tasks",
+      {{"wait", ready.transfer}, {"bytes", bytes}},
+      {source.node, copy.place->node}};
+}
+
+std::vector<Finding> queueing_findings(const JobView& view, const Copy& copy, double ready) {
+  if (copy.place->running || copy.place->start - ready < same_moment) return {};
+  return WaitInquiry(view, copy, ready).findings();
+}
+
+}  // namespace blomers::explain

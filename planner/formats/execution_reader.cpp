@@ -1,0 +1,151 @@
+#include "planner/formats/execution_reader.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <set>
+
+#include "core/encoding.hpp"
+#include "core/text.hpp"
+#include "planner/model/job.hpp"
+
+namespace blomers::formats {
+namespace {
+
+std::string element_text(const Document& document, const Element& element) {
+  try {
+    if (!element.attributes.empty() || !element.children.empty())
+      throw InputError(R"(it must be plain text; in XML, write "<" as "&lt;")");
+    return parse_shell_text(element.text);
+  } catch (const InputError& error) {
+    document.refuse(element.offset, fmt::format("{}: {}", element.name, error.cause()));
+  }
+}
+
+std::string parse_signal(std::string_view text) {
+  static constexpr std::array<std::string_view, 6> names{"TERM", "INT", "HUP", "QUIT", "USR1", "USR2"};
+  const std::string lower = to_lower(trim(text));
+  for (const std::string_view name : names) {
+    if (lower == to_lower(name) || lower == "sig" + to_lower(name)) return std::string(name);
+  }
+  throw InputError(fmt::format("{} is not one of {}", in_quotes(text), fmt::join(names, ", ")));
+}
+
+std::vector<model::File> read_files(const Document& document, const Fields& task, std::string_view what) {
+  std::vector<model::File> files;
+  for (const Element& element : task.parts(what)) {
+    const Fields fields(document, element, what, {"file", "size"});
+    files.push_back({fields.require("file", parse_name), fields.read("size", parse_bytes).value_or(Bytes{})});
+  }
+  return files;
+}
+
+std::vector<std::string> sweep_values(const Document& document, const Fields& sweep, const FileFinder& finder,
+                                      const std::string& folder) {
+  std::vector<std::string> listed;
+  for (const Attribute& attribute : sweep.values("values")) {
+    if (attribute.form == Attribute::Form::item) {
+      listed.emplace_back(attribute.value);
+      continue;
+    }
+    for (const std::string_view word : split(attribute.value)) listed.emplace_back(word);
+  }
+  for (const Element& element : sweep.parts("value")) listed.push_back(element_text(document, element));
+  const auto range = sweep.read("range", range_values);
+  const auto files = sweep.read("files", [&](std::string_view pattern) {
+    if (!finder)
+      throw InputError("a service cannot see your files; give this job file to the blomers command");
+    std::vector<std::string> paths = finder(parse_name(pattern), folder);
+    if (paths.empty()) throw InputError("no file matches " + in_quotes(pattern));
+    return paths;
+  });
+  if (std::ranges::count(std::array{!listed.empty(), range.has_value(), files.has_value()}, true) != 1) {
+    sweep.refuse("give exactly one of range, values and files");
+  }
+  std::vector<std::string> values = range ? *range : files.value_or(listed);
+  for (const std::string& value : values) {
+    if (!is_utf8(value)) sweep.refuse(in_quotes(value) + " is not valid Unicode");
+  }
+  return values;
+}
+
+}  // namespace
+
+/// Linux passes at most 128 KiB in one argument or variable.
+std::string parse_shell_text(std::string_view text) {
+  constexpr std::size_t longest = 100'000;
+  if (text.size() > longest)
+    throw InputError(fmt::format("it is longer than the limit of {} bytes", longest));
+  return parse_text(text);
+}
+
+std::string parse_variable_name(std::string_view text) {
+  const std::string lower = to_lower(parse_name(text));
+  if (lower.find_first_not_of("abcdefghijklmnopqrstuvwxyz_0123456789") != std::string::npos ||
+      lower[0] <= '9') {
+    throw InputError(in_quotes(text) +
+                     " is not a variable's name: use letters, digits and _, and no digit first");
+  }
+  if (text.starts_with("BLOMERS_") && text != round_variable)
+    throw InputError("names that start with BLOMERS_ are reserved");
+  return std::string(text);
+}
+
+std::string read_script(const Document& document, const Fields& task, std::string_view name) {
+  std::optional<std::string> script = task.read(name, parse_shell_text);
+  if (const Element* const element = task.only_part(name)) {
+    if (script) document.refuse(element->offset, fmt::format("\"{}\" is given twice", name));
+    script = element_text(document, *element);
+  }
+  return std::string(trim(script.value_or("")));
+}
+
+model::Execution read_execution(const Document& document, const Fields& task) {
+  model::Execution execution;
+  const auto set = [&](auto& field, std::string_view name, auto parse) {
+    if (auto value = task.read(name, parse)) field = *std::move(value);
+  };
+  execution.time_limit = task.read("time-limit", parse_duration);
+  execution.memory_limit = task.read("memory-limit", parse_bytes);
+  set(execution.retries, "retries", Count{0, 1000});
+  set(execution.backoff, "backoff", parse_duration);
+  set(execution.memory_growth, "memory-growth", RealNumber{1, 1000});
+  execution.no_retry_exit = task.read("no-retry-exit", Count{0, 255});
+  set(execution.restartable, "restartable", parse_truth);
+  set(execution.may_fail, "may-fail", parse_truth);
+  set(execution.signal, "signal", parse_signal);
+  set(execution.grace, "grace", parse_duration);
+  set(execution.directory, "directory", parse_name);
+  execution.pre = read_script(document, task, "pre");
+  execution.post = read_script(document, task, "post");
+  execution.reads = read_files(document, task, "reads");
+  execution.writes = read_files(document, task, "writes");
+  std::set<std::string> names;
+  for (const Element& element : task.parts("env")) {
+    const Fields fields(document, element, "env", {"name", "value"});
+    execution.environment.push_back(
+        {fields.require("name", parse_variable_name), fields.require("value", parse_shell_text)});
+    if (!names.insert(execution.environment.back().name).second) fields.refuse("the name is repeated");
+  }
+  return execution;
+}
+
+std::vector<model::Parameter> read_sweep(const Document& document, const Fields& task,
+                                         const FileFinder& finder, const std::string& folder) {
+  std::vector<model::Parameter> sweep;
+  std::set<std::string> names;
+  std::size_t copies = 1;
+  for (const Element& element : task.parts("sweep")) {
+    const Fields fields(document, element, "sweep", {"name", "range", "values", "files"}, {"value"});
+    sweep.push_back(
+        {fields.require("name", parse_variable_name), sweep_values(document, fields, finder, folder)});
+    if (!names.insert(sweep.back().name).second) fields.refuse("the name is repeated");
+    copies *= sweep.back().values.size();
+    if (copies > model::max_tasks)
+      fields.refuse(fmt::format("the sweep passes the limit of {} tasks", model::max_tasks));
+  }
+  return sweep;
+}
+
+}  // namespace blomers::formats

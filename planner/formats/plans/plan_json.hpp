@@ -1,0 +1,22 @@
+// A plan as JSON, both ways.
+#pragma once
+
+#include <string>
+
+#include "core/json_fwd.hpp"
+#include "planner/model/plan_record.hpp"
+
+namespace blomers::formats {
+
+/// One line, without its end. Much faster than dumping `plan_to_json`.
+std::string plan_json_text(const model::PlanRecord& plan);
+
+Json plan_to_json(const model::PlanRecord& plan);
+
+/// Ignores members that it does not know. Throws an InputError if one is missing or of a wrong type.
+model::PlanRecord plan_from_json(const Json& json);
+
+Json reason_to_json(const model::Reason& reason);
+model::Reason reason_from_json(const Json& json);
+
+}  // namespace blomers::formats

@@ -1,0 +1,204 @@
+// Draws a plan as an SVG Gantt chart.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <climits>
+#include <cmath>
+#include <iterator>
+#include <map>
+#include <unordered_map>
+
+#include "core/encoding.hpp"
+#include "core/text.hpp"
+#include "planner/formats/plans/plan_exports.hpp"
+#include "planner/formats/plans/series.hpp"
+
+namespace blomers::formats {
+namespace {
+
+/// Hands out a node's cores by number, lowest first, so that tasks that overlap in time stack up.
+class CoreLanes {
+ public:
+  using Range = std::pair<std::int64_t, std::int64_t>;
+
+  /// Calls must come in order of `start`.
+  std::vector<Range> take(double start, double end, std::int64_t cores) {
+    for (; !held_.empty() && held_.begin()->first <= start + 1e-5; held_.erase(held_.begin()))
+      give_back(held_.begin()->second);
+    std::vector<Range> ranges;
+    while (cores > 0) {
+      const auto [low, high] = *free_.begin();
+      const std::int64_t taken = std::min(cores, high - low);
+      free_.erase(free_.begin());
+      if (low + taken < high) free_.emplace(low + taken, high);
+      held_.emplace(end, ranges.emplace_back(low, low + taken));
+      cores -= taken;
+    }
+    return ranges;
+  }
+
+ private:
+  void give_back(Range range) {
+    if (const auto above = free_.find(range.second); above != free_.end()) {
+      range.second = above->second;
+      free_.erase(above);
+    }
+    const auto added = free_.insert(range).first;
+    if (added == free_.begin() || std::prev(added)->second != range.first) return;
+    std::prev(added)->second = range.second;
+    free_.erase(added);
+  }
+
+  std::map<std::int64_t, std::int64_t> free_{{0, LLONG_MAX}};
+  std::multimap<double, Range> held_;  ///< by end
+};
+
+class SvgChart {
+ public:
+  explicit SvgChart(const model::PlanRecord& plan)
+      : plan_(plan),
+        series_(plan),
+        span_(std::max(plan.makespan, 0.001)),
+        tasks_by_node_(placements_by_node(plan)) {}
+
+  std::string draw() && {
+    draw_heading();
+    for (const model::PlannedNode& node : plan_.nodes) draw_node(node);
+    draw_axis();
+    draw_legend();
+    return fmt::format(
+        "<svg xmlns=\"http://www.w3.org/2000/svg\" width=\"{0}\" height=\"{1:.0f}\" viewBox=\"0 0 {0} "
+        "{1:.0f}\" "
+        "font-family=\"sans-serif\" font-size=\"12\" fill=\"#222\">\n<rect width=\"100%\" height=\"100%\" "
+        "fill=\"#fff\"/>\n{2}</svg>\n",
+        width, y_ + 10, body_);
+  }
+
+ private:
+  static constexpr double width = 1200;
+  static constexpr double left = 150;
+  static constexpr double right = width - 40;
+  static constexpr double top = 70;
+
+  template <class... Args>
+  void put(fmt::format_string<Args...> format, Args&&... args) {
+    fmt::format_to(std::back_inserter(body_), format, std::forward<Args>(args)...);
+    body_ += '\n';
+  }
+
+  static std::string label(std::string_view name, std::size_t bytes) {
+    const std::string shown = printable(name);
+    return xml_escaped(shown.size() <= bytes ? shown : std::string(utf8_prefix(shown, bytes - 1)) + "…");
+  }
+
+  /// The golden angle keeps neighbours apart in hue, however many there are.
+  static std::string colour(std::size_t series) {
+    const double hue = std::fmod(210 + 137.508 * static_cast<double>(series), 360) / 30;
+    const auto channel = [&](double shift) {
+      const double phase = std::fmod(shift + hue, 12);
+      return std::lround(255 * ((series % 2 == 0 ? 0.66 : 0.74) -
+                                0.17 * std::clamp(std::min(phase - 3, 9 - phase), -1.0, 1.0)));
+    };
+    return fmt::format("#{:02x}{:02x}{:02x}", channel(0), channel(8), channel(4));
+  }
+
+  double x_of(double time) const { return left + (right - left) * std::clamp(time / span_, 0.0, 1.0); }
+
+  void draw_heading() {
+    put(R"(<text x="{}" y="26" font-size="17" font-weight="bold">Tasks: {}, makespan: {}, lower bound: {}</text>)",
+        left, plan_.placements.size(), format_duration(Seconds{plan_.makespan}),
+        format_duration(Seconds{plan_.lower_bound}));
+    put(R"(<text x="{}" y="46" fill="#555">From {}; algorithm {}; policy {}; unplaced tasks: {}; late jobs: {}</text>)",
+        left, format_timestamp(plan_.origin), label(plan_.algorithm, 40), model::policy_name(plan_.policy),
+        plan_.unplaced.size(),
+        std::ranges::count_if(plan_.jobs, [](const model::PlannedJob& job) { return job.lateness > 0; }));
+  }
+
+  void draw_node(const model::PlannedNode& node) {
+    const int cores = std::max(1, node.cores);
+    const double height = plan_.nodes.size() > 40 ? 14 : std::clamp(18 + 4.0 * cores, 26.0, 110.0);
+    put(R"(<rect x="{}" y="{:.1f}" width="{}" height="{:.1f}" fill="#f2f2f2"/>)", left, y_, right - left,
+        height);
+    put(R"(<text x="{}" y="{:.1f}" text-anchor="end">{}<tspan dx="4" fill="#777">{}</tspan></text>)",
+        left - 8, y_ + height / 2 + 4, label(node.name, 14),
+        node.unavailable.empty() ? fmt::format("×{}", node.cores) : label(node.unavailable, 8));
+    std::vector<std::size_t>& tasks = tasks_by_node_[node.name];
+    std::ranges::sort(tasks, {}, [&](std::size_t index) {
+      return std::tuple(plan_.placements[index].start, -plan_.placements[index].end, index);
+    });
+    CoreLanes lanes;
+    for (const std::size_t index : tasks) {
+      const model::PlacedTask& placed = plan_.placements[index];
+      for (const auto& [low, high] : lanes.take(placed.start, placed.end, placed.cores)) {
+        const auto y_of = [&](std::int64_t core) {
+          return y_ + height * std::min(1.0, static_cast<double>(core) / cores);
+        };
+        draw_task(index, y_of(low), y_of(high) - y_of(low));
+      }
+    }
+    y_ += height + (height > 14 ? 6 : 2);
+  }
+
+  void draw_task(std::size_t index, double y, double height) {
+    constexpr double letter_width = 6.2;
+    const model::PlacedTask& placed = plan_.placements[index];
+    const double x = x_of(placed.start);
+    const double length = std::max(0.5, x_of(placed.end) - x);
+    put(R"(<rect x="{:.2f}" y="{:.2f}" width="{:.2f}" height="{:.2f}" fill="{}" stroke="#fff" stroke-width="{}"><title>{} / {}: {} to {}, cores: {}</title></rect>)",
+        x, y, length, height, colour(series_.of_placement[index]), std::min(length, height) > 3 ? 0.6 : 0,
+        xml_escaped(placed.job), xml_escaped(placed.task), format_duration(Seconds{placed.start}),
+        format_duration(Seconds{placed.end}), placed.cores);
+    if (height < 11 || length < 6 + letter_width * static_cast<double>(printable(placed.task).size())) return;
+    put(R"(<text x="{:.1f}" y="{:.1f}" font-size="10" pointer-events="none">{}</text>)", x + 3,
+        y + height / 2 + 3.5, xml_escaped(printable(placed.task)));
+  }
+
+  void draw_axis() {
+    const double step = axis_step(span_, 12);
+    for (int mark = 0; mark * step <= span_; ++mark) {
+      const double x = x_of(mark * step);
+      put(R"(<path d="M{:.1f} {}V{:.1f}" stroke="#000" stroke-opacity="0.15"/>)", x, top - 4, y_);
+      put(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="middle">{}</text>)", x, y_ + 14,
+          format_duration(Seconds{mark * step}));
+    }
+    for (const model::PlannedJob& job : plan_.jobs) {
+      if (job.lateness <= 0 || !job.deadline) continue;
+      put(R"(<path d="M{:.1f} {}V{:.1f}" stroke="#c00" stroke-dasharray="4 3"><title>The missed deadline of {}</title></path>)",
+          x_of(*job.deadline), top - 8, y_, xml_escaped(job.name));
+    }
+    y_ += 32;
+  }
+
+  void draw_legend() {
+    constexpr std::size_t columns = 7;
+    constexpr std::size_t most = 4 * columns;
+    const std::size_t shown = series_.names.size() > most ? most - 1 : series_.names.size();
+    put(R"(<text x="{}" y="{:.1f}" text-anchor="end" fill="#777">{}</text>)", left - 8, y_ + 10,
+        series_.by_task ? "tasks" : "jobs");
+    for (std::size_t index = 0; index < std::min(most, series_.names.size()); ++index) {
+      if (index > 0 && index % columns == 0) y_ += 18;
+      const double x = left + (right - left) / columns * static_cast<double>(index % columns);
+      if (index < shown)
+        put(R"(<rect x="{:.1f}" y="{:.1f}" width="12" height="12" fill="{}"/>)", x, y_, colour(index));
+      put(R"(<text x="{:.1f}" y="{:.1f}">{}</text>)", x + 17, y_ + 10,
+          index < shown ? label(series_.names[index], 18)
+                        : fmt::format("and {} more", series_.names.size() - shown));
+    }
+    y_ += 18;
+  }
+
+  const model::PlanRecord& plan_;
+  Series series_;
+  double span_;
+  std::unordered_map<std::string_view, std::vector<std::size_t>> tasks_by_node_;
+  std::string body_;
+  double y_ = top;
+};
+
+}  // namespace
+
+std::string plan_svg(const model::PlanRecord& plan) {
+  return SvgChart(plan).draw();
+}
+
+}  // namespace blomers::formats

@@ -1,0 +1,46 @@
+#include "planner/formats/plans/series.hpp"
+
+#include <array>
+
+#include "planner/model/job.hpp"
+
+namespace blomers::formats {
+
+Series::Series(const model::PlanRecord& plan) : by_task(plan.jobs.size() == 1) {
+  std::unordered_map<std::string_view, std::size_t> indexes;
+  const auto index_of = [&](std::string_view name) {
+    const auto [found, added] = indexes.try_emplace(name, names.size());
+    if (added) names.emplace_back(name);
+    return found->second;
+  };
+  if (!by_task) {
+    for (const model::PlannedJob& job : plan.jobs) index_of(job.name);
+  }
+  for (const model::PlacedTask& placed : plan.placements) {
+    of_placement.push_back(index_of(by_task ? model::base_name(placed.task) : placed.job));
+  }
+}
+
+std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_node(
+    const model::PlanRecord& plan) {
+  std::unordered_map<std::string_view, std::vector<std::size_t>> by_node;
+  for (std::size_t index = 0; index < plan.placements.size(); ++index) {
+    by_node[plan.placements[index].node].push_back(index);
+    for (const std::string& node : plan.placements[index].other_nodes) by_node[node].push_back(index);
+  }
+  return by_node;
+}
+
+double axis_step(double span, int marks) {
+  constexpr std::array steps{0.001, 0.002, 0.005, 0.01,  0.02,  0.05,   0.1,    0.2,   0.5,
+                             1.,    2.,    5.,    10.,   15.,   30.,    60.,    120.,  300.,
+                             600.,  900.,  1800., 3600., 7200., 10800., 21600., 43200.};
+  for (const double step : steps) {
+    if (step * marks >= span) return step;
+  }
+  double days = 86400;
+  for (int turn = 0; days * marks < span; ++turn) days *= turn % 3 == 1 ? 2.5 : 2;
+  return days;
+}
+
+}  // namespace blomers::formats

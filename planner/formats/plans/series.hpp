@@ -1,0 +1,29 @@
+// What a chart tells apart by colour, and where it puts its time marks.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "planner/model/plan_record.hpp"
+
+namespace blomers::formats {
+
+/// The jobs of a plan, in its order; or, if it has just one, that job's tasks with their copies as one.
+struct Series {
+  explicit Series(const model::PlanRecord& plan);
+
+  bool by_task = false;
+  std::vector<std::string> names;
+  std::vector<std::size_t> of_placement;
+};
+
+/// The positions in `plan.placements` of the tasks on each node that has any.
+std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_node(
+    const model::PlanRecord& plan);
+
+/// A round number of seconds that cuts `span` into at most `marks` parts.
+double axis_step(double span, int marks);
+
+}  // namespace blomers::formats

@@ -1,0 +1,164 @@
+#include "planner/formats/pools.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "core/text.hpp"
+#include "planner/formats/fields.hpp"
+
+namespace blomers::formats {
+namespace {
+
+constexpr std::size_t max_pool_nodes = 100'000;
+constexpr std::size_t max_sites = 1000;
+constexpr std::size_t max_resource_names = 100;
+
+BytesPerSecond parse_bandwidth(std::string_view text) {
+  const BytesPerSecond rate = parse_rate(text);
+  if (rate.count < 1) throw InputError(in_quotes(text) + " is below 1 B/s; leave it out for no limit");
+  return rate;
+}
+
+std::string parse_word(std::string_view text) {
+  return parse_name(trim(text));
+}
+
+class PoolFileReader {
+ public:
+  explicit PoolFileReader(const Document& document) : document_(document) {}
+
+  model::PoolFile read() && {
+    const Element* root = &document_.root();
+    if (root->name.empty() && root->attributes.empty() && root->children.size() == 1 &&
+        is_named(root->children[0].name, "pool")) {
+      root = root->children.data();
+    }
+    if (!root->name.empty() && !is_named(root->name, "pool")) {
+      document_.refuse(root->offset, fmt::format("this is not a pool file: its root is {}, not \"pool\"",
+                                                 in_quotes(root->name)));
+    }
+    check_version(document_, *root);
+    const Fields fields(document_, *root, "pool", {"version", "$schema"},
+                        {"node", "resource", "network", "link", "user"});
+    pool_.resources = read_resources(fields);
+    for (const Element& element : fields.parts("node")) add_node(element);
+    for (const Element& element : fields.parts("link")) add_link(element);
+    for (const Element& element : fields.parts("user")) add_user(element);
+    if (const Element* const element = fields.only_part("network")) {
+      const Fields network(document_, *element, "network", {"within", "between"});
+      pool_.network.within_sites = network.read("within", parse_bandwidth);
+      pool_.network.between_sites = network.read("between", parse_bandwidth);
+    }
+    return std::move(pool_);
+  }
+
+ private:
+  void add_node(const Element& element) {
+    const Fields fields(document_, element, "node",
+                        {"name", "cores", "memory", "disk", "speed", "site", "drained"},
+                        {"software", "resource", "owner"});
+    model::NodeEntry node{.name = fields.require("name", parse_word),
+                          .site = fields.read("site", parse_word),
+                          .speed = fields.read("speed", RealNumber{0.001, 1'000'000}),
+                          .cores = fields.read("cores", Count{0, 1'000'000}),
+                          .memory = fields.read("memory", parse_bytes),
+                          .disk = fields.read("disk", parse_bytes),
+                          .software = read_software(fields),
+                          .resources = read_resources(fields),
+                          .drained = fields.read("drained", parse_truth).value_or(false)};
+    if (const Element* const owner = fields.only_part("owner")) node.rules = read_rules(*owner);
+    if (const auto [first, added] = node_offsets_.emplace(node.name, element.offset); !added) {
+      fields.refuse(
+          fmt::format("the name is repeated; it was first used on line {}", document_.line(first->second)));
+    }
+    if (node.site) sites_.insert(*node.site);
+    if (sites_.size() > max_sites) fields.refuse(fmt::format("a pool is limited to {} sites", max_sites));
+    if (pool_.nodes.size() == max_pool_nodes)
+      fields.refuse(fmt::format("a pool is limited to {} nodes", max_pool_nodes));
+    pool_.nodes.push_back(std::move(node));
+  }
+
+  /// Nodes with the same packages share one list.
+  std::shared_ptr<const model::Software> read_software(const Fields& node) {
+    model::Software software;
+    for (const Element& element : node.parts("software")) {
+      const Fields fields(document_, element, "software", {"name", "version"});
+      software.versions.emplace(fields.require("name", parse_word),
+                                trim(fields.read("version", parse_text).value_or("")));
+    }
+    if (software.versions.empty()) return nullptr;
+    return *inventories_.insert(std::make_shared<const model::Software>(std::move(software))).first;
+  }
+
+  model::Resources read_resources(const Fields& owner) {
+    model::Resources resources;
+    for (const Element& element : owner.parts("resource")) {
+      const Fields fields(document_, element, "resource", {"name", "amount"});
+      const std::string name = fields.require("name", parse_word);
+      if (pool_.resources.contains(name))
+        fields.refuse("it belongs to the whole pool, so a node cannot have it too");
+      if (!resources.emplace(name, fields.read("amount", Count{0, 1'000'000'000}).value_or(1)).second) {
+        fields.refuse("the name is repeated");
+      }
+      resource_names_.insert(name);
+      if (resource_names_.size() > max_resource_names) {
+        fields.refuse(fmt::format("a pool is limited to {} kinds of resource", max_resource_names));
+      }
+    }
+    return resources;
+  }
+
+  model::OwnerRules read_rules(const Element& element) const {
+    const Fields fields(document_, element, "owner", {"users", "hours", "share"});
+    return {fields.names("users", ", \t\n"),
+            fields.read("hours", model::WeeklyHours::parse).value_or(model::WeeklyHours{}),
+            fields.read("share", parse_fraction).value_or(1)};
+  }
+
+  void add_link(const Element& element) {
+    const Fields fields(document_, element, "link", {"from", "to", "bandwidth"});
+    model::Link link{fields.require("from", parse_word), fields.require("to", parse_word),
+                     fields.require("bandwidth", parse_bandwidth)};
+    if (!linked_.emplace(std::minmax(link.from, link.to)).second)
+      fields.refuse("these two sites are linked twice");
+    for (const std::string& end : {link.from, link.to}) {
+      if (node_offsets_.contains(end) && !sites_.contains(end))
+        fields.refuse(in_quotes(end) + " is a node, but a link joins sites");
+    }
+    pool_.network.links.push_back(std::move(link));
+  }
+
+  void add_user(const Element& element) {
+    const Fields fields(document_, element, "user", {"name", "share"});
+    if (!pool_.shares
+             .emplace(fields.require("name", parse_word),
+                      fields.require("share", RealNumber{0.001, 1'000'000}))
+             .second) {
+      fields.refuse("the name is repeated");
+    }
+  }
+
+  struct ByPackages {
+    bool operator()(const auto& a, const auto& b) const { return a->versions < b->versions; }
+  };
+
+  const Document& document_;
+  model::PoolFile pool_;
+  std::unordered_map<std::string, std::size_t> node_offsets_;
+  std::set<std::string> sites_;
+  std::set<std::string> resource_names_;
+  std::set<std::pair<std::string, std::string>> linked_;
+  std::set<std::shared_ptr<const model::Software>, ByPackages> inventories_;
+};
+
+}  // namespace
+
+model::PoolFile read_pool(std::string_view text, const std::string& file) {
+  const Document document(text, file);
+  return PoolFileReader(document).read();
+}
+
+}  // namespace blomers::formats

@@ -1,0 +1,1 @@
+blomers_library(genetic HOT PUBLIC blomers::model)

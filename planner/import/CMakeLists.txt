@@ -1,0 +1,1 @@
+blomers_library(import PUBLIC blomers::formats)

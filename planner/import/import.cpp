@@ -1,0 +1,86 @@
+#include "planner/import/import.hpp"
+
+#include <cstdlib>
+#include <filesystem>
+
+#include "core/encoding.hpp"
+#include "core/file.hpp"
+#include "core/text.hpp"
+#include "planner/import/readers.hpp"
+
+namespace blomers::foreign {
+namespace {
+
+/// The first line that is neither blank nor a comment.
+std::string_view first_statement(std::string_view text) {
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    if (!trim(line).empty() && !trim(line).starts_with('#')) return trim(line);
+    text.remove_prefix(std::min(text.size(), line.size() + 1));
+  }
+  return {};
+}
+
+Import read_plain_text(std::string_view text, const std::string& file, const Surroundings& surroundings) {
+  const std::string_view first = first_statement(text);
+  const bool is_dag = is_dag_command(first);
+  if (!is_dag && (text.starts_with("pegasus:") || text.find("\npegasus:") != std::string_view::npos))
+    throw InputError({file}, "Pegasus workflows in YAML are not supported; those in DAX are");
+  if (!is_dag && !is_submit_description(text)) {
+    throw InputError({file, first.empty() ? 0 : line_at(text, first.data() - text.data())},
+                     first.empty()
+                         ? "the file holds nothing but comments"
+                         : "this is neither XML nor JSON, nor an HTCondor DAG or submit file; a benchmark "
+                           "file needs --format");
+  }
+  Notes notes;
+  model::Job job = (is_dag ? read_dagman : read_submit_file)(text, file, surroundings, notes);
+  return {{std::move(job)}, notes.lines()};
+}
+
+auto* reader_for(const formats::Element& root) {
+  const bool is_trace = root.name.empty() && child(root, "workflow") != nullptr;
+  return is_called(root, "adag")            ? read_dax
+         : is_called(root, "JobDefinition") ? read_jsdl
+         : is_trace                         ? read_wfformat
+                                            : nullptr;
+}
+
+}  // namespace
+
+Surroundings own_surroundings() {
+  return {[](const std::string& path) -> std::optional<std::string> {
+            std::error_code unseen;
+            if (!std::filesystem::is_regular_file(path, unseen)) return std::nullopt;
+            return read_text_file(path == "-" ? "./-" : path, formats::max_input_size);
+          },
+          formats::find_files,
+          [](const std::string& name) -> std::optional<std::string> {
+            const char* const value = std::getenv(name.c_str());
+            if (!value) return std::nullopt;
+            return value;
+          }};
+}
+
+Import read_job_file(std::string_view text, const std::string& file, Timestamp now,
+                     const Surroundings& surroundings) {
+  if (!formats::Document::recognises(text) && !trim(text).empty())
+    return read_plain_text(text, file, surroundings);
+
+  const formats::Document document(text, file);
+  Import result;
+  if (auto* const read = reader_for(document.root())) {
+    Notes notes;
+    result.jobs.push_back(read(Tree(document.root(), text, file, notes)));
+    result.notes = notes.lines();
+    return result;
+  }
+  result.self_contained = true;
+  result.jobs = formats::read_jobs(document, now, [&](const std::string& pattern, const std::string& folder) {
+    result.self_contained = false;
+    return surroundings.find(pattern, folder);
+  });
+  return result;
+}
+
+}  // namespace blomers::foreign

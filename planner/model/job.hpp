@@ -1,0 +1,124 @@
+// Jobs and their tasks, as users describe them.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/units.hpp"
+#include "planner/model/execution.hpp"
+
+namespace blomers::model {
+
+/// The most tasks in one file, counting copies and chunks.
+constexpr int max_tasks = 1'000'000;
+
+constexpr Seconds assumed_estimate{60};
+
+/// The most chunks of divided work that are expected to run at once.
+constexpr int max_workers = 10'000;
+
+/// Something that a task needs or prefers in a node.
+struct Requirement {
+  enum class Kind { software, resource, site, node };
+
+  Kind kind = Kind::software;
+  std::vector<std::string> names;  ///< one package or resource; or sites or nodes, of which any will do
+  std::string versions;            ///< software: a range such as ">=3.4"; empty for any
+  int amount = 1;                  ///< resource: held on each node of the task, or once from the pool
+
+  friend auto operator<=>(const Requirement&, const Requirement&) = default;
+};
+
+/// Waits for every copy of another task of the same job.
+struct Dependency {
+  /// The outcome on which the waiting task runs. A plan has room for it whatever the outcome.
+  enum class On { success, failure, end, no_failure };
+
+  std::string task;
+  std::optional<Bytes> data;  ///< fetched from each copy; that task's `output` if not given
+  On on = On::success;
+
+  friend bool operator==(const Dependency&, const Dependency&) = default;
+};
+
+enum class ChunkRule { fixed, self_scheduling, guided, trapezoid, factoring };
+
+/// Work of `units` equal parts, cut into chunks that are planned as the copies of a task.
+struct Division {
+  std::int64_t units = 1;
+  ChunkRule rule = ChunkRule::factoring;
+  std::int64_t chunk = 0;  ///< the size of a fixed chunk, or the least of another; 0 if not given
+  int workers = 0;         ///< the chunks expected to run at once; 0 until `settle_chunks` counts them
+  Seconds overhead{0};     ///< added to each chunk, at speed 1
+
+  friend bool operator==(const Division&, const Division&) = default;
+};
+
+struct Task {
+  std::string name;
+  std::vector<Dependency> after;
+  std::optional<int> count;  ///< with one, even 1, the copies are "name[0]" and so on
+  std::optional<Division> division;
+  Seconds estimate{0};  ///< at speed 1 on `cores` cores; of all the units, if the work is divided
+  int nodes = 1;        ///< held at once; cores, memory, disk and node resources are for each
+  int cores = 1;
+  int max_cores = 1;  ///< above `cores` if the planner may choose
+  double serial = 0;  ///< the share of `estimate` that more cores do not shorten (Amdahl's law)
+  Bytes memory;
+  Bytes disk;
+  Bytes output;  ///< what each copy hands to each task that waits for it
+  std::vector<Requirement> needs;
+  std::vector<Requirement> prefers;
+  std::string command;           ///< empty for a reservation
+  std::vector<Parameter> sweep;  ///< `count` is the product of their sizes; the last varies fastest
+  Execution execution;
+  bool estimate_given = true;  ///< if not, `estimate` is `assumed_estimate` until something better is learned
+  /// Empty, or one for each copy, in place of `estimate`: what was learned of a sweep.
+  std::vector<Seconds> copy_estimates;
+
+  friend bool operator==(const Task&, const Task&) = default;
+};
+
+enum class ServiceClass { standard, guaranteed, best_effort };
+
+/// Priorities go from minus this to this.
+constexpr int max_priority = 1'000'000;
+
+struct Job {
+  std::string name;
+  std::string user;
+  int priority = 0;  ///< higher goes first
+  std::optional<Timestamp> start;
+  std::optional<Timestamp> deadline;
+  std::vector<Task> tasks;
+  std::string directory;  ///< where its commands start
+  ServiceClass service_class = ServiceClass::standard;
+  bool stay = false;  ///< it never leaves its site
+
+  friend bool operator==(const Job&, const Job&) = default;
+};
+
+/// The priority, moved so that a better class outranks any priority of a worse one.
+int rank_of(const Job& job);
+
+/// The units in each chunk, in order. Stops once there are more than `max_tasks`.
+std::vector<std::int64_t> chunk_sizes(const Division& division);
+
+/// How many tasks a plan has for this one: its copies, its chunks, or 1.
+int copy_count(const Task& task);
+
+/// The name in a plan: "render[3]" for a copy or a chunk, else the task's own.
+std::string copy_name(const Task& task, int copy);
+
+/// "render" for "render[3]"; any other name as it is.
+std::string_view base_name(std::string_view copy);
+
+/// A job's tasks by position, each after those that it waits for. Tasks on or behind a cycle, or
+/// behind a missing task, are left out.
+std::vector<int> precedence_order(const Job& job);
+
+}  // namespace blomers::model

@@ -1,0 +1,86 @@
+// A plan by names, which stands without its problem: what is published, drawn and exported.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "planner/model/policy.hpp"
+#include "planner/model/reason.hpp"
+
+namespace blomers::model {
+
+// All times are seconds from the plan's origin. Work that is already running starts before 0.
+
+struct PlacedTask {
+  std::string job;
+  std::string task;
+  std::string node;
+  std::vector<std::string> other_nodes;  ///< of a task that holds several at once
+  double start = 0;
+  double end = 0;
+  int cores = 1;  ///< on each node
+  bool running = false;
+
+  friend bool operator==(const PlacedTask&, const PlacedTask&) = default;
+};
+
+struct UnplacedTask {
+  std::string job;
+  std::string task;
+  std::vector<Reason> reasons;
+
+  friend bool operator==(const UnplacedTask&, const UnplacedTask&) = default;
+};
+
+/// Every copy of `task` waits for every copy of each of `after`. Names are as `base_name` gives them.
+struct Precedence {
+  std::string task;
+  std::vector<std::string> after;
+
+  friend bool operator==(const Precedence&, const Precedence&) = default;
+};
+
+struct PlannedJob {
+  std::string name;
+  std::string user;
+  int priority = 0;
+  std::optional<double> start;  ///< of its first placed task
+  std::optional<double> end;    ///< of its last; none if a task is unplaced
+  std::optional<double> deadline;
+  double lateness = 0;  ///< how far past the deadline its placed tasks run; 0 if on time
+  int unplaced = 0;     ///< tasks
+  std::vector<Precedence> precedence;
+  std::optional<double> cautious_end;  ///< if tasks and outside load run high; only a scheduler gives it
+
+  friend bool operator==(const PlannedJob&, const PlannedJob&) = default;
+};
+
+struct PlannedNode {
+  std::string name;
+  std::string site;
+  int cores = 1;            ///< that the plan may use
+  std::string unavailable;  ///< why it takes no new work
+
+  friend bool operator==(const PlannedNode&, const PlannedNode&) = default;
+};
+
+struct PlanRecord {
+  Timestamp origin;
+  Policy policy = Policy::earliest_end;
+  std::string algorithm;
+  double makespan = 0;
+  double lower_bound = 0;
+  std::vector<PlannedNode> nodes;
+  std::vector<PlannedJob> jobs;
+  std::vector<PlacedTask> placements;
+  std::vector<UnplacedTask> unplaced;
+
+  /// Whether every task is placed and no job is late.
+  bool complete() const;
+
+  friend bool operator==(const PlanRecord&, const PlanRecord&) = default;
+};
+
+}  // namespace blomers::model

@@ -1,0 +1,48 @@
+// What a caller hands the planner beside the problem.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+
+#include "planner/model/plan.hpp"
+
+namespace blomers::model {
+
+enum class Algorithm {
+  memetic,
+  round_robin,
+  least_used,
+  fcfs,
+  easy,
+  min_min,
+  max_min,
+  sufferage,
+  xsufferage,
+  heft,
+  annealing,
+};
+
+/// Says how much of the caller's patience is spent, from 0; at 1 or more the planner returns its
+/// best plan. Several threads call it, up to some thousand times a second.
+using StopRule = std::function<double()>;
+
+/// Receives the first plan and then better ones, from any thread but one call at a time.
+using Progress = std::function<void(const Plan&)>;
+
+struct Request {
+  Algorithm algorithm = Algorithm::memetic;
+  std::uint64_t seed = 1;
+  int threads = 1;
+  /// The most to run; 0 for no limit. With the same seed and threads it gives the same plan,
+  /// unless `stop` ends the search first.
+  std::int64_t generations = 0;
+  StopRule stop;  ///< may be empty: the planner also rests once it stops gaining or meets the bound
+  /// The plan in force, with this problem's indexes and origin; new tasks are unplaced in it. It
+  /// need not be valid any more. It is mended, and then given up only for a real gain.
+  const Plan* earlier = nullptr;
+  Progress progress;  ///< may be empty
+
+  bool stopped() const { return stop && stop() >= 1; }
+};
+
+}  // namespace blomers::model

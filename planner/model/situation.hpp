@@ -1,0 +1,44 @@
+// What a plan starts from besides jobs and nodes: the time, the policy and what has happened so far.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "planner/model/policy.hpp"
+
+namespace blomers::model {
+
+struct TaskProgress {
+  enum class State {
+    promised,  ///< an earlier plan had it here: the new one starts from that, and may move it
+    running,   ///< it stays where it is until `end`
+    done,      ///< it is left out; its output lies on its first node since `end`
+  };
+
+  State state = State::promised;
+  std::vector<std::string> nodes;
+  int cores = 1;  ///< on each node
+  Timestamp start;
+  Timestamp end;
+};
+
+/// By the task's name in a plan, such as "render[3]".
+using JobProgress = std::unordered_map<std::string, TaskProgress>;
+
+struct UserAccount {
+  double share = 1;
+  Seconds used{0};  ///< recent core time
+};
+
+struct Situation {
+  Timestamp origin;  ///< time 0 of the plan
+  Policy policy = Policy::earliest_end;
+  std::map<std::string, UserAccount, std::less<>> users;
+  std::unordered_map<std::string, JobProgress> jobs;     ///< by name; names of jobs are unique
+  std::unordered_map<std::string, Timestamp> submitted;  ///< by job; at the origin, if it is not named
+};
+
+}  // namespace blomers::model

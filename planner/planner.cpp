@@ -1,0 +1,27 @@
+#include "planner/planner.hpp"
+
+#include "planner/baselines/baselines.hpp"
+#include "planner/bound/bound.hpp"
+#include "planner/search/general/objective.hpp"
+#include "planner/search/general/pools.hpp"
+#include "planner/search/independent/independent.hpp"
+#include "planner/search/shop/shop.hpp"
+
+namespace blomers::planner {
+
+model::Plan plan(const model::Problem& problem, const model::Request& request, const Parts& parts) {
+  if (request.algorithm != model::Algorithm::memetic) {
+    model::Plan plan = plan_baseline(problem, request);
+    plan.lower_bound = lower_bound(problem, plan);
+    if (request.progress) request.progress(plan);
+    return plan;
+  }
+  // The two special searches know only the makespan, and would shuffle a plan that users have seen.
+  if (request.earlier == nullptr && !has_further_aims(problem)) {
+    if (auto plan = plan_independent(problem, request, parts)) return std::move(*plan);
+    if (auto plan = plan_shop(problem, request, parts)) return std::move(*plan);
+  }
+  return plan_pool(problem, request, parts);
+}
+
+}  // namespace blomers::planner

@@ -1,0 +1,79 @@
+#include "planner/search/general/fair_share.hpp"
+
+#include <algorithm>
+
+namespace blomers::planner {
+namespace {
+
+/// A user with no share is served last, but is served.
+double share_of(const model::Problem::User& user) {
+  return std::max(user.share, 1e-6);
+}
+
+}  // namespace
+
+double work_of(const Instance& instance, Index task) {
+  const model::Problem::Task& entry = instance.problem().tasks[task];
+  const Time time = entry.durations == none ? entry.estimate : instance.mean_duration(task);
+  return time * instance.least_cores(task) * instance.problem().shape_of(task).node_count;
+}
+
+FairShare::FairShare(const Instance& instance)
+    : problem_(instance.problem()), work_(problem_.jobs.size()), jobs_by_user_(problem_.users.size()) {
+  for (const Index task : instance.precedence().order())
+    work_[problem_.tasks[task].job] += work_of(instance, task);
+  for (const auto& [task, nodes, start, end, cores] : problem_.running) {
+    for (const Index node : nodes) {
+      work_[problem_.tasks[task].job] += std::max(end, 0.0) * cores * problem_.nodes[node].speed;
+    }
+  }
+  for (Index job = 0; job < std::ssize(problem_.jobs) && !problem_.users.empty(); ++job) {
+    if (work_[job] > 0) jobs_by_user_[problem_.jobs[job].user].push_back(job);
+  }
+  std::erase_if(jobs_by_user_, [](const std::vector<Index>& jobs) { return jobs.empty(); });
+  for (Index node = 0; node < instance.node_count(); ++node)
+    power_ += instance.cores(node) * problem_.nodes[node].speed;
+  if (!contested()) return;
+
+  for (const std::vector<Index>& jobs : jobs_by_user_) {
+    double all = 0;
+    for (const Index job : jobs) all += work_[job];
+    const double slope = share_of(problem_.users[problem_.jobs[jobs[0]].user]) / power_;
+    knots_.push_back({turn(jobs[0], 0), 0, slope});
+    knots_.push_back({turn(jobs[0], all), 0, -slope});
+  }
+  std::ranges::stable_sort(knots_, {}, &Knot::turn);
+  for (std::size_t i = 1; i < knots_.size(); ++i) {
+    const Knot& before = knots_[i - 1];
+    knots_[i].time = before.time + before.slope * (knots_[i].turn - before.turn);
+    knots_[i].slope += before.slope;
+  }
+}
+
+double FairShare::turn(Index job, double work) const {
+  if (!contested()) return 0;
+  const model::Problem::User& user = problem_.users[problem_.jobs[job].user];
+  return (user.usage + work) / share_of(user);
+}
+
+Time FairShare::time_of(double turn) const {
+  const Knot& knot = *std::prev(std::ranges::upper_bound(knots_, turn, {}, &Knot::turn));
+  return knot.time + knot.slope * (turn - knot.turn);
+}
+
+Time FairShare::delay(std::span<const Time> job_ends) const {
+  if (!contested()) return 0;
+  Time sum = 0;
+  for (std::vector<Index> jobs : jobs_by_user_) {
+    std::ranges::stable_sort(jobs, {}, [&](Index job) { return job_ends[job]; });
+    double done = 0;
+    for (const Index job : jobs) {
+      done += work_[job];
+      const Time fair_end = std::max(problem_.jobs[job].release, 0.0) + time_of(turn(job, done));
+      sum += std::max(job_ends[job] - fair_end, 0.0) / static_cast<double>(jobs.size());
+    }
+  }
+  return sum / static_cast<double>(jobs_by_user_.size());
+}
+
+}  // namespace blomers::planner

@@ -1,0 +1,53 @@
+// The recipes that a search starts from: HEFT, and its kin for deadlines, priorities and policies.
+#pragma once
+
+#include <vector>
+
+#include "core/random.hpp"
+#include "planner/search/general/objective.hpp"
+#include "planner/search/general/recipe.hpp"
+
+namespace blomers::planner {
+
+/// More than any plan lasts, yet small enough to leave times their precision.
+inline constexpr Time closed_toll = 1e8;
+
+class Seeds {
+ public:
+  Seeds(const Instance& instance, const Objective& objective);
+
+  /// The best guess without a search.
+  Recipe first() const;
+
+  /// Those worth trying next, in that order. HEFT is among them.
+  std::vector<Recipe> others() const;
+
+  Recipe random(Random& random) const;
+
+ private:
+  enum class Deadlines { ignored, first, first_if_they_fit };
+
+  struct Traits {
+    Deadlines deadlines = Deadlines::first;
+    bool by_job = false;         ///< short jobs first, and users' turns by whole jobs
+    double width_weight = 0;     ///< how far tasks of many cores move ahead, since they fit few gaps
+    std::size_t open_nodes = 1;  ///< under packing
+  };
+
+  Recipe make(const Traits& traits) const;
+  Recipe blank() const;
+  std::vector<char> rushed_jobs(Deadlines deadlines) const;
+  std::vector<Index> order(const Traits& traits) const;
+  std::vector<Time> tolls(std::size_t open_nodes) const;
+  std::size_t nodes_for_deadlines() const;
+  double power(Index node) const;
+
+  const Instance& instance_;
+  const model::Problem& problem_;
+  const Objective& objective_;
+  std::vector<Time> ranks_;
+  std::vector<Index> by_deadline_;  ///< the jobs that can meet theirs
+  std::vector<Index> by_power_;     ///< the nodes, strongest first
+};
+
+}  // namespace blomers::planner

@@ -1,0 +1,136 @@
+#include "planner/search/general/variation.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "planner/search/general/seeds.hpp"
+
+namespace blomers::planner {
+namespace {
+
+class Variation {
+ public:
+  Variation(Recipe& recipe, const model::Plan& plan, const Instance& instance, Random& random)
+      : recipe_(recipe), plan_(plan), instance_(instance), problem_(instance.problem()), random_(random) {}
+
+  void apply() {
+    const Index task = any_task();
+    const double draw = random_.unit();
+    if (!recipe_.tolls.empty() && random_.chance(0.3)) return trade_nodes(task);
+    if (draw < 0.4) return move_job(problem_.tasks[task].job);
+    if (draw < 0.7) return move_task(task);
+    if (draw < 0.95) return pin(task);
+    recipe_.greed.duration_weight =
+        std::clamp(recipe_.greed.duration_weight + random_.unit() - 0.5, 0.1, 3.0);
+    recipe_.greed.area_weight = random_.unit() * random_.unit();
+    unpin_from(recipe_.keys[task]);
+  }
+
+ private:
+  Index any_task() {
+    return instance_.precedence().order()[random_.below(instance_.precedence().order().size())];
+  }
+
+  void unpin_from(double key) {
+    for (std::size_t task = 0; task < recipe_.keys.size(); ++task) {
+      if (recipe_.keys[task] >= key) recipe_.pins.placements[task] = {};
+    }
+  }
+
+  /// Short steps are drawn more often than long ones.
+  double place_near(double key) {
+    const double step = std::pow(static_cast<double>(recipe_.keys.size()), std::sqrt(random_.unit()));
+    return std::max(std::round(key + (random_.chance(0.5) ? step : -step)), 0.0);
+  }
+
+  /// Gathers the job's tasks just before or after another job's, in their own order.
+  void move_job(Index job) {
+    const auto span_of = [&](Index which) {
+      std::pair<double, double> span{never, 0};
+      for (const Index task : instance_.precedence().order()) {
+        if (problem_.tasks[task].job != which) continue;
+        span = {std::min(span.first, recipe_.keys[task]), std::max(span.second, recipe_.keys[task])};
+      }
+      return span;
+    };
+    const double from = span_of(job).first;
+    const double near = place_near(from);
+    const Index neighbour = std::ranges::min(instance_.precedence().order(), {},
+                                             [&](Index task) { return std::abs(recipe_.keys[task] - near); });
+    const auto [first, last] = span_of(problem_.tasks[neighbour].job);
+    const double to = near <= from ? first - 0.75 : last + 0.25;
+    for (const Index task : instance_.precedence().order()) {
+      if (problem_.tasks[task].job != job) continue;
+      recipe_.keys[task] = to + recipe_.keys[task] / (2.0 * instance_.task_count());
+      recipe_.pins.placements[task] = {};
+    }
+    if (random_.chance(0.5)) unpin_from(std::min(from, to));
+  }
+
+  void move_task(Index task) {
+    const double from = recipe_.keys[task];
+    recipe_.keys[task] = place_near(from) - 0.5;
+    if (random_.chance(0.5)) recipe_.pins.placements[task] = {};
+    if (random_.chance(0.2)) unpin_from(std::min(from, recipe_.keys[task]));
+  }
+
+  void pin(Index task) {
+    const model::Problem::Shape& shape = problem_.shape_of(task);
+    std::vector<Index> hosts(instance_.hosts(task).begin(), instance_.hosts(task).end());
+    if (std::ssize(hosts) < shape.node_count) return;
+    random_.shuffle(hosts);
+    if (random_.chance(0.3)) unpin_from(recipe_.keys[task]);
+    model::Placement& placement = recipe_.pins.placements[task];
+    const int least = static_cast<int>(std::ceil(instance_.least_cores(task)));
+    if (shape.max_cores > least) placement.cores = random_.between(least, shape.max_cores);
+    placement.node = hosts[0];
+    if (shape.node_count == 1) return;
+    std::vector<Index>& others = recipe_.pins.other_nodes;
+    if (placement.others == none) {
+      placement.others = static_cast<Index>(others.size());
+      others.resize(others.size() + shape.node_count - 1);
+    }
+    std::copy_n(hosts.begin() + 1, shape.node_count - 1, others.begin() + placement.others);
+  }
+
+  /// Under packing: closes a node that is in use, opens another, or both.
+  void trade_nodes(Index task) {
+    if (!plan_.placements[task].placed()) return;
+    std::ranges::fill(recipe_.tolls, closed_toll);
+    for (const model::Placement& placement : plan_.placements) {
+      if (placement.placed() && placement.end > 0) recipe_.tolls[placement.node] = 0;
+    }
+    const int kind = random_.below(3);
+    if (kind != 0) recipe_.tolls[plan_.placements[task].node] = 2 * closed_toll;
+    if (kind != 1) recipe_.tolls[instance_.hosts(task)[random_.below(instance_.hosts(task).size())]] = 0;
+    unpin_from(0);
+  }
+
+  Recipe& recipe_;
+  const model::Plan& plan_;
+  const Instance& instance_;
+  const model::Problem& problem_;
+  Random& random_;
+};
+
+}  // namespace
+
+void vary(Recipe& recipe, const model::Plan& plan, const Instance& instance, Random& random) {
+  Variation(recipe, plan, instance, random).apply();
+}
+
+Recipe cross(const Recipe& mother, const Recipe& father, Random& random) {
+  Recipe child = mother;
+  const auto size = static_cast<double>(child.keys.size());
+  const double cut = random.unit() * size;
+  const bool keeps_nodes = random.chance(0.5);
+  for (std::size_t task = 0; task < child.keys.size(); ++task) {
+    if (mother.keys[task] < cut) continue;
+    child.keys[task] = size + father.keys[task];
+    const model::Placement& pin = father.pins.placements[task];
+    child.pins.placements[task] = keeps_nodes && pin.others == none ? pin : model::Placement{};
+  }
+  return child;
+}
+
+}  // namespace blomers::planner

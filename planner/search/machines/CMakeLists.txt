@@ -1,0 +1,1 @@
+blomers_library(machines HOT PUBLIC blomers::genetic)

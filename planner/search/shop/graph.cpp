@@ -1,0 +1,153 @@
+#include "planner/search/shop/graph.hpp"
+
+namespace blomers::planner::shop {
+
+Graph::Graph(const Floor& floor)
+    : floor_(floor),
+      tasks_(floor.task_count()),
+      chains_(floor.plain_chains),
+      vertices_(tasks_ + floor.choices.machine_count),
+      is_carried_(vertices_.size(), 0) {
+  for (const Side side : {before, after}) {
+    for (Index task = 0; task < tasks_; ++task) {
+      const std::vector<Index>& others = floor.neighbours[side][task];
+      vertices_[task].in_chain[side] = others.empty() ? ring_of(0) : others.front();
+    }
+  }
+}
+
+void Graph::load(const Sequence& sequence) {
+  order_ = sequence.order;
+  choice_ = sequence.choice;
+  for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring) vertices_[ring].on_machine = {ring, ring};
+  for (Index position = 0; position < tasks_; ++position) {
+    const Index task = order_[position];
+    vertices_[task].position = position;
+    vertices_[task].time = floor_.ticks[choice_[task]];
+    link(task, ring_of(floor_.choices.all[choice_[task]].machine), before);
+  }
+  measure(0, tasks_ - 1);
+}
+
+void Graph::store(Sequence& sequence) const {
+  sequence.order = order_;
+  sequence.choice = choice_;
+}
+
+void Graph::link(Index task, Index anchor, Side side) {
+  const Index beyond = vertices_[anchor].on_machine[side];
+  vertices_[task].on_machine[side] = beyond;
+  vertices_[task].on_machine[opposite(side)] = anchor;
+  vertices_[anchor].on_machine[side] = task;
+  vertices_[beyond].on_machine[opposite(side)] = task;
+}
+
+void Graph::apply(const Move& move) {
+  Vertex& moved = vertices_[move.task];
+  const auto [old_before, old_after] = moved.on_machine;
+  vertices_[old_before].on_machine[after] = old_after;
+  vertices_[old_after].on_machine[before] = old_before;
+  link(move.task, move.anchor, move.side);
+  choice_[move.task] = move.choice;
+  moved.time = floor_.ticks[move.choice];
+
+  const Index old_position = moved.position;
+  const auto [new_before, new_after] = moved.on_machine;
+  Index far_position = old_position;
+  if (is_task(new_before) && vertices_[new_before].position > old_position) {
+    far_position = vertices_[new_before].position;
+    carry_past<after>(move.task, new_before);
+  } else if (is_task(new_after) && vertices_[new_after].position < old_position) {
+    far_position = vertices_[new_after].position;
+    carry_past<before>(move.task, new_after);
+  }
+  measure(std::min(old_position, far_position), std::max(old_position, far_position));
+}
+
+/// Mends the topological order: the task, and all that depend on it on the way, go past the goal.
+template <Side side>
+void Graph::carry_past(Index task, Index goal) {
+  constexpr Index step = side == after ? 1 : -1;
+  constexpr Side back = opposite(side);
+  const auto carried = [&](Index other) { return is_carried_[other] != 0; };
+  const Index end = vertices_[goal].position + step;
+  Index free = vertices_[task].position;
+  const auto put = [&](Index other) {
+    order_[free] = other;
+    vertices_[other].position = free;
+    free += step;
+  };
+  carried_.assign(1, task);
+  is_carried_[task] = 1;
+  for (Index position = free + step; position != end; position += step) {
+    const Index other = order_[position];
+    const Vertex& vertex = vertices_[other];
+    if (carried(vertex.on_machine[back]) ||
+        (chains_ ? carried(vertex.in_chain[back])
+                 : std::ranges::any_of(floor_.neighbours[back][other], carried))) {
+      is_carried_[other] = 1;
+      carried_.push_back(other);
+    } else {
+      put(other);
+    }
+  }
+  for (const Index other : carried_) {
+    is_carried_[other] = 0;
+    put(other);
+  }
+}
+
+template <Side side>
+void Graph::measure_from(Index position) {
+  constexpr Index step = side == before ? 1 : -1;
+  const Index end = side == before ? tasks_ : -1;
+  const auto sweep = [&](auto precedence) {
+    for (; position != end; position += step) {
+      const Index task = order_[position];
+      vertices_[task].reach[side] =
+          vertices_[task].time + std::max(machine_reach<side>(task), precedence(task));
+    }
+  };
+  // Most of the search's time goes here, so chains get a loop of their own.
+  if (chains_) {
+    sweep([&](Index task) { return vertices_[vertices_[task].in_chain[side]].reach[side]; });
+  } else {
+    sweep([&](Index task) { return precedence_reach<side>(task); });
+  }
+}
+
+void Graph::measure(Index first_changed, Index last_changed) {
+  measure_from<before>(first_changed);
+  measure_from<after>(last_changed);
+  makespan_ = 0;
+  for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring)
+    makespan_ = std::max(makespan_, machine_reach<before>(ring));
+}
+
+void Graph::trace_critical_path(std::vector<Index>& path, Random& random) const {
+  Index task = model::none;
+  int ties = 0;
+  const auto consider = [&](Index other, Ticks end) {
+    if (vertices_[other].reach[before] != end) return;
+    ++ties;
+    if (ties == 1 || random.below(ties) == 0) task = other;
+  };
+  for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring)
+    consider(vertices_[ring].on_machine[before], makespan_);
+  path.clear();
+  while (ties > 0) {
+    path.push_back(task);
+    const Vertex& vertex = vertices_[task];
+    const Ticks start = vertex.reach[before] - vertex.time;
+    if (start == 0) break;
+    ties = 0;
+    consider(vertex.on_machine[before], start);
+    if (chains_) {
+      consider(vertex.in_chain[before], start);
+    } else {
+      for (const Index other : floor_.neighbours[before][path.back()]) consider(other, start);
+    }
+  }
+}
+
+}  // namespace blomers::planner::shop

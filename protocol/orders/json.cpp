@@ -1,0 +1,136 @@
+#include "protocol/orders/json.hpp"
+
+#include "core/encoding.hpp"
+#include "core/error.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace blomers::orders {
+namespace {
+
+Json paths_of(const std::vector<model::File>& files) {
+  Json paths = Json::array();
+  for (const model::File& file : files) paths.push_back(file.path);
+  return paths;
+}
+
+std::vector<model::File> files_in(const Json& json, std::string_view key) {
+  std::vector<model::File> files;
+  for (std::string& path : string_list_member(json, key)) files.push_back({std::move(path)});
+  return files;
+}
+
+template <class Amount, class Number>
+std::optional<Amount> amount_in(const Json& json, std::string_view key) {
+  const std::optional<Number> number = optional_member<Number>(json, key);
+  if (number && (*number < 0 || static_cast<double>(*number) > 2e18)) refuse_member(key, "in range");
+  return number ? std::optional(Amount{*number}) : std::nullopt;
+}
+
+model::Execution execution_in(const Json& json) {
+  model::Execution execution;
+  for (const std::string& entry : string_list_member(json, "environment")) {
+    const std::string name = entry.substr(0, entry.find('='));
+    if (name.size() == entry.size()) refuse_member("environment", "a list of NAME=value");
+    execution.environment.push_back({name, entry.substr(name.size() + 1)});
+  }
+  execution.time_limit = amount_in<Seconds, double>(json, "time_limit");
+  execution.memory_limit = amount_in<Bytes, std::int64_t>(json, "memory_limit_bytes");
+  execution.signal = required_member<std::string>(json, "signal");
+  execution.grace = Seconds{required_member<double>(json, "grace")};
+  execution.directory = required_member<std::string>(json, "subfolder");
+  execution.pre = required_member<std::string>(json, "pre");
+  execution.post = required_member<std::string>(json, "post");
+  execution.reads = files_in(json, "reads");
+  execution.writes = files_in(json, "writes");
+  return execution;
+}
+
+}  // namespace
+
+Json order_to_json(const Order& order) {
+  const model::Execution& execution = order.execution;
+  Json json = Json::object();
+  json["job"] = order.job;
+  json["attempt"] = order.attempt;
+  json["folder"] = order.folder;
+  json["task"] = order.task;
+  json["nodes"] = order.nodes;
+  json["earlier_tries"] = order.earlier_tries;
+  json["failed_tasks"] = order.failed_tasks;
+  json["local"] = order.local;
+  json["cores"] = order.cores;
+  json["memory_bytes"] = order.memory.count;
+  json["directory"] = order.directory;
+  json["command"] = order.command;
+  json["staged"] = order.staged;
+  json["repeated"] = order.repeated;
+  json["age"] = order.age.count();
+  json["stop"] = order.stop;
+  json["environment"] = environment_of(order);
+  if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
+  if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
+  json["signal"] = execution.signal;
+  json["grace"] = execution.grace.count();
+  json["subfolder"] = execution.directory;
+  json["pre"] = execution.pre;
+  json["post"] = execution.post;
+  json["reads"] = paths_of(execution.reads);
+  json["writes"] = paths_of(execution.writes);
+  return json;
+}
+
+Order order_from_json(const Json& json) {
+  Order order{.job = required_member<std::int64_t>(json, "job"),
+              .attempt = required_member<std::int64_t>(json, "attempt"),
+              .folder = required_member<std::string>(json, "folder"),
+              .task = required_member<std::string>(json, "task"),
+              .earlier_tries = required_member<int>(json, "earlier_tries"),
+              .failed_tasks = required_member<int>(json, "failed_tasks"),
+              .nodes = string_list_member(json, "nodes"),
+              .local = required_member<bool>(json, "local"),
+              .cores = required_member<int>(json, "cores"),
+              .memory = {required_member<std::int64_t>(json, "memory_bytes")},
+              .directory = required_member<std::string>(json, "directory"),
+              .command = required_member<std::string>(json, "command"),
+              .execution = execution_in(json),
+              .staged = required_member<bool>(json, "staged"),
+              .repeated = required_member<bool>(json, "repeated"),
+              .age = Seconds{required_member<double>(json, "age")},
+              .stop = required_member<bool>(json, "stop")};
+  if (order.nodes.empty()) refuse_member("nodes", "given");
+  if (!is_job_folder(order.folder)) refuse_member("folder", "a job's folder");
+  return order;
+}
+
+Json status_to_json(const Status& status) {
+  Json json = Json::object();
+  json["outcome"] = name_of(status.outcome);
+  if (status.started) json["started"] = unix_seconds(*status.started);
+  if (status.real) json["real_seconds"] = status.real->count();
+  if (status.cpu) json["cpu_seconds"] = status.cpu->count();
+  if (status.memory) json["memory_bytes"] = status.memory->count;
+  if (status.exit) json["exit"] = *status.exit;
+  if (!status.message.empty()) json["message"] = status.message;
+  if (status.remote) json["remote"] = true;
+  return json;
+}
+
+Status status_from_json(const Json& json) {
+  constexpr std::size_t longest_message = 1000;
+  const auto name = required_member<std::string>(json, "outcome");
+  const std::optional<Outcome> outcome = parse_outcome(name);
+  if (!outcome) throw InputError(in_quotes(name) + " is not an outcome");
+  const std::optional<Seconds> started = amount_in<Seconds, double>(json, "started");
+  return {
+      *outcome,
+      started ? std::optional(Timestamp{*started}) : std::nullopt,
+      amount_in<Seconds, double>(json, "real_seconds"),
+      amount_in<Seconds, double>(json, "cpu_seconds"),
+      amount_in<Bytes, std::int64_t>(json, "memory_bytes"),
+      optional_member<int>(json, "exit"),
+      std::string(utf8_prefix(optional_member<std::string>(json, "message").value_or(""), longest_message)),
+      optional_member<bool>(json, "remote").value_or(false)};
+}
+
+}  // namespace blomers::orders

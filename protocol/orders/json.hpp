@@ -1,0 +1,18 @@
+// Orders and statuses as they cross the wire.
+#pragma once
+
+#include "core/json_fwd.hpp"
+#include "protocol/orders/order.hpp"
+#include "protocol/orders/status.hpp"
+
+namespace blomers::orders {
+
+// The readers throw an InputError.
+
+Json order_to_json(const Order& order);
+Order order_from_json(const Json& json);
+
+Json status_to_json(const Status& status);
+Status status_from_json(const Json& json);
+
+}  // namespace blomers::orders

@@ -1,0 +1,96 @@
+#include "protocol/orders/order.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+
+#include "core/text.hpp"
+
+namespace blomers::orders {
+namespace {
+
+std::size_t copy_number(std::string_view copy, const model::Task& task) {
+  if (copy.size() < task.name.size() + 3) return 0;
+  return parse_number<std::size_t>(copy.substr(task.name.size() + 1, copy.size() - task.name.size() - 2))
+      .value_or(0);
+}
+
+/// In one pass, so that a value that itself holds "${...}" stays as it is.
+std::string with_values(std::string_view path, const std::vector<model::Variable>& variables) {
+  std::string result;
+  while (!path.empty()) {
+    const auto named = [&](const model::Variable& variable) {
+      return path.starts_with("${" + variable.name + "}");
+    };
+    const auto found =
+        path.starts_with("${") ? std::find_if(variables.rbegin(), variables.rend(), named) : variables.rend();
+    result += found != variables.rend() ? std::string_view(found->value) : path.substr(0, 1);
+    path.remove_prefix(found != variables.rend() ? found->name.size() + 3 : 1);
+  }
+  return result;
+}
+
+}  // namespace
+
+std::string job_folder(std::int64_t job, Timestamp submitted) {
+  return fmt::format("{}-{:x}", job, std::llround(unix_seconds(submitted) * 1e6));
+}
+
+bool is_job_folder(std::string_view name) {
+  return name.find('-') != std::string_view::npos &&
+         name.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
+}
+
+std::vector<std::string> environment_of(const Order& order) {
+  std::vector<std::string> entries;
+  entries.reserve(order.execution.environment.size());
+  for (const auto& [name, value] : order.execution.environment)
+    entries.push_back(fmt::format("{}={}", name, value));
+  return entries;
+}
+
+std::vector<model::Variable> sweep_values(const model::Task& task, std::string_view copy) {
+  std::vector<model::Variable> values(task.sweep.size());
+  std::size_t rest = copy_number(copy, task);
+  for (std::size_t at = task.sweep.size(); at-- > 0;) {
+    const model::Parameter& parameter = task.sweep[at];
+    values[at] = {parameter.name, parameter.values[rest % parameter.values.size()]};
+    rest /= parameter.values.size();
+  }
+  return values;
+}
+
+void fill_order(Order& order, const model::Job& job, const model::Task& task) {
+  const std::size_t copy = copy_number(order.task, task);
+  order.staged = !task.execution.reads.empty() || !task.execution.writes.empty();
+  order.directory = job.directory;
+  order.command = task.command;
+  order.execution = task.execution;
+  std::vector<model::Variable>& environment = order.execution.environment;
+  const auto set = [&](const char* name, const auto& value) {
+    environment.push_back({name, fmt::format("{}", value)});
+  };
+  set("BLOMERS_JOB", job.name);
+  set("BLOMERS_TASK", task.name);
+  set("BLOMERS_INDEX", copy);
+  set("BLOMERS_CORES", order.cores);
+  set("BLOMERS_NODE", order.nodes.front());
+  set("BLOMERS_NODES", fmt::format("{}", fmt::join(order.nodes, " ")));
+  set("BLOMERS_FAILED", order.failed_tasks);
+  set("BLOMERS_TRY", order.earlier_tries + 1);
+  if (task.division) {
+    const std::vector<std::int64_t> sizes = model::chunk_sizes(*task.division);
+    set("BLOMERS_FIRST",
+        std::accumulate(sizes.begin(),
+                        sizes.begin() + static_cast<std::ptrdiff_t>(std::min(copy, sizes.size())),
+                        std::int64_t{0}));
+    set("BLOMERS_UNITS", sizes.at(copy));
+  }
+  for (model::Variable& value : sweep_values(task, order.task)) environment.push_back(std::move(value));
+  for (model::File& file : order.execution.reads) file.path = with_values(file.path, environment);
+  for (model::File& file : order.execution.writes) file.path = with_values(file.path, environment);
+}
+
+}  // namespace blomers::orders

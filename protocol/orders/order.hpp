@@ -1,0 +1,50 @@
+// All that a dispatcher needs to make one attempt at a task.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "planner/model/job.hpp"
+
+namespace blomers::orders {
+
+struct Order {
+  std::int64_t job = 0;
+  std::int64_t attempt = 0;  ///< counts through the scheduler's attempts, from 1
+  std::string folder;        ///< names the job among those of all schedulers
+  std::string step;          ///< ".pre" or ".post" for the task's scripts, else empty
+  std::string task;
+  int earlier_tries = 0;
+  int failed_tasks = 0;            ///< of its job, so far
+  std::vector<std::string> nodes;  ///< the command runs on the first
+  bool local = false;              ///< whether that node is the dispatcher's own machine
+  int cores = 1;
+  Bytes memory;
+  std::string directory;  ///< the job's
+  std::string command;
+  model::Execution execution;  ///< with the whole environment, and sweep values put into its paths
+  bool staged = false;         ///< whether the task names files, and so works on copies on other nodes
+
+  bool repeated = false;  ///< it may have been started already
+  Seconds age{0};         ///< since it was first given
+  bool stop = false;
+
+  /// What the names of its record and its logs start with, within a spool.
+  std::string stem() const { return folder + "/" + std::to_string(attempt) + step; }
+};
+
+/// "12-65a1f0c3b2e10", from a job's ID and the moment of its submission.
+std::string job_folder(std::int64_t job, Timestamp submitted);
+bool is_job_folder(std::string_view name);
+
+/// Its variables, each as "NAME=value".
+std::vector<std::string> environment_of(const Order& order);
+
+/// The values of one copy of a sweep, which is named as in a plan.
+std::vector<model::Variable> sweep_values(const model::Task& task, std::string_view copy);
+
+/// Gives `order`, whose task, tries, nodes and cores are set, its command and all that goes with it.
+void fill_order(Order& order, const model::Job& job, const model::Task& task);
+
+}  // namespace blomers::orders

@@ -1,0 +1,80 @@
+#include "protocol/orders/status.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "core/text.hpp"
+
+namespace blomers::orders {
+namespace {
+
+constexpr std::array<std::string_view, 9> outcome_names{
+    "running", "exited", "time_limit", "memory_limit", "stopped", "error", "unreachable", "lost", "unknown"};
+
+std::string_view take_word(std::string_view& rest) {
+  const std::string_view word = rest.substr(0, rest.find(' '));
+  rest.remove_prefix(std::min(rest.size(), word.size() + 1));
+  return word;
+}
+
+std::string seconds_word(const std::optional<Seconds>& span) {
+  return span ? fmt::format("{:.6f}", span->count()) : "-";
+}
+
+}  // namespace
+
+std::string_view name_of(Outcome outcome) {
+  return outcome_names[static_cast<std::size_t>(outcome)];
+}
+
+std::optional<Outcome> parse_outcome(std::string_view name) {
+  const auto* const found = std::ranges::find(outcome_names, name);
+  if (found == outcome_names.end()) return std::nullopt;
+  return static_cast<Outcome>(found - outcome_names.begin());
+}
+
+std::string describe(const Status& status) {
+  constexpr std::array<std::string_view, outcome_names.size()> phrases{"is running",
+                                                                       "exited",
+                                                                       "ran out of time",
+                                                                       "ran out of memory",
+                                                                       "was stopped",
+                                                                       "could not be run",
+                                                                       "could not reach its node",
+                                                                       "was lost",
+                                                                       "has an unknown outcome"};
+  std::string text(phrases[static_cast<std::size_t>(status.outcome)]);
+  if (status.outcome == Outcome::exited && status.exit) text += fmt::format(" with status {}", *status.exit);
+  return status.message.empty() ? text : text + ": " + printable(status.message);
+}
+
+std::string status_line(const Status& status) {
+  return fmt::format("{} {} {} {} {} {} {}", name_of(status.outcome),
+                     status.started ? seconds_word(status.started->time_since_epoch()) : "-",
+                     seconds_word(status.real), seconds_word(status.cpu),
+                     status.memory ? std::to_string(status.memory->count) : "-",
+                     status.exit ? std::to_string(*status.exit) : "-", printable(status.message));
+}
+
+std::optional<Status> parse_status_line(std::string_view line) {
+  const std::optional<Outcome> outcome = parse_outcome(take_word(line));
+  std::array<std::optional<double>, 5> numbers;
+  for (std::optional<double>& number : numbers) {
+    const std::string_view word = take_word(line);
+    number = parse_number<double>(word);
+    if (number ? *number < 0 || *number > 1e18 : word != "-") return std::nullopt;
+  }
+  const auto& [started, real, cpu, memory, exit] = numbers;
+  if (!outcome || exit > 255) return std::nullopt;
+  Status status{.outcome = *outcome, .message = std::string(trim(line))};
+  if (started) status.started = from_unix_seconds(*started);
+  if (real) status.real = Seconds{*real};
+  if (cpu) status.cpu = Seconds{*cpu};
+  if (memory) status.memory = Bytes{static_cast<std::int64_t>(*memory)};
+  if (exit) status.exit = static_cast<int>(*exit);
+  return status;
+}
+
+}  // namespace blomers::orders

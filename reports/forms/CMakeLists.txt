@@ -1,0 +1,1 @@
+blomers_library(report_forms PUBLIC blomers::reports)

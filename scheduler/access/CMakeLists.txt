@@ -1,0 +1,1 @@
+blomers_library(access PUBLIC blomers::scheduler_db)

@@ -1,0 +1,48 @@
+// The methods that let people and machines in, and put them out: tokens, invitations and certificates.
+#pragma once
+
+#include <functional>
+
+#include "db/scheduler/ledger.hpp"
+#include "scheduler/access/authority.hpp"
+#include "scheduler/access/gatekeeper.hpp"
+#include "wire/methods.hpp"
+
+namespace blomers::service {
+
+class AccessMethods {
+ public:
+  /// Each is given the fingerprint of a certificate's key.
+  struct Events {
+    std::function<void(const std::string&)> joined;
+    std::function<void(const std::string&)> revoked;
+  };
+
+  AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database, Ledger& ledger,
+                const Authority& authority, Gatekeeper& gatekeeper, Events events);
+
+  /// Revokes the grant with this digest for good, and then answers `call`.
+  void revoke(const wire::Call& call, const std::string& action, const std::string& digest);
+
+ private:
+  void create_token(const wire::Call& call);
+  void create_invitation(const wire::Call& call);
+  void create_ticket(const wire::Call& call, const std::string& action, db::Grant grant);
+  void list(const wire::Call& call);
+  void revoke_by_id(const wire::Call& call);
+  void join(const wire::Call& call);
+  void renew(const wire::Call& call);
+  void send_certificate(const wire::Call& call, const db::Grant& grant, const std::string& public_key);
+  void list_audit(const wire::Call& call);
+  Json describe(const db::Grant& grant) const;
+
+  const Clock& clock_;
+  db::GrantStore store_;
+  db::AuditLog audit_;
+  Ledger& ledger_;
+  const Authority& authority_;
+  Gatekeeper& gatekeeper_;
+  Events events_;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,49 @@
+// Examines the pool and the plan at intervals, keeps the alerts, and answers alerts.* for them.
+#pragma once
+
+#include <functional>
+
+#include "db/alerts/alert_store.hpp"
+#include "scheduler/alerts/detection/board.hpp"
+#include "scheduler/alerts/detection/examiner.hpp"
+#include "scheduler/queue/planning.hpp"
+#include "wire/methods.hpp"
+
+namespace blomers::service {
+
+class Alerting {
+ public:
+  /// Is told of each alert that begins, grows worse or ends. It must not block.
+  using Outlet = std::function<void(const alerts::Alert&, const alerts::Settings&)>;
+
+  Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
+           Ledger& ledger, pool::LivePool& pool, Planning& planning, alerts::Settings settings);
+
+  void configure(alerts::Settings settings);
+  void set_outlet(Outlet outlet) { outlet_ = std::move(outlet); }
+
+ private:
+  void examine();
+  void update_board();
+  void announce(const alerts::Alert& alert) const;
+  void test(const wire::Call& call) const;
+  void list(const wire::Call& call) const;
+  void silence(const wire::Call& call);
+  void unsilence(const wire::Call& call);
+  void load_silences();
+
+  const Clock& clock_;
+  db::AlertStore store_;
+  Ledger& ledger_;
+  pool::LivePool& pool_;
+  Planning& planning_;
+  alerts::Settings settings_;
+  alerts::Examiner examiner_;
+  alerts::Board board_;
+  std::vector<alerts::Symptom> symptoms_;
+  std::vector<alerts::Silence> silences_;
+  Outlet outlet_;
+  wire::Timer timer_;
+};
+
+}  // namespace blomers::service

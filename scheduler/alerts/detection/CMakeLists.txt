@@ -1,0 +1,1 @@
+blomers_library(alert_detection PUBLIC blomers::net blomers::settings)

@@ -1,0 +1,26 @@
+#include "scheduler/alerts/detection/alert.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+
+namespace blomers::alerts {
+
+std::string group_of(const Symptom& symptom) {
+  return symptom.site.empty() ? fmt::format("({}s)", name_of(symptom.subject.kind)) : symptom.site;
+}
+
+bool Silence::covers(const Symptom& symptom) const {
+  const auto matches = [](const std::string& pattern, const std::string& name) {
+    return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
+  };
+  return matches(rule, symptom.rule) &&
+         (matches(subject, symptom.subject.name) || matches(subject, group_of(symptom)));
+}
+
+std::string headline(const Alert& alert) {
+  if (alert.ended)
+    return fmt::format("resolved after {}: {}", format_duration(*alert.ended - alert.since), alert.message);
+  return fmt::format("{}: {}", name_of(alert.severity), alert.message);
+}
+
+}  // namespace blomers::alerts

@@ -1,0 +1,44 @@
+// Notices when a node's metrics, taken together, are far from what it has shown so far.
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "scheduler/alerts/detection/normal_behaviour.hpp"
+#include "scheduler/alerts/detection/readings.hpp"
+
+namespace blomers::alerts {
+
+struct Anomaly {
+  double distance = 0;
+  double limit = 0;
+  Metric metric = Metric::cpu_used;  ///< the one that is furthest out by itself
+};
+
+/// Readings are averaged over five minutes. Each such mean is judged first, and only then learned from.
+class AnomalyDetector {
+ public:
+  /// Gives an anomaly at the reading that ends an unusual five minutes.
+  std::optional<Anomaly> add(const NodeReading& reading, Instant now, double margin);
+
+ private:
+  struct Track {
+    Metric metric;
+    double sum = 0;
+    int count = 0;
+    double level = 0;
+    double hourly_mean = 0;
+    double hourly_spread = 0;
+  };
+
+  /// Ends a period, and gives each metric's level, hourly mean and hourly spread.
+  std::vector<double> take_features();
+  void start(const NodeReading& reading);
+
+  std::vector<Track> tracks_;
+  std::optional<NormalBehaviour> normal_;
+  std::optional<Instant> period_end_;
+  double largest_of_late_ = 0;
+};
+
+}  // namespace blomers::alerts

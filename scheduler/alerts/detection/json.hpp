@@ -1,0 +1,16 @@
+// Alerts and silences as they are listed, posted and stored.
+#pragma once
+
+#include "core/json_fwd.hpp"
+#include "scheduler/alerts/detection/alert.hpp"
+
+namespace blomers::alerts {
+
+Json to_json(const Alert& alert);
+Json to_json(const Silence& silence);
+
+/// The same, with what a restart needs to carry on with it.
+Json to_stored_json(const Alert& alert);
+Alert from_stored_json(const Json& json);
+
+}  // namespace blomers::alerts

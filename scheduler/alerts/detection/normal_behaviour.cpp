@@ -1,0 +1,69 @@
+#include "scheduler/alerts/detection/normal_behaviour.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blomers::alerts {
+namespace {
+
+/// Where an entry lies in a lower triangle that is packed row by row.
+std::size_t packed(std::size_t row, std::size_t column) {
+  return row * (row + 1) / 2 + column;
+}
+
+}  // namespace
+
+NormalBehaviour::NormalBehaviour(std::vector<double> floors, double memory)
+    : floors_(std::move(floors)),
+      memory_(memory),
+      mean_(floors_.size()),
+      moments_(packed(floors_.size(), 0)) {}
+
+void NormalBehaviour::learn(std::span<const double> sample) {
+  const double weight = 1 / std::min<double>(++samples_, memory_);
+  for (std::size_t row = 0; row < mean_.size(); ++row) {
+    for (std::size_t column = 0; column <= row; ++column) {
+      double& moment = moments_[packed(row, column)];
+      moment =
+          (1 - weight) * (moment + weight * (sample[row] - mean_[row]) * (sample[column] - mean_[column]));
+    }
+  }
+  for (std::size_t row = 0; row < mean_.size(); ++row) mean_[row] += weight * (sample[row] - mean_[row]);
+}
+
+double NormalBehaviour::covariance(std::size_t row, std::size_t column) const {
+  return moments_[packed(row, column)] + (row == column ? floors_[row] * floors_[row] : 0);
+}
+
+/// With the covariance as L L' (Cholesky), the distance is the length of y in L y = sample - mean.
+double NormalBehaviour::distance(std::span<const double> sample) const {
+  std::vector<double> lower(moments_.size());
+  std::vector<double> solved(mean_.size());
+  double square = 0;
+  for (std::size_t row = 0; row < mean_.size(); ++row) {
+    solved[row] = sample[row] - mean_[row];
+    for (std::size_t column = 0; column <= row; ++column) {
+      double rest = covariance(row, column);
+      for (std::size_t at = 0; at < column; ++at) rest -= lower[packed(row, at)] * lower[packed(column, at)];
+      lower[packed(row, column)] = column == row ? std::sqrt(rest) : rest / lower[packed(column, column)];
+      if (column < row) solved[row] -= lower[packed(row, column)] * solved[column];
+    }
+    solved[row] /= lower[packed(row, row)];
+    square += solved[row] * solved[row];
+  }
+  return std::sqrt(square);
+}
+
+double NormalBehaviour::distance_of(std::size_t quantity, double value) const {
+  return std::abs(value - mean_[quantity]) / std::sqrt(covariance(quantity, quantity));
+}
+
+/// Wilson and Hilferty's approximation of the chi-squared quantile.
+double NormalBehaviour::rare_distance() const {
+  constexpr double normal_quantile = 4.265;
+  const auto freedom = static_cast<double>(mean_.size());
+  const double spread = 2 / (9 * freedom);
+  return std::sqrt(freedom * std::pow(1 - spread + normal_quantile * std::sqrt(spread), 3));
+}
+
+}  // namespace blomers::alerts

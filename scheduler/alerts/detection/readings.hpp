@@ -1,0 +1,64 @@
+// What the rules look at: the nodes and the jobs at one moment.
+#pragma once
+
+#include <array>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/clock.hpp"
+
+namespace blomers::alerts {
+
+enum class Unit { share, bytes, rate };
+
+enum class Metric {
+  cpu_used,
+  memory_used,
+  memory_available,
+  storage_used,
+  storage_available,
+  network_receive,
+  network_transmit
+};
+
+struct MetricName {
+  std::string_view name;
+  std::string_view words;
+  Unit unit;
+};
+
+/// In the order of `Metric`.
+constexpr std::array<MetricName, 7> metric_names{{{"cpu.used", "CPU use", Unit::share},
+                                                  {"memory.used", "memory use", Unit::share},
+                                                  {"memory.available", "available memory", Unit::bytes},
+                                                  {"storage.used", "disk use", Unit::share},
+                                                  {"storage.available", "free disk", Unit::bytes},
+                                                  {"network.receive", "incoming traffic", Unit::rate},
+                                                  {"network.transmit", "outgoing traffic", Unit::rate}}};
+
+constexpr const MetricName& name_of(Metric metric) {
+  return metric_names[static_cast<std::size_t>(metric)];
+}
+
+struct NodeReading {
+  std::string name;
+  std::string site;
+  bool silent = false;
+  std::string trouble;  ///< why it is silent, if that is known
+  bool runs_our_tasks = false;
+  std::array<std::optional<double>, metric_names.size()> values;
+
+  std::optional<double>& operator[](Metric metric) { return values[static_cast<std::size_t>(metric)]; }
+  std::optional<double> operator[](Metric metric) const { return values[static_cast<std::size_t>(metric)]; }
+};
+
+/// Of a job that has a deadline.
+struct JobReading {
+  std::string name;
+  Timestamp deadline;
+  std::optional<Timestamp> expected_end;  ///< none if a task fits on no node
+  std::optional<Timestamp> cautious_end;
+};
+
+}  // namespace blomers::alerts

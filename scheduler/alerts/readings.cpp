@@ -1,0 +1,59 @@
+#include "scheduler/alerts/readings.hpp"
+
+#include <set>
+
+namespace blomers::service {
+namespace {
+
+using alerts::Metric;
+
+void read_space(alerts::NodeReading& reading, const pool::SpaceMeasures& space, Metric used,
+                Metric available) {
+  if (space.status != "ok" || !space.available) return;
+  reading[available] = space.available;
+  if (space.total > 0) reading[used] = 1 - *space.available / *space.total;
+}
+
+}  // namespace
+
+std::vector<alerts::NodeReading> node_readings(const pool::Roster& roster, const queue::Schedule& schedule) {
+  std::set<std::string_view> busy;
+  for (const model::PlacedTask& task : schedule.plan.placements) {
+    if (!task.running && task.start > 0) continue;
+    busy.insert(task.node);
+    busy.insert(task.other_nodes.begin(), task.other_nodes.end());
+  }
+  std::vector<alerts::NodeReading> readings;
+  for (const pool::LiveNode* node : roster.nodes()) {
+    if (node->standing != db::Standing::active) continue;
+    alerts::NodeReading& reading =
+        readings.emplace_back(alerts::NodeReading{node->name, node->site, node->unavailable == "stale"});
+    for (const auto& [resource, address] : node->endpoints) {
+      if (reading.silent && reading.trouble.empty() && !roster.is_heard(address))
+        reading.trouble = roster.trouble_with(address);
+    }
+    reading.runs_our_tasks = node->own_use != pool::OwnUse{} || busy.contains(node->name);
+    const pool::Measures& measures = node->measures;
+    if (measures.cpu.status == "ok") reading[Metric::cpu_used] = measures.cpu.used;
+    read_space(reading, measures.memory, Metric::memory_used, Metric::memory_available);
+    read_space(reading, measures.storage, Metric::storage_used, Metric::storage_available);
+    if (measures.network.status != "ok") continue;
+    reading[Metric::network_receive] = measures.network.receive;
+    reading[Metric::network_transmit] = measures.network.transmit;
+  }
+  return readings;
+}
+
+std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule) {
+  const auto stamp = [&](std::optional<double> time) {
+    return time ? std::optional(schedule.plan.origin + Seconds{*time}) : std::nullopt;
+  };
+  std::vector<alerts::JobReading> readings;
+  for (const model::PlannedJob& job : schedule.plan.jobs) {
+    if (job.deadline && (job.end || job.unplaced > 0))
+      readings.push_back({job.name, *stamp(job.deadline), stamp(job.end), stamp(job.cautious_end)});
+  }
+  return readings;
+}
+
+}  // namespace blomers::service

@@ -1,2 +1,0 @@
-blomers_library(community HOT PUBLIC blomers::model)
-blomers_add_all_folders()

@@ -1,1 +1,0 @@
-blomers_library(community_simulator HOT PUBLIC blomers::community)

@@ -1,0 +1,46 @@
+#include "scheduler/execution/own_use.hpp"
+
+#include <algorithm>
+
+#include "reports/summary.hpp"
+
+namespace blomers::service {
+namespace {
+
+constexpr Seconds slice_length{10};
+constexpr Seconds window = reports::RecentWindow::length;
+
+}  // namespace
+
+OwnUseLog::Slice& OwnUseLog::slice_at(const std::string& node, Instant now) {
+  meet(node, now);
+  std::deque<Slice>& slices = slices_[node];
+  return slices.empty() || now - slices.back().from >= slice_length ? slices.emplace_back(Slice{now})
+                                                                    : slices.back();
+}
+
+void OwnUseLog::add_cpu(const std::string& node, Seconds used, Instant now) {
+  slice_at(node, now).cpu += std::max(used, Seconds{0});
+}
+
+void OwnUseLog::note_memory(const std::string& node, Bytes memory, Instant now) {
+  Slice& slice = slice_at(node, now);
+  slice.memory = std::max(slice.memory, memory);
+}
+
+std::map<std::string, pool::OwnUse> OwnUseLog::summarise(Instant now) {
+  std::map<std::string, pool::OwnUse> uses;
+  for (auto& [node, slices] : slices_) {
+    while (!slices.empty() && now - slices.front().from > window + slice_length) slices.pop_front();
+    const Seconds span = std::clamp(now - met_.at(node), Seconds{1}, window);
+    pool::OwnUse& use = uses[node];
+    for (const Slice& slice : slices) {
+      use.cores += slice.cpu / span;
+      use.memory = std::max(use.memory, slice.memory);
+    }
+  }
+  std::erase_if(slices_, [](const auto& entry) { return entry.second.empty(); });
+  return uses;
+}
+
+}  // namespace blomers::service

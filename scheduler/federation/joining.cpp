@@ -1,0 +1,85 @@
+#include "scheduler/federation/joining.hpp"
+
+#include "core/json.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "scheduler/federation/negotiation/message_json.hpp"
+#include "wire/ticket.hpp"
+
+namespace blomers::service {
+
+Joining::Joining(wire::EventLoop& loop, db::SiteStore& store, Passports& passports,
+                 std::function<void(const community::Contact&)> joined)
+    : loop_(loop), store_(store), passports_(passports), joined_(std::move(joined)) {
+  for (const db::PeerRow& peer : store_.peers()) {
+    passports_.add(string_list_member(parse_json(peer.passport), "passport"));
+    joined_(community::contact_from_json(parse_json(peer.contact)));
+  }
+}
+
+void Joining::configure(const CommunitySettings& settings) {
+  attempts_.clear();
+  std::set<std::string> known;  // addresses and IDs
+  for (const db::PeerRow& peer : store_.peers())
+    known.insert({peer.address, community::contact_from_json(parse_json(peer.contact)).id});
+  for (const wire::Endpoint& peer : settings.peers) {
+    if (peer.is_unix()) {
+      add_attempt({peer}, "");
+      continue;
+    }
+    const std::size_t before = attempts_.size();
+    for (const std::string& invitation : settings.invitations) {
+      const std::string pin = wire::Ticket::parse(invitation)->pin;
+      if (!known.contains(pin)) add_attempt({peer, tls::Context::pinned_to(pin)}, invitation);
+    }
+    if (attempts_.size() == before && !known.contains(peer.to_string())) {
+      log::error(
+          "cannot join {}: give --invitation what \"blomers sites invite\" prints there, or name its socket",
+          peer.to_string());
+    }
+  }
+}
+
+void Joining::add_attempt(wire::Target target, std::string invitation) {
+  Attempt& attempt = attempts_.emplace_back();
+  attempt.target = std::move(target);
+  attempt.invitation = std::move(invitation);
+  attempt.retry.emplace(loop_, [this, &attempt] { try_to_join(attempt); });
+  attempt.retry->start(Seconds{0});
+}
+
+void Joining::try_to_join(Attempt& attempt) {
+  const wire::Endpoint& peer = attempt.target.endpoint;
+  const auto try_later = [&attempt, &peer](const std::string& cause, Seconds longest_pause) {
+    if (std::exchange(attempt.cause, cause) != cause)
+      log::warning("cannot join {}: {}", peer.to_string(), cause);
+    attempt.pause = std::min(attempt.pause * 2, longest_pause);
+    attempt.retry->start(attempt.pause);
+  };
+  if (peer.is_unix() && !wire::is_own_users_socket(peer.path))
+    return try_later("no scheduler of this user has its control.sock there", Seconds{3});
+  attempt.errand.emplace(loop_, attempt.target, "sites.join",
+                         Json{{"invitation", attempt.invitation}, {"public_key", passports_.public_key()}},
+                         [this, &peer, try_later](Json& welcome, const std::optional<wire::RpcError>& error) {
+                           if (error)
+                             return try_later(error->what(),
+                                              Seconds{error->fault() == wire::Fault::unavailable ? 3 : 300});
+                           try {
+                             take_welcome(peer, welcome);
+                           } catch (const Error& fault) {
+                             try_later(fault.what(), Seconds{300});
+                           }
+                         });
+}
+
+void Joining::take_welcome(const wire::Endpoint& peer, const Json& welcome) {
+  community::Contact site = community::contact_from_json(member(welcome, "site"));
+  (peer.is_unix() ? site.socket : site.address) = peer.to_string();
+  passports_.add(string_list_member(welcome, "passport"));
+  store_.save_peer(
+      {peer.to_string(), dump_json(to_json(site)), dump_json({{"passport", member(welcome, "passport")}})});
+  log::info("joined the site {} at {}", in_quotes(site.name), peer.to_string());
+  joined_(site);
+}
+
+}  // namespace blomers::service

@@ -1,0 +1,47 @@
+#include "scheduler/federation/joint_search/joint_search.hpp"
+
+#include "core/error.hpp"
+#include "planner/planner.hpp"
+#include "planner/search/general/objective.hpp"
+#include "planner/verifier/verifier.hpp"
+#include "scheduler/federation/joint_search/packing.hpp"
+#include "scheduler/federation/joint_search/soundness.hpp"
+
+namespace blomers::community {
+
+std::string pack_problem(const model::Problem& problem, const model::Plan* earlier) {
+  return pack(Venture{problem, earlier != nullptr ? *earlier : model::Plan{}});
+}
+
+std::string search_for_other(std::string_view packed_problem, model::Request request) {
+  const Venture venture = unpack_venture(packed_problem);
+  require_sound(venture);
+  request.earlier = venture.earlier.placements.empty() ? nullptr : &venture.earlier;
+  return pack(planner::plan(venture.problem, request));
+}
+
+Choice choose_plan(const model::Problem& problem, model::Plan own,
+                   const std::vector<std::string>& packed_plans) {
+  Choice choice{std::move(own)};
+  if (packed_plans.empty()) return choice;
+  const planner::Instance instance(problem);
+  const planner::Objective objective(instance);
+  for (const std::string& packed : packed_plans) {
+    model::Plan plan;
+    try {
+      plan = unpack_plan(packed);
+    } catch (const InputError&) {
+      continue;  // like a helper that was lost
+    }
+    if (!verifier::verify(problem, plan).empty()) continue;
+    ++choice.valid;
+    if (objective.cost(plan) >= objective.cost(choice.plan)) continue;
+    // A bound cannot be verified, so only our own is published.
+    plan.lower_bound = std::min(choice.plan.lower_bound, plan.makespan);
+    choice.plan = std::move(plan);
+    choice.foreign = true;
+  }
+  return choice;
+}
+
+}  // namespace blomers::community

@@ -1,0 +1,1 @@
+blomers_library(negotiation HOT PUBLIC blomers::model)

@@ -1,0 +1,47 @@
+// The home site's side of its agreements.
+#pragma once
+
+#include <functional>
+#include <map>
+
+#include "scheduler/federation/negotiation/surroundings.hpp"
+
+namespace blomers::community {
+
+class Delegations {
+ public:
+  /// `on_answer` is told when a host has taken a job, or has given it back.
+  Delegations(Surroundings& here, std::function<void(const Agreement&)> on_answer)
+      : here_(here), on_answer_(std::move(on_answer)) {}
+
+  /// Takes up a stored agreement that is not over.
+  void resume(Agreement agreement);
+  /// Holds the job back and proposes it to `host`. False if it cannot be held back.
+  bool propose(JobId job, const Contact& host, const Work& work, std::optional<Timestamp> latest);
+  /// Ends the job here, and at its host as soon as that can be reached. False if nothing was changed.
+  bool recall(JobId job);
+
+  void receive(const Contact& from, const Status& status);
+  void tick();
+  Instant next_due() const;
+
+  /// Null unless the job is away, or may be.
+  const Agreement* find(JobId job) const;
+  std::vector<const Agreement*> open() const;
+  std::size_t count() const { return open_.size(); }
+
+ private:
+  struct Open {
+    Agreement agreement;
+    std::optional<Retry> retry;  ///< while the host owes an answer
+  };
+
+  void ask(Open& open);
+
+  Surroundings& here_;
+  std::function<void(const Agreement&)> on_answer_;
+  std::map<Serial, Open> open_;
+  std::map<JobId, Serial> serials_;
+};
+
+}  // namespace blomers::community

@@ -1,1 +1,0 @@
-blomers_library(foreign PUBLIC blomers::formats)

@@ -1,0 +1,247 @@
+#include "scheduler/nodes/agent_links.hpp"
+
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+
+namespace blomers::pool {
+namespace {
+
+constexpr Seconds sweep_period{0.5};
+
+/// An agent chooses these, and they end up in plans, logs and terminals.
+std::string announced_name(const Json& node, std::string_view key) {
+  return printable(utf8_prefix(optional_member<std::string>(node, key).value_or(""), 200));
+}
+
+std::vector<Offer> offers_in(const Json& listing) {
+  constexpr std::size_t most_nodes = 10'000;
+  constexpr std::size_t most_resources = 32;
+  const Json& nodes = member(listing, "nodes");
+  if (!nodes.is_array() || nodes.size() > most_nodes)
+    throw InputError("it did not list from 0 to 10,000 nodes; is it an agent?");
+  std::vector<Offer> offers;
+  for (const Json& node : nodes) {
+    Offer offer{announced_name(node, "id"), announced_name(node, "name"), announced_name(node, "site"),
+                string_list_member(node, "resources")};
+    if (offer.id.empty() || offer.name.empty() || offer.resources.size() > most_resources)
+      throw InputError("it listed a node that is not valid");
+    if (!offer.resources.empty()) offers.push_back(std::move(offer));
+  }
+  return offers;
+}
+
+std::string enrolled_address(const std::string& key_fingerprint, const std::string& part) {
+  return fmt::format("enrolled:{}/{}", key_fingerprint.substr(0, 16), part);
+}
+
+}  // namespace
+
+AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after)
+    : loop_(loop), clock_(clock), roster_(roster), stale_after_(stale_after), sweep_(loop, [this] {
+        sweep();
+      }) {
+  wire::Terms terms = wire::client_terms(&notifications_);
+  terms.limits = {.values = 4'000'000};  // a history of 100,000 points has 600,000
+  terms_ = std::make_shared<const wire::Terms>(std::move(terms));
+
+  const auto on = [this](const char* name, std::function<void(Agent&, const Json&)> take) {
+    notifications_.add(name, wire::Role::reader, "*", [this, take = std::move(take)](const wire::Call& call) {
+      if (Agent* agent = sender_of(call)) take(*agent, call.params());
+      call.reply_text("{}");
+    });
+  };
+  on("heartbeat", [](Agent&, const Json&) {});
+  on("event", [](Agent&, const Json&) {});
+  on("nodes", [this](Agent& agent, const Json& params) {
+    if (const auto refusal = take_offers(agent, params)) agent.connection.lock()->close(refusal->what());
+  });
+  on("report", [this](Agent& agent, const Json& params) {
+    roster_.take_report(agent.address, announced_name(params, "id"),
+                        required_member<std::string>(params, "resource"), member(params, "report"),
+                        clock_.utc());
+  });
+  sweep_.repeat(sweep_period);
+}
+
+void AgentLinks::dial(const wire::Target& target) {
+  const std::string address = target.endpoint.to_string();
+  const auto [entry, is_new] = agents_.try_emplace(address);
+  if (!is_new) return;
+  Agent& agent = entry->second;
+  agent.address = address;
+  agent.link.emplace(
+      loop_, target, *terms_,
+      wire::Link::Events{.opened = [this, &agent](wire::Connection& opened) { subscribe(agent, opened); },
+                         .down = [this, address](const std::string& cause) { lose(address, cause); }});
+}
+
+void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
+  constexpr std::size_t most_parts = 16;
+  const std::shared_ptr<wire::Connection> connection = call.connection();
+  const wire::Credentials& shown = connection->credentials();
+  if (attachment.copied) return refuse_clone(call, shown, "but is not on the machine that enrolled");
+  const std::string& key = shown.certificate->key_fingerprint;
+  const std::string address = enrolled_address(key, attachment.part);
+  if (by_connection_.contains(connection.get()) ||
+      (!agents_.contains(address) && adopted_from(key).size() >= most_parts)) {
+    throw wire::RpcError(wire::Fault::too_large,
+                         fmt::format("a node has at most {} parts, each on its own connection", most_parts));
+  }
+  Agent& agent = agents_[address];
+  if (const auto earlier = agent.connection.lock(); earlier && earlier->is_open()) {
+    if (agent.instance != attachment.instance) return check_for_twin(call, *earlier);
+    earlier->close("it has dialled again");
+  }
+  conflicts_.erase(shown.address);
+  agent.address = address;
+  agent.owner = key;
+  agent.instance = attachment.instance;
+  connection->change_terms(terms_);
+  connection->on_close([this, address](const std::string& cause) { lose(address, cause); });
+  subscribe(agent, *connection, std::make_shared<const wire::Call>(call));
+}
+
+/// A machine that lost its power leaves a connection that looks open. Only an answer proves a twin.
+void AgentLinks::check_for_twin(const wire::Call& call, wire::Connection& earlier) {
+  const auto on_answer = [this, call, &earlier, shown = call.connection()->credentials()](
+                             Json&, const std::optional<wire::RpcError>& error) {
+    if (!error) return refuse_clone(call, shown, "which is connected from " + earlier.credentials().address);
+    call.fail(wire::Fault::unavailable, "its earlier connection has only now been closed");
+    earlier.close("it has started again");
+  };
+  earlier.call("nodes.list", nullptr, on_answer, std::min(stale_after_, wire::default_call_timeout / 2));
+}
+
+void AgentLinks::refuse_clone(const wire::Call& call, const wire::Credentials& shown,
+                              const std::string& evidence) {
+  const std::string cause =
+      fmt::format("it has the certificate of {}, {}; enrol this clone with \"blomers invite\"",
+                  in_quotes(shown.certificate->name), evidence);
+  note_conflict(shown.address, cause);
+  call.fail(wire::Fault::key_refused, cause);
+}
+
+void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
+                           const std::shared_ptr<const wire::Call>& attaching) {
+  agent.connection = connection.weak_from_this();
+  agent.last_heard = clock_.monotonic();
+  agent.patience = stale_after_;
+  by_connection_[&connection] = &agent;
+  connection.on_close([this, key = &connection](const std::string&) { by_connection_.erase(key); });
+  const auto on_answer = [this, key = &connection, attaching](Json& result,
+                                                              const std::optional<wire::RpcError>& error) {
+    const auto found = by_connection_.find(key);
+    if (found == by_connection_.end()) return;
+    if (error) return key->close(error->what());
+    const std::optional<wire::RpcError> refusal = take_offers(*found->second, result);
+    if (attaching && refusal) {
+      attaching->fail(refusal->fault(), refusal->what());
+      key->finish();
+    } else if (attaching) {
+      attaching->reply_text("{}");
+    } else if (refusal) {
+      key->close(refusal->what());
+    }
+  };
+  connection.call("subscribe", {{"heartbeat", stale_after_.count() / 3}}, on_answer);
+}
+
+std::optional<wire::RpcError> AgentLinks::take_offers(Agent& agent, const Json& listing) {
+  const bool was_heard = roster_.is_heard(agent.address);
+  const auto conflict = [&](wire::Fault fault, const Error& cause) {
+    note_conflict(agent.address, cause.what());
+    return wire::RpcError(fault, cause.what());
+  };
+  try {
+    roster_.hear(agent.address, agent.owner, offers_in(listing));
+  } catch (const InputError& error) {
+    return wire::RpcError(wire::Fault::invalid_params, error.what());
+  } catch (const ForeignNode& error) {
+    return conflict(wire::Fault::id_taken, error);
+  } catch (const Error& error) {
+    return conflict(wire::Fault::forbidden, error);
+  }
+  conflicts_.erase(agent.address);
+  if (!was_heard) log::info("agent {} is up", agent.address);
+  return std::nullopt;
+}
+
+AgentLinks::Agent* AgentLinks::sender_of(const wire::Call& call) {
+  const auto found = by_connection_.find(call.connection().get());
+  if (found == by_connection_.end()) return nullptr;
+  found->second->last_heard = clock_.monotonic();
+  return found->second;
+}
+
+void AgentLinks::lose(const std::string& address, const std::string& cause) {
+  if (!agents_.contains(address)) return;
+  if (roster_.trouble_with(address).empty()) log::warning("agent {} is down: {}", address, cause);
+  roster_.lose(address, cause);
+}
+
+void AgentLinks::note_conflict(const std::string& address, const std::string& cause) {
+  if (!conflicts_.contains(address)) log::warning("agent {} is refused: {}", address, cause);
+  conflicts_[address] = {cause, clock_.monotonic()};
+}
+
+void AgentLinks::drop(const std::string& address) {
+  if (const auto entry = agents_.extract(address)) {
+    if (const auto connection = entry.mapped().connection.lock()) {
+      by_connection_.erase(connection.get());
+      connection->close("it was removed from the pool");
+    }
+  }
+  conflicts_.erase(address);
+  roster_.forget(address);
+}
+
+void AgentLinks::sweep() {
+  constexpr Seconds conflict_memory{60};
+  const Instant now = clock_.monotonic();
+  std::erase_if(conflicts_, [&](const auto& entry) { return now - entry.second.noticed > conflict_memory; });
+  // While we ourselves were held up, as by a paused machine, what agents said lay unread in the sockets.
+  const Seconds held_up = std::max(now - std::exchange(swept_, now) - sweep_period, Seconds{0});
+  std::vector<std::pair<std::shared_ptr<wire::Connection>, Seconds>> silent;
+  for (const auto& [key, agent] : by_connection_) {
+    agent->last_heard = std::min(agent->last_heard + held_up, now);
+    if (now - agent->last_heard > agent->patience)
+      silent.emplace_back(agent->connection.lock(), agent->patience);
+  }
+  for (const auto& [connection, span] : silent) connection->close("silent for " + format_duration(span));
+}
+
+bool AgentLinks::dials(const std::string& address) const {
+  const auto found = agents_.find(address);
+  return found != agents_.end() && found->second.link;
+}
+
+std::set<std::string> AgentLinks::adopted_from(const std::string& key_fingerprint) const {
+  const std::string prefix = enrolled_address(key_fingerprint, "");
+  std::set<std::string> addresses;
+  for (auto at = agents_.lower_bound(prefix); at != agents_.end() && at->first.starts_with(prefix); ++at)
+    addresses.insert(at->first);
+  return addresses;
+}
+
+std::shared_ptr<wire::Connection> AgentLinks::connection(const std::string& address) const {
+  const auto found = agents_.find(address);
+  return found != agents_.end() && roster_.is_heard(address) ? found->second.connection.lock() : nullptr;
+}
+
+std::vector<AbsentAgent> AgentLinks::absent() const {
+  std::vector<AbsentAgent> absent;
+  absent.reserve(conflicts_.size());
+  for (const auto& [address, conflict] : conflicts_) absent.push_back({address, conflict.cause, true});
+  for (const auto& [address, agent] : agents_) {
+    if (!agent.link || roster_.is_heard(address) || conflicts_.contains(address) ||
+        !roster_.nodes_of(address).empty())
+      continue;
+    const std::string trouble = roster_.trouble_with(address);
+    absent.push_back({address, trouble.empty() ? "connecting" : trouble});
+  }
+  return absent;
+}
+
+}  // namespace blomers::pool

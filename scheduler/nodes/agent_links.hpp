@@ -1,0 +1,89 @@
+// The connections to all agents, on one thread: dials or adopts them, subscribes, and notices silence.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/nodes/roster.hpp"
+#include "wire/link.hpp"
+
+namespace blomers::pool {
+
+/// An agent that speaks for no node.
+struct AbsentAgent {
+  std::string address;
+  std::string cause;
+  bool conflict = false;  ///< it claims another agent's node; otherwise it has never answered
+};
+
+/// What an enrolled agent says of itself when it dials.
+struct Attachment {
+  std::string part;      ///< tells apart the processes of one machine
+  std::string instance;  ///< tells a process that dials again from its twin on a clone
+  bool copied = false;   ///< it has found that it is not on the machine that enrolled
+};
+
+class AgentLinks {
+ public:
+  AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after);
+
+  /// Applies to subscriptions from now on.
+  void set_stale_after(Seconds span) { stale_after_ = span; }
+
+  /// Keeps a link to the agent, by its address in the network map. Nothing happens if it has one.
+  void dial(const wire::Target& target);
+  /// Takes over the connection on which an enrolled agent made `call`, and answers that once the
+  /// agent's nodes are in the roster, or with the reason why not.
+  void adopt(const wire::Call& call, const Attachment& attachment);
+  /// Hangs up, and takes the agent's nodes out of the roster.
+  void drop(const std::string& address);
+
+  bool dials(const std::string& address) const;
+  /// The addresses of the agents that have dialled in with this key.
+  std::set<std::string> adopted_from(const std::string& key_fingerprint) const;
+  /// Null unless the agent is heard.
+  std::shared_ptr<wire::Connection> connection(const std::string& address) const;
+  std::vector<AbsentAgent> absent() const;
+
+ private:
+  struct Agent {
+    std::string address;
+    std::string owner;
+    std::string instance;
+    std::optional<wire::Link> link;  ///< unless it dials us
+    std::weak_ptr<wire::Connection> connection;
+    Instant last_heard;
+    Seconds patience{0};
+  };
+  struct Conflict {
+    std::string cause;
+    Instant noticed;
+  };
+
+  void check_for_twin(const wire::Call& call, wire::Connection& earlier);
+  void refuse_clone(const wire::Call& call, const wire::Credentials& shown, const std::string& evidence);
+  void subscribe(Agent& agent, wire::Connection& connection,
+                 const std::shared_ptr<const wire::Call>& attaching = nullptr);
+  std::optional<wire::RpcError> take_offers(Agent& agent, const Json& listing);
+  Agent* sender_of(const wire::Call& call);
+  void lose(const std::string& address, const std::string& cause);
+  void note_conflict(const std::string& address, const std::string& cause);
+  void sweep();
+
+  wire::EventLoop& loop_;
+  const Clock& clock_;
+  Roster& roster_;
+  Seconds stale_after_;
+  wire::Methods notifications_;
+  std::shared_ptr<const wire::Terms> terms_;
+  std::map<std::string, Agent> agents_;
+  std::unordered_map<const wire::Connection*, Agent*> by_connection_;
+  std::map<std::string, Conflict> conflicts_;
+  Instant swept_ = clock_.monotonic();
+  wire::Timer sweep_;
+};
+
+}  // namespace blomers::pool

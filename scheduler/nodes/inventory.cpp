@@ -1,0 +1,27 @@
+#include "scheduler/nodes/inventory.hpp"
+
+#include <algorithm>
+
+namespace blomers::pool {
+
+Inventory::Inventory(std::vector<Package> packages, VersionRules rules) : rules_(rules) {
+  std::ranges::stable_sort(packages, {}, &Package::name);
+  starts_.reserve(packages.size());
+  for (const Package& package : packages) {
+    starts_.push_back(static_cast<std::uint32_t>(text_.size()));
+    for (const std::string_view part : {package.name, package.version})
+      text_.append(part.substr(0, part.find('\0'))) += '\0';
+  }
+  text_.shrink_to_fit();
+}
+
+std::vector<std::string_view> Inventory::versions_of(std::string_view name) const {
+  const auto text_at = [this](std::size_t start) { return std::string_view(text_.c_str() + start); };
+  std::vector<std::string_view> versions;
+  for (const std::uint32_t start : std::ranges::equal_range(starts_, name, {}, text_at)) {
+    versions.push_back(text_at(start + name.size() + 1));
+  }
+  return versions;
+}
+
+}  // namespace blomers::pool

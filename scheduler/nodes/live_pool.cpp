@@ -1,0 +1,180 @@
+#include "scheduler/nodes/live_pool.hpp"
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "core/log.hpp"
+
+namespace blomers::pool {
+namespace {
+
+bool has_software(const LiveNode& node, const NodeFilter& filter) {
+  const Inventory* inventory = node.measures.software.inventory.get();
+  return inventory != nullptr &&
+         std::ranges::any_of(inventory->versions_of(filter.software), [&](std::string_view version) {
+           return filter.versions.admits(version, inventory->rules());
+         });
+}
+
+std::string trouble_of(const LiveNode& node, const Roster& roster) {
+  if (node.unavailable == "unmeasured") return "its processors and their use are not measured";
+  for (const auto& [resource, address] : node.endpoints) {
+    if (roster.is_heard(address)) continue;
+    const std::string trouble = roster.trouble_with(address);
+    return trouble.empty() ? "not heard since the scheduler started" : trouble;
+  }
+  return node.unavailable == "stale" ? "its agent cannot read its processors or memory" : "";
+}
+
+}  // namespace
+
+LivePool::LivePool(wire::EventLoop& loop, const Clock& clock, db::NetworkMap& map, Seconds stale_after,
+                   std::function<void(Change)> on_capacity_change)
+    : map_(map),
+      on_capacity_change_(std::move(on_capacity_change)),
+      save_(loop, [this] { save_changes(); }),
+      roster_(map.nodes(), {.capacity_changed = [this](Change change) { capacity_changed(change); },
+                            .map_changed =
+                                [this](const db::MappedNode& node) {
+                                  unsaved_[node.id] = node;
+                                  if (!save_.pending()) save_.start(Seconds{0.2});
+                                }}),
+      links_(loop, clock, roster_, stale_after) {}
+
+LivePool::~LivePool() {
+  save_changes();
+}
+
+void LivePool::capacity_changed(Change change) {
+  snapshot_.reset();
+  on_capacity_change_(change);
+  if (change != Change::membership) return;
+  for (const auto& observer : observers_) observer();
+}
+
+void LivePool::save_changes() {
+  if (unsaved_.empty()) return;
+  std::vector<db::MappedNode> nodes;
+  nodes.reserve(unsaved_.size());
+  for (const auto& [id, node] : unsaved_) nodes.push_back(node);
+  try {
+    map_.save(nodes);
+    unsaved_.clear();
+  } catch (const Error& error) {
+    log::warning("the network map is not saved yet: {}", error.what());
+    save_.start(Seconds{30});
+  }
+}
+
+void LivePool::set_file(std::shared_ptr<const model::PoolFile> file) {
+  file_ = std::move(file);
+  entries_.clear();
+  if (file_) {
+    for (const model::NodeEntry& entry : file_->nodes) entries_[entry.name] = &entry;
+  }
+  for (const LiveNode* node : roster_.nodes()) node->listing.clear();
+  capacity_changed(Change::membership);
+}
+
+std::optional<double> LivePool::stated_speed(std::string_view node) const {
+  const auto entry = entries_.find(node);
+  return entry != entries_.end() ? entry->second->speed : std::nullopt;
+}
+
+void LivePool::set_ceiling(double ceiling) {
+  if (std::exchange(ceiling_, ceiling) != ceiling) set_file(file_);
+}
+
+void LivePool::set_outlook(const std::string& id, std::shared_ptr<const outlook::Outlook> outlook) {
+  outlooks_.erase(id);
+  if (outlook) outlooks_.emplace(id, std::move(outlook));
+}
+
+void LivePool::set_learner(runtimes::Learner learner) {
+  learner_ = std::move(learner);
+  learned_.reset();
+  set_file(file_);
+}
+
+void LivePool::learn(const runtimes::Run& run) {
+  learner_.learn(run);
+  learned_.reset();
+  snapshot_.reset();
+  if (const LiveNode* node = roster_.find(run.node)) node->listing.clear();
+}
+
+std::shared_ptr<const Snapshot> LivePool::snapshot() {
+  if (snapshot_) return snapshot_;
+  if (!learned_) learned_ = std::make_shared<const runtimes::Learner>(learner_);
+  Snapshot made{roster_.snapshot(), file_, learned_, ceiling_};
+  for (const auto& [id, outlook] : outlooks_) {
+    const LiveNode* node = roster_.find(id);
+    if (node == nullptr || !node->capacity) continue;
+    // Where our tasks and others' crowd each other now, the plan must see how slowly ours really run.
+    const double load = node->capacity->busy_cores + node->own_use.cores;
+    if (node->own_use.cores > 0.1 && node->capacity->busy_cores > 0 &&
+        load > 0.95 * node->capacity->total.cores)
+      continue;
+    std::ranges::lower_bound(made.nodes, node->name, {}, &NodeSnapshot::name)->outlook = outlook;
+  }
+  return snapshot_ = std::make_shared<const Snapshot>(std::move(made));
+}
+
+const std::string& LivePool::listing_of(const LiveNode& node) const {
+  if (!node.listing.empty()) return node.listing;
+  Snapshot alone{{{node.name, node.site, node.capacity.value_or(Capacity{.total = {.cores = 1}}), nullptr,
+                   node.unavailable}}};
+  if (const auto entry = entries_.find(node.name); entry != entries_.end()) {
+    alone.file = std::make_shared<const model::PoolFile>(model::PoolFile{.nodes = {*entry->second}});
+  }
+  alone.ceiling = ceiling_;
+  model::Node planned = make_pool(alone, {}).nodes.front();
+  if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
+
+  Json json = to_json(node.measures, [&](const std::string& resource) {
+    const auto endpoint = node.endpoints.find(resource);
+    return endpoint != node.endpoints.end() && roster_.is_heard(endpoint->second);
+  });
+  json["id"] = node.id;
+  json["name"] = node.name;
+  json["site"] = planned.site;
+  json["status"] =
+      planned.unavailable.empty() || planned.unavailable == "unmeasured" ? "ok" : planned.unavailable;
+  json["endpoints"] = node.endpoints;
+  if (node.seen) json["seen"] = unix_seconds(*node.seen);
+  if (const std::string trouble = trouble_of(node, roster_); !trouble.empty()) json["error"] = trouble;
+  if (planned.unavailable.empty()) {
+    const model::Sizes sizes = model::offered(planned);
+    json["offered"] = {{"cores", sizes.cores},
+                       {"memory_bytes", sizes.memory.count},
+                       {"disk_bytes", sizes.disk.count},
+                       {"speed", planned.speed}};
+  }
+  return node.listing = dump_json(json);
+}
+
+std::string LivePool::listing(const NodeFilter& filter) {
+  std::vector<const LiveNode*> nodes =
+      filter.name.empty() ? roster_.nodes() : std::vector{roster_.find(filter.name)};
+  std::erase_if(nodes, [&](const LiveNode* node) {
+    if (node == nullptr || (!filter.software.empty() && !has_software(*node, filter))) return true;
+    if (filter.site.empty()) return false;
+    const auto entry = entries_.find(node->name);
+    return filter.site != (entry != entries_.end() ? entry->second->site.value_or(node->site) : node->site);
+  });
+  std::string text = R"({"nodes":[)";
+  text.reserve(nodes.size() * 800);
+  for (const LiveNode* node : nodes) text.append(listing_of(*node)) += ',';
+  if (filter.name.empty() && filter.site.empty() && filter.software.empty()) {
+    for (const AbsentAgent& agent : links_.absent()) {
+      text += dump_json({{"name", agent.address},
+                         {"status", agent.conflict ? "conflict" : "unreachable"},
+                         {"error", agent.cause}}) +
+              ',';
+    }
+  }
+  if (text.back() == ',') text.pop_back();
+  return text += "]}";
+}
+
+}  // namespace blomers::pool

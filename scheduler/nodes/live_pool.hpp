@@ -1,0 +1,72 @@
+// The pool as it is now: the roster, fed by the agents' links and kept in the network map.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <memory>
+#include <string>
+
+#include "scheduler/nodes/agent_links.hpp"
+
+namespace blomers::pool {
+
+/// Empty members let every node through.
+struct NodeFilter {
+  std::string name;
+  std::string site;
+  std::string software;
+  VersionRange versions;
+};
+
+class LivePool {
+ public:
+  /// Starts from the stored nodes, all stale, and dials no one yet.
+  LivePool(wire::EventLoop& loop, const Clock& clock, db::NetworkMap& map, Seconds stale_after,
+           std::function<void(Change)> on_capacity_change);
+  ~LivePool();
+
+  Roster& roster() { return roster_; }
+  AgentLinks& links() { return links_; }
+
+  void set_file(std::shared_ptr<const model::PoolFile> file);
+  /// The speed that the file gives a node, which overrides what is learned.
+  std::optional<double> stated_speed(std::string_view node) const;
+  void set_ceiling(double ceiling);
+  /// By node ID; null takes it away. Plans see it from the next change on, or after `replan`.
+  void set_outlook(const std::string& id, std::shared_ptr<const outlook::Outlook> outlook);
+  bool has_outlooks() const { return !outlooks_.empty(); }
+  const runtimes::Learner& learner() const { return learner_; }
+  void set_learner(runtimes::Learner learner);
+  void learn(const runtimes::Run& run);
+  void replan() { capacity_changed(Change::drift); }
+  /// Calls back when a node has come, gone, or begun or ceased to take work.
+  void observe_members(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
+
+  /// Cheap while nothing changes.
+  std::shared_ptr<const Snapshot> snapshot();
+
+  /// The result of nodes.list, as JSON text.
+  std::string listing(const NodeFilter& filter);
+
+ private:
+  void capacity_changed(Change change);
+  void save_changes();
+  const std::string& listing_of(const LiveNode& node) const;
+
+  db::NetworkMap& map_;
+  std::function<void(Change)> on_capacity_change_;
+  std::shared_ptr<const model::PoolFile> file_;
+  std::map<std::string, const model::NodeEntry*, std::less<>> entries_;
+  std::map<std::string, std::shared_ptr<const outlook::Outlook>> outlooks_;
+  runtimes::Learner learner_;
+  double ceiling_ = 1;
+  std::vector<std::function<void()>> observers_;
+  std::shared_ptr<const runtimes::Learner> learned_;  ///< a copy for snapshots; null once it is behind
+  std::shared_ptr<const Snapshot> snapshot_;
+  std::map<std::string, db::MappedNode> unsaved_;  ///< what agents announced, which they would announce again
+  wire::Timer save_;
+  Roster roster_;
+  AgentLinks links_;
+};
+
+}  // namespace blomers::pool

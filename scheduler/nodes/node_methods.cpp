@@ -1,0 +1,197 @@
+#include "scheduler/nodes/node_methods.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "scheduler/nodes/agent_relay.hpp"
+
+namespace blomers::service {
+namespace {
+
+std::set<std::string> addresses_of(const pool::LiveNode& node) {
+  std::set<std::string> addresses;
+  for (const auto& [resource, address] : node.endpoints) addresses.insert(address);
+  return addresses;
+}
+
+}  // namespace
+
+NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& ledger, pool::LivePool& pool,
+                         const Gatekeeper& gatekeeper, AccessMethods& access)
+    : map_(map), ledger_(ledger), pool_(pool), gatekeeper_(gatekeeper), access_(access) {
+  using enum wire::Role;
+  methods.add("nodes.list", reader, "name site software", std::bind_front(&NodeMethods::list, this));
+  methods.add("nodes.call", reader, "node method params", std::bind_front(&NodeMethods::forward, this));
+  methods.add("nodes.add", admin, "agent", std::bind_front(&NodeMethods::add, this));
+  methods.add("nodes.remove", admin, "node", std::bind_front(&NodeMethods::remove, this));
+  methods.add("nodes.drain", admin, "node",
+              [this](const wire::Call& call) { set_standing(call, "nodes.drain", db::Standing::drained); });
+  methods.add("nodes.resume", admin, "node",
+              [this](const wire::Call& call) { set_standing(call, "nodes.resume", db::Standing::active); });
+  methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
+  methods.add("pool.attach", stranger, "part instance copied", std::bind_front(&NodeMethods::attach, this));
+  pool.roster().on_report(std::bind_front(&NodeMethods::prepare_listing, this));
+}
+
+void NodeMethods::list(const wire::Call& call) {
+  const auto text = [&](std::string_view key) {
+    return optional_member<std::string>(call.params(), key).value_or("");
+  };
+  const std::string software(trim(text("software")));
+  const std::size_t name_end = std::min(software.find_first_of(" <>=!"), software.size());
+  constexpr int a_minute_of_a_large_pools_reports = 250'000;
+  if (text("name").empty()) listings_to_prepare_ = a_minute_of_a_large_pools_reports;
+  call.reply_text(pool_.listing(
+      {text("name"), text("site"), software.substr(0, name_end), VersionRange(software.substr(name_end))}));
+}
+
+/// While someone watches the pool, each entry is written as its report comes. To write thousands at the next
+/// request would hold up every other client.
+void NodeMethods::prepare_listing(const pool::LiveNode& node) {
+  if (listings_to_prepare_ == 0) return;
+  --listings_to_prepare_;
+  pool_.listing({.name = node.id});
+}
+
+void NodeMethods::forward(const wire::Call& call) {
+  const pool::LiveNode& node = node_named_in(call);
+  const auto method = required_member<std::string>(call.params(), "method");
+  Json params = member(call.params(), "params");
+  if (!params.is_null() && !params.is_object()) refuse_member("params", "an object");
+  const bool about_the_node =
+      std::ranges::count(split("snapshot statistics series.list history events forecast"), method) > 0;
+  if (about_the_node) params["node"] = node.id;
+  if (!about_the_node && method != "settings.get" && method != "settings.set") {
+    throw InputError(in_quotes(method) + " is not a method that is passed on to agents");
+  }
+
+  std::vector<std::shared_ptr<wire::Connection>> agents;
+  for (const std::string& address : addresses_of(node)) {
+    if (auto connection = pool_.links().connection(address)) agents.push_back(std::move(connection));
+  }
+  if (agents.empty())
+    throw wire::RpcError(wire::Fault::unavailable,
+                         fmt::format("the agent of {} is not answering", in_quotes(node.name)));
+  if (method != "settings.set") return relay(call, agents, method, params);
+  if (call.caller().role != wire::Role::admin)
+    throw wire::RpcError(wire::Fault::forbidden, "changing a node's settings needs the role admin");
+  const auto subject = [name = node.name, params] {
+    return fmt::format("{} {}", name, utf8_prefix(dump_json(member(params, "settings")), 1000));
+  };
+  ledger_.commit(call, "settings.set", subject, [=] { relay(call, agents, method, params); });
+}
+
+void NodeMethods::add(const wire::Call& call) {
+  const wire::Endpoint endpoint =
+      wire::Endpoint::parse(required_member<std::string>(call.params(), "agent"), wire::agent_port);
+  const auto write = [this, endpoint] {
+    map_.add_agent(endpoint.to_string());
+    return endpoint.to_string();
+  };
+  ledger_.commit(call, "nodes.add", write, [this, call, endpoint] {
+    restore_removed(pool_.roster().nodes_of(endpoint.to_string()));
+    pool_.links().dial({endpoint});
+    call.reply_text("{}");
+  });
+}
+
+void NodeMethods::remove(const wire::Call& call) {
+  const auto wanted = required_member<std::string>(call.params(), "node");
+  if (pool_.roster().find(wanted) == nullptr && pool_.links().dials(wanted))
+    return remove_agent(call, wanted);
+  const pool::LiveNode& node = node_named_in(call);
+  db::MappedNode removed = node.mapped();
+  removed.standing = db::Standing::removed;
+  // An agent that serves no other node need not be dialled any more.
+  std::set<std::string> idle = addresses_of(node);
+  std::erase_if(idle, [&](const std::string& address) {
+    const auto is_other = [&](const pool::LiveNode* other) {
+      return other != &node && other->standing != db::Standing::removed;
+    };
+    return !pool_.links().dials(address) || std::ranges::any_of(pool_.roster().nodes_of(address), is_other);
+  });
+  const auto write = [this, removed, idle] {
+    map_.save({removed});
+    for (const std::string& address : idle) map_.remove_agent(address);
+    return removed.name;
+  };
+  ledger_.commit(call, "nodes.remove", write, [this, call, id = removed.id, idle] {
+    pool_.roster().set_standing(id, db::Standing::removed);
+    for (const std::string& address : idle) pool_.links().drop(address);
+    call.reply_text("{}");
+  });
+}
+
+void NodeMethods::remove_agent(const wire::Call& call, const std::string& address) {
+  const auto write = [this, address] {
+    map_.remove_agent(address);
+    return address;
+  };
+  ledger_.commit(call, "nodes.remove", write, [this, call, address] {
+    pool_.links().drop(address);
+    call.reply_text("{}");
+  });
+}
+
+void NodeMethods::set_standing(const wire::Call& call, const std::string& action, db::Standing standing) {
+  db::MappedNode node = node_named_in(call).mapped();
+  node.standing = standing;
+  const auto write = [this, node] {
+    map_.save({node});
+    return node.name;
+  };
+  ledger_.commit(call, action, write, [this, call, id = node.id, standing] {
+    pool_.roster().set_standing(id, standing);
+    call.reply_text("{}");
+  });
+}
+
+void NodeMethods::revoke(const wire::Call& call) {
+  const pool::LiveNode& node = node_named_in(call);
+  if (node.owner.empty())
+    throw InputError(in_quotes(node.name) + " did not enrol, so it has no certificate; remove it instead");
+  access_.revoke(call, "nodes.revoke", node.owner);
+}
+
+void NodeMethods::attach(const wire::Call& call) {
+  const std::shared_ptr<wire::Connection> connection = call.connection();
+  const db::Grant* grant = gatekeeper_.certificate_grant(connection->credentials());
+  if (grant == nullptr || grant->role != node_role) {
+    throw wire::RpcError(
+        wire::Fault::forbidden,
+        "this node's certificate is revoked or expired; enrol it again with \"blomers invite\"");
+  }
+  const std::string part = printable(utf8_prefix(required_member<std::string>(call.params(), "part"), 100));
+  pool_.links().adopt(call, {part, required_member<std::string>(call.params(), "instance"),
+                             optional_member<bool>(call.params(), "copied").value_or(false)});
+}
+
+void NodeMethods::welcome(const std::string& key_fingerprint) {
+  restore_removed(pool_.roster().owned_by(key_fingerprint));
+}
+
+void NodeMethods::expel(const std::string& key_fingerprint) {
+  std::set<std::string> addresses = pool_.links().adopted_from(key_fingerprint);
+  for (const pool::LiveNode* node : pool_.roster().owned_by(key_fingerprint))
+    addresses.merge(addresses_of(*node));
+  for (const std::string& address : addresses) pool_.links().drop(address);
+}
+
+void NodeMethods::restore_removed(const std::vector<const pool::LiveNode*>& nodes) {
+  for (const pool::LiveNode* node : nodes) {
+    if (node->standing == db::Standing::removed) pool_.roster().set_standing(node->id, db::Standing::active);
+  }
+}
+
+const pool::LiveNode& NodeMethods::node_named_in(const wire::Call& call) const {
+  const auto wanted = required_member<std::string>(call.params(), "node");
+  if (const pool::LiveNode* node = pool_.roster().find(wanted)) return *node;
+  throw wire::RpcError(wire::Fault::not_found,
+                       fmt::format("there is no node {}; \"blomers nodes\" lists them", in_quotes(wanted)));
+}
+
+}  // namespace blomers::service

@@ -1,0 +1,39 @@
+// The methods "nodes.*", and the door through which enrolled agents come in.
+#pragma once
+
+#include "scheduler/access/access_methods.hpp"
+#include "scheduler/nodes/live_pool.hpp"
+
+namespace blomers::service {
+
+class NodeMethods {
+ public:
+  NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& ledger, pool::LivePool& pool,
+              const Gatekeeper& gatekeeper, AccessMethods& access);
+
+  /// Brings back the removed nodes of an agent that has joined again, and drops those of a revoked one.
+  void welcome(const std::string& key_fingerprint);
+  void expel(const std::string& key_fingerprint);
+
+ private:
+  void list(const wire::Call& call);
+  void prepare_listing(const pool::LiveNode& node);
+  void forward(const wire::Call& call);
+  void add(const wire::Call& call);
+  void remove(const wire::Call& call);
+  void remove_agent(const wire::Call& call, const std::string& address);
+  void set_standing(const wire::Call& call, const std::string& action, db::Standing standing);
+  void revoke(const wire::Call& call);
+  void attach(const wire::Call& call);
+  void restore_removed(const std::vector<const pool::LiveNode*>& nodes);
+  const pool::LiveNode& node_named_in(const wire::Call& call) const;
+
+  db::NetworkMap& map_;
+  Ledger& ledger_;
+  pool::LivePool& pool_;
+  const Gatekeeper& gatekeeper_;
+  AccessMethods& access_;
+  int listings_to_prepare_ = 0;
+};
+
+}  // namespace blomers::service

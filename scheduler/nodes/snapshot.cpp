@@ -1,0 +1,96 @@
+#include "scheduler/nodes/snapshot.hpp"
+
+#include <map>
+#include <set>
+
+#include "scheduler/prediction/capacity/windows.hpp"
+
+namespace blomers::pool {
+namespace {
+
+std::set<std::string> software_named_by(std::span<const model::Job> jobs) {
+  std::set<std::string> names;
+  const auto collect = [&](const std::vector<model::Requirement>& requirements) {
+    for (const model::Requirement& requirement : requirements) {
+      if (requirement.kind == model::Requirement::Kind::software)
+        names.insert(requirement.names.begin(), requirement.names.end());
+    }
+  };
+  for (const model::Job& job : jobs) {
+    for (const model::Task& task : job.tasks) {
+      collect(task.needs);
+      collect(task.prefers);
+    }
+  }
+  return names;
+}
+
+/// Gives equal excerpts of inventories the same pointer.
+class SoftwareExcerpts {
+ public:
+  explicit SoftwareExcerpts(std::set<std::string> names) : names_(std::move(names)) {}
+
+  std::shared_ptr<const model::Software> of(const Inventory* inventory) {
+    if (inventory == nullptr || names_.empty()) return nullptr;
+    model::Software excerpt{.rules = inventory->rules()};
+    for (const std::string& name : names_) {
+      for (const std::string_view version : inventory->versions_of(name))
+        excerpt.versions.emplace(name, version);
+    }
+    auto& shared = known_[{excerpt.rules, excerpt.versions}];
+    if (!shared) shared = std::make_shared<const model::Software>(std::move(excerpt));
+    return shared;
+  }
+
+ private:
+  std::set<std::string> names_;
+  std::map<std::pair<VersionRules, decltype(model::Software::versions)>,
+           std::shared_ptr<const model::Software>>
+      known_;
+};
+
+/// A node on which others will never leave a whole core is planned as one slow core, unless there is a
+/// ceiling.
+void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::optional<Timestamp> origin,
+                      double ceiling) {
+  const double busy = measured.capacity.busy_cores;
+  const model::Sizes present = node.used_by_others;
+  if (origin && measured.outlook) {
+    outlook::lay_out(node, *measured.outlook, {*origin, busy}, ceiling);
+    if (node.total.cores - node.used_by_others.cores > outlook::free_cores(node.total.cores, busy, ceiling))
+      return;
+  } else if (ceiling < 1) {
+    outlook::lay_out(node, {}, {.busy_cores = busy}, ceiling);
+  }
+  if (ceiling < 1) return;
+  if (node.used_by_others.cores == node.total.cores) {
+    node.used_by_others = present;
+    node.outlook.clear();
+  }
+  node.speed *= measured.capacity.speed_factor();
+}
+
+}  // namespace
+
+model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
+                      std::optional<Timestamp> origin) {
+  SoftwareExcerpts software(software_named_by(jobs));
+  model::Pool pool;
+  pool.nodes.reserve(snapshot.nodes.size());
+  for (const NodeSnapshot& node : snapshot.nodes) {
+    pool.nodes.push_back({.name = node.name,
+                          .site = node.site,
+                          .speed = snapshot.learner ? snapshot.learner->speed(node.name) : 1,
+                          .total = node.capacity.total,
+                          .used_by_others = node.capacity.used_by_others(),
+                          .software = software.of(node.inventory.get()),
+                          .unavailable = node.unavailable});
+  }
+  if (snapshot.file) model::lay_over(*snapshot.file, pool);
+  for (std::size_t i = 0; i < pool.nodes.size(); ++i)
+    allow_for_others(pool.nodes[i], snapshot.nodes[i], origin, snapshot.ceiling);
+  if (origin) outlook::make_room_for_long_tasks(pool, jobs, *origin);
+  return pool;
+}
+
+}  // namespace blomers::pool

@@ -1,0 +1,39 @@
+// The pool at one moment, which a planner's thread may keep while the live one moves on.
+#pragma once
+
+#include <memory>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "planner/model/job.hpp"
+#include "planner/model/pool.hpp"
+#include "scheduler/nodes/capacity.hpp"
+#include "scheduler/prediction/capacity/outlook.hpp"
+#include "scheduler/prediction/run_times/learner.hpp"
+
+namespace blomers::pool {
+
+struct NodeSnapshot {
+  std::string name;
+  std::string site;
+  Capacity capacity;
+  std::shared_ptr<const Inventory> inventory;
+  std::string unavailable;                          ///< why it takes no new work, if so
+  std::shared_ptr<const outlook::Outlook> outlook;  ///< null if the present is all there is to go by
+};
+
+struct Snapshot {
+  std::vector<NodeSnapshot> nodes;
+  std::shared_ptr<const model::PoolFile>
+      file;  ///< what the administrator wrote over the measures, if anything
+  std::shared_ptr<const runtimes::Learner> learner;  ///< of run times and speeds; null for none
+  double ceiling = 1;  ///< the share of a node's cores that our tasks and others' may use together
+};
+
+/// The pool to plan `jobs` on. Its nodes list only the software that those jobs name, so that nodes
+/// which agree on that share one list, and are matched once. With an `origin`, they follow their outlooks.
+model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
+                      std::optional<Timestamp> origin = std::nullopt);
+
+}  // namespace blomers::pool

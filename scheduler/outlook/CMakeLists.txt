@@ -1,1 +1,0 @@
-blomers_library(outlook PUBLIC blomers::forecast blomers::model blomers::runtimes)

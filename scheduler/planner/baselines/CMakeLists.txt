@@ -1,1 +1,0 @@
-blomers_library(baselines HOT PUBLIC blomers::model PRIVATE blomers::builder)

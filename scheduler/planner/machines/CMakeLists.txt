@@ -1,1 +1,0 @@
-blomers_library(machines HOT PUBLIC blomers::memetic)

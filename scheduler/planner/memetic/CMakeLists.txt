@@ -1,1 +1,0 @@
-blomers_library(memetic HOT PUBLIC blomers::model)

@@ -1,1 +1,0 @@
-blomers_library(pools HOT PUBLIC blomers::builder blomers::memetic PRIVATE blomers::bound)

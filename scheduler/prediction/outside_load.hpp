@@ -1,0 +1,60 @@
+// Follows the load that others put on each node, and keeps the pool's outlooks fresh.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "db/foresight/foresight_store.hpp"
+#include "db/scheduler/ledger.hpp"
+#include "scheduler/nodes/live_pool.hpp"
+#include "scheduler/prediction/settings.hpp"
+
+namespace blomers::service {
+
+/// An agent's own forecast includes our tasks, and a plan made on it would flee its own past. So the
+/// scheduler keeps a series of its own for each node, without them. A node that is new to it has run
+/// none, and starts from its agent's history.
+class OutsideLoad {
+ public:
+  OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database& database, Ledger& ledger,
+              pool::LivePool& pool);
+
+  void configure(const ForesightSettings& settings);
+
+ private:
+  struct Track {
+    enum class Stage { unread, asking, following };
+
+    Stage stage = Stage::unread;
+    forecast::Forecaster cpu{outlook::Stance{}.period, {0, 1}};
+    forecast::Forecaster memory{outlook::Stance{}.period, {0, 1}};
+    Instant asked;
+    Timestamp saved;
+    bool queued = false;
+  };
+
+  void enqueue(const std::string& id, Track& track);
+  void meet_nodes();
+  void sample();
+  void work();
+  void recall(const pool::LiveNode& node, Track& track);
+  void refresh(const pool::LiveNode& node, Track& track);
+  void save(const std::string& id, Track& track);
+
+  const Clock& clock_;
+  db::ForesightStore store_;
+  Ledger& ledger_;
+  pool::LivePool& pool_;
+  ForesightSettings settings_;
+  std::map<std::string, Track> tracks_;  ///< by node ID
+  std::deque<std::string> due_;
+  bool outlooks_changed_ = false;
+  Timestamp sampled_;
+  /// The pool outlives this, and fails the calls that are still open as it goes.
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+  wire::Timer meet_;
+  wire::Timer sample_;
+  wire::Timer work_;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,1 @@
+blomers_library(run_times HOT PUBLIC blomers::core)

@@ -1,0 +1,30 @@
+// Estimates run times from what a learner knows: by a vote, or by a fit where parameters vary.
+#pragma once
+
+#include <map>
+
+#include "scheduler/prediction/run_times/fit.hpp"
+#include "scheduler/prediction/run_times/learner.hpp"
+
+namespace blomers::runtimes {
+
+/// Keeps each family's fit for the next of its tasks. The learner must outlive it, unchanged.
+class Estimator {
+ public:
+  explicit Estimator(const Learner& learner) : learner_(learner) {}
+
+  Estimate estimate(const Work& work);
+
+ private:
+  struct Family {
+    std::vector<Precedent> precedents;
+    std::map<int, Fit> fits;  ///< by cores
+  };
+
+  static Estimate by_fit(Family& family, const Work& work);
+
+  const Learner& learner_;
+  std::map<std::string, Family> families_;
+};
+
+}  // namespace blomers::runtimes

@@ -1,0 +1,14 @@
+// Which runs are compared: a user's runs of one command, whatever the numbers in it.
+#pragma once
+
+#include "scheduler/prediction/run_times/work.hpp"
+
+namespace blomers::runtimes {
+
+/// "solve -n 100" and "solve -n 250" are of one family.
+std::string family_of(const Work& work);
+
+/// The work as its family keeps it: without its command, whose numbers have become parameters.
+Work within_family(Work work);
+
+}  // namespace blomers::runtimes

@@ -1,0 +1,15 @@
+// How far the scheduler trusts its forecasts and what it has learned.
+#pragma once
+
+#include "scheduler/prediction/capacity/outlook.hpp"
+
+namespace blomers::service {
+
+struct ForesightSettings {
+  bool load = true;       ///< plan on the forecast of others' load, and not on the present alone
+  bool run_times = true;  ///< learn run times and speeds
+  double caution = outlook::Stance{}.caution;
+  double ceiling = 1;
+};
+
+}  // namespace blomers::service

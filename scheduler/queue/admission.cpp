@@ -1,0 +1,172 @@
+#include "scheduler/queue/admission.hpp"
+
+#include <algorithm>
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+#include "scheduler/queue/trial.hpp"
+
+namespace blomers::service {
+namespace {
+
+constexpr std::size_t most_applications = 256;
+/// For the time that it takes to submit again.
+constexpr Seconds offer_margin{2};
+
+bool is_guaranteed(const model::Job& job) {
+  return job.service_class == model::ServiceClass::guaranteed;
+}
+
+/// Tries plans of the queue with the new jobs in it.
+class Hearing {
+ public:
+  Hearing(PlanInputs inputs, std::vector<model::Job> jobs, Timestamp now)
+      : trial_(std::move(inputs), now), jobs_(std::move(jobs)), now_(now) {
+    const queue::Schedule& before = trial_.without();
+    for (std::size_t i = 0; i < before.jobs.size(); ++i) {
+      if (is_guaranteed(before.jobs[i]) && is_on_time(before.plan.jobs[i]))
+        promised_.push_back(before.jobs[i].name);
+    }
+    for (const model::Job& job : jobs_) {
+      if (is_guaranteed(job)) promised_.push_back(job.name);
+    }
+  }
+
+  /// Whether the plan in force must be given up to keep the promises. Throws an InputError if none keeps
+  /// them.
+  bool judge() {
+    if (broken_in(trial_.with(jobs_, Trial::Order::last)).empty()) return false;
+    const queue::Schedule afresh = trial_.with(jobs_, Trial::Order::by_rank);
+    if (broken_in(afresh).empty()) return true;
+    throw InputError(refusal(afresh));
+  }
+
+ private:
+  static bool is_on_time(const model::PlannedJob& job) { return job.end && job.lateness <= 0; }
+
+  static const model::PlannedJob& planned_in(const queue::Schedule& schedule, const std::string& name) {
+    return *std::ranges::find(schedule.plan.jobs, name, &model::PlannedJob::name);
+  }
+
+  std::vector<model::PlannedJob> broken_in(const queue::Schedule& schedule) const {
+    std::vector<model::PlannedJob> broken;
+    for (const model::PlannedJob& job : schedule.plan.jobs) {
+      if (!is_on_time(job) && std::ranges::count(promised_, job.name) > 0) broken.push_back(job);
+    }
+    return broken;
+  }
+
+  std::string refusal(const queue::Schedule& tried) {
+    for (const model::Job& job : jobs_) {
+      if (is_guaranteed(job) && !planned_in(tried, job.name).end)
+        return fmt::format(
+            "the job {} cannot be guaranteed, since it fits nowhere; \"blomers plan\" says why",
+            in_quotes(job.name));
+    }
+    const std::vector<model::Job> asked = jobs_;
+    const bool found = put_off_deadlines(tried);
+    std::string text =
+        "nothing was queued, since the plan cannot keep such a deadline beside its other promises";
+    for (std::size_t i = 0; found && i < jobs_.size(); ++i) {
+      if (jobs_[i].deadline == asked[i].deadline) continue;
+      text += fmt::format("; the earliest that can be guaranteed for {} is {} (+{:.0f}s)",
+                          in_quotes(jobs_[i].name), format_timestamp(*jobs_[i].deadline),
+                          std::ceil((*jobs_[i].deadline - now_).count()));
+    }
+    return text;
+  }
+
+  /// Until a plan keeps them all: to a job's own end, or to just past the deadline of one that it displaces.
+  bool put_off_deadlines(queue::Schedule tried) {
+    constexpr int most_trials = 8;
+    const queue::Schedule last = trial_.with(jobs_, Trial::Order::last);
+    for (int round = 1; round <= most_trials; ++round) {
+      double displaced = 0;
+      for (const model::PlannedJob& job : broken_in(tried)) {
+        if (std::ranges::count(jobs_, job.name, &model::Job::name) == 0)
+          displaced = std::max(displaced, job.deadline.value_or(0));
+      }
+      for (model::Job& job : jobs_) {
+        if (!is_guaranteed(job)) continue;
+        const model::PlannedJob& planned = planned_in(tried, job.name);
+        if (is_on_time(planned) && displaced == 0) continue;
+        // Its end behind all other work displaces nothing.
+        const double behind = planned_in(last, job.name).end.value_or(model::never);
+        const double end =
+            round == most_trials ? behind : std::min(behind, std::max(planned.end.value_or(0), displaced));
+        if (end == model::never) return false;
+        const Timestamp offer = std::chrono::ceil<std::chrono::seconds>(now_ + Seconds{end} + offer_margin);
+        job.deadline = std::max(job.deadline.value_or(offer), offer);
+      }
+      tried = trial_.with(jobs_, Trial::Order::by_rank);
+      if (broken_in(tried).empty() || broken_in(trial_.with(jobs_, Trial::Order::last)).empty()) return true;
+    }
+    return false;
+  }
+
+  Trial trial_;
+  std::vector<model::Job> jobs_;
+  Timestamp now_;
+  std::vector<std::string> promised_;
+};
+
+}  // namespace
+
+void Admission::admit(const wire::Call& call, Jobs jobs, const std::string& key,
+                      std::function<void()> submit) {
+  if (std::ranges::none_of(*jobs, is_guaranteed, &Submitted::job)) return submit();
+  if (applications_.size() >= most_applications)
+    return call.fail(wire::Fault::unavailable,
+                     "too many guaranteed jobs are waiting to be admitted; try again");
+  applications_.push_back({call, std::move(jobs), key, std::move(submit)});
+  if (applications_.size() == 1) planning_.when_current([this] { judge_first(); });
+}
+
+void Admission::judge_first() {
+  const Application& first = applications_.front();
+  std::vector<model::Job> jobs;
+  for (const Submitted& submitted : *first.jobs) jobs.push_back(submitted.job);
+  // The book answers a repeated submission as before, and refuses a name that is taken.
+  const bool repeated =
+      !first.key.empty() && !book_.journal().submitted_with(first.call.caller().user, first.key).empty();
+  const auto is_taken = [this](const model::Job& job) { return book_.queue().named(job.name) != nullptr; };
+  if (repeated || std::ranges::any_of(jobs, is_taken)) return accept_first(false);
+
+  std::ignore = trials_.submit([this, call = first.call, jobs = std::move(jobs), inputs = planning_.inputs(),
+                                now = clock_.utc()](const std::stop_token&) mutable {
+    std::optional<bool> afresh;
+    call.attempt([&] { afresh = Hearing(std::move(inputs), std::move(jobs), now).judge(); });
+    loop_.post([this, afresh] { afresh ? accept_first(*afresh) : move_on(); });
+  });
+}
+
+void Admission::accept_first(bool afresh) {
+  const Application& first = applications_.front();
+  std::vector<std::string> names;
+  for (const Submitted& submitted : *first.jobs) {
+    if (is_guaranteed(submitted.job)) names.push_back(submitted.job.name);
+  }
+  const Timestamp begun = clock_.utc() - Seconds{1e-3};
+  first.call.attempt(first.submit);
+  // This follows the submission into the same transaction.
+  const auto note_promises = [this, names, begun] {
+    for (const std::string& name : names) {
+      const std::optional<db::JobRow> row = book_.journal().latest_named(name);
+      if (row && row->deadline && row->submitted >= begun)
+        store_.save_promise(row->id, db::Promise::guaranteed, *row->deadline);
+    }
+  };
+  const auto committed = [this, afresh] {
+    if (afresh) planning_.start_afresh();
+    move_on();
+  };
+  ledger_.commit({note_promises, committed, [this](const std::exception_ptr&) { move_on(); }});
+}
+
+void Admission::move_on() {
+  applications_.pop_front();
+  if (!applications_.empty()) planning_.when_current([this] { judge_first(); });
+}
+
+}  // namespace blomers::service

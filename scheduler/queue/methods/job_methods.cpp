@@ -1,0 +1,264 @@
+#include "scheduler/queue/methods/job_methods.hpp"
+
+#include <fmt/core.h>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "planner/explain/explanation.hpp"
+#include "planner/formats/jobs.hpp"
+#include "scheduler/queue/methods/job_views.hpp"
+#include "scheduler/queue/submission.hpp"
+
+namespace blomers::service {
+namespace {
+
+bool may_manage(const wire::Caller& caller, const db::JobRow& job) {
+  return caller.role == wire::Role::admin || (!caller.user.empty() && caller.user == job.user);
+}
+
+}  // namespace
+
+void answer_on(Worker& worker, const wire::Call& call, std::function<void(const std::stop_token&)> work) {
+  const bool taken = worker.submit(
+      [call, work = std::move(work)](const std::stop_token& stop) { call.attempt([&] { work(stop); }); });
+  if (!taken) call.fail(wire::Fault::unavailable, "too many such requests are waiting; try again");
+}
+
+JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
+                       Planning& planning, pool::LivePool& pool, Admission& admission)
+    : loop_(loop),
+      clock_(clock),
+      book_(book),
+      planning_(planning),
+      pool_(pool),
+      admission_(admission),
+      attempts_(clock, book, planning),
+      dispatchers_(methods, loop, clock, book, planning, pool, attempts_),
+      oversight_(loop, clock, book, planning, pool, attempts_, dispatchers_),
+      waits_(methods, loop, book, dispatchers_, std::bind_front(&JobMethods::summary_of, this)) {
+  using enum wire::Role;
+  methods.add("jobs.submit", submitter, "text file jobs directory key",
+              std::bind_front(&JobMethods::submit, this));
+  methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
+  methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
+  methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
+  methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
+  methods.add("jobs.retry", submitter, "job", std::bind_front(&JobMethods::retry, this));
+  methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
+  methods.add("jobs.cancel", submitter, "job", std::bind_front(&JobMethods::cancel, this));
+  methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
+}
+
+void JobMethods::submit(const wire::Call& call) {
+  const std::string key = optional_member<std::string>(call.params(), "key").value_or("");
+  if (key.size() > 200) refuse_member("key", "at most 200 bytes");
+  const auto read = [this, call, key, pool = pool_.snapshot(), now = clock_.utc()](const std::stop_token&) {
+    const auto jobs = std::make_shared<std::vector<Submitted>>();
+    for (model::Job& job : jobs_in(call, *pool, now)) {
+      std::string definition = dump_json(formats::job_to_json(job));
+      jobs->push_back({std::move(job), std::move(definition)});
+    }
+    const auto enqueue = [this, call, key, jobs] {
+      book_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
+                   [call](const std::vector<db::JobRow>& rows) {
+                     Json accepted = Json::array();
+                     for (const db::JobRow& row : rows)
+                       accepted.push_back({{"id", row.id}, {"name", row.name}});
+                     call.reply({{"jobs", std::move(accepted)}});
+                   });
+    };
+    loop_.dispatch([this, call, key, jobs, enqueue] { admission_.admit(call, jobs, key, enqueue); });
+  };
+  constexpr std::size_t quick_to_read = 16 << 10;
+  const Json& text = member(call.params(), "text");
+  const std::size_t size =
+      text.is_string() ? text.get_ref<const std::string&>().size() : dump_json(call.params()).size();
+  size <= quick_to_read ? read({}) : answer_on(readings_, call, read);
+}
+
+void JobMethods::list(const wire::Call& call) {
+  const std::string user = optional_member<std::string>(call.params(), "user").value_or("");
+  const int finished = optional_member<int>(call.params(), "finished").value_or(100);
+  if (finished < 0 || finished > 100'000) refuse_member("finished", "from 0 to 100000");
+  planning_.when_current([this, call, user, finished] {
+    Json jobs = Json::array();
+    for (const db::JobRow& row : book_.journal().finished(user, finished)) jobs.push_back(summary_of(row));
+    for (const auto& [id, queued] : book_.queue().jobs()) {
+      const model::Job& job = queued.job();
+      if (!user.empty() && job.user != user) continue;
+      jobs.push_back(summary_of(
+          {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
+    }
+    for (const queue::JobId id : elsewhere_->jobs_away()) {
+      const db::JobRow row = book_.journal().find(id).value();
+      if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
+    }
+    call.reply({{"jobs", std::move(jobs)}});
+  });
+}
+
+void JobMethods::get(const wire::Call& call) {
+  const db::JobRow row = job_named_in(call);
+  const bool whole = may_manage(call.caller(), row);
+  const auto after = optional_member<std::int64_t>(call.params(), "only_attempts_after");
+  Json summary = summary_of(row);
+  summary["attempts"] = attempts_.json_of(row, after.value_or(0), whole);
+  if (whole) summary["key"] = book_.journal().key(row.id);
+  if (elsewhere_->is_hosted(row)) {
+    const Json definition = parse_json(book_.journal().definition(row.id));
+    if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
+    return elsewhere_->get(call, row, summary, whole);
+  }
+  if (after) return call.reply(summary);
+  answer_on(answers_, call,
+            [call, job = std::move(summary), whole, definition = book_.journal().definition(row.id),
+             runs = current_runs(book_, row)](const std::stop_token&) mutable {
+              job["definition"] = whole ? parse_json(definition) : public_part_of(parse_json(definition));
+              job["runs"] = Json::array();
+              for (const db::RunRow& run : runs) job["runs"].push_back(run_json(run));
+              call.reply(job);
+            });
+}
+
+void JobMethods::cancel(const wire::Call& call) {
+  const db::JobRow row = own_job_named_in(call);
+  if (row.end && row.end->outcome != "cancelled")
+    throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  book_.cancel(call, row.id, [this, id = row.id, reply = reply_with_job(call, row)] {
+    elsewhere_->recall(id);  // only now, since it may have left while the cancellation waited for the disk
+    reply();
+  });
+}
+
+void JobMethods::hold(const wire::Call& call, bool held) {
+  const db::JobRow row = own_job_named_in(call);
+  if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  elsewhere_->require_ours_alone(row);
+  book_.hold(call, row.id, held,
+             [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+}
+
+void JobMethods::retry(const wire::Call& call) {
+  const db::JobRow row = own_job_named_in(call);
+  elsewhere_->require_ours_alone(row);
+  if (row.end && attempts_.count_of(row.id) > 0) {
+    throw InputError(fmt::format(
+        "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
+        in_quotes(row.name)));
+  }
+  book_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+}
+
+void JobMethods::list_past(const wire::Call& call) {
+  const Timestamp since = from_unix_seconds(optional_member<double>(call.params(), "since").value_or(0));
+  const int limit = optional_member<int>(call.params(), "limit").value_or(5000);
+  if (limit < 0 || limit > 20'000) refuse_member("limit", "from 0 to 20000");
+  Json runs = Json::array();
+  for (const auto& [id, name, run] : book_.journal().runs_since(since, limit)) {
+    runs.push_back(run_json(run));
+    runs.back().update({{"id", id}, {"job", name}});
+  }
+  call.reply({{"runs", std::move(runs)}});
+}
+
+std::function<void()> JobMethods::reply_with_job(const wire::Call& call, const db::JobRow& row) {
+  return [this, call, row] { call.reply(summary_of(book_.journal().find(row.id).value_or(row))); };
+}
+
+db::JobRow JobMethods::own_job_named_in(const wire::Call& call) {
+  db::JobRow row = job_named_in(call);
+  if (may_manage(call.caller(), row)) return row;
+  throw wire::RpcError(wire::Fault::forbidden,
+                       fmt::format("the job {} belongs to {}", in_quotes(row.name), row.user));
+}
+
+void JobMethods::explain(const wire::Call& call) {
+  const db::JobRow row = job_named_in(call);
+  const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
+  planning_.when_current([this, call, asked = row, task] {
+    const db::JobRow job = book_.journal().find(asked.id).value_or(asked);
+    if (elsewhere_->is_hosted(job)) return elsewhere_->explain(call, job);
+    if (job.end) {
+      const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
+                                              format_local_time(job.end->time), job.end->done, job.tasks);
+      return call.reply(
+          explain::to_json({.job = job.name, .task = task, .state = job.end->outcome, .summary = summary}));
+    }
+    if (job.held) {
+      return call.reply(explain::to_json({.job = job.name,
+                                          .task = task,
+                                          .state = "held",
+                                          .summary = "none of its tasks starts until \"blomers release\""}));
+    }
+    answer_on(answers_, call,
+              [call, name = job.name, task, schedule = planning_.schedule(),
+               add_remark = elsewhere_->remark_on(job.id)](const std::stop_token&) {
+                Json explanation = explain::to_json(
+                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, name, task));
+                add_remark(explanation);
+                call.reply(explanation);
+              });
+  });
+}
+
+db::JobRow JobMethods::job_named_in(const wire::Call& call) {
+  std::optional<db::JobRow> row;
+  const Json& wanted = member(call.params(), "job");
+  if (wanted.is_number()) {
+    row = book_.journal().find(required_member<std::int64_t>(call.params(), "job"));
+  } else {
+    const auto name = required_member<std::string>(call.params(), "job");
+    row = book_.journal().latest_named(name);
+    if (const auto id = parse_number<std::int64_t>(name); !row && id) row = book_.journal().find(*id);
+  }
+  if (row) return *row;
+  const std::string shown = wanted.is_string() ? in_quotes(wanted.get<std::string>()) : dump_json(wanted);
+  throw wire::RpcError(wire::Fault::not_found,
+                       fmt::format("there is no job {}; \"blomers jobs\" lists them", shown));
+}
+
+Json JobMethods::summary_of(const db::JobRow& row) const {
+  Json job{{"id", row.id},
+           {"name", row.name},
+           {"user", row.user},
+           {"priority", row.priority},
+           {"submitted", unix_seconds(row.submitted)},
+           {"tasks", row.tasks},
+           {"running", 0},
+           {"unplaced", 0}};
+  if (row.deadline) job["deadline"] = unix_seconds(*row.deadline);
+  const queue::QueuedJob* queued = book_.queue().find(row.id);
+  if (queued == nullptr) {
+    const db::JobEnd end = row.end.value_or(db::JobEnd{});
+    job.update({{"state", end.outcome},
+                {"ended", unix_seconds(end.time)},
+                {"running", attempts_.count_of(row.id)},
+                {"done", end.done},
+                {"failed", end.failed},
+                {"skipped", end.skipped},
+                {"late", row.deadline && end.time > *row.deadline}});
+    elsewhere_->describe(row, job);
+    return job;
+  }
+  const bool begun = !queued->runs().empty() || !queued->all_setbacks().empty();
+  job.update({{"state", begun ? "running" : "queued"},
+              {"running", queued->running()},
+              {"done", queued->done()},
+              {"failed", queued->failed()},
+              {"skipped", queued->skipped()}});
+  if (queued->has_commands()) job["attended"] = dispatchers_.attend(row.id);
+  if (queued->held()) {
+    job["state"] = "held";
+    return job;
+  }
+  const queue::Schedule& schedule = *planning_.schedule();
+  if (const model::PlannedJob* planned = schedule.planned(row.id)) {
+    job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});
+    if (planned->end) job["expected_end"] = unix_seconds(schedule.plan.origin + Seconds{*planned->end});
+    if (const auto end = planned->cautious_end)
+      job["cautious_end"] = unix_seconds(schedule.plan.origin + Seconds{*end});
+  }
+  return job;
+}
+
+}  // namespace blomers::service

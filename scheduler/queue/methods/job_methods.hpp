@@ -1,0 +1,55 @@
+// The methods "jobs.*".
+#pragma once
+
+#include "scheduler/execution/oversight.hpp"
+#include "scheduler/queue/admission.hpp"
+#include "scheduler/queue/methods/elsewhere.hpp"
+#include "scheduler/queue/methods/job_waits.hpp"
+#include "wire/methods.hpp"
+
+namespace blomers::service {
+
+class JobMethods {
+ public:
+  JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
+             Planning& planning, pool::LivePool& pool, Admission& admission);
+
+  /// Before any method is called.
+  void consult(Elsewhere& elsewhere) { elsewhere_ = &elsewhere; }
+
+  Attempts& attempts() { return attempts_; }
+
+ private:
+  void submit(const wire::Call& call);
+  void list(const wire::Call& call);
+  void get(const wire::Call& call);
+  void cancel(const wire::Call& call);
+  void explain(const wire::Call& call);
+  void hold(const wire::Call& call, bool held);
+  void retry(const wire::Call& call);
+  void list_past(const wire::Call& call);
+
+  db::JobRow job_named_in(const wire::Call& call);
+  db::JobRow own_job_named_in(const wire::Call& call);
+  std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);
+  Json summary_of(const db::JobRow& row) const;
+
+  wire::EventLoop& loop_;
+  const Clock& clock_;
+  JobBook& book_;
+  Planning& planning_;
+  pool::LivePool& pool_;
+  Admission& admission_;
+  Elsewhere* elsewhere_ = nullptr;
+  Attempts attempts_;
+  Dispatchers dispatchers_;
+  Oversight oversight_;
+  JobWaits waits_;
+  Worker readings_{1, 16};  ///< of large submissions
+  Worker answers_{1, 64};
+};
+
+/// Runs `work` for `call` on `worker`, whose queue may be too full to take it.
+void answer_on(Worker& worker, const wire::Call& call, std::function<void(const std::stop_token&)> work);
+
+}  // namespace blomers::service

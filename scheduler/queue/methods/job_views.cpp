@@ -1,0 +1,44 @@
+#include "scheduler/queue/methods/job_views.hpp"
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace blomers::service {
+
+Json public_part_of(const Json& definition) {
+  const auto only = [](const Json& object, std::string_view keys) {
+    Json kept = Json::object();
+    for (const std::string_view key : split(keys)) {
+      if (const Json& value = member(object, key); !value.is_null()) kept[std::string(key)] = value;
+    }
+    return kept;
+  };
+  Json job = only(definition, "version name user priority start deadline");
+  for (const Json& task : member(definition, "tasks")) {
+    job["tasks"].push_back(only(task, "name after count estimate nodes cores memory disk needs prefers"));
+  }
+  return job;
+}
+
+Json run_json(const db::RunRow& run) {
+  return {{"task", run.task},
+          {"state", run.state},
+          {"nodes", run.nodes},
+          {"cores", run.cores},
+          {"start", unix_seconds(run.start)},
+          {"end", unix_seconds(run.end)}};
+}
+
+std::vector<db::RunRow> current_runs(JobBook& book, const db::JobRow& row) {
+  std::vector<db::RunRow> runs = book.journal().runs(row.id);
+  const queue::QueuedJob* job = book.queue().find(row.id);
+  for (db::RunRow& run : runs) {
+    if (job != nullptr && job->running_tasks().contains(run.task)) run.end = job->runs().at(run.task).end;
+    if (!row.end || (run.state != "running" && run.state != "waiting")) continue;
+    if (run.state == "running") run.end = row.end->time;
+    run.state = "cancelled";
+  }
+  return runs;
+}
+
+}  // namespace blomers::service

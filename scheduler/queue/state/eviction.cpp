@@ -1,0 +1,121 @@
+#include "scheduler/queue/state/eviction.hpp"
+
+#include <algorithm>
+#include <climits>
+
+#include "core/text.hpp"
+#include "planner/model/matching.hpp"
+
+namespace blomers::queue {
+namespace {
+
+/// What it takes to stop one task and start another, besides the grace.
+constexpr Seconds changeover{2};
+
+bool may_be_evicted(const QueuedJob& job, const std::string& copy) {
+  constexpr int most_evictions = 3;
+  const model::Task& task = *job.task(copy);
+  return task.execution.restartable && !task.command.empty() && job.setbacks(copy).losses < most_evictions;
+}
+
+}  // namespace
+
+Evictions::Evictions(const Queue& queue, const Schedule& schedule, Timestamp now)
+    : queue_(queue), schedule_(schedule), now_(now), room_(queue, schedule.pool, now) {
+  for (const model::Node& node : schedule.pool.nodes) nodes_[node.name] = &node;
+}
+
+std::optional<double> Evictions::pace_on(const std::string& node) const {
+  const auto found = nodes_.find(node);
+  if (found == nodes_.end() || !found->second->unavailable.empty()) return std::nullopt;
+  const double offered = std::max(1, room_.offered(*found->second).cores);
+  return found->second->speed * std::min(1.0, offered / std::max(1, room_.cores_held(node)));
+}
+
+std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string& copy, Seconds promised,
+                                        double promised_pace) {
+  constexpr double well_behind = 1.25;
+  const Run& run = job.runs().at(copy);
+  const bool slowed = pace_on(run.nodes.front()).value_or(promised_pace) * well_behind < promised_pace;
+  if (!slowed || run.end - run.start < promised * well_behind || run.nodes.size() > 1 || job.held() ||
+      !may_be_evicted(job, copy))
+    return std::nullopt;
+  const model::Task& task = *job.task(copy);
+  const Demand demand = demand_of(job, copy, run.cores);
+  const std::set<std::string> shunned = job.shunned(now_);
+  for (const model::Index index :
+       model::Matcher(schedule_.pool).fitting_nodes(task, job.job().user, Seconds{0})) {
+    const model::Node& node = schedule_.pool.nodes[index];
+    const Seconds there = task.execution.grace + changeover + promised * promised_pace / node.speed;
+    if (there * well_behind > run.end - now_ || node.name == run.nodes.front() ||
+        shunned.contains(node.name) || !node.rules.hours.always() || !room_.fits(node, demand, there))
+      continue;
+    room_.take({node.name}, demand);
+    room_.take(run.nodes, demand, -1);
+    return Eviction{job.id(), copy, "to move it off a node that has slowed"};
+  }
+  return std::nullopt;
+}
+
+std::vector<Eviction> Evictions::preempt(const Usher::Attended& attended) {
+  std::map<std::string_view, std::vector<Victim>> victims;
+  int lowest = INT_MAX;
+  for (const auto& [id, job] : queue_.jobs()) {
+    for (const std::string& copy : job.running_tasks()) {
+      if (!may_be_evicted(job, copy) || !attended(id)) continue;
+      const Run& run = job.runs().at(copy);
+      victims[run.nodes.front()].push_back({&job, &copy, &run});
+      lowest = std::min(lowest, job.job().priority);
+    }
+  }
+  if (victims.empty()) return {};
+  for (auto& [node, list] : victims) {
+    std::ranges::sort(list, {}, [&](const Victim& victim) {
+      return std::pair{victim.job->job().priority, now_ - victim.run->start};
+    });
+  }
+  model::Matcher matcher(schedule_.pool);
+  std::set<const model::Task*> tried;
+  for (const std::size_t index : schedule_.by_start) {
+    const model::PlacedTask& placed = schedule_.plan.placements[index];
+    const QueuedJob* job = queue_.find(schedule_.owners[index]);
+    if (job == nullptr || job->job().priority <= lowest || !job->ready(placed.task) ||
+        !placed.other_nodes.empty() || job->job().start > now_ || job->resting(now_) ||
+        !attended(job->id()) || !tried.insert(job->task(placed.task)).second)
+      continue;
+    for (const model::Index fitting :
+         matcher.fitting_nodes(*job->task(placed.task), job->job().user, Seconds{0})) {
+      const model::Node& node = schedule_.pool.nodes[fitting];
+      if (!victims.contains(node.name) || !node.rules.hours.always()) continue;
+      if (auto evictions = clear(node, victims.at(node.name), *job, placed); !evictions.empty())
+        return evictions;
+    }
+  }
+  return {};
+}
+
+/// Work that would be lost counts against the wait that is saved, unless a deadline is at stake.
+std::vector<Eviction> Evictions::clear(const model::Node& node, const std::vector<Victim>& victims,
+                                       const QueuedJob& urgent, const model::PlacedTask& placed) {
+  const Demand demand = demand_of(urgent, placed.task, placed.cores);
+  const bool late = schedule_.planned(urgent.id())->lateness > 0;
+  std::vector<Eviction> evictions;
+  Demand freed;
+  Seconds grace{0};
+  Seconds lost{0};
+  for (const auto& [job, copy, run] : victims) {
+    if (room_.fits(node, demand) || job->job().priority >= urgent.job().priority) break;
+    const Demand held = demand_of(*job, *copy, run->cores);
+    room_.take({node.name}, held, -1);
+    freed.add(held);
+    grace = std::max(grace, job->task(*copy)->execution.grace);
+    lost += now_ - run->start;
+    evictions.push_back({job->id(), *copy, "to make room for the job " + in_quotes(urgent.job().name)});
+  }
+  const Seconds wait = schedule_.plan.origin + Seconds{placed.start} - now_;
+  const bool pays = room_.fits(node, demand) && wait > grace + changeover + (late ? Seconds{0} : lost);
+  room_.take({node.name}, freed);
+  return pays ? evictions : std::vector<Eviction>{};
+}
+
+}  // namespace blomers::queue

@@ -1,0 +1,59 @@
+#include "scheduler/queue/state/queue.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+namespace blomers::queue {
+namespace {
+
+Seconds decayed(Seconds core_time, Seconds age) {
+  constexpr Seconds half_life{86400};
+  return core_time * std::exp2(-std::max(0.0, age / half_life));
+}
+
+}  // namespace
+
+void Queue::add(QueuedJob job) {
+  const JobId id = job.id();
+  task_count_ += job.task_count();
+  ids_[job.job().name] = id;
+  jobs_.emplace(id, std::move(job));
+}
+
+void Queue::retire(JobId id, Timestamp now) {
+  const auto entry = jobs_.extract(id);
+  if (!entry) return;
+  const QueuedJob& job = entry.mapped();
+  task_count_ -= job.task_count();
+  ids_.erase(job.job().name);
+  charge(job.job().user, job.core_time(now), now);
+}
+
+void Queue::charge(const std::string& user, Seconds core_time, Timestamp when) {
+  Charge& charge = charges_[user];
+  charge = {decayed(charge.core_time, when - charge.when) + core_time, when};
+}
+
+QueuedJob* Queue::find(JobId id) {
+  return const_cast<QueuedJob*>(std::as_const(*this).find(id));
+}
+
+const QueuedJob* Queue::find(JobId id) const {
+  const auto found = jobs_.find(id);
+  return found != jobs_.end() ? &found->second : nullptr;
+}
+
+const QueuedJob* Queue::named(const std::string& name) const {
+  const auto found = ids_.find(name);
+  return found != ids_.end() ? find(found->second) : nullptr;
+}
+
+std::map<std::string, Seconds> Queue::usage(Timestamp now) const {
+  std::map<std::string, Seconds> usage;
+  for (const auto& [user, charge] : charges_) usage[user] = decayed(charge.core_time, now - charge.when);
+  for (const auto& [id, job] : jobs_) usage[job.job().user] += job.core_time(now);
+  return usage;
+}
+
+}  // namespace blomers::queue

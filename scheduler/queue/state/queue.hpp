@@ -1,0 +1,43 @@
+// The jobs that have not finished, and what each user has lately had of the pool.
+#pragma once
+
+#include <map>
+#include <string>
+#include <unordered_map>
+
+#include "scheduler/queue/state/queued_job.hpp"
+
+namespace blomers::queue {
+
+/// A plain value with no clock or store: a planner's thread takes a copy, and a simulator drives one.
+class Queue {
+ public:
+  /// No queued job may have its name.
+  void add(QueuedJob job);
+  /// Takes a job out, and charges its user for what it held until `now`.
+  void retire(JobId id, Timestamp now);
+  void charge(const std::string& user, Seconds core_time, Timestamp when);
+
+  /// Null if there is none.
+  QueuedJob* find(JobId id);
+  const QueuedJob* find(JobId id) const;
+  const QueuedJob* named(const std::string& name) const;
+  const std::map<JobId, QueuedJob>& jobs() const { return jobs_; }
+  std::int64_t task_count() const { return task_count_; }
+
+  /// Core time for fair share: that of queued jobs so far, and of earlier ones, halving each day.
+  std::map<std::string, Seconds> usage(Timestamp now) const;
+
+ private:
+  struct Charge {
+    Seconds core_time{0};
+    Timestamp when;
+  };
+
+  std::map<JobId, QueuedJob> jobs_;
+  std::unordered_map<std::string, JobId> ids_;
+  std::map<std::string, Charge> charges_;
+  std::int64_t task_count_ = 0;
+};
+
+}  // namespace blomers::queue

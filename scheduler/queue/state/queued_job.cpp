@@ -1,0 +1,145 @@
+#include "scheduler/queue/state/queued_job.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+namespace blomers::queue {
+namespace {
+
+Seconds core_time_of(const Run& run, Timestamp now) {
+  return std::max(Seconds{0}, std::min(run.end, now) - run.start) * run.cores *
+         static_cast<double>(run.nodes.size());
+}
+
+}  // namespace
+
+std::string_view name_of(TaskState state) {
+  constexpr std::array<std::string_view, 5> names{"waiting", "running", "done", "failed", "skipped"};
+  return names[static_cast<std::size_t>(state)];
+}
+
+Bytes grown(Bytes memory, const Setbacks& setbacks) {
+  if (setbacks.memory_factor == 1) return memory;
+  return {
+      static_cast<std::int64_t>(std::min(static_cast<double>(memory.count) * setbacks.memory_factor, 1e17))};
+}
+
+QueuedJob::QueuedJob(JobId id, model::Job job, Timestamp submitted) : id_(id), submitted_(submitted) {
+  const auto definition = std::make_shared<Definition>(Definition{std::move(job)});
+  const std::vector<model::Task>& tasks = definition->job.tasks;
+  for (const model::Task& task : tasks) {
+    definition->positions[task.name] = stages_.size();
+    stages_.push_back({model::copy_count(task), static_cast<int>(task.after.size())});
+    definition->task_count += stages_.back().copies_left;
+    definition->has_commands |= !task.command.empty();
+  }
+  definition->followers.resize(tasks.size());
+  for (std::size_t position = 0; position < tasks.size(); ++position) {
+    for (const model::Dependency& before : tasks[position].after)
+      definition->followers[definition->positions.at(before.task)].push_back(position);
+  }
+  definition_ = definition;
+}
+
+std::size_t QueuedJob::position_of(std::string_view copy) const {
+  return definition_->positions.at(model::base_name(copy));
+}
+
+const model::Task* QueuedJob::task(std::string_view copy) const {
+  const auto found = definition_->positions.find(model::base_name(copy));
+  return found != definition_->positions.end() ? &job().tasks[found->second] : nullptr;
+}
+
+bool QueuedJob::ready(const std::string& copy) const {
+  return !held_ && task(copy) != nullptr && stages_[position_of(copy)].waits_left == 0 &&
+         !runs_.contains(copy);
+}
+
+QueuedJob::Names QueuedJob::record(const std::string& copy, Run run) {
+  if (run.state == Run::State::done) return end(copy, std::move(run), Result::success);
+  running_.insert(copy);
+  runs_[copy] = std::move(run);
+  return {};
+}
+
+QueuedJob::Names QueuedJob::fail(const std::string& copy, Run run) {
+  run.state = Run::State::done;
+  spoilt_ |= !task(copy)->execution.may_fail;
+  return end(copy, std::move(run), Result::failure);
+}
+
+QueuedJob::Names QueuedJob::end(const std::string& copy, Run run, Result result) {
+  const Timestamp when = run.end;
+  const bool fresh = runs_.insert_or_assign(copy, std::move(run)).second;
+  if (running_.erase(copy) == 0 && !fresh) return {};
+  ++(result == Result::success ? done_ : failed_);
+  Stage& stage = stages_[position_of(copy)];
+  stage.result = std::max(stage.result, result);
+  if (--stage.copies_left > 0) return {};
+
+  Names skipped;
+  for (std::vector<std::size_t> ended{position_of(copy)}; !ended.empty();) {
+    const std::vector<std::size_t>& followers = definition_->followers[ended.back()];
+    ended.pop_back();
+    for (const std::size_t follower : followers) {
+      if (--stages_[follower].waits_left > 0) continue;
+      const Result fate = prospect(job().tasks[follower]);
+      if (fate == Result::success) continue;
+      skip(follower, fate, when, skipped);
+      ended.push_back(follower);
+    }
+  }
+  return skipped;
+}
+
+/// Success if the task is to run, now that all that it waits for has ended.
+QueuedJob::Result QueuedJob::prospect(const model::Task& task) const {
+  using On = model::Dependency::On;
+  Result worst = Result::success;
+  for (const auto& [name, data, on] : task.after) {
+    const Result result = stages_[definition_->positions.at(name)].result;
+    const bool met = on == On::end || (on == On::failure && result == Result::failure) ||
+                     (on != On::failure && result == Result::success) ||
+                     (on == On::no_failure && result == Result::passed);
+    if (!met) worst = std::max(worst, result >= Result::failure ? Result::blocked : Result::passed);
+  }
+  return worst;
+}
+
+void QueuedJob::skip(std::size_t position, Result result, Timestamp when, Names& skipped) {
+  Stage& stage = stages_[position];
+  stage.result = result;
+  for (int copy = 0; copy < stage.copies_left; ++copy) {
+    skipped.push_back(model::copy_name(job().tasks[position], copy));
+    runs_[skipped.back()] = {Run::State::done, {}, 0, when, when};
+  }
+  skipped_ += std::exchange(stage.copies_left, 0);
+}
+
+void QueuedJob::requeue(const std::string& copy, const Setbacks& setbacks, Timestamp now) {
+  if (running_.erase(copy) > 0) wasted_ += core_time_of(runs_.extract(copy).mapped(), now);
+  setbacks_[copy] = setbacks;
+  resting_until_ = std::max(resting_until_, setbacks.not_before);
+}
+
+Setbacks QueuedJob::setbacks(const std::string& copy) const {
+  const auto found = setbacks_.find(copy);
+  return found != setbacks_.end() ? found->second : Setbacks{};
+}
+
+std::set<std::string> QueuedJob::shunned(Timestamp now) const {
+  std::set<std::string> nodes;
+  for (const auto& [node, until] : shunned_) {
+    if (now < until) nodes.insert(node);
+  }
+  return nodes;
+}
+
+Seconds QueuedJob::core_time(Timestamp now) const {
+  Seconds total = wasted_;
+  for (const auto& [copy, run] : runs_) total += core_time_of(run, now);
+  return total;
+}
+
+}  // namespace blomers::queue

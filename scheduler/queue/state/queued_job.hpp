@@ -1,0 +1,125 @@
+// One accepted job, and how far its tasks have come.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+#include <vector>
+
+#include "planner/model/job.hpp"
+#include "planner/model/situation.hpp"
+
+namespace blomers::queue {
+
+using JobId = std::int64_t;
+using Run = model::TaskProgress;
+
+enum class TaskState { waiting, running, done, failed, skipped };
+std::string_view name_of(TaskState state);
+
+/// What a task's earlier attempts mean for its next.
+struct Setbacks {
+  int failures = 0;  ///< these count against its retries
+  int losses = 0;    ///< attempts that were cut off through no fault of its own
+  double memory_factor = 1;
+  Timestamp not_before;
+};
+
+/// A task's memory, or its limit, after these setbacks.
+Bytes grown(Bytes memory, const Setbacks& setbacks);
+
+/// Copies share the job's definition. Tasks are named as in a plan, such as "render[3]".
+class QueuedJob {
+ public:
+  using Names = std::vector<std::string>;
+
+  QueuedJob(JobId id, model::Job job, Timestamp submitted);
+
+  JobId id() const { return id_; }
+  const model::Job& job() const { return definition_->job; }
+  Timestamp submitted() const { return submitted_; }
+  bool has_commands() const { return definition_->has_commands; }
+
+  /// Null if the job has no such task.
+  const model::Task* task(std::string_view copy) const;
+  /// Whether it has not started, the job is not held, and all that it waits for has ended.
+  bool ready(const std::string& copy) const;
+
+  /// Notes that a task is running or done. Gives the tasks that are skipped as a result.
+  Names record(const std::string& copy, Run run);
+  /// Notes that a task has failed for good, and gives the same.
+  Names fail(const std::string& copy, Run run);
+  /// Lets a task wait for another attempt.
+  void requeue(const std::string& copy, const Setbacks& setbacks, Timestamp now);
+
+  void hold(bool held) { held_ = held; }
+  bool held() const { return held_; }
+  /// Keeps the job's tasks off a node for a while, as long as they have another.
+  void shun(const std::string& node, Timestamp until) { shunned_[node] = until; }
+  std::set<std::string> shunned(Timestamp now) const;
+
+  /// The tasks that run or have ended. A failed one counts as done here, and so does a skipped one,
+  /// which has no node.
+  const model::JobProgress& runs() const { return runs_; }
+  const std::set<std::string>& running_tasks() const { return running_; }
+  Setbacks setbacks(const std::string& copy) const;
+  const std::map<std::string, Setbacks>& all_setbacks() const { return setbacks_; }
+  /// Whether some task is pausing before a retry.
+  bool resting(Timestamp now) const { return now < resting_until_; }
+
+  int task_count() const { return definition_->task_count; }
+  int running() const { return static_cast<int>(running_.size()); }
+  int done() const { return done_; }
+  int failed() const { return failed_; }
+  int skipped() const { return skipped_; }
+  bool finished() const { return done_ + failed_ + skipped_ == task_count(); }
+  /// Whether a task has failed that was not allowed to.
+  bool spoilt() const { return spoilt_; }
+  /// What its tasks have held up to `now`.
+  Seconds core_time(Timestamp now) const;
+
+ private:
+  struct Definition {
+    model::Job job;
+    std::unordered_map<std::string_view, std::size_t> positions;
+    std::vector<std::vector<std::size_t>> followers;
+    int task_count = 0;
+    bool has_commands = false;
+  };
+
+  /// How all the copies of a task have fared. A blocked task was skipped because of a failure, and a
+  /// passed one because its condition did not come about.
+  enum class Result { success, passed, failure, blocked };
+  struct Stage {
+    int copies_left = 0;
+    int waits_left = 0;
+    Result result = Result::success;
+  };
+
+  std::size_t position_of(std::string_view copy) const;
+  Names end(const std::string& copy, Run run, Result result);
+  Result prospect(const model::Task& task) const;
+  void skip(std::size_t position, Result result, Timestamp when, Names& skipped);
+
+  JobId id_;
+  std::shared_ptr<const Definition> definition_;
+  Timestamp submitted_;
+  model::JobProgress runs_;
+  std::set<std::string> running_;
+  std::vector<Stage> stages_;  ///< by task
+  std::map<std::string, Setbacks> setbacks_;
+  std::map<std::string, Timestamp> shunned_;
+  Timestamp resting_until_;
+  Seconds wasted_{0};  ///< the core time of attempts that were made again
+  int done_ = 0;
+  int failed_ = 0;
+  int skipped_ = 0;
+  bool spoilt_ = false;
+  bool held_ = false;
+};
+
+}  // namespace blomers::queue

@@ -1,0 +1,47 @@
+// A verified plan of the queue, and the one way in which it is made.
+#pragma once
+
+#include <functional>
+#include <map>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "planner/model/plan_record.hpp"
+#include "planner/model/pool.hpp"
+#include "planner/model/request.hpp"
+#include "scheduler/queue/state/queue.hpp"
+
+namespace blomers::queue {
+
+/// Never changed once made, so any thread may read it.
+struct Schedule {
+  model::PlanRecord plan;
+  std::vector<model::Job> jobs;  ///< what it was made of, for explanations
+  model::Pool pool;
+  std::unordered_map<JobId, std::size_t> positions;  ///< in `jobs` and in `plan.jobs`
+  std::vector<JobId> owners;                         ///< by placement; a name may pass to a later job
+  std::vector<std::size_t> by_start;                 ///< the placements that are not running yet
+  bool improved = false;                             ///< whether the search changed its first plan
+
+  const model::PlannedJob* planned(JobId id) const;
+};
+
+using Search = std::function<model::Plan(const model::Problem&, const model::Request&)>;
+
+struct Rules {
+  model::Policy policy = model::Policy::earliest_end;
+  std::map<std::string, double, std::less<>> shares;  ///< by user; 1 for those not named
+  /// May change the copy of a job that is planned, as by learned run times. May be empty.
+  std::function<void(const QueuedJob&, model::Job& planned)> revise;
+  Search search;  ///< in place of the planner alone, as when other sites help. May be empty.
+};
+
+using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;
+
+/// Plans `queue` from `origin` on, starting from the promises of `earlier` if there is one. Throws an
+/// Error if the verifier finds a fault.
+Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules& rules, Timestamp origin,
+                       const Schedule* earlier, model::Request request);
+
+}  // namespace blomers::queue

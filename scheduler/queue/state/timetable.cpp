@@ -1,0 +1,90 @@
+#include "scheduler/queue/state/timetable.hpp"
+
+namespace blomers::queue {
+namespace {
+
+/// Plans are rounded, so an end this close after a start is taken to come before it.
+constexpr Seconds rounding{1e-4};
+
+}  // namespace
+
+Run run_of(const model::PlacedTask& placed, Timestamp origin, Run::State state) {
+  Run run{state, {placed.node}, placed.cores, origin + Seconds{placed.start}, origin + Seconds{placed.end}};
+  run.nodes.insert(run.nodes.end(), placed.other_nodes.begin(), placed.other_nodes.end());
+  return run;
+}
+
+std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped) {
+  std::vector<Transition> transitions{end};
+  for (const std::string& task : skipped)
+    transitions.push_back(
+        {end.job, task, {Run::State::done, {}, 0, end.run.end, end.run.end}, TaskState::skipped});
+  return transitions;
+}
+
+Timetable::Timetable(const Queue& queue) {
+  for (const auto& [id, job] : queue.jobs()) {
+    for (const auto& [task, run] : job.runs()) {
+      if (run.state == Run::State::running && job.task(task)->command.empty())
+        ends_.emplace(run.end, std::pair{id, task});
+    }
+  }
+}
+
+void Timetable::adopt(std::shared_ptr<const Schedule> schedule) {
+  schedule_ = std::move(schedule);
+  begun_ = 0;
+  slipping_ = false;
+}
+
+std::optional<Timestamp> Timetable::next_start() const {
+  if (begun_ == schedule_->by_start.size()) return std::nullopt;
+  return schedule_->plan.origin + Seconds{schedule_->plan.placements[schedule_->by_start[begun_]].start};
+}
+
+std::optional<Timestamp> Timetable::next_due() const {
+  const std::optional<Timestamp> start = next_start();
+  if (ends_.empty()) return start;
+  return std::min(ends_.begin()->first, start.value_or(Timestamp::max()));
+}
+
+std::vector<Transition> Timetable::advance(Queue& queue, Timestamp now) {
+  std::vector<Transition> transitions;
+  for (std::optional<Timestamp> due = next_due(); due && *due <= now; due = next_due()) {
+    if (!ends_.empty() && ends_.begin()->first <= *due + rounding) {
+      end_next(queue, transitions);
+    } else {
+      begin_next(queue, transitions);
+    }
+  }
+  return transitions;
+}
+
+void Timetable::begin_next(Queue& queue, std::vector<Transition>& transitions) {
+  const std::size_t index = schedule_->by_start[begun_++];
+  const model::PlacedTask& placed = schedule_->plan.placements[index];
+  QueuedJob* job = queue.find(schedule_->owners[index]);
+  if (job == nullptr || job->runs().contains(placed.task)) return;
+  if (!job->ready(placed.task) || !job->task(placed.task)->command.empty()) {
+    slipping_ = true;
+    return;
+  }
+  const Run run = run_of(placed, schedule_->plan.origin, Run::State::running);
+  job->record(placed.task, run);
+  ends_.emplace(run.end, std::pair{job->id(), placed.task});
+  transitions.push_back({job->id(), placed.task, run});
+}
+
+void Timetable::end_next(Queue& queue, std::vector<Transition>& transitions) {
+  const auto entry = ends_.extract(ends_.begin());
+  const auto& [id, task] = entry.mapped();
+  QueuedJob* job = queue.find(id);
+  if (job == nullptr || !job->running_tasks().contains(task)) return;
+  Run run = job->runs().at(task);
+  if (run.end != entry.key()) return;  // that of an earlier attempt
+  run.state = Run::State::done;
+  for (Transition& ended : with_skipped({id, task, run, TaskState::done}, job->record(task, run)))
+    transitions.push_back(std::move(ended));
+}
+
+}  // namespace blomers::queue

@@ -1,0 +1,54 @@
+// Carries a schedule out as time passes: reservations begin and end by the clock.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "scheduler/queue/state/schedule.hpp"
+
+namespace blomers::queue {
+
+/// A task has begun, ended or gone back to waiting.
+struct Transition {
+  JobId job = 0;
+  std::string task;
+  Run run;
+  TaskState state = TaskState::running;
+};
+
+/// The end of a task, and then those of the tasks that are skipped because of it.
+std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped);
+
+/// A plain value: a copy, advanced on a copy of the queue, foretells what will happen.
+class Timetable {
+ public:
+  /// For a queue as it was stored, before there is a schedule.
+  explicit Timetable(const Queue& queue);
+
+  /// Follows `schedule` from now on. The queue must have been advanced to its origin, and no further.
+  void adopt(std::shared_ptr<const Schedule> schedule);
+
+  /// Applies to `queue` all that is due by `now`, in order, and says what that was.
+  std::vector<Transition> advance(Queue& queue, Timestamp now);
+  std::optional<Timestamp> next_due() const;
+
+  /// Whether the time of some task has passed without its start, so that the schedule is behind.
+  bool slipping() const { return slipping_; }
+  const std::shared_ptr<const Schedule>& schedule() const { return schedule_; }
+
+ private:
+  std::optional<Timestamp> next_start() const;
+  void begin_next(Queue& queue, std::vector<Transition>& transitions);
+  void end_next(Queue& queue, std::vector<Transition>& transitions);
+
+  std::shared_ptr<const Schedule> schedule_ = std::make_shared<const Schedule>();
+  std::size_t begun_ = 0;  ///< how many of the schedule's starts have passed
+  std::multimap<Timestamp, std::pair<JobId, std::string>> ends_;
+  bool slipping_ = false;
+};
+
+Run run_of(const model::PlacedTask& placed, Timestamp origin, Run::State state);
+
+}  // namespace blomers::queue

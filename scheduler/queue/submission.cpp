@@ -1,0 +1,55 @@
+#include "scheduler/queue/submission.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "planner/formats/jobs.hpp"
+#include "planner/model/named_problem.hpp"
+
+namespace blomers::service {
+
+std::string file_named_in(const Json& params) {
+  return printable(utf8_prefix(optional_member<std::string>(params, "file").value_or("request"), 1024));
+}
+
+std::vector<std::int64_t> job_ids_in(const Json& params) {
+  const Json& ids = member(params, "jobs");
+  if (!ids.is_array() || !std::ranges::all_of(ids, &Json::is_number_integer))
+    refuse_member("jobs", "a list of IDs");
+  return ids.get<std::vector<std::int64_t>>();
+}
+
+std::vector<model::Job> jobs_in(const wire::Call& call, const pool::Snapshot& pool, Timestamp now) {
+  const std::string file = file_named_in(call.params());
+  const std::optional<std::string> text = optional_member<std::string>(call.params(), "text");
+  const Json& listed = member(call.params(), "jobs");
+  if (text.has_value() == !listed.is_null())
+    throw InputError(R"(give either "text", a job file, or "jobs", a list of jobs)");
+  std::vector<model::Job> jobs =
+      formats::read_jobs(text ? decode_text(*text, file) : dump_json({{"jobs", listed}}), file, now);
+  if (jobs.empty()) throw InputError({file}, "it has no jobs");
+
+  const std::filesystem::path directory =
+      optional_member<std::string>(call.params(), "directory").value_or("");
+  const wire::Caller& caller = call.caller();
+  for (model::Job& job : jobs) {
+    if (job.directory.empty() || job.directory[0] != '/')
+      job.directory = job.directory.empty() ? directory : directory / job.directory;
+    if (job.user.empty()) job.user = caller.user;
+    if (job.user != caller.user && !caller.user.empty() && caller.role != wire::Role::admin) {
+      throw wire::RpcError(wire::Fault::forbidden,
+                           fmt::format("{}: the job {} is for the user {}, and you are {}", file,
+                                       in_quotes(job.name), in_quotes(job.user), caller.user));
+    }
+    if (std::ranges::any_of(job.tasks, [](const model::Task& task) { return task.division.has_value(); })) {
+      model::settle_chunks(job, pool::make_pool(pool, {&job, 1}));
+    }
+  }
+  return jobs;
+}
+
+}  // namespace blomers::service

@@ -1,1 +1,0 @@
-blomers_library(runtimes HOT PUBLIC blomers::core)

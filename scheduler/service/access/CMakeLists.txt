@@ -1,1 +1,0 @@
-blomers_library(access PUBLIC blomers::ledger)

@@ -1,1 +1,0 @@
-blomers_library(foresight PUBLIC blomers::job_service blomers::foresight_db)

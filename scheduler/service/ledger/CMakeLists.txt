@@ -1,1 +1,0 @@
-blomers_library(ledger PUBLIC blomers::scheduler_db blomers::wire)

@@ -1,1 +1,0 @@
-blomers_library(swf PUBLIC blomers::core)

@@ -1,0 +1,49 @@
+#include "simulation/estimator.hpp"
+
+#include <algorithm>
+
+#include "core/text.hpp"
+#include "scheduler/prediction/capacity/estimates.hpp"
+
+namespace blomers::simulation {
+
+void Estimator::learn(const queue::QueuedJob& job, const std::string& copy, Seconds took) {
+  if (run_times_ != RunTimes::learned) return;
+  const model::Task& task = *job.task(copy);
+  if (const auto lesson = outlook::lesson_of(job.job(), task, copy, task.cores, took))
+    learner_.learn(*lesson);
+  estimates_.erase(job.job().user);
+}
+
+void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
+  if (run_times_ == RunTimes::stated || std::ssize(job.runs()) == job.task_count()) return;
+  if (run_times_ == RunTimes::exact) {
+    for (std::size_t task = 0; task < planned.tasks.size(); ++task)
+      planned.tasks[task].copy_estimates = scenario_.submissions[job.id()].lengths[task];
+    return;
+  }
+  std::vector<Seconds>& estimates = estimates_[planned.user][job.id()];
+  if (estimates.empty()) {
+    outlook::Estimates(learner_, policy_).revise(planned);
+    for (const model::Task& task : planned.tasks) estimates.push_back(task.estimate);
+  }
+  for (std::size_t task = 0; task < planned.tasks.size(); ++task)
+    planned.tasks[task].estimate = estimates[task];
+}
+
+Seconds Estimator::time_left(const queue::QueuedJob& job, const std::string& copy, double speed,
+                             Seconds elapsed) const {
+  const model::Task& task = *job.task(copy);
+  return outlook::time_left(learner_, job.job(), task, copy, task.cores, speed, elapsed);
+}
+
+Seconds true_length(const Submission& submission, std::string_view copy) {
+  const std::string_view base = model::base_name(copy);
+  const auto task = std::ranges::find(submission.job.tasks, base, &model::Task::name);
+  const std::string_view index =
+      base == copy ? "0" : copy.substr(base.size() + 1, copy.size() - base.size() - 2);
+  return submission.lengths.at(task - submission.job.tasks.begin())
+      .at(parse_number<std::size_t>(index).value_or(0));
+}
+
+}  // namespace blomers::simulation

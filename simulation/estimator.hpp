@@ -1,0 +1,41 @@
+// What a strategy believes of run times.
+#pragma once
+
+#include <unordered_map>
+
+#include "scheduler/prediction/run_times/learner.hpp"
+#include "scheduler/queue/state/queued_job.hpp"
+#include "simulation/strategy.hpp"
+#include "simulation/workloads/scenario.hpp"
+
+namespace blomers::simulation {
+
+/// All times are at speed 1. A job's ID is its position in `Scenario::submissions`.
+class Estimator {
+ public:
+  /// `scenario` must outlive it, and only exact run times are read from it.
+  Estimator(const Scenario& scenario, RunTimes run_times, model::Policy policy)
+      : scenario_(scenario), run_times_(run_times), policy_(policy) {}
+
+  void learn(const queue::QueuedJob& job, const std::string& copy, Seconds took);
+
+  /// Puts its estimates into the planner's copy of a job.
+  void revise(const queue::QueuedJob& job, model::Job& planned);
+
+  /// Of a task that has outrun its estimate, on a node of this speed. 0 if nothing has been learned.
+  Seconds time_left(const queue::QueuedJob& job, const std::string& copy, double speed,
+                    Seconds elapsed) const;
+
+ private:
+  const Scenario& scenario_;
+  RunTimes run_times_;
+  model::Policy policy_;
+  runtimes::Learner learner_;
+  /// By user and job, and by task. A user's are dropped when there is more to learn from.
+  std::unordered_map<std::string, std::map<queue::JobId, std::vector<Seconds>>> estimates_;
+};
+
+/// What `copy` of a submission's task will really take.
+Seconds true_length(const Submission& submission, std::string_view copy);
+
+}  // namespace blomers::simulation

@@ -1,0 +1,1 @@
+blomers_library(federation_simulator HOT PUBLIC blomers::negotiation)

@@ -1,0 +1,1 @@
+blomers_library(load PUBLIC blomers::net PRIVATE blomers::memory)

@@ -1,0 +1,122 @@
+#include "simulation/presentation.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/json.hpp"
+
+namespace blomers::simulation {
+namespace {
+
+std::string three_digits(double value) {
+  if (value == 0 || value >= 99.95) return fmt::format("{:.0f}", value);
+  return fmt::format("{:.{}f}", value, value >= 9.995 ? 1 : 2);
+}
+
+double largest(std::span<const Contender> contenders, Measure measure) {
+  double most = 0;
+  for (const Contender& contender : contenders) most = std::max(most, contender.figure(measure).high);
+  return most;
+}
+
+constexpr double label_width = 210;
+constexpr double bar_width = 190;
+constexpr double panel_width = bar_width + 80;
+constexpr double row_height = 22;
+constexpr double heading_height = 36;
+constexpr std::size_t panels_abreast = 3;
+
+/// Every word in it is one of our own, so nothing needs escaping.
+std::string panel_of(std::span<const Contender> contenders, const MeasureName& name, bool labelled) {
+  std::string svg = fmt::format(R"(<text y="-10" font-weight="bold">{}</text>)", name.heading);
+  const double most = largest(contenders, name.measure);
+  const double scale = most > 0 ? bar_width / most : 0;
+  double y = 0;
+  for (const Contender& contender : contenders) {
+    const Interval figure = contender.figure(name.measure);
+    const bool ours = contender.strategy.algorithm == model::Algorithm::memetic;
+    if (labelled)
+      svg += fmt::format(R"(<text x="-10" y="{}" text-anchor="end">{}</text>)", y + 12,
+                         name_of(contender.strategy));
+    svg += fmt::format(R"(<rect y="{}" width="{:.1f}" height="16" fill="{}"/>)", y, figure.value * scale,
+                       ours ? "#4c9be8" : "#b4bac2");
+    if (figure.high > figure.low) {
+      svg += fmt::format(R"(<path d="M{0:.1f} {2}v8m0 -4H{1:.1f}m0 -4v8" stroke="#222" fill="none"/>)",
+                         figure.low * scale, figure.high * scale, y + 4);
+    }
+    svg += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", figure.high * scale + 6, y + 12,
+                       format_figure({figure.value, figure.value, figure.value}, name.is_time, most));
+    svg += '\n';
+    y += row_height;
+  }
+  return svg;
+}
+
+}  // namespace
+
+std::string format_figure(const Interval& figure, bool is_time, double scale) {
+  std::pair<double, std::string_view> unit{1, is_time ? " s" : ""};
+  if (is_time && scale >= 600) unit = {60, " min"};
+  if (is_time && scale >= 7200) unit = {3600, " h"};
+  std::string text = fmt::format("{}{}", three_digits(figure.value / unit.first), unit.second);
+  if (figure.high > figure.low)
+    text += fmt::format(" ({}-{})", three_digits(figure.low / unit.first),
+                        three_digits(figure.high / unit.first));
+  return text;
+}
+
+std::vector<std::vector<std::string>> rows_of(std::span<const Contender> contenders) {
+  std::vector<std::vector<std::string>> rows{{"algorithm"}};
+  for (const Contender& contender : contenders) rows.push_back({name_of(contender.strategy)});
+  for (const MeasureName& name : telling_measures(contenders)) {
+    const double most = largest(contenders, name.measure);
+    rows.front().emplace_back(name.heading);
+    for (std::size_t row = 0; row < contenders.size(); ++row)
+      rows[row + 1].push_back(format_figure(contenders[row].figure(name.measure), name.is_time, most));
+  }
+  rows.front().emplace_back("took");
+  for (std::size_t row = 0; row < contenders.size(); ++row)
+    rows[row + 1].push_back(fmt::format("{:.1f} s", contenders[row].took.count()));
+  return rows;
+}
+
+Json to_json(std::span<const Contender> contenders) {
+  Json results = Json::array();
+  for (const Contender& contender : contenders) {
+    Json result{{"algorithm", name_of(contender.strategy)}, {"took", contender.took.count()}};
+    for (const MeasureName& name : measures) {
+      const Interval figure = contender.figure(name.measure);
+      Json& entry = result[std::string(name.key)] = {
+          {"mean", figure.value}, {"low", figure.low}, {"high", figure.high}};
+      for (const Outcome& outcome : contender.outcomes)
+        entry["by_seed"].push_back(value_of(name.measure, outcome));
+    }
+    results.push_back(std::move(result));
+  }
+  return results;
+}
+
+std::string plot(std::span<const Contender> contenders, std::span<const MeasureName> panels) {
+  const double panel_height = heading_height + row_height * static_cast<double>(contenders.size());
+  const std::size_t columns = std::clamp<std::size_t>(panels.size(), 2, panels_abreast);
+  const std::size_t lines = (panels.size() + columns - 1) / columns;
+  const double height = panel_height * static_cast<double>(lines) + heading_height;
+  std::string svg = fmt::format(
+      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="12" fill="#222">)"
+      R"(<rect width="100%" height="100%" fill="white"/>)",
+      label_width + panel_width * static_cast<double>(columns), height);
+  for (std::size_t panel = 0; panel < panels.size(); ++panel) {
+    const std::size_t line = panel / columns;
+    svg += fmt::format("\n<g transform=\"translate({} {})\">{}</g>",
+                       label_width + panel_width * static_cast<double>(panel % columns),
+                       heading_height + panel_height * static_cast<double>(line),
+                       panel_of(contenders, panels[panel], panel % columns == 0));
+  }
+  return svg + fmt::format(
+                   "\n<text x=\"{}\" y=\"{}\" fill=\"#666\">Lower is better. Whiskers are 95% "
+                   "intervals.</text></svg>\n",
+                   label_width, height - 12);
+}
+
+}  // namespace blomers::simulation

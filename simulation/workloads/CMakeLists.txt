@@ -1,0 +1,1 @@
+blomers_library(workloads PUBLIC blomers::model)

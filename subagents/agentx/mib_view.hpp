@@ -1,0 +1,47 @@
+// BLOMERS-MIB as one ordered view of a node's latest reports.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "reports/latest.hpp"
+#include "subagents/agentx/subagent_table.hpp"
+#include "subagents/polling/control.hpp"
+#include "wire/snmp/agentx_codec.hpp"
+
+namespace blomers::snmp {
+
+/// What one process serves. `latest` and `control` must outlive whoever is given this.
+struct ServedNode {
+  std::string name;
+  std::vector<reports::Resource> resources;  ///< of the standard five, rising
+  const reports::LatestReports& latest;
+  subagents::Control& control;
+};
+
+class MibView {
+ public:
+  explicit MibView(const ServedNode& node) : node_(node) {}
+
+  /// Moves on to the latest reports, so that all the values of one request are of one sample.
+  void refresh();
+
+  Value get(const Oid& name);
+  /// The first value in `range`, or else its start with `end_of_view`.
+  Varbind next(const SearchRange& range);
+
+ private:
+  struct Subtree {
+    reports::SharedReport report;
+    std::optional<std::vector<Table>> tables;  ///< made when they are first asked for
+  };
+
+  const std::vector<Table>& tables(reports::Resource resource);
+  std::vector<SubagentRow> subagent_rows() const;
+  std::optional<Varbind> after(const Oid& name);
+
+  const ServedNode& node_;
+  reports::PerResource<Subtree> subtrees_;
+};
+
+}  // namespace blomers::snmp

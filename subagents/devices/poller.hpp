@@ -1,0 +1,70 @@
+// Polls one device for its resources, each at its own pace, without ever waiting.
+#pragma once
+
+#include <poll.h>
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "subagents/devices/device.hpp"
+#include "subagents/devices/lookup.hpp"
+#include "subagents/devices/walk.hpp"
+#include "subagents/polling/feed.hpp"
+#include "subagents/smi/device_source.hpp"
+#include "wire/snmp/client.hpp"
+
+namespace blomers::snmp {
+
+/// Null for a resource that SNMP does not describe.
+std::unique_ptr<DeviceSource> make_device_source(reports::Resource resource);
+
+class Poller {
+ public:
+  /// The first poll is due at `start`. Throws an InputError for a bad address.
+  Poller(Device device, const subagents::Feeds& feeds, Instant start);
+
+  /// `step` is due when this is ready, or at `due()`.
+  pollfd waker() const;
+  Instant due() const { return due_; }
+  void step(bool ready, Instant now);
+
+  /// Makes every resource due by `when`.
+  void resample(Instant when);
+
+ private:
+  struct Subagent {
+    std::unique_ptr<DeviceSource> source;
+    subagents::Feed* feed = nullptr;
+    Instant due;  ///< or, while it is polled, when that began
+    std::optional<Walk> walk;
+    Appetite appetite;
+    int walks = 0;  ///< that ended well
+    bool delivered = false;
+  };
+
+  bool busy() const;
+  Appetite full_appetite() const;
+  /// False while the device's name is being looked up. Throws an Error.
+  bool connect(Instant now);
+  void start_due(Instant now);
+  void proceed(std::size_t tag, Instant now);
+  void finish(Subagent& subagent, Instant now);
+  void fail(Subagent& subagent, Fault fault, Instant now);
+  static void deliver(Subagent& subagent, reports::Reading reading, Instant now);
+  Instant next_step(Instant now) const;
+
+  Device device_;
+  wire::Endpoint address_;
+  std::vector<Subagent> subagents_;
+  std::optional<Lookup> lookup_;
+  Instant lookup_deadline_;
+  std::optional<Client> client_;
+  bool session_worked_ = false;
+  bool reconnect_ = false;  ///< once the walks under way have ended
+  std::size_t peer_ = 0;    ///< which of a name's addresses to try
+  bool answered_ = false;   ///< ever
+  Instant due_;
+};
+
+}  // namespace blomers::snmp

@@ -1,0 +1,58 @@
+// The settings in force: defaults, then the file, then flags, then what was changed while running.
+#pragma once
+
+#include <map>
+#include <mutex>
+#include <optional>
+
+#include "subagents/service/settings/settings.hpp"
+
+namespace blomers::agent {
+
+/// What the command line says.
+struct Invocation {
+  std::string file;  ///< of settings; empty for none
+  std::vector<settings::Setting> flags;
+  settings::Section proxied;  ///< the device of --snmp, if it has any settings
+};
+
+/// A new value for each key, or none to take an earlier change back.
+using Changes = std::map<std::string, std::optional<std::string>>;
+
+/// Safe to call from any thread. What throws has changed nothing.
+class Configuration final : public subagents::Control {
+ public:
+  /// Throws an InputError with the place and the cause.
+  explicit Configuration(Invocation invocation);
+
+  /// Adds the changes that were kept in the state folder.
+  void recall_changes();
+  /// Called after each change, on the thread that made it. Set it before other threads come.
+  void on_change(std::function<void()> callback) { on_change_ = std::move(callback); }
+
+  Settings current() const;
+  std::vector<std::string> changed_keys() const;
+
+  /// On disk when it returns.
+  void set(const Changes& changes);
+  /// Reads the file again.
+  void reload();
+
+  reports::PerResource<subagents::SubagentSettings> subagent_settings() const override;
+  void change(const reports::PerResource<subagents::SubagentSettings>& wanted) override;
+
+ private:
+  Settings resolve(const settings::File& file, const std::vector<settings::Setting>& changed) const;
+  settings::File read_file() const;
+  std::filesystem::path changes_file() const;
+
+  const Invocation invocation_;
+  std::function<void()> on_change_ = [] {};
+
+  mutable std::mutex mutex_;
+  settings::File file_;
+  std::vector<settings::Setting> changed_;
+  Settings current_;
+};
+
+}  // namespace blomers::agent

@@ -1,0 +1,227 @@
+#include "subagents/service/settings/settings.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "core/file.hpp"
+#include "core/host.hpp"
+#include "core/text.hpp"
+#include "subagents/agentx/master_socket.hpp"
+
+namespace blomers::agent {
+namespace {
+
+using reports::Resource;
+using settings::Key;
+using subagents::WatchTarget;
+
+constexpr std::size_t most_list_entries = 256;
+
+std::string read_line(std::string_view text) {
+  if (text.size() > 4096 || printable(text) != text)
+    throw InputError(in_quotes(text) + " should be one line of text");
+  return std::string(text);
+}
+
+std::filesystem::path read_path(const std::string& text) {
+  if (text.empty()) throw InputError("a folder must be named");
+  return std::filesystem::absolute(read_line(text));
+}
+
+/// A key whose value is kept in `place`.
+template <class Value, class Read, class Show>
+Key key_for(std::string name, std::string help, Value& place, Read read, Show show) {
+  return {std::move(name), std::move(help), [&place, read](const std::string& text) { place = read(text); },
+          [&place, show] { return std::string(show(place)); }};
+}
+
+const auto as_it_is = [](const auto& value) { return value; };
+const auto as_digits = [](const auto& value) { return fmt::to_string(value); };
+
+template <class Read>
+auto each_entry(Read read) {
+  return [read](const std::string& text) {
+    std::vector<decltype(read(text))> values;
+    for (const std::string& entry : settings::read_list(text)) values.push_back(read(entry));
+    if (values.size() > most_list_entries)
+      throw InputError(fmt::format("a list has at most {} entries", most_list_entries));
+    return values;
+  };
+}
+
+template <class Show>
+auto joined(Show show) {
+  return [show](const auto& values) {
+    std::string text;
+    for (const auto& value : values) text.append(text.empty() ? "" : ", ").append(std::string(show(value)));
+    return text;
+  };
+}
+
+/// A key that may also be set to `word`, which means no value.
+template <class Value, class Read, class Show>
+Key optional_key(std::string name, std::string help, std::optional<Value>& place, const char* word, Read read,
+                 Show show) {
+  return key_for(
+      std::move(name), std::move(help), place,
+      [=](const std::string& text) {
+        return equals_ignoring_case(trim(text), word) ? std::nullopt : std::optional(read(text));
+      },
+      [=](const std::optional<Value>& value) { return value ? show(*value) : word; });
+}
+
+auto duration_between(Seconds low, Seconds high) {
+  return [=](const std::string& text) { return settings::read_duration(text, low, high); };
+}
+
+auto whole_between(long long low, long long high) {
+  return [=](const std::string& text) {
+    return static_cast<std::size_t>(settings::read_whole(text, low, high));
+  };
+}
+
+const auto read_interval = duration_between(subagents::shortest_interval, subagents::longest_interval);
+
+std::vector<Seconds> read_steps(const std::string& text) {
+  auto steps = each_entry(read_interval)(text);
+  if (steps.empty() || std::ranges::adjacent_find(steps, std::greater_equal{}) != steps.end()) {
+    throw InputError("the steps must rise, as in \"5s, 10s, 60s\"");
+  }
+  return steps;
+}
+
+std::vector<Resource> read_resources(const std::string& text) {
+  auto resources = each_entry(reports::parse_resource)(text);
+  if (resources.empty()) throw InputError("name at least one resource");
+  std::ranges::sort(resources);
+  resources.erase(std::ranges::unique(resources).begin(), resources.end());
+  return resources;
+}
+
+Bytes read_store_size(const std::string& text) {
+  const Bytes size = parse_bytes(text);
+  if (size < Bytes{1'000'000}) throw InputError("the history needs at least 1MB");
+  return size;
+}
+
+std::string read_udp_address(const std::string& text) {
+  if (!text.empty() && wire::Endpoint::parse(text, 8125).is_unix())
+    throw InputError("give HOST:PORT, not a path");
+  return text;
+}
+
+std::string read_agentx_socket(const std::string& text) {
+  if (!text.empty()) snmp::parse_master_address(text);
+  return read_line(text);
+}
+
+void add_subagent_keys(std::vector<Key>& keys, Resource resource, subagents::SubagentSettings& place) {
+  const std::string prefix = std::string(name_of(resource)) + '.';
+  keys.push_back(key_for(prefix + "enabled", "whether the subagent runs", place.enabled, settings::read_truth,
+                         as_digits));
+  keys.push_back(optional_key(prefix + "interval", "a fixed period from 0.1s to 1d, or \"adaptive\"",
+                              place.pace.fixed, "adaptive", read_interval, settings::show_duration));
+  keys.push_back(key_for(prefix + "steps", "the intervals of adaptive polling, shortest first",
+                         place.pace.steps, read_steps, joined(settings::show_duration)));
+  keys.push_back(key_for(prefix + "sensitivity", "the change, as a share, that shortens the interval",
+                         place.pace.sensitivity, settings::read_share, as_digits));
+  if (std::ranges::count(polled_resources, resource) == 0) return;
+  keys.push_back(optional_key(prefix + "threshold", "the used share that raises an event, or \"none\"",
+                              place.threshold, "none", settings::read_share, as_digits));
+}
+
+Key watch_key(std::string name, std::string help, std::vector<WatchTarget>& targets, WatchTarget::Kind kind) {
+  const auto read = [&targets, kind](const std::string& text) {
+    std::erase_if(targets, [&](const WatchTarget& target) { return target.kind == kind; });
+    for (const std::string& match : each_entry(read_line)(text)) {
+      if (std::ranges::count(targets, match, &WatchTarget::name) > 0)
+        throw InputError(in_quotes(match) + " is watched twice");
+      targets.push_back({match, kind, match});
+    }
+  };
+  const auto show = [&targets, kind] {
+    auto own = targets;
+    std::erase_if(own, [&](const WatchTarget& target) { return target.kind != kind; });
+    return joined(std::mem_fn(&WatchTarget::match))(own);
+  };
+  return {std::move(name), std::move(help), read, show};
+}
+
+}  // namespace
+
+Settings::Settings() {
+  foundation.state_folder = default_state_folder("agent");
+  roster.name = host_name();
+  subagents[Resource::software].pace.fixed = std::chrono::minutes{10};
+  subagents[Resource::watch].pace.fixed = Seconds{10};
+  subagents[Resource::statsd].pace.fixed = Seconds{10};
+}
+
+bool Settings::runs(Resource resource) const {
+  if (resource == Resource::watch && sources.watches.empty()) return false;
+  if (resource == Resource::statsd && sources.statsd_listen.empty()) return false;
+  return subagents[resource].enabled && std::ranges::count(foundation.resources, resource) > 0;
+}
+
+std::vector<Key> foundation_keys(Settings& settings) {
+  Foundation& place = settings.foundation;
+  const auto read_endpoint = [](const std::string& text) {
+    return wire::Endpoint::parse(text, wire::agent_port);
+  };
+  const auto resource_name = [](Resource resource) { return name_of(resource); };
+  return {key_for("listen", "", place.listen, read_endpoint, std::mem_fn(&wire::Endpoint::to_string)),
+          key_for("state_dir", "", place.state_folder, read_path, as_it_is),
+          key_for("resources", "", place.resources, read_resources, joined(resource_name)),
+          key_for("id", "", place.id, read_name, as_it_is),
+          key_for("root", "", place.root, read_path, as_it_is)};
+}
+
+std::vector<Key> live_keys(Settings& settings) {
+  using std::chrono::days;
+  auto& sources = settings.sources;
+  const auto read_site = [](const std::string& text) { return text.empty() ? text : read_name(text); };
+  std::vector<Key> keys{
+      key_for("name", "the node's name", settings.roster.name, read_name, as_it_is),
+      key_for("site", "the site that the node belongs to", settings.roster.site, read_site, as_it_is),
+      key_for("agentx", "snmpd's AgentX socket, or nothing", settings.roster.agentx, read_agentx_socket,
+              as_it_is),
+      key_for("storage.work_folder", "where tasks keep their files", sources.work_folder, read_path,
+              as_it_is),
+      key_for("software.path", "folders whose programs count as software", sources.program_path,
+              each_entry(read_path), joined(as_it_is)),
+      watch_key("watch.processes", "names of programs to watch", sources.watches, WatchTarget::Kind::process),
+      watch_key("watch.cgroups", "paths of cgroups to watch", sources.watches, WatchTarget::Kind::cgroup),
+      key_for("statsd.listen", "HOST:PORT on which to take StatsD, or nothing", sources.statsd_listen,
+              read_udp_address, as_it_is),
+      key_for("reports.samples", "samples in each statistical report", settings.samples_per_report,
+              whole_between(1, 10'000), as_digits),
+      key_for("reports.keep", "XML reports kept of each resource", settings.reports_kept,
+              whole_between(0, 100'000), as_digits),
+      key_for("history.keep", "how far back the history goes", settings.retention.keep,
+              duration_between(Seconds{60}, days{36'500}), settings::show_duration),
+      key_for("history.size", "the most disk space that the history takes", settings.retention.size,
+              read_store_size, settings::show_bytes),
+      key_for("history.flush", "how often samples are written to disk", settings.saving_period,
+              duration_between(Seconds{0.1}, Seconds{900}), settings::show_duration)};
+  for (const Resource resource : reports::all_resources)
+    add_subagent_keys(keys, resource, settings.subagents[resource]);
+  return keys;
+}
+
+std::vector<std::string> expand_key(const std::string& key) {
+  if (key == "interval") return expand_key("polling.interval");
+  if (key != "polling.interval" && key != "polling.steps" && key != "polling.sensitivity") return {key};
+  std::vector<std::string> keys;
+  keys.reserve(polled_resources.size());
+  for (const Resource resource : polled_resources)
+    keys.push_back(std::string(name_of(resource)) + key.substr(key.find('.')));
+  return keys;
+}
+
+std::string read_name(std::string_view text) {
+  if (trim(text).empty() || text.size() > 255) throw InputError("a name has from 1 to 255 bytes");
+  return read_line(trim(text));
+}
+
+}  // namespace blomers::agent

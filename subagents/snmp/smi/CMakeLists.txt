@@ -1,1 +1,0 @@
-blomers_library(snmp_smi PUBLIC blomers::reports)

@@ -1,1 +1,0 @@
-blomers_tests(dispatch blomers::job_service blomers::formats blomers::shell)

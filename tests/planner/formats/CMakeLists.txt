@@ -1,0 +1,1 @@
+blomers_tests(formats blomers::import blomers::plan_formats)

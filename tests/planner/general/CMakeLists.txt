@@ -1,0 +1,1 @@
+blomers_tests(planner blomers::baselines blomers::planner blomers::verifier)

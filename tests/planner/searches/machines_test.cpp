@@ -1,0 +1,122 @@
+#include <gtest/gtest.h>
+
+#include "planner/search/independent/independent.hpp"
+#include "planner/search/shop/graph.hpp"
+#include "planner/search/shop/shop.hpp"
+#include "planner/verifier/verifier.hpp"
+#include "tests/planner/searches/problems.hpp"
+
+namespace blomers::planner {
+namespace {
+
+/// The parameter says whether the tasks have precedence and releases, and so which search plans them.
+class OneTaskMachines : public testing::TestWithParam<bool> {
+ protected:
+  static model::Plan search(const model::Problem& problem, const model::Request& request,
+                            const Parts& parts = {}) {
+    model::Plan plan = (GetParam() ? plan_shop : plan_independent)(problem, request, parts).value();
+    verifier::require_valid(problem, plan);
+    return plan;
+  }
+
+  model::Problem draw(int tasks, int machines) {
+    return test::random_machines(random_, tasks, machines, GetParam());
+  }
+
+ private:
+  Random random_{1};
+};
+
+TEST_P(OneTaskMachines, FindsTheOptimumOfTinyProblemsAndNeverBoundsAboveIt) {
+  for (int round = 0; round < 300; ++round) {
+    const model::Problem problem = draw(1 + round % 7, 1 + round % 3);
+    const model::Plan plan = search(problem, {.generations = 60});
+    const double optimum = test::exhaustive_makespan(problem);
+    ASSERT_NEAR(plan.makespan, optimum, 1e-9) << "round " << round;
+    ASSERT_LE(plan.lower_bound, optimum + 1e-9) << "round " << round;
+  }
+}
+
+TEST_P(OneTaskMachines, EveryPlanOnTheWayIsValidAndBetterThanTheLast) {
+  for (int round = 0; round < 20; ++round) {
+    const model::Problem problem = draw(80, 2 + round);
+    double last = model::never;
+    const auto check = [&](const model::Plan& plan) {
+      verifier::require_valid(problem, plan);
+      EXPECT_LT(plan.makespan, std::exchange(last, plan.makespan));
+    };
+    const double makespan = search(problem, {.threads = 2, .generations = 20, .progress = check}).makespan;
+    EXPECT_NEAR(makespan, last, 1e-9);
+  }
+}
+
+TEST_P(OneTaskMachines, ThePlanDependsOnNeitherTimingNorVectorInstructions) {
+  for (int round = 0; round < 2; ++round) {
+    const model::Problem problem = draw(120, 9);
+    const model::Request request{.seed = 5, .threads = 3, .generations = 40};
+    EXPECT_EQ(search(problem, request).placements,
+              search(problem, request, {.vector_instructions = false}).placements);
+  }
+}
+
+TEST_P(OneTaskMachines, ResumesFromAnEarlierPlanAndPlacesWhatIsNew) {
+  model::Problem problem = draw(100, 6);
+  const model::Plan earlier = search(problem, {.generations = 20});
+  test::add_task(problem, {1, 1, 1, 1, 1, 1});
+  const model::Plan plan = search(problem, {.stop = [] { return 1.0; }, .earlier = &earlier});
+  for (std::size_t task = 0; task < earlier.placements.size(); ++task) {
+    EXPECT_EQ(plan.placements[task].node, earlier.placements[task].node);
+  }
+  EXPECT_LE(plan.makespan, earlier.makespan + 1);
+}
+
+TEST_P(OneTaskMachines, DeclinesNodesThatCanRunTwoTasksAndTasksThatFitNowhere) {
+  for (const double cores : {2.0, 0.5}) {
+    model::Problem problem = draw(5, 1);
+    problem.nodes[0].capacity[0].amounts[0] = cores;
+    EXPECT_THROW(search(problem, {}), std::bad_optional_access);
+  }
+}
+
+INSTANTIATE_TEST_SUITE_P(Searches, OneTaskMachines, testing::Bool(),
+                         [](const auto& test) { return test.param ? "shop" : "independent"; });
+
+TEST(Independent, ComesCloseToTheRelaxationWhereSpeedsDifferWidely) {
+  Random random(3);
+  std::vector<test::Times> rows(400);
+  for (test::Times& times : rows) {
+    const double size = 1 + 3000 * random.unit();
+    for (int machine = 0; machine < 12; ++machine) times.push_back(size * (1 + 1000 * random.unit()));
+    std::ranges::sort(times);
+  }
+  const model::Plan plan = plan_independent(test::matrix(rows), {.generations = 10}).value();
+  EXPECT_LT(plan.makespan, 1.004 * plan.lower_bound);
+}
+
+TEST(ShopGraph, PathsKeptAcrossMovesEqualThoseMeasuredAfresh) {
+  using namespace shop;
+  Random random(2);
+  for (int round = 0; round < 20; ++round) {
+    const Floor floor = as_floor(test::random_machines(random, 30, 3, true)).value();
+    Sequence sequence = dispatch(floor, 0.5, random);
+    Graph graph(floor);
+    Graph afresh(floor);
+    graph.load(sequence);
+    for (int attempt = 0; attempt < 300; ++attempt) {
+      const Index task = random.below(30);
+      const Index anchor = random.below(30);
+      const Index next = graph[anchor].on_machine[after];
+      const Index choice = floor.choices.find(task, floor.choices.all[graph.choice_of(anchor)].machine);
+      if (choice == model::none || task == anchor || task == next || graph.may_lead_to<after>(task, anchor))
+        continue;
+      if (graph.is_task(next) && graph.may_lead_to<before>(task, next)) continue;
+      graph.apply({task, choice, anchor, after});
+      graph.store(sequence);
+      afresh.load(sequence);
+      for (Index vertex = 0; vertex < 30; ++vertex) ASSERT_EQ(graph[vertex].reach, afresh[vertex].reach);
+    }
+  }
+}
+
+}  // namespace
+}  // namespace blomers::planner

@@ -1,0 +1,106 @@
+#include <gtest/gtest.h>
+
+#include <bit>
+#include <thread>
+
+#include "core/error.hpp"
+#include "planner/genetic/evolve.hpp"
+#include "planner/genetic/stop_rule.hpp"
+
+namespace blomers::planner {
+namespace {
+
+/// Seeks a word whose low 48 bits are clear. The high bits tell equally good words apart.
+struct BitBreeder {
+  using Genome = std::uint64_t;
+
+  static Genome found(std::size_t /*number*/, Random& random, Effort& /*effort*/) { return random.next(); }
+  static Genome recombine(Genome a, Genome b, Random& random, Effort& /*effort*/) {
+    return a ^ ((a ^ b) & random.next());
+  }
+  static void mutate(Genome& word, Random& random, Effort& /*effort*/) {
+    word ^= Genome{1} << random.below(64);
+  }
+  static void improve(Genome& /*word*/, Random& random, Effort& effort) {
+    effort.spend(random.between(1, 1000));
+    if (random.chance(0.05)) std::this_thread::yield();
+  }
+  static double evaluate(Genome word) { return std::popcount(word << 16); }
+  bool unbeatable(double cost) const { return cost <= bound; }
+  static double distance(Genome a, Genome b) { return std::popcount(a ^ b) / 64.0; }
+
+  double bound = 0;
+};
+
+Individual<BitBreeder> evolve_bits(const model::Request& request, double bound,
+                                   Delivery<BitBreeder> delivery = {}) {
+  return evolve([=] { return BitBreeder{bound}; }, {.mutation_chance = 0.8}, request, {},
+                std::move(delivery));
+}
+
+TEST(Memetic, SameSeedThreadsAndGenerationsGiveTheSameIndividual) {
+  for (const int generations : {100, 1'000'000}) {  // The second ends at the bound.
+    const model::Request request{.seed = 7, .threads = 3, .generations = generations};
+    const auto first = evolve_bits(request, 2);
+    for (int run = 0; run < 5; ++run) EXPECT_EQ(evolve_bits(request, 2).genome, first.genome);
+  }
+}
+
+TEST(Memetic, DeliversEachGainAndEndsAtTheBound) {
+  std::vector<double> costs;
+  const auto best =
+      evolve_bits({.threads = 2}, 0, [&](const auto& individual) { costs.push_back(individual.cost); });
+  EXPECT_EQ(best.cost, 0);
+  ASSERT_GT(costs.size(), 1U);
+  EXPECT_EQ(costs.back(), 0);
+  EXPECT_EQ(std::adjacent_find(costs.begin(), costs.end(), std::less_equal<>()), costs.end());
+}
+
+TEST(Memetic, GivesAnIndividualEvenIfStoppedBeforeItStarts) {
+  const std::atomic<bool> interrupted = true;
+  const auto best = evolve_bits({.threads = 4, .stop = stop_when_set(interrupted)}, 0);
+  EXPECT_EQ(best.cost, BitBreeder::evaluate(best.genome));
+}
+
+TEST(Memetic, AFailureOnOneIslandStopsAllAndReachesTheCaller) {
+  const auto fail = [](const auto& individual) {
+    if (individual.cost < 10) throw Error("no room");
+  };
+  EXPECT_THROW(evolve_bits({.threads = 3}, 0, fail), Error);
+}
+
+TEST(Memetic, RestsOnceItStopsGaining) {
+  EXPECT_EQ(evolve_bits({.threads = 2}, -1).cost, 0);
+}
+
+TEST(StopRule, TheMostImpatientRuleCounts) {
+  ManualClock clock;
+  std::atomic<bool> interrupted = false;
+  const auto rule = stop_on_any({stop_at(clock, clock.monotonic() + Seconds{4}), stop_when_set(interrupted)});
+  clock.advance(Seconds{1});
+  EXPECT_EQ(rule(), 0.25);
+  interrupted = true;
+  EXPECT_EQ(rule(), 1);
+  EXPECT_EQ(stop_at(clock, clock.monotonic())(), 1);
+}
+
+TEST(Population, ANicheHoldsOnlyItsBest) {
+  struct Member {
+    int genome;
+    double cost;
+  };
+  Population<Member> population(3, 5);
+  const auto admit = [&](int place, double cost) {
+    return population.admit({place, cost}, [](int a, int b) { return std::abs(a - b); });
+  };
+  EXPECT_TRUE(admit(0, 10));
+  EXPECT_TRUE(admit(8, 12));
+  EXPECT_FALSE(admit(1, 11));
+  EXPECT_EQ(population.size(), 2U);
+  EXPECT_TRUE(admit(4, 9));
+  EXPECT_EQ(population.size(), 1U);
+  EXPECT_EQ(population.best().genome, 4);
+}
+
+}  // namespace
+}  // namespace blomers::planner

@@ -1,0 +1,1 @@
+blomers_tests(execution blomers::execution blomers::formats blomers::shell)

@@ -1,1 +1,0 @@
-blomers_tests(formats blomers::foreign)

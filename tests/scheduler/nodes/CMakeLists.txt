@@ -1,0 +1,1 @@
+blomers_tests(nodes blomers::nodes)

@@ -1,0 +1,65 @@
+#include "scheduler/nodes/capacity.hpp"
+
+#include <gtest/gtest.h>
+
+namespace blomers::pool {
+namespace {
+
+Measures machine_with_load(double cores, double mean, double latest) {
+  Measures measures;
+  measures.cpu = {.status = "ok", .count = cores, .used = latest, .recent = Recent{.mean = mean}};
+  return measures;
+}
+
+int free_cores(const Measures& measures, const OwnUse& own = {}) {
+  const Capacity capacity = estimate_capacity(measures, own).value();
+  return capacity.total.cores - capacity.used_by_others().cores;
+}
+
+TEST(NodeCapacity, BackgroundLoadCostsNoCore) {
+  for (const int cores : {1, 4, 64}) {
+    const Measures measures = machine_with_load(cores, 0.04, 0.04);
+    EXPECT_EQ(free_cores(measures), cores);
+    EXPECT_EQ(estimate_capacity(measures, {})->speed_factor(), 1);
+  }
+}
+
+TEST(NodeCapacity, ComesFromStatisticsAndNotFromOneSample) {
+  EXPECT_EQ(free_cores(machine_with_load(8, 0.02, 1)), 8);
+  EXPECT_EQ(free_cores(machine_with_load(8, 0.75, 0)), 2);
+}
+
+TEST(NodeCapacity, ABusyMachineIsSlowButNotUseless) {
+  const Measures measures = machine_with_load(2, 0.8, 0.8);
+  EXPECT_EQ(free_cores(measures), 1);
+  EXPECT_DOUBLE_EQ(estimate_capacity(measures, {})->speed_factor(), 0.4);
+}
+
+TEST(NodeCapacity, OurOwnTasksAreNotOutsideLoad) {
+  EXPECT_EQ(free_cores(machine_with_load(8, 0.75, 0.75), {.cores = 4}), 6);
+}
+
+TEST(NodeCapacity, IsWhatAContainersLimitLeaves) {
+  Measures measures = machine_with_load(64, 0.5, 0.5);
+  measures.cpu.limit_cores = 4;
+  EXPECT_EQ(free_cores(measures), 2);
+}
+
+TEST(NodeCapacity, CountsOnTheMemoryThatWasFreeNearlyAllTheTime) {
+  Measures measures = machine_with_load(1, 0, 0);
+  measures.memory = {"ok", 1000, 900, Recent{.mean = 800, .deviation = 50, .minimum = 100}};
+  EXPECT_EQ(estimate_capacity(measures, {})->busy_memory, Bytes{300});
+}
+
+TEST(NodeCapacity, IsUnknownUntilTheProcessorsAreMeasured) {
+  EXPECT_FALSE(estimate_capacity({}, {}));
+}
+
+TEST(NodeCapacity, NoiseIsNotWorthANewPlan) {
+  const auto at = [](double load) { return estimate_capacity(machine_with_load(8, load, load), {}).value(); };
+  EXPECT_FALSE(differs_much(at(0.5), at(0.53)));
+  EXPECT_TRUE(differs_much(at(0.5), at(0.65)));
+}
+
+}  // namespace
+}  // namespace blomers::pool

@@ -1,1 +1,0 @@
-blomers_tests(planner blomers::planner blomers::baselines blomers::verifier)

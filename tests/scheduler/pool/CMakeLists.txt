@@ -1,1 +1,0 @@
-blomers_tests(pool blomers::pool)

@@ -1,1 +1,0 @@
-blomers_tests(simulation blomers::simulation)

@@ -1,0 +1,1 @@
+blomers_tests(simulation blomers::baselines blomers::simulation)

@@ -1,1 +1,0 @@
-blomers_tests(system-community blomers::test_services PROGRAMS blomers blomers-agent blomers-scheduler)

@@ -1,0 +1,139 @@
+#include "wire/net/stream.hpp"
+
+#include <event2/buffer.h>
+#include <event2/bufferevent.h>
+#include <event2/bufferevent_ssl.h>
+#include <event2/event.h>
+#include <netinet/in.h>
+#include <netinet/tcp.h>
+#include <openssl/err.h>
+#include <openssl/ssl.h>
+#include <sys/socket.h>
+
+#include <algorithm>
+
+#include "core/error.hpp"
+#include "core/log.hpp"
+
+namespace blomers::wire {
+namespace {
+
+/// Calls a copy, since the callback may destroy its own stream.
+void raise_event(Callback event) {  // NOLINT(performance-unnecessary-value-param)
+  if (event) log::failures_of(event);
+}
+
+std::string take_bytes(evbuffer* buffer, std::size_t count) {
+  std::string bytes(count, '\0');
+  evbuffer_remove(buffer, bytes.data(), count);
+  return bytes;
+}
+
+/// A TLS 1.3 client may write before the server has judged its certificate. The write can then fail first,
+/// and leave unread the alert that says why.
+unsigned long last_tls_error(bufferevent* buffers) {
+  const unsigned long reported = bufferevent_get_openssl_error(buffers);
+  SSL* session = bufferevent_openssl_get_ssl(buffers);
+  if (ERR_GET_LIB(reported) == ERR_LIB_SSL || SSL_is_init_finished(session) == 0) return reported;
+  char next = 0;
+  ERR_clear_error();
+  SSL_peek(session, &next, 1);
+  const unsigned long found = ERR_get_error();
+  ERR_clear_error();
+  return ERR_GET_REASON(found) > SSL_AD_REASON_OFFSET ? found : reported;
+}
+
+}  // namespace
+
+Stream::Stream(EventLoop& loop, FileDescriptor socket, tls::Session session) : secure_(session != nullptr) {
+  const int on = 1;
+  ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
+  if (secure_) {
+    const auto side =
+        SSL_is_server(session.get()) != 0 ? BUFFEREVENT_SSL_ACCEPTING : BUFFEREVENT_SSL_CONNECTING;
+    buffers_ = bufferevent_openssl_socket_new(loop.base(), socket.release(), session.release(), side,
+                                              BEV_OPT_CLOSE_ON_FREE | BEV_OPT_DEFER_CALLBACKS);
+  } else {
+    buffers_ = bufferevent_socket_new(loop.base(), socket.release(), BEV_OPT_CLOSE_ON_FREE);
+  }
+  if (buffers_ == nullptr) throw std::bad_alloc();
+  const auto on_progress = [](bufferevent*, void* self) {
+    raise_event(static_cast<Stream*>(self)->events_.progress);
+  };
+  const auto on_event = [](bufferevent*, short what, void* self) {
+    static_cast<Stream*>(self)->report(what);
+  };
+  bufferevent_setcb(buffers_, on_progress, on_progress, on_event, this);
+  bufferevent_set_max_single_write(buffers_, 1 << 20);
+  bufferevent_enable(buffers_, EV_READ);
+}
+
+Stream::~Stream() {
+  bufferevent_free(buffers_);
+}
+
+void Stream::read_on(bool reading) {
+  if (std::exchange(reading_, reading) == reading) return;
+  (reading ? bufferevent_enable : bufferevent_disable)(buffers_, EV_READ);
+}
+
+std::optional<std::string> Stream::take_line() {
+  evbuffer* input = bufferevent_get_input(buffers_);
+  evbuffer_ptr from{};
+  if (searched_ >= unread() || evbuffer_ptr_set(input, &from, searched_, EVBUFFER_PTR_SET) != 0)
+    return std::nullopt;
+  const evbuffer_ptr end = evbuffer_search_eol(input, &from, nullptr, EVBUFFER_EOL_LF);
+  searched_ = end.pos < 0 ? unread() : 0;
+  if (end.pos < 0) return std::nullopt;
+  std::string line = take_bytes(input, end.pos + 1);
+  line.pop_back();
+  return line;
+}
+
+std::string Stream::take_all() {
+  searched_ = 0;
+  return take_bytes(bufferevent_get_input(buffers_), unread());
+}
+
+void Stream::write(std::string_view bytes) {
+  if (!secure_ && unsent() == 0) {
+    // Sending at once saves three system calls. A failure shows again when libevent tries the rest.
+    const ssize_t sent =
+        ::send(bufferevent_getfd(buffers_), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
+    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+  }
+  if (!bytes.empty()) bufferevent_write(buffers_, bytes.data(), bytes.size());
+}
+
+void Stream::end_writing() {
+  ::shutdown(bufferevent_getfd(buffers_), SHUT_WR);
+}
+
+bool Stream::is_shaking_hands() const {
+  return secure_ && SSL_is_init_finished(bufferevent_openssl_get_ssl(buffers_)) == 0;
+}
+
+std::size_t Stream::unread() const {
+  return evbuffer_get_length(bufferevent_get_input(buffers_));
+}
+
+std::size_t Stream::unsent() const {
+  return evbuffer_get_length(bufferevent_get_output(buffers_));
+}
+
+std::optional<tls::Holder> Stream::peer_certificate() const {
+  return secure_ ? tls::peer_of(bufferevent_openssl_get_ssl(buffers_)) : std::nullopt;
+}
+
+void Stream::report(short what) {
+  if ((what & BEV_EVENT_CONNECTED) != 0) return raise_event(events_.secured);
+  const int system_error = errno;
+  const std::string tls_fault =
+      secure_ ? tls::fault_of(bufferevent_openssl_get_ssl(buffers_), last_tls_error(buffers_)) : "";
+  if (tls_fault.empty() && (what & BEV_EVENT_EOF) != 0) return raise_event(events_.ended);
+  const std::string cause =
+      tls_fault.empty() ? errno_text(system_error != 0 ? system_error : ECONNRESET) : tls_fault;
+  if (events_.failed) raise_event([failed = events_.failed, cause] { failed(cause); });
+}
+
+}  // namespace blomers::wire

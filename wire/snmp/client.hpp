@@ -1,0 +1,43 @@
+// A session with one device, in which no call waits for the network.
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "wire/snmp/exchange.hpp"
+#include "wire/snmp/login.hpp"
+
+namespace blomers::snmp {
+
+class Client {
+ public:
+  /// Each request has one, in the end.
+  struct Outcome {
+    std::size_t tag;
+    Response response;
+  };
+
+  /// Throws an Error if there is no socket to be had.
+  explicit Client(Login login);
+  ~Client();
+
+  /// For SNMPv3, the first request starts discovery, and all wait for its end.
+  void send(std::size_t tag, const Request& request);
+
+  int descriptor() const;
+  /// How long until `collect` is due even if nothing arrives; empty if nothing is awaited.
+  std::optional<Seconds> patience() const;
+
+  /// Reads what has arrived, and repeats or gives up what is overdue. Throws an Error if keys cannot be made.
+  std::vector<Outcome> collect(bool readable);
+
+  /// Whether the device has told its SNMPv3 engine ID, which it does for anyone.
+  bool discovered() const;
+
+ private:
+  class Session;
+  std::unique_ptr<Session> session_;
+};
+
+}  // namespace blomers::snmp

@@ -1,0 +1,33 @@
+// Net-SNMP's PDUs, owned and converted. For this folder's source files only.
+#pragma once
+
+// clang-format off
+#include <net-snmp/net-snmp-config.h>
+#include <net-snmp/net-snmp-includes.h>
+#include <net-snmp/library/large_fd_set.h>
+// clang-format on
+
+#include <memory>
+#include <vector>
+
+#include "wire/snmp/varbind.hpp"
+
+namespace blomers::snmp {
+
+struct FreePdu {
+  void operator()(netsnmp_pdu* pdu) const { snmp_free_pdu(pdu); }
+};
+using Pdu = std::unique_ptr<netsnmp_pdu, FreePdu>;
+
+/// Default settings for a session. The first call starts the library, without `init_snmp`, which would
+/// parse MIB and configuration files, make folders under /var and wait for a name lookup.
+netsnmp_session default_session();
+
+Pdu make_pdu(int command);
+void add_varbind(netsnmp_pdu& pdu, const Oid& name, const Value& value = {});
+
+Oid oid_of(const oid* arcs, std::size_t count);
+/// Text is cut at 1 KiB.
+std::vector<Varbind> varbinds_of(const netsnmp_pdu& pdu);
+
+}  // namespace blomers::snmp
