@@ -1,8 +1,8 @@
 #include "cli/commands/commands.hpp"
-#include "dispatch/supervisor/keeper.hpp"
+#include "dispatch/supervisor/supervisor.hpp"
 
 int main(int argc, char** argv) {
-  if (argc > 0 && argv[0] == blomers::dispatch::keeper_name) return blomers::dispatch::keep();
+  if (argc > 0 && argv[0] == blomers::dispatch::supervisor_name) return blomers::dispatch::keep();
   using namespace blomers::cli;
   blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");

@@ -3,7 +3,7 @@
 #include "planner/baselines/baselines.hpp"
 #include "planner/bound/bound.hpp"
 #include "planner/search/general/objective.hpp"
-#include "planner/search/general/pools.hpp"
+#include "planner/search/general/general_search.hpp"
 #include "planner/search/independent/independent.hpp"
 #include "planner/search/shop/shop.hpp"
 

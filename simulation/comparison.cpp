@@ -73,7 +73,7 @@ class Tournament {
     const int round = first / entries();
     const std::uint64_t seed = contest_.first_seed + round;
     const Scenario scenario = contest_.scenario(seed);
-    Observatory observatory(scenario);
+    ObservedPool observatory(scenario);
     for (int run = first; run < first + batch_; ++run) {
       Contender& contender = contenders_[run % entries()];
       const Instant start = clock_.monotonic();

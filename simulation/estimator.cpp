@@ -10,7 +10,7 @@ namespace blomers::simulation {
 void Estimator::learn(const queue::QueuedJob& job, const std::string& copy, Seconds took) {
   if (run_times_ != RunTimes::learned) return;
   const model::Task& task = *job.task(copy);
-  if (const auto lesson = outlook::lesson_of(job.job(), task, copy, task.cores, took))
+  if (const auto lesson = prediction::lesson_of(job.job(), task, copy, task.cores, took))
     learner_.learn(*lesson);
   estimates_.erase(job.job().user);
 }
@@ -24,7 +24,7 @@ void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
   }
   std::vector<Seconds>& estimates = estimates_[planned.user][job.id()];
   if (estimates.empty()) {
-    outlook::Estimates(learner_, policy_).revise(planned);
+    prediction::Estimates(learner_, policy_).revise(planned);
     for (const model::Task& task : planned.tasks) estimates.push_back(task.estimate);
   }
   for (std::size_t task = 0; task < planned.tasks.size(); ++task)
@@ -34,7 +34,7 @@ void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
 Seconds Estimator::time_left(const queue::QueuedJob& job, const std::string& copy, double speed,
                              Seconds elapsed) const {
   const model::Task& task = *job.task(copy);
-  return outlook::time_left(learner_, job.job(), task, copy, task.cores, speed, elapsed);
+  return prediction::time_left(learner_, job.job(), task, copy, task.cores, speed, elapsed);
 }
 
 Seconds true_length(const Submission& submission, std::string_view copy) {

@@ -30,7 +30,7 @@ class Estimator {
   const Scenario& scenario_;
   RunTimes run_times_;
   model::Policy policy_;
-  runtimes::Learner learner_;
+  run_times::Learner learner_;
   /// By user and job, and by task. A user's are dropped when there is more to learn from.
   std::unordered_map<std::string, std::map<queue::JobId, std::vector<Seconds>>> estimates_;
 };

@@ -4,7 +4,7 @@
 #include <set>
 
 #include "scheduler/prediction/capacity/windows.hpp"
-#include "scheduler/queue/state/usher.hpp"
+#include "scheduler/queue/state/task_starter.hpp"
 #include "simulation/estimator.hpp"
 
 namespace blomers::simulation {
@@ -15,7 +15,7 @@ constexpr Seconds longest_standstill = std::chrono::weeks{1};
 
 class Simulation {
  public:
-  Simulation(Cluster& cluster, Observatory& observatory, const Strategy& strategy, const Terms& terms,
+  Simulation(Cluster& cluster, ObservedPool& observatory, const Strategy& strategy, const Terms& terms,
              std::uint64_t seed)
       : scenario_(cluster.scenario()),
         observatory_(observatory),
@@ -39,7 +39,7 @@ class Simulation {
       submit_arrivals();
       if (!some_task_has_room()) continue;
       if (now_ >= next_cycle_ || pool_has_changed()) plan();
-      for (const queue::Transition& started : usher_.admit(queue_, stamp())) start(started);
+      for (const queue::Transition& started : starter_.admit(queue_, stamp())) start(started);
     }
     outcome_.overload = cluster_.overload();
     return std::move(outcome_);
@@ -61,7 +61,7 @@ class Simulation {
     Seconds next = cluster_.next_change();
     if (const Submission* submission = next_submission()) next = std::min(next, submission->time);
     if (waiting_cores_.empty()) return next;
-    const std::optional<Timestamp> start = usher_.next_due();
+    const std::optional<Timestamp> start = starter_.next_due();
     // A stamp is coarser than a time from the origin, so aim just past it.
     for (const Seconds due :
          {next_cycle_, first_end_, start ? *start - scenario_.origin + Seconds{1e-3} : forever}) {
@@ -153,7 +153,7 @@ class Simulation {
       pool.nodes.push_back(observatory_.node(machine, now_, strategy_.sight));
       pool.nodes.back().unavailable = cluster_.is_up(machine) ? "" : "down";
     }
-    if (strategy_.sight == Sight::forecast) outlook::make_room_for_long_tasks(pool, jobs, stamp());
+    if (strategy_.sight == Sight::forecast) prediction::make_room_for_long_tasks(pool, jobs, stamp());
     return pool;
   }
 
@@ -174,7 +174,7 @@ class Simulation {
     const queue::Schedule* earlier = strategy_.searches ? schedule_.get() : nullptr;
     schedule_ = std::make_shared<const queue::Schedule>(
         queue::make_schedule(queue_, pool_for, rules_, stamp(), earlier, request()));
-    usher_ = queue::Usher(schedule_, queue_, [](queue::JobId) { return true; });
+    starter_ = queue::TaskStarter(schedule_, queue_, [](queue::JobId) { return true; });
     ++outcome_.plans;
     next_cycle_ = now_ + terms_.cycle;
     first_end_ = forever;
@@ -183,7 +183,7 @@ class Simulation {
   }
 
   const Scenario& scenario_;
-  Observatory& observatory_;
+  ObservedPool& observatory_;
   Strategy strategy_;
   Terms terms_;
   Random random_;
@@ -193,7 +193,7 @@ class Simulation {
   queue::Rules rules_;
   queue::Queue queue_;
   std::shared_ptr<const queue::Schedule> schedule_;
-  queue::Usher usher_;
+  queue::TaskStarter starter_;
   std::multiset<int> waiting_cores_;  ///< of each task that has not started
   Seconds now_{0};
   Seconds next_cycle_{0};
@@ -204,7 +204,7 @@ class Simulation {
 
 }  // namespace
 
-Outcome simulate(Cluster& cluster, Observatory& observatory, const Strategy& strategy, const Terms& terms,
+Outcome simulate(Cluster& cluster, ObservedPool& observatory, const Strategy& strategy, const Terms& terms,
                  std::uint64_t seed) {
   return Simulation(cluster, observatory, strategy, terms, seed).run();
 }

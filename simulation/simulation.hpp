@@ -1,14 +1,14 @@
 // Runs the real queue, forecasts, learner and planner through a scenario, on a virtual clock.
 #pragma once
 
-#include "simulation/observatory.hpp"
+#include "simulation/observed_pool.hpp"
 #include "simulation/outcome.hpp"
 
 namespace blomers::simulation {
 
 /// The same arguments give the same outcome. Planning takes no virtual time. It ends when all jobs
 /// have, or when nothing has run, failed or arrived for a week.
-Outcome simulate(Cluster& cluster, Observatory& observatory, const Strategy& strategy, const Terms& terms,
+Outcome simulate(Cluster& cluster, ObservedPool& observatory, const Strategy& strategy, const Terms& terms,
                  std::uint64_t seed);
 
 }  // namespace blomers::simulation

@@ -65,7 +65,7 @@ Values restless(Resource resource, Random& random) {
   return storage;
 }
 
-class SimulatedAgent final : subagents::Outlet {
+class SimulatedAgent final : subagents::ReportSink {
  public:
   SimulatedAgent() {
     node_.identity = {std::string(32, 'a'), "n1", "lyon"};

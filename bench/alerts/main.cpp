@@ -9,8 +9,8 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "reports/forecast/csv.hpp"
-#include "scheduler/alerts/detection/board.hpp"
-#include "scheduler/alerts/detection/examiner.hpp"
+#include "scheduler/alerts/detection/alert_manager.hpp"
+#include "scheduler/alerts/detection/rule_evaluator.hpp"
 
 namespace blomers::bench {
 namespace {
@@ -52,8 +52,8 @@ std::vector<LabelledSeries> read_labelled(const std::filesystem::path& folder) {
 /// When people would have been told of a new alert, by the scheduler's own rules and grouping.
 std::vector<Timestamp> alarms_of(const LabelledSeries& series, const alerts::Rules& rules) {
   ManualClock clock(series.samples.front().time);
-  alerts::Examiner examiner;
-  alerts::Board board(clock, {});
+  alerts::RuleEvaluator examiner;
+  alerts::AlertManager board(clock, {});
   std::vector<Timestamp> alarms;
   for (const forecast::Sample& sample : series.samples) {
     clock.advance(sample.time - clock.utc());

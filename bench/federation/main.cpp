@@ -6,7 +6,7 @@
 #include "simulation/federation/experiment.hpp"
 #include "simulation/federation/member.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 namespace {
 
 constexpr int paper_queue = 5;
@@ -93,10 +93,10 @@ void lose_a_fifth() {
 }
 
 }  // namespace
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator
 
 int main(int argc, char** argv) {
-  using namespace blomers::community::simulator;
+  using namespace blomers::federation::simulator;
   const std::string_view part = argc == 2 ? argv[1] : "";
   std::ignore = std::setvbuf(stdout, nullptr, _IOLBF, 0);
   if (part == "magate") {

@@ -40,14 +40,14 @@ void add_trial(const Command& root, Trial& trial) {
       });
 }
 
-struct Recipe {
+struct PriorityList {
   std::string format;
   int jobs = 20;
   int machines = 10;
   std::uint64_t seed = 1;
 };
 
-void add_generate(const Command& root, Recipe& recipe) {
+void add_generate(const Command& root, PriorityList& recipe) {
   root.subcommand("generate", "Print a random problem")
       .argument("format", recipe.format, "etc, jobshop or flexible")
       .option("--jobs", "N", whole_number(recipe.jobs), "Default: 20")
@@ -65,7 +65,7 @@ void add_generate(const Command& root, Recipe& recipe) {
 int main(int argc, char** argv) {
   blomers::CommandLine command_line("bench-planner", "Measures the planner");
   blomers::bench::Trial trial;
-  blomers::bench::Recipe recipe;
+  blomers::bench::PriorityList recipe;
   blomers::bench::add_trial(command_line.root(), trial);
   blomers::bench::add_generate(command_line.root(), recipe);
   return command_line.run(argc, argv);

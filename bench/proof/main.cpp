@@ -55,7 +55,7 @@ void run_for_real(Contender& contender, const Trial& trial, const Options& optio
   const Instant start = system_clock().monotonic();
   for (std::uint64_t seed = options.first_seed; seed < options.first_seed + trial.seeds; ++seed) {
     Scenario scenario = make_scenario(trial.setting, seed);
-    Observatory observatory(scenario);
+    ObservedPool observatory(scenario);
     RealCluster cluster(scenario, options.program);
     contender.outcomes.push_back(
         simulate(cluster, observatory, contender.strategy, usual_terms(Workload::batch), seed));

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "simulation/comparison.hpp"
-#include "simulation/setting.hpp"
+#include "simulation/scenario_options.hpp"
 
 namespace blomers::simulation {
 

@@ -3,7 +3,7 @@
 
 #include <list>
 
-#include "cli/client/node_line.hpp"
+#include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/file.hpp"
@@ -23,8 +23,8 @@ struct ConfigureChoices {
   bool all = false;
 };
 
-std::list<NodeLine> lines_to_configure(Session& session, const ConfigureChoices& choices) {
-  std::list<NodeLine> lines;
+std::list<AgentConnection> lines_to_configure(Session& session, const ConfigureChoices& choices) {
+  std::list<AgentConnection> lines;
   for (const std::string& agent : choices.agents) lines.emplace_back(session, agent, "");
   for (const std::string& node : choices.nodes) lines.emplace_back(session, "", node);
   if (choices.all || !choices.site.empty()) {
@@ -66,7 +66,7 @@ ExitStatus configure_nodes(Session& session, const ConfigureChoices& choices) {
   const Json changes = wanted_changes(choices);
   Json outcomes = Json::array();
   ExitStatus status = ExitStatus::done;
-  for (NodeLine& line : lines_to_configure(session, choices)) {
+  for (AgentConnection& line : lines_to_configure(session, choices)) {
     const std::string name = printable(line.name());
     Json outcome;
     try {

@@ -1,7 +1,7 @@
 // blomers dispatch: serves the user's queued jobs until it is stopped.
 #include <fmt/core.h>
 
-#include "cli/client/attendance.hpp"
+#include "cli/client/background_dispatcher.hpp"
 #include "cli/commands/commands.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
@@ -26,7 +26,7 @@ ExitStatus serve_jobs(Session& session, const dispatch::EngineSettings& settings
   wire::EventLoop loop;
   loop.stop_on_signals();
   dispatch::Dispatcher dispatcher(loop, target, settings, {}, {.attached = attached, .ended = ended});
-  dispatch::Escort escort(loop, target, settings, {}, {.ended = ended});
+  dispatch::DelegationFollower escort(loop, target, settings, {}, {.ended = ended});
   loop.run();
   return ExitStatus::done;
 }

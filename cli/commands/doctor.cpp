@@ -37,14 +37,14 @@ std::optional<std::filesystem::path> installed_service(std::string_view name) {
 }
 
 /// False if there is no agent to examine.
-bool look_at_agent(doctor::Examination& examination, const DoctorOptions& options) {
+bool look_at_agent(doctor::Findings& examination, const DoctorOptions& options) {
   const auto folder = options.agent_folder.empty() ? installed_service("agent") : options.agent_folder;
   if (folder) doctor::examine_agent(examination, *folder, options.snmp);
   return folder.has_value();
 }
 
 /// False if there is no scheduler to examine.
-bool look_at_scheduler(doctor::Examination& examination, const Session& session) {
+bool look_at_scheduler(doctor::Findings& examination, const Session& session) {
   std::optional<wire::Membership> membership;
   try {
     membership = wire::Membership::load(wire::user_membership_file());
@@ -71,7 +71,7 @@ void add_doctor(Session& session) {
   const auto options = std::make_shared<DoctorOptions>();
   const auto examine = [options, &session](bool agent, bool scheduler) -> Command::Action {
     return [=, &session] {
-      doctor::Examination examination(system_clock());
+      doctor::Findings examination(system_clock());
       const bool has_agent = agent && look_at_agent(examination, *options);
       const bool has_scheduler = scheduler && look_at_scheduler(examination, session);
       if (!has_agent && !has_scheduler) {

@@ -3,7 +3,7 @@
 
 #include <filesystem>
 
-#include "cli/client/node_line.hpp"
+#include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/file.hpp"
@@ -66,7 +66,7 @@ Json forecast_node(Session& session, const ForecastChoices& choices) {
   const bool own_machine = choices.subject.empty() && choices.agent.empty();
   if (own_machine && session.has_scheduler())
     throw InputError("name a CSV file, a node (see \"blomers nodes\"), or an agent with --agent");
-  NodeLine line(session, own_machine ? "127.0.0.1" : choices.agent, choices.subject);
+  AgentConnection line(session, own_machine ? "127.0.0.1" : choices.agent, choices.subject);
   Json result =
       line.call("forecast",
                 {{"series", choices.series}, {"horizon", choices.horizon.count()}, {"steps", choices.steps}});

@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <set>
 
-#include "cli/client/attendance.hpp"
-#include "cli/client/venue.hpp"
+#include "cli/client/background_dispatcher.hpp"
+#include "cli/client/scheduler_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
@@ -107,7 +107,8 @@ std::string attempt_table(const Json& attempts) {
 }
 
 /// The job, with the attempts at the wanted task alone.
-Json job_with_attempts(Venue& venue, const Json& job, const std::string& task, std::int64_t after) {
+Json job_with_attempts(SchedulerConnection& venue, const Json& job, const std::string& task,
+                       std::int64_t after) {
   Json found = venue.job(job, after);
   std::erase_if(found.at("attempts").get_ref<Json::array_t&>(), [&](const Json& attempt) {
     const std::string name = attempt.at("task");
@@ -116,7 +117,7 @@ Json job_with_attempts(Venue& venue, const Json& job, const std::string& task, s
   return found;
 }
 
-void require_task(Venue& venue, const Json& job, const std::string& task) {
+void require_task(SchedulerConnection& venue, const Json& job, const std::string& task) {
   const Json whole = venue.call("jobs.get", {{"job", job.at("id")}});
   if (std::ranges::none_of(whole.at("definition").at("tasks"), [&](const Json& each) {
         return each.value("name", "") == model::base_name(task);
@@ -126,7 +127,7 @@ void require_task(Venue& venue, const Json& job, const std::string& task) {
 }
 
 ExitStatus show_logs(Session& session, const LogOptions& options) {
-  Venue venue = Venue::for_job(session, options.job);
+  SchedulerConnection venue = SchedulerConnection::for_job(session, options.job);
   Json job = job_with_attempts(venue, options.job, options.task, 0);
   if (!options.task.empty() && job.at("attempts").empty()) require_task(venue, job, options.task);
   if (session.print_if_json({{"attempts", job.at("attempts")}})) return ExitStatus::done;

@@ -1,7 +1,7 @@
 // blomers report: a node's present state, statistics, history or events.
 #include <fmt/core.h>
 
-#include "cli/client/node_line.hpp"
+#include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/report_tables.hpp"
 #include "core/json.hpp"
@@ -51,7 +51,7 @@ void check_together(const Session& session, const ReportChoices& choices) {
   }
 }
 
-Json fetch_history(NodeLine& line, const ReportChoices& choices, bool for_people) {
+Json fetch_history(AgentConnection& line, const ReportChoices& choices, bool for_people) {
   Json params = choices.range;
   params["series"] = choices.history;
   if (for_people) params["points"] = points_for_people;
@@ -72,7 +72,7 @@ Json fetch_history(NodeLine& line, const ReportChoices& choices, bool for_people
 ExitStatus show_report(Session& session, const ReportChoices& choices) {
   check_together(session, choices);
   const bool own_machine = choices.node.empty() && choices.agent.empty();
-  NodeLine line(session, own_machine ? "127.0.0.1" : choices.agent, choices.node);
+  AgentConnection line(session, own_machine ? "127.0.0.1" : choices.agent, choices.node);
   const auto print = [&](const Json& result, std::string_view root, std::string (*describe)(const Json&)) {
     if (!session.print_if_json(result))
       fmt::print("{}", choices.xml ? reports::result_to_xml(root, result) : describe(result));

@@ -1,8 +1,8 @@
 // blomers run: submits jobs, dispatches them and waits.
 #include <fmt/core.h>
 
+#include "cli/client/job_watch.hpp"
 #include "cli/client/submission.hpp"
-#include "cli/client/watch.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/one_line_job.hpp"
 #include "core/json.hpp"
@@ -21,7 +21,7 @@ struct RunOptions {
 };
 
 /// The key of the same submission, if a run of it was cut short and its jobs are still queued.
-std::optional<std::string> unfinished_key(Venue& venue, const std::string& digest) {
+std::optional<std::string> unfinished_key(SchedulerConnection& venue, const std::string& digest) {
   for (const Json& job : venue.own_queued_jobs()) {
     if (!job.contains("attended")) continue;
     if (std::string key = venue.job(job.at("id")).value("key", ""); key.starts_with(digest)) return key;
@@ -35,8 +35,8 @@ ExitStatus run_jobs(Session& session, const RunOptions& options) {
   Json params = options.file.empty() ? options.line.submission() : submission_of(options.file);
   const std::string digest = tls::sha256(dump_json(params)).substr(0, 16);
 
-  const HeldSignals signals;
-  Venue venue = Venue::for_submission(session, digest);
+  const BlockedSignals signals;
+  SchedulerConnection venue = SchedulerConnection::for_submission(session, digest);
   const std::optional<std::string> earlier = unfinished_key(venue, digest);
   if (earlier)
     fmt::print(stderr, "blomers: these jobs are in the queue already, so they go on from where they are\n");
@@ -44,7 +44,8 @@ ExitStatus run_jobs(Session& session, const RunOptions& options) {
   params["key"] = key;
 
   // It comes first, so that a dispatcher in the background does not take the jobs.
-  Attendance attendance(venue.target(), options.engine, {.key = key}, !options.quiet && !session.json());
+  BackgroundDispatcher attendance(venue.target(), options.engine, {.key = key},
+                                  !options.quiet && !session.json());
   const Json accepted = submit_once(venue.scheduler(), std::move(params));
   std::vector<std::int64_t> ids;
   std::vector<std::string> names;

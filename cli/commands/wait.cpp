@@ -1,7 +1,7 @@
 // blomers wait, hold, release and retry: the course of jobs that have been submitted.
 #include <fmt/core.h>
 
-#include "cli/client/watch.hpp"
+#include "cli/client/job_watch.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/job_table.hpp"
 #include "core/json.hpp"
@@ -17,7 +17,7 @@ struct Course {
 };
 
 /// Every name is looked up first, so that a slip in one changes none.
-std::vector<std::int64_t> ids_of(Venue& venue, const std::vector<std::string>& names) {
+std::vector<std::int64_t> ids_of(SchedulerConnection& venue, const std::vector<std::string>& names) {
   std::vector<std::int64_t> ids;
   ids.reserve(names.size());
   for (const std::string& name : names) ids.push_back(venue.job(name).at("id"));
@@ -25,21 +25,23 @@ std::vector<std::int64_t> ids_of(Venue& venue, const std::vector<std::string>& n
 }
 
 ExitStatus wait_for_jobs(Session& session, const Course& course) {
-  const HeldSignals signals;
-  Venue venue =
-      course.names.empty() ? Venue::standing(session) : Venue::for_job(session, course.names.front());
+  const BlockedSignals signals;
+  SchedulerConnection venue = course.names.empty()
+                                  ? SchedulerConnection::standing(session)
+                                  : SchedulerConnection::for_job(session, course.names.front());
   std::vector<std::int64_t> ids = ids_of(venue, course.names);
   if (course.names.empty()) {
     for (const Json& job : venue.own_queued_jobs()) ids.push_back(job.at("id"));
   }
-  std::optional<Attendance> attendance;
+  std::optional<BackgroundDispatcher> attendance;
   if (!ids.empty() && (course.run || venue.depends_on_us()))
     attendance.emplace(venue.target(), course.engine, dispatch::Dispatcher::Scope{.jobs = ids},
                        course.run && !session.json());
   return JobWatch(session, venue, signals, attendance ? &*attendance : nullptr).follow(ids, course.limit);
 }
 
-Json change_jobs(Venue& venue, const std::string& method, const std::vector<std::int64_t>& ids) {
+Json change_jobs(SchedulerConnection& venue, const std::string& method,
+                 const std::vector<std::int64_t>& ids) {
   Json jobs = Json::array();
   for (const std::int64_t id : ids) jobs.push_back(venue.scheduler().call(method, {{"job", id}}));
   return jobs;
@@ -56,7 +58,7 @@ void add_change(Session& session, const std::string& verb, const std::string& su
       .argument("JOB", *names, "A name or an ID")
       .example("blomers " + verb + " film")
       .action([names, verb, &session] {
-        Venue venue = Venue::for_job(session, names->front());
+        SchedulerConnection venue = SchedulerConnection::for_job(session, names->front());
         return print_changed(session, change_jobs(venue, "jobs." + verb, ids_of(venue, *names)));
       });
 }
@@ -92,12 +94,12 @@ void add_retry(Session& session) {
       .flag("--run", course->run, "Also run them and wait, as is done anyway with no scheduler");
   declare_engine_options(command, course->engine);
   command.example("blomers retry film").action([course, &session] {
-    const HeldSignals signals;
-    Venue venue = Venue::for_job(session, course->names.front());
+    const BlockedSignals signals;
+    SchedulerConnection venue = SchedulerConnection::for_job(session, course->names.front());
     const std::vector<std::int64_t> ids = ids_of(venue, course->names);
     if (!course->run && venue.alone() == nullptr)
       return print_changed(session, change_jobs(venue, "jobs.retry", ids));
-    Attendance attendance(venue.target(), course->engine, {.jobs = ids}, !session.json());
+    BackgroundDispatcher attendance(venue.target(), course->engine, {.jobs = ids}, !session.json());
     change_jobs(venue, "jobs.retry", ids);
     return JobWatch(session, venue, signals, &attendance).follow(ids);
   });

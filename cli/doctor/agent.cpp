@@ -13,7 +13,7 @@ constexpr std::string_view enrol_remedy =
     "Run \"blomers invite\" on the scheduler, and here as root the command that it prints.";
 
 /// Takes the node's own way to its scheduler. False if that has shown a fault.
-bool check_way_to_pool(Examination& examination, const std::filesystem::path& file) {
+bool check_way_to_pool(Findings& examination, const std::filesystem::path& file) {
   if (::access(file.c_str(), R_OK) != 0 && errno == EACCES) {
     examination.skipped("the node's certificate and clock were not checked", "Run this as root.");
     return true;
@@ -32,7 +32,7 @@ bool check_way_to_pool(Examination& examination, const std::filesystem::path& fi
 }
 
 /// `status` is what the agent itself says.
-void check_standing(Examination& examination, const Json& status) {
+void check_standing(Findings& examination, const Json& status) {
   const std::string state = status.value("state", "");
   const std::string scheduler = status.value("scheduler", "");
   const std::string cause = status.value("error", "it is still dialling");
@@ -49,7 +49,7 @@ void check_standing(Examination& examination, const Json& status) {
 
 }  // namespace
 
-bool check_snapshot(Examination& examination, const Json& snapshot) {
+bool check_snapshot(Findings& examination, const Json& snapshot) {
   bool well = true;
   for (const auto& [resource, report] : member(snapshot, "resources").items()) {
     const std::string status = report.value("status", "");
@@ -69,8 +69,7 @@ bool check_snapshot(Examination& examination, const Json& snapshot) {
   return false;
 }
 
-void examine_agent(Examination& examination, const std::filesystem::path& state_folder,
-                   const SnmpAccess& snmp) {
+void examine_agent(Findings& examination, const std::filesystem::path& state_folder, const SnmpAccess& snmp) {
   check_disk(examination.about("agent"), state_folder);
   Json standing;
   std::string agentx;

@@ -3,15 +3,14 @@
 
 #include <filesystem>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/findings.hpp"
 #include "cli/doctor/snmp.hpp"
 
 namespace blomers::doctor {
 
-void examine_agent(Examination& examination, const std::filesystem::path& state_folder,
-                   const SnmpAccess& snmp);
+void examine_agent(Findings& examination, const std::filesystem::path& state_folder, const SnmpAccess& snmp);
 
 /// Adds a finding for each part of an agent's `snapshot` that is unwell. False if there is one.
-bool check_snapshot(Examination& examination, const Json& snapshot);
+bool check_snapshot(Findings& examination, const Json& snapshot);
 
 }  // namespace blomers::doctor

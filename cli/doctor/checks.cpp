@@ -53,7 +53,7 @@ std::string remedy_for(std::string_view cause, std::string_view service, const w
   return fmt::format("Check that it is {0} that listens there, and read \"journalctl -u {0}\".", service);
 }
 
-bool consult(Examination& examination, std::string_view service, const wire::Target& target,
+bool consult(Findings& examination, std::string_view service, const wire::Target& target,
              const std::function<void(wire::Client&)>& questions) {
   try {
     wire::Client client(target);
@@ -68,7 +68,7 @@ bool consult(Examination& examination, std::string_view service, const wire::Tar
   }
 }
 
-void check_disk(Examination& examination, const std::filesystem::path& folder) {
+void check_disk(Findings& examination, const std::filesystem::path& folder) {
   struct statvfs space {};
   if (::statvfs(folder.c_str(), &space) != 0) return;  // the service's own check tells of a missing folder
   const Bytes room{static_cast<std::int64_t>(space.f_bavail * space.f_frsize)};
@@ -90,7 +90,7 @@ void check_disk(Examination& examination, const std::filesystem::path& folder) {
   }
 }
 
-bool check_certificate(Examination& examination, const wire::Membership& membership) {
+bool check_certificate(Findings& examination, const wire::Membership& membership) {
   const tls::Holder holder = tls::read_holder(membership.own.certificate);
   const Timestamp now = examination.clock().utc();
   const std::string until = format_local_time(holder.valid_until);
@@ -127,7 +127,7 @@ std::optional<Skew> measure_skew(const Clock& clock, const std::function<Json()>
   return Skew{from_unix_seconds(*theirs) - (clock.utc() - half_way), half_way};
 }
 
-bool check_skew(Examination& examination, Skew skew, std::string_view whose, std::string_view other) {
+bool check_skew(Findings& examination, Skew skew, std::string_view whose, std::string_view other) {
   const Seconds size = std::chrono::abs(skew.ahead);
   if (size - skew.doubt <= tolerable_skew) return true;
   examination.fault(fmt::format("{} is {} {} {}", whose, format_duration(size),
@@ -136,7 +136,7 @@ bool check_skew(Examination& examination, Skew skew, std::string_view whose, std
   return false;
 }
 
-Skew check_scheduler_clock(Examination& examination, wire::Client& scheduler) {
+Skew check_scheduler_clock(Findings& examination, wire::Client& scheduler) {
   const std::optional<Skew> skew = measure_skew(
       examination.clock(), [&] { return scheduler.call("auth", Json::object(), answer_patience); });
   if (skew && check_skew(examination, Skew{} - *skew, "this machine's clock", "the scheduler's"))

@@ -5,7 +5,7 @@
 #include <functional>
 #include <memory>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/findings.hpp"
 #include "wire/client.hpp"
 #include "wire/membership.hpp"
 
@@ -18,14 +18,14 @@ constexpr Seconds answer_patience{10};
 std::string remedy_for(std::string_view cause, std::string_view service, const wire::Endpoint& endpoint);
 
 /// Runs `questions` on a connection to `service`. False, with a fault, if it is not reached or fails.
-bool consult(Examination& examination, std::string_view service, const wire::Target& target,
+bool consult(Findings& examination, std::string_view service, const wire::Target& target,
              const std::function<void(wire::Client&)>& questions);
 
 /// Whether the file system of a state `folder` can take more.
-void check_disk(Examination& examination, const std::filesystem::path& folder);
+void check_disk(Findings& examination, const std::filesystem::path& folder);
 
 /// False if the certificate is of no use now.
-bool check_certificate(Examination& examination, const wire::Membership& membership);
+bool check_certificate(Findings& examination, const wire::Membership& membership);
 
 /// How far one clock is ahead of another.
 struct Skew {
@@ -40,9 +40,9 @@ std::optional<Skew> measure_skew(const Clock& clock, const std::function<Json()>
 
 /// Adds a fault, and gives false, if the clock `whose` is surely too far from `other`, as in "its clock"
 /// and "the scheduler's".
-bool check_skew(Examination& examination, Skew skew, std::string_view whose, std::string_view other);
+bool check_skew(Findings& examination, Skew skew, std::string_view whose, std::string_view other);
 
 /// Compares this machine's clock with the scheduler's, and gives the skew of that.
-Skew check_scheduler_clock(Examination& examination, wire::Client& scheduler);
+Skew check_scheduler_clock(Findings& examination, wire::Client& scheduler);
 
 }  // namespace blomers::doctor

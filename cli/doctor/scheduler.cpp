@@ -9,7 +9,7 @@
 namespace blomers::doctor {
 namespace {
 
-void check_service(Examination& examination, const Json& info) {
+void check_service(Findings& examination, const Json& info) {
   const Json& state = member(info, "state");
   if (member(state, "status") == "failed") {
     examination.fault("its journal cannot be written, so it takes no job: " + state.value("error", ""),
@@ -27,7 +27,7 @@ void check_service(Examination& examination, const Json& info) {
 }
 
 /// Asks the node's agent through the scheduler, whose clock has the skew `reference`.
-bool check_live_node(Examination& examination, wire::Client& scheduler, const Json& node, Skew reference) {
+bool check_live_node(Findings& examination, wire::Client& scheduler, const Json& node, Skew reference) {
   Json snapshot;
   const Json question{{"node", member(node, "id")},
                       {"method", "snapshot"},
@@ -45,7 +45,7 @@ bool check_live_node(Examination& examination, wire::Client& scheduler, const Js
 }
 
 /// False if the node is unwell.
-bool check_node(Examination& examination, wire::Client& scheduler, const Json& node, Skew reference) {
+bool check_node(Findings& examination, wire::Client& scheduler, const Json& node, Skew reference) {
   const std::string name = node.value("name", "");
   const std::string status = node.value("status", "");
   examination.about("node " + name);
@@ -69,7 +69,7 @@ bool check_node(Examination& examination, wire::Client& scheduler, const Json& n
   return false;
 }
 
-void check_nodes(Examination& examination, wire::Client& scheduler, Skew reference) {
+void check_nodes(Findings& examination, wire::Client& scheduler, Skew reference) {
   const Json listing = scheduler.call("nodes.list", nullptr, answer_patience);
   const Json& nodes = member(listing, "nodes");
   std::size_t well = 0;
@@ -81,7 +81,7 @@ void check_nodes(Examination& examination, wire::Client& scheduler, Skew referen
 
 }  // namespace
 
-void examine_scheduler(Examination& examination, const wire::Target& target) {
+void examine_scheduler(Findings& examination, const wire::Target& target) {
   examination.about("scheduler");
   if (target.endpoint.is_unix())
     check_disk(examination, std::filesystem::absolute(target.endpoint.path).parent_path());

@@ -1,11 +1,11 @@
 // Examines a scheduler, and through it every node of its pool.
 #pragma once
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/findings.hpp"
 #include "wire/net/dial.hpp"
 
 namespace blomers::doctor {
 
-void examine_scheduler(Examination& examination, const wire::Target& target);
+void examine_scheduler(Findings& examination, const wire::Target& target);
 
 }  // namespace blomers::doctor

@@ -44,7 +44,7 @@ std::optional<std::string> output_of(std::vector<std::string> words) {
 }
 
 /// Asks with the tool that an administrator would use, which spares every other command Net-SNMP's libraries.
-void check_view(Examination& examination, const wire::Endpoint& address, const std::string& community) {
+void check_view(Findings& examination, const wire::Endpoint& address, const std::string& community) {
   const std::string subtree = "." + snmp::format_oid(snmp::blomers_oid({}));
   const std::string where = address.to_string();
   const std::optional<std::string> output =
@@ -78,7 +78,7 @@ wire::Endpoint snmp_address(std::string_view text) {
   return address;
 }
 
-void examine_snmp(Examination& examination, std::string_view agentx, const SnmpAccess& access) {
+void examine_snmp(Findings& examination, std::string_view agentx, const SnmpAccess& access) {
   if (agentx.starts_with("unix:")) agentx.remove_prefix(5);
   const std::optional<std::size_t> sockets =
       agentx.starts_with('/') ? std::optional(sockets_at(agentx)) : std::nullopt;

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/doctor/examination.hpp"
+#include "cli/doctor/findings.hpp"
 #include "wire/net/endpoint.hpp"
 
 namespace blomers::doctor {
@@ -18,6 +18,6 @@ struct SnmpAccess {
 wire::Endpoint snmp_address(std::string_view text);
 
 /// `agentx` is the agent's setting of that name.
-void examine_snmp(Examination& examination, std::string_view agentx, const SnmpAccess& access);
+void examine_snmp(Findings& examination, std::string_view agentx, const SnmpAccess& access);
 
 }  // namespace blomers::doctor

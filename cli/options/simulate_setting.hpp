@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/arguments/command_line.hpp"
-#include "simulation/setting.hpp"
+#include "simulation/scenario_options.hpp"
 
 namespace blomers::cli {
 

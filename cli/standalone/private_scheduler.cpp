@@ -22,7 +22,7 @@ service::Settings settings_for(const fs::path& folder) {
   service::Settings settings{.listen = std::nullopt};
   settings.state_dir = folder;
   settings.planning.threads = 1;  // the tasks need the processors more
-  settings.foresight.load = false;
+  settings.prediction.load = false;
   return settings;
 }
 
@@ -55,7 +55,7 @@ void prune_state_folders() {
 
 struct PrivateScheduler::Running {
   explicit Running(const fs::path& folder) : scheduler(loop, system_clock(), settings_for(folder)) {
-    enter_this_machine(scheduler.pool().roster());
+    enter_this_machine(scheduler.pool().registry());
     thread.emplace(loop);
   }
 

@@ -28,7 +28,7 @@ Json storage_here() {
 
 }  // namespace
 
-void enter_this_machine(pool::Roster& roster) {
+void enter_this_machine(nodes::NodeRegistry& registry) {
   using reports::Resource;
   const std::string address = "localhost:0";
   const std::string id = "this-machine";
@@ -37,13 +37,13 @@ void enter_this_machine(pool::Roster& roster) {
   Json memory = report_of(Resource::memory, *subagents::make_memory_source({}));
   memory["available_bytes"] = Json(member(memory, "total_bytes"));
 
-  roster.hear(address, "", {{id, host_name(), "", {"cpu", "memory", "storage", "software"}}});
+  registry.hear(address, "", {{id, host_name(), "", {"cpu", "memory", "storage", "software"}}});
   const Timestamp now = system_clock().utc();
-  roster.take_report(address, id, "software",
-                     report_of(Resource::software, *subagents::make_software_source({})), now);
-  roster.take_report(address, id, "storage", storage_here(), now);
-  roster.take_report(address, id, "memory", memory, now);
-  roster.take_report(address, id, "cpu", cpu, now);
+  registry.take_report(address, id, "software",
+                       report_of(Resource::software, *subagents::make_software_source({})), now);
+  registry.take_report(address, id, "storage", storage_here(), now);
+  registry.take_report(address, id, "memory", memory, now);
+  registry.take_report(address, id, "cpu", cpu, now);
 }
 
 }  // namespace blomers::dispatch

@@ -3,9 +3,9 @@
 #include <array>
 
 #include "db/alerts/alert_store.hpp"
-#include "db/community/tables.hpp"
-#include "db/foresight/tables.hpp"
+#include "db/federation/tables.hpp"
 #include "db/journal/tables.hpp"
+#include "db/prediction/tables.hpp"
 
 namespace blomers::db {
 namespace {
@@ -51,8 +51,8 @@ constexpr std::string_view access_tables = R"sql(
   );
 )sql";
 
-constexpr std::array scheduler_migrations{network_map_tables, access_tables,    journal_tables,
-                                          alert_tables,       foresight_tables, community_tables};
+constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables,
+                                          alert_tables,       prediction_tables, federation_tables};
 
 }  // namespace
 

@@ -6,7 +6,7 @@
 #include <set>
 #include <vector>
 
-#include "dispatch/dispatcher/engines.hpp"
+#include "dispatch/dispatcher/engine_router.hpp"
 #include "wire/link.hpp"
 
 namespace blomers::dispatch {
@@ -47,7 +47,7 @@ class Dispatcher {
   Scope scope_;
   Events events_;
   std::string name_;
-  Engines engines_;
+  EngineRouter engines_;
   std::set<std::string> folders_;
   std::set<std::string> underway_;      ///< stems, until the scheduler has their ends on disk
   std::map<std::string, Status> news_;  ///< by stem

@@ -9,15 +9,15 @@
 
 namespace blomers::gui {
 
-void SiteMap::set_community(Community community) {
+void SiteMap::set_community(Federation community) {
   constexpr std::size_t most_in_the_ring = 12;
-  community_ = std::move(community);
-  drawn_ = nearest_sites(community_, most_in_the_ring);
+  federation_ = std::move(community);
+  drawn_ = nearest_sites(federation_, most_in_the_ring);
   update();
 }
 
 QString SiteMap::csv() const {
-  return table_csv(site_titles(), site_rows(community_));
+  return table_csv(site_titles(), site_rows(federation_));
 }
 
 QString SiteMap::tip_at(QPoint point) const {
@@ -54,9 +54,9 @@ void SiteMap::paintEvent(QPaintEvent* /*event*/) {
         painter.drawLine(area_of(site.id).center(), other.center());
     }
   }
-  for (const Flow& flow : flows_of(community_)) draw_flow(painter, flow);
+  for (const Flow& flow : flows_of(federation_)) draw_flow(painter, flow);
   for (const Site& site : drawn_) draw_site(painter, site);
-  if (const std::size_t rest = community_.sites.size() - drawn_.size(); rest > 0)
+  if (const std::size_t rest = federation_.sites.size() - drawn_.size(); rest > 0)
     write(painter, QRectF(8, 4, width(), line()), QString("%1 more in the table").arg(rest),
           ink(palette(), 0.7));
   draw_focus(painter);

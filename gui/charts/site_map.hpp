@@ -10,7 +10,7 @@ class SiteMap : public Chart {
  public:
   SiteMap() : Chart("site map") {}
 
-  void set_community(Community community);
+  void set_community(Federation community);
 
   QSize minimumSizeHint() const override { return {line() * 20, line() * 9}; }
 
@@ -25,7 +25,7 @@ class SiteMap : public Chart {
   void draw_site(QPainter& painter, const Site& site) const;
   void draw_flow(QPainter& painter, const Flow& flow) const;
 
-  Community community_;
+  Federation federation_;
   std::vector<Site> drawn_;
 };
 

@@ -20,7 +20,7 @@ QString Flow::label() const {
   return counted(open, "job") + " under way" + (done > 0 ? QString(", %1 done").arg(done) : "");
 }
 
-std::vector<Flow> flows_of(const Community& community) {
+std::vector<Flow> flows_of(const Federation& community) {
   std::map<std::pair<QString, QString>, Flow> by_ends;
   for (const Delegation& work : community.work) {
     if (!work.open() && work.state != "done") continue;
@@ -33,7 +33,7 @@ std::vector<Flow> flows_of(const Community& community) {
   return flows;
 }
 
-std::vector<Site> nearest_sites(const Community& community, std::size_t most) {
+std::vector<Site> nearest_sites(const Federation& community, std::size_t most) {
   QSet<QString> partners;
   for (const Flow& flow : flows_of(community)) partners << flow.from << flow.to;
   std::vector<Site> sites = community.sites;
@@ -49,7 +49,7 @@ QStringList site_titles() {
   return {"Site", "Distance", "Nodes", "Cores free", "Jobs", "Guests", "Sent away", "Address"};
 }
 
-std::vector<Row> site_rows(const Community& community) {
+std::vector<Row> site_rows(const Federation& community) {
   std::vector<Row> rows;
   for (const Site& site : nearest_sites(community, community.sites.size())) {
     rows.push_back({site.id,
@@ -69,7 +69,7 @@ QStringList delegation_titles() {
   return {"Job", "From", "To", "State", "Since", "Promised end", "User"};
 }
 
-std::vector<Row> delegation_rows(const Community& community, double now) {
+std::vector<Row> delegation_rows(const Federation& community, double now) {
   std::vector<Delegation> all = community.work;
   std::ranges::stable_sort(all, std::greater(),
                            [](const Delegation& work) { return std::pair(work.open(), work.since); });
@@ -88,7 +88,7 @@ std::vector<Row> delegation_rows(const Community& community, double now) {
   return rows;
 }
 
-QString summarise(const Community& community) {
+QString summarise(const Federation& community) {
   QString text = counted(std::ssize(community.sites), "site") + ", " +
                  counted(std::ranges::count_if(community.work, &Delegation::open), "job") + " away from home";
   if (community.promises_kept + community.promises_broken > 0)

@@ -32,7 +32,7 @@ struct Delegation {
   bool open() const { return state == "proposed" || state == "accepted"; }
 };
 
-struct Community {
+struct Federation {
   std::vector<Site> sites;
   std::vector<Delegation> work;
   int promises_kept = 0;
@@ -50,15 +50,15 @@ struct Flow {
   QString label() const;
 };
 
-std::vector<Flow> flows_of(const Community& community);
+std::vector<Flow> flows_of(const Federation& community);
 /// At most `most`: this site, those that it shares work with, and then the nearest.
-std::vector<Site> nearest_sites(const Community& community, std::size_t most);
+std::vector<Site> nearest_sites(const Federation& community, std::size_t most);
 
 QStringList site_titles();
-std::vector<Row> site_rows(const Community& community);
+std::vector<Row> site_rows(const Federation& community);
 QStringList delegation_titles();
-std::vector<Row> delegation_rows(const Community& community, double now);
+std::vector<Row> delegation_rows(const Federation& community, double now);
 
-QString summarise(const Community& community);
+QString summarise(const Federation& community);
 
 }  // namespace blomers::gui

@@ -58,8 +58,8 @@ std::vector<TaskRun> read_runs(const Json& job) {
   return runs;
 }
 
-Community read_community(const Json& result) {
-  Community community;
+Federation read_community(const Json& result) {
+  Federation community;
   for (const Json& site : list_in(result, "sites")) {
     community.sites.push_back({text_in(site, "id"), text_in(site, "name"), text_in(site, "address"),
                                count_in(site, "hops"), texts_in(site, "neighbours"), count_in(site, "nodes"),

@@ -73,7 +73,7 @@ class Session : public QObject {
   void fetch_runs(qint64 job, Reply<std::vector<TaskRun>> reply);
   /// Always gives a text.
   void read_output(const QString& job, const TaskRun& run, Reply<QString> reply);
-  void fetch_community(Reply<Community> reply);
+  void fetch_community(Reply<Federation> reply);
   void fetch_alerts(Reply<Alerts> reply);
   /// Silences the alert's rule for its subject.
   void silence(const Alert& alert, Seconds length, const QString& reason, Reply<bool> reply);

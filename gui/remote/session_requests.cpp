@@ -129,7 +129,7 @@ void Session::read_output(const QString& job, const TaskRun& run, Reply<QString>
                                          const std::stop_token&) { deliver({output_of(job, run)}); });
 }
 
-void Session::fetch_community(Reply<Community> reply) {
+void Session::fetch_community(Reply<Federation> reply) {
   ask({}, "sites.list", {}, read_community, std::move(reply));
 }
 

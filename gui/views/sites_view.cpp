@@ -29,14 +29,14 @@ void SitesView::showEvent(QShowEvent* /*event*/) {
 
 void SitesView::fetch() {
   if (!isVisible() || !session().access().online() || std::exchange(awaited_, true)) return;
-  session().fetch_community([this](Answer<Community> answer) {
+  session().fetch_community([this](Answer<Federation> answer) {
     awaited_ = false;
     fault_ = answer.error;
     answer.value ? take(std::move(*answer.value)) : show_notice();
   });
 }
 
-void SitesView::take(Community community) {
+void SitesView::take(Federation community) {
   summary_->setText(summarise(community));
   sites_.replace(site_rows(community));
   work_.replace(delegation_rows(community, session().now()));

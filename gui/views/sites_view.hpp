@@ -17,7 +17,7 @@ class SitesView : public View {
 
  private:
   void fetch();
-  void take(Community community);
+  void take(Federation community);
   void show_notice();
 
   bool awaited_ = false;

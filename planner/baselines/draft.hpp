@@ -4,7 +4,7 @@
 #include <functional>
 #include <set>
 
-#include "planner/genetic/effort.hpp"
+#include "planner/genetic/work_budget.hpp"
 #include "planner/model/request.hpp"
 #include "planner/search/builder/builder.hpp"
 
@@ -20,7 +20,7 @@ class Draft {
 
   const Instance& instance() const { return instance_; }
   Builder& builder() { return builder_; }
-  Effort& effort() { return effort_; }
+  WorkBudget& effort() { return effort_; }
 
   /// Starts an empty plan.
   void begin(Key key);
@@ -44,7 +44,7 @@ class Draft {
 
   const Instance& instance_;
   Builder builder_;
-  Effort effort_;
+  WorkBudget effort_;
   Key key_;
   std::vector<double> keys_;
   Line line_;

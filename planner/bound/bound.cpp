@@ -134,7 +134,7 @@ class Bounds {
     const std::optional<Choices> choices = fill_times(rows, resource);
     if (!choices) return;
     const auto limit = static_cast<std::int64_t>(problem_.durations.empty() ? allowance : 20 * allowance);
-    Effort effort([&](std::int64_t spent) { return spent > limit; });
+    WorkBudget effort([&](std::int64_t spent) { return spent > limit; });
     const std::vector<double> prices = find_prices(*choices, effort).of_machine;
 
     Bottleneck pool(resource);

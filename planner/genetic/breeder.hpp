@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/random.hpp"
-#include "planner/genetic/effort.hpp"
+#include "planner/genetic/work_budget.hpp"
 
 namespace blomers::planner {
 
@@ -27,7 +27,7 @@ struct Breeding {
 /// Each island has a breeder of its own, which may so keep scratch memory without locks.
 template <class B>
 concept Breeder = requires(B breeder, typename B::Genome genome, const typename B::Genome& parent,
-                           Random& random, Effort& effort) {
+                           Random& random, WorkBudget& effort) {
   /// A valid genome, even with no effort left. Founders are numbered from 0 across the islands, and
   /// only number 0 is sure to be asked for: make it the earlier plan or the best heuristic.
   { breeder.found(std::size_t{}, random, effort) } -> std::same_as<typename B::Genome>;

@@ -12,29 +12,28 @@ namespace blomers::planner {
 template <class MakeBreeder, Breeder B = std::invoke_result_t<MakeBreeder>>
 Individual<B> evolve(const MakeBreeder& make_breeder, const Breeding& breeding, const model::Request& request,
                      const Parts& parts, std::type_identity_t<Delivery<B>> delivery = {}) {
-  Archipelago<B> archipelago(std::max(request.threads, 1), std::move(delivery));
+  SharedState<B> shared(std::max(request.threads, 1), std::move(delivery));
   const auto abort = [&] {
-    archipelago.end_at(-1);
-    for (std::size_t number = 0; number < archipelago.size(); ++number)
-      archipelago.strait_from(number).close();
+    shared.end_at(-1);
+    for (std::size_t number = 0; number < shared.size(); ++number) shared.strait_from(number).close();
   };
   const auto run_island = [&](std::size_t number, Random random) {
     try {
       B breeder = make_breeder();
-      Island<B>(number, breeder, breeding, request, parts, archipelago, random).evolve();
+      Island<B>(number, breeder, breeding, request, parts, shared, random).evolve();
     } catch (...) {
       abort();
       throw;
     }
-    archipelago.strait_from(number).close();
-    archipelago.strait_to(number).abandon();
+    shared.strait_from(number).close();
+    shared.strait_to(number).abandon();
   };
 
   Random random(request.seed);
   const Random first = random.fork();
   std::vector<std::future<void>> others;
   try {
-    for (std::size_t number = 1; number < archipelago.size(); ++number) {
+    for (std::size_t number = 1; number < shared.size(); ++number) {
       others.push_back(std::async(std::launch::async, run_island, number, random.fork()));
     }
   } catch (...) {
@@ -43,7 +42,7 @@ Individual<B> evolve(const MakeBreeder& make_breeder, const Breeding& breeding, 
   }
   run_island(0, first);
   for (auto& island : others) island.get();
-  return archipelago.take_best();
+  return shared.take_best();
 }
 
 }  // namespace blomers::planner

@@ -1,9 +1,9 @@
 // The memetic algorithm, as one thread runs it.
 #pragma once
 
-#include "planner/genetic/archipelago.hpp"
 #include "planner/genetic/parts.hpp"
 #include "planner/genetic/population.hpp"
+#include "planner/genetic/shared_state.hpp"
 #include "planner/model/request.hpp"
 
 namespace blomers::planner {
@@ -15,17 +15,15 @@ class Island {
   using Genome = typename B::Genome;
 
   Island(std::size_t number, B& breeder, const Breeding& breeding, const model::Request& request,
-         const Parts& parts, Archipelago<B>& archipelago, Random random)
+         const Parts& parts, SharedState<B>& shared, Random random)
       : number_(number),
         breeder_(breeder),
         breeding_(breeding),
         generation_limit_(request.generations),
         parts_(parts),
-        archipelago_(archipelago),
+        shared_(shared),
         random_(random),
-        effort_([&archipelago, &request](std::int64_t spent) {
-          return archipelago.ended(spent) || request.stopped();
-        }),
+        effort_([&shared, &request](std::int64_t spent) { return shared.ended(spent) || request.stopped(); }),
         capacity_(parts.population ? breeding.population : 1),
         population_(capacity_, parts.diversity ? breeding.niche_radius : 0),
         founders_due_(capacity_) {}
@@ -46,7 +44,7 @@ class Island {
  private:
   Genome found() {
     --founders_due_;
-    return breeder_.found(number_ + archipelago_.size() * founders_++, random_, effort_);
+    return breeder_.found(number_ + shared_.size() * founders_++, random_, effort_);
   }
 
   Genome select_recombine_mutate() {
@@ -61,8 +59,7 @@ class Island {
 
   void deliver(Individual<B> child) {
     child.generation = ++generation_;
-    if (is_record(child))
-      archipelago_.deliver(child, breeder_.unbeatable(child.cost), effort_.spent(), number_);
+    if (is_record(child)) shared_.deliver(child, breeder_.unbeatable(child.cost), effort_.spent(), number_);
     rejections_ = admit(std::move(child)) ? 0 : rejections_ + 1;
   }
 
@@ -78,13 +75,13 @@ class Island {
 
   /// A migrant is under way for a quarter of the search so far, which is the slack between threads.
   void migrate() {
-    if (archipelago_.size() == 1 || effort_.exhausted()) return;
+    if (shared_.size() == 1 || effort_.exhausted()) return;
     const std::int64_t now = effort_.spent();
-    archipelago_.strait_from(number_).advance(now);
+    shared_.strait_from(number_).advance(now);
     if (generation_ % breeding_.generations_between_migrations != 0) return;
-    if (last_gain_ > last_sent_) archipelago_.strait_from(number_).send(population_.best(), now);
+    if (last_gain_ > last_sent_) shared_.strait_from(number_).send(population_.best(), now);
     last_sent_ = generation_;
-    if (auto migrant = archipelago_.strait_to(number_).receive(now - now / 4)) admit(std::move(*migrant));
+    if (auto migrant = shared_.strait_to(number_).receive(now - now / 4)) admit(std::move(*migrant));
   }
 
   void renew() {
@@ -103,9 +100,9 @@ class Island {
   Breeding breeding_;
   std::int64_t generation_limit_;
   Parts parts_;
-  Archipelago<B>& archipelago_;
+  SharedState<B>& shared_;
   Random random_;
-  Effort effort_;
+  WorkBudget effort_;
   std::size_t capacity_;
   Population<Individual<B>> population_;
   std::size_t founders_due_;

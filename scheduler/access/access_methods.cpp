@@ -44,14 +44,14 @@ std::string subject_of(const db::Grant& grant) {
 }  // namespace
 
 AccessMethods::AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database,
-                             Ledger& ledger, const Authority& authority, Gatekeeper& gatekeeper,
+                             GroupCommit& commits, const Authority& authority, AccessControl& access_control,
                              Events events)
     : clock_(clock),
       store_(database),
       audit_(database),
-      ledger_(ledger),
+      commits_(commits),
       authority_(authority),
-      gatekeeper_(gatekeeper),
+      access_control_(access_control),
       events_(std::move(events)) {
   using enum wire::Role;
   methods.add("tokens.create", admin, "user role lifetime",
@@ -91,10 +91,10 @@ void AccessMethods::create_ticket(const wire::Call& call, const std::string& act
   grant.digest = tls::sha256(ticket.secret);
   grant.created = clock_.utc();
   const auto saved = std::make_shared<db::Grant>(std::move(grant));
-  ledger_.commit(
+  commits_.commit(
       call, action, [this, saved] { return subject_of(*saved = store_.save(*saved)); },
       [this, call, saved, ticket] {
-        gatekeeper_.take(*saved);
+        access_control_.take(*saved);
         Json result = describe(*saved);
         result[saved->kind] = ticket.to_string();
         call.reply(result);
@@ -124,8 +124,8 @@ void AccessMethods::revoke(const wire::Call& call, const std::string& action, co
     grant->revoked = true;
     return subject_of(store_.save(*grant));
   };
-  ledger_.commit(call, action, write, [this, call, grant] {
-    gatekeeper_.take(*grant);
+  commits_.commit(call, action, write, [this, call, grant] {
+    access_control_.take(*grant);
     call.reply(describe(*grant));
     if (grant->kind == "certificate") events_.revoked(grant->digest);
   });
@@ -139,7 +139,7 @@ void AccessMethods::join(const wire::Call& call) {
   };
   const std::optional<wire::Ticket> ticket =
       wire::Ticket::parse(required_member<std::string>(call.params(), "invitation"));
-  if (!ticket || gatekeeper_.ticket_grant(ticket->to_string(), "invitation") == nullptr) throw refusal();
+  if (!ticket || access_control_.ticket_grant(ticket->to_string(), "invitation") == nullptr) throw refusal();
   const auto public_key = required_member<std::string>(call.params(), "public_key");
   const bool as_node = required_member<std::string>(call.params(), "kind") == node_role;
   const std::string name(
@@ -152,14 +152,14 @@ void AccessMethods::join(const wire::Call& call) {
   const auto write = [=, this] {
     // Read again inside the transaction, where two who race for its last use take turns.
     *invitation = store_.find(tls::sha256(ticket->secret)).value();
-    if (gatekeeper_.status_of(*invitation) != "valid") throw refusal();
+    if (access_control_.status_of(*invitation) != "valid") throw refusal();
     if (as_node != (invitation->role == node_role)) {
       throw InputError(as_node ? "this invitation is for a user: give it to \"blomers join\""
                                : "this invitation is for a node: give it to \"blomers-agent --join\"");
     }
     member->name = as_node ? name : invitation->name;
     member->role = invitation->role;
-    member->expires = clock_.utc() + gatekeeper_.settings().certificate_lifetime;
+    member->expires = clock_.utc() + access_control_.settings().certificate_lifetime;
     if (const auto known = store_.find(member->digest);
         known && (known->revoked || !as_node || known->role != node_role)) {
       throw wire::RpcError(wire::Fault::key_refused, "this key is revoked or in use; join with a new one");
@@ -168,8 +168,8 @@ void AccessMethods::join(const wire::Call& call) {
     store_.save(*invitation);
     return fmt::format("{}, by invitation {}", subject_of(*member = store_.save(*member)), invitation->id);
   };
-  ledger_.commit(call, "pool.join", write, [=, this] {
-    gatekeeper_.take(*invitation);
+  commits_.commit(call, "pool.join", write, [=, this] {
+    access_control_.take(*invitation);
     send_certificate(call, *member, public_key);
     events_.joined(member->digest);
   });
@@ -177,25 +177,25 @@ void AccessMethods::join(const wire::Call& call) {
 
 void AccessMethods::renew(const wire::Call& call) {
   const wire::Credentials shown = call.connection()->credentials();
-  if (gatekeeper_.certificate_grant(shown) == nullptr)
+  if (access_control_.certificate_grant(shown) == nullptr)
     throw wire::RpcError(wire::Fault::forbidden, "only a valid certificate can be renewed");
   const auto member = std::make_shared<db::Grant>();
   const auto write = [this, member, shown] {
     *member = store_.find(shown.certificate->key_fingerprint).value();
-    member->expires = clock_.utc() + gatekeeper_.settings().certificate_lifetime;
+    member->expires = clock_.utc() + access_control_.settings().certificate_lifetime;
     return subject_of(store_.save(*member));
   };
-  ledger_.commit(call, "pool.renew", write,
-                 [=, this] { send_certificate(call, *member, shown.certificate->public_key); });
+  commits_.commit(call, "pool.renew", write,
+                  [=, this] { send_certificate(call, *member, shown.certificate->public_key); });
 }
 
 void AccessMethods::send_certificate(const wire::Call& call, const db::Grant& grant,
                                      const std::string& public_key) {
-  gatekeeper_.take(grant);
+  access_control_.take(grant);
   const tls::Kind kind = grant.role == node_role ? tls::Kind::node : tls::Kind::user;
   call.reply({{"authority", authority_.certificate()},
-              {"certificate",
-               authority_.issue(public_key, kind, grant.name, gatekeeper_.settings().certificate_lifetime)}});
+              {"certificate", authority_.issue(public_key, kind, grant.name,
+                                               access_control_.settings().certificate_lifetime)}});
 }
 
 void AccessMethods::list_audit(const wire::Call& call) {
@@ -218,7 +218,7 @@ Json AccessMethods::describe(const db::Grant& grant) const {
             {"name", grant.name},
             {"role", grant.role},
             {"created", unix_seconds(grant.created)},
-            {"status", gatekeeper_.status_of(grant)}};
+            {"status", access_control_.status_of(grant)}};
   if (grant.expires) json["expires"] = unix_seconds(*grant.expires);
   if (grant.uses_left) json["uses_left"] = *grant.uses_left;
   return json;

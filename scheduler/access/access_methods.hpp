@@ -3,9 +3,9 @@
 
 #include <functional>
 
-#include "db/scheduler/ledger.hpp"
+#include "db/scheduler/group_commit.hpp"
+#include "scheduler/access/access_control.hpp"
 #include "scheduler/access/authority.hpp"
-#include "scheduler/access/gatekeeper.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::service {
@@ -18,8 +18,8 @@ class AccessMethods {
     std::function<void(const std::string&)> revoked;
   };
 
-  AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database, Ledger& ledger,
-                const Authority& authority, Gatekeeper& gatekeeper, Events events);
+  AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database, GroupCommit& commits,
+                const Authority& authority, AccessControl& access_control, Events events);
 
   /// Revokes the grant with this digest for good, and then answers `call`.
   void revoke(const wire::Call& call, const std::string& action, const std::string& digest);
@@ -39,9 +39,9 @@ class AccessMethods {
   const Clock& clock_;
   db::GrantStore store_;
   db::AuditLog audit_;
-  Ledger& ledger_;
+  GroupCommit& commits_;
   const Authority& authority_;
-  Gatekeeper& gatekeeper_;
+  AccessControl& access_control_;
   Events events_;
 };
 

@@ -34,10 +34,10 @@ std::string silence_text(const Json& params, std::string_view key, const std::st
 }  // namespace
 
 Alerting::Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
-                   Ledger& ledger, pool::LivePool& pool, Planning& planning, alerts::Settings settings)
+                   GroupCommit& commits, nodes::LivePool& pool, Planning& planning, alerts::Settings settings)
     : clock_(clock),
       store_(database),
-      ledger_(ledger),
+      commits_(commits),
       pool_(pool),
       planning_(planning),
       board_(clock, stored_alerts(store_)),
@@ -60,7 +60,7 @@ void Alerting::configure(alerts::Settings settings) {
 void Alerting::examine() {
   const std::shared_ptr<const queue::Schedule> schedule = planning_.schedule();
   if (!schedule) return;
-  symptoms_ = examiner_.examine(node_readings(pool_.roster(), *schedule), job_readings(*schedule),
+  symptoms_ = examiner_.examine(node_readings(pool_.registry(), *schedule), job_readings(*schedule),
                                 settings_.rules, clock_.monotonic());
   update_board();
 }
@@ -68,9 +68,9 @@ void Alerting::examine() {
 void Alerting::update_board() {
   for (const alerts::Change& change : board_.update(symptoms_, silences_, settings_.rules)) {
     // People are told without waiting for the disk, which may be the very fault.
-    ledger_.commit({.write = [this, alert = change.alert] {
+    commits_.commit({.write = [this, alert = change.alert] {
       store_.save_alert(alert.id, alert.ended, dump_json(alerts::to_stored_json(alert)),
-                        alerts::Board::kept_resolved);
+                        alerts::AlertManager::kept_resolved);
     }});
     if (change.news) announce(change.alert);
   }
@@ -121,7 +121,7 @@ void Alerting::silence(const wire::Call& call) {
     return fmt::format("{}: {} on {} until {} {}", row->id, row->rule, row->subject,
                        format_timestamp(row->until), in_quotes(row->reason));
   };
-  ledger_.commit(call, "alerts.silence", write, [this, call, row] {
+  commits_.commit(call, "alerts.silence", write, [this, call, row] {
     load_silences();
     update_board();
     const alerts::Silence made{row->id, row->subject, row->rule, row->until, row->user, row->reason};
@@ -139,7 +139,7 @@ void Alerting::unsilence(const wire::Call& call) {
       throw wire::RpcError(wire::Fault::not_found, fmt::format("there is no silence {}", id));
     return std::to_string(id);
   };
-  ledger_.commit(call, "alerts.unsilence", write, [this, call, id] {
+  commits_.commit(call, "alerts.unsilence", write, [this, call, id] {
     load_silences();
     update_board();
     call.reply({{"id", id}});

@@ -4,8 +4,8 @@
 #include <functional>
 
 #include "db/alerts/alert_store.hpp"
-#include "scheduler/alerts/detection/board.hpp"
-#include "scheduler/alerts/detection/examiner.hpp"
+#include "scheduler/alerts/detection/alert_manager.hpp"
+#include "scheduler/alerts/detection/rule_evaluator.hpp"
 #include "scheduler/queue/planning.hpp"
 #include "wire/methods.hpp"
 
@@ -17,7 +17,7 @@ class Alerting {
   using Outlet = std::function<void(const alerts::Alert&, const alerts::Settings&)>;
 
   Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
-           Ledger& ledger, pool::LivePool& pool, Planning& planning, alerts::Settings settings);
+           GroupCommit& commits, nodes::LivePool& pool, Planning& planning, alerts::Settings settings);
 
   void configure(alerts::Settings settings);
   void set_outlet(Outlet outlet) { outlet_ = std::move(outlet); }
@@ -34,12 +34,12 @@ class Alerting {
 
   const Clock& clock_;
   db::AlertStore store_;
-  Ledger& ledger_;
-  pool::LivePool& pool_;
+  GroupCommit& commits_;
+  nodes::LivePool& pool_;
   Planning& planning_;
   alerts::Settings settings_;
-  alerts::Examiner examiner_;
-  alerts::Board board_;
+  alerts::RuleEvaluator examiner_;
+  alerts::AlertManager board_;
   std::vector<alerts::Symptom> symptoms_;
   std::vector<alerts::Silence> silences_;
   Outlet outlet_;

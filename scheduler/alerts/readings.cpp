@@ -7,7 +7,7 @@ namespace {
 
 using alerts::Metric;
 
-void read_space(alerts::NodeReading& reading, const pool::SpaceMeasures& space, Metric used,
+void read_space(alerts::NodeReading& reading, const nodes::SpaceMeasurements& space, Metric used,
                 Metric available) {
   if (space.status != "ok" || !space.available) return;
   reading[available] = space.available;
@@ -16,7 +16,8 @@ void read_space(alerts::NodeReading& reading, const pool::SpaceMeasures& space, 
 
 }  // namespace
 
-std::vector<alerts::NodeReading> node_readings(const pool::Roster& roster, const queue::Schedule& schedule) {
+std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& registry,
+                                               const queue::Schedule& schedule) {
   std::set<std::string_view> busy;
   for (const model::PlacedTask& task : schedule.plan.placements) {
     if (!task.running && task.start > 0) continue;
@@ -24,16 +25,16 @@ std::vector<alerts::NodeReading> node_readings(const pool::Roster& roster, const
     busy.insert(task.other_nodes.begin(), task.other_nodes.end());
   }
   std::vector<alerts::NodeReading> readings;
-  for (const pool::LiveNode* node : roster.nodes()) {
+  for (const nodes::LiveNode* node : registry.nodes()) {
     if (node->standing != db::Standing::active) continue;
     alerts::NodeReading& reading =
         readings.emplace_back(alerts::NodeReading{node->name, node->site, node->unavailable == "stale"});
     for (const auto& [resource, address] : node->endpoints) {
-      if (reading.silent && reading.trouble.empty() && !roster.is_heard(address))
-        reading.trouble = roster.trouble_with(address);
+      if (reading.silent && reading.trouble.empty() && !registry.is_heard(address))
+        reading.trouble = registry.trouble_with(address);
     }
-    reading.runs_our_tasks = node->own_use != pool::OwnUse{} || busy.contains(node->name);
-    const pool::Measures& measures = node->measures;
+    reading.runs_our_tasks = node->own_use != nodes::OwnUse{} || busy.contains(node->name);
+    const nodes::Measurements& measures = node->measures;
     if (measures.cpu.status == "ok") reading[Metric::cpu_used] = measures.cpu.used;
     read_space(reading, measures.memory, Metric::memory_used, Metric::memory_available);
     read_space(reading, measures.storage, Metric::storage_used, Metric::storage_available);

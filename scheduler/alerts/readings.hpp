@@ -4,13 +4,14 @@
 #include <vector>
 
 #include "scheduler/alerts/detection/readings.hpp"
-#include "scheduler/nodes/roster.hpp"
+#include "scheduler/nodes/node_registry.hpp"
 #include "scheduler/queue/state/schedule.hpp"
 
 namespace blomers::service {
 
 /// Without the drained nodes, which someone is already working on.
-std::vector<alerts::NodeReading> node_readings(const pool::Roster& roster, const queue::Schedule& schedule);
+std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& registry,
+                                               const queue::Schedule& schedule);
 
 std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule);
 

@@ -5,21 +5,21 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "protocol/orders/json.hpp"
-#include "scheduler/queue/state/verdict.hpp"
+#include "scheduler/queue/state/attempt_result.hpp"
 
 namespace blomers::service {
 
-Attempts::Attempts(const Clock& clock, JobBook& book, Planning& planning)
-    : clock_(clock), book_(book), planning_(planning), last_id_(book.journal().last_attempt()) {
-  for (const db::AttemptRow& row : book.journal().open_attempts()) {
-    const db::JobRow job = book.journal().find(row.job).value();
+Attempts::Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning)
+    : clock_(clock), jobs_(jobs), planning_(planning), last_id_(jobs.journal().last_attempt()) {
+  for (const db::AttemptRow& row : jobs.journal().open_attempts()) {
+    const db::JobRow job = jobs.journal().find(row.job).value();
     open_[row.id] = {row, job.user, orders::job_folder(job.id, job.submitted)};
     open_[row.id].ever_given = true;
   }
 }
 
 Attempt& Attempts::open(const queue::Transition& start, db::AttemptRow claim) {
-  const queue::QueuedJob& job = *book_.queue().find(start.job);
+  const queue::QueuedJob& job = *jobs_.queue().find(start.job);
   claim.id = ++last_id_;
   claim.job = start.job;
   claim.task = start.task;
@@ -27,8 +27,8 @@ Attempt& Attempts::open(const queue::Transition& start, db::AttemptRow claim) {
   claim.cores = start.run.cores;
   claim.given = start.run.start;
   claim.promised_end = start.run.end;
-  book_.record({start});
-  book_.record([this, claim] { book_.journal().open_attempt(claim); });
+  jobs_.record({start});
+  jobs_.record([this, claim] { jobs_.journal().open_attempt(claim); });
   planning_.work_moved_on(true);
   return open_[claim.id] = {claim, job.job().user, orders::job_folder(job.id(), job.submitted())};
 }
@@ -49,15 +49,15 @@ void Attempts::hear(Attempt& attempt, orders::Status status) {
 }
 
 void Attempts::close(const Attempt& attempt, const orders::Status& status) {
-  book_.record([this, id = attempt.id, text = dump_json(orders::status_to_json(status))] {
-    book_.journal().close_attempt(id, text);
+  jobs_.record([this, id = attempt.id, text = dump_json(orders::status_to_json(status))] {
+    jobs_.journal().close_attempt(id, text);
   });
-  queue::QueuedJob* job = book_.queue().find(attempt.job);
+  queue::QueuedJob* job = jobs_.queue().find(attempt.job);
   if (job == nullptr || !job->running_tasks().contains(attempt.task)) return;
   const Timestamp now = clock_.utc();
   const Seconds error = std::chrono::abs(job->runs().at(attempt.task).end - now);
   if (status.succeeded() && on_success_) on_success_(*job, attempt, status);
-  book_.record(queue::conclude(*job, attempt.task, status, now));
+  jobs_.record(queue::conclude(*job, attempt.task, status, now));
   // Promises that were made around a task that has been put out would only bring it back.
   if (!attempt.stop_reason.empty()) return planning_.start_afresh();
   planning_.work_moved_on(status.succeeded() &&
@@ -84,7 +84,7 @@ orders::Order Attempts::order_for(const Attempt& attempt) const {
                       .repeated = attempt.ever_given,
                       .age = std::max(Seconds{0}, clock_.utc() - attempt.given),
                       .stop = !attempt.stop_reason.empty()};
-  const queue::QueuedJob* job = book_.queue().find(attempt.job);
+  const queue::QueuedJob* job = jobs_.queue().find(attempt.job);
   if (job == nullptr) {
     order.stop = true;
     return order;
@@ -102,7 +102,7 @@ orders::Order Attempts::order_for(const Attempt& attempt) const {
 Json Attempts::json_of(const db::JobRow& job, std::int64_t after, bool owner) const {
   const std::string folder = orders::job_folder(job.id, job.submitted);
   Json list = Json::array();
-  for (const db::AttemptRow& row : book_.journal().attempts(job.id, after)) {
+  for (const db::AttemptRow& row : jobs_.journal().attempts(job.id, after)) {
     orders::Status status;
     if (const auto live = open_.find(row.id); live != open_.end()) {
       status = live->second.latest;

@@ -29,7 +29,7 @@ struct Attempt : db::AttemptRow {
 class Attempts {
  public:
   /// Restores those that were open.
-  Attempts(const Clock& clock, JobBook& book, Planning& planning);
+  Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning);
 
   /// Journals an attempt at a task that has just been marked as running. `claim` says who gets it.
   Attempt& open(const queue::Transition& start, db::AttemptRow claim);
@@ -53,7 +53,7 @@ class Attempts {
   void close(const Attempt& attempt, const orders::Status& status);
 
   const Clock& clock_;
-  JobBook& book_;
+  PersistentQueue& jobs_;
   Planning& planning_;
   std::map<std::int64_t, Attempt> open_;
   std::int64_t last_id_;

@@ -23,10 +23,10 @@ std::string first_label(std::string_view host) {
 
 }  // namespace
 
-Dispatchers::Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
-                         Planning& planning, pool::LivePool& pool, Attempts& attempts)
+Dispatchers::Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock,
+                         PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool, Attempts& attempts)
     : clock_(clock),
-      book_(book),
+      jobs_(jobs),
       planning_(planning),
       pool_(pool),
       attempts_(attempts),
@@ -35,7 +35,7 @@ Dispatchers::Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Cl
               std::bind_front(&Dispatchers::attach, this));
   methods.add("dispatch.report", wire::Role::submitter, "reports",
               std::bind_front(&Dispatchers::report, this));
-  book.observe([this] { proceed_.start(Seconds{0}); });
+  jobs.observe([this] { proceed_.start(Seconds{0}); });
   planning.observe([this] { assign(); });
 }
 
@@ -90,7 +90,7 @@ void Dispatchers::report(const wire::Call& call) {
       attempts_.hear(*attempt, std::move(status));
   }
   proceed();  // so that an end and the next start share one sync
-  book_.when_saved([call] { call.reply(Json::object()); });
+  jobs_.when_saved([call] { call.reply(Json::object()); });
 }
 
 void Dispatchers::assign() {
@@ -99,36 +99,36 @@ void Dispatchers::assign() {
   for (auto& [name, post] : posts_) {
     if (post.for_all) general[post.user] = &post;
     if (!post.key.empty() && post.jobs.empty()) {
-      for (const db::JobRow& row : book_.journal().submitted_with(post.user, post.key))
+      for (const db::JobRow& row : jobs_.journal().submitted_with(post.user, post.key))
         post.jobs.insert(row.id);
     }
     for (const queue::JobId id : post.jobs) {
-      const queue::QueuedJob* job = book_.queue().find(id);
+      const queue::QueuedJob* job = jobs_.queue().find(id);
       if (job != nullptr && job->job().user == post.user) attendants_[id] = &post;
     }
   }
-  for (const auto& [id, job] : book_.queue().jobs()) {
+  for (const auto& [id, job] : jobs_.queue().jobs()) {
     if (const auto post = general.find(job.job().user); post != general.end())
       attendants_.emplace(id, post->second);
   }
-  usher_ = attendants_.empty() ? queue::Usher()
-                               : queue::Usher(planning_.schedule(), book_.queue(),
-                                              std::bind_front(&Dispatchers::attend, this));
+  starter_ = attendants_.empty() ? queue::TaskStarter()
+                                 : queue::TaskStarter(planning_.schedule(), jobs_.queue(),
+                                                      std::bind_front(&Dispatchers::attend, this));
   proceed_.start(Seconds{0});
 }
 
 void Dispatchers::proceed() {
   const Timestamp now = clock_.utc();
-  for (const queue::Transition& start : usher_.admit(book_.queue(), now)) {
+  for (const queue::Transition& start : starter_.admit(jobs_.queue(), now)) {
     const Post& post = *attendants_.at(start.job);
     db::AttemptRow claim = post.claim;
     claim.local = is_local(post, start.run.nodes.front());
     Attempt& attempt = attempts_.open(start, std::move(claim));
-    attempt.pace = attempt.promised_pace = usher_.speed_of(start.run.nodes.front());
+    attempt.pace = attempt.promised_pace = starter_.speed_of(start.run.nodes.front());
   }
-  if (const auto due = usher_.next_due()) proceed_.start(std::min(*due - now, Seconds{10}));
+  if (const auto due = starter_.next_due()) proceed_.start(std::min(*due - now, Seconds{10}));
   const std::int64_t last = attempts_.all().empty() ? 0 : attempts_.all().rbegin()->first;
-  book_.when_saved([this, last] { send_orders(last); });
+  jobs_.when_saved([this, last] { send_orders(last); });
 }
 
 /// The job's attendant if it can, or else any dispatcher that can and may.
@@ -144,7 +144,7 @@ const std::string* Dispatchers::holder_for(const Attempt& attempt) const {
 
 bool Dispatchers::is_local(const Post& post, const std::string& node) const {
   if (first_label(node) == first_label(post.claim.host)) return true;
-  const pool::LiveNode* live = pool_.roster().find(node);
+  const nodes::LiveNode* live = pool_.registry().find(node);
   if (!post.beside_us || live == nullptr) return false;
   return std::ranges::any_of(live->endpoints, [](const auto& entry) {
     const std::string& address = entry.second;
@@ -157,7 +157,7 @@ void Dispatchers::send_orders(std::int64_t last_saved) {
   std::map<std::string, Json> messages;
   for (auto& [id, attempt] : attempts_.all()) {
     if (id > last_saved) break;
-    if (book_.queue().find(attempt.job) == nullptr) attempt.stop_reason = "its job was cancelled";
+    if (jobs_.queue().find(attempt.job) == nullptr) attempt.stop_reason = "its job was cancelled";
     const bool told = !attempt.holder.empty() && attempt.stop_given == !attempt.stop_reason.empty();
     if (told) continue;
     const std::string* holder = attempt.holder.empty() ? holder_for(attempt) : &attempt.holder;
@@ -172,7 +172,7 @@ void Dispatchers::send_orders(std::int64_t last_saved) {
   for (auto& [name, post] : posts_) {
     for (auto next = post.folders.begin(); next != post.folders.end();) {
       const auto job = next++;
-      if (book_.queue().find(job->first) == nullptr && attempts_.count_of(job->first) == 0)
+      if (jobs_.queue().find(job->first) == nullptr && attempts_.count_of(job->first) == 0)
         messages[name]["ended"].push_back(post.folders.extract(job).mapped());
     }
   }

@@ -5,7 +5,7 @@
 #include <set>
 
 #include "scheduler/execution/attempts.hpp"
-#include "scheduler/queue/state/usher.hpp"
+#include "scheduler/queue/state/task_starter.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::service {
@@ -14,8 +14,8 @@ namespace blomers::service {
 /// claimant, which share a spool and so can tell whether it has been started.
 class Dispatchers {
  public:
-  Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
-              Planning& planning, pool::LivePool& pool, Attempts& attempts);
+  Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs,
+              Planning& planning, nodes::LivePool& pool, Attempts& attempts);
 
   bool attend(queue::JobId job) const { return attendants_.contains(job); }
   /// Whether some dispatcher is still to report on an attempt of this job.
@@ -45,13 +45,13 @@ class Dispatchers {
   void send_orders(std::int64_t last_saved);
 
   const Clock& clock_;
-  JobBook& book_;
+  PersistentQueue& jobs_;
   Planning& planning_;
-  pool::LivePool& pool_;
+  nodes::LivePool& pool_;
   Attempts& attempts_;
   std::map<std::string, Post> posts_;  ///< by the name that each dispatcher gave itself
   std::map<queue::JobId, const Post*> attendants_;
-  queue::Usher usher_;
+  queue::TaskStarter starter_;
   wire::Timer proceed_;
 };
 

@@ -28,12 +28,12 @@ void OwnUseLog::note_memory(const std::string& node, Bytes memory, Instant now) 
   slice.memory = std::max(slice.memory, memory);
 }
 
-std::map<std::string, pool::OwnUse> OwnUseLog::summarise(Instant now) {
-  std::map<std::string, pool::OwnUse> uses;
+std::map<std::string, nodes::OwnUse> OwnUseLog::summarise(Instant now) {
+  std::map<std::string, nodes::OwnUse> uses;
   for (auto& [node, slices] : slices_) {
     while (!slices.empty() && now - slices.front().from > window + slice_length) slices.pop_front();
     const Seconds span = std::clamp(now - met_.at(node), Seconds{1}, window);
-    pool::OwnUse& use = uses[node];
+    nodes::OwnUse& use = uses[node];
     for (const Slice& slice : slices) {
       use.cores += slice.cpu / span;
       use.memory = std::max(use.memory, slice.memory);

@@ -20,7 +20,7 @@ class OwnUseLog {
   void note_memory(const std::string& node, Bytes memory, Instant now);
 
   /// By node. One whose use has just aged away is given once more, as zero.
-  std::map<std::string, pool::OwnUse> summarise(Instant now);
+  std::map<std::string, nodes::OwnUse> summarise(Instant now);
   bool empty() const { return slices_.empty(); }
 
  private:

@@ -7,7 +7,7 @@
 #include "planner/model/matching.hpp"
 #include "scheduler/federation/glue.hpp"
 #include "scheduler/federation/shape.hpp"
-#include "scheduler/queue/state/room.hpp"
+#include "scheduler/queue/state/free_resources.hpp"
 
 namespace blomers::service {
 namespace {
@@ -17,7 +17,7 @@ constexpr int most_finds = 16;
 constexpr int most_work_listed = 200;
 
 /// Only the members that a profile may have, so that no site can speak for another or break a reader.
-Json site_entries(const std::vector<community::Site::Sighting>& sightings) {
+Json site_entries(const std::vector<federation::Site::Sighting>& sightings) {
   Json sites = Json::array();
   for (const auto& [site, hops, text] : sightings) {
     try {
@@ -68,28 +68,28 @@ Json promise_json(db::PromiseCount count) {
 
 }  // namespace
 
-Directory::Directory(const Premises& premises, LiveSite& site, const Registry& registry)
-    : at_(premises), site_(site), registry_(registry) {
+Directory::Directory(const SchedulerParts& parts, LiveSite& site, const AgreementStore& registry)
+    : at_(parts), site_(site), agreements_(registry) {
   at_.methods.add("sites.list", wire::Role::reader, "", std::bind_front(&Directory::list, this));
   at_.methods.add("sites.find", wire::Role::reader, "nodes cores memory disk estimate needs",
                   std::bind_front(&Directory::find, this));
   at_.methods.add("sites.glue", wire::Role::reader, "", [this](const wire::Call& call) {
-    call.reply({{"xml", glue_document(site_->self(), pool::make_pool(*at_.pool.snapshot(), {}),
-                                      at_.book.queue(), at_.clock.utc())}});
+    call.reply({{"xml", glue_document(site_->self(), nodes::make_pool(*at_.pool.snapshot(), {}),
+                                      at_.jobs.queue(), at_.clock.utc())}});
   });
   at_.methods.add_page("/glue2.xml", wire::Role::reader, [this] {
     return http::Response{200, "application/xml",
-                          glue_document(site_->self(), pool::make_pool(*at_.pool.snapshot(), {}),
-                                        at_.book.queue(), at_.clock.utc())};
+                          glue_document(site_->self(), nodes::make_pool(*at_.pool.snapshot(), {}),
+                                        at_.jobs.queue(), at_.clock.utc())};
   });
 }
 
-std::optional<std::string> Directory::profile(const community::Query& survey) const {
+std::optional<std::string> Directory::profile(const federation::Query& survey) const {
   if (survey.work.shape.size() > largest_question) return std::nullopt;
   std::vector<model::Job> asked;
   if (!survey.work.shape.empty()) asked.push_back(guest_of(survey.work));
-  const model::Pool pool = pool::make_pool(*at_.pool.snapshot(), asked);
-  const queue::Room room(at_.book.queue(), pool, at_.clock.utc());
+  const model::Pool pool = nodes::make_pool(*at_.pool.snapshot(), asked);
+  const queue::FreeResources room(at_.jobs.queue(), pool, at_.clock.utc());
   std::int64_t cores = 0;
   std::int64_t free_cores = 0;
   std::int64_t memory = 0;
@@ -105,7 +105,7 @@ std::optional<std::string> Directory::profile(const community::Query& survey) co
                {"cores", cores},
                {"free_cores", free_cores},
                {"memory_bytes", memory},
-               {"jobs", at_.book.queue().jobs().size()},
+               {"jobs", at_.jobs.queue().jobs().size()},
                {"guests", site_->guests().present().size()},
                {"delegated", site_->delegations().count()},
                {"serves_us", is_ours || site_->guests().would_serve(survey.origin, survey.work)}};
@@ -159,7 +159,7 @@ void Directory::find(const wire::Call& call) {
   const Json file{{"jobs", Json::array({Json{{"name", "wanted"}, {"tasks", Json::array({task})}}})}};
   model::Job job = formats::read_jobs(dump_json(file), "request", at_.clock.utc()).at(0);
   job.user = call.caller().user;
-  const std::optional<community::Work> work = work_of(job, site_->self().name);
+  const std::optional<federation::Work> work = work_of(job, site_->self().name);
   if (!work || work->shape.size() > largest_question)
     throw InputError("that is too many needs for one search");
   if (finds_ >= most_finds)
@@ -176,7 +176,7 @@ void Directory::find(const wire::Call& call) {
   });
 }
 
-void Directory::survey(const community::Work& work, std::function<void(Sightings)> done) {
+void Directory::survey(const federation::Work& work, std::function<void(Sightings)> done) {
   const auto add_self = [this, work, done = std::move(done)](Sightings sightings) {
     if (auto own = profile({.origin = site_->self(), .work = work}))
       sightings.push_back({site_->self(), 0, *std::move(own)});
@@ -188,11 +188,11 @@ void Directory::survey(const community::Work& work, std::function<void(Sightings
 
 Json Directory::recent_work() const {
   Json work = Json::array();
-  for (const community::Agreement& agreement : registry_.latest(most_work_listed)) {
-    const db::JobRow job = at_.book.journal().find(agreement.job).value_or(db::JobRow{});
-    const bool is_ours = agreement.side == community::Agreement::Side::home;
-    const community::Contact& from = is_ours ? site_->self() : agreement.partner;
-    const community::Contact& to = is_ours ? agreement.partner : site_->self();
+  for (const federation::Agreement& agreement : agreements_.latest(most_work_listed)) {
+    const db::JobRow job = at_.jobs.journal().find(agreement.job).value_or(db::JobRow{});
+    const bool is_ours = agreement.side == federation::Agreement::Side::home;
+    const federation::Contact& from = is_ours ? site_->self() : agreement.partner;
+    const federation::Contact& to = is_ours ? agreement.partner : site_->self();
     work.push_back({{"job", job.name},
                     {"user", job.user},
                     {"from", from.id},

@@ -51,7 +51,7 @@ void add_environments(pugi::xml_node manager, const std::string& urn, const mode
 
 }  // namespace
 
-std::string glue_document(const community::Contact& site, const model::Pool& pool, const queue::Queue& queue,
+std::string glue_document(const federation::Contact& site, const model::Pool& pool, const queue::Queue& queue,
                           Timestamp now) {
   const std::string urn = "urn:blomers:" + site.id;
   std::size_t running = 0;

@@ -8,7 +8,7 @@
 namespace blomers::service {
 
 /// Nodes of one size are one ExecutionEnvironment.
-std::string glue_document(const community::Contact& site, const model::Pool& pool, const queue::Queue& queue,
+std::string glue_document(const federation::Contact& site, const model::Pool& pool, const queue::Queue& queue,
                           Timestamp now);
 
 }  // namespace blomers::service

@@ -8,20 +8,20 @@
 
 namespace blomers::service {
 
-Joining::Joining(wire::EventLoop& loop, db::SiteStore& store, Passports& passports,
-                 std::function<void(const community::Contact&)> joined)
-    : loop_(loop), store_(store), passports_(passports), joined_(std::move(joined)) {
+Joining::Joining(wire::EventLoop& loop, db::SiteStore& store, CertificateChains& chains,
+                 std::function<void(const federation::Contact&)> joined)
+    : loop_(loop), store_(store), chains_(chains), joined_(std::move(joined)) {
   for (const db::PeerRow& peer : store_.peers()) {
-    passports_.add(string_list_member(parse_json(peer.passport), "passport"));
-    joined_(community::contact_from_json(parse_json(peer.contact)));
+    chains_.add(string_list_member(parse_json(peer.passport), "passport"));
+    joined_(federation::contact_from_json(parse_json(peer.contact)));
   }
 }
 
-void Joining::configure(const CommunitySettings& settings) {
+void Joining::configure(const FederationSettings& settings) {
   attempts_.clear();
   std::set<std::string> known;  // addresses and IDs
   for (const db::PeerRow& peer : store_.peers())
-    known.insert({peer.address, community::contact_from_json(parse_json(peer.contact)).id});
+    known.insert({peer.address, federation::contact_from_json(parse_json(peer.contact)).id});
   for (const wire::Endpoint& peer : settings.peers) {
     if (peer.is_unix()) {
       add_attempt({peer}, "");
@@ -59,7 +59,7 @@ void Joining::try_to_join(Attempt& attempt) {
   if (peer.is_unix() && !wire::is_own_users_socket(peer.path))
     return try_later("no scheduler of this user has its control.sock there", Seconds{3});
   attempt.errand.emplace(loop_, attempt.target, "sites.join",
-                         Json{{"invitation", attempt.invitation}, {"public_key", passports_.public_key()}},
+                         Json{{"invitation", attempt.invitation}, {"public_key", chains_.public_key()}},
                          [this, &peer, try_later](Json& welcome, const std::optional<wire::RpcError>& error) {
                            if (error)
                              return try_later(error->what(),
@@ -73,9 +73,9 @@ void Joining::try_to_join(Attempt& attempt) {
 }
 
 void Joining::take_welcome(const wire::Endpoint& peer, const Json& welcome) {
-  community::Contact site = community::contact_from_json(member(welcome, "site"));
+  federation::Contact site = federation::contact_from_json(member(welcome, "site"));
   (peer.is_unix() ? site.socket : site.address) = peer.to_string();
-  passports_.add(string_list_member(welcome, "passport"));
+  chains_.add(string_list_member(welcome, "passport"));
   store_.save_peer(
       {peer.to_string(), dump_json(to_json(site)), dump_json({{"passport", member(welcome, "passport")}})});
   log::info("joined the site {} at {}", in_quotes(site.name), peer.to_string());

@@ -3,28 +3,28 @@
 
 #include <list>
 
-#include "db/community/site_store.hpp"
-#include "scheduler/federation/community_settings.hpp"
-#include "scheduler/federation/links/passports.hpp"
-#include "wire/errand.hpp"
+#include "db/federation/site_store.hpp"
+#include "scheduler/federation/links/certificate_chains.hpp"
+#include "scheduler/federation/settings.hpp"
+#include "wire/single_call.hpp"
 
 namespace blomers::service {
 
 class Joining {
  public:
   /// Takes up the stored passports, and tells `joined` of their peers and of each later one.
-  Joining(wire::EventLoop& loop, db::SiteStore& store, Passports& passports,
-          std::function<void(const community::Contact&)> joined);
+  Joining(wire::EventLoop& loop, db::SiteStore& store, CertificateChains& chains,
+          std::function<void(const federation::Contact&)> joined);
 
   /// Gives up the attempts so far, and begins those that these settings call for.
-  void configure(const CommunitySettings& settings);
+  void configure(const FederationSettings& settings);
 
  private:
   struct Attempt {
     wire::Target target;
     std::string invitation;
     std::optional<wire::Timer> retry;
-    std::optional<wire::Errand> errand;
+    std::optional<wire::SingleCall> errand;
     Seconds pause{0.1};
     std::string cause;  ///< as last logged
   };
@@ -35,8 +35,8 @@ class Joining {
 
   wire::EventLoop& loop_;
   db::SiteStore& store_;
-  Passports& passports_;
-  std::function<void(const community::Contact&)> joined_;
+  CertificateChains& chains_;
+  std::function<void(const federation::Contact&)> joined_;
   std::list<Attempt> attempts_;
 };
 

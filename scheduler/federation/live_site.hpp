@@ -9,8 +9,8 @@ namespace blomers::service {
 class LiveSite {
  public:
   /// `after_tick` is called soon after anything may have changed, and never from within the site.
-  LiveSite(wire::EventLoop& loop, community::Surroundings surroundings,
-           std::vector<community::Agreement> stored, std::function<void()> after_tick)
+  LiveSite(wire::EventLoop& loop, federation::Context surroundings, std::vector<federation::Agreement> stored,
+           std::function<void()> after_tick)
       : clock_(surroundings.clock),
         site_(std::move(surroundings), std::move(stored)),
         after_tick_(std::move(after_tick)),
@@ -19,11 +19,11 @@ class LiveSite {
   }
 
   /// For calls that may change what is due.
-  community::Site& act() {
+  federation::Site& act() {
     timer_.start(Seconds{0});
     return site_;
   }
-  community::Site* operator->() { return &site_; }
+  federation::Site* operator->() { return &site_; }
 
  private:
   void tick() {
@@ -34,7 +34,7 @@ class LiveSite {
   }
 
   const Clock& clock_;
-  community::Site site_;
+  federation::Site site_;
   std::function<void()> after_tick_;
   wire::Timer timer_;
 };

@@ -6,7 +6,7 @@
 #include "core/token.hpp"
 #include "planner/model/named_problem.hpp"
 #include "scheduler/federation/shape.hpp"
-#include "scheduler/queue/trial.hpp"
+#include "scheduler/queue/trial_plan.hpp"
 
 namespace blomers::service {
 namespace {
@@ -15,16 +15,16 @@ namespace {
 constexpr Seconds time_to_arrive{10};
 constexpr double overrun_allowed = 1.1;
 
-std::optional<Timestamp> end_as_guest(PlanInputs inputs, const community::Work& work, Timestamp now) {
+std::optional<Timestamp> end_as_guest(PlanInputs inputs, const federation::Work& work, Timestamp now) {
   std::vector<model::Job> guest{guest_of(work)};
   guest.front().name = random_token();
   // Most queries are for what this site lacks, and need no plan.
-  const bool fits = model::make_problem(guest, pool::make_pool(*inputs.pool, guest), {.origin = now})
+  const bool fits = model::make_problem(guest, nodes::make_pool(*inputs.pool, guest), {.origin = now})
                         .outline.unplaced.empty();
   if (!fits || inputs.queue.task_count() > model::max_tasks / 2) return std::nullopt;
 
-  const Trial trial(std::move(inputs), now);
-  const std::vector<model::PlannedJob> planned = trial.with(guest, Trial::Order::last).plan.jobs;
+  const TrialPlan trial(std::move(inputs), now);
+  const std::vector<model::PlannedJob> planned = trial.with(guest, TrialPlan::Order::last).plan.jobs;
   const auto is_no_later = [](const model::PlannedJob& before, const model::PlannedJob& after) {
     return after.end.value_or(model::never) <= before.end.value_or(model::never) + 1e-3;
   };
@@ -36,7 +36,7 @@ std::optional<Timestamp> end_as_guest(PlanInputs inputs, const community::Work& 
 
 }  // namespace
 
-void Quotes::quote(const community::Work& work, std::function<void(std::optional<Timestamp>)> answer) {
+void Quotes::quote(const federation::Work& work, std::function<void(std::optional<Timestamp>)> answer) {
   at_.planning.when_current([this, work, answer = std::move(answer)] {
     auto try_it = [&loop = at_.loop, inputs = at_.planning.inputs(), work, now = at_.clock.utc(),
                    answer](const std::stop_token&) mutable {

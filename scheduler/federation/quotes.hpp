@@ -2,19 +2,19 @@
 #pragma once
 
 #include "scheduler/federation/negotiation/message.hpp"
-#include "scheduler/federation/premises.hpp"
+#include "scheduler/federation/scheduler_parts.hpp"
 
 namespace blomers::service {
 
 class Quotes {
  public:
-  explicit Quotes(const Premises& premises) : at_(premises) {}
+  explicit Quotes(const SchedulerParts& parts) : at_(parts) {}
 
-  /// As `Workplace::quote`.
-  void quote(const community::Work& work, std::function<void(std::optional<Timestamp>)> answer);
+  /// As `LocalScheduler::quote`.
+  void quote(const federation::Work& work, std::function<void(std::optional<Timestamp>)> answer);
 
  private:
-  const Premises& at_;
+  const SchedulerParts& at_;
   Worker trials_{1, 64};
 };
 

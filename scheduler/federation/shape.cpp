@@ -70,15 +70,15 @@ std::string kind_of(const model::Job& job) {
 
 }  // namespace
 
-std::optional<community::Work> work_of(const model::Job& job, const std::string& home) {
+std::optional<federation::Work> work_of(const model::Job& job, const std::string& home) {
   if (has_too_many_tasks(job)) return std::nullopt;
   model::Job shape = stripped(job);
   shape.user = name_abroad(job.user, home);
-  community::Work work{kind_of(shape), dump_json(formats::job_to_json(shape)), core_time_of(shape)};
-  return work.shape.size() <= community::largest_shape ? std::optional(std::move(work)) : std::nullopt;
+  federation::Work work{kind_of(shape), dump_json(formats::job_to_json(shape)), core_time_of(shape)};
+  return work.shape.size() <= federation::largest_shape ? std::optional(std::move(work)) : std::nullopt;
 }
 
-model::Job guest_of(const community::Work& work) {
+model::Job guest_of(const federation::Work& work) {
   model::Job job = stripped(formats::job_from_json(parse_json(work.shape)));
   if (has_too_many_tasks(job) || core_time_of(job) > work.core_time * 1.001)
     throw InputError("the job is larger than its site says, or than a guest may be");

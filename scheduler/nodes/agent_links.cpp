@@ -5,7 +5,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 namespace {
 
 constexpr Seconds sweep_period{0.5};
@@ -38,8 +38,8 @@ std::string enrolled_address(const std::string& key_fingerprint, const std::stri
 
 }  // namespace
 
-AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after)
-    : loop_(loop), clock_(clock), roster_(roster), stale_after_(stale_after), sweep_(loop, [this] {
+AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& registry, Seconds stale_after)
+    : loop_(loop), clock_(clock), registry_(registry), stale_after_(stale_after), sweep_(loop, [this] {
         sweep();
       }) {
   wire::Terms terms = wire::client_terms(&notifications_);
@@ -58,9 +58,9 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster
     if (const auto refusal = take_offers(agent, params)) agent.connection.lock()->close(refusal->what());
   });
   on("report", [this](Agent& agent, const Json& params) {
-    roster_.take_report(agent.address, announced_name(params, "id"),
-                        required_member<std::string>(params, "resource"), member(params, "report"),
-                        clock_.utc());
+    registry_.take_report(agent.address, announced_name(params, "id"),
+                          required_member<std::string>(params, "resource"), member(params, "report"),
+                          clock_.utc());
   });
   sweep_.repeat(sweep_period);
 }
@@ -149,13 +149,13 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
 }
 
 std::optional<wire::RpcError> AgentLinks::take_offers(Agent& agent, const Json& listing) {
-  const bool was_heard = roster_.is_heard(agent.address);
+  const bool was_heard = registry_.is_heard(agent.address);
   const auto conflict = [&](wire::Fault fault, const Error& cause) {
     note_conflict(agent.address, cause.what());
     return wire::RpcError(fault, cause.what());
   };
   try {
-    roster_.hear(agent.address, agent.owner, offers_in(listing));
+    registry_.hear(agent.address, agent.owner, offers_in(listing));
   } catch (const InputError& error) {
     return wire::RpcError(wire::Fault::invalid_params, error.what());
   } catch (const ForeignNode& error) {
@@ -177,8 +177,8 @@ AgentLinks::Agent* AgentLinks::sender_of(const wire::Call& call) {
 
 void AgentLinks::lose(const std::string& address, const std::string& cause) {
   if (!agents_.contains(address)) return;
-  if (roster_.trouble_with(address).empty()) log::warning("agent {} is down: {}", address, cause);
-  roster_.lose(address, cause);
+  if (registry_.trouble_with(address).empty()) log::warning("agent {} is down: {}", address, cause);
+  registry_.lose(address, cause);
 }
 
 void AgentLinks::note_conflict(const std::string& address, const std::string& cause) {
@@ -194,7 +194,7 @@ void AgentLinks::drop(const std::string& address) {
     }
   }
   conflicts_.erase(address);
-  roster_.forget(address);
+  registry_.forget(address);
 }
 
 void AgentLinks::sweep() {
@@ -227,7 +227,7 @@ std::set<std::string> AgentLinks::adopted_from(const std::string& key_fingerprin
 
 std::shared_ptr<wire::Connection> AgentLinks::connection(const std::string& address) const {
   const auto found = agents_.find(address);
-  return found != agents_.end() && roster_.is_heard(address) ? found->second.connection.lock() : nullptr;
+  return found != agents_.end() && registry_.is_heard(address) ? found->second.connection.lock() : nullptr;
 }
 
 std::vector<AbsentAgent> AgentLinks::absent() const {
@@ -235,13 +235,13 @@ std::vector<AbsentAgent> AgentLinks::absent() const {
   absent.reserve(conflicts_.size());
   for (const auto& [address, conflict] : conflicts_) absent.push_back({address, conflict.cause, true});
   for (const auto& [address, agent] : agents_) {
-    if (!agent.link || roster_.is_heard(address) || conflicts_.contains(address) ||
-        !roster_.nodes_of(address).empty())
+    if (!agent.link || registry_.is_heard(address) || conflicts_.contains(address) ||
+        !registry_.nodes_of(address).empty())
       continue;
-    const std::string trouble = roster_.trouble_with(address);
+    const std::string trouble = registry_.trouble_with(address);
     absent.push_back({address, trouble.empty() ? "connecting" : trouble});
   }
   return absent;
 }
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

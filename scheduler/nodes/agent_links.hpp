@@ -7,10 +7,10 @@
 #include <string>
 #include <unordered_map>
 
-#include "scheduler/nodes/roster.hpp"
+#include "scheduler/nodes/node_registry.hpp"
 #include "wire/link.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 
 /// An agent that speaks for no node.
 struct AbsentAgent {
@@ -28,7 +28,7 @@ struct Attachment {
 
 class AgentLinks {
  public:
-  AgentLinks(wire::EventLoop& loop, const Clock& clock, Roster& roster, Seconds stale_after);
+  AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& registry, Seconds stale_after);
 
   /// Applies to subscriptions from now on.
   void set_stale_after(Seconds span) { stale_after_ = span; }
@@ -75,7 +75,7 @@ class AgentLinks {
 
   wire::EventLoop& loop_;
   const Clock& clock_;
-  Roster& roster_;
+  NodeRegistry& registry_;
   Seconds stale_after_;
   wire::Methods notifications_;
   std::shared_ptr<const wire::Terms> terms_;
@@ -86,4 +86,4 @@ class AgentLinks {
   wire::Timer sweep_;
 };
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace blomers::pool {
+namespace blomers::nodes {
 namespace {
 
 /// Load under this share of a machine is its daemons ticking over, and costs a plan nothing.
@@ -14,7 +14,7 @@ Bytes whole_bytes(double count) {
 }
 
 /// Running out of space kills a task, so count on what was free nearly all the time, and is now.
-Bytes busy_space(const SpaceMeasures& space, Bytes own) {
+Bytes busy_space(const SpaceMeasurements& space, Bytes own) {
   const double total = space.total.value_or(0);
   double available = space.available.value_or(0);
   if (const std::optional<Recent>& recent = space.recent) {
@@ -39,8 +39,8 @@ double Capacity::speed_factor() const {
   return std::clamp(std::round(share * 20) / 20, 0.1, 1.0);
 }
 
-std::optional<Capacity> estimate_capacity(const Measures& measures, const OwnUse& own) {
-  const CpuMeasures& cpu = measures.cpu;
+std::optional<Capacity> estimate_capacity(const Measurements& measures, const OwnUse& own) {
+  const CpuMeasurements& cpu = measures.cpu;
   if (cpu.count.value_or(0) < 1 || (!cpu.recent && !cpu.used)) return std::nullopt;
   const double real_cores = std::min(*cpu.count, cpu.limit_cores.value_or(*cpu.count));
   const int cores = std::max(1, static_cast<int>(std::lround(real_cores)));
@@ -61,4 +61,4 @@ bool differs_much(const Capacity& planned, const Capacity& now) {
          space_differs_much(now.total.disk, planned.busy_disk, now.busy_disk);
 }
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

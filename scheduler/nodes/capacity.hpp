@@ -4,9 +4,9 @@
 #include <optional>
 
 #include "planner/model/pool.hpp"
-#include "scheduler/nodes/measures.hpp"
+#include "scheduler/nodes/measurements.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 
 /// What our own tasks have lately used on a node. It is in the measures, but is not outside load.
 struct OwnUse {
@@ -30,9 +30,9 @@ struct Capacity {
 };
 
 /// Nothing until the node's processors and their use are known.
-std::optional<Capacity> estimate_capacity(const Measures& measures, const OwnUse& own);
+std::optional<Capacity> estimate_capacity(const Measurements& measures, const OwnUse& own);
 
 /// Whether the difference is worth a new plan. Without this margin, noise would move every promise.
 bool differs_much(const Capacity& planned, const Capacity& now);
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

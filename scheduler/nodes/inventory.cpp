@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace blomers::pool {
+namespace blomers::nodes {
 
 Inventory::Inventory(std::vector<Package> packages, VersionRules rules) : rules_(rules) {
   std::ranges::stable_sort(packages, {}, &Package::name);
@@ -24,4 +24,4 @@ std::vector<std::string_view> Inventory::versions_of(std::string_view name) cons
   return versions;
 }
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

@@ -8,7 +8,7 @@
 
 #include "core/software_version.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 
 class Inventory {
  public:
@@ -31,4 +31,4 @@ class Inventory {
   VersionRules rules_;
 };
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

@@ -5,7 +5,7 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 namespace {
 
 bool has_software(const LiveNode& node, const NodeFilter& filter) {
@@ -16,11 +16,11 @@ bool has_software(const LiveNode& node, const NodeFilter& filter) {
          });
 }
 
-std::string trouble_of(const LiveNode& node, const Roster& roster) {
+std::string trouble_of(const LiveNode& node, const NodeRegistry& registry) {
   if (node.unavailable == "unmeasured") return "its processors and their use are not measured";
   for (const auto& [resource, address] : node.endpoints) {
-    if (roster.is_heard(address)) continue;
-    const std::string trouble = roster.trouble_with(address);
+    if (registry.is_heard(address)) continue;
+    const std::string trouble = registry.trouble_with(address);
     return trouble.empty() ? "not heard since the scheduler started" : trouble;
   }
   return node.unavailable == "stale" ? "its agent cannot read its processors or memory" : "";
@@ -33,13 +33,13 @@ LivePool::LivePool(wire::EventLoop& loop, const Clock& clock, db::NetworkMap& ma
     : map_(map),
       on_capacity_change_(std::move(on_capacity_change)),
       save_(loop, [this] { save_changes(); }),
-      roster_(map.nodes(), {.capacity_changed = [this](Change change) { capacity_changed(change); },
-                            .map_changed =
-                                [this](const db::MappedNode& node) {
-                                  unsaved_[node.id] = node;
-                                  if (!save_.pending()) save_.start(Seconds{0.2});
-                                }}),
-      links_(loop, clock, roster_, stale_after) {}
+      registry_(map.nodes(), {.capacity_changed = [this](Change change) { capacity_changed(change); },
+                              .map_changed =
+                                  [this](const db::MappedNode& node) {
+                                    unsaved_[node.id] = node;
+                                    if (!save_.pending()) save_.start(Seconds{0.2});
+                                  }}),
+      links_(loop, clock, registry_, stale_after) {}
 
 LivePool::~LivePool() {
   save_changes();
@@ -72,7 +72,7 @@ void LivePool::set_file(std::shared_ptr<const model::PoolFile> file) {
   if (file_) {
     for (const model::NodeEntry& entry : file_->nodes) entries_[entry.name] = &entry;
   }
-  for (const LiveNode* node : roster_.nodes()) node->listing.clear();
+  for (const LiveNode* node : registry_.nodes()) node->listing.clear();
   capacity_changed(Change::membership);
 }
 
@@ -85,30 +85,31 @@ void LivePool::set_ceiling(double ceiling) {
   if (std::exchange(ceiling_, ceiling) != ceiling) set_file(file_);
 }
 
-void LivePool::set_outlook(const std::string& id, std::shared_ptr<const outlook::Outlook> outlook) {
+void LivePool::set_outlook(const std::string& id,
+                           std::shared_ptr<const prediction::CapacityForecast> outlook) {
   outlooks_.erase(id);
   if (outlook) outlooks_.emplace(id, std::move(outlook));
 }
 
-void LivePool::set_learner(runtimes::Learner learner) {
+void LivePool::set_learner(run_times::Learner learner) {
   learner_ = std::move(learner);
   learned_.reset();
   set_file(file_);
 }
 
-void LivePool::learn(const runtimes::Run& run) {
+void LivePool::learn(const run_times::Run& run) {
   learner_.learn(run);
   learned_.reset();
   snapshot_.reset();
-  if (const LiveNode* node = roster_.find(run.node)) node->listing.clear();
+  if (const LiveNode* node = registry_.find(run.node)) node->listing.clear();
 }
 
 std::shared_ptr<const Snapshot> LivePool::snapshot() {
   if (snapshot_) return snapshot_;
-  if (!learned_) learned_ = std::make_shared<const runtimes::Learner>(learner_);
-  Snapshot made{roster_.snapshot(), file_, learned_, ceiling_};
+  if (!learned_) learned_ = std::make_shared<const run_times::Learner>(learner_);
+  Snapshot made{registry_.snapshot(), file_, learned_, ceiling_};
   for (const auto& [id, outlook] : outlooks_) {
-    const LiveNode* node = roster_.find(id);
+    const LiveNode* node = registry_.find(id);
     if (node == nullptr || !node->capacity) continue;
     // Where our tasks and others' crowd each other now, the plan must see how slowly ours really run.
     const double load = node->capacity->busy_cores + node->own_use.cores;
@@ -133,7 +134,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
 
   Json json = to_json(node.measures, [&](const std::string& resource) {
     const auto endpoint = node.endpoints.find(resource);
-    return endpoint != node.endpoints.end() && roster_.is_heard(endpoint->second);
+    return endpoint != node.endpoints.end() && registry_.is_heard(endpoint->second);
   });
   json["id"] = node.id;
   json["name"] = node.name;
@@ -142,7 +143,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
       planned.unavailable.empty() || planned.unavailable == "unmeasured" ? "ok" : planned.unavailable;
   json["endpoints"] = node.endpoints;
   if (node.seen) json["seen"] = unix_seconds(*node.seen);
-  if (const std::string trouble = trouble_of(node, roster_); !trouble.empty()) json["error"] = trouble;
+  if (const std::string trouble = trouble_of(node, registry_); !trouble.empty()) json["error"] = trouble;
   if (planned.unavailable.empty()) {
     const model::Sizes sizes = model::offered(planned);
     json["offered"] = {{"cores", sizes.cores},
@@ -155,7 +156,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
 
 std::string LivePool::listing(const NodeFilter& filter) {
   std::vector<const LiveNode*> nodes =
-      filter.name.empty() ? roster_.nodes() : std::vector{roster_.find(filter.name)};
+      filter.name.empty() ? registry_.nodes() : std::vector{registry_.find(filter.name)};
   std::erase_if(nodes, [&](const LiveNode* node) {
     if (node == nullptr || (!filter.software.empty() && !has_software(*node, filter))) return true;
     if (filter.site.empty()) return false;
@@ -177,4 +178,4 @@ std::string LivePool::listing(const NodeFilter& filter) {
   return text += "]}";
 }
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

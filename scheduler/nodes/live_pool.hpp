@@ -8,7 +8,7 @@
 
 #include "scheduler/nodes/agent_links.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 
 /// Empty members let every node through.
 struct NodeFilter {
@@ -25,7 +25,7 @@ class LivePool {
            std::function<void(Change)> on_capacity_change);
   ~LivePool();
 
-  Roster& roster() { return roster_; }
+  NodeRegistry& registry() { return registry_; }
   AgentLinks& links() { return links_; }
 
   void set_file(std::shared_ptr<const model::PoolFile> file);
@@ -33,11 +33,11 @@ class LivePool {
   std::optional<double> stated_speed(std::string_view node) const;
   void set_ceiling(double ceiling);
   /// By node ID; null takes it away. Plans see it from the next change on, or after `replan`.
-  void set_outlook(const std::string& id, std::shared_ptr<const outlook::Outlook> outlook);
+  void set_outlook(const std::string& id, std::shared_ptr<const prediction::CapacityForecast> outlook);
   bool has_outlooks() const { return !outlooks_.empty(); }
-  const runtimes::Learner& learner() const { return learner_; }
-  void set_learner(runtimes::Learner learner);
-  void learn(const runtimes::Run& run);
+  const run_times::Learner& learner() const { return learner_; }
+  void set_learner(run_times::Learner learner);
+  void learn(const run_times::Run& run);
   void replan() { capacity_changed(Change::drift); }
   /// Calls back when a node has come, gone, or begun or ceased to take work.
   void observe_members(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
@@ -57,16 +57,16 @@ class LivePool {
   std::function<void(Change)> on_capacity_change_;
   std::shared_ptr<const model::PoolFile> file_;
   std::map<std::string, const model::NodeEntry*, std::less<>> entries_;
-  std::map<std::string, std::shared_ptr<const outlook::Outlook>> outlooks_;
-  runtimes::Learner learner_;
+  std::map<std::string, std::shared_ptr<const prediction::CapacityForecast>> outlooks_;
+  run_times::Learner learner_;
   double ceiling_ = 1;
   std::vector<std::function<void()>> observers_;
-  std::shared_ptr<const runtimes::Learner> learned_;  ///< a copy for snapshots; null once it is behind
+  std::shared_ptr<const run_times::Learner> learned_;  ///< a copy for snapshots; null once it is behind
   std::shared_ptr<const Snapshot> snapshot_;
   std::map<std::string, db::MappedNode> unsaved_;  ///< what agents announced, which they would announce again
   wire::Timer save_;
-  Roster roster_;
+  NodeRegistry registry_;
   AgentLinks links_;
 };
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

@@ -12,7 +12,7 @@
 namespace blomers::service {
 namespace {
 
-std::set<std::string> addresses_of(const pool::LiveNode& node) {
+std::set<std::string> addresses_of(const nodes::LiveNode& node) {
   std::set<std::string> addresses;
   for (const auto& [resource, address] : node.endpoints) addresses.insert(address);
   return addresses;
@@ -20,9 +20,9 @@ std::set<std::string> addresses_of(const pool::LiveNode& node) {
 
 }  // namespace
 
-NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& ledger, pool::LivePool& pool,
-                         const Gatekeeper& gatekeeper, AccessMethods& access)
-    : map_(map), ledger_(ledger), pool_(pool), gatekeeper_(gatekeeper), access_(access) {
+NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommit& commits,
+                         nodes::LivePool& pool, const AccessControl& access_control, AccessMethods& access)
+    : map_(map), commits_(commits), pool_(pool), access_control_(access_control), access_(access) {
   using enum wire::Role;
   methods.add("nodes.list", reader, "name site software", std::bind_front(&NodeMethods::list, this));
   methods.add("nodes.call", reader, "node method params", std::bind_front(&NodeMethods::forward, this));
@@ -34,7 +34,7 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& le
               [this](const wire::Call& call) { set_standing(call, "nodes.resume", db::Standing::active); });
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
   methods.add("pool.attach", stranger, "part instance copied", std::bind_front(&NodeMethods::attach, this));
-  pool.roster().on_report(std::bind_front(&NodeMethods::prepare_listing, this));
+  pool.registry().on_report(std::bind_front(&NodeMethods::prepare_listing, this));
 }
 
 void NodeMethods::list(const wire::Call& call) {
@@ -51,14 +51,14 @@ void NodeMethods::list(const wire::Call& call) {
 
 /// While someone watches the pool, each entry is written as its report comes. To write thousands at the next
 /// request would hold up every other client.
-void NodeMethods::prepare_listing(const pool::LiveNode& node) {
+void NodeMethods::prepare_listing(const nodes::LiveNode& node) {
   if (listings_to_prepare_ == 0) return;
   --listings_to_prepare_;
   pool_.listing({.name = node.id});
 }
 
 void NodeMethods::forward(const wire::Call& call) {
-  const pool::LiveNode& node = node_named_in(call);
+  const nodes::LiveNode& node = node_named_in(call);
   const auto method = required_member<std::string>(call.params(), "method");
   Json params = member(call.params(), "params");
   if (!params.is_null() && !params.is_object()) refuse_member("params", "an object");
@@ -82,7 +82,7 @@ void NodeMethods::forward(const wire::Call& call) {
   const auto subject = [name = node.name, params] {
     return fmt::format("{} {}", name, utf8_prefix(dump_json(member(params, "settings")), 1000));
   };
-  ledger_.commit(call, "settings.set", subject, [=] { relay(call, agents, method, params); });
+  commits_.commit(call, "settings.set", subject, [=] { relay(call, agents, method, params); });
 }
 
 void NodeMethods::add(const wire::Call& call) {
@@ -92,8 +92,8 @@ void NodeMethods::add(const wire::Call& call) {
     map_.add_agent(endpoint.to_string());
     return endpoint.to_string();
   };
-  ledger_.commit(call, "nodes.add", write, [this, call, endpoint] {
-    restore_removed(pool_.roster().nodes_of(endpoint.to_string()));
+  commits_.commit(call, "nodes.add", write, [this, call, endpoint] {
+    restore_removed(pool_.registry().nodes_of(endpoint.to_string()));
     pool_.links().dial({endpoint});
     call.reply_text("{}");
   });
@@ -101,26 +101,26 @@ void NodeMethods::add(const wire::Call& call) {
 
 void NodeMethods::remove(const wire::Call& call) {
   const auto wanted = required_member<std::string>(call.params(), "node");
-  if (pool_.roster().find(wanted) == nullptr && pool_.links().dials(wanted))
+  if (pool_.registry().find(wanted) == nullptr && pool_.links().dials(wanted))
     return remove_agent(call, wanted);
-  const pool::LiveNode& node = node_named_in(call);
+  const nodes::LiveNode& node = node_named_in(call);
   db::MappedNode removed = node.mapped();
   removed.standing = db::Standing::removed;
   // An agent that serves no other node need not be dialled any more.
   std::set<std::string> idle = addresses_of(node);
   std::erase_if(idle, [&](const std::string& address) {
-    const auto is_other = [&](const pool::LiveNode* other) {
+    const auto is_other = [&](const nodes::LiveNode* other) {
       return other != &node && other->standing != db::Standing::removed;
     };
-    return !pool_.links().dials(address) || std::ranges::any_of(pool_.roster().nodes_of(address), is_other);
+    return !pool_.links().dials(address) || std::ranges::any_of(pool_.registry().nodes_of(address), is_other);
   });
   const auto write = [this, removed, idle] {
     map_.save({removed});
     for (const std::string& address : idle) map_.remove_agent(address);
     return removed.name;
   };
-  ledger_.commit(call, "nodes.remove", write, [this, call, id = removed.id, idle] {
-    pool_.roster().set_standing(id, db::Standing::removed);
+  commits_.commit(call, "nodes.remove", write, [this, call, id = removed.id, idle] {
+    pool_.registry().set_standing(id, db::Standing::removed);
     for (const std::string& address : idle) pool_.links().drop(address);
     call.reply_text("{}");
   });
@@ -131,7 +131,7 @@ void NodeMethods::remove_agent(const wire::Call& call, const std::string& addres
     map_.remove_agent(address);
     return address;
   };
-  ledger_.commit(call, "nodes.remove", write, [this, call, address] {
+  commits_.commit(call, "nodes.remove", write, [this, call, address] {
     pool_.links().drop(address);
     call.reply_text("{}");
   });
@@ -144,14 +144,14 @@ void NodeMethods::set_standing(const wire::Call& call, const std::string& action
     map_.save({node});
     return node.name;
   };
-  ledger_.commit(call, action, write, [this, call, id = node.id, standing] {
-    pool_.roster().set_standing(id, standing);
+  commits_.commit(call, action, write, [this, call, id = node.id, standing] {
+    pool_.registry().set_standing(id, standing);
     call.reply_text("{}");
   });
 }
 
 void NodeMethods::revoke(const wire::Call& call) {
-  const pool::LiveNode& node = node_named_in(call);
+  const nodes::LiveNode& node = node_named_in(call);
   if (node.owner.empty())
     throw InputError(in_quotes(node.name) + " did not enrol, so it has no certificate; remove it instead");
   access_.revoke(call, "nodes.revoke", node.owner);
@@ -159,7 +159,7 @@ void NodeMethods::revoke(const wire::Call& call) {
 
 void NodeMethods::attach(const wire::Call& call) {
   const std::shared_ptr<wire::Connection> connection = call.connection();
-  const db::Grant* grant = gatekeeper_.certificate_grant(connection->credentials());
+  const db::Grant* grant = access_control_.certificate_grant(connection->credentials());
   if (grant == nullptr || grant->role != node_role) {
     throw wire::RpcError(
         wire::Fault::forbidden,
@@ -171,25 +171,26 @@ void NodeMethods::attach(const wire::Call& call) {
 }
 
 void NodeMethods::welcome(const std::string& key_fingerprint) {
-  restore_removed(pool_.roster().owned_by(key_fingerprint));
+  restore_removed(pool_.registry().owned_by(key_fingerprint));
 }
 
 void NodeMethods::expel(const std::string& key_fingerprint) {
   std::set<std::string> addresses = pool_.links().adopted_from(key_fingerprint);
-  for (const pool::LiveNode* node : pool_.roster().owned_by(key_fingerprint))
+  for (const nodes::LiveNode* node : pool_.registry().owned_by(key_fingerprint))
     addresses.merge(addresses_of(*node));
   for (const std::string& address : addresses) pool_.links().drop(address);
 }
 
-void NodeMethods::restore_removed(const std::vector<const pool::LiveNode*>& nodes) {
-  for (const pool::LiveNode* node : nodes) {
-    if (node->standing == db::Standing::removed) pool_.roster().set_standing(node->id, db::Standing::active);
+void NodeMethods::restore_removed(const std::vector<const nodes::LiveNode*>& nodes) {
+  for (const nodes::LiveNode* node : nodes) {
+    if (node->standing == db::Standing::removed)
+      pool_.registry().set_standing(node->id, db::Standing::active);
   }
 }
 
-const pool::LiveNode& NodeMethods::node_named_in(const wire::Call& call) const {
+const nodes::LiveNode& NodeMethods::node_named_in(const wire::Call& call) const {
   const auto wanted = required_member<std::string>(call.params(), "node");
-  if (const pool::LiveNode* node = pool_.roster().find(wanted)) return *node;
+  if (const nodes::LiveNode* node = pool_.registry().find(wanted)) return *node;
   throw wire::RpcError(wire::Fault::not_found,
                        fmt::format("there is no node {}; \"blomers nodes\" lists them", in_quotes(wanted)));
 }

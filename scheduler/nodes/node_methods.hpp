@@ -8,8 +8,8 @@ namespace blomers::service {
 
 class NodeMethods {
  public:
-  NodeMethods(wire::Methods& methods, db::NetworkMap& map, Ledger& ledger, pool::LivePool& pool,
-              const Gatekeeper& gatekeeper, AccessMethods& access);
+  NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommit& commits, nodes::LivePool& pool,
+              const AccessControl& access_control, AccessMethods& access);
 
   /// Brings back the removed nodes of an agent that has joined again, and drops those of a revoked one.
   void welcome(const std::string& key_fingerprint);
@@ -17,7 +17,7 @@ class NodeMethods {
 
  private:
   void list(const wire::Call& call);
-  void prepare_listing(const pool::LiveNode& node);
+  void prepare_listing(const nodes::LiveNode& node);
   void forward(const wire::Call& call);
   void add(const wire::Call& call);
   void remove(const wire::Call& call);
@@ -25,13 +25,13 @@ class NodeMethods {
   void set_standing(const wire::Call& call, const std::string& action, db::Standing standing);
   void revoke(const wire::Call& call);
   void attach(const wire::Call& call);
-  void restore_removed(const std::vector<const pool::LiveNode*>& nodes);
-  const pool::LiveNode& node_named_in(const wire::Call& call) const;
+  void restore_removed(const std::vector<const nodes::LiveNode*>& nodes);
+  const nodes::LiveNode& node_named_in(const wire::Call& call) const;
 
   db::NetworkMap& map_;
-  Ledger& ledger_;
-  pool::LivePool& pool_;
-  const Gatekeeper& gatekeeper_;
+  GroupCommit& commits_;
+  nodes::LivePool& pool_;
+  const AccessControl& access_control_;
   AccessMethods& access_;
   int listings_to_prepare_ = 0;
 };

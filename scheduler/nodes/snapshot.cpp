@@ -5,7 +5,7 @@
 
 #include "scheduler/prediction/capacity/windows.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 namespace {
 
 std::set<std::string> software_named_by(std::span<const model::Job> jobs) {
@@ -56,11 +56,12 @@ void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::opti
   const double busy = measured.capacity.busy_cores;
   const model::Sizes present = node.used_by_others;
   if (origin && measured.outlook) {
-    outlook::lay_out(node, *measured.outlook, {*origin, busy}, ceiling);
-    if (node.total.cores - node.used_by_others.cores > outlook::free_cores(node.total.cores, busy, ceiling))
+    prediction::lay_out(node, *measured.outlook, {*origin, busy}, ceiling);
+    if (node.total.cores - node.used_by_others.cores >
+        prediction::free_cores(node.total.cores, busy, ceiling))
       return;
   } else if (ceiling < 1) {
-    outlook::lay_out(node, {}, {.busy_cores = busy}, ceiling);
+    prediction::lay_out(node, {}, {.busy_cores = busy}, ceiling);
   }
   if (ceiling < 1) return;
   if (node.used_by_others.cores == node.total.cores) {
@@ -89,8 +90,8 @@ model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs
   if (snapshot.file) model::lay_over(*snapshot.file, pool);
   for (std::size_t i = 0; i < pool.nodes.size(); ++i)
     allow_for_others(pool.nodes[i], snapshot.nodes[i], origin, snapshot.ceiling);
-  if (origin) outlook::make_room_for_long_tasks(pool, jobs, *origin);
+  if (origin) prediction::make_room_for_long_tasks(pool, jobs, *origin);
   return pool;
 }
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

@@ -9,25 +9,26 @@
 #include "planner/model/job.hpp"
 #include "planner/model/pool.hpp"
 #include "scheduler/nodes/capacity.hpp"
-#include "scheduler/prediction/capacity/outlook.hpp"
+#include "scheduler/prediction/capacity/capacity_forecast.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"
 
-namespace blomers::pool {
+namespace blomers::nodes {
 
 struct NodeSnapshot {
   std::string name;
   std::string site;
   Capacity capacity;
   std::shared_ptr<const Inventory> inventory;
-  std::string unavailable;                          ///< why it takes no new work, if so
-  std::shared_ptr<const outlook::Outlook> outlook;  ///< null if the present is all there is to go by
+  std::string unavailable;  ///< why it takes no new work, if so
+  std::shared_ptr<const prediction::CapacityForecast>
+      outlook;  ///< null if the present is all there is to go by
 };
 
 struct Snapshot {
   std::vector<NodeSnapshot> nodes;
   std::shared_ptr<const model::PoolFile>
       file;  ///< what the administrator wrote over the measures, if anything
-  std::shared_ptr<const runtimes::Learner> learner;  ///< of run times and speeds; null for none
+  std::shared_ptr<const run_times::Learner> learner;  ///< of run times and speeds; null for none
   double ceiling = 1;  ///< the share of a node's cores that our tasks and others' may use together
 };
 
@@ -36,4 +37,4 @@ struct Snapshot {
 model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
                       std::optional<Timestamp> origin = std::nullopt);
 
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

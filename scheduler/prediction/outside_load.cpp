@@ -12,7 +12,7 @@ namespace {
 using std::chrono::hours;
 
 constexpr Seconds sample_period{60};
-constexpr Seconds level_period = outlook::Stance{}.period;
+constexpr Seconds level_period = prediction::Stance{}.period;
 constexpr Seconds save_period = hours{2};
 constexpr Seconds remembered = std::chrono::days{22};
 // A forecast takes a few milliseconds, and requests must not wait for a whole pool's.
@@ -48,11 +48,11 @@ void take_history(forecast::Forecaster& forecaster, const Json& history, std::st
 
 }  // namespace
 
-OutsideLoad::OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database& database, Ledger& ledger,
-                         pool::LivePool& pool)
+OutsideLoad::OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database& database,
+                         GroupCommit& commits, nodes::LivePool& pool)
     : clock_(clock),
       store_(database),
-      ledger_(ledger),
+      commits_(commits),
       pool_(pool),
       sampled_(clock.utc()),
       meet_(loop, [this] { meet_nodes(); }),
@@ -64,7 +64,7 @@ OutsideLoad::OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database
   sample_.repeat(sample_period);
 }
 
-void OutsideLoad::configure(const ForesightSettings& settings) {
+void OutsideLoad::configure(const PredictionSettings& settings) {
   settings_ = settings;
   for (auto& [id, track] : tracks_) enqueue(id, track);
 }
@@ -75,7 +75,7 @@ void OutsideLoad::enqueue(const std::string& id, Track& track) {
 }
 
 void OutsideLoad::meet_nodes() {
-  for (const pool::LiveNode* node : pool_.roster().nodes()) {
+  for (const nodes::LiveNode* node : pool_.registry().nodes()) {
     if (!node->capacity) continue;
     Track& track = tracks_[node->id];
     if (track.stage == Track::Stage::unread) enqueue(node->id, track);
@@ -89,11 +89,11 @@ void OutsideLoad::sample() {
   const bool new_level = crosses(before, now, level_period);
   for (auto& [id, track] : tracks_) {
     if (new_level) enqueue(id, track);
-    const pool::LiveNode* node = pool_.roster().find(id);
+    const nodes::LiveNode* node = pool_.registry().find(id);
     if (node == nullptr || track.stage != Track::Stage::following || !node->endpoints.contains("cpu") ||
-        !pool_.roster().is_heard(node->endpoints.at("cpu")) || node->unavailable == "stale")
+        !pool_.registry().is_heard(node->endpoints.at("cpu")) || node->unavailable == "stale")
       continue;
-    const std::optional<pool::Capacity> capacity = pool::estimate_capacity(node->measures, node->own_use);
+    const std::optional<nodes::Capacity> capacity = nodes::estimate_capacity(node->measures, node->own_use);
     if (!capacity) continue;
     track.cpu.add(from, now, capacity->busy_cores / capacity->total.cores);
     track.memory.add(
@@ -101,9 +101,9 @@ void OutsideLoad::sample() {
         static_cast<double>(capacity->busy_memory.count) / static_cast<double>(capacity->total.memory.count));
   }
   // A plan trusts the present for a while only, and must be made again before that is over.
-  if (!new_level && pool_.has_outlooks() && crosses(before, now, outlook::Present{}.lasts)) pool_.replan();
+  if (!new_level && pool_.has_outlooks() && crosses(before, now, prediction::Present{}.lasts)) pool_.replan();
   if (crosses(before, now, hours{24}))
-    ledger_.commit({.write = [this, now] { store_.prune(now - remembered); }});
+    commits_.commit({.write = [this, now] { store_.prune(now - remembered); }});
 }
 
 void OutsideLoad::work() {
@@ -113,7 +113,7 @@ void OutsideLoad::work() {
     due_.pop_front();
     Track& track = tracks_.at(id);
     track.queued = false;
-    const pool::LiveNode* node = pool_.roster().find(id);
+    const nodes::LiveNode* node = pool_.registry().find(id);
     // A connection that is dropped never answers.
     if (track.stage == Track::Stage::asking && clock_.monotonic() - track.asked > sample_period)
       track.stage = Track::Stage::unread;
@@ -128,7 +128,7 @@ void OutsideLoad::work() {
   if (due_.empty() && std::exchange(outlooks_changed_, false)) pool_.replan();
 }
 
-void OutsideLoad::recall(const pool::LiveNode& node, Track& track) {
+void OutsideLoad::recall(const nodes::LiveNode& node, Track& track) {
   if (const std::optional<db::StoredLoad> cpu = store_.load(node.id, "cpu")) {
     restore_slots(track.cpu, *cpu);
     restore_slots(track.memory, store_.load(node.id, "memory").value_or(db::StoredLoad{}));
@@ -158,25 +158,26 @@ void OutsideLoad::recall(const pool::LiveNode& node, Track& track) {
               });
 }
 
-void OutsideLoad::refresh(const pool::LiveNode& node, Track& track) {
+void OutsideLoad::refresh(const nodes::LiveNode& node, Track& track) {
   const Timestamp now = clock_.utc();
   if (std::chrono::abs(now - track.saved) >= save_period) save(node.id, track);
-  outlook::Outlook made;
+  prediction::CapacityForecast made;
   if (settings_.load) {
     const model::Sizes& total = node.capacity->total;
     // Running out of memory kills a task, where running out of cores only slows it.
-    made = {outlook::core_levels(track.cpu, now, settings_.caution, total.cores, settings_.ceiling),
-            outlook::levels_of(track.memory, now, 1, static_cast<double>(total.memory.count))};
+    made = {prediction::core_levels(track.cpu, now, settings_.caution, total.cores, settings_.ceiling),
+            prediction::levels_of(track.memory, now, 1, static_cast<double>(total.memory.count))};
   }
   const bool flat = made.cores.empty() && made.memory.empty();
   outlooks_changed_ |= !flat || pool_.has_outlooks();
-  pool_.set_outlook(node.id, flat ? nullptr : std::make_shared<const outlook::Outlook>(std::move(made)));
+  pool_.set_outlook(node.id,
+                    flat ? nullptr : std::make_shared<const prediction::CapacityForecast>(std::move(made)));
 }
 
 void OutsideLoad::save(const std::string& id, Track& track) {
   if (track.cpu.slots().empty()) return;
   track.saved = clock_.utc();
-  ledger_.commit({.write = [this, id, cpu = track.cpu, memory = track.memory] {
+  commits_.commit({.write = [this, id, cpu = track.cpu, memory = track.memory] {
     store_.save_load(id, "cpu", {cpu.end(), cpu.step(), cpu.slots()});
     store_.save_load(id, "memory", {memory.end(), memory.step(), memory.slots()});
   }});

@@ -4,8 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "db/foresight/foresight_store.hpp"
-#include "db/scheduler/ledger.hpp"
+#include "db/prediction/prediction_store.hpp"
+#include "db/scheduler/group_commit.hpp"
 #include "scheduler/nodes/live_pool.hpp"
 #include "scheduler/prediction/settings.hpp"
 
@@ -16,18 +16,18 @@ namespace blomers::service {
 /// none, and starts from its agent's history.
 class OutsideLoad {
  public:
-  OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database& database, Ledger& ledger,
-              pool::LivePool& pool);
+  OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database& database, GroupCommit& commits,
+              nodes::LivePool& pool);
 
-  void configure(const ForesightSettings& settings);
+  void configure(const PredictionSettings& settings);
 
  private:
   struct Track {
     enum class Stage { unread, asking, following };
 
     Stage stage = Stage::unread;
-    forecast::Forecaster cpu{outlook::Stance{}.period, {0, 1}};
-    forecast::Forecaster memory{outlook::Stance{}.period, {0, 1}};
+    forecast::Forecaster cpu{prediction::Stance{}.period, {0, 1}};
+    forecast::Forecaster memory{prediction::Stance{}.period, {0, 1}};
     Instant asked;
     Timestamp saved;
     bool queued = false;
@@ -37,15 +37,15 @@ class OutsideLoad {
   void meet_nodes();
   void sample();
   void work();
-  void recall(const pool::LiveNode& node, Track& track);
-  void refresh(const pool::LiveNode& node, Track& track);
+  void recall(const nodes::LiveNode& node, Track& track);
+  void refresh(const nodes::LiveNode& node, Track& track);
   void save(const std::string& id, Track& track);
 
   const Clock& clock_;
-  db::ForesightStore store_;
-  Ledger& ledger_;
-  pool::LivePool& pool_;
-  ForesightSettings settings_;
+  db::PredictionStore store_;
+  GroupCommit& commits_;
+  nodes::LivePool& pool_;
+  PredictionSettings settings_;
   std::map<std::string, Track> tracks_;  ///< by node ID
   std::deque<std::string> due_;
   bool outlooks_changed_ = false;

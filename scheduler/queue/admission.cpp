@@ -5,7 +5,7 @@
 #include <fmt/core.h>
 
 #include "core/text.hpp"
-#include "scheduler/queue/trial.hpp"
+#include "scheduler/queue/trial_plan.hpp"
 
 namespace blomers::service {
 namespace {
@@ -19,9 +19,9 @@ bool is_guaranteed(const model::Job& job) {
 }
 
 /// Tries plans of the queue with the new jobs in it.
-class Hearing {
+class AdmissionCheck {
  public:
-  Hearing(PlanInputs inputs, std::vector<model::Job> jobs, Timestamp now)
+  AdmissionCheck(PlanInputs inputs, std::vector<model::Job> jobs, Timestamp now)
       : trial_(std::move(inputs), now), jobs_(std::move(jobs)), now_(now) {
     const queue::Schedule& before = trial_.without();
     for (std::size_t i = 0; i < before.jobs.size(); ++i) {
@@ -36,8 +36,8 @@ class Hearing {
   /// Whether the plan in force must be given up to keep the promises. Throws an InputError if none keeps
   /// them.
   bool judge() {
-    if (broken_in(trial_.with(jobs_, Trial::Order::last)).empty()) return false;
-    const queue::Schedule afresh = trial_.with(jobs_, Trial::Order::by_rank);
+    if (broken_in(trial_.with(jobs_, TrialPlan::Order::last)).empty()) return false;
+    const queue::Schedule afresh = trial_.with(jobs_, TrialPlan::Order::by_rank);
     if (broken_in(afresh).empty()) return true;
     throw InputError(refusal(afresh));
   }
@@ -80,7 +80,7 @@ class Hearing {
   /// Until a plan keeps them all: to a job's own end, or to just past the deadline of one that it displaces.
   bool put_off_deadlines(queue::Schedule tried) {
     constexpr int most_trials = 8;
-    const queue::Schedule last = trial_.with(jobs_, Trial::Order::last);
+    const queue::Schedule last = trial_.with(jobs_, TrialPlan::Order::last);
     for (int round = 1; round <= most_trials; ++round) {
       double displaced = 0;
       for (const model::PlannedJob& job : broken_in(tried)) {
@@ -99,13 +99,14 @@ class Hearing {
         const Timestamp offer = std::chrono::ceil<std::chrono::seconds>(now_ + Seconds{end} + offer_margin);
         job.deadline = std::max(job.deadline.value_or(offer), offer);
       }
-      tried = trial_.with(jobs_, Trial::Order::by_rank);
-      if (broken_in(tried).empty() || broken_in(trial_.with(jobs_, Trial::Order::last)).empty()) return true;
+      tried = trial_.with(jobs_, TrialPlan::Order::by_rank);
+      if (broken_in(tried).empty() || broken_in(trial_.with(jobs_, TrialPlan::Order::last)).empty())
+        return true;
     }
     return false;
   }
 
-  Trial trial_;
+  TrialPlan trial_;
   std::vector<model::Job> jobs_;
   Timestamp now_;
   std::vector<std::string> promised_;
@@ -129,14 +130,14 @@ void Admission::judge_first() {
   for (const Submitted& submitted : *first.jobs) jobs.push_back(submitted.job);
   // The book answers a repeated submission as before, and refuses a name that is taken.
   const bool repeated =
-      !first.key.empty() && !book_.journal().submitted_with(first.call.caller().user, first.key).empty();
-  const auto is_taken = [this](const model::Job& job) { return book_.queue().named(job.name) != nullptr; };
+      !first.key.empty() && !jobs_.journal().submitted_with(first.call.caller().user, first.key).empty();
+  const auto is_taken = [this](const model::Job& job) { return jobs_.queue().named(job.name) != nullptr; };
   if (repeated || std::ranges::any_of(jobs, is_taken)) return accept_first(false);
 
   std::ignore = trials_.submit([this, call = first.call, jobs = std::move(jobs), inputs = planning_.inputs(),
                                 now = clock_.utc()](const std::stop_token&) mutable {
     std::optional<bool> afresh;
-    call.attempt([&] { afresh = Hearing(std::move(inputs), std::move(jobs), now).judge(); });
+    call.attempt([&] { afresh = AdmissionCheck(std::move(inputs), std::move(jobs), now).judge(); });
     loop_.post([this, afresh] { afresh ? accept_first(*afresh) : move_on(); });
   });
 }
@@ -152,7 +153,7 @@ void Admission::accept_first(bool afresh) {
   // This follows the submission into the same transaction.
   const auto note_promises = [this, names, begun] {
     for (const std::string& name : names) {
-      const std::optional<db::JobRow> row = book_.journal().latest_named(name);
+      const std::optional<db::JobRow> row = jobs_.journal().latest_named(name);
       if (row && row->deadline && row->submitted >= begun)
         store_.save_promise(row->id, db::Promise::guaranteed, *row->deadline);
     }
@@ -161,7 +162,7 @@ void Admission::accept_first(bool afresh) {
     if (afresh) planning_.start_afresh();
     move_on();
   };
-  ledger_.commit({note_promises, committed, [this](const std::exception_ptr&) { move_on(); }});
+  commits_.commit({note_promises, committed, [this](const std::exception_ptr&) { move_on(); }});
 }
 
 void Admission::move_on() {

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "db/community/site_store.hpp"
+#include "db/federation/site_store.hpp"
 #include "scheduler/queue/planning.hpp"
 
 namespace blomers::service {
@@ -12,9 +12,9 @@ class Admission {
  public:
   using Jobs = std::shared_ptr<std::vector<Submitted>>;
 
-  Admission(wire::EventLoop& loop, const Clock& clock, db::Database& database, Ledger& ledger, JobBook& book,
-            Planning& planning)
-      : loop_(loop), clock_(clock), store_(database), ledger_(ledger), book_(book), planning_(planning) {}
+  Admission(wire::EventLoop& loop, const Clock& clock, db::Database& database, GroupCommit& commits,
+            PersistentQueue& jobs, Planning& planning)
+      : loop_(loop), clock_(clock), store_(database), commits_(commits), jobs_(jobs), planning_(planning) {}
 
   /// Calls `submit`, which must hand the jobs to the book; or fails the call, with the earliest deadline
   /// that can be promised. `key` is that of the submission.
@@ -35,8 +35,8 @@ class Admission {
   wire::EventLoop& loop_;
   const Clock& clock_;
   db::SiteStore store_;
-  Ledger& ledger_;
-  JobBook& book_;
+  GroupCommit& commits_;
+  PersistentQueue& jobs_;
   Planning& planning_;
   std::deque<Application> applications_;  ///< judged one at a time, so that no room is promised twice
   Worker trials_{1, 2};

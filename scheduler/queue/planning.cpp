@@ -21,29 +21,29 @@ constexpr Seconds slip_period{10};
 queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request) {
   timetable.advance(queue, origin);
   const auto pool_for = [&](std::span<const model::Job> jobs) {
-    return pool::make_pool(*pool, jobs, origin);
+    return nodes::make_pool(*pool, jobs, origin);
   };
-  outlook::Estimates estimates(*pool->learner, rules.policy);
+  prediction::Estimates estimates(*pool->learner, rules.policy);
   queue::Rules informed = rules;
   informed.revise = [&](const queue::QueuedJob&, model::Job& planned) { estimates.revise(planned); };
   queue::Schedule made =
       queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
-  outlook::add_cautious_ends(made.plan, estimates.stretches());
+  prediction::add_cautious_ends(made.plan, estimates.stretches());
   return made;
 }
 
-Planning::Planning(wire::EventLoop& loop, const Clock& clock, JobBook& book, pool::LivePool& pool,
+Planning::Planning(wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs, nodes::LivePool& pool,
                    PlanningSettings settings)
     : loop_(loop),
       clock_(clock),
-      book_(book),
+      jobs_(jobs),
       pool_(pool),
       settings_(settings),
-      timetable_(book.queue()),
+      timetable_(jobs.queue()),
       repair_timer_(loop, [this] { repair(); }),
       round_timer_(loop, [this] { end_round(); }),
       tick_timer_(loop, [this] { tick(); }) {
-  jobs_changed(JobBook::Event::changed);
+  jobs_changed(PersistentQueue::Event::changed);
 }
 
 Planning::~Planning() {
@@ -52,36 +52,36 @@ Planning::~Planning() {
 
 void Planning::configure(PlanningSettings settings) {
   settings_ = settings;
-  jobs_changed(JobBook::Event::changed);
+  jobs_changed(PersistentQueue::Event::changed);
 }
 
-void Planning::jobs_changed(JobBook::Event event) {
+void Planning::jobs_changed(PersistentQueue::Event event) {
   // A job that ends as planned leaves the rest of the plan true, so the search may finish its round.
-  if (event == JobBook::Event::job_finished) return want_repair(Effort::none, Seconds{0});
+  if (event == PersistentQueue::Event::job_finished) return want_repair(SearchEffort::none, Seconds{0});
   ++changes_;
   abandon_search();
-  want_repair(Effort::full, Seconds{0});
+  want_repair(SearchEffort::full, Seconds{0});
 }
 
-void Planning::pool_changed(pool::Change change) {
-  if (change == pool::Change::drift) return want_repair(Effort::brief, Seconds{1});
+void Planning::pool_changed(nodes::Change change) {
+  if (change == nodes::Change::drift) return want_repair(SearchEffort::brief, Seconds{1});
   ++changes_;
   abandon_search();
-  want_repair(Effort::full, Seconds{0.02});  // nodes tend to come and go together
+  want_repair(SearchEffort::full, Seconds{0.02});  // nodes tend to come and go together
 }
 
 void Planning::work_moved_on(bool as_planned) {
   const Instant now = clock_.monotonic();
   const bool search = !as_planned && now >= search_rested_;
-  if (!as_planned) effort_ = std::min(effort_, Effort::brief);
+  if (!as_planned) effort_ = std::min(effort_, SearchEffort::brief);
   if (!as_planned && round_ && round_->span > first_round) abandon_search();
   if (search) search_rested_ = now + Seconds{1};
-  want_repair(search ? Effort::brief : Effort::none, std::max(rested_ - now, Seconds{0}));
+  want_repair(search ? SearchEffort::brief : SearchEffort::none, std::max(rested_ - now, Seconds{0}));
 }
 
 void Planning::start_afresh() {
   afresh_ = true;
-  jobs_changed(JobBook::Event::changed);
+  jobs_changed(PersistentQueue::Event::changed);
 }
 
 void Planning::when_current(std::function<void()> callback) {
@@ -90,12 +90,12 @@ void Planning::when_current(std::function<void()> callback) {
 }
 
 PlanInputs Planning::inputs() {
-  PlanInputs inputs{book_.queue(), timetable_, pool_.snapshot(), {settings_.policy}};
+  PlanInputs inputs{jobs_.queue(), timetable_, pool_.snapshot(), {settings_.policy}};
   if (inputs.pool->file) inputs.rules.shares = inputs.pool->file->shares;
   return inputs;
 }
 
-void Planning::want_repair(Effort effort, Seconds delay) {
+void Planning::want_repair(SearchEffort effort, Seconds delay) {
   const Instant due = clock_.monotonic() + delay;
   repair_due_ = wanted_ ? std::min(repair_due_, due) : due;
   wanted_ = std::max(effort, wanted_.value_or(effort));
@@ -104,7 +104,7 @@ void Planning::want_repair(Effort effort, Seconds delay) {
 
 void Planning::repair() {
   if (round_ || !wanted_) return;
-  if (*wanted_ != Effort::none) {
+  if (*wanted_ != SearchEffort::none) {
     searched_ = search_span_ = Seconds{0};
     progress_.clear();
   }
@@ -180,21 +180,21 @@ void Planning::end_round() {
 
   searched_ += round.span;
   const bool ended_early = round.due - clock_.monotonic() > round.span / 2;
-  const bool patient = effort_ == Effort::full && round.span < patient_round && !ended_early;
+  const bool patient = effort_ == SearchEffort::full && round.span < patient_round && !ended_early;
   if ((!round.result && !patient) || schedule()->by_start.empty() || searched_ >= settings_.search_limit ||
       settings_.algorithm != model::Algorithm::memetic) {
-    effort_ = Effort::none;
+    effort_ = SearchEffort::none;
   }
-  if (!round.result && round.span == Seconds{0}) want_repair(Effort::none, slip_period);
+  if (!round.result && round.span == Seconds{0}) want_repair(SearchEffort::none, slip_period);
   if (wanted_ && !repair_timer_.pending()) return repair();
-  if (effort_ != Effort::none) return begin(std::clamp(search_span_ * 2, first_round, longest_round));
+  if (effort_ != SearchEffort::none) return begin(std::clamp(search_span_ * 2, first_round, longest_round));
   tick();
 }
 
 void Planning::publish(std::shared_ptr<const queue::Schedule> schedule) {
   constexpr std::size_t most_steps = 200;
   const model::PlanRecord& plan = schedule->plan;
-  if (progress_.size() < most_steps && (effort_ != Effort::none || progress_.empty())) {
+  if (progress_.size() < most_steps && (effort_ != SearchEffort::none || progress_.empty())) {
     progress_.push_back(
         {clock_.utc(), plan.origin + Seconds{plan.makespan}, plan.origin + Seconds{plan.lower_bound}});
   }
@@ -204,7 +204,7 @@ void Planning::publish(std::shared_ptr<const queue::Schedule> schedule) {
 }
 
 void Planning::advance_to(Timestamp time) {
-  book_.record(timetable_.advance(book_.queue(), time));
+  jobs_.record(timetable_.advance(jobs_.queue(), time));
 }
 
 void Planning::tick() {
@@ -212,7 +212,7 @@ void Planning::tick() {
   const Timestamp now = clock_.utc();
   const Timestamp horizon = round_ ? round_->origin : Timestamp::max();
   advance_to(std::min(now, horizon));
-  if (timetable_.slipping() && !wanted_ && !round_) want_repair(Effort::none, slip_period);
+  if (timetable_.slipping() && !wanted_ && !round_) want_repair(SearchEffort::none, slip_period);
   const std::optional<Timestamp> due = timetable_.next_due();
   // The wait is capped, since the timer would not notice the clock being set.
   if (due && *due <= horizon) tick_timer_.start(std::min(*due - now, slip_period));

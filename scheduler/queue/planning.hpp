@@ -9,7 +9,7 @@
 
 #include "core/worker.hpp"
 #include "scheduler/nodes/live_pool.hpp"
-#include "scheduler/queue/job_book.hpp"
+#include "scheduler/queue/persistent_queue.hpp"
 
 namespace blomers::service {
 
@@ -24,7 +24,7 @@ struct PlanningSettings {
 struct PlanInputs {
   queue::Queue queue;
   queue::Timetable timetable;
-  std::shared_ptr<const pool::Snapshot> pool;
+  std::shared_ptr<const nodes::Snapshot> pool;
   queue::Rules rules;
 
   /// Lets what is due by `origin` happen, and plans the rest.
@@ -41,13 +41,13 @@ class Planning {
     Timestamp bound;
   };
 
-  Planning(wire::EventLoop& loop, const Clock& clock, JobBook& book, pool::LivePool& pool,
+  Planning(wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs, nodes::LivePool& pool,
            PlanningSettings settings);
   ~Planning();
 
   void configure(PlanningSettings settings);
-  void jobs_changed(JobBook::Event event);
-  void pool_changed(pool::Change change);
+  void jobs_changed(PersistentQueue::Event event);
+  void pool_changed(nodes::Change change);
   /// A command began or ended. If that was not much as planned, the search is taken up again.
   void work_moved_on(bool as_planned);
   /// Makes the next plan without regard to the promises of this one.
@@ -70,7 +70,7 @@ class Planning {
 
  private:
   /// How hard to search after a repair: not at all, while it gains, or somewhat longer.
-  enum class Effort { none, brief, full };
+  enum class SearchEffort { none, brief, full };
 
   struct Round {
     Seconds span{0};  ///< zero for a repair
@@ -81,7 +81,7 @@ class Planning {
     std::shared_ptr<const queue::Schedule> result;
   };
 
-  void want_repair(Effort effort, Seconds delay);
+  void want_repair(SearchEffort effort, Seconds delay);
   void repair();
   void begin(Seconds span);
   void abandon_search();
@@ -93,13 +93,13 @@ class Planning {
 
   wire::EventLoop& loop_;
   const Clock& clock_;
-  JobBook& book_;
-  pool::LivePool& pool_;
+  PersistentQueue& jobs_;
+  nodes::LivePool& pool_;
   PlanningSettings settings_;
   queue::Timetable timetable_;
   std::optional<Round> round_;
-  std::optional<Effort> wanted_;
-  Effort effort_ = Effort::none;
+  std::optional<SearchEffort> wanted_;
+  SearchEffort effort_ = SearchEffort::none;
   Seconds searched_{0};
   std::int64_t changes_ = 0;
   std::int64_t planned_changes_ = 0;

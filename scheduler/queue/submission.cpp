@@ -23,7 +23,7 @@ std::vector<std::int64_t> job_ids_in(const Json& params) {
   return ids.get<std::vector<std::int64_t>>();
 }
 
-std::vector<model::Job> jobs_in(const wire::Call& call, const pool::Snapshot& pool, Timestamp now) {
+std::vector<model::Job> jobs_in(const wire::Call& call, const nodes::Snapshot& pool, Timestamp now) {
   const std::string file = file_named_in(call.params());
   const std::optional<std::string> text = optional_member<std::string>(call.params(), "text");
   const Json& listed = member(call.params(), "jobs");
@@ -46,7 +46,7 @@ std::vector<model::Job> jobs_in(const wire::Call& call, const pool::Snapshot& po
                                        in_quotes(job.name), in_quotes(job.user), caller.user));
     }
     if (std::ranges::any_of(job.tasks, [](const model::Task& task) { return task.division.has_value(); })) {
-      model::settle_chunks(job, pool::make_pool(pool, {&job, 1}));
+      model::settle_chunks(job, nodes::make_pool(pool, {&job, 1}));
     }
   }
   return jobs;

@@ -17,6 +17,6 @@ std::vector<std::int64_t> job_ids_in(const Json& params);
 
 /// The jobs of "text" or "jobs", as the caller's own, with divisible work cut for this pool. Only an
 /// administrator may name another user. Throws an InputError or an RpcError.
-std::vector<model::Job> jobs_in(const wire::Call& call, const pool::Snapshot& pool, Timestamp now);
+std::vector<model::Job> jobs_in(const wire::Call& call, const nodes::Snapshot& pool, Timestamp now);
 
 }  // namespace blomers::service

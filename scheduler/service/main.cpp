@@ -4,9 +4,9 @@
 
 #include "core/arguments/command_line.hpp"
 #include "core/log.hpp"
-#include "scheduler/alerts/outlets/outlets.hpp"
+#include "scheduler/alerts/notifiers/notifiers.hpp"
 #include "scheduler/service/service.hpp"
-#include "wire/supervisor.hpp"
+#include "wire/service_notifier.hpp"
 
 namespace blomers::service {
 namespace {
@@ -38,7 +38,7 @@ ExitStatus serve(const Options& options) {
   }
   wire::EventLoop loop;
   loop.stop_on_signals();
-  Outlets outlets(system_clock());
+  Notifiers outlets(system_clock());
   std::optional<Service> service;
   loop.on_signal(SIGHUP, [&] {
     try {
@@ -49,8 +49,8 @@ ExitStatus serve(const Options& options) {
     }
   });
   service.emplace(loop, system_clock(), std::move(settings));
-  service->alerting().set_outlet(std::bind_front(&Outlets::send, &outlets));
-  const wire::Supervisor supervisor(loop);
+  service->alerting().set_outlet(std::bind_front(&Notifiers::send, &outlets));
+  const wire::ServiceNotifier supervisor(loop);
   loop.run();
   return ExitStatus::done;
 }

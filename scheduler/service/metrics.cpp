@@ -36,10 +36,10 @@ class Exposition {
 
 }  // namespace
 
-std::string metrics_text(const pool::Roster& roster, const queue::Queue& queue, const Planning& planning,
-                         std::size_t connections, bool journal_writable) {
+std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue& queue,
+                         const Planning& planning, std::size_t connections, bool journal_writable) {
   std::map<std::string, std::int64_t> nodes{{"ok", 0}, {"stale", 0}, {"drained", 0}, {"unmeasured", 0}};
-  for (const pool::LiveNode* node : roster.nodes())
+  for (const nodes::LiveNode* node : registry.nodes())
     ++nodes[node->unavailable.empty() ? "ok" : node->unavailable];
   std::map<std::string, std::int64_t> tasks{{"waiting", 0}, {"running", 0}, {"done", 0}};
   for (const auto& [id, job] : queue.jobs()) {

@@ -7,7 +7,7 @@
 
 namespace blomers::service {
 
-std::string metrics_text(const pool::Roster& roster, const queue::Queue& queue, const Planning& planning,
-                         std::size_t connections, bool journal_writable);
+std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue& queue,
+                         const Planning& planning, std::size_t connections, bool journal_writable);
 
 }  // namespace blomers::service

@@ -31,25 +31,26 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
                 db::Durability::each_commit),
       map_(database_),
       grants_(database_),
-      ledger_(loop, clock, database_),
+      commits_(loop, clock, database_),
       authority_(clock, grants_),
-      gatekeeper_(clock, grants_.all(), settings_.access),
+      access_control_(clock, grants_.all(), settings_.access),
       pool_(loop, clock, map_, settings_.stale_after,
-            [this](pool::Change change) { planning_.pool_changed(change); }),
-      outside_load_(loop, clock, database_, ledger_, pool_),
-      book_(loop, clock, database_, ledger_, [this](JobBook::Event event) { planning_.jobs_changed(event); }),
-      planning_(loop, clock, book_, pool_, settings_.planning),
-      admission_(loop, clock, database_, ledger_, book_, planning_),
-      job_methods_(methods_, loop, clock, book_, planning_, pool_, admission_),
-      lessons_(database_, ledger_, pool_, job_methods_.attempts()),
+            [this](nodes::Change change) { planning_.pool_changed(change); }),
+      outside_load_(loop, clock, database_, commits_, pool_),
+      jobs_(loop, clock, database_, commits_,
+            [this](PersistentQueue::Event event) { planning_.jobs_changed(event); }),
+      planning_(loop, clock, jobs_, pool_, settings_.planning),
+      admission_(loop, clock, database_, commits_, jobs_, planning_),
+      job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_),
+      run_time_learning_(database_, commits_, pool_, job_methods_.attempts()),
       plan_methods_(methods_, clock, planning_),
-      alerting_(methods_, loop, clock, database_, ledger_, pool_, planning_, settings_.alerts),
-      access_methods_(methods_, clock, database_, ledger_, authority_, gatekeeper_,
+      alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, settings_.alerts),
+      access_methods_(methods_, clock, database_, commits_, authority_, access_control_,
                       {.joined = [this](const std::string& key) { node_methods_.welcome(key); },
                        .revoked = [this](const std::string& key) { node_methods_.expel(key); }}),
-      node_methods_(methods_, map_, ledger_, pool_, gatekeeper_, access_methods_),
+      node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_),
       server_(loop, {&methods_,
-                     [this](const wire::Credentials& shown) { return gatekeeper_.authenticate(shown); }}),
+                     [this](const wire::Credentials& shown) { return access_control_.authenticate(shown); }}),
       upkeep_(loop, [this] { do_upkeep(); }) {
   add_own_methods();
   do_upkeep();
@@ -68,13 +69,13 @@ void Service::reconfigure(Settings settings) {
   settings.listen = settings_.listen;
   settings.state_dir = settings_.state_dir;
   settings_ = std::move(settings);
-  gatekeeper_.configure(settings_.access);
+  access_control_.configure(settings_.access);
   planning_.configure(settings_.planning);
   alerting_.configure(settings_.alerts);
-  community_->configure(settings_.community);
+  federation_->configure(settings_.community);
   apply_pool_settings();
   do_upkeep();
-  ledger_.commit({.write = [this] {
+  commits_.commit({.write = [this] {
     db::AuditLog(database_).append({clock_.utc(), "", "", "settings.reload", "scheduler"});
   }});
 }
@@ -86,22 +87,22 @@ wire::Endpoint Service::control_socket() const {
 void Service::apply_pool_settings() {
   pool_.links().set_stale_after(settings_.stale_after);
   pool_.set_file(settings_.pool);
-  pool_.set_ceiling(settings_.foresight.ceiling);
-  outside_load_.configure(settings_.foresight);
-  lessons_.configure(settings_.foresight);
+  pool_.set_ceiling(settings_.prediction.ceiling);
+  outside_load_.configure(settings_.prediction);
+  run_time_learning_.configure(settings_.prediction);
   for (const wire::Endpoint& agent : settings_.agents) pool_.links().dial({agent});
-  ledger_.commit({.write = [this] {
+  commits_.commit({.write = [this] {
     for (const wire::Endpoint& agent : settings_.agents) map_.add_agent(agent.to_string());
   }});
 }
 
 void Service::join_community(wire::EventLoop& loop) {
-  community::Contact self{.name = settings_.site.empty() ? host_name() : settings_.site,
-                          .socket = control_socket().path};
+  federation::Contact self{.name = settings_.site.empty() ? host_name() : settings_.site,
+                           .socket = control_socket().path};
   if (bound_ && !bound_->is_unix()) self.address = wire::Endpoint{public_host(), bound_->port}.to_string();
-  community_.emplace(Premises{loop, clock_, methods_, database_, ledger_, book_, planning_, pool_},
-                     gatekeeper_, std::move(self), settings_.community);
-  job_methods_.consult(community_->elsewhere());
+  federation_.emplace(SchedulerParts{loop, clock_, methods_, database_, commits_, jobs_, planning_, pool_},
+                      access_control_, std::move(self), settings_.community);
+  job_methods_.consult(federation_->elsewhere());
 }
 
 void Service::add_own_methods() {
@@ -112,8 +113,8 @@ void Service::add_own_methods() {
               {"site", settings_.site},
               {"control_socket", control_socket().path},
               {"authority", authority_.certificate()},
-              {"state", {{"status", ledger_.fault().empty() ? "ok" : "failed"}}}};
-    if (!ledger_.fault().empty()) info["state"]["error"] = ledger_.fault();
+              {"state", {{"status", commits_.fault().empty() ? "ok" : "failed"}}}};
+    if (!commits_.fault().empty()) info["state"]["error"] = commits_.fault();
     if (bound_ && !bound_->is_unix()) {
       info["listen"] = bound_->to_string();
       info["address"] = wire::Endpoint{public_host(), bound_->port}.to_string();
@@ -121,13 +122,14 @@ void Service::add_own_methods() {
     call.reply(info);
   });
   methods_.add_page("/healthz", wire::Role::stranger, [this] {
-    return ledger_.fault().empty() ? http::Response{.body = "ok\n"}
-                                   : http::Response{.status = 503, .body = "the journal cannot be written\n"};
+    return commits_.fault().empty()
+               ? http::Response{.body = "ok\n"}
+               : http::Response{.status = 503, .body = "the journal cannot be written\n"};
   });
   methods_.add_page("/metrics", wire::Role::reader, [this] {
     return http::Response{200, "text/plain; version=0.0.4; charset=utf-8",
-                          metrics_text(pool_.roster(), book_.queue(), planning_, server_.connection_count(),
-                                       ledger_.fault().empty())};
+                          metrics_text(pool_.registry(), jobs_.queue(), planning_, server_.connection_count(),
+                                       commits_.fault().empty())};
   });
 }
 
@@ -135,8 +137,8 @@ void Service::do_upkeep() {
   // The scheduler's certificate is made anew each time, and lasts long enough to outlive a suspend.
   server_.use_tls(
       authority_.scheduler_context("localhost 127.0.0.1 ::1 " + public_host(), Seconds{90 * 86400}));
-  book_.prune(clock_.utc() - settings_.keep_jobs);
-  ledger_.commit({.write = [this] { db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); }});
+  jobs_.prune(clock_.utc() - settings_.keep_jobs);
+  commits_.commit({.write = [this] { db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); }});
   upkeep_.start(std::min(settings_.keep_jobs, Seconds{3600}));
 }
 

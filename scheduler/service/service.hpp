@@ -3,10 +3,10 @@
 
 #include "scheduler/access/access_methods.hpp"
 #include "scheduler/alerts/alerting.hpp"
-#include "scheduler/federation/community.hpp"
+#include "scheduler/federation/federation.hpp"
 #include "scheduler/nodes/node_methods.hpp"
-#include "scheduler/prediction/lessons.hpp"
 #include "scheduler/prediction/outside_load.hpp"
+#include "scheduler/prediction/run_time_learning.hpp"
 #include "scheduler/queue/methods/job_methods.hpp"
 #include "scheduler/queue/methods/plan_methods.hpp"
 #include "scheduler/service/settings.hpp"
@@ -24,7 +24,7 @@ class Service {
   void reconfigure(Settings settings);
 
   wire::Endpoint control_socket() const;
-  pool::LivePool& pool() { return pool_; }
+  nodes::LivePool& pool() { return pool_; }
   Alerting& alerting() { return alerting_; }
 
  private:
@@ -40,22 +40,22 @@ class Service {
   db::Database database_;
   db::NetworkMap map_;
   db::GrantStore grants_;
-  Ledger ledger_;
+  GroupCommit commits_;
   Authority authority_;
-  Gatekeeper gatekeeper_;
+  AccessControl access_control_;
   wire::Methods methods_;
-  pool::LivePool pool_;
+  nodes::LivePool pool_;
   OutsideLoad outside_load_;
-  JobBook book_;
+  PersistentQueue jobs_;
   Planning planning_;
   Admission admission_;
   JobMethods job_methods_;
-  Lessons lessons_;
+  RunTimeLearning run_time_learning_;
   PlanMethods plan_methods_;
   Alerting alerting_;
   AccessMethods access_methods_;
   NodeMethods node_methods_;
-  std::optional<Community> community_;  ///< once the address is known
+  std::optional<Federation> federation_;  ///< once the address is known
   wire::Server server_;
   std::optional<wire::Endpoint> bound_;
   wire::Timer upkeep_;

@@ -55,13 +55,13 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
           [&s](Text text) { s.planning.threads = static_cast<int>(settings::read_whole(text, 1, 256)); }),
       key("planner.search_limit",
           [&s](Text text) { s.planning.search_limit = read_duration(text, Seconds{0}, Seconds{86400}); }),
-      key("forecast.load", [&s](Text text) { s.foresight.load = settings::read_truth(text); }),
-      key("forecast.run_times", [&s](Text text) { s.foresight.run_times = settings::read_truth(text); }),
+      key("forecast.load", [&s](Text text) { s.prediction.load = settings::read_truth(text); }),
+      key("forecast.run_times", [&s](Text text) { s.prediction.run_times = settings::read_truth(text); }),
       key("forecast.caution",
           [&s](Text text) {
-            s.foresight.caution = text == "0" || text == "0%" ? 0 : settings::read_share(text);
+            s.prediction.caution = text == "0" || text == "0%" ? 0 : settings::read_share(text);
           }),
-      key("forecast.ceiling", [&s](Text text) { s.foresight.ceiling = settings::read_share(text); }),
+      key("forecast.ceiling", [&s](Text text) { s.prediction.ceiling = settings::read_share(text); }),
       key("access.admins", [&s](Text text) { s.access.admins = settings::read_list(text); }),
       key("access.local_users",
           [&s](Text text) { s.access.local_users = read_role(text, wire::Role::admin); }),

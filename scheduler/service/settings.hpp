@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "core/settings/file.hpp"
-#include "scheduler/access/gatekeeper.hpp"
+#include "scheduler/access/access_control.hpp"
 #include "scheduler/alerts/detection/rules.hpp"
-#include "scheduler/federation/community_settings.hpp"
+#include "scheduler/federation/settings.hpp"
 #include "scheduler/prediction/settings.hpp"
 #include "scheduler/queue/planning.hpp"
 #include "wire/net/endpoint.hpp"
@@ -27,10 +27,10 @@ struct Settings {
   Seconds keep_jobs{30 * 86400};
   Seconds keep_audit{365 * 86400};
   PlanningSettings planning;
-  ForesightSettings foresight;
+  PredictionSettings prediction;
   AccessSettings access;
   alerts::Settings alerts;
-  CommunitySettings community;
+  FederationSettings community;
 };
 
 /// The defaults, then `file` unless it is empty, then `flags`. Throws an InputError with the file,

@@ -5,7 +5,7 @@
 
 #include "simulation/federation/member.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 namespace {
 
 std::string any_system(World& world, const Experiment& experiment) {
@@ -86,4 +86,4 @@ Strategy search_policy(Seconds wait, int negotiations) {
   return {.rounds = std::vector(negotiations, flood), .learn = false, .wait = wait, .attempts = 1};
 }
 
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

@@ -3,7 +3,7 @@
 
 #include "simulation/federation/world.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 
 /// The defaults are the paper's.
 struct Experiment {
@@ -34,10 +34,10 @@ void found_community(World& world, const Experiment& experiment);
 /// Submits jobs at every living site, and runs until they have had time to end.
 Outcome run_jobs(World& world, const Experiment& experiment);
 
-// The paper's policies, where `negotiations` is its "Nego" and Terms::guests its "Queue".
+// The paper's policies, where `negotiations` is its "Nego" and HostingRules::guests its "Queue".
 Strategy local_policy();
 Strategy neighbour_policy(int negotiations);
 /// Floods as far as answers can come back from within `wait`.
 Strategy search_policy(Seconds wait, int negotiations);
 
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

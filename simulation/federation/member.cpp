@@ -1,6 +1,6 @@
 #include "simulation/federation/member.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 namespace {
 
 struct Crash {};
@@ -21,7 +21,7 @@ void Member::start() {
   stored.reserve(store_.size());
   for (const auto& [key, agreement] : store_) stored.push_back(agreement);
   site_ = std::make_unique<Site>(
-      Surroundings{contact_, world_.clock, *this, *this, world_.random.fork(), world_.strategy, world_.terms},
+      Context{contact_, world_.clock, *this, *this, world_.random.fork(), world_.strategy, world_.terms},
       std::move(stored));
   act([&](Site& site) {
     if (peer_ >= 0) site.overlay().join(world_.member(peer_).contact());
@@ -178,4 +178,4 @@ void Member::finish(JobId id, std::uint64_t booking) {
   if (queue_.contains(id)) world_.after(Seconds{60}, [this, id, booking] { finish(id, booking); });
 }
 
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

@@ -4,9 +4,9 @@
 
 #include "simulation/federation/world.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 
-class Member final : public Workplace, public Post {
+class Member final : public LocalScheduler, public Post {
  public:
   Member(World& world, int number, Machine machine, int peer);
 
@@ -61,4 +61,4 @@ class Member final : public Workplace, public Post {
   std::vector<Timestamp> cores_free_;  ///< ascending
 };
 
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

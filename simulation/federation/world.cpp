@@ -2,7 +2,7 @@
 
 #include "simulation/federation/member.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 namespace {
 
 constexpr Seconds least_latency{0.02};
@@ -25,7 +25,7 @@ void count_in(Traffic& traffic, const Message& message) {
 
 }  // namespace
 
-World::World(std::uint64_t seed, Strategy common_strategy, Terms common_terms)
+World::World(std::uint64_t seed, Strategy common_strategy, HostingRules common_terms)
     : random(seed), strategy(std::move(common_strategy)), terms(std::move(common_terms)) {}
 
 World::~World() = default;
@@ -109,4 +109,4 @@ std::vector<int> World::distances_from(int site) {
   return distances;
 }
 
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

@@ -5,7 +5,7 @@
 
 #include "scheduler/federation/negotiation/site.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 
 class Member;
 
@@ -62,7 +62,7 @@ struct Topology {
 
 class World {
  public:
-  World(std::uint64_t seed, Strategy strategy, Terms terms);
+  World(std::uint64_t seed, Strategy strategy, HostingRules terms);
   ~World();
 
   /// Starts a site, which joins by `peer` unless that is negative. Gives its number.
@@ -86,7 +86,7 @@ class World {
   ManualClock clock;
   Random random;
   const Strategy strategy;
-  const Terms terms;
+  const HostingRules terms;
   Faults faults;
   Traffic traffic;
 
@@ -99,4 +99,4 @@ class World {
   std::multimap<Instant, std::function<void()>> events_;
 };
 
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

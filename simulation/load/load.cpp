@@ -14,7 +14,7 @@ namespace {
 struct Lane {
   std::size_t result = 0;
   double level = 0;
-  std::unique_ptr<Strain> strain;
+  std::unique_ptr<ResourceLoad> strain;
   Levels means;
   std::exception_ptr failure;
 };
@@ -69,7 +69,7 @@ class Run {
     }
   }
 
-  void add(const Result& result, std::unique_ptr<Strain> strain) {
+  void add(const Result& result, std::unique_ptr<ResourceLoad> strain) {
     lanes_.push_back({outcome_.results.size(), result.level, std::move(strain)});
     outcome_.results.push_back(result);
   }
@@ -83,7 +83,7 @@ class Run {
   }
 
   /// Our own receiver greets only while the loop is served.
-  std::unique_ptr<Strain> connect() {
+  std::unique_ptr<ResourceLoad> connect() {
     if (order_.receiver) return traffic_to(*order_.receiver);
     receiver_.emplace(loop_, wire::Endpoint{.host = "127.0.0.1"});
     auto traffic = std::async(std::launch::async, [this] { return traffic_to(receiver_->endpoint()); });

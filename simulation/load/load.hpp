@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "simulation/load/strain.hpp"
+#include "simulation/load/resource_load.hpp"
 #include "wire/net/endpoint.hpp"
 
 namespace blomers::load {

@@ -60,7 +60,7 @@ FileDescriptor nameless_file(const std::filesystem::path& folder) {
   return file;
 }
 
-class ProcessorTime final : public Strain {
+class ProcessorTime final : public ResourceLoad {
  public:
   Kind kind() const override { return Kind::flow; }
 
@@ -90,7 +90,7 @@ class ProcessorTime final : public Strain {
   volatile std::uint64_t result_ = 0;
 };
 
-class ResidentMemory final : public Strain {
+class ResidentMemory final : public ResourceLoad {
  public:
   explicit ResidentMemory(Bytes most)
       : size_(most.count + 2 * unit_),
@@ -120,7 +120,7 @@ class ResidentMemory final : public Strain {
   std::vector<std::uint64_t> noise_ = noise_block();
 };
 
-class DiskWrites final : public Strain {
+class DiskWrites final : public ResourceLoad {
  public:
   explicit DiskWrites(const std::filesystem::path& folder) : file_(nameless_file(folder)) {}
 
@@ -142,7 +142,7 @@ class DiskWrites final : public Strain {
   std::vector<std::uint64_t> noise_ = noise_block();
 };
 
-class DiskSpace final : public Strain {
+class DiskSpace final : public ResourceLoad {
  public:
   explicit DiskSpace(FileDescriptor file) : file_(std::move(file)) {}
 
@@ -176,20 +176,20 @@ Bytes memory_size() {
   return measure_memory().total.value_or(Bytes{});
 }
 
-std::unique_ptr<Strain> processor_time() {
+std::unique_ptr<ResourceLoad> processor_time() {
   return std::make_unique<ProcessorTime>();
 }
 
-std::unique_ptr<Strain> resident_memory(Bytes most) {
+std::unique_ptr<ResourceLoad> resident_memory(Bytes most) {
   require_room(most, measure_memory().available.value_or(Bytes{}), "in memory");
   return std::make_unique<ResidentMemory>(most);
 }
 
-std::unique_ptr<Strain> disk_writes(const std::filesystem::path& folder) {
+std::unique_ptr<ResourceLoad> disk_writes(const std::filesystem::path& folder) {
   return std::make_unique<DiskWrites>(folder);
 }
 
-std::unique_ptr<Strain> disk_space(const std::filesystem::path& folder, Bytes most) {
+std::unique_ptr<ResourceLoad> disk_space(const std::filesystem::path& folder, Bytes most) {
   FileDescriptor file = nameless_file(folder);
   require_room(most, {static_cast<std::int64_t>(std::filesystem::space(folder).available)},
                "in " + in_quotes(folder.string()));

@@ -4,7 +4,7 @@
 #include <filesystem>
 #include <memory>
 
-#include "simulation/load/strain.hpp"
+#include "simulation/load/resource_load.hpp"
 
 namespace blomers::load {
 
@@ -15,15 +15,15 @@ int processor_count();
 Bytes memory_size();
 
 /// A flow of the calling thread's processor time, in seconds.
-std::unique_ptr<Strain> processor_time();
+std::unique_ptr<ResourceLoad> processor_time();
 
 /// A stock of bytes. Throws an InputError if `most` is over nine tenths of what is available.
-std::unique_ptr<Strain> resident_memory(Bytes most);
+std::unique_ptr<ResourceLoad> resident_memory(Bytes most);
 
 /// A flow of bytes to the device, through a file that has no name and stays under 64 MiB.
-std::unique_ptr<Strain> disk_writes(const std::filesystem::path& folder);
+std::unique_ptr<ResourceLoad> disk_writes(const std::filesystem::path& folder);
 
 /// A stock of bytes, in a file that has no name. Throws as `resident_memory` does.
-std::unique_ptr<Strain> disk_space(const std::filesystem::path& folder, Bytes most);
+std::unique_ptr<ResourceLoad> disk_space(const std::filesystem::path& folder, Bytes most);
 
 }  // namespace blomers::load

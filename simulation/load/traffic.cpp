@@ -34,7 +34,7 @@ FileDescriptor connect_to(const wire::Endpoint& endpoint) {
                           errno_text(cause)));
 }
 
-class Traffic final : public Strain {
+class Traffic final : public ResourceLoad {
  public:
   explicit Traffic(const wire::Endpoint& receiver) : socket_(connect_to(receiver)), piece_(piece_size) {
     std::string heard(greeting.size(), '\0');
@@ -89,7 +89,7 @@ void Receiver::drain(int socket) {
   }
 }
 
-std::unique_ptr<Strain> traffic_to(const wire::Endpoint& receiver) {
+std::unique_ptr<ResourceLoad> traffic_to(const wire::Endpoint& receiver) {
   return std::make_unique<Traffic>(receiver);
 }
 

@@ -4,7 +4,7 @@
 #include <map>
 #include <memory>
 
-#include "simulation/load/strain.hpp"
+#include "simulation/load/resource_load.hpp"
 #include "wire/net/listener.hpp"
 
 namespace blomers::load {
@@ -37,6 +37,6 @@ class Receiver {
 
 /// A flow of bytes over TCP. It sends nothing until a `Receiver` has greeted it, so a mistyped address
 /// floods no other service. Blocks until then, and throws an Error if no greeting comes.
-std::unique_ptr<Strain> traffic_to(const wire::Endpoint& receiver);
+std::unique_ptr<ResourceLoad> traffic_to(const wire::Endpoint& receiver);
 
 }  // namespace blomers::load

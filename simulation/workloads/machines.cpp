@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "simulation/workloads/draws.hpp"
+#include "simulation/workloads/distributions.hpp"
 
 namespace blomers::simulation {
 namespace {

@@ -8,7 +8,7 @@
 #include "subagents/polling/adaptive_interval.hpp"
 #include "subagents/polling/control.hpp"
 #include "subagents/polling/feed.hpp"
-#include "subagents/polling/outlet.hpp"
+#include "subagents/polling/report_sink.hpp"
 
 namespace blomers::subagents {
 
@@ -16,7 +16,7 @@ namespace blomers::subagents {
 struct Surroundings {
   const reports::NodeIdentity& node;
   reports::LatestReports& latest;
-  Outlet& outlet;
+  ReportSink& outlet;
   const Clock& clock;
 };
 

@@ -3,7 +3,7 @@
 #include <csignal>
 
 #include "core/log.hpp"
-#include "wire/supervisor.hpp"
+#include "wire/service_notifier.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -42,7 +42,7 @@ Agent::Agent(Configuration& configuration)
 }
 
 void Agent::run() {
-  const wire::Supervisor supervisor(loop_);
+  const wire::ServiceNotifier supervisor(loop_);
   loop_.run();
 }
 

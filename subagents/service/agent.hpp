@@ -8,7 +8,7 @@
 
 namespace blomers::agent {
 
-class Agent final : private subagents::Outlet {
+class Agent final : private subagents::ReportSink {
  public:
   /// Starts sampling, and listens once there is something to say. `configuration` must outlive it.
   explicit Agent(Configuration& configuration);

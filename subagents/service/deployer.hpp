@@ -14,7 +14,7 @@ namespace blomers::agent {
 /// For one thread. What it is given must outlive it.
 class Deployer {
  public:
-  Deployer(std::string node_id, subagents::Outlet& outlet, subagents::Control& control)
+  Deployer(std::string node_id, subagents::ReportSink& outlet, subagents::Control& control)
       : node_id_(std::move(node_id)), outlet_(outlet), control_(control) {}
 
   /// Disturbs only what differs from the previous call. True if nodes or their resources changed.
@@ -42,7 +42,7 @@ class Deployer {
   void start_snmp(const Settings& settings);
 
   std::string node_id_;
-  subagents::Outlet& outlet_;
+  subagents::ReportSink& outlet_;
   subagents::Control& control_;
   std::optional<Roster> roster_;
   subagents::SourceOptions sources_;

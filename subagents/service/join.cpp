@@ -10,7 +10,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "subagents/service/machine_marks.hpp"
+#include "subagents/service/machine_fingerprint.hpp"
 #include "wire/client.hpp"
 #include "wire/membership.hpp"
 #include "wire/ticket.hpp"

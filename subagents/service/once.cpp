@@ -11,7 +11,7 @@
 namespace blomers::agent {
 namespace {
 
-class NoOutlet final : public subagents::Outlet {
+class NoOutlet final : public subagents::ReportSink {
   using Identity = reports::NodeIdentity;
 
   void reported(const Identity& /*node*/, const reports::SharedReport& /*report*/) override {}

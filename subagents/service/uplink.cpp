@@ -5,7 +5,7 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/token.hpp"
-#include "subagents/service/machine_marks.hpp"
+#include "subagents/service/machine_fingerprint.hpp"
 
 namespace blomers::agent {
 namespace {

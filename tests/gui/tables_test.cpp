@@ -133,8 +133,8 @@ TEST(Runs, ShowTheEndOfAnOutputOrSayWhereItIs) {
   EXPECT_TRUE(output_of("j", run).endsWith("/out]\nlast\n\n[Standard error]\noops"));
 }
 
-TEST(Community, DrawsThisSiteAndItsPartnersFirst) {
-  const Community community = read_community(parse_json(R"({
+TEST(Federation, DrawsThisSiteAndItsPartnersFirst) {
+  const Federation community = read_community(parse_json(R"({
     "sites": [{"id": "a", "name": "near", "hops": 1}, {"id": "b", "name": "far", "hops": 3}, {"id": "c", "name": "home"}],
     "work": [{"from": "c", "to": "b", "state": "accepted"}, {"from": "c", "to": "b", "state": "done"},
              {"from": "c", "to": "a", "state": "returned"}],

@@ -5,8 +5,8 @@
 
 #include "core/error.hpp"
 #include "simulation/presentation.hpp"
-#include "simulation/setting.hpp"
-#include "simulation/workloads/draws.hpp"
+#include "simulation/scenario_options.hpp"
+#include "simulation/workloads/distributions.hpp"
 
 namespace blomers::simulation {
 namespace {

@@ -6,7 +6,7 @@
 #include <algorithm>
 
 #include "planner/baselines/algorithms.hpp"
-#include "simulation/setting.hpp"
+#include "simulation/scenario_options.hpp"
 
 namespace blomers::simulation {
 namespace {
@@ -28,7 +28,7 @@ class World : public testing::Test {
   /// Runs it, and gives each job's start to the second, or -1.
   Times starts(std::string_view strategy) {
     Cluster cluster(scenario);
-    Observatory observatory(scenario);
+    ObservedPool observatory(scenario);
     outcome = simulate(cluster, observatory, parse_strategy(strategy), terms, 1);
     Times times;
     for (const JobFate& job : outcome.jobs)

@@ -16,9 +16,9 @@ double accuracy_of(Seconds estimate, Seconds run) {
 
 class Scorer {
  public:
-  void judge(const runtimes::Run& run, const runtimes::Estimate& estimate, double speed) {
+  void judge(const run_times::Run& run, const run_times::Estimate& estimate, double speed) {
     const std::vector<Seconds>& earlier = times_[run.work.user];
-    const Seconds own = run.work.guess.value_or(runtimes::Learner::default_estimate);
+    const Seconds own = run.work.guess.value_or(run_times::Learner::default_estimate);
     const Seconds last_two = earlier.size() < 2 ? own : (earlier.back() + earlier[earlier.size() - 2]) / 2;
     sums_.accuracy += accuracy_of(estimate.expected / speed, run.took);
     sums_.within_cautious += run.took <= estimate.cautious / speed ? 1 : 0;
@@ -26,7 +26,7 @@ class Scorer {
     sums_.users_own += accuracy_of(own, run.took);
     ++count_;
   }
-  void note_end(const runtimes::Run& run) { times_[run.work.user].push_back(run.took); }
+  void note_end(const run_times::Run& run) { times_[run.work.user].push_back(run.took); }
   RunTimeScore score() const {
     return {sums_.accuracy / count_, sums_.within_cautious / count_, sums_.last_two / count_,
             sums_.users_own / count_};
@@ -39,8 +39,8 @@ class Scorer {
 };
 
 /// Without its node and its noise.
-runtimes::Run sweep_task(SweepKind kind, int index) {
-  runtimes::Run run{{.user = "u", .command = "solve"}, "", Seconds{300}};
+run_times::Run sweep_task(SweepKind kind, int index) {
+  run_times::Run run{{.user = "u", .command = "solve"}, "", Seconds{300}};
   if (kind == SweepKind::seeds) run.work.parameters["SEED"] = std::to_string(index + 1);
   if (kind == SweepKind::alike || kind == SweepKind::seeds) return run;
   const int size = 100 + 25 * (index / 4);
@@ -55,20 +55,20 @@ runtimes::Run sweep_task(SweepKind kind, int index) {
 }  // namespace
 
 RunTimeScore score_log(const swf::Log& log) {
-  runtimes::Learner learner;
+  run_times::Learner learner;
   Scorer scorer;
-  std::multimap<Seconds, runtimes::Run> by_end;
+  std::multimap<Seconds, run_times::Run> by_end;
   for (const swf::Job& job : log.jobs) {
     for (; !by_end.empty() && by_end.begin()->first <= job.submit; by_end.erase(by_end.begin())) {
       learner.learn(by_end.begin()->second);
       scorer.note_end(by_end.begin()->second);
     }
-    runtimes::Run run{{.user = std::to_string(job.user),
-                       .cores = job.processors,
-                       .guess = job.requested,
-                       .limit = job.requested},
-                      "",
-                      job.run};
+    run_times::Run run{{.user = std::to_string(job.user),
+                        .cores = job.processors,
+                        .guess = job.requested,
+                        .limit = job.requested},
+                       "",
+                       job.run};
     scorer.judge(run, learner.estimate(run.work), 1);
     by_end.emplace(job.submit + job.wait + job.run, std::move(run));
   }
@@ -90,10 +90,10 @@ RunTimeScore score_sweep(const NamedSweep& sweep, std::uint64_t seed) {
   Random random(seed);
   std::vector<double> speeds(sweep.nodes);
   for (double& speed : speeds) speed = std::exp2(2 * random.unit() - 1);
-  runtimes::Learner learner;
+  run_times::Learner learner;
   Scorer scorer;
   for (int index = 0; index < 200; ++index) {
-    runtimes::Run run = sweep_task(sweep.kind, index);
+    run_times::Run run = sweep_task(sweep.kind, index);
     const int node = random.below(sweep.nodes);
     run.node = std::to_string(node);
     run.took *= std::exp(0.05 * normal(random)) / speeds[node];

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/json.hpp"
-#include "dispatch/supervisor/keeper.hpp"
-#include "dispatch/supervisor/line.hpp"
+#include "dispatch/supervisor/dispatcher_pipe.hpp"
+#include "dispatch/supervisor/supervisor.hpp"
 #include "protocol/orders/json.hpp"
 
 namespace blomers::dispatch {
@@ -39,7 +39,8 @@ LocalEngine::Keeper& LocalEngine::idle_keeper() {
     keepers_.erase(keeper);
     if (listener) listener({.outcome = Outcome::unknown, .message = "its keeper was killed"});
   };
-  keeper->process.emplace(loop_, Spawn{.arguments = {std::string(keeper_name)}, .program = "/proc/self/exe"},
+  keeper->process.emplace(loop_,
+                          Spawn{.arguments = {std::string(supervisor_name)}, .program = "/proc/self/exe"},
                           Child::Events{line, exited});
   return *keeper;
 }

@@ -107,7 +107,7 @@ void SlurmEngine::submit_waiting() {
     if (found == attempts_.end() || found->second.submitting) continue;
     const Order& order = found->second.order;
     found->second.submitting = true;
-    const std::string script = keeper_script(order, KeeperMode::batch, shell_word(spool_.root().string()),
+    const std::string script = keeper_script(order, SupervisorMode::batch, shell_word(spool_.root().string()),
                                              "cd " + shell_word(working_folder(order).string()));
     run_tool(sbatch_line(order), script,
              [this, name = found->first](int status, const std::string&, const std::string& errors) {

@@ -34,7 +34,7 @@ Host::Host(wire::EventLoop& loop, Route route, const Spool& spool, Seconds lost_
       route_(std::move(route)),
       spool_(spool),
       lost_after_(lost_after),
-      courier_(loop, route_),
+      transfer_(loop, route_),
       proceed_(loop, [this] {
         if (!shell_) return connect();
         for (const std::string& stem : keys_of(attempts_)) advance(stem);
@@ -60,7 +60,7 @@ void Host::stop(const Order& order) {
 }
 
 void Host::release(const std::string& job_folder) {
-  courier_.forget(job_folder);
+  transfer_.forget(job_folder);
   // Only copies go: a job that named no files may have left its only results in its workplace.
   if (jobs_.erase(job_folder) > 0 && ready_) {
     shell_->send(fmt::format("[ ! -e {0}.copies ] || rm -rf {0} &\n", route_.workplace(job_folder)));
@@ -134,7 +134,7 @@ void Host::advance(const std::string& stem) {
   Attempt& attempt = found->second;
   if (attempt.order.repeated || attempt.order.stop) return send_keeper(attempt, attempt.order.repeated);
   attempt.phase = Phase::delivering;
-  courier_.deliver_inputs(attempt.order, [this, &attempt](const std::string& failure) {
+  transfer_.deliver_inputs(attempt.order, [this, &attempt](const std::string& failure) {
     attempt.phase = Phase::waiting;
     if (!ready_) return;
     if (failure.empty()) return send_keeper(attempt, false);
@@ -149,7 +149,7 @@ void Host::send_keeper(Attempt& attempt, bool probe) {
   std::string enter = entry_commands(order, route_);
   if (order.staged) enter += fmt::format(" && : >{}.copies", route_.workplace(order.folder));
   const std::string script =
-      keeper_script(order, probe ? KeeperMode::probe : KeeperMode::start, route_.spool(), enter);
+      keeper_script(order, probe ? SupervisorMode::probe : SupervisorMode::start, route_.spool(), enter);
   // Through a subshell that ends at once, so that no finished keeper lingers as a zombie of this shell.
   shell_->send(fmt::format("(printf '%s\\n' {} | sh &)\n", shell_word(script)));
   order.repeated = true;
@@ -169,7 +169,7 @@ void Host::collect(Attempt& attempt, const Status& status) {
     // A task that was stopped may have saved its state among its outputs.
     const bool wanted = last.succeeded() || last.outcome == Outcome::stopped;
     if (!wanted || attempt.order.execution.writes.empty()) return finish(attempt.order.stem(), last);
-    courier_.collect_outputs(attempt.order, [this, &attempt, last](const std::string& failure) mutable {
+    transfer_.collect_outputs(attempt.order, [this, &attempt, last](const std::string& failure) mutable {
       if (!failure.empty() && last.succeeded()) {
         last.outcome = Outcome::error;
         last.message = failure;
@@ -178,7 +178,7 @@ void Host::collect(Attempt& attempt, const Status& status) {
     });
   };
   if (!attempt.has_logs) return with_outputs("");
-  courier_.collect_logs(attempt.order, spool_.root(), with_outputs);
+  transfer_.collect_logs(attempt.order, spool_.root(), with_outputs);
 }
 
 void Host::finish(const std::string& stem, const Status& status) {

@@ -6,7 +6,7 @@
 
 #include "dispatch/engines/engine.hpp"
 #include "dispatch/engines/spool.hpp"
-#include "dispatch/engines/ssh/courier.hpp"
+#include "dispatch/engines/ssh/file_transfer.hpp"
 
 namespace blomers::dispatch {
 
@@ -42,7 +42,7 @@ class Host {
   Route route_;
   const Spool& spool_;
   Seconds lost_after_;
-  Courier courier_;
+  FileTransfer transfer_;
   std::optional<Child> shell_;
   bool ready_ = false;
   std::optional<Instant> silent_since_;

@@ -38,7 +38,7 @@ std::string shell_words(const std::vector<std::string>& words) {
   return line;
 }
 
-std::string keeper_script(const orders::Order& order, KeeperMode mode, std::string_view spool,
+std::string keeper_script(const orders::Order& order, SupervisorMode mode, std::string_view spool,
                           std::string_view enter) {
   constexpr std::array mode_names{"start", "probe", "batch"};
   const model::Execution& rules = order.execution;

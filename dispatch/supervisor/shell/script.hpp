@@ -13,7 +13,7 @@ namespace blomers::dispatch {
 std::string shell_word(std::string_view text);
 std::string shell_words(const std::vector<std::string>& words);
 
-enum class KeeperMode {
+enum class SupervisorMode {
   start,  ///< run the attempt, or follow the keeper that has
   probe,  ///< follow it, or say "absent"
   batch,  ///< run it, unless another keeper has
@@ -21,7 +21,7 @@ enum class KeeperMode {
 
 /// A script that keeps the attempt, and prints lines that start with its stem. `spool` is a shell
 /// expression, and `enter` the commands that lead into the task's folder.
-std::string keeper_script(const orders::Order& order, KeeperMode mode, std::string_view spool,
+std::string keeper_script(const orders::Order& order, SupervisorMode mode, std::string_view spool,
                           std::string_view enter);
 
 }  // namespace blomers::dispatch

@@ -36,7 +36,7 @@ class Bookings {
   /// From now on gaps that were once too short for a shape are not looked at again.
   void hurry() { hurried_ = true; }
 
-  /// The work done since the last call, in the steps of `Effort`.
+  /// The work done since the last call, in the steps of `WorkBudget`.
   std::int64_t take_steps() { return std::exchange(steps_, 0); }
 
  private:

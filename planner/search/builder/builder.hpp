@@ -64,7 +64,7 @@ class Builder {
   /// Gives up quality for speed until the next `clear`.
   void hurry() { bookings_.hurry(); }
 
-  /// The work done since the last call, in the steps of `Effort`.
+  /// The work done since the last call, in the steps of `WorkBudget`.
   std::int64_t take_steps() { return bookings_.take_steps() + std::exchange(steps_, 0); }
 
  private:

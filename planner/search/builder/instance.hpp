@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
-#include "planner/search/builder/ledger.hpp"
 #include "planner/search/builder/precedence.hpp"
+#include "planner/search/builder/resource_table.hpp"
 
 namespace blomers::planner {
 
@@ -16,8 +16,8 @@ class Instance {
 
   const model::Problem& problem() const { return problem_; }
   const Precedence& precedence() const { return precedence_; }
-  const Ledger& node_ledger() const { return node_ledger_; }
-  const Ledger& pool_ledger() const { return pool_ledger_; }
+  const ResourceTable& node_ledger() const { return node_ledger_; }
+  const ResourceTable& pool_ledger() const { return pool_ledger_; }
   Index task_count() const { return static_cast<Index>(problem_.tasks.size()); }
   Index node_count() const { return static_cast<Index>(problem_.nodes.size()); }
 
@@ -76,8 +76,8 @@ class Instance {
 
   const model::Problem& problem_;
   Precedence precedence_;
-  Ledger node_ledger_;
-  Ledger pool_ledger_;
+  ResourceTable node_ledger_;
+  ResourceTable pool_ledger_;
   std::vector<double> peaks_;
   std::vector<double> cores_;
   std::vector<double> speeds_;

@@ -35,30 +35,30 @@ bool is_unbeatable(const Cost& cost, const Habitat& habitat) {
 PoolBreeder::PoolBreeder(const Habitat& habitat)
     : habitat_(habitat), decoder_(habitat.instance), squeeze_(habitat.instance, habitat.parts) {}
 
-std::optional<Candidate> PoolBreeder::grow(Recipe recipe, Effort& effort) {
+std::optional<Candidate> PoolBreeder::grow(PriorityList recipe, WorkBudget& effort) {
   const model::Plan* plan = decoder_.decode(recipe, effort);
   if (plan == nullptr) return std::nullopt;
   effort.spend(10 * std::ssize(plan->placements));
   return Candidate{std::move(recipe), *plan, habitat_.objective.cost(*plan)};
 }
 
-Candidate PoolBreeder::found(std::size_t number, Random& random, Effort& effort) {
+Candidate PoolBreeder::found(std::size_t number, Random& random, WorkBudget& effort) {
   if (number == 0) return habitat_.founder;
   return grow(habitat_.seeds.random(random), effort).value_or(habitat_.founder);
 }
 
 Candidate PoolBreeder::recombine(const Candidate& mother, const Candidate& father, Random& random,
-                                 Effort& effort) {
+                                 WorkBudget& effort) {
   return grow(cross(mother.recipe, father.recipe, random), effort).value_or(mother);
 }
 
-void PoolBreeder::mutate(Candidate& candidate, Random& random, Effort& effort) {
-  Recipe recipe = candidate.recipe;
+void PoolBreeder::mutate(Candidate& candidate, Random& random, WorkBudget& effort) {
+  PriorityList recipe = candidate.recipe;
   vary(recipe, candidate.plan, habitat_.instance, random);
   if (auto mutant = grow(std::move(recipe), effort)) candidate = std::move(*mutant);
 }
 
-void PoolBreeder::improve(Candidate& candidate, Random& random, Effort& effort) {
+void PoolBreeder::improve(Candidate& candidate, Random& random, WorkBudget& effort) {
   const std::int64_t tasks = habitat_.instance.task_count();
   const std::int64_t least = tasks * std::min<std::int64_t>(100 * tasks, patience_for_a_task) + 2000;
   // Quick gains come first, and the hard ones once the caller has shown that it will wait.
@@ -66,7 +66,8 @@ void PoolBreeder::improve(Candidate& candidate, Random& random, Effort& effort) 
   const bool climbs = has_further_aims(habitat_.instance.problem()) || tasks <= most_tasks_to_climb;
   if (habitat_.parts.climbing && climbs) climb(candidate, patience * 2, random, effort);
   if (!habitat_.parts.squeezing) return;
-  for (const Goal::Kind kind : {Goal::Kind::deadline, Goal::Kind::priority, Goal::Kind::makespan}) {
+  for (const DueTimes::Kind kind :
+       {DueTimes::Kind::deadline, DueTimes::Kind::priority, DueTimes::Kind::makespan}) {
     tighten(candidate, kind, patience, random, effort);
   }
 }
@@ -77,25 +78,25 @@ bool PoolBreeder::adopt(Candidate& candidate, std::optional<Candidate> rival) co
   const bool gained = rival->cost < candidate.cost;
   candidate = std::move(*rival);
   // A generation can last seconds, so gains are told at once.
-  if (gained) habitat_.herald.offer(candidate.plan, candidate.cost);
+  if (gained) habitat_.reporter.offer(candidate.plan, candidate.cost);
   return gained;
 }
 
-void PoolBreeder::climb(Candidate& candidate, std::int64_t patience, Random& random, Effort& effort) {
+void PoolBreeder::climb(Candidate& candidate, std::int64_t patience, Random& random, WorkBudget& effort) {
   const std::int64_t end = effort.spent() + patience * 8;
   std::int64_t last_gain = effort.spent();
   while (effort.spent() < std::min(last_gain + patience, end) && !effort.exhausted() &&
          !unbeatable(candidate.cost)) {
-    Recipe recipe = candidate.recipe;
+    PriorityList recipe = candidate.recipe;
     vary(recipe, candidate.plan, habitat_.instance, random);
     if (adopt(candidate, grow(std::move(recipe), effort))) last_gain = effort.spent();
   }
 }
 
-void PoolBreeder::tighten(Candidate& candidate, Goal::Kind kind, std::int64_t patience, Random& random,
-                          Effort& effort) {
+void PoolBreeder::tighten(Candidate& candidate, DueTimes::Kind kind, std::int64_t patience, Random& random,
+                          WorkBudget& effort) {
   // Only the whole way to a deadline makes a job less late by count.
-  double stride = kind == Goal::Kind::deadline ? 1 : first_stride;
+  double stride = kind == DueTimes::Kind::deadline ? 1 : first_stride;
   while (stride >= shortest_stride && effort.poll()) {
     const auto goal = pick_goal(kind, habitat_.objective, candidate.plan, habitat_.lower_bound, random);
     if (!goal || !adopt(candidate, squeeze(candidate, *goal, stride, patience, random, effort))) return;
@@ -103,8 +104,9 @@ void PoolBreeder::tighten(Candidate& candidate, Goal::Kind kind, std::int64_t pa
 }
 
 /// Aims at `stride` of the way to the goal's floor, and at less and less as long as that fails.
-std::optional<Candidate> PoolBreeder::squeeze(const Candidate& candidate, const Goal& goal, double& stride,
-                                              std::int64_t patience, Random& random, Effort& effort) {
+std::optional<Candidate> PoolBreeder::squeeze(const Candidate& candidate, const DueTimes& goal,
+                                              double& stride, std::int64_t patience, Random& random,
+                                              WorkBudget& effort) {
   const auto dues = [&] {
     return due_times(goal, goal.end - stride * (goal.end - goal.floor), habitat_.objective, candidate.plan);
   };
@@ -118,7 +120,7 @@ std::optional<Candidate> PoolBreeder::squeeze(const Candidate& candidate, const 
     }
     if (!begun || !squeeze_.run(patience, random, effort)) continue;
     if (attempt == 0) stride = std::min(stride * stride_growth, std::max(stride, longest_stride));
-    Recipe recipe = candidate.recipe;
+    PriorityList recipe = candidate.recipe;
     follow(recipe, squeeze_.plan());
     return grow(std::move(recipe), effort);
   }

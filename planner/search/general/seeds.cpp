@@ -35,15 +35,15 @@ double Seeds::power(Index node) const {
   return instance_.cores(node) * problem_.nodes[node].speed;
 }
 
-Recipe Seeds::first() const {
+PriorityList Seeds::first() const {
   return make(
       {.deadlines = problem_.policy == Policy::fewest_late ? Deadlines::first_if_they_fit : Deadlines::first,
        .by_job = objective_.counts_every_end(),
        .open_nodes = nodes_for_deadlines()});
 }
 
-std::vector<Recipe> Seeds::others() const {
-  std::vector<Recipe> recipes{blank()};
+std::vector<PriorityList> Seeds::others() const {
+  std::vector<PriorityList> recipes{blank()};
   std::ranges::transform(ranks_, recipes[0].keys.begin(), std::negate{});
   const std::size_t open_nodes = nodes_for_deadlines();
   const bool by_job = objective_.counts_every_end();
@@ -65,8 +65,8 @@ std::vector<Recipe> Seeds::others() const {
   return recipes;
 }
 
-Recipe Seeds::random(Random& random) const {
-  Recipe recipe =
+PriorityList Seeds::random(Random& random) const {
+  PriorityList recipe =
       make({.deadlines = static_cast<Deadlines>(random.below(3)),
             .by_job = objective_.counts_every_end() || (has_further_aims(problem_) && random.chance(0.3)),
             .width_weight = random.unit(),
@@ -79,15 +79,15 @@ Recipe Seeds::random(Random& random) const {
   return recipe;
 }
 
-Recipe Seeds::blank() const {
-  Recipe recipe{.keys = std::vector<double>(problem_.tasks.size())};
+PriorityList Seeds::blank() const {
+  PriorityList recipe{.keys = std::vector<double>(problem_.tasks.size())};
   recipe.pins.placements.resize(problem_.tasks.size());
   recipe.greed.breadth = std::max(most_tries / (problem_.tasks.size() + 1), least_breadth);
   return recipe;
 }
 
-Recipe Seeds::make(const Traits& traits) const {
-  Recipe recipe = blank();
+PriorityList Seeds::make(const Traits& traits) const {
+  PriorityList recipe = blank();
   set_order(recipe, order(traits));
   recipe.greed.dislike_weight = dislike_weight;
   recipe.greed.area_weight = traits.width_weight;

@@ -5,7 +5,7 @@
 
 #include "core/random.hpp"
 #include "planner/search/general/objective.hpp"
-#include "planner/search/general/recipe.hpp"
+#include "planner/search/general/priority_list.hpp"
 
 namespace blomers::planner {
 
@@ -17,12 +17,12 @@ class Seeds {
   Seeds(const Instance& instance, const Objective& objective);
 
   /// The best guess without a search.
-  Recipe first() const;
+  PriorityList first() const;
 
   /// Those worth trying next, in that order. HEFT is among them.
-  std::vector<Recipe> others() const;
+  std::vector<PriorityList> others() const;
 
-  Recipe random(Random& random) const;
+  PriorityList random(Random& random) const;
 
  private:
   enum class Deadlines { ignored, first, first_if_they_fit };
@@ -34,8 +34,8 @@ class Seeds {
     std::size_t open_nodes = 1;  ///< under packing
   };
 
-  Recipe make(const Traits& traits) const;
-  Recipe blank() const;
+  PriorityList make(const Traits& traits) const;
+  PriorityList blank() const;
   std::vector<char> rushed_jobs(Deadlines deadlines) const;
   std::vector<Index> order(const Traits& traits) const;
   std::vector<Time> tolls(std::size_t open_nodes) const;

@@ -15,7 +15,7 @@ constexpr double least_size = 1e-3;
 /// For each resource, the time for which each task would take all that is on offer.
 using Shares = std::vector<std::vector<double>>;
 
-void add_shares(const Instance& instance, const Ledger& ledger, const std::vector<double>& supply,
+void add_shares(const Instance& instance, const ResourceTable& ledger, const std::vector<double>& supply,
                 Shares& shares) {
   for (std::size_t r = 0; r < ledger.width(); ++r) {
     std::vector<double>& share = shares.emplace_back(instance.task_count());

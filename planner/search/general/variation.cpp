@@ -10,7 +10,7 @@ namespace {
 
 class Variation {
  public:
-  Variation(Recipe& recipe, const model::Plan& plan, const Instance& instance, Random& random)
+  Variation(PriorityList& recipe, const model::Plan& plan, const Instance& instance, Random& random)
       : recipe_(recipe), plan_(plan), instance_(instance), problem_(instance.problem()), random_(random) {}
 
   void apply() {
@@ -106,7 +106,7 @@ class Variation {
     unpin_from(0);
   }
 
-  Recipe& recipe_;
+  PriorityList& recipe_;
   const model::Plan& plan_;
   const Instance& instance_;
   const model::Problem& problem_;
@@ -115,12 +115,12 @@ class Variation {
 
 }  // namespace
 
-void vary(Recipe& recipe, const model::Plan& plan, const Instance& instance, Random& random) {
+void vary(PriorityList& recipe, const model::Plan& plan, const Instance& instance, Random& random) {
   Variation(recipe, plan, instance, random).apply();
 }
 
-Recipe cross(const Recipe& mother, const Recipe& father, Random& random) {
-  Recipe child = mother;
+PriorityList cross(const PriorityList& mother, const PriorityList& father, Random& random) {
+  PriorityList child = mother;
   const auto size = static_cast<double>(child.keys.size());
   const double cut = random.unit() * size;
   const bool keeps_nodes = random.chance(0.5);

@@ -41,7 +41,7 @@ EjectionSearch::EjectionSearch(const Choices& choices, const std::vector<double>
 }
 
 void EjectionSearch::improve(Assignment& assignment, const Offers& offers, int steps, Random& random,
-                             Effort& effort) {
+                             WorkBudget& effort) {
   offers_ = &offers;
   load(assignment);
   Time best = std::ranges::max(loads_);
@@ -88,7 +88,7 @@ Index EjectionSearch::choose_machine(Random& random) const {
   return overloaded_[random.below(overloaded_.size())];
 }
 
-EjectionSearch::Chain EjectionSearch::cheapest_chain(Index machine, Random& random, Effort& effort) {
+EjectionSearch::Chain EjectionSearch::cheapest_chain(Index machine, Random& random, WorkBudget& effort) {
   const auto fine = [&](Index at, float excess) { return fines_.rate[at] * std::max(excess, 0.0F); };
   const Exits& exits = exits_[machine];
   const float excess = fines_.excess[machine];

@@ -19,7 +19,7 @@ class EjectionSearch {
   EjectionSearch(const Choices& choices, const std::vector<double>& prices, Time bound, bool use_vectors);
 
   /// Leaves the assignment of least makespan that it met in `steps` steps.
-  void improve(Assignment& assignment, const Offers& offers, int steps, Random& random, Effort& effort);
+  void improve(Assignment& assignment, const Offers& offers, int steps, Random& random, WorkBudget& effort);
 
  private:
   /// A task leaves the first machine, and may push a second task out of the one that it enters.
@@ -33,7 +33,7 @@ class EjectionSearch {
   void aim_below(Time makespan);
   Index choose_machine(Random& random) const;
   /// Has no first exit if none gains.
-  Chain cheapest_chain(Index machine, Random& random, Effort& effort);
+  Chain cheapest_chain(Index machine, Random& random, WorkBudget& effort);
   void take(const Exit& exit);
   void open_exits(Index task);
   void set_load(Index machine, Time load);

@@ -53,7 +53,7 @@ Outset prepare(const model::Problem& problem, Choices table, const model::Reques
   const Choices& choices = outset.choices;
   // Prices get a share of the time, unless a count of generations asks for the same plan on every run.
   const double share = request.generations > 0 ? 1 : 0.4;
-  Effort effort([&](std::int64_t /*spent*/) { return request.stop && request.stop() >= share; });
+  WorkBudget effort([&](std::int64_t /*spent*/) { return request.stop && request.stop() >= share; });
   Prices prices = find_prices(choices, effort);
   outset.prices = std::move(prices.of_machine);
   if (!parts.prices) std::ranges::fill(outset.prices, 1.0 / choices.machine_count);
@@ -78,7 +78,7 @@ class AssignmentBreeder {
         choices_(outset.choices),
         search_(choices_, outset.prices, outset.bound, parts.vector_instructions) {}
 
-  Assignment found(std::size_t number, Random& random, Effort& effort) {
+  Assignment found(std::size_t number, Random& random, WorkBudget& effort) {
     // New offers break ties between alike machines in a new way.
     if (!offers_ || number % 8 == 7)
       offers_.emplace(choices_, outset_.prices, makespan_of(choices_, outset_.first), random);
@@ -92,7 +92,7 @@ class AssignmentBreeder {
 
   /// Some machines get all their tasks as in the father, so that their close fit is handed on.
   Assignment recombine(const Assignment& mother, const Assignment& father, Random& random,
-                       Effort& /*effort*/) const {
+                       WorkBudget& /*effort*/) const {
     std::vector<bool> from_father;
     for (Index machine = 0; machine < choices_.machine_count; ++machine)
       from_father.push_back(random.chance(0.5));
@@ -103,14 +103,14 @@ class AssignmentBreeder {
     return child;
   }
 
-  void mutate(Assignment& assignment, Random& random, Effort& /*effort*/) const {
+  void mutate(Assignment& assignment, Random& random, WorkBudget& /*effort*/) const {
     for (Index left = choices_.machine_count; left > 0; --left) {
       const Index task = random.below(choices_.task_count());
       assignment[task] = choices_.first[task] + random.below(choices_.count(task));
     }
   }
 
-  void improve(Assignment& assignment, Random& random, Effort& effort) {
+  void improve(Assignment& assignment, Random& random, WorkBudget& effort) {
     search_.improve(assignment, *offers_, 500 + 15 * choices_.task_count(), random, effort);
   }
 

@@ -128,7 +128,7 @@ double cheapest(std::span<const Choice> choices, const std::vector<double>& pric
   return least;
 }
 
-Prices find_prices(const Choices& choices, Effort& effort) {
+Prices find_prices(const Choices& choices, WorkBudget& effort) {
   constexpr int most_doublings = 11;
   constexpr int most_rounds = 8;
   constexpr int steps = 6;

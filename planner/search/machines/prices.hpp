@@ -1,7 +1,7 @@
 // What a second on each machine is worth: the dual of the relaxation in which tasks may be split.
 #pragma once
 
-#include "planner/genetic/effort.hpp"
+#include "planner/genetic/work_budget.hpp"
 #include "planner/search/machines/choices.hpp"
 
 namespace blomers::planner {
@@ -17,6 +17,6 @@ struct Prices {
 double cheapest(std::span<const Choice> choices, const std::vector<double>& prices);
 
 /// The best prices found before `effort` runs out.
-Prices find_prices(const Choices& choices, Effort& effort);
+Prices find_prices(const Choices& choices, WorkBudget& effort);
 
 }  // namespace blomers::planner

@@ -2,7 +2,7 @@
 
 namespace blomers::planner::shop {
 
-Graph::Graph(const Floor& floor)
+Graph::Graph(const ShopInstance& floor)
     : floor_(floor),
       tasks_(floor.task_count()),
       chains_(floor.plain_chains),

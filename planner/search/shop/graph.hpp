@@ -27,7 +27,7 @@ class Graph {
     std::array<Index, 2> in_chain{};
   };
 
-  explicit Graph(const Floor& floor);
+  explicit Graph(const ShopInstance& floor);
 
   void load(const Sequence& sequence);
   void store(Sequence& sequence) const;
@@ -83,7 +83,7 @@ class Graph {
   void measure_from(Index position);
   void measure(Index first_changed, Index last_changed);
 
-  const Floor& floor_;
+  const ShopInstance& floor_;
   Index tasks_;
   bool chains_;
   std::vector<Vertex> vertices_;

@@ -9,13 +9,13 @@ namespace {
 using Keyed = std::pair<Time, Index>;
 using LeastFirst = std::priority_queue<Keyed, std::vector<Keyed>, std::greater<>>;
 
-std::vector<Index> count_predecessors(const Floor& floor) {
+std::vector<Index> count_predecessors(const ShopInstance& floor) {
   std::vector<Index> counts;
   for (const auto& tasks : floor.neighbours[before]) counts.push_back(static_cast<Index>(tasks.size()));
   return counts;
 }
 
-std::vector<Index> order_by(const Floor& floor, const std::vector<Time>& keys) {
+std::vector<Index> order_by(const ShopInstance& floor, const std::vector<Time>& keys) {
   std::vector<Index> waits_for = count_predecessors(floor);
   LeastFirst ready;
   for (Index task = 0; task < floor.task_count(); ++task) {
@@ -32,7 +32,7 @@ std::vector<Index> order_by(const Floor& floor, const std::vector<Time>& keys) {
   return order;
 }
 
-std::vector<Time> work_after(const Floor& floor) {
+std::vector<Time> work_after(const ShopInstance& floor) {
   const std::vector<Index> order = order_by(floor, floor.release);
   std::vector<Time> work(order.size(), 0);
   for (std::size_t i = order.size(); i-- > 0;) {
@@ -45,7 +45,7 @@ std::vector<Time> work_after(const Floor& floor) {
 
 class Dispatcher {
  public:
-  Dispatcher(const Floor& floor, double noise, Random& random)
+  Dispatcher(const ShopInstance& floor, double noise, Random& random)
       : floor_(floor),
         noise_(noise),
         random_(random),
@@ -113,7 +113,7 @@ class Dispatcher {
     }
   }
 
-  const Floor& floor_;
+  const ShopInstance& floor_;
   double noise_;
   Random& random_;
   std::vector<Time> work_after_;
@@ -126,7 +126,7 @@ class Dispatcher {
 
 }  // namespace
 
-void settle(const Floor& floor, Sequence& sequence) {
+void settle(const ShopInstance& floor, Sequence& sequence) {
   std::vector<Time> free_at(floor.choices.machine_count, 0);
   std::vector<Index> served(floor.choices.machine_count, 0);
   sequence.start = floor.release;
@@ -143,14 +143,14 @@ void settle(const Floor& floor, Sequence& sequence) {
   sequence.makespan = std::ranges::max(free_at);
 }
 
-Sequence sequence_near(const Floor& floor, const std::vector<Time>& wished_starts,
+Sequence sequence_near(const ShopInstance& floor, const std::vector<Time>& wished_starts,
                        std::vector<Index> choice) {
   Sequence sequence{order_by(floor, wished_starts), std::move(choice)};
   settle(floor, sequence);
   return sequence;
 }
 
-Sequence dispatch(const Floor& floor, double noise, Random& random) {
+Sequence dispatch(const ShopInstance& floor, double noise, Random& random) {
   Sequence sequence = Dispatcher(floor, noise, random).run();
   settle(floor, sequence);
   return sequence;

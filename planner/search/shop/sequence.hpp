@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/random.hpp"
-#include "planner/search/shop/floor.hpp"
+#include "planner/search/shop/shop_instance.hpp"
 
 namespace blomers::planner::shop {
 
@@ -17,13 +17,14 @@ struct Sequence {
 };
 
 /// Starts every task as early as the order allows.
-void settle(const Floor& floor, Sequence& sequence);
+void settle(const ShopInstance& floor, Sequence& sequence);
 
 /// The order that is nearest to the wished starts and keeps precedence. Settled.
-Sequence sequence_near(const Floor& floor, const std::vector<Time>& wished_starts, std::vector<Index> choice);
+Sequence sequence_near(const ShopInstance& floor, const std::vector<Time>& wished_starts,
+                       std::vector<Index> choice);
 
 /// Runs the shop so that an idle machine takes its waiting task with the most work after it, as
 /// judged with a relative error of up to `noise`. Settled.
-Sequence dispatch(const Floor& floor, double noise, Random& random);
+Sequence dispatch(const ShopInstance& floor, double noise, Random& random);
 
 }  // namespace blomers::planner::shop

@@ -13,17 +13,17 @@ class SequenceBreeder {
  public:
   using Genome = Sequence;
 
-  SequenceBreeder(const Floor& floor, const Sequence& first, Time bound)
+  SequenceBreeder(const ShopInstance& floor, const Sequence& first, Time bound)
       : floor_(floor), first_(first), bound_(bound), tabu_search_(floor) {}
 
-  Sequence found(std::size_t number, Random& random, Effort& /*effort*/) const {
+  Sequence found(std::size_t number, Random& random, WorkBudget& /*effort*/) const {
     return number == 0 ? first_ : dispatch(floor_, 0.5, random);
   }
 
   /// Path relinking in one stride: the child lies on the straight line between its parents' start
   /// times, so it keeps every order of two tasks on which they agree.
   Sequence recombine(const Sequence& mother, const Sequence& father, Random& random,
-                     Effort& /*effort*/) const {
+                     WorkBudget& /*effort*/) const {
     const double way = 0.25 + 0.5 * random.unit();
     std::vector<Time> starts = mother.start;
     std::vector<Index> choice = mother.choice;
@@ -35,7 +35,7 @@ class SequenceBreeder {
   }
 
   /// Shakes the tasks around one moment of the plan.
-  void mutate(Sequence& sequence, Random& random, Effort& /*effort*/) const {
+  void mutate(Sequence& sequence, Random& random, WorkBudget& /*effort*/) const {
     const Time moment = sequence.makespan * random.unit();
     const Time reach = sequence.makespan * 0.15;
     for (Index task = 0; task < floor_.task_count(); ++task) {
@@ -48,7 +48,7 @@ class SequenceBreeder {
   }
 
   /// Shallow at first for a quick answer, and deeper as the search goes on.
-  void improve(Sequence& sequence, Random& random, Effort& effort) {
+  void improve(Sequence& sequence, Random& random, WorkBudget& effort) {
     const int depth = std::min(500 + 20 * improved_++, 100 * floor_.task_count());
     tabu_search_.improve(sequence, depth, random, effort);
   }
@@ -71,7 +71,7 @@ class SequenceBreeder {
   }
 
  private:
-  const Floor& floor_;
+  const ShopInstance& floor_;
   const Sequence& first_;
   Time bound_;
   TabuSearch tabu_search_;
@@ -79,7 +79,7 @@ class SequenceBreeder {
 };
 
 /// Tasks that had a place keep their machine and order. The others follow as `fresh` has them.
-Sequence resume(const Floor& floor, const model::Plan& earlier, Sequence fresh) {
+Sequence resume(const ShopInstance& floor, const model::Plan& earlier, Sequence fresh) {
   for (Index task = 0; task < floor.task_count(); ++task) {
     const bool known = task < std::ssize(earlier.placements);
     const Index choice = known ? floor.choices.find(task, earlier.placements[task].node) : model::none;
@@ -94,7 +94,8 @@ Sequence resume(const Floor& floor, const model::Plan& earlier, Sequence fresh) 
 }
 
 /// The earlier plan, or else the better of two heuristics.
-Sequence first_sequence(const model::Problem& problem, const Floor& floor, const model::Request& request) {
+Sequence first_sequence(const model::Problem& problem, const ShopInstance& floor,
+                        const model::Request& request) {
   Random random(request.seed);
   Sequence dispatched = dispatch(floor, 0, random);
   if (request.earlier != nullptr) return resume(floor, *request.earlier, std::move(dispatched));
@@ -104,7 +105,7 @@ Sequence first_sequence(const model::Problem& problem, const Floor& floor, const
   return heft.makespan < dispatched.makespan ? resume(floor, heft, std::move(dispatched)) : dispatched;
 }
 
-model::Plan to_plan(const model::Problem& problem, const Floor& floor, const Sequence& sequence) {
+model::Plan to_plan(const model::Problem& problem, const ShopInstance& floor, const Sequence& sequence) {
   model::Plan plan{.makespan = sequence.makespan};
   for (Index task = 0; task < floor.task_count(); ++task) {
     const auto [machine, time] = floor.choices.all[sequence.choice[task]];
@@ -120,7 +121,7 @@ model::Plan to_plan(const model::Problem& problem, const Floor& floor, const Seq
 
 std::optional<model::Plan> plan_shop(const model::Problem& problem, const model::Request& request,
                                      const Parts& parts) {
-  const std::optional<shop::Floor> floor = shop::as_floor(problem);
+  const std::optional<shop::ShopInstance> floor = shop::as_floor(problem);
   if (!floor) return std::nullopt;
   const shop::Sequence founder = shop::first_sequence(problem, *floor, request);
   const auto plan_of = [&](const shop::Sequence& sequence) {

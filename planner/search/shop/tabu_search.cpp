@@ -11,9 +11,9 @@ constexpr Ticks no_estimate = std::numeric_limits<Ticks>::max();
 
 }  // namespace
 
-TabuSearch::TabuSearch(const Floor& floor) : floor_(floor), graph_(floor) {}
+TabuSearch::TabuSearch(const ShopInstance& floor) : floor_(floor), graph_(floor) {}
 
-void TabuSearch::improve(Sequence& sequence, int depth, Random& random, Effort& effort) {
+void TabuSearch::improve(Sequence& sequence, int depth, Random& random, WorkBudget& effort) {
   random_ = random.fork();
   order_tabu_until_.assign(tabu_slots, 0);
   choice_tabu_until_.assign(floor_.ticks.size(), 0);

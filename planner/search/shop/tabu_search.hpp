@@ -1,17 +1,17 @@
 // Tabu search on a critical path: moves within its blocks (N7), and to other machines.
 #pragma once
 
-#include "planner/genetic/effort.hpp"
+#include "planner/genetic/work_budget.hpp"
 #include "planner/search/shop/graph.hpp"
 
 namespace blomers::planner::shop {
 
 class TabuSearch {
  public:
-  explicit TabuSearch(const Floor& floor);
+  explicit TabuSearch(const ShopInstance& floor);
 
   /// Leaves the best sequence that it met, once `depth` moves in a row have found no better.
-  void improve(Sequence& sequence, int depth, Random& random, Effort& effort);
+  void improve(Sequence& sequence, int depth, Random& random, WorkBudget& effort);
 
  private:
   /// Tasks that follow each other on one machine and on the critical path, seen from one end.
@@ -36,7 +36,7 @@ class TabuSearch {
   void forbid_undoing(const Move& move);
   static std::size_t slot_of(Index task, Index passed, Side side);
 
-  const Floor& floor_;
+  const ShopInstance& floor_;
   Graph graph_;
   Random random_{0};
   std::vector<Index> path_;

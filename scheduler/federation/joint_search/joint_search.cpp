@@ -4,10 +4,10 @@
 #include "planner/planner.hpp"
 #include "planner/search/general/objective.hpp"
 #include "planner/verifier/verifier.hpp"
-#include "scheduler/federation/joint_search/packing.hpp"
-#include "scheduler/federation/joint_search/soundness.hpp"
+#include "scheduler/federation/joint_search/serialization.hpp"
+#include "scheduler/federation/joint_search/validation.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 std::string pack_problem(const model::Problem& problem, const model::Plan* earlier) {
   return pack(Venture{problem, earlier != nullptr ? *earlier : model::Plan{}});
@@ -44,4 +44,4 @@ Choice choose_plan(const model::Problem& problem, model::Plan own,
   return choice;
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -8,7 +8,7 @@
 
 #include "planner/model/request.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 /// `earlier` may be null.
 std::string pack_problem(const model::Problem& problem, const model::Plan* earlier);
@@ -26,4 +26,4 @@ struct Choice {
 Choice choose_plan(const model::Problem& problem, model::Plan own,
                    const std::vector<std::string>& packed_plans);
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -5,7 +5,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 constexpr std::array<std::string_view, 6> stage_names{"proposed", "accepted", "returned",
@@ -23,4 +23,4 @@ Stage parse_stage(std::string_view name) {
   return static_cast<Stage>(found - stage_names.begin());
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -6,7 +6,7 @@
 
 #include "scheduler/federation/negotiation/message.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 /// A job's number at this site.
 using JobId = std::int64_t;
@@ -43,4 +43,4 @@ struct Retry {
   }
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -1,6 +1,6 @@
 #include "scheduler/federation/negotiation/delegations.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 void Delegations::resume(Agreement agreement) {
   const Serial serial = agreement.proposal.agreement;
@@ -94,4 +94,4 @@ void Delegations::ask(Open& open) {
                                               : Message{proposal});
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -4,14 +4,14 @@
 #include <functional>
 #include <map>
 
-#include "scheduler/federation/negotiation/surroundings.hpp"
+#include "scheduler/federation/negotiation/context.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 class Delegations {
  public:
   /// `on_answer` is told when a host has taken a job, or has given it back.
-  Delegations(Surroundings& here, std::function<void(const Agreement&)> on_answer)
+  Delegations(Context& here, std::function<void(const Agreement&)> on_answer)
       : here_(here), on_answer_(std::move(on_answer)) {}
 
   /// Takes up a stored agreement that is not over.
@@ -38,10 +38,10 @@ class Delegations {
 
   void ask(Open& open);
 
-  Surroundings& here_;
+  Context& here_;
   std::function<void(const Agreement&)> on_answer_;
   std::map<Serial, Open> open_;
   std::map<JobId, Serial> serials_;
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -9,7 +9,7 @@
 
 #include "core/clock.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 using SiteId = std::string;
 /// Of a query or an agreement. Drawn at random, so that a site which restarts repeats none.
@@ -27,7 +27,7 @@ struct Contact {
 /// A job as other sites see it.
 struct Work {
   std::string kind;   ///< equal for jobs that need the same of a node
-  std::string shape;  ///< its tasks, in a form that only a Workplace reads
+  std::string shape;  ///< its tasks, in a form that only a LocalScheduler reads
   Seconds core_time{0};
 };
 
@@ -84,7 +84,7 @@ struct Offer {
   Serial topic = 0;
   int hops = 0;
   Timestamp end;
-  std::string profile;  ///< for a survey, in a form that only a Workplace reads
+  std::string profile;  ///< for a survey, in a form that only a LocalScheduler reads
 };
 
 // Agreeing.
@@ -107,7 +107,7 @@ struct Status {
   Serial agreement = 0;
   Stage stage = Stage::returned;
   Timestamp promised_end;
-  std::string report;  ///< how the job is going, in a form that only a Workplace reads
+  std::string report;  ///< how the job is going, in a form that only a LocalScheduler reads
 };
 
 /// The home site has the end of the agreement on disk.
@@ -124,4 +124,4 @@ class Post {
   virtual void send(const Contact& to, const Message& message) = 0;
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -6,7 +6,7 @@
 #include "core/json.hpp"
 #include "scheduler/federation/negotiation/strategy.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 /// In the order of Message's alternatives.
@@ -205,4 +205,4 @@ Agreement agreement_from_json(const Json& json) {
           .settled = required_member<bool>(json, "settled")};
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -4,7 +4,7 @@
 #include "core/json_fwd.hpp"
 #include "scheduler/federation/negotiation/agreement.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 /// Sites of another version do not talk to each other, and a newer agreement is refused.
 constexpr int protocol_version = 1;
@@ -23,4 +23,4 @@ Message message_from_json(const Json& json);
 Json to_json(const Agreement& agreement);
 Agreement agreement_from_json(const Json& json);
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

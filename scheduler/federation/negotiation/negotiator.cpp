@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 /// A burst of jobs takes turns, so that it floods nobody and the later ones gain from what is learnt.
@@ -31,7 +31,7 @@ void Negotiator::withdraw(JobId job) {
 }
 
 void Negotiator::renew() {
-  droughts_.end_all();
+  no_offers_.end_all();
   for (auto& [job, search] : searches_) {
     search.attempt = 0;
     if (search.phase == Phase::resting || search.phase == Phase::given_up) enter(job, search, Phase::resting);
@@ -46,7 +46,7 @@ void Negotiator::receive(const Contact& from, const Offer& offer) {
   ++search.prospects.offers;
   if (!here_.workplace.may_go(job, from)) return;
   router_.learn(search.wish.work.kind, from);
-  droughts_.end(search.wish.work.kind);
+  no_offers_.end(search.wish.work.kind);
   std::erase_if(search.bids, [&](const Bid& bid) { return bid.site.id == from.id; });
   // The earliest end goes last, where it is taken from.
   search.bids.insert(std::ranges::lower_bound(search.bids, offer.end, std::greater{}, &Bid::end),
@@ -95,7 +95,7 @@ void Negotiator::advance(JobId job, Search& search) {
   if (propose_best(job, search)) return;
   const std::string& kind = search.wish.work.kind;
   if (search.round == 0) {
-    search.is_brief = droughts_.holds(kind, here_.now());
+    search.is_brief = no_offers_.holds(kind, here_.now());
     search.offers_before = search.prospects.offers;
   }
   if (search.round < strategy.rounds.size() && (search.round == 0 || !search.is_brief)) {
@@ -104,7 +104,8 @@ void Negotiator::advance(JobId job, Search& search) {
   }
   // A job that set a latest end may have failed on that alone, which says nothing of its kind.
   const bool found_nobody = search.prospects.offers == search.offers_before && !search.wish.latest_end;
-  if (found_nobody && !search.is_brief && strategy.learn) droughts_.prolong(kind, here_.now(), strategy.rest);
+  if (found_nobody && !search.is_brief && strategy.learn)
+    no_offers_.prolong(kind, here_.now(), strategy.rest);
   search.round = 0;
   if (++search.attempt >= strategy.attempts) return enter(job, search, Phase::given_up);
   enter(job, search, Phase::resting, strategy.rest * std::pow(3, search.attempt - 1));
@@ -138,4 +139,4 @@ void Negotiator::enter(JobId job, Search& search, Phase phase, Seconds span) {
   if (phase == Phase::resting || phase == Phase::asking) agenda_.emplace(search.due, job);
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

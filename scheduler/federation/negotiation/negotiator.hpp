@@ -6,10 +6,10 @@
 #include <set>
 
 #include "scheduler/federation/negotiation/delegations.hpp"
-#include "scheduler/federation/negotiation/droughts.hpp"
+#include "scheduler/federation/negotiation/no_offer_cache.hpp"
 #include "scheduler/federation/negotiation/router.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 /// A missing time is no limit.
 struct Wish {
@@ -28,7 +28,7 @@ struct Prospects {
 
 class Negotiator {
  public:
-  Negotiator(Surroundings& here, Router& router, Delegations& delegations)
+  Negotiator(Context& here, Router& router, Delegations& delegations)
       : here_(here), router_(router), delegations_(delegations) {}
 
   /// Starts to look for a host, or changes the wish of a search that has begun.
@@ -72,14 +72,14 @@ class Negotiator {
   void begin_round(Search& search);
   void enter(JobId job, Search& search, Phase phase, Seconds span = Seconds{0});
 
-  Surroundings& here_;
+  Context& here_;
   Router& router_;
   Delegations& delegations_;
   std::map<JobId, Search> searches_;
   std::map<Serial, JobId> topics_;
   std::set<std::pair<Instant, JobId>> agenda_;  ///< the searches that rest or ask
   int asking_ = 0;
-  Droughts droughts_;
+  NoOfferCache no_offers_;
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

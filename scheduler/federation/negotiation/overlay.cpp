@@ -1,6 +1,6 @@
 #include "scheduler/federation/negotiation/overlay.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 constexpr int silent_beats_to_death = 3;
@@ -11,7 +11,7 @@ constexpr int beats_between_ants = 10;
 
 }  // namespace
 
-Overlay::Overlay(Surroundings& here)
+Overlay::Overlay(Context& here)
     : here_(here), next_beat_(here.now() + here.strategy.beat * here.random.unit()) {}
 
 void Overlay::join(const Contact& peer) {
@@ -147,4 +147,4 @@ void Overlay::send_ant() {
                               neighbours_.size() < fewest_neighbours});
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

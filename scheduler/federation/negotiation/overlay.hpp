@@ -2,9 +2,9 @@
 // that it needs least, after the rules of BlåtAnt.
 #pragma once
 
-#include "scheduler/federation/negotiation/surroundings.hpp"
+#include "scheduler/federation/negotiation/context.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 class Overlay {
  public:
@@ -17,7 +17,7 @@ class Overlay {
   static constexpr std::size_t fewest_neighbours = 5;
   static constexpr std::size_t most_neighbours = 7;
 
-  explicit Overlay(Surroundings& here);
+  explicit Overlay(Context& here);
 
   /// Joins the community of `peer`, and falls back on it whenever this site is cut off.
   void join(const Contact& peer);
@@ -44,11 +44,11 @@ class Overlay {
   bool has_detour_to(const SiteId& id) const;
   void send_ant();
 
-  Surroundings& here_;
+  Context& here_;
   std::vector<Neighbour> neighbours_;
   std::vector<Contact> peers_;          ///< those that it joined by
   std::vector<Contact> acquaintances_;  ///< a random sample, through which a split community heals
   Instant next_beat_;
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -1,6 +1,6 @@
 #include "scheduler/federation/negotiation/router.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 constexpr std::size_t most_seen = 4096;
@@ -52,7 +52,8 @@ void Router::spread(Query query, int fanout, const SiteId& from) {
     const bool listed = std::ranges::any_of(ways, [&](const Contact* way) { return way->id == site.id; });
     if (!listed && site.id != from && site.id != query.origin.id) ways.push_back(&site);
   };
-  if (const auto lesson = lessons_.find(query.work.kind); lesson != lessons_.end() && !query.survey) {
+  if (const auto lesson = run_time_learning_.find(query.work.kind);
+      lesson != run_time_learning_.end() && !query.survey) {
     for (const Contact& guide : lesson->second.guides) {
       if (ways.size() < guides_asked) add(guide);
     }
@@ -77,19 +78,19 @@ void Router::learn(const std::string& kind, const Contact& site) {
 }
 
 Router::Lesson& Router::lesson_for(const std::string& kind) {
-  if (lessons_.size() >= most_lessons && !lessons_.contains(kind))
-    lessons_.erase(
-        std::ranges::min_element(lessons_, {}, [](const auto& entry) { return entry.second.learnt; }));
-  Lesson& lesson = lessons_[kind];
+  if (run_time_learning_.size() >= most_lessons && !run_time_learning_.contains(kind))
+    run_time_learning_.erase(std::ranges::min_element(run_time_learning_, {},
+                                                      [](const auto& entry) { return entry.second.learnt; }));
+  Lesson& lesson = run_time_learning_[kind];
   lesson.learnt = here_.now();
   return lesson;
 }
 
 void Router::unlearn(const std::string& kind) {
-  const auto lesson = lessons_.find(kind);
-  if (lesson == lessons_.end()) return;
+  const auto lesson = run_time_learning_.find(kind);
+  if (lesson == run_time_learning_.end()) return;
   std::deque<Contact>& guides = lesson->second.guides;
   for (std::size_t i = 0; i < guides_asked && !guides.empty(); ++i) guides.pop_front();
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

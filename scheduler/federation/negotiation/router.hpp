@@ -7,11 +7,11 @@
 
 #include "scheduler/federation/negotiation/overlay.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 class Router {
  public:
-  Router(Surroundings& here, const Overlay& overlay) : here_(here), overlay_(overlay) {}
+  Router(Context& here, const Overlay& overlay) : here_(here), overlay_(overlay) {}
 
   /// Starts a query, of which `work`, `topic`, `latest` and `survey` are given.
   void launch(Query query, const Round& round);
@@ -34,11 +34,11 @@ class Router {
   Lesson& lesson_for(const std::string& kind);
   void spread(Query query, int fanout, const SiteId& from);
 
-  Surroundings& here_;
+  Context& here_;
   const Overlay& overlay_;
-  std::map<std::string, Lesson> lessons_;
+  std::map<std::string, Lesson> run_time_learning_;
   std::unordered_set<Serial> seen_;
   std::deque<Serial> seen_in_order_;
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -1,6 +1,6 @@
 #include "scheduler/federation/negotiation/site.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 template <class... Cases>
@@ -12,7 +12,7 @@ OneOf(Cases...) -> OneOf<Cases...>;
 
 }  // namespace
 
-Site::Site(Surroundings surroundings, std::vector<Agreement> stored)
+Site::Site(Context surroundings, std::vector<Agreement> stored)
     : here_(std::move(surroundings)),
       overlay_(here_),
       router_(here_, overlay_),
@@ -42,7 +42,7 @@ void Site::receive(const Contact& from, const Message& message) {
       message);
 }
 
-void Site::configure(Strategy strategy, Terms terms) {
+void Site::configure(Strategy strategy, HostingRules terms) {
   here_.strategy = std::move(strategy);
   here_.terms = std::move(terms);
 }
@@ -100,4 +100,4 @@ void Site::take(const Contact& from, const Offer& offer) {
   survey->second.sightings.try_emplace(from.id, Sighting{from, offer.hops, offer.profile});
 }
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

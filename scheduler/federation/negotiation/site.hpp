@@ -1,10 +1,10 @@
 // One member of a community: logic over messages and a clock, with no socket, thread or store of its own.
 #pragma once
 
-#include "scheduler/federation/negotiation/guests.hpp"
+#include "scheduler/federation/negotiation/hosted_jobs.hpp"
 #include "scheduler/federation/negotiation/negotiator.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 /// Call `tick` at `next_due`, which any other call may change.
 class Site {
@@ -16,7 +16,7 @@ class Site {
   };
 
   /// `stored` are the agreements that were not settled when it last stopped.
-  Site(Surroundings surroundings, std::vector<Agreement> stored);
+  Site(Context surroundings, std::vector<Agreement> stored);
   Site(const Site&) = delete;
   Site& operator=(const Site&) = delete;
 
@@ -30,11 +30,11 @@ class Site {
 
   const Contact& self() const { return here_.self; }
   const Strategy& strategy() const { return here_.strategy; }
-  void configure(Strategy strategy, Terms terms);
+  void configure(Strategy strategy, HostingRules terms);
   Overlay& overlay() { return overlay_; }
   Negotiator& negotiator() { return negotiator_; }
   Delegations& delegations() { return delegations_; }
-  Guests& guests() { return guests_; }
+  HostedJobs& guests() { return guests_; }
 
  private:
   struct Survey {
@@ -46,13 +46,13 @@ class Site {
   void answer(const Contact& from, const Query& query);
   void take(const Contact& from, const Offer& offer);
 
-  Surroundings here_;
+  Context here_;
   Overlay overlay_;
   Router router_;
   Delegations delegations_;
   Negotiator negotiator_;
-  Guests guests_;
+  HostedJobs guests_;
   std::map<Serial, Survey> surveys_;
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

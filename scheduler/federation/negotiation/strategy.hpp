@@ -5,7 +5,7 @@
 
 #include "core/units.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 
 /// A fanout that leaves no neighbour out.
 constexpr int everyone = 16;
@@ -35,4 +35,4 @@ struct Strategy {
   Seconds proposal_life{3600};  ///< must exceed the difference between sites' clocks
 };
 
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -5,7 +5,7 @@
 
 #include "planner/model/job.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 namespace {
 
 /// The tasks that have started on one node.
@@ -85,4 +85,4 @@ void add_cautious_ends(model::PlanRecord& plan, const Stretches& stretches) {
   }
 }
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

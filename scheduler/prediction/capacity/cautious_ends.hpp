@@ -6,7 +6,7 @@
 
 #include "planner/model/plan_record.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 
 /// Cautious time over expected time, by job and task. 1 for a task that is not named.
 using Stretches = std::map<std::string, std::map<std::string, double, std::less<>>, std::less<>>;
@@ -15,4 +15,4 @@ using Stretches = std::map<std::string, std::map<std::string, double, std::less<
 /// and wait for their predecessors and for all that was to end on their nodes before them.
 void add_cautious_ends(model::PlanRecord& plan, const Stretches& stretches);
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

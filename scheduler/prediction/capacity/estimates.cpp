@@ -7,22 +7,22 @@
 #include "core/text.hpp"
 #include "planner/model/matching.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 namespace {
 
 /// A larger sweep gets the mean of this many of its copies.
 constexpr int most_copies_estimated = 2000;
 constexpr std::size_t most_parameters = 16;
 
-void set_parameter(runtimes::Work& work, std::string_view name, std::string_view value) {
+void set_parameter(run_times::Work& work, std::string_view name, std::string_view value) {
   if (work.parameters.size() < most_parameters)
     work.parameters.emplace(utf8_prefix(name, 64), utf8_prefix(value, 200));
 }
 
-runtimes::Work work_of(const model::Job& job, const model::Task& task, std::size_t copy) {
-  runtimes::Work work{.user = job.user,
-                      .command = std::string(utf8_prefix(task.command, 1000)),
-                      .cores = task.cores * task.nodes};
+run_times::Work work_of(const model::Job& job, const model::Task& task, std::size_t copy) {
+  run_times::Work work{.user = job.user,
+                       .command = std::string(utf8_prefix(task.command, 1000)),
+                       .cores = task.cores * task.nodes};
   if (task.estimate_given) work.guess = task.estimate;
   if (task.division) set_parameter(work, "#units", std::to_string(task.division->units));
   // "make" in one folder is not "make" in another.
@@ -45,7 +45,7 @@ std::size_t number_of(const model::Task& task, std::string_view copy) {
 }  // namespace
 
 // Where short jobs go first, a long one that is taken for short holds up many. The reverse delays only one.
-Estimates::Estimates(const runtimes::Learner& learner, model::Policy policy)
+Estimates::Estimates(const run_times::Learner& learner, model::Policy policy)
     : estimator_(learner), cautious_(policy == model::Policy::least_slowdown) {}
 
 void Estimates::revise(model::Job& job) {
@@ -58,9 +58,9 @@ double Estimates::revise(const model::Job& job, model::Task& task) {
   const std::size_t copies = task.sweep.empty() ? 1 : model::copy_count(task);
   const std::size_t asked = std::min<std::size_t>(copies, most_copies_estimated);
   std::vector<Seconds> expected;
-  runtimes::Estimate sum;
+  run_times::Estimate sum;
   for (std::size_t i = 0; i < asked; ++i) {
-    runtimes::Estimate estimate = estimator_.estimate(work_of(job, task, i * copies / asked));
+    run_times::Estimate estimate = estimator_.estimate(work_of(job, task, i * copies / asked));
     const Seconds longest =
         std::min(estimate.cautious, task.execution.time_limit.value_or(estimate.cautious));
     if (cautious_ && estimate.runs > 0) estimate.expected = std::max(estimate.expected, longest);
@@ -79,8 +79,8 @@ double Estimates::revise(const model::Job& job, model::Task& task) {
                     std::max(1.0, stretch));
 }
 
-std::optional<runtimes::Run> lesson_of(const model::Job& job, const model::Task& task, std::string_view copy,
-                                       int cores, Seconds took) {
+std::optional<run_times::Run> lesson_of(const model::Job& job, const model::Task& task, std::string_view copy,
+                                        int cores, Seconds took) {
   const std::size_t number = number_of(task, copy);
   took /= model::run_time(task, Seconds{1}, 1, cores).count();
   if (task.division) {
@@ -88,19 +88,19 @@ std::optional<runtimes::Run> lesson_of(const model::Job& job, const model::Task&
     if (took < Seconds{1}) return std::nullopt;
     took /= model::copy_parts(task).at(number);
   }
-  return runtimes::Run{work_of(job, task, number), "", took};
+  return run_times::Run{work_of(job, task, number), "", took};
 }
 
-Seconds time_left(const runtimes::Learner& learner, const model::Job& job, const model::Task& task,
+Seconds time_left(const run_times::Learner& learner, const model::Job& job, const model::Task& task,
                   std::string_view copy, int cores, double speed, Seconds elapsed) {
   if (task.division) return Seconds{0};
   const double scale = model::run_time(task, Seconds{1}, speed, cores).count();
-  runtimes::Work work = work_of(job, task, number_of(task, copy));
+  run_times::Work work = work_of(job, task, number_of(task, copy));
   work.elapsed = elapsed / scale;
-  const runtimes::Estimate estimate = learner.estimate(work);
+  const run_times::Estimate estimate = learner.estimate(work);
   if (estimate.runs == 0) return Seconds{0};
   const Seconds whole = estimate.expected * scale;
   return std::max(Seconds{0}, std::min(whole, task.execution.time_limit.value_or(whole)) - elapsed);
 }
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

@@ -9,12 +9,12 @@
 #include "scheduler/prediction/capacity/cautious_ends.hpp"
 #include "scheduler/prediction/run_times/estimator.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 
 /// For one plan. The learner must outlive it, unchanged.
 class Estimates {
  public:
-  explicit Estimates(const runtimes::Learner& learner, model::Policy policy = model::Policy::earliest_end);
+  explicit Estimates(const run_times::Learner& learner, model::Policy policy = model::Policy::earliest_end);
 
   /// Replaces the estimates of the commands whose like has run. A reservation's time is its user's choice.
   void revise(model::Job& job);
@@ -25,18 +25,18 @@ class Estimates {
  private:
   double revise(const model::Job& job, model::Task& task);
 
-  runtimes::Estimator estimator_;
+  run_times::Estimator estimator_;
   bool cautious_;  ///< whether tasks are planned at their cautious times
   Stretches stretches_;
 };
 
 /// What a copy, such as "render[3]", teaches by succeeding in `took` on `cores` cores. The job must be as
 /// its user gave it. The node is left empty. Nothing for a chunk that is too short to tell of the whole.
-std::optional<runtimes::Run> lesson_of(const model::Job& job, const model::Task& task, std::string_view copy,
-                                       int cores, Seconds took);
+std::optional<run_times::Run> lesson_of(const model::Job& job, const model::Task& task, std::string_view copy,
+                                        int cores, Seconds took);
 
 /// How much longer a copy that has overrun is likely to take, by its like that ran longer. 0 if none has run.
-Seconds time_left(const runtimes::Learner& learner, const model::Job& job, const model::Task& task,
+Seconds time_left(const run_times::Learner& learner, const model::Job& job, const model::Task& task,
                   std::string_view copy, int cores, double speed, Seconds elapsed);
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

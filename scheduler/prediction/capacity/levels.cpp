@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 namespace {
 
 /// With less, a forecast knows nothing of the day's rhythm that the present does not say.
@@ -62,4 +62,4 @@ std::vector<Level> core_levels(const forecast::Forecaster& shares, Timestamp now
   return levels;
 }
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

@@ -1,9 +1,9 @@
 // The levels that a plan goes by, from the shares of a node that others have used in each half hour.
 #pragma once
 
-#include "scheduler/prediction/capacity/outlook.hpp"
+#include "scheduler/prediction/capacity/capacity_forecast.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 
 /// Under a ceiling, the share of a node that is kept for what varies within a half hour.
 constexpr double headroom = 0.05;
@@ -17,4 +17,4 @@ std::vector<Level> levels_of(const forecast::Forecaster& shares, Timestamp now, 
 std::vector<Level> core_levels(const forecast::Forecaster& shares, Timestamp now, double caution, int cores,
                                double ceiling);
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

@@ -4,7 +4,7 @@
 
 #include "planner/model/matching.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 namespace {
 
 /// A spell that is still open where the forecast ends may be a short one, unless it began this soon.
@@ -70,4 +70,4 @@ void make_room_for_long_tasks(model::Pool& pool, std::span<const model::Job> job
   }
 }
 
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

@@ -6,7 +6,7 @@
 #include "scheduler/prediction/run_times/family.hpp"
 #include "scheduler/prediction/run_times/vote.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 namespace {
 
 constexpr Seconds longest_estimate = std::chrono::years{100};
@@ -27,8 +27,8 @@ Estimate made_possible(Estimate estimate, const Work& work) {
 }
 
 /// Those on this many cores, if there are any.
-std::vector<Precedent> of_like_width(std::vector<Precedent> precedents, int cores) {
-  const auto differs = [&](const Precedent& precedent) { return precedent.run->work.cores != cores; };
+std::vector<EarlierRun> of_like_width(std::vector<EarlierRun> precedents, int cores) {
+  const auto differs = [&](const EarlierRun& precedent) { return precedent.run->work.cores != cores; };
   if (!std::ranges::all_of(precedents, differs)) std::erase_if(precedents, differs);
   return precedents;
 }
@@ -41,7 +41,7 @@ Estimate Estimator::estimate(const Work& work) {
   if (added) family.precedents = learner_.precedents(entry->first);
   if (family.precedents.empty()) return made_possible(unlearned(work), work);
   const Work bare = within_family(work);
-  const auto same = [&](const Precedent& other) { return other.run->work.parameters == bare.parameters; };
+  const auto same = [&](const EarlierRun& other) { return other.run->work.parameters == bare.parameters; };
   return made_possible(
       std::ranges::all_of(family.precedents, same) ? vote(bare, family.precedents) : by_fit(family, bare),
       work);
@@ -53,7 +53,7 @@ Estimate Estimator::by_fit(Family& family, const Work& work) {
     fit = family.fits.emplace(work.cores, Fit(of_like_width(family.precedents, work.cores))).first;
   const auto [log_seconds, variance, ignorance, untried] = fit->second.predict(work.parameters);
   // Far from all that has run, the user knows more than the fit; sooner if the guess is a new one.
-  const auto same_guess = [&](const Precedent& other) { return other.run->work.guess == work.guess; };
+  const auto same_guess = [&](const EarlierRun& other) { return other.run->work.guess == work.guess; };
   if (work.guess && ignorance > (std::ranges::any_of(family.precedents, same_guess) ? 1 : 0.1))
     return unlearned(work);
   return {Seconds{std::exp(log_seconds)},
@@ -61,4 +61,4 @@ Estimate Estimator::by_fit(Family& family, const Work& work) {
           static_cast<int>(family.precedents.size())};
 }
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

@@ -6,7 +6,7 @@
 #include "scheduler/prediction/run_times/fit.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 
 /// Keeps each family's fit for the next of its tasks. The learner must outlive it, unchanged.
 class Estimator {
@@ -17,7 +17,7 @@ class Estimator {
 
  private:
   struct Family {
-    std::vector<Precedent> precedents;
+    std::vector<EarlierRun> precedents;
     std::map<int, Fit> fits;  ///< by cores
   };
 
@@ -27,4 +27,4 @@ class Estimator {
   std::map<std::string, Family> families_;
 };
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

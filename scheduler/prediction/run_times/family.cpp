@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 namespace {
 
 /// Calls `on_number` with each number in the command, and gives the command with "#" in their place.
@@ -36,4 +36,4 @@ Work within_family(Work work) {
   return work;
 }
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

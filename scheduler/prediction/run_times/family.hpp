@@ -3,7 +3,7 @@
 
 #include "scheduler/prediction/run_times/work.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 
 /// "solve -n 100" and "solve -n 250" are of one family.
 std::string family_of(const Work& work);
@@ -11,4 +11,4 @@ std::string family_of(const Work& work);
 /// The work as its family keeps it: without its command, whose numbers have become parameters.
 Work within_family(Work work);
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

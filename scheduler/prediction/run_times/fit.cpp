@@ -6,7 +6,7 @@
 
 #include "core/text.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 namespace {
 
 // Prior variances of the logarithm of a time.
@@ -38,18 +38,18 @@ void solve_lower(std::span<const double> factor, std::span<double> values) {
 
 }  // namespace
 
-Fit::Fit(std::span<const Precedent> precedents) {
+Fit::Fit(std::span<const EarlierRun> precedents) {
   const std::size_t size = precedents.size();
   for (const auto& parameter : precedents.front().run->work.parameters) {
     if (axes_.size() == max_axes) break;
     Axis& axis = axes_.emplace_back(Axis{parameter.first});
     int numbers = 0;
-    for (const Precedent& precedent : precedents) {
+    for (const EarlierRun& precedent : precedents) {
       if (const auto logarithm = logarithm_of(value_in(precedent.run->work.parameters, axis.name)))
         axis.centre += (*logarithm - axis.centre) / ++numbers;
     }
   }
-  for (const Precedent& precedent : precedents) {
+  for (const EarlierRun& precedent : precedents) {
     points_.push_back(point_of(precedent.run->work.parameters));
     log_times_.push_back(std::log(precedent.seconds));
     centre_ += log_times_.back() / static_cast<double>(size);
@@ -143,4 +143,4 @@ Fit::Prediction Fit::predict(const Parameters& parameters) const {
           untried};
 }
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

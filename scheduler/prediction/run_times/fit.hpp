@@ -4,9 +4,9 @@
 #include <span>
 #include <vector>
 
-#include "scheduler/prediction/run_times/precedent.hpp"
+#include "scheduler/prediction/run_times/earlier_run.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 
 /// A Gaussian process on the logarithm of the time. Each parameter multiplies the time by a factor of
 /// its own: for a number, a power of it with a gentle bend; for a word, anything. The noise, and whether
@@ -21,7 +21,7 @@ class Fit {
   };
 
   /// There must be a precedent, and their runs must outlive this.
-  explicit Fit(std::span<const Precedent> precedents);
+  explicit Fit(std::span<const EarlierRun> precedents);
 
   Prediction predict(const Parameters& parameters) const;
 
@@ -55,4 +55,4 @@ class Fit {
   Solution best_;
 };
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

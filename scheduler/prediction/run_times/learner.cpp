@@ -6,7 +6,7 @@
 #include "scheduler/prediction/run_times/estimator.hpp"
 #include "scheduler/prediction/run_times/family.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 namespace {
 
 constexpr double prior_speed_evidence = 4;    ///< nodes differ by a factor of about 1.6
@@ -35,8 +35,8 @@ void Learner::restore(const Run& run) {
 
 /// A Kalman filter on the speed's logarithm, which observes how the run compares with those elsewhere.
 void Learner::learn_speed(const Run& run) {
-  std::vector<Precedent> elsewhere = precedents(family_of(run.work));
-  std::erase_if(elsewhere, [&](const Precedent& other) {
+  std::vector<EarlierRun> elsewhere = precedents(family_of(run.work));
+  std::erase_if(elsewhere, [&](const EarlierRun& other) {
     return other.run->node == run.node || other.run->work.cores != run.work.cores;
   });
   if (elsewhere.empty()) return;
@@ -58,8 +58,8 @@ double Learner::speed(std::string_view node) const {
   return found == speeds_.end() ? 1 : std::exp(found->second.logarithm);
 }
 
-std::vector<Precedent> Learner::precedents(std::string_view family) const {
-  std::vector<Precedent> precedents;
+std::vector<EarlierRun> Learner::precedents(std::string_view family) const {
+  std::vector<EarlierRun> precedents;
   if (const auto found = families_.find(family); found != families_.end()) {
     precedents.reserve(found->second.runs->size());
     for (const auto& run : *found->second.runs)
@@ -72,4 +72,4 @@ Estimate Learner::estimate(const Work& work) const {
   return Estimator(*this).estimate(work);
 }
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

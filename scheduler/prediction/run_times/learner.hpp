@@ -6,9 +6,9 @@
 #include <memory>
 #include <vector>
 
-#include "scheduler/prediction/run_times/precedent.hpp"
+#include "scheduler/prediction/run_times/earlier_run.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 
 struct NodeSpeed {
   double logarithm = 0;
@@ -33,7 +33,7 @@ class Learner {
   double speed(std::string_view node) const;
 
   /// Newest first. They point into the learner, and last until it next changes.
-  std::vector<Precedent> precedents(std::string_view family) const;
+  std::vector<EarlierRun> precedents(std::string_view family) const;
 
   // For storing a learner, and bringing it back.
   const std::map<std::string, NodeSpeed, std::less<>>& speeds() const { return speeds_; }
@@ -55,4 +55,4 @@ class Learner {
   std::uint64_t count_ = 0;
 };
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <vector>
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 namespace {
 // A run's weight is one over its age in runs, times these where it differs from the work.
 constexpr double other_guess = 0.15;
@@ -16,7 +16,7 @@ struct Ballot {
   double weight = 0;
 };
 
-std::vector<Ballot> ballots_for(const Work& work, std::span<const Precedent> precedents) {
+std::vector<Ballot> ballots_for(const Work& work, std::span<const EarlierRun> precedents) {
   std::vector<Ballot> ballots;
   ballots.reserve(2 * precedents.size() + 1);
   double age = 0;
@@ -70,7 +70,7 @@ double quantile(std::span<const Ballot> sorted, double share) {
 
 }  // namespace
 
-Estimate vote(const Work& work, std::span<const Precedent> precedents) {
+Estimate vote(const Work& work, std::span<const EarlierRun> precedents) {
   const std::vector<Ballot> ballots = ballots_for(work, precedents);
   const double expected = most_accurate(ballots);
   // A few runs have not shown how long one can take.
@@ -79,4 +79,4 @@ Estimate vote(const Work& work, std::span<const Precedent> precedents) {
           static_cast<int>(precedents.size())};
 }
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

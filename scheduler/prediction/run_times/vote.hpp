@@ -3,12 +3,12 @@
 
 #include <span>
 
-#include "scheduler/prediction/run_times/precedent.hpp"
+#include "scheduler/prediction/run_times/earlier_run.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 
 /// Run times cluster (a crash at once, the usual time, the limit), and a mean falls between the
 /// clusters. This picks the time that is nearest, as a ratio, to the most votes. Newest precedent first.
-Estimate vote(const Work& work, std::span<const Precedent> precedents);
+Estimate vote(const Work& work, std::span<const EarlierRun> precedents);
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

@@ -7,7 +7,7 @@
 
 #include "core/units.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 
 using Parameters = std::map<std::string, std::string, std::less<>>;
 
@@ -34,4 +34,4 @@ struct Estimate {
   int runs = 0;         ///< that it rests on; with none it is the user's guess, or a default
 };
 
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

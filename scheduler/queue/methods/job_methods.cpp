@@ -24,18 +24,18 @@ void answer_on(Worker& worker, const wire::Call& call, std::function<void(const 
   if (!taken) call.fail(wire::Fault::unavailable, "too many such requests are waiting; try again");
 }
 
-JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
-                       Planning& planning, pool::LivePool& pool, Admission& admission)
+JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock,
+                       PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool, Admission& admission)
     : loop_(loop),
       clock_(clock),
-      book_(book),
+      jobs_(jobs),
       planning_(planning),
       pool_(pool),
       admission_(admission),
-      attempts_(clock, book, planning),
-      dispatchers_(methods, loop, clock, book, planning, pool, attempts_),
-      oversight_(loop, clock, book, planning, pool, attempts_, dispatchers_),
-      waits_(methods, loop, book, dispatchers_, std::bind_front(&JobMethods::summary_of, this)) {
+      attempts_(clock, jobs, planning),
+      dispatchers_(methods, loop, clock, jobs, planning, pool, attempts_),
+      monitor_(loop, clock, jobs, planning, pool, attempts_, dispatchers_),
+      waits_(methods, loop, jobs, dispatchers_, std::bind_front(&JobMethods::summary_of, this)) {
   using enum wire::Role;
   methods.add("jobs.submit", submitter, "text file jobs directory key",
               std::bind_front(&JobMethods::submit, this));
@@ -59,7 +59,7 @@ void JobMethods::submit(const wire::Call& call) {
       jobs->push_back({std::move(job), std::move(definition)});
     }
     const auto enqueue = [this, call, key, jobs] {
-      book_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
+      jobs_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
                    [call](const std::vector<db::JobRow>& rows) {
                      Json accepted = Json::array();
                      for (const db::JobRow& row : rows)
@@ -82,15 +82,15 @@ void JobMethods::list(const wire::Call& call) {
   if (finished < 0 || finished > 100'000) refuse_member("finished", "from 0 to 100000");
   planning_.when_current([this, call, user, finished] {
     Json jobs = Json::array();
-    for (const db::JobRow& row : book_.journal().finished(user, finished)) jobs.push_back(summary_of(row));
-    for (const auto& [id, queued] : book_.queue().jobs()) {
+    for (const db::JobRow& row : jobs_.journal().finished(user, finished)) jobs.push_back(summary_of(row));
+    for (const auto& [id, queued] : jobs_.queue().jobs()) {
       const model::Job& job = queued.job();
       if (!user.empty() && job.user != user) continue;
       jobs.push_back(summary_of(
           {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
     }
     for (const queue::JobId id : elsewhere_->jobs_away()) {
-      const db::JobRow row = book_.journal().find(id).value();
+      const db::JobRow row = jobs_.journal().find(id).value();
       if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
     }
     call.reply({{"jobs", std::move(jobs)}});
@@ -103,16 +103,16 @@ void JobMethods::get(const wire::Call& call) {
   const auto after = optional_member<std::int64_t>(call.params(), "only_attempts_after");
   Json summary = summary_of(row);
   summary["attempts"] = attempts_.json_of(row, after.value_or(0), whole);
-  if (whole) summary["key"] = book_.journal().key(row.id);
+  if (whole) summary["key"] = jobs_.journal().key(row.id);
   if (elsewhere_->is_hosted(row)) {
-    const Json definition = parse_json(book_.journal().definition(row.id));
+    const Json definition = parse_json(jobs_.journal().definition(row.id));
     if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
     return elsewhere_->get(call, row, summary, whole);
   }
   if (after) return call.reply(summary);
   answer_on(answers_, call,
-            [call, job = std::move(summary), whole, definition = book_.journal().definition(row.id),
-             runs = current_runs(book_, row)](const std::stop_token&) mutable {
+            [call, job = std::move(summary), whole, definition = jobs_.journal().definition(row.id),
+             runs = current_runs(jobs_, row)](const std::stop_token&) mutable {
               job["definition"] = whole ? parse_json(definition) : public_part_of(parse_json(definition));
               job["runs"] = Json::array();
               for (const db::RunRow& run : runs) job["runs"].push_back(run_json(run));
@@ -124,7 +124,7 @@ void JobMethods::cancel(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end && row.end->outcome != "cancelled")
     throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
-  book_.cancel(call, row.id, [this, id = row.id, reply = reply_with_job(call, row)] {
+  jobs_.cancel(call, row.id, [this, id = row.id, reply = reply_with_job(call, row)] {
     elsewhere_->recall(id);  // only now, since it may have left while the cancellation waited for the disk
     reply();
   });
@@ -134,7 +134,7 @@ void JobMethods::hold(const wire::Call& call, bool held) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
   elsewhere_->require_ours_alone(row);
-  book_.hold(call, row.id, held,
+  jobs_.hold(call, row.id, held,
              [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
@@ -146,7 +146,7 @@ void JobMethods::retry(const wire::Call& call) {
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
         in_quotes(row.name)));
   }
-  book_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+  jobs_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
 void JobMethods::list_past(const wire::Call& call) {
@@ -154,7 +154,7 @@ void JobMethods::list_past(const wire::Call& call) {
   const int limit = optional_member<int>(call.params(), "limit").value_or(5000);
   if (limit < 0 || limit > 20'000) refuse_member("limit", "from 0 to 20000");
   Json runs = Json::array();
-  for (const auto& [id, name, run] : book_.journal().runs_since(since, limit)) {
+  for (const auto& [id, name, run] : jobs_.journal().runs_since(since, limit)) {
     runs.push_back(run_json(run));
     runs.back().update({{"id", id}, {"job", name}});
   }
@@ -162,7 +162,7 @@ void JobMethods::list_past(const wire::Call& call) {
 }
 
 std::function<void()> JobMethods::reply_with_job(const wire::Call& call, const db::JobRow& row) {
-  return [this, call, row] { call.reply(summary_of(book_.journal().find(row.id).value_or(row))); };
+  return [this, call, row] { call.reply(summary_of(jobs_.journal().find(row.id).value_or(row))); };
 }
 
 db::JobRow JobMethods::own_job_named_in(const wire::Call& call) {
@@ -176,7 +176,7 @@ void JobMethods::explain(const wire::Call& call) {
   const db::JobRow row = job_named_in(call);
   const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
   planning_.when_current([this, call, asked = row, task] {
-    const db::JobRow job = book_.journal().find(asked.id).value_or(asked);
+    const db::JobRow job = jobs_.journal().find(asked.id).value_or(asked);
     if (elsewhere_->is_hosted(job)) return elsewhere_->explain(call, job);
     if (job.end) {
       const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
@@ -205,11 +205,11 @@ db::JobRow JobMethods::job_named_in(const wire::Call& call) {
   std::optional<db::JobRow> row;
   const Json& wanted = member(call.params(), "job");
   if (wanted.is_number()) {
-    row = book_.journal().find(required_member<std::int64_t>(call.params(), "job"));
+    row = jobs_.journal().find(required_member<std::int64_t>(call.params(), "job"));
   } else {
     const auto name = required_member<std::string>(call.params(), "job");
-    row = book_.journal().latest_named(name);
-    if (const auto id = parse_number<std::int64_t>(name); !row && id) row = book_.journal().find(*id);
+    row = jobs_.journal().latest_named(name);
+    if (const auto id = parse_number<std::int64_t>(name); !row && id) row = jobs_.journal().find(*id);
   }
   if (row) return *row;
   const std::string shown = wanted.is_string() ? in_quotes(wanted.get<std::string>()) : dump_json(wanted);
@@ -227,7 +227,7 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
            {"running", 0},
            {"unplaced", 0}};
   if (row.deadline) job["deadline"] = unix_seconds(*row.deadline);
-  const queue::QueuedJob* queued = book_.queue().find(row.id);
+  const queue::QueuedJob* queued = jobs_.queue().find(row.id);
   if (queued == nullptr) {
     const db::JobEnd end = row.end.value_or(db::JobEnd{});
     job.update({{"state", end.outcome},

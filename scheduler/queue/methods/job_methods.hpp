@@ -1,21 +1,21 @@
 // The methods "jobs.*".
 #pragma once
 
-#include "scheduler/execution/oversight.hpp"
+#include "scheduler/execution/task_monitor.hpp"
 #include "scheduler/queue/admission.hpp"
-#include "scheduler/queue/methods/elsewhere.hpp"
 #include "scheduler/queue/methods/job_waits.hpp"
+#include "scheduler/queue/methods/remote_jobs.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::service {
 
 class JobMethods {
  public:
-  JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, JobBook& book,
-             Planning& planning, pool::LivePool& pool, Admission& admission);
+  JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs,
+             Planning& planning, nodes::LivePool& pool, Admission& admission);
 
   /// Before any method is called.
-  void consult(Elsewhere& elsewhere) { elsewhere_ = &elsewhere; }
+  void consult(RemoteJobs& elsewhere) { elsewhere_ = &elsewhere; }
 
   Attempts& attempts() { return attempts_; }
 
@@ -36,14 +36,14 @@ class JobMethods {
 
   wire::EventLoop& loop_;
   const Clock& clock_;
-  JobBook& book_;
+  PersistentQueue& jobs_;
   Planning& planning_;
-  pool::LivePool& pool_;
+  nodes::LivePool& pool_;
   Admission& admission_;
-  Elsewhere* elsewhere_ = nullptr;
+  RemoteJobs* elsewhere_ = nullptr;
   Attempts attempts_;
   Dispatchers dispatchers_;
-  Oversight oversight_;
+  TaskMonitor monitor_;
   JobWaits waits_;
   Worker readings_{1, 16};  ///< of large submissions
   Worker answers_{1, 64};

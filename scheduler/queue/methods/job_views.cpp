@@ -29,9 +29,9 @@ Json run_json(const db::RunRow& run) {
           {"end", unix_seconds(run.end)}};
 }
 
-std::vector<db::RunRow> current_runs(JobBook& book, const db::JobRow& row) {
-  std::vector<db::RunRow> runs = book.journal().runs(row.id);
-  const queue::QueuedJob* job = book.queue().find(row.id);
+std::vector<db::RunRow> current_runs(PersistentQueue& jobs, const db::JobRow& row) {
+  std::vector<db::RunRow> runs = jobs.journal().runs(row.id);
+  const queue::QueuedJob* job = jobs.queue().find(row.id);
   for (db::RunRow& run : runs) {
     if (job != nullptr && job->running_tasks().contains(run.task)) run.end = job->runs().at(run.task).end;
     if (!row.end || (run.state != "running" && run.state != "waiting")) continue;

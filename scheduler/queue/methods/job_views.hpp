@@ -1,7 +1,7 @@
 // What a caller is shown of a job's definition and of its runs.
 #pragma once
 
-#include "scheduler/queue/job_book.hpp"
+#include "scheduler/queue/persistent_queue.hpp"
 
 namespace blomers::service {
 
@@ -9,7 +9,7 @@ namespace blomers::service {
 Json public_part_of(const Json& definition);
 
 /// The journal's runs, with what has changed since of those that it has as running.
-std::vector<db::RunRow> current_runs(JobBook& book, const db::JobRow& row);
+std::vector<db::RunRow> current_runs(PersistentQueue& jobs, const db::JobRow& row);
 
 Json run_json(const db::RunRow& run);
 

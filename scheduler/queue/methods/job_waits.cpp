@@ -9,11 +9,11 @@
 
 namespace blomers::service {
 
-JobWaits::JobWaits(wire::Methods& methods, wire::EventLoop& loop, JobBook& book, Dispatchers& dispatchers,
-                   Summarise summarise)
-    : loop_(loop), book_(book), dispatchers_(dispatchers), summarise_(std::move(summarise)) {
+JobWaits::JobWaits(wire::Methods& methods, wire::EventLoop& loop, PersistentQueue& jobs,
+                   Dispatchers& dispatchers, Summarise summarise)
+    : loop_(loop), jobs_(jobs), dispatchers_(dispatchers), summarise_(std::move(summarise)) {
   methods.add("jobs.wait", wire::Role::reader, "jobs timeout", std::bind_front(&JobWaits::wait, this));
-  book.observe([this] { answer_waiters(); });
+  jobs.observe([this] { answer_waiters(); });
 }
 
 void JobWaits::wait(const wire::Call& call) {
@@ -33,8 +33,8 @@ void JobWaits::answer_waiters() {
 
 bool JobWaits::are_over(const std::vector<queue::JobId>& jobs) {
   return std::ranges::all_of(jobs, [this](queue::JobId id) {
-    if (book_.queue().find(id) != nullptr || dispatchers_.is_stopping(id)) return false;
-    const std::optional<db::JobRow> row = book_.journal().find(id);
+    if (jobs_.queue().find(id) != nullptr || dispatchers_.is_stopping(id)) return false;
+    const std::optional<db::JobRow> row = jobs_.journal().find(id);
     return !row || row->end;
   });
 }
@@ -44,7 +44,7 @@ void JobWaits::answer(std::list<Waiter>::iterator waiter) {
   waiters_.erase(waiter);
   Json jobs = Json::array();
   for (const queue::JobId id : taken.jobs) {
-    const std::optional<db::JobRow> row = book_.journal().find(id);
+    const std::optional<db::JobRow> row = jobs_.journal().find(id);
     if (!row) return taken.call.fail(wire::Fault::not_found, fmt::format("there is no job {}", id));
     jobs.push_back(summarise_(*row));
   }

@@ -11,7 +11,7 @@ class JobWaits {
  public:
   using Summarise = std::function<Json(const db::JobRow&)>;
 
-  JobWaits(wire::Methods& methods, wire::EventLoop& loop, JobBook& book, Dispatchers& dispatchers,
+  JobWaits(wire::Methods& methods, wire::EventLoop& loop, PersistentQueue& jobs, Dispatchers& dispatchers,
            Summarise summarise);
 
  private:
@@ -27,7 +27,7 @@ class JobWaits {
   void answer(std::list<Waiter>::iterator waiter);
 
   wire::EventLoop& loop_;
-  JobBook& book_;
+  PersistentQueue& jobs_;
   Dispatchers& dispatchers_;
   Summarise summarise_;
   std::list<Waiter> waiters_;

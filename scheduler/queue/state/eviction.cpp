@@ -57,7 +57,7 @@ std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string&
   return std::nullopt;
 }
 
-std::vector<Eviction> Evictions::preempt(const Usher::Attended& attended) {
+std::vector<Eviction> Evictions::preempt(const TaskStarter::Attended& attended) {
   std::map<std::string_view, std::vector<Victim>> victims;
   int lowest = INT_MAX;
   for (const auto& [id, job] : queue_.jobs()) {

@@ -5,8 +5,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "scheduler/queue/state/room.hpp"
-#include "scheduler/queue/state/usher.hpp"
+#include "scheduler/queue/state/free_resources.hpp"
+#include "scheduler/queue/state/task_starter.hpp"
 
 namespace blomers::queue {
 
@@ -31,7 +31,7 @@ class Evictions {
                                double promised_pace);
 
   /// The tasks to stop on one node for the first urgent task that gains more by it than they lose.
-  std::vector<Eviction> preempt(const Usher::Attended& attended);
+  std::vector<Eviction> preempt(const TaskStarter::Attended& attended);
 
  private:
   struct Victim {
@@ -46,7 +46,7 @@ class Evictions {
   const Queue& queue_;
   const Schedule& schedule_;
   Timestamp now_;
-  Room room_;
+  FreeResources room_;
   std::unordered_map<std::string_view, const model::Node*> nodes_;
 };
 

@@ -6,7 +6,7 @@
 #include "planner/model/named_problem.hpp"
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
-#include "scheduler/queue/state/experience.hpp"
+#include "scheduler/queue/state/adjusted_job.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 
 namespace blomers::queue {

@@ -5,15 +5,15 @@
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "scheduler/federation/joint_search/soundness.hpp"
+#include "scheduler/federation/joint_search/validation.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
 #include "scheduler/federation/negotiation/site.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 /// Takes any work, and checks that all that it stores or sends can be read again.
-class OpenHouse final : public Workplace, public Post {
+class OpenHouse final : public LocalScheduler, public Post {
  public:
   ManualClock clock;
 
@@ -66,9 +66,9 @@ void converse(std::string_view text) {
 }
 
 }  // namespace
-}  // namespace blomers::community
+}  // namespace blomers::federation
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  blomers::community::converse({reinterpret_cast<const char*>(data), size});
+  blomers::federation::converse({reinterpret_cast<const char*>(data), size});
   return 0;
 }

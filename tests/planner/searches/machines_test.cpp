@@ -97,7 +97,7 @@ TEST(ShopGraph, PathsKeptAcrossMovesEqualThoseMeasuredAfresh) {
   using namespace shop;
   Random random(2);
   for (int round = 0; round < 20; ++round) {
-    const Floor floor = as_floor(test::random_machines(random, 30, 3, true)).value();
+    const ShopInstance floor = as_floor(test::random_machines(random, 30, 3, true)).value();
     Sequence sequence = dispatch(floor, 0.5, random);
     Graph graph(floor);
     Graph afresh(floor);

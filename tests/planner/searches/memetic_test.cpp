@@ -14,14 +14,16 @@ namespace {
 struct BitBreeder {
   using Genome = std::uint64_t;
 
-  static Genome found(std::size_t /*number*/, Random& random, Effort& /*effort*/) { return random.next(); }
-  static Genome recombine(Genome a, Genome b, Random& random, Effort& /*effort*/) {
+  static Genome found(std::size_t /*number*/, Random& random, WorkBudget& /*effort*/) {
+    return random.next();
+  }
+  static Genome recombine(Genome a, Genome b, Random& random, WorkBudget& /*effort*/) {
     return a ^ ((a ^ b) & random.next());
   }
-  static void mutate(Genome& word, Random& random, Effort& /*effort*/) {
+  static void mutate(Genome& word, Random& random, WorkBudget& /*effort*/) {
     word ^= Genome{1} << random.below(64);
   }
-  static void improve(Genome& /*word*/, Random& random, Effort& effort) {
+  static void improve(Genome& /*word*/, Random& random, WorkBudget& effort) {
     effort.spend(random.between(1, 1000));
     if (random.chance(0.05)) std::this_thread::yield();
   }

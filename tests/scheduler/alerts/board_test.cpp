@@ -68,7 +68,7 @@ TEST(Silences, TheSubjectOfAGroupWithNoSiteCoversIt) {
   EXPECT_TRUE(site.board->alerts().at(0).silenced);
 }
 
-TEST(Board, ARestartTellsNothingTwiceAndEndsWhatWasMended) {
+TEST(AlertManager, ARestartTellsNothingTwiceAndEndsWhatWasMended) {
   Site site(2);
   for (NodeReading& node : site.nodes) node.silent = true;
   ASSERT_EQ(site.pass(1min).size(), 2U);
@@ -81,7 +81,7 @@ TEST(Board, ARestartTellsNothingTwiceAndEndsWhatWasMended) {
   EXPECT_THAT(site.pass(1h), ElementsAre(HasSubstr("2 resolved")));
 }
 
-TEST(Board, WhateverHappensEachAlertThatIsToldEndsOnce) {
+TEST(AlertManager, WhateverHappensEachAlertThatIsToldEndsOnce) {
   EXPECT_TRUE(rc::check([](std::uint64_t seed) {
     Random random(seed);
     Site site(5);

@@ -6,8 +6,8 @@
 
 #include <functional>
 
-#include "scheduler/alerts/detection/board.hpp"
-#include "scheduler/alerts/detection/examiner.hpp"
+#include "scheduler/alerts/detection/alert_manager.hpp"
+#include "scheduler/alerts/detection/rule_evaluator.hpp"
 
 namespace blomers::alerts {
 
@@ -37,8 +37,8 @@ struct Site {
   std::vector<NodeReading> nodes;
   std::vector<JobReading> jobs;
   std::vector<Silence> silences;
-  Examiner examiner;
-  std::optional<Board> board{std::in_place, clock, std::vector<Alert>{}};
+  RuleEvaluator examiner;
+  std::optional<AlertManager> board{std::in_place, clock, std::vector<Alert>{}};
 };
 
 }  // namespace blomers::alerts

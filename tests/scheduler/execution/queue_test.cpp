@@ -4,8 +4,8 @@
 #include "core/random.hpp"
 #include "planner/formats/jobs.hpp"
 #include "scheduler/execution/own_use.hpp"
+#include "scheduler/queue/state/attempt_result.hpp"
 #include "scheduler/queue/state/eviction.hpp"
-#include "scheduler/queue/state/verdict.hpp"
 
 namespace blomers::queue {
 namespace {
@@ -31,12 +31,12 @@ class Dispatching : public testing::Test {
   void plan() {
     schedule_ = std::make_shared<Schedule>(
         make_schedule(queue_, [&](auto) { return pool_; }, {}, now_, nullptr, {.generations = 2}));
-    usher_ = Usher(schedule_, queue_, attended_);
+    starter_ = TaskStarter(schedule_, queue_, attended_);
   }
 
   Names admit() {
     Names started;
-    for (const Transition& start : usher_.admit(queue_, now_)) started.push_back(start.task);
+    for (const Transition& start : starter_.admit(queue_, now_)) started.push_back(start.task);
     return started;
   }
 
@@ -67,8 +67,8 @@ class Dispatching : public testing::Test {
   model::Pool pool_;
   Queue queue_;
   std::shared_ptr<const Schedule> schedule_;
-  Usher usher_;
-  Usher::Attended attended_ = [](JobId) { return true; };
+  TaskStarter starter_;
+  TaskStarter::Attended attended_ = [](JobId) { return true; };
 };
 
 constexpr const char* loop_job =
@@ -116,7 +116,7 @@ TEST_F(Dispatching, NothingStartsEarlyIntoTheOwnersBusyHours) {
   ASSERT_THAT(admit(), ElementsAre("a"));
   end(job, "a");
   EXPECT_THAT(admit(), IsEmpty());
-  now_ = usher_.next_due().value();
+  now_ = starter_.next_due().value();
   EXPECT_THAT(admit(), ElementsAre("b"));
 }
 
@@ -201,7 +201,7 @@ TEST_F(Dispatching, WhateverHappensEveryTaskEndsAndNoNodeIsOverfilled) {
     for (int step = 0; step < 500 && !job.finished(); ++step, now_ += Seconds{below(40)}) {
       if (step % 4 == 0) plan();
       admit();
-      const Room room(queue_, pool_, now_);
+      const FreeResources room(queue_, pool_, now_);
       for (const model::Node& node : pool_.nodes)
         ASSERT_LE(room.cores_held(node.name), node.total.cores) << seed;
       if (job.running() > 0)
@@ -219,8 +219,8 @@ TEST(OwnUse, StaysAsLongAsItIsInTheAgentsMean) {
   log.add_cpu("n1", Seconds{120}, start + Seconds{60});
   log.note_memory("n1", gibibytes(1), start + Seconds{60});
   EXPECT_DOUBLE_EQ(log.summarise(start + Seconds{60}).at("n1").cores, 2);
-  EXPECT_EQ(log.summarise(start + Seconds{300}).at("n1"), (pool::OwnUse{0.4, gibibytes(1)}));
-  EXPECT_EQ(log.summarise(start + Seconds{400}).at("n1"), pool::OwnUse{});
+  EXPECT_EQ(log.summarise(start + Seconds{300}).at("n1"), (nodes::OwnUse{0.4, gibibytes(1)}));
+  EXPECT_EQ(log.summarise(start + Seconds{400}).at("n1"), nodes::OwnUse{});
   EXPECT_TRUE(log.empty());
 }
 

@@ -3,7 +3,7 @@
 #include "simulation/federation/experiment.hpp"
 #include "simulation/federation/member.hpp"
 
-namespace blomers::community::simulator {
+namespace blomers::federation::simulator {
 namespace {
 
 using namespace std::chrono_literals;
@@ -162,15 +162,15 @@ TEST(Negotiation, GivesUpAfterABoundedNumberOfRounds) {
 TEST(OwnersTerms, SayWhomHowMuchAndWhen) {
   const Contact lyon{"0123456789abcdef", "lyon"};
   const Work hour{.core_time = 1h};
-  EXPECT_TRUE(Terms{.serve = {"lyon"}}.admit(lyon, hour, {}));
-  EXPECT_TRUE(Terms{.serve = {"0123456789ab"}}.admit(lyon, hour, {}));
-  EXPECT_FALSE(Terms{.serve = {"girona"}}.admit(lyon, hour, {}));
-  EXPECT_FALSE(Terms{.serve = {"aaaaaaaaaaaa"}}.admit({"0123456789abcdef", "aaaaaaaaaaaa"}, hour, {}));
-  EXPECT_FALSE(Terms{.guests = 2}.admit(lyon, hour, {.guests = 2}));
-  EXPECT_TRUE(Terms{.core_time = 3h}.admit(lyon, hour, {1, 2h}));
-  EXPECT_FALSE(Terms{.core_time = 3h}.admit(lyon, hour, {1, 2.5h}));
+  EXPECT_TRUE(HostingRules{.serve = {"lyon"}}.admit(lyon, hour, {}));
+  EXPECT_TRUE(HostingRules{.serve = {"0123456789ab"}}.admit(lyon, hour, {}));
+  EXPECT_FALSE(HostingRules{.serve = {"girona"}}.admit(lyon, hour, {}));
+  EXPECT_FALSE(HostingRules{.serve = {"aaaaaaaaaaaa"}}.admit({"0123456789abcdef", "aaaaaaaaaaaa"}, hour, {}));
+  EXPECT_FALSE(HostingRules{.guests = 2}.admit(lyon, hour, {.guests = 2}));
+  EXPECT_TRUE(HostingRules{.core_time = 3h}.admit(lyon, hour, {1, 2h}));
+  EXPECT_FALSE(HostingRules{.core_time = 3h}.admit(lyon, hour, {1, 2.5h}));
 
-  const Terms nights{.hours = model::WeeklyHours::parse("18:00-08:00 UTC")};
+  const HostingRules nights{.hours = model::WeeklyHours::parse("18:00-08:00 UTC")};
   const Timestamp evening = parse_timestamp("2027-01-05T19:00:00Z");
   EXPECT_TRUE(nights.open_throughout({evening, evening + 12h}));
   EXPECT_FALSE(nights.open_throughout({evening, evening + 13.5h}));
@@ -244,4 +244,4 @@ TEST(Agreements, LeaveEachJobWithExactlyOneOwnerThroughAnyFaults) {
 }
 
 }  // namespace
-}  // namespace blomers::community::simulator
+}  // namespace blomers::federation::simulator

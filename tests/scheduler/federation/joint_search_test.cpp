@@ -7,10 +7,10 @@
 #include "core/text.hpp"
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
-#include "scheduler/federation/joint_search/soundness.hpp"
+#include "scheduler/federation/joint_search/validation.hpp"
 #include "tests/planner/general/random_problem.hpp"
 
-namespace blomers::community {
+namespace blomers::federation {
 namespace {
 
 const model::Request at_once{.stop = [] { return 1.0; }};
@@ -68,4 +68,4 @@ TEST(JointSearch, PlansOrRefusesAProblemWithAnyNumberChanged) {
 }
 
 }  // namespace
-}  // namespace blomers::community
+}  // namespace blomers::federation

@@ -2,23 +2,23 @@
 
 #include <gtest/gtest.h>
 
-namespace blomers::pool {
+namespace blomers::nodes {
 namespace {
 
-Measures machine_with_load(double cores, double mean, double latest) {
-  Measures measures;
+Measurements machine_with_load(double cores, double mean, double latest) {
+  Measurements measures;
   measures.cpu = {.status = "ok", .count = cores, .used = latest, .recent = Recent{.mean = mean}};
   return measures;
 }
 
-int free_cores(const Measures& measures, const OwnUse& own = {}) {
+int free_cores(const Measurements& measures, const OwnUse& own = {}) {
   const Capacity capacity = estimate_capacity(measures, own).value();
   return capacity.total.cores - capacity.used_by_others().cores;
 }
 
 TEST(NodeCapacity, BackgroundLoadCostsNoCore) {
   for (const int cores : {1, 4, 64}) {
-    const Measures measures = machine_with_load(cores, 0.04, 0.04);
+    const Measurements measures = machine_with_load(cores, 0.04, 0.04);
     EXPECT_EQ(free_cores(measures), cores);
     EXPECT_EQ(estimate_capacity(measures, {})->speed_factor(), 1);
   }
@@ -30,7 +30,7 @@ TEST(NodeCapacity, ComesFromStatisticsAndNotFromOneSample) {
 }
 
 TEST(NodeCapacity, ABusyMachineIsSlowButNotUseless) {
-  const Measures measures = machine_with_load(2, 0.8, 0.8);
+  const Measurements measures = machine_with_load(2, 0.8, 0.8);
   EXPECT_EQ(free_cores(measures), 1);
   EXPECT_DOUBLE_EQ(estimate_capacity(measures, {})->speed_factor(), 0.4);
 }
@@ -40,13 +40,13 @@ TEST(NodeCapacity, OurOwnTasksAreNotOutsideLoad) {
 }
 
 TEST(NodeCapacity, IsWhatAContainersLimitLeaves) {
-  Measures measures = machine_with_load(64, 0.5, 0.5);
+  Measurements measures = machine_with_load(64, 0.5, 0.5);
   measures.cpu.limit_cores = 4;
   EXPECT_EQ(free_cores(measures), 2);
 }
 
 TEST(NodeCapacity, CountsOnTheMemoryThatWasFreeNearlyAllTheTime) {
-  Measures measures = machine_with_load(1, 0, 0);
+  Measurements measures = machine_with_load(1, 0, 0);
   measures.memory = {"ok", 1000, 900, Recent{.mean = 800, .deviation = 50, .minimum = 100}};
   EXPECT_EQ(estimate_capacity(measures, {})->busy_memory, Bytes{300});
 }
@@ -62,4 +62,4 @@ TEST(NodeCapacity, NoiseIsNotWorthANewPlan) {
 }
 
 }  // namespace
-}  // namespace blomers::pool
+}  // namespace blomers::nodes

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
-#include "db/foresight/foresight_store.hpp"
+#include "db/prediction/prediction_store.hpp"
 #include "db/scheduler/schema.hpp"
 #include "subagents/forecasts/forecasts.hpp"
 #include "tests/support/folder.hpp"
@@ -14,10 +14,10 @@ namespace {
 
 using namespace std::chrono_literals;
 
-TEST(ForesightStore, KeepsTheLatestLessonsOfEachFamilyAndLoadWithItsGaps) {
+TEST(PredictionStore, KeepsTheLatestLessonsOfEachFamilyAndLoadWithItsGaps) {
   const test::ScratchFolder folder;
   db::Database database(folder / "scheduler.db", db::scheduler_schema(), db::Durability::checkpoints);
-  db::ForesightStore store(database);
+  db::PredictionStore store(database);
   store.add_lesson("rare", "r", 2);
   for (const char* run : {"1", "2", "3"}) store.add_lesson("common", run, 2);
   EXPECT_THAT(store.lessons(), testing::ElementsAre("r", "2", "3"));

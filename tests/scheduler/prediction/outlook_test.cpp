@@ -4,7 +4,7 @@
 #include "scheduler/nodes/snapshot.hpp"
 #include "scheduler/queue/state/schedule.hpp"
 
-namespace blomers::outlook {
+namespace blomers::prediction {
 namespace {
 
 using namespace std::chrono_literals;
@@ -23,16 +23,17 @@ class Workstation : public testing::Test {
   double start_of(model::Task task, Seconds time_of_day, double busy_now, double ceiling = 1) {
     const Timestamp now = tuesday + time_of_day;
     owner.add(owner.end(), now, time_of_day > 9h ? busy_now : 0.2);
-    const auto foreseen = std::make_shared<const Outlook>(Outlook{foresee(owner, now, {.grain = 0.8})});
-    const pool::Snapshot snapshot{.nodes = {{.name = "desk",
-                                             .capacity = {.total = {.cores = 8}, .busy_cores = busy_now},
-                                             .outlook = foreseen}},
-                                  .ceiling = ceiling};
+    const auto foreseen =
+        std::make_shared<const CapacityForecast>(CapacityForecast{foresee(owner, now, {.grain = 0.8})});
+    const nodes::Snapshot snapshot{.nodes = {{.name = "desk",
+                                              .capacity = {.total = {.cores = 8}, .busy_cores = busy_now},
+                                              .outlook = foreseen}},
+                                   .ceiling = ceiling};
     queue::Queue queue;
     task.name = "t";
     queue.add({1, {.name = "j", .tasks = {std::move(task)}}, now});
     const auto pool_for = [&](std::span<const model::Job> jobs) {
-      return pool::make_pool(snapshot, jobs, now);
+      return nodes::make_pool(snapshot, jobs, now);
     };
     const queue::Schedule schedule =
         queue::make_schedule(queue, pool_for, {}, now, nullptr, {.generations = 1});
@@ -58,7 +59,7 @@ TEST_F(Workstation, KeepsWithinACeiling) {
   EXPECT_GT(start_of({.estimate = 10h, .cores = 2}, 1h, 0, 0.5), 16);
 }
 
-TEST(Outlook, TrustsThePresentFirstAndMergesCoresWithMemory) {
+TEST(CapacityForecast, TrustsThePresentFirstAndMergesCoresWithMemory) {
   const Timestamp noon = from_unix_seconds(1'799'064'000);
   model::Node node{.total = {8, Bytes{100}}, .used_by_others = {.memory = Bytes{30}}};
   lay_out(node, {{{noon + 2h, 6}, {noon + 4h, 1}}, {{noon + 3h, 50}, {noon + 4h, 10}}}, {noon + 5min, 3.2});
@@ -68,14 +69,15 @@ TEST(Outlook, TrustsThePresentFirstAndMergesCoresWithMemory) {
   EXPECT_EQ(node.used_by_others, (model::Sizes{1, Bytes{10}}));
 }
 
-TEST(Outlook, LeavesOneSlowCoreOnANodeThatIsAlwaysBusy) {
+TEST(CapacityForecast, LeavesOneSlowCoreOnANodeThatIsAlwaysBusy) {
   const Timestamp now = from_unix_seconds(1'799'064'000);
-  const pool::Snapshot snapshot{{{.capacity = {.total = {.cores = 4}, .busy_cores = 3.8},
-                                  .outlook = std::make_shared<const Outlook>(Outlook{{{now + 48h, 3.9}}})}}};
-  const model::Node node = pool::make_pool(snapshot, {}, now).nodes.front();
+  const nodes::Snapshot snapshot{
+      {{.capacity = {.total = {.cores = 4}, .busy_cores = 3.8},
+        .outlook = std::make_shared<const CapacityForecast>(CapacityForecast{{{now + 48h, 3.9}}})}}};
+  const model::Node node = nodes::make_pool(snapshot, {}, now).nodes.front();
   EXPECT_EQ(model::offered(node).cores, 1);
   EXPECT_EQ(node.speed, 0.2);
 }
 
 }  // namespace
-}  // namespace blomers::outlook
+}  // namespace blomers::prediction

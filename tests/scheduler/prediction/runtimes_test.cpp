@@ -3,7 +3,7 @@
 #include "bench/forecast/cases/runs.hpp"
 #include "scheduler/prediction/capacity/estimates.hpp"
 
-namespace blomers::runtimes {
+namespace blomers::run_times {
 namespace {
 
 using namespace std::chrono_literals;
@@ -88,10 +88,10 @@ TEST(Estimates, GiveEachCopyOfASweepItsOwnAndLeaveReservations) {
                 .sweep = {{"N", {"10", "20", "40", "50"}}}},
                {.name = "hold", .estimate = 1h}};
   Learner learner;
-  learner.learn(outlook::lesson_of(job, job.tasks[0], "t[0]", 1, 10s).value());
-  learner.learn(outlook::lesson_of(job, job.tasks[0], "t[1]", 2, 10s).value());
-  learner.learn(outlook::lesson_of(job, job.tasks[0], "t[2]", 1, 40s).value());
-  outlook::Estimates estimates(learner);
+  learner.learn(prediction::lesson_of(job, job.tasks[0], "t[0]", 1, 10s).value());
+  learner.learn(prediction::lesson_of(job, job.tasks[0], "t[1]", 2, 10s).value());
+  learner.learn(prediction::lesson_of(job, job.tasks[0], "t[2]", 1, 40s).value());
+  prediction::Estimates estimates(learner);
   estimates.revise(job);
   ASSERT_EQ(job.tasks[0].copy_estimates.size(), 4);
   EXPECT_NEAR(job.tasks[0].copy_estimates[3].count(), 50, 3);
@@ -104,8 +104,8 @@ TEST(Estimates, AreNotCutByATimeLimitThatOnlyAFastNodeKeeps) {
   job.tasks[0].execution.time_limit = 100s;
   job.tasks[0].estimate_given = false;
   Learner learner;
-  learner.learn(outlook::lesson_of(job, job.tasks[0], "t", 1, 180s).value());
-  outlook::Estimates estimates(learner);
+  learner.learn(prediction::lesson_of(job, job.tasks[0], "t", 1, 180s).value());
+  prediction::Estimates estimates(learner);
   estimates.revise(job);
   EXPECT_EQ(job.tasks[0].estimate, 180s);
 }
@@ -114,10 +114,10 @@ TEST(Estimates, TellWhatIsLeftOfATaskThatHasOverrun) {
   const model::Job job{
       .name = "j", .user = "u", .tasks = {{.name = "t", .estimate = 5s, .command = "solve"}}};
   Learner learner;
-  EXPECT_EQ(outlook::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 0s);
+  EXPECT_EQ(prediction::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 0s);
   for (const Seconds took : {5s, 1000s, 5s})
-    learner.learn(outlook::lesson_of(job, job.tasks[0], "t", 1, took).value());
-  EXPECT_EQ(outlook::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 490s);
+    learner.learn(prediction::lesson_of(job, job.tasks[0], "t", 1, took).value());
+  EXPECT_EQ(prediction::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 490s);
 }
 
 TEST(CautiousEnds, PassDelaysOnAlongNodesAndDependencies) {
@@ -130,7 +130,7 @@ TEST(CautiousEnds, PassDelaysOnAlongNodesAndDependencies) {
                      {"a", "first[0]", "n1", {}, 0, 10},
                      {"b", "t", "n1", {}, 10, 15},
                      {"c", "t", "n1", {}, 0, 5}};
-  outlook::add_cautious_ends(plan, {{"a", {{"first", 2}, {"second", 1.5}}}});
+  prediction::add_cautious_ends(plan, {{"a", {{"first", 2}, {"second", 1.5}}}});
   EXPECT_EQ(plan.jobs[0].cautious_end, 50);
   EXPECT_EQ(plan.jobs[1].cautious_end, 25);
   EXPECT_EQ(plan.jobs[2].cautious_end, 5);
@@ -138,4 +138,4 @@ TEST(CautiousEnds, PassDelaysOnAlongNodesAndDependencies) {
 }
 
 }  // namespace
-}  // namespace blomers::runtimes
+}  // namespace blomers::run_times

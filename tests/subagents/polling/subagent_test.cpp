@@ -37,7 +37,7 @@ class ScriptedSource final : public Source {
   int waker_;
 };
 
-class SubagentTest : public testing::Test, Outlet {
+class SubagentTest : public testing::Test, ReportSink {
  protected:
   SubagentTest() { subagent.configure({.pace = {.fixed = 1h}}, 3); }
 

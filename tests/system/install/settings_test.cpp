@@ -86,8 +86,8 @@ TEST(InstalledSettings, ShowTheSchedulersTrueDefaults) {
   const auto values = [](const service::Settings& s) {
     return std::tuple(s.listen, s.stale_after, s.keep_jobs, s.keep_audit, s.planning.policy,
                       s.planning.algorithm, s.planning.search_limit, s.access.local_users, s.access.anonymous,
-                      s.access.remote_anonymous, s.access.certificate_lifetime, s.foresight.load,
-                      s.foresight.run_times, s.foresight.caution, s.foresight.ceiling, s.alerts.interval,
+                      s.access.remote_anonymous, s.access.certificate_lifetime, s.prediction.load,
+                      s.prediction.run_times, s.prediction.caution, s.prediction.ceiling, s.alerts.interval,
                       s.alerts.trap_community);
   };
   const std::string file = folder.write("scheduler.toml", uncommented("scheduler", Lines::defaults));

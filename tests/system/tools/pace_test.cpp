@@ -4,13 +4,13 @@
 #include <algorithm>
 
 #include "core/error.hpp"
-#include "simulation/load/strain.hpp"
+#include "simulation/load/resource_load.hpp"
 
 namespace blomers::load {
 namespace {
 
 /// Consumes at most `rate` a second, and nothing during a stall.
-class FakeFlow final : public Strain {
+class FakeFlow final : public ResourceLoad {
  public:
   FakeFlow(ManualClock& clock, double rate) : clock_(clock), rate_(rate) {}
 
@@ -32,7 +32,7 @@ class FakeFlow final : public Strain {
   double rate_;
 };
 
-class FakeStock final : public Strain {
+class FakeStock final : public ResourceLoad {
  public:
   Kind kind() const override { return Kind::stock; }
   double step(double amount) override { return held_ = std::min(amount, held_ + 1); }
@@ -44,7 +44,7 @@ class FakeStock final : public Strain {
 class Pacing : public testing::Test {
  protected:
   /// For ten seconds, with sleeps that overshoot as real ones do.
-  Levels run(Strain& strain, double level, Pattern pattern = Pattern::steady) {
+  Levels run(ResourceLoad& strain, double level, Pattern pattern = Pattern::steady) {
     const Sleep sleep = [this](Seconds span) { clock.advance(span + Seconds{0.002}); };
     return pace(strain, level, {pattern_profile(pattern, Seconds{4}), clock.monotonic(), Seconds{10}}, clock,
                 sleep, {});

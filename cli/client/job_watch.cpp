@@ -1,0 +1,194 @@
+#include "cli/client/job_watch.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "planner/explain/explanation.hpp"
+
+namespace blomers::cli {
+namespace {
+
+bool has_ended(const Json& job) {
+  return job.contains("ended");
+}
+
+bool has_succeeded(const Json& job) {
+  return job.at("state") == "done";
+}
+
+int sum_over(const Json& jobs, const char* count) {
+  int sum = 0;
+  for (const Json& job : jobs) sum += job.value(count, 0);
+  return sum;
+}
+
+std::string counts_of(const Json& jobs) {
+  std::string text = fmt::format("{} of {} tasks done", sum_over(jobs, "done"), sum_over(jobs, "tasks"));
+  for (const char* count : {"running", "failed", "skipped", "unplaced"}) {
+    if (const int sum = sum_over(jobs, count); sum > 0) text += fmt::format(", {} {}", sum, count);
+  }
+  return text;
+}
+
+std::optional<double> expected_end_of(const Json& jobs) {
+  std::optional<double> last;
+  for (const Json& job : jobs) {
+    if (has_ended(job)) continue;
+    if (!job.contains("expected_end")) return std::nullopt;
+    last = std::max(last, optional_member<double>(job, "expected_end"));
+  }
+  return last;
+}
+
+/// Whether time alone may lift it, as when a node is silent, or is large enough but busy.
+bool may_pass(const explain::Finding& finding) {
+  const auto number = [&](const char* name) {
+    return finding.numbers.contains(name) ? finding.numbers.at(name) : 0;
+  };
+  return finding.kind == "unavailable" || finding.kind == "no_nodes" || finding.kind == "no_room" ||
+         (number("needed") > 0 && number("total") >= number("needed"));
+}
+
+/// As it would be typed, if that is plain to see.
+std::string job_argument(const std::string& name) {
+  const auto plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  return std::ranges::all_of(name, plain) && !name.starts_with('-') ? name : "JOB";
+}
+
+/// Writes a line that stays, over any line of progress.
+void remark(const std::string& text) {
+  fmt::print(stderr, "{}blomers: {}\n", ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", text);
+}
+
+}  // namespace
+
+BlockedSignals::BlockedSignals() {
+  ::sigemptyset(&signals_);
+  ::sigaddset(&signals_, SIGINT);
+  ::sigaddset(&signals_, SIGTERM);
+  ::pthread_sigmask(SIG_BLOCK, &signals_, nullptr);
+}
+
+bool BlockedSignals::take() const {
+  const timespec at_once{};
+  return ::sigtimedwait(&signals_, nullptr, &at_once) > 0;
+}
+
+ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit) {
+  Json jobs;
+  for (Seconds timeout{0};; timeout = Seconds{0.25}) {
+    if (Json news = poll(ids, timeout); !news.is_null()) {
+      jobs = std::move(news.at("jobs"));
+      if (news.at("over") == true) break;
+      show_progress(jobs);
+      if (attendance_ != nullptr) give_up_on_stuck(jobs);
+      if (attendance_ == nullptr && venue_.depends_on_us())
+        throw Error("the command that ran these jobs has gone; \"blomers wait JOB\" takes them up");
+    }
+    if (limit && system_clock().monotonic() - begun_ >= *limit) {
+      remark("still not ended after " + format_duration(*limit));
+      session_.print_if_json({{"jobs", jobs}});
+      return ExitStatus::failed;
+    }
+    if (!signals_.take()) continue;
+    if (attendance_ == nullptr || cancelled_ || unreachable_) {
+      remark("no longer waiting");
+      return ExitStatus::failed;
+    }
+    remark("cancelling; interrupt again to leave at once");
+    for (const Json& job : jobs) cancel(job);
+  }
+  if (attendance_ != nullptr) attendance_->finish();
+  return conclude(jobs);
+}
+
+/// The result of jobs.wait; null while the scheduler is away.
+Json JobWatch::poll(const std::vector<std::int64_t>& ids, Seconds timeout) {
+  try {
+    Json answer = venue_.call("jobs.wait", {{"jobs", ids}, {"timeout", timeout.count()}});
+    if (std::exchange(unreachable_, false)) remark("the scheduler is back");
+    return answer;
+  } catch (const wire::RpcError& error) {
+    if (error.fault() != wire::Fault::unavailable) throw;
+    if (!std::exchange(unreachable_, true))
+      remark(std::string(error.what()) + "; running tasks go on, and we wait for the scheduler");
+    std::this_thread::sleep_for(timeout);
+    return nullptr;
+  }
+}
+
+void JobWatch::show_progress(const Json& jobs) {
+  std::string line = counts_of(jobs);
+  if (std::ranges::any_of(jobs, [](const Json& job) { return job.at("state") == "held"; })) line += "; held";
+  if (std::ranges::any_of(jobs, [](const Json& job) { return !job.value("attended", true); }))
+    line += "; nothing starts until its owner runs \"blomers dispatch\"";
+  const bool on_terminal = ::isatty(STDERR_FILENO) != 0;
+  const Instant now = system_clock().monotonic();
+  if (!on_terminal && (now < next_line_ || std::exchange(last_counts_, line) == line)) return;
+  next_line_ = now + Seconds{10};
+  if (const std::optional<double> end = expected_end_of(jobs)) {
+    first_expected_end_ = first_expected_end_.value_or(*end);
+    const Seconds left{std::max(0.0, std::ceil(*end - unix_seconds(system_clock().utc())))};
+    line += fmt::format("; should end in {}, at {}", format_duration(left),
+                        format_local_time(from_unix_seconds(*end)));
+  }
+  // Wrapping is turned off, or a long line could not be written over.
+  on_terminal ? fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h", line) : remark(line);
+}
+
+void JobWatch::give_up_on_stuck(const Json& jobs) {
+  for (const Json& job : jobs) {
+    if (venue_.alone() != nullptr && !job.value("attended", true)) {
+      venue_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+      throw InputError(fmt::format("the job {} is for the user {}, and you may run only your own",
+                                   in_quotes(job.value("name", "")), in_quotes(job.value("user", ""))));
+    }
+    const int left =
+        job.value("tasks", 0) - job.value("done", 0) - job.value("failed", 0) - job.value("skipped", 0);
+    if (has_ended(job) || job.value("unplaced", 0) < std::max(left, 1) || job.value("running", 0) > 0)
+      continue;
+    const auto explanation =
+        explain::explanation_from_json(venue_.scheduler().call("jobs.explain", {{"job", job.at("id")}}));
+    if (explanation.state != "unplaced") continue;
+    const std::string text(trim(explain::to_text(explanation)));
+    if (std::exchange(last_explanation_, text) != text) remark(text);
+    if (venue_.alone() == nullptr && std::ranges::any_of(explanation.findings, may_pass)) continue;
+    stuck_ = true;
+    venue_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+  }
+}
+
+void JobWatch::cancel(const Json& job) {
+  cancelled_ = true;
+  try {
+    if (!has_ended(job)) venue_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+  } catch (const InputError& error) {
+    remark(error.what());  // it has ended meanwhile
+  }
+}
+
+ExitStatus JobWatch::conclude(const Json& jobs) {
+  Json result{{"jobs", jobs}};
+  if (first_expected_end_) result["first_expected_end"] = *first_expected_end_;
+  session_.print_if_json(result);
+  const bool failed = !std::ranges::all_of(jobs, has_succeeded);
+  remark(fmt::format("{}, after {}{}", counts_of(jobs), format_duration(system_clock().monotonic() - begun_),
+                     !failed && sum_over(jobs, "failed") > 0 ? "; each failure was allowed for" : ""));
+  for (const Json& job : jobs) {
+    if (stuck_ || has_succeeded(job)) continue;
+    const std::string name = job.at("name");
+    remark(fmt::format(
+        R"(the job {0} {1}; "blomers logs {2}" shows its output, and "blomers retry {2}" resumes it)",
+        in_quotes(name), job.at("state") == "failed" ? "failed" : "was cancelled", job_argument(name)));
+  }
+  if (stuck_) return ExitStatus::incomplete_plan;
+  return failed ? ExitStatus::failed : ExitStatus::done;
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,68 @@
+#include "cli/client/scheduler_connection.hpp"
+
+#include <thread>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+
+namespace blomers::cli {
+
+SchedulerConnection::SchedulerConnection(Session& session, std::optional<dispatch::PrivateScheduler> alone)
+    : session_(session), alone_(std::move(alone)) {
+  if (alone_) reach_alone();
+  scheduler();  // its absence is told before anything else is tried
+}
+
+void SchedulerConnection::reach_alone() {
+  // Its other process may be starting or ending, and so hold the folder without listening.
+  constexpr int patience = 100;
+  for (int tries = 1;; ++tries) {
+    try {
+      alone_->start_if_free();
+      client_ = std::make_unique<wire::Client>(target());
+      return;
+    } catch (const Error&) {
+      if (alone_->ours() || tries == patience) throw;
+      std::this_thread::sleep_for(Seconds{0.05});
+    }
+  }
+}
+
+Json SchedulerConnection::call(std::string_view method, const Json& params) {
+  constexpr int most_handovers = 8;
+  for (int handovers = 0;; ++handovers) {
+    try {
+      return scheduler().call(method, params);
+    } catch (const wire::RpcError& error) {
+      const bool has_gone = error.fault() == wire::Fault::unavailable && alone_ && !alone_->ours();
+      if (!has_gone || handovers == most_handovers) throw;
+    }
+    reach_alone();
+  }
+}
+
+SchedulerConnection SchedulerConnection::for_submission(Session& session, const std::string& digest) {
+  if (session.has_scheduler()) return standing(session);
+  return {session, dispatch::PrivateScheduler::for_submission(digest)};
+}
+
+SchedulerConnection SchedulerConnection::for_job(Session& session, const std::string& name) {
+  if (session.has_scheduler()) return standing(session);
+  std::optional<dispatch::PrivateScheduler> alone = dispatch::PrivateScheduler::for_job(name);
+  if (!alone)
+    throw Error("no job named " + in_quotes(name) +
+                " was run on this machine, and no scheduler is set up; name one with --server");
+  return {session, std::move(alone)};
+}
+
+Json SchedulerConnection::own_queued_jobs() {
+  const std::string user = scheduler().call("auth").value("user", "");
+  if (user.empty()) throw Error("the scheduler does not know who you are; use its socket or a token");
+  return scheduler().call("jobs.list", {{"user", user}, {"finished", 0}}).at("jobs");
+}
+
+Json SchedulerConnection::job(const Json& name_or_id, std::int64_t attempts_after) {
+  return call("jobs.get", {{"job", name_or_id}, {"only_attempts_after", attempts_after}});
+}
+
+}  // namespace blomers::cli

@@ -1,0 +1,42 @@
+// Where jobs are run: at the user's scheduler, or without one on this machine alone.
+#pragma once
+
+#include <optional>
+
+#include "cli/client/session.hpp"
+#include "cli/standalone/private_scheduler.hpp"
+
+namespace blomers::cli {
+
+class SchedulerConnection {
+ public:
+  static SchedulerConnection standing(Session& session) { return {session, std::nullopt}; }
+  static SchedulerConnection for_submission(Session& session, const std::string& digest);
+  /// Throws an Error if there is no scheduler, and no job of this name was run here.
+  static SchedulerConnection for_job(Session& session, const std::string& name);
+
+  wire::Client& scheduler() { return client_ ? *client_ : session_.scheduler(); }
+  /// A private scheduler ends with the process that has it. If that is another, we then take it over.
+  Json call(std::string_view method, const Json& params);
+  wire::Target target() const { return alone_ ? wire::Target{alone_->socket()} : session_.target(); }
+  /// Null at a standing scheduler.
+  const dispatch::PrivateScheduler* alone() const { return alone_ ? &*alone_ : nullptr; }
+  /// Whether nothing will run unless this process runs it.
+  bool depends_on_us() const { return alone_ && alone_->ours(); }
+
+  /// The job as jobs.list gives it, with its attempts after the one given.
+  Json job(const Json& name_or_id, std::int64_t attempts_after = INT64_MAX);
+
+  /// The user's unfinished jobs, as jobs.list gives them.
+  Json own_queued_jobs();
+
+ private:
+  SchedulerConnection(Session& session, std::optional<dispatch::PrivateScheduler> alone);
+  void reach_alone();
+
+  Session& session_;
+  std::optional<dispatch::PrivateScheduler> alone_;
+  std::unique_ptr<wire::Client> client_;
+};
+
+}  // namespace blomers::cli

@@ -1,1 +1,0 @@
-blomers_library(community_db PUBLIC blomers::sqlite)

@@ -1,0 +1,1 @@
+blomers_library(federation_db PUBLIC blomers::sqlite)

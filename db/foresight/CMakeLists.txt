@@ -1,1 +1,0 @@
-blomers_library(foresight_db PUBLIC blomers::sqlite)

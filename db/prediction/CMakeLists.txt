@@ -1,0 +1,1 @@
+blomers_library(prediction_db PUBLIC blomers::sqlite)

@@ -1,0 +1,49 @@
+// What the scheduler has learned: finished runs, nodes' speeds, and the load that others put on nodes.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "db/sqlite/database.hpp"
+
+namespace blomers::db {
+
+struct StoredSpeed {
+  std::string node;
+  double logarithm = 0;
+  double evidence = 0;
+};
+
+struct StoredLoad {
+  Timestamp until;
+  Seconds step{0};
+  std::vector<float> shares;  ///< oldest first; NaN for a gap
+};
+
+class PredictionStore {
+ public:
+  static constexpr int most_lessons = 50'000;
+
+  explicit PredictionStore(Database& database) : database_(database) {}
+
+  /// Forgets all but the latest `keep` of the family.
+  void add_lesson(const std::string& family, const std::string& run, std::size_t keep);
+  /// Oldest first.
+  std::vector<std::string> lessons();
+
+  void save_speed(const StoredSpeed& speed);
+  std::vector<StoredSpeed> speeds();
+
+  void save_load(const std::string& node, std::string_view series, const StoredLoad& load);
+  std::optional<StoredLoad> load(const std::string& node, std::string_view series);
+
+  /// Forgets the oldest lessons past `most_lessons`, and the load of nodes not heard of since `before`.
+  void prune(Timestamp before);
+
+ private:
+  Database& database_;
+};
+
+}  // namespace blomers::db

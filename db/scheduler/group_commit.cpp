@@ -1,0 +1,79 @@
+#include "db/scheduler/group_commit.hpp"
+
+#include "core/log.hpp"
+#include "wire/connection.hpp"
+
+namespace blomers::service {
+
+GroupCommit::GroupCommit(wire::EventLoop& loop, const Clock& clock, db::Database& database)
+    : clock_(clock),
+      database_(database),
+      audit_(database),
+      flush_(loop, [this] { flush(); }),
+      probe_(loop, [this] {
+        commit({.write = [this] { audit_.append({clock_.utc(), "", "", "store.recovered", fault_}); }});
+      }) {}
+
+void GroupCommit::commit(Entry entry) {
+  waiting_.push_back(std::move(entry));
+  if (!flush_.pending()) flush_.start(Seconds{0});
+}
+
+void GroupCommit::commit(const wire::Call& call, std::string action, std::function<std::string()> write,
+                         std::function<void()> committed) {
+  const auto connection = call.connection();
+  db::AuditEntry line{clock_.utc(), call.caller().user, connection ? connection->credentials().address : "",
+                      std::move(action)};
+  commit({.write =
+              [this, line = std::move(line), write = std::move(write)]() mutable {
+                line.subject = write();
+                if (!line.subject.empty()) audit_.append(line);
+              },
+          .committed = [call, committed = std::move(committed)] { call.attempt(committed); },
+          .failed =
+              [call](const std::exception_ptr& cause) {
+                call.attempt([&] { std::rethrow_exception(cause); });
+              }});
+}
+
+void GroupCommit::flush() {
+  const std::vector<Entry> batch = std::exchange(waiting_, {});
+  std::vector<std::exception_ptr> failures(batch.size());
+  bool wrote = false;
+  const auto write_one = [&](std::size_t i) {
+    try {
+      database_.transaction(batch[i].write);
+      wrote = true;
+    } catch (const db::StoreError&) {
+      throw;  // SQLite may have undone the whole transaction
+    } catch (const std::exception&) {
+      failures[i] = std::current_exception();
+    }
+  };
+  try {
+    database_.transaction([&] {
+      for (std::size_t i = 0; i < batch.size(); ++i) write_one(i);
+    });
+    if (wrote) note_fault("");
+  } catch (const db::StoreError& error) {
+    note_fault(error.what());
+    failures.assign(batch.size(), std::make_exception_ptr(wire::RpcError(wire::Fault::unavailable,
+                                                                         fault_ + "; nothing was changed")));
+  }
+  for (std::size_t i = 0; i < batch.size(); ++i) {
+    log::failures_of([&] {
+      if (failures[i] && batch[i].failed) batch[i].failed(failures[i]);
+      if (!failures[i] && batch[i].committed) batch[i].committed();
+    });
+  }
+}
+
+void GroupCommit::note_fault(std::string fault) {
+  if (fault.empty() && !fault_.empty()) log::info("the journal can be written again");
+  if (!fault.empty() && fault != fault_) log::error("changes are refused: {}", fault);
+  fault_ = std::move(fault);
+  // The health check must turn good again even if nobody tries a change.
+  fault_.empty() ? probe_.cancel() : probe_.start(Seconds{2});
+}
+
+}  // namespace blomers::service

@@ -1,0 +1,51 @@
+// Puts changes on disk before they are acknowledged. Those that arrive together share one sync.
+#pragma once
+
+#include <exception>
+#include <functional>
+#include <string>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "db/scheduler/audit_log.hpp"
+#include "wire/call.hpp"
+#include "wire/net/event_loop.hpp"
+
+namespace blomers::service {
+
+class GroupCommit {
+ public:
+  /// Exactly one of `committed` and `failed` is called.
+  struct Entry {
+    std::function<void()> write;  ///< in a transaction; if it throws, it alone is undone
+    std::function<void()> committed;
+    std::function<void(const std::exception_ptr&)> failed;
+  };
+
+  GroupCommit(wire::EventLoop& loop, const Clock& clock, db::Database& database);
+
+  /// Writes later in this round of the loop, in order.
+  void commit(Entry entry);
+
+  /// The same for a change that a caller asked for. `write` gives the subject of its line in the audit
+  /// log, or nothing if it changed nothing. Any failure is the call's answer; `committed` answers otherwise.
+  void commit(const wire::Call& call, std::string action, std::function<std::string()> write,
+              std::function<void()> committed);
+
+  /// Why the latest commit failed; empty if it did not.
+  const std::string& fault() const { return fault_; }
+
+ private:
+  void flush();
+  void note_fault(std::string fault);
+
+  const Clock& clock_;
+  db::Database& database_;
+  db::AuditLog audit_;
+  std::vector<Entry> waiting_;
+  std::string fault_;
+  wire::Timer flush_;
+  wire::Timer probe_;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,86 @@
+#include "dispatch/dispatcher/delegation/delegated_job_dispatcher.hpp"
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "planner/formats/jobs.hpp"
+#include "scheduler/federation/negotiation/message_json.hpp"
+
+namespace blomers::dispatch {
+namespace {
+
+constexpr Seconds pause_between_approaches{2};
+/// For the orders to stop, which follow an attachment.
+constexpr Seconds time_for_orders{0.5};
+constexpr Seconds longest_farewell{600};
+
+bool is_copy_of(const model::Task& task, const std::string& copy) {
+  const std::size_t bracket = task.name.size() + 1;
+  const int number =
+      copy.size() > bracket
+          ? parse_number<int>(std::string_view(copy).substr(bracket, copy.size() - bracket - 1)).value_or(-1)
+          : 0;
+  return number >= 0 && number < model::copy_count(task) && model::copy_name(task, number) == copy;
+}
+
+}  // namespace
+
+DelegatedJobDispatcher::DelegatedJobDispatcher(wire::EventLoop& loop, const Json& invitation,
+                                               EngineSettings settings, Dispatcher::Events events)
+    : loop_(loop),
+      id_(required_member<std::int64_t>(invitation, "job")),
+      job_(formats::job_from_json(member(invitation, "definition"))),
+      site_(federation::contact_from_json(member(invitation, "site"))),
+      pass_(required_member<std::string>(invitation, "pass")),
+      settings_(std::move(settings)),
+      events_(std::move(events)),
+      retry_(loop, [this] { approach(); }) {
+  settings_.kind = guest_engine(required_member<std::string>(invitation, "engine"));
+  approach();
+}
+
+void DelegatedJobDispatcher::set_over(bool over) {
+  over_since_ = over ? std::optional(over_since_.value_or(system_clock().monotonic())) : std::nullopt;
+}
+
+bool DelegatedJobDispatcher::may_end() const {
+  const Instant now = system_clock().monotonic();
+  if (!over_since_) return false;
+  return (attached_since_ && now > *attached_since_ + time_for_orders && dispatcher_->idle()) ||
+         now > *over_since_ + longest_farewell;
+}
+
+void DelegatedJobDispatcher::approach() {
+  approach_.emplace(loop_, site_,
+                    [this](const std::optional<SiteConnector::Way>& way, const std::string& /*cause*/) {
+                      retry_.start(pause_between_approaches);
+                      if (!way) return;
+                      attach(way->target);
+                      retry_.cancel();
+                    });
+}
+
+void DelegatedJobDispatcher::attach(const wire::Target& target) {
+  const auto attached = [this](const std::string& trouble) {
+    if (trouble.empty()) attached_since_ = system_clock().monotonic();
+  };
+  const auto ended = [this](Order order, const Status& status) {
+    order.job = id_;
+    if (events_.ended) events_.ended(order, status);
+  };
+  dispatcher_.emplace(loop_, target, settings_, Dispatcher::Scope{.pass = pass_},
+                      Dispatcher::Events{attached, [this](Order& order) { vet(order); }, ended});
+}
+
+void DelegatedJobDispatcher::vet(Order& order) const {
+  const auto task = std::ranges::find(job_.tasks, model::base_name(order.task), &model::Task::name);
+  if (task == job_.tasks.end() || !is_copy_of(*task, order.task))
+    throw Error(in_quotes(order.task) + " is not a task of this job");
+  const std::optional<Bytes> grown_limit = order.execution.memory_limit;
+  orders::fill_order(order, job_, *task);
+  if (order.execution.memory_limit && grown_limit) order.execution.memory_limit = grown_limit;
+  order.execution.environment.push_back({"BLOMERS_SITE", printable(site_.name)});
+}
+
+}  // namespace blomers::dispatch

@@ -1,0 +1,34 @@
+// Follows the user's jobs to the sites that their scheduler delegates them to.
+#pragma once
+
+#include "dispatch/dispatcher/delegation/delegated_job_dispatcher.hpp"
+
+namespace blomers::dispatch {
+
+class DelegationFollower {
+ public:
+  /// Of the events, only `ended` is called.
+  DelegationFollower(wire::EventLoop& loop, wire::Target home, EngineSettings settings,
+                     Dispatcher::Scope scope, Dispatcher::Events events);
+
+  /// The jobs have ended: turns the loop, for a limited time, until their tasks abroad have too.
+  void finish();
+
+ private:
+  void enlist();
+  void follow(const Json& invitation);
+  void sweep();
+
+  wire::EventLoop& loop_;
+  EngineSettings settings_;
+  Dispatcher::Scope scope_;
+  Dispatcher::Events events_;
+  std::map<std::string, DelegatedJobDispatcher> visits_;  ///< by pass
+  std::list<Probe> probes_;
+  wire::Timer sweep_;
+  wire::Timer heartbeat_;
+  wire::Methods methods_;
+  wire::Link link_;
+};
+
+}  // namespace blomers::dispatch

@@ -1,0 +1,55 @@
+#include "dispatch/dispatcher/engine_router.hpp"
+
+#include <fmt/format.h>
+
+#include <array>
+
+#include "core/host.hpp"
+#include "core/text.hpp"
+#include "dispatch/engines/local/local_engine.hpp"
+#include "dispatch/engines/slurm/slurm_engine.hpp"
+#include "dispatch/engines/ssh/ssh_engine.hpp"
+
+namespace blomers::dispatch {
+namespace {
+
+constexpr std::array<std::string_view, 4> engine_names{"auto", "local", "ssh", "slurm"};
+
+std::unique_ptr<Engine> remote_engine(wire::EventLoop& loop, const Spool& spool,
+                                      const EngineSettings& settings) {
+  if (settings.kind == EngineKind::slurm) return std::make_unique<SlurmEngine>(loop, spool);
+  return std::make_unique<SshEngine>(loop, spool, settings.ssh_config, settings.lost_after);
+}
+
+}  // namespace
+
+EngineKind parse_engine(std::string_view name) {
+  const auto* const found = std::ranges::find(engine_names, to_lower(name));
+  if (found == engine_names.end())
+    throw InputError(fmt::format("{} is not one of {}", in_quotes(name), fmt::join(engine_names, ", ")));
+  return static_cast<EngineKind>(found - engine_names.begin());
+}
+
+EngineRouter::EngineRouter(wire::EventLoop& loop, const EngineSettings& settings)
+    : kind_(settings.kind),
+      spool_(settings.spool),
+      local_(std::make_unique<LocalEngine>(loop, spool_)),
+      remote_(remote_engine(loop, spool_, settings)),
+      here_(*local_, *local_),
+      elsewhere_(*local_, *remote_),
+      prune_(loop, [this] {
+        spool_.prune(kept_for);
+        prune_.start(Seconds{86400});
+      }) {
+  prune_.start(Seconds{2});  // not in the way of the first task
+}
+
+std::string EngineRouter::claimant() const {
+  return fmt::format("{} {} {}", spool_.id(), host_name(), engine_names[static_cast<std::size_t>(kind_)]);
+}
+
+Engine& EngineRouter::route(const Order& order) {
+  return kind_ == EngineKind::local || (kind_ == EngineKind::automatic && order.local) ? here_ : elsewhere_;
+}
+
+}  // namespace blomers::dispatch

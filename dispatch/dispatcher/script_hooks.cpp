@@ -1,0 +1,73 @@
+#include "dispatch/dispatcher/script_hooks.hpp"
+
+#include "core/error.hpp"
+
+namespace blomers::dispatch {
+namespace {
+
+Order script_order(Order order, std::string step, std::string script) {
+  order.step = std::move(step);
+  order.command = std::move(script);
+  order.execution.memory_limit.reset();
+  return order;
+}
+
+Status as_decided_by(const Status& script, Status whole, const std::string& message) {
+  whole.outcome = script.outcome;
+  whole.exit = script.exit;
+  whole.message = script.message.empty() ? message : message + ": " + script.message;
+  return whole;
+}
+
+}  // namespace
+
+void ScriptHooks::start(const Order& order, Listener listener) {
+  Attempt& attempt = attempts_[order.stem()] = {order, std::move(listener)};
+  if (order.execution.pre.empty()) return run_command(attempt);
+  run_step(attempt, script_order(order, ".pre", order.execution.pre), [this, &attempt](const Status& script) {
+    script.succeeded() ? run_command(attempt)
+                       : finish(attempt, as_decided_by(script, {}, "in its pre script"));
+  });
+}
+
+void ScriptHooks::stop(const Order& order) {
+  const auto found = attempts_.find(order.stem());
+  if (found == attempts_.end()) return;
+  Attempt& attempt = found->second;
+  attempt.order.stop = true;
+  engine_for(attempt.step).stop(attempt.step);
+}
+
+void ScriptHooks::run_command(Attempt& attempt) {
+  run_step(attempt, attempt.order, [this, &attempt](const Status& command) {
+    const bool has_post = !attempt.order.execution.post.empty();
+    has_post&& command.outcome == Outcome::exited ? run_post(attempt, command) : finish(attempt, command);
+  });
+}
+
+void ScriptHooks::run_post(Attempt& attempt, const Status& command) {
+  Order post = script_order(attempt.order, ".post", attempt.order.execution.post);
+  post.execution.environment.push_back({"BLOMERS_EXIT", std::to_string(command.exit.value_or(0))});
+  run_step(attempt, std::move(post), [this, &attempt, command](const Status& script) {
+    const bool agree = script.succeeded() && command.succeeded();
+    finish(attempt, agree ? command : as_decided_by(script, command, "in its post script"));
+  });
+}
+
+void ScriptHooks::run_step(Attempt& attempt, Order step, const Listener& then) {
+  attempt.step = std::move(step);
+  try {
+    engine_for(attempt.step).start(attempt.step, [&attempt, then](const Status& status) {
+      if (status.ended()) return then(status);
+      if (attempt.step.step.empty()) attempt.listener(status);
+    });
+  } catch (const Error& failure) {
+    finish(attempt, {.outcome = Outcome::error, .message = failure.what()});
+  }
+}
+
+void ScriptHooks::finish(const Attempt& attempt, const Status& status) {
+  attempts_.extract(attempt.order.stem()).mapped().listener(status);
+}
+
+}  // namespace blomers::dispatch

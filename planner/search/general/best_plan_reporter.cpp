@@ -1,0 +1,60 @@
+#include "planner/search/general/best_plan_reporter.hpp"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+
+#include "planner/bound/bound.hpp"
+
+namespace blomers::planner {
+namespace {
+
+constexpr double least_real_gain = 0.01;
+
+}  // namespace
+
+BestPlanReporter::BestPlanReporter(const model::Problem& problem, const model::Request& request,
+                                   const model::Plan& first, const Cost& cost)
+    : problem_(problem), request_(request), first_(first), first_cost_(cost), announced_(cost) {
+  first_.lower_bound = lower_bound(problem, first);
+  if (request.progress) request.progress(first_);
+}
+
+void BestPlanReporter::offer(const model::Plan& plan, const Cost& cost) {
+  if (!request_.progress || !worth_the_change(cost)) return;
+  const std::lock_guard lock(mutex_);
+  if (cost >= announced_) return;
+  announced_ = cost;
+  request_.progress(with_bound(plan));
+}
+
+model::Plan BestPlanReporter::conclude(const model::Plan& best, const Cost& cost) const {
+  return worth_the_change(cost) ? with_bound(best) : first_;
+}
+
+Time BestPlanReporter::lower_bound_for(const model::Plan& plan) const {
+  const auto placed = &model::Placement::placed;
+  const bool same_tasks = std::ranges::equal(plan.placements, first_.placements, {}, placed, placed);
+  return same_tasks ? first_.lower_bound : lower_bound(problem_, plan);
+}
+
+model::Plan BestPlanReporter::with_bound(model::Plan plan) const {
+  plan.lower_bound = lower_bound_for(plan);
+  if (std::abs(plan.lower_bound - plan.makespan) <= 10 * time_grain) plan.lower_bound = plan.makespan;
+  return plan;
+}
+
+bool BestPlanReporter::worth_the_change(const Cost& cost) const {
+  if (cost >= first_cost_) return false;
+  if (request_.earlier == nullptr || cost.unplaced < first_cost_.unplaced ||
+      cost.late_jobs < first_cost_.late_jobs) {
+    return true;
+  }
+  const auto falls = [&](double Cost::*term) {
+    return cost.*term < first_cost_.*term * (1 - least_real_gain);
+  };
+  return std::ranges::any_of(
+      std::array{&Cost::lateness, &Cost::urgency, &Cost::overdue, &Cost::footprint, &Cost::aim}, falls);
+}
+
+}  // namespace blomers::planner

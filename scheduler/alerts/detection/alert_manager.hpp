@@ -1,0 +1,63 @@
+// Groups symptoms into alerts, so that one fault makes one, and decides when people are told.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <span>
+#include <vector>
+
+#include "scheduler/alerts/detection/rules.hpp"
+
+namespace blomers::alerts {
+
+/// An alert that has opened, ended, or changed in a way that should outlast a restart.
+struct Change {
+  Alert alert;
+  bool news = false;  ///< people should be told: it began, grew worse or ended, and is not silenced
+};
+
+class AlertManager {
+ public:
+  static constexpr std::size_t kept_resolved = 200;
+
+  /// `stored` are the alerts from before a restart, oldest first. Those that were firing stay so until the
+  /// rules have had time to find their symptoms again.
+  AlertManager(const Clock& clock, std::vector<Alert> stored);
+
+  /// `symptoms` are all that hold now, as the examiner gives them.
+  std::vector<Change> update(std::span<const Symptom> symptoms, std::span<const Silence> silences,
+                             const Rules& rules);
+
+  /// Those that fire, the worst first, and then the latest that were resolved.
+  std::vector<Alert> alerts() const;
+
+ private:
+  struct Finding {
+    const Symptom* symptom;
+    bool silenced;
+
+    /// Lower is worse.
+    auto rank() const { return std::pair(silenced, symptom->severity == Severity::warning); }
+  };
+  /// Each member's worst comes first.
+  using Findings = std::map<Member, std::vector<Finding>>;
+
+  struct Open {
+    Alert alert;
+    std::string site;
+    std::optional<Instant> opened;  ///< none if it was restored
+  };
+
+  void gather_new(const Findings& findings, const Rules& rules);
+  bool join_recent(const Symptom& symptom);
+  static void describe(Alert& alert, const Findings& findings);
+
+  const Clock& clock_;
+  Instant started_;
+  std::int64_t last_id_ = 0;
+  std::vector<Open> open_;
+  std::deque<Alert> resolved_;
+  std::map<Member, Instant> waiting_;  ///< have symptoms, and no alert yet
+};
+
+}  // namespace blomers::alerts

@@ -1,0 +1,33 @@
+#include "scheduler/federation/hosted_job_report.hpp"
+
+#include "core/error.hpp"
+#include "core/json.hpp"
+
+namespace blomers::service {
+
+std::string HostedJobReport::to_text() const {
+  Json json{{"pass", pass}, {"engine", engine}, {"running", running},
+            {"done", done}, {"failed", failed}, {"skipped", skipped}};
+  if (expected_end) json["expected_end"] = static_cast<std::int64_t>(std::ceil(unix_seconds(*expected_end)));
+  return dump_json(json);
+}
+
+HostedJobReport HostedJobReport::parse(const std::string& text) {
+  try {
+    const Json json = parse_json(text);
+    const auto count = [&](const char* key) { return std::max(required_member<int>(json, key), 0); };
+    HostedJobReport report{required_member<std::string>(json, "pass"),
+                           required_member<std::string>(json, "engine"),
+                           count("running"),
+                           count("done"),
+                           count("failed"),
+                           count("skipped")};
+    if (const auto end = optional_member<std::uint32_t>(json, "expected_end"))
+      report.expected_end = from_unix_seconds(*end);
+    return report;
+  } catch (const InputError&) {
+    return {};
+  }
+}
+
+}  // namespace blomers::service

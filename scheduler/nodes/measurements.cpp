@@ -1,0 +1,119 @@
+#include "scheduler/nodes/measurements.hpp"
+
+#include "core/encoding.hpp"
+#include "core/json.hpp"
+
+namespace blomers::nodes {
+namespace {
+
+constexpr double most_bytes = 0x1p60;
+constexpr double most_processors = 1e6;
+
+std::optional<double> measured(const Json& report, std::string_view key, double highest = most_bytes) {
+  const Json& value = member(report, key);
+  if (!value.is_number() || value < 0 || value > highest) return std::nullopt;
+  return value.get<double>();
+}
+
+std::string_view reported_text(const Json& report, std::string_view key) {
+  const Json& value = member(report, key);
+  return value.is_string() ? utf8_prefix(value.get_ref<const std::string&>(), 255) : "";
+}
+
+std::optional<Recent> recent_in(const Json& report) {
+  const Json& recent = member(report, "recent");
+  const std::optional<double> mean = measured(recent, "mean");
+  if (!mean) return std::nullopt;
+  return Recent{*mean, measured(recent, "deviation").value_or(0), measured(recent, "minimum").value_or(0)};
+}
+
+SpaceMeasurements space_in(const Json& report, std::string_view status) {
+  return {std::string(status), measured(report, "total_bytes"), measured(report, "available_bytes"),
+          recent_in(report)};
+}
+
+/// A device that names no work folder offers its roomiest file system.
+SpaceMeasurements work_space_in(const Json& report, std::string_view status) {
+  SpaceMeasurements roomiest{std::string(status)};
+  for (const Json& item : member(report, "items")) {
+    const bool usable = reported_text(item, "status") == "ok" && member(item, "read_only") != true;
+    SpaceMeasurements space = space_in(item, status);
+    if (!usable) space.available.reset();
+    if (member(item, "work") == true) return space;
+    if (space.available > roomiest.available) roomiest = space;
+  }
+  return roomiest;
+}
+
+NetworkMeasurements traffic_in(const Json& report, std::string_view status) {
+  NetworkMeasurements network{std::string(status)};
+  const auto add = [](std::optional<double>& sum, std::optional<double> rate) {
+    if (rate) sum = sum.value_or(0) + *rate;
+  };
+  for (const Json& item : member(report, "items")) {
+    if (member(item, "loopback") == true) continue;
+    add(network.receive, measured(item, "receive_bytes_per_second"));
+    add(network.transmit, measured(item, "transmit_bytes_per_second"));
+  }
+  return network;
+}
+
+std::shared_ptr<const Inventory> inventory_in(const Json& report) {
+  std::vector<Inventory::Package> packages;
+  VersionRules rules = VersionRules::generic;
+  for (const Json& item : member(report, "items")) {
+    packages.push_back({reported_text(item, "name"), reported_text(item, "version")});
+    rules = parse_version_rules(reported_text(item, "origin")).value_or(rules);
+  }
+  return std::make_shared<const Inventory>(std::move(packages), rules);
+}
+
+void put_whole(Json& object, const char* key, std::optional<double> value) {
+  if (value) object[key] = std::llround(*value);
+}
+
+}  // namespace
+
+void Measurements::take(std::string_view resource, const Json& report) {
+  const std::string_view status = reported_text(report, "status");
+  if (resource == "cpu") {
+    cpu = {std::string(status), measured(report, "count", most_processors),
+           measured(report, "limit_cores", most_processors), measured(report, "used", 1), recent_in(report)};
+  } else if (resource == "memory") {
+    memory = space_in(report, status);
+  } else if (resource == "storage") {
+    storage = work_space_in(report, status);
+  } else if (resource == "network") {
+    network = traffic_in(report, status);
+  } else if (resource == "software") {
+    std::shared_ptr<const Inventory> inventory = inventory_in(report);
+    if (software.inventory && *software.inventory == *inventory) inventory = software.inventory;
+    software = {std::string(status), std::string(reported_text(report, "system")), std::move(inventory)};
+  }
+}
+
+Json to_json(const Measurements& measures, const std::function<bool(const std::string&)>& is_heard) {
+  Json json;
+  const auto begin = [&](const std::string& resource, const std::string& status) -> Json& {
+    const bool known = !status.empty() && status != "absent";
+    return json[resource] = {{"status", !known ? "absent" : is_heard(resource) ? status : "stale"}};
+  };
+  Json& cpu = begin("cpu", measures.cpu.status);
+  put_whole(cpu, "count", measures.cpu.count);
+  if (measures.cpu.used) cpu["used"] = *measures.cpu.used;
+  for (const auto& [resource, space] :
+       {std::pair{"memory", &measures.memory}, {"storage", &measures.storage}}) {
+    Json& sizes = begin(resource, space->status);
+    put_whole(sizes, "total_bytes", space->total);
+    put_whole(sizes, "available_bytes", space->available);
+  }
+  Json& network = begin("network", measures.network.status);
+  put_whole(network, "receive_bytes_per_second", measures.network.receive);
+  put_whole(network, "transmit_bytes_per_second", measures.network.transmit);
+  Json& software = begin("software", measures.software.status);
+  if (!measures.software.system.empty()) software["system"] = measures.software.system;
+  if (measures.software.status == "ok") software["packages"] = measures.software.inventory->size();
+  return json;
+}
+
+}  // namespace blomers::nodes

@@ -1,0 +1,66 @@
+// The little that the scheduler keeps of a node's reports. The rest is asked of its agent when wanted.
+#pragma once
+
+#include <functional>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/json_fwd.hpp"
+#include "scheduler/nodes/inventory.hpp"
+
+namespace blomers::nodes {
+
+/// Time-weighted, over the last few minutes.
+struct Recent {
+  double mean = 0;
+  double deviation = 0;
+  double minimum = 0;
+};
+
+struct CpuMeasurements {
+  std::string status;  ///< as the agent gave it; empty before the first report
+  std::optional<double> count;
+  std::optional<double> limit_cores;
+  std::optional<double> used;
+  std::optional<Recent> recent;  ///< of `used`
+};
+
+/// Of memory, or of the work folder's file system. In bytes.
+struct SpaceMeasurements {
+  std::string status;
+  std::optional<double> total;
+  std::optional<double> available;
+  std::optional<Recent> recent;  ///< of `available`
+};
+
+/// In bytes a second, over all interfaces but loopback.
+struct NetworkMeasurements {
+  std::string status;
+  std::optional<double> receive;
+  std::optional<double> transmit;
+};
+
+struct SoftwareMeasurements {
+  std::string status;
+  std::string system;
+  std::shared_ptr<const Inventory> inventory;
+};
+
+struct Measurements {
+  CpuMeasurements cpu;
+  SpaceMeasurements memory;
+  SpaceMeasurements storage;
+  NetworkMeasurements network;
+  SoftwareMeasurements software;
+
+  /// Takes a report as an agent sends it. What is unknown, of a wrong type or absurd is left out.
+  void take(std::string_view resource, const Json& report);
+};
+
+/// The members "cpu", "memory" and so on of a node in nodes.list. `is_heard` says of a resource whether
+/// its agent is; if not, its values are stale.
+Json to_json(const Measurements& measures, const std::function<bool(const std::string&)>& is_heard);
+
+}  // namespace blomers::nodes

@@ -1,0 +1,112 @@
+// Which nodes the pool has, which agent speaks for each, and what they last measured.
+#pragma once
+
+#include <deque>
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <unordered_map>
+#include <vector>
+
+#include "core/clock.hpp"
+#include "core/error.hpp"
+#include "db/scheduler/network_map.hpp"
+#include "scheduler/nodes/snapshot.hpp"
+
+namespace blomers::nodes {
+
+struct LiveNode : db::MappedNode {
+  Measurements measures;
+  OwnUse own_use;
+  std::optional<Timestamp> seen;
+  std::optional<Capacity> capacity;   ///< the one that plans use
+  std::string unavailable = "stale";  ///< "stale", "drained", "unmeasured", or empty
+  mutable std::string listing;        ///< its JSON in nodes.list; cleared by every change
+
+  /// The part of it that is stored.
+  const db::MappedNode& mapped() const { return *this; }
+};
+
+/// A node as an agent announces it.
+struct Offer {
+  std::string id;
+  std::string name;
+  std::string site;
+  std::vector<std::string> resources;
+};
+
+/// An agent claims a node that enrolled with another key, as each copy of one image does.
+class ForeignNode : public Error {
+ public:
+  using Error::Error;
+};
+
+enum class Change {
+  drift,       ///< a node has somewhat more or less free
+  membership,  ///< a node came, went, or began or ceased to take work
+};
+
+/// Plain logic: it knows agents by their addresses alone, and has no socket, clock or database.
+class NodeRegistry {
+ public:
+  struct Events {
+    std::function<void(Change)> capacity_changed;            ///< a new plan is due
+    std::function<void(const db::MappedNode&)> map_changed;  ///< one with no endpoint has left
+  };
+
+  NodeRegistry(const std::vector<db::MappedNode>& stored, Events events);
+
+  /// The agent at `address` is heard, and serves exactly these nodes. `owner` is its key's fingerprint
+  /// if it is enrolled. Throws an Error, changing nothing, if one of them is another agent's.
+  void hear(const std::string& address, const std::string& owner, const std::vector<Offer>& offers);
+  /// The agent is silent: its nodes are stale, and an agent that has moved may take them.
+  void lose(const std::string& address, const std::string& cause);
+  /// The agent is no longer dialled, and its nodes leave.
+  void forget(const std::string& address);
+
+  /// Ignored unless that agent speaks for that resource of that node.
+  void take_report(const std::string& address, const std::string& id, const std::string& resource,
+                   const Json& report, Timestamp now);
+  /// Calls back after each report that is taken.
+  void on_report(std::function<void(const LiveNode&)> callback) { on_report_ = std::move(callback); }
+  void set_own_use(const std::string& name, const OwnUse& use);
+  void set_standing(const std::string& id, db::Standing standing);
+
+  /// By name or ID. Null if there is none, or it was removed.
+  const LiveNode* find(const std::string& node) const;
+  /// By name, without those removed.
+  std::vector<const LiveNode*> nodes() const;
+  /// Those that the agent serves, removed ones too.
+  std::vector<const LiveNode*> nodes_of(const std::string& address) const;
+  std::vector<const LiveNode*> owned_by(const std::string& owner) const;
+
+  bool is_heard(const std::string& address) const;
+  /// Why the agent is not heard, as far as is known.
+  std::string trouble_with(const std::string& address) const;
+  std::vector<NodeSnapshot> snapshot() const;
+
+ private:
+  struct Voice {
+    bool heard = false;
+    std::string trouble;  ///< empty until an attempt has failed
+    std::set<std::string> nodes;
+  };
+
+  void check_claim(const std::string& address, const std::string& owner, const Offer& offer) const;
+  void claim(const std::string& address, const std::string& owner, const Offer& offer);
+  void release(const std::string& address, const std::string& id);
+  void list_by_name(LiveNode& node, const std::string& wanted);
+  void unlist(const LiveNode& node);
+  void reassess(LiveNode& node);
+  void share(std::shared_ptr<const Inventory>& inventory);
+
+  Events events_;
+  std::function<void(const LiveNode&)> on_report_;
+  std::unordered_map<std::string, LiveNode> nodes_;
+  std::map<std::string, LiveNode*> by_name_;
+  std::unordered_map<std::string, Voice> voices_;
+  std::deque<std::weak_ptr<const Inventory>> inventories_;  ///< the latest that differ
+};
+
+}  // namespace blomers::nodes

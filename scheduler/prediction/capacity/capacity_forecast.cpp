@@ -1,0 +1,69 @@
+#include "scheduler/prediction/capacity/capacity_forecast.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blomers::prediction {
+namespace {
+
+Timestamp round_down(Timestamp time, Seconds period) {
+  return Timestamp{std::floor(time.time_since_epoch() / period) * period};
+}
+
+/// Null past the last.
+const Level* level_after(const std::vector<Level>& levels, Timestamp time) {
+  const auto found = std::ranges::upper_bound(levels, time, {}, &Level::until);
+  return found == levels.end() ? nullptr : &*found;
+}
+
+}  // namespace
+
+std::vector<Level> foresee(const forecast::Forecaster& outside, Timestamp now, const Stance& stance) {
+  const Seconds period = std::max(stance.period, outside.step());
+  const int count = static_cast<int>(stance.reach / period) + 1;
+  std::vector<Level> levels;
+  int merged = 0;
+  for (const forecast::Forecast& each : outside.profile(round_down(now, period), period, count)) {
+    const double busy = each.mean + stance.caution * (each.high - each.mean);
+    if (levels.empty() || std::abs(busy - levels.back().busy) > stance.grain) {
+      levels.emplace_back();
+      merged = 0;
+    }
+    levels.back() = {each.to, levels.back().busy + (busy - levels.back().busy) / ++merged};
+  }
+  return levels;
+}
+
+int free_cores(int cores, double busy, double ceiling) {
+  // A ceiling is a promise to the machine's owner; without one, half a core is worth using.
+  const double free = ceiling < 1 ? std::max(1.0, ceiling * cores) - busy + 1e-6 : cores - busy + 0.499;
+  return static_cast<int>(std::clamp<double>(std::floor(free), 0, cores));
+}
+
+void lay_out(model::Node& node, const CapacityForecast& outlook, const Present& present, double ceiling) {
+  const auto taken = [&](double busy) {
+    return node.total.cores - free_cores(node.total.cores, busy, ceiling);
+  };
+  model::Sizes& least = node.used_by_others;
+  // Under a ceiling, a quiet moment in a busy hour is no reason to fill the node.
+  const Level* const usual = ceiling < 1 ? level_after(outlook.cores, present.time) : nullptr;
+  least.cores = taken(std::max(present.busy_cores, usual ? usual->busy : 0));
+  const model::Sizes now = least;
+  node.outlook = {{round_down(present.time, present.lasts) + 2 * present.lasts, now}};
+  for (;;) {
+    const Level* const cores = level_after(outlook.cores, node.outlook.back().until);
+    const Level* const memory = level_after(outlook.memory, node.outlook.back().until);
+    if (cores == nullptr && memory == nullptr) break;
+    const model::OutsideUse next{
+        std::min(cores ? cores->until : Timestamp::max(), memory ? memory->until : Timestamp::max()),
+        {cores ? taken(cores->busy) : now.cores, memory ? Bytes{std::llround(memory->busy)} : now.memory,
+         now.disk}};
+    least.cores = std::min(least.cores, next.used.cores);
+    least.memory = std::min(least.memory, next.used.memory);
+    if (next.used == node.outlook.back().used) node.outlook.pop_back();
+    node.outlook.push_back(next);
+  }
+  if (node.outlook.back().used == least) node.outlook.pop_back();
+}
+
+}  // namespace blomers::prediction

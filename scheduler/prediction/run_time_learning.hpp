@@ -1,0 +1,29 @@
+// Teaches the pool's learner from finished tasks, and keeps what it learns across restarts.
+#pragma once
+
+#include "db/prediction/prediction_store.hpp"
+#include "db/scheduler/group_commit.hpp"
+#include "scheduler/execution/attempts.hpp"
+#include "scheduler/nodes/live_pool.hpp"
+#include "scheduler/prediction/settings.hpp"
+
+namespace blomers::service {
+
+/// Only successes teach, since a failure ends when it will.
+class RunTimeLearning {
+ public:
+  RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool, Attempts& attempts);
+
+  /// Gives the pool all that is stored if run times are to be learned, and otherwise nothing.
+  void configure(const PredictionSettings& settings);
+
+ private:
+  void learn(const queue::QueuedJob& job, const Attempt& attempt, const orders::Status& status);
+
+  db::PredictionStore store_;
+  GroupCommit& commits_;
+  nodes::LivePool& pool_;
+  bool learning_ = false;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,16 @@
+// An earlier run of like work, brought to speed 1.
+#pragma once
+
+#include "scheduler/prediction/run_times/work.hpp"
+
+namespace blomers::run_times {
+
+/// Shorter times are all start-up, and their ratios mean nothing.
+constexpr Seconds shortest_run{0.01};
+
+struct EarlierRun {
+  const Run* run = nullptr;
+  double seconds = 0;
+};
+
+}  // namespace blomers::run_times

@@ -1,0 +1,268 @@
+#include "scheduler/queue/persistent_queue.hpp"
+
+#include <fmt/format.h>
+
+#include "core/json.hpp"
+#include "core/log.hpp"
+#include "core/text.hpp"
+#include "planner/formats/jobs.hpp"
+
+namespace blomers::service {
+namespace {
+
+int count_tasks(const model::Job& job) {
+  int count = 0;
+  for (const model::Task& task : job.tasks) count += model::copy_count(task);
+  return count;
+}
+
+std::string audit_subject(queue::JobId id, const std::string& name) {
+  return fmt::format("job {} {}", id, in_quotes(name));
+}
+
+std::string audit_subject(const std::vector<db::JobRow>& jobs) {
+  const std::string first = audit_subject(jobs.front().id, jobs.front().name);
+  return jobs.size() == 1 ? first : fmt::format("{} to job {}", first, jobs.back().id);
+}
+
+/// The runs that a retry forgets: all but those whose outcome stands.
+std::vector<std::string> runs_to_repeat(const model::Job& job, const std::vector<db::RunRow>& runs) {
+  std::set<std::string_view> failed;
+  for (const db::RunRow& run : runs) {
+    if (run.state == "failed") failed.insert(model::base_name(run.task));
+  }
+  std::set<std::string_view> downstream;
+  for (const int position : model::precedence_order(job)) {
+    const model::Task& task = job.tasks[position];
+    if (task.execution.may_fail) failed.erase(task.name);
+    for (const model::Dependency& before : task.after) {
+      if (failed.contains(before.task) || downstream.contains(before.task)) downstream.insert(task.name);
+    }
+  }
+  std::vector<std::string> tasks;
+  for (const db::RunRow& run : runs) {
+    const std::string_view name = model::base_name(run.task);
+    const bool stands = run.state == "done" || (run.state == "failed" && !failed.contains(name));
+    if (!stands || downstream.contains(name)) tasks.push_back(run.task);
+  }
+  return tasks;
+}
+
+}  // namespace
+
+PersistentQueue::PersistentQueue(wire::EventLoop& loop, const Clock& clock, db::Database& database,
+                                 GroupCommit& commits, std::function<void(Event)> on_event)
+    : clock_(clock),
+      commits_(commits),
+      on_event_(std::move(on_event)),
+      journal_(database),
+      retry_(loop, [this] { save_records(); }) {
+  constexpr int jobs_that_still_weigh = 10'000;
+  for (const db::JobRow& row : journal_.finished("", jobs_that_still_weigh))
+    queue_.charge(row.user, row.end->core_time, row.end->time);
+  for (const db::JobRow& row : journal_.unfinished()) {
+    try {
+      restore(row);
+    } catch (const InputError& error) {
+      throw Error(
+          fmt::format("{}: job {} cannot be read: {}", database.file().string(), row.id, error.what()));
+    }
+  }
+}
+
+void PersistentQueue::restore(const db::JobRow& row) {
+  queue::QueuedJob job(row.id, formats::job_from_json(parse_json(journal_.definition(row.id))),
+                       row.submitted);
+  job.hold(row.held);
+  // Skipped tasks follow from the others.
+  for (const db::RunRow& stored : journal_.runs(row.id)) {
+    using enum queue::Run::State;
+    if (stored.failures + stored.losses > 0)
+      job.requeue(stored.task, {stored.failures, stored.losses, stored.memory_factor, stored.not_before},
+                  stored.end);
+    const queue::Run run{stored.state == "running" ? running : done, stored.nodes, stored.cores, stored.start,
+                         stored.end};
+    if (stored.state == "running" || stored.state == "done") job.record(stored.task, run);
+    if (stored.state == "failed") job.fail(stored.task, run);
+  }
+  queue_.add(std::move(job));
+}
+
+void PersistentQueue::announce(std::optional<Event> event) const {
+  if (event) on_event_(*event);
+  for (const auto& observer : observers_) observer();
+}
+
+void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs, const std::string& file,
+                             const std::string& key,
+                             std::function<void(const std::vector<db::JobRow>&)> accepted) {
+  struct Submission {
+    std::vector<Submitted> jobs;
+    std::vector<db::JobRow> rows;
+    std::shared_ptr<void> claim;  ///< counts its tasks against the limit until it is settled
+  };
+  const auto submission = std::make_shared<Submission>(Submission{std::move(jobs)});
+  const auto write = [this, submission, file, key, user = call.caller().user]() -> std::string {
+    if (!key.empty()) submission->rows = journal_.submitted_with(user, key);
+    if (!submission->rows.empty()) {
+      submission->jobs.clear();
+      return "";
+    }
+    submission->rows = append(submission->jobs, file, key);
+    std::int64_t tasks = 0;
+    for (const db::JobRow& row : submission->rows) tasks += row.tasks;
+    tasks_being_added_ += tasks;
+    submission->claim = std::shared_ptr<void>(nullptr, [this, tasks](void*) { tasks_being_added_ -= tasks; });
+    if (queue_.task_count() + tasks_being_added_ <= model::max_tasks) return audit_subject(submission->rows);
+    submission->claim.reset();
+    throw wire::RpcError(wire::Fault::too_large,
+                         fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
+  };
+  commits_.commit(call, "jobs.submit", write, [this, submission, accepted = std::move(accepted)] {
+    for (std::size_t i = 0; i < submission->jobs.size(); ++i) {
+      queue_.add({submission->rows[i].id, std::move(submission->jobs[i].job), submission->rows[i].submitted});
+    }
+    if (!submission->jobs.empty()) announce(Event::changed);
+    accepted(submission->rows);
+  });
+}
+
+std::vector<db::JobRow> PersistentQueue::append(const std::vector<Submitted>& jobs, const std::string& file,
+                                                const std::string& key) {
+  std::vector<db::JobRow> rows;
+  for (const auto& [job, definition] : jobs) {
+    if (const auto namesake = journal_.latest_named(job.name); namesake && !namesake->end) {
+      throw InputError({file},
+                       fmt::format("a job named {} is in the queue already; cancel it, or rename this one",
+                                   in_quotes(job.name)));
+    }
+    db::JobRow row{0, job.name, job.user, job.priority, job.deadline, count_tasks(job), clock_.utc()};
+    row.id = journal_.append(row, key, definition);
+    rows.push_back(std::move(row));
+  }
+  return rows;
+}
+
+void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, std::function<void()> cancelled) {
+  const auto write = [this, id]() -> std::string {
+    const queue::QueuedJob* job = queue_.find(id);
+    if (job == nullptr) return "";
+    journal_.record_end(id, end_of(*job, "cancelled"));
+    return audit_subject(id, job->job().name);
+  };
+  commits_.commit(call, "jobs.cancel", write, [this, id, cancelled = std::move(cancelled)] {
+    queue_.retire(id, clock_.utc());
+    announce(Event::changed);
+    cancelled();
+  });
+}
+
+void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held,
+                           std::function<void()> changed) {
+  const auto write = [this, id, held]() -> std::string {
+    const queue::QueuedJob* job = queue_.find(id);
+    if (job == nullptr) return "";
+    journal_.record_hold(id, held);
+    return audit_subject(id, job->job().name);
+  };
+  commits_.commit(call, held ? "jobs.hold" : "jobs.release", write,
+                  [this, id, held, changed = std::move(changed)] {
+                    if (queue::QueuedJob* job = queue_.find(id)) job->hold(held);
+                    announce(Event::changed);
+                    changed();
+                  });
+}
+
+void PersistentQueue::retry(const wire::Call& call, queue::JobId id, std::function<void()> queued) {
+  const auto write = [this, id] {
+    const db::JobRow row = journal_.find(id).value();
+    const std::string name = in_quotes(row.name);
+    if (!row.end || queue_.find(id) != nullptr)
+      throw InputError(fmt::format("the job {} has not ended yet", name));
+    const model::Job job = formats::job_from_json(parse_json(journal_.definition(id)));
+    const std::vector<db::RunRow> runs = journal_.runs(id);
+    const std::vector<std::string> repeated = runs_to_repeat(job, runs);
+    if (row.end->outcome == "done" || (repeated.empty() && std::ssize(runs) == row.tasks))
+      throw InputError(fmt::format("the job {} is done, so there is nothing to retry", name));
+    if (journal_.latest_named(row.name)->id != id)
+      throw InputError(fmt::format("a later job has the name {}", name));
+    journal_.reopen(id, repeated);
+    return audit_subject(id, row.name);
+  };
+  commits_.commit(call, "jobs.retry", write, [this, id, queued = std::move(queued)] {
+    restore(journal_.find(id).value());
+    announce(Event::changed);
+    queued();
+  });
+}
+
+void PersistentQueue::record(const std::vector<queue::Transition>& transitions) {
+  for (const auto& [id, task, run, state] : transitions) {
+    const queue::Setbacks setbacks = queue_.find(id)->setbacks(task);
+    record(
+        [this, job_id = id,
+         row = db::RunRow{task, std::string(name_of(state)), run.nodes, run.cores, run.start, run.end,
+                          setbacks.failures, setbacks.losses, setbacks.memory_factor, setbacks.not_before}] {
+          journal_.record_run(job_id, row);
+          const queue::QueuedJob* job = queue_.find(job_id);
+          if (job != nullptr && job->finished() && finishing_.insert(job_id).second)
+            journal_.record_end(job_id, end_of(*job, job->spoilt() ? "failed" : "done"));
+        });
+  }
+}
+
+void PersistentQueue::record(std::function<void()> write) {
+  unsaved_.push_back({.write = std::move(write)});
+  if (!retry_.pending()) save_records();
+}
+
+void PersistentQueue::when_saved(std::function<void()> callback) {
+  if (unsaved_.empty()) return callback();
+  unsaved_.push_back({.saved = std::move(callback)});
+}
+
+void PersistentQueue::save_records() {
+  if (saving_ || unsaved_.empty()) return;
+  const auto written = std::make_shared<std::ptrdiff_t>(0);
+  const auto write = [this, written] {
+    for (const Record& record : unsaved_) {
+      if (record.write) record.write();
+    }
+    *written = std::ssize(unsaved_);
+  };
+  const auto committed = [this, written] {
+    saving_ = false;
+    const std::vector saved(std::move_iterator(unsaved_.begin()),
+                            std::move_iterator(unsaved_.begin() + *written));
+    unsaved_.erase(unsaved_.begin(), unsaved_.begin() + *written);
+    const std::set<queue::JobId> finished = std::exchange(finishing_, {});
+    for (const queue::JobId id : finished) queue_.retire(id, clock_.utc());
+    for (const Record& record : saved) {
+      if (record.saved) log::failures_of(record.saved);
+    }
+    announce(finished.empty() ? std::nullopt : std::optional(Event::job_finished));
+    save_records();
+  };
+  saving_ = true;
+  commits_.commit({write, committed, [this](const std::exception_ptr&) {
+                     saving_ = false;
+                     finishing_.clear();
+                     retry_.start(Seconds{2});
+                   }});
+}
+
+void PersistentQueue::prune(Timestamp before) {
+  const auto more = std::make_shared<bool>(false);
+  commits_.commit({.write = [this, before, more] { *more = journal_.prune(before); },
+                   .committed =
+                       [this, before, more] {
+                         if (*more) prune(before);
+                       }});
+}
+
+db::JobEnd PersistentQueue::end_of(const queue::QueuedJob& job, std::string outcome) const {
+  return {clock_.utc(), std::move(outcome), job.done(), job.core_time(clock_.utc()),
+          job.failed(), job.skipped()};
+}
+
+}  // namespace blomers::service

@@ -1,0 +1,73 @@
+#include "scheduler/queue/state/adjusted_job.hpp"
+
+#include <algorithm>
+
+#include "planner/model/matching.hpp"
+
+namespace blomers::queue {
+namespace {
+
+using Kind = model::Requirement::Kind;
+
+/// The copies of a task are planned alike, so all get what the neediest asks, as far as a node has it.
+void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
+  for (const auto& [copy, setbacks] : job.all_setbacks()) {
+    if (setbacks.memory_factor == 1 || job.runs().contains(copy)) continue;
+    const model::Task& defined = *job.task(copy);
+    Bytes most;
+    for (const model::Node& node : pool.nodes) most = std::max(most, model::offered(node).memory);
+    Bytes& memory = planned.tasks[&defined - job.job().tasks.data()].memory;
+    memory = std::max(memory, std::min(most, grown(defined.memory, setbacks)));
+  }
+}
+
+void keep_off(const std::set<std::string>& shunned, const model::Pool& pool, model::Job& planned) {
+  if (shunned.empty()) return;
+  model::Matcher matcher(pool);
+  for (model::Task& task : planned.tasks) {
+    model::Requirement others{Kind::node};
+    for (const model::Index node : matcher.fitting_nodes(task, planned.user, Seconds{0})) {
+      if (!shunned.contains(pool.nodes[node].name)) others.names.push_back(pool.nodes[node].name);
+    }
+    if (std::ssize(others.names) >= task.nodes) task.needs.push_back(std::move(others));
+  }
+}
+
+/// A file that is small, or of unknown size, is not worth bending a plan for.
+bool is_worth_following(const model::File& file) {
+  return file.size >= mebibytes(1) && !file.path.starts_with('/') &&
+         file.path.find("${") == std::string::npos;
+}
+
+void follow_files(const QueuedJob& job, model::Job& planned) {
+  const auto reads_such = [](const model::Task& task) {
+    return std::ranges::any_of(task.execution.reads, is_worth_following);
+  };
+  if (std::ranges::none_of(planned.tasks, reads_such)) return;
+  std::map<std::string_view, std::set<std::string>> holders;
+  for (const auto& [copy, run] : job.runs()) {
+    if (run.nodes.empty()) continue;
+    const model::Execution& execution = job.task(copy)->execution;
+    for (const model::File& file : execution.reads) holders[file.path].insert(run.nodes.front());
+    for (const model::File& file : execution.writes) holders[file.path].insert(run.nodes.front());
+  }
+  for (model::Task& task : planned.tasks) {
+    if (!reads_such(task)) continue;
+    const auto weight = [](const model::File& file) {
+      return is_worth_following(file) ? file.size : Bytes{};
+    };
+    const auto nodes = holders.find(std::ranges::max_element(task.execution.reads, {}, weight)->path);
+    if (nodes != holders.end())
+      task.prefers.push_back({Kind::node, {nodes->second.begin(), nodes->second.end()}});
+  }
+}
+
+}  // namespace
+
+void apply_experience(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned) {
+  grow_memory(job, pool, planned);
+  keep_off(job.shunned(now), pool, planned);
+  follow_files(job, planned);
+}
+
+}  // namespace blomers::queue

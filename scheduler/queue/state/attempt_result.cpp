@@ -1,0 +1,56 @@
+#include "scheduler/queue/state/attempt_result.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace blomers::queue {
+namespace {
+
+using orders::Outcome;
+
+/// A task that was cut off is made again without using up a retry, until that has happened too often.
+std::optional<Setbacks> after_loss(QueuedJob& job, const std::string& copy, Outcome outcome, Timestamp now) {
+  constexpr int most_losses = 4;
+  constexpr Seconds bad_node_time{120};
+  if (outcome != Outcome::stopped) job.shun(job.runs().at(copy).nodes.front(), now + bad_node_time);
+  Setbacks next = job.setbacks(copy);
+  next.not_before = now + Seconds{outcome == Outcome::stopped ? 0.5 : 0.1 * next.losses};
+  // Each bad node may cost every task an attempt.
+  return ++next.losses < most_losses + std::ssize(job.shunned(now)) ? std::optional(next) : std::nullopt;
+}
+
+std::optional<Setbacks> after_failure(Setbacks next, const model::Execution& rules,
+                                      const orders::Status& status, Timestamp now) {
+  constexpr Seconds longest_doubled_pause{3600};
+  const bool gave_up = status.outcome == Outcome::exited && status.exit == rules.no_retry_exit;
+  // One whose outcome is unknown may still be running.
+  if (next.failures >= rules.retries || gave_up || status.outcome == Outcome::unknown) return std::nullopt;
+  next.not_before = now + std::min(rules.backoff * std::exp2(next.failures++),
+                                   std::max(rules.backoff, longest_doubled_pause));
+  if (status.outcome == Outcome::memory_limit)
+    next.memory_factor = std::min(next.memory_factor * rules.memory_growth, 1e6);
+  return next;
+}
+
+}  // namespace
+
+std::vector<Transition> conclude(QueuedJob& job, const std::string& copy, const orders::Status& status,
+                                 Timestamp now) {
+  Run run = job.runs().at(copy);
+  run.state = Run::State::done;
+  run.end = std::max(run.start, now);
+  // The dispatcher may have been away when it ended.
+  if (status.real && run.end - run.start > *status.real + Seconds{60}) run.end = run.start + *status.real;
+  if (status.succeeded()) return with_skipped({job.id(), copy, run, TaskState::done}, job.record(copy, run));
+
+  const bool cut_off = status.outcome == Outcome::stopped || status.outcome == Outcome::unreachable ||
+                       status.outcome == Outcome::lost;
+  const std::optional<Setbacks> next =
+      cut_off ? after_loss(job, copy, status.outcome, now)
+              : after_failure(job.setbacks(copy), job.task(copy)->execution, status, now);
+  if (!next) return with_skipped({job.id(), copy, run, TaskState::failed}, job.fail(copy, run));
+  job.requeue(copy, *next, now);
+  return {{job.id(), copy, run, TaskState::waiting}};
+}
+
+}  // namespace blomers::queue

@@ -1,0 +1,42 @@
+// What the running tasks hold, and so what can start this moment whatever the plan says.
+#pragma once
+
+#include <string>
+#include <unordered_map>
+
+#include "planner/model/pool.hpp"
+#include "scheduler/queue/state/queue.hpp"
+
+namespace blomers::queue {
+
+/// What a task holds on each of its nodes, or a sum of such.
+struct Demand {
+  model::Sizes sizes;
+  model::Resources resources;
+
+  void add(const Demand& other, int times = 1);
+};
+
+Demand demand_of(const QueuedJob& job, const std::string& copy, int cores);
+
+class FreeResources {
+ public:
+  /// The pool must outlive it.
+  FreeResources(const Queue& queue, const model::Pool& pool, Timestamp now);
+
+  /// Whether it fits now, and beside the outside load that is forecast for the coming `span`.
+  bool fits(const model::Node& node, const Demand& demand, Seconds span = Seconds{0}) const;
+  /// The least that the node offers over that span.
+  model::Sizes offered(const model::Node& node, Seconds span = Seconds{0}) const;
+  /// Negative `times` give back.
+  void take(const std::vector<std::string>& nodes, const Demand& demand, int times = 1);
+  int cores_held(const std::string& node) const;
+
+ private:
+  const model::Pool& pool_;
+  Timestamp now_;
+  std::unordered_map<std::string, Demand> held_;  ///< by node
+  Demand held_in_pool_;
+};
+
+}  // namespace blomers::queue

@@ -1,0 +1,111 @@
+#include "scheduler/queue/state/task_starter.hpp"
+
+#include <algorithm>
+
+namespace blomers::queue {
+namespace {
+
+/// Tells a start that waits for other work from one that waits for its hour, such as the night.
+class Ends {
+ public:
+  explicit Ends(const model::PlanRecord& plan) {
+    for (const model::PlacedTask& placed : plan.placements) times_.push_back(placed.end);
+    std::ranges::sort(times_);
+  }
+
+  bool explain(double start) const {
+    constexpr double nearness = 1e-3;
+    const auto found = std::ranges::lower_bound(times_, start - nearness);
+    return found != times_.end() && *found <= start + nearness;
+  }
+
+ private:
+  std::vector<double> times_;
+};
+
+}  // namespace
+
+TaskStarter::TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue,
+                         const Attended& attended)
+    : schedule_(std::move(schedule)) {
+  for (const model::Node& node : schedule_->pool.nodes) lanes_[node.name].node = &node;
+  const Ends ends(schedule_->plan);
+  for (const std::size_t index : schedule_->by_start) {
+    const model::PlacedTask& placed = schedule_->plan.placements[index];
+    const QueuedJob* job = queue.find(schedule_->owners[index]);
+    if (job == nullptr || (job->has_commands() && !attended(job->id()))) continue;
+    const model::Task& task = *job->task(placed.task);
+    Lane& lane = lanes_.at(placed.node);
+    // The time that the plan leaves for fetching files is spent after the start.
+    const bool fetches =
+        schedule_->pool.network.limited() && !task.after.empty() && !task.execution.reads.empty();
+    const bool may_be_early =
+        !task.command.empty() && lane.node->rules.hours.always() && (fetches || ends.explain(placed.start));
+    const Place place{index, may_be_early ? job->job().start.value_or(Timestamp{})
+                                          : schedule_->plan.origin + Seconds{placed.start}};
+    lane.places.push_back(place);
+    for (const std::string& other : placed.other_nodes) lanes_.at(other).places.push_back(place);
+  }
+}
+
+std::vector<Transition> TaskStarter::admit(Queue& queue, Timestamp now) {
+  std::vector<Transition> started;
+  due_.reset();
+  if (!schedule_) return started;
+  FreeResources room(queue, schedule_->pool, now);
+  for (auto& [name, lane] : lanes_) admit_from(lane, queue, room, now, started);
+  return started;
+}
+
+void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Timestamp now,
+                             std::vector<Transition>& started) {
+  constexpr std::size_t furthest = 1000;
+  Demand kept;  // for the tasks that come first but cannot start yet
+  for (std::size_t at = 0; at < std::min(lane.places.size(), furthest);) {
+    const Place place = lane.places[at];
+    const model::PlacedTask& placed = schedule_->plan.placements[place.placement];
+    QueuedJob* job = queue.find(schedule_->owners[place.placement]);
+    if (job == nullptr || job->held() || job->runs().contains(placed.task)) {
+      lane.places.erase(lane.places.begin() + static_cast<std::ptrdiff_t>(at));
+      continue;
+    }
+    ++at;
+    if (!is_due(place.not_before, now)) return;
+    if (!is_due(job->setbacks(placed.task).not_before, now)) continue;
+    const bool ready = job->ready(placed.task);
+    if (!ready && job->resting(now)) continue;  // the plan knows nothing of the pause
+
+    const Demand demand = demand_of(*job, placed.task, placed.cores);
+    // The plan has weighed the forecast for a task's own time, but not for an earlier one.
+    const bool on_time = is_due(schedule_->plan.origin + Seconds{placed.start}, now);
+    const Seconds span{on_time ? 0 : placed.end - placed.start};
+    // Memory that has grown past what any node has must not keep a task waiting for ever.
+    const bool idle =
+        on_time && kept.sizes.cores == 0 && room.cores_held(lane.node->name) == 0 && demand.resources.empty();
+    kept.add(demand);
+    const bool ours = placed.node == lane.node->name && !job->task(placed.task)->command.empty();
+    if (ready && ours && (idle || room.fits(*lane.node, kept, span)) &&
+        others_have_room(placed, room, demand)) {
+      kept.add(demand, -1);
+      const Run run = run_of(placed, now - Seconds{placed.start}, Run::State::running);
+      room.take(run.nodes, demand);
+      job->record(placed.task, run);
+      started.push_back({job->id(), placed.task, run, TaskState::running});
+    }
+    if (!room.fits(*lane.node, {{kept.sizes.cores + 1}})) return;
+  }
+}
+
+bool TaskStarter::others_have_room(const model::PlacedTask& placed, const FreeResources& room,
+                                   const Demand& demand) const {
+  return std::ranges::all_of(placed.other_nodes, [&](const std::string& name) {
+    return room.cores_held(name) == 0 || room.fits(*lanes_.at(name).node, demand);
+  });
+}
+
+bool TaskStarter::is_due(Timestamp time, Timestamp now) {
+  if (time > now) due_ = std::min(time, due_.value_or(time));
+  return time <= now;
+}
+
+}  // namespace blomers::queue

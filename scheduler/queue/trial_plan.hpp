@@ -1,0 +1,27 @@
+// What the plan would be at once, with no search, if more jobs came. For any thread.
+#pragma once
+
+#include "scheduler/queue/planning.hpp"
+
+namespace blomers::service {
+
+class TrialPlan {
+ public:
+  enum class Order {
+    last,     ///< the new jobs take what room the plan in force leaves
+    by_rank,  ///< all that has not started is planned anew
+  };
+
+  TrialPlan(PlanInputs inputs, Timestamp now);
+
+  const queue::Schedule& without() const { return without_; }
+  /// The jobs come last in the schedule's lists. No queued job may have one of their names.
+  queue::Schedule with(const std::vector<model::Job>& jobs, Order order) const;
+
+ private:
+  PlanInputs inputs_;
+  Timestamp now_;
+  queue::Schedule without_;
+};
+
+}  // namespace blomers::service

@@ -1,0 +1,23 @@
+// What becomes of a subagent's work, beyond its latest report.
+#pragma once
+
+#include "reports/event.hpp"
+#include "reports/statistics.hpp"
+
+namespace blomers::subagents {
+
+/// Called from every sampling thread, so it must be thread-safe and never wait for a disk or a socket.
+class ReportSink {
+ public:
+  virtual ~ReportSink() = default;
+
+  /// Not called for a software report that repeats the one before.
+  virtual void reported(const reports::NodeIdentity& node, const reports::SharedReport& report) = 0;
+  virtual void measured(const reports::NodeIdentity& node, reports::Resource resource,
+                        const reports::Row& row) = 0;
+  virtual void summarised(const reports::NodeIdentity& node,
+                          std::shared_ptr<const reports::StatisticalReport> report) = 0;
+  virtual void happened(const reports::NodeIdentity& node, const reports::Event& event) = 0;
+};
+
+}  // namespace blomers::subagents
