@@ -26,7 +26,7 @@ struct Requirement {
   enum class Kind { software, resource, site, node };
 
   Kind kind = Kind::software;
-  std::vector<std::string> names;  ///< one package or resource; or sites or nodes, of which any will do
+  std::vector<std::string> names;  ///< one package or resource; or the acceptable locations or nodes
   std::string versions;            ///< software: a range such as ">=3.4"; empty for any
   int amount = 1;                  ///< resource: held on each node of the task, or once from the pool
 
@@ -76,7 +76,7 @@ struct Task {
   std::string command;           ///< empty for a reservation
   std::vector<Parameter> sweep;  ///< `count` is the product of their sizes; the last varies fastest
   Execution execution;
-  bool estimate_given = true;  ///< if not, `estimate` is `assumed_estimate` until something better is learned
+  bool estimate_given = true;  ///< if not, `estimate` is `assumed_estimate` until a run time is learned
   /// Empty, or one for each copy, in place of `estimate`: what was learned of a sweep.
   std::vector<Seconds> copy_estimates;
 
@@ -102,7 +102,7 @@ struct Job {
   friend bool operator==(const Job&, const Job&) = default;
 };
 
-/// The priority, moved so that a better class outranks any priority of a worse one.
+/// The priority, offset so that a better class outranks any priority of a worse one.
 int rank_of(const Job& job);
 
 /// The units in each chunk, in order. Stops once there are more than `max_tasks`.

@@ -116,10 +116,10 @@ Matcher::Matcher(const Pool& pool) : pool_(pool) {
   };
   std::map<decltype(traits(pool.nodes[0])), Index> known;
   for (const Node& node : pool.nodes) {
-    const auto [found, added] = known.emplace(traits(node), families_.size());
-    if (added) families_.push_back({{}, offered(node), node.rules.hours.longest()});
-    families_[found->second].nodes.push_back(static_cast<Index>(family_of_.size()));
-    family_of_.push_back(found->second);
+    const auto [found, added] = known.emplace(traits(node), classes_.size());
+    if (added) classes_.push_back({{}, offered(node), node.rules.hours.longest()});
+    classes_[found->second].nodes.push_back(static_cast<Index>(class_of_.size()));
+    class_of_.push_back(found->second);
     any_hours_ = any_hours_ || !node.rules.hours.always();
     any_users_ = any_users_ || !node.rules.users.empty();
   }
@@ -133,14 +133,14 @@ const std::vector<bool>& Matcher::nodes_meeting(const Requirement& requirement) 
   const auto named = [&](const std::string& other) {
     return std::ranges::count(requirement.names, other) > 0;
   };
-  for (const Family& family : families_) {
-    const Node& like = pool_.nodes[family.nodes.front()];
+  for (const NodeClass& node_class : classes_) {
+    const Node& like = pool_.nodes[node_class.nodes.front()];
     const bool met =
         (requirement.kind == Requirement::Kind::software && has_software(like, name, range)) ||
         (requirement.kind == Requirement::Kind::site && named(like.site)) ||
         (requirement.kind == Requirement::Kind::resource &&
          (pool_.resources.contains(name) || amount_of(like.resources, name) >= requirement.amount));
-    for (const Index node : family.nodes) {
+    for (const Index node : node_class.nodes) {
       entry->second[node] =
           met || (requirement.kind == Requirement::Kind::node && named(pool_.nodes[node].name));
     }
@@ -171,18 +171,18 @@ Problem::NodeSet Matcher::admitted_nodes(const Task& task, const std::string& us
 
 Matcher::Admission& Matcher::admission(const Task& task, const std::string& user) {
   static const std::string anyone;
-  const auto wishes = std::tie(task.needs, task.prefers, any_users_ ? user : anyone);
-  if (const auto found = admissions_.find(wishes); found != admissions_.end()) return found->second;
+  const auto key = std::tie(task.needs, task.prefers, any_users_ ? user : anyone);
+  if (const auto found = admissions_.find(key); found != admissions_.end()) return found->second;
 
   Problem::NodeSet set = admitted_nodes(task, user);
-  Admission& admitted = admissions_[wishes];
+  Admission& admitted = admissions_[key];
   std::map<Index, int> counts;
   std::size_t hash = 0;
   for (const Index node : set.nodes) {
-    ++counts[family_of_[node]];
+    ++counts[class_of_[node]];
     hash = hash * 1'000'003 + node + 1;
   }
-  admitted.families.assign(counts.begin(), counts.end());
+  admitted.classes.assign(counts.begin(), counts.end());
 
   for (auto [same, end] = node_sets_by_hash_.equal_range(hash); same != end; ++same) {
     admitted.node_set = same->second;
@@ -200,32 +200,33 @@ Index Matcher::node_set(const Task& task, const std::string& user) {
 }
 
 template <class Refuse>
-void Matcher::check_size(const Family& family, const Task& task, Seconds estimate, Refuse refuse) const {
-  const Node& node = pool_.nodes[family.nodes.front()];
+void Matcher::check_size(const NodeClass& node_class, const Task& task, Seconds estimate,
+                         Refuse refuse) const {
+  const Node& node = pool_.nodes[node_class.nodes.front()];
   const auto check = [&](Reason::Kind kind, std::int64_t needed, std::int64_t available, std::int64_t total) {
     if (needed <= available) return;
     refuse(kind, static_cast<double>(needed), static_cast<double>(available), static_cast<double>(total));
   };
-  check(Reason::Kind::cores, task.cores, family.offered.cores, node.total.cores);
-  check(Reason::Kind::memory, task.memory.count, family.offered.memory.count, node.total.memory.count);
-  check(Reason::Kind::disk, task.disk.count, family.offered.disk.count, node.total.disk.count);
+  check(Reason::Kind::cores, task.cores, node_class.offered.cores, node.total.cores);
+  check(Reason::Kind::memory, task.memory.count, node_class.offered.memory.count, node.total.memory.count);
+  check(Reason::Kind::disk, task.disk.count, node_class.offered.disk.count, node.total.disk.count);
   if (!any_hours_) return;
-  const int cores = std::max(task.cores, std::min(task.max_cores, family.offered.cores));
+  const int cores = std::max(task.cores, std::min(task.max_cores, node_class.offered.cores));
   const Seconds shortest = run_time(task, estimate, node.speed, cores);
-  if (shortest > family.longest_open)
-    refuse(Reason::Kind::hours, shortest.count(), family.longest_open.count(), 0);
+  if (shortest > node_class.longest_open)
+    refuse(Reason::Kind::hours, shortest.count(), node_class.longest_open.count(), 0);
 }
 
 /// Counts no further than the task needs.
 int Matcher::count_fitting(Admission& admitted, const Task& task, Seconds estimate) const {
   int fitting = 0;
-  for (auto& candidate : admitted.families) {
+  for (auto& candidate : admitted.classes) {
     bool fits = true;
-    check_size(families_[candidate.first], task, estimate, [&](auto...) { fits = false; });
+    check_size(classes_[candidate.first], task, estimate, [&](auto...) { fits = false; });
     if (!fits) continue;
     fitting += candidate.second;
     // What fits one task often fits the next, so it is tried first.
-    std::swap(candidate, admitted.families.front());
+    std::swap(candidate, admitted.classes.front());
     if (fitting >= task.nodes) break;
   }
   return fitting;
@@ -236,7 +237,7 @@ std::vector<Index> Matcher::fitting_nodes(const Task& task, const std::string& u
   std::vector<Index> nodes = node_sets_[set].nodes;
   std::erase_if(nodes, [&](Index node) {
     bool refused = false;
-    check_size(families_[family_of_[node]], task, estimate, [&](auto...) { refused = true; });
+    check_size(classes_[class_of_[node]], task, estimate, [&](auto...) { refused = true; });
     return refused;
   });
   return nodes;
@@ -245,8 +246,8 @@ std::vector<Index> Matcher::fitting_nodes(const Task& task, const std::string& u
 const std::vector<Reason>& Matcher::obstacles(const Task& task, const std::string& user, Seconds estimate) {
   Admission& admitted = admission(task, user);
   const auto [answer, added] =
-      answers_.try_emplace({&admitted, Sizes{task.cores, task.memory, task.disk}, task.nodes, task.max_cores,
-                            task.serial, any_hours_ ? estimate : Seconds{0}});
+      obstacles_.try_emplace({&admitted, Sizes{task.cores, task.memory, task.disk}, task.nodes,
+                              task.max_cores, task.serial, any_hours_ ? estimate : Seconds{0}});
   std::vector<Reason>& reasons = answer->second;
   if (!added) return reasons;
 
@@ -272,19 +273,20 @@ const std::vector<Reason>& Matcher::obstacles(const Task& task, const std::strin
 
 std::vector<Reason> Matcher::refusals(const Task& task, const std::string& user, Seconds estimate) {
   ReasonTally tally(pool_);
-  for (const Family& family : families_) {
-    const Node& node = pool_.nodes[family.nodes.front()];
-    if (!node.unavailable.empty()) tally.add({Reason::Kind::unavailable, node.unavailable}, family.nodes);
-    if (!admits_user(node, user)) tally.add({Reason::Kind::user, user}, family.nodes);
-    check_size(family, task, estimate, [&](Reason::Kind kind, double needed, double available, double total) {
-      const std::string hours = kind == Reason::Kind::hours ? node.rules.hours.text() : "";
-      tally.add({kind, "", "", hours, needed, available, total}, family.nodes);
-    });
+  for (const NodeClass& node_class : classes_) {
+    const Node& node = pool_.nodes[node_class.nodes.front()];
+    if (!node.unavailable.empty()) tally.add({Reason::Kind::unavailable, node.unavailable}, node_class.nodes);
+    if (!admits_user(node, user)) tally.add({Reason::Kind::user, user}, node_class.nodes);
+    check_size(node_class, task, estimate,
+               [&](Reason::Kind kind, double needed, double available, double total) {
+                 const std::string hours = kind == Reason::Kind::hours ? node.rules.hours.text() : "";
+                 tally.add({kind, "", "", hours, needed, available, total}, node_class.nodes);
+               });
   }
   for (const Requirement& need : task.needs) {
     const std::vector<bool>& met = nodes_meeting(need);
-    for (const Family& family : families_) {
-      std::vector<Index> nodes = family.nodes;
+    for (const NodeClass& node_class : classes_) {
+      std::vector<Index> nodes = node_class.nodes;
       std::erase_if(nodes, [&](Index node) { return met[node]; });
       if (!nodes.empty()) tally.add(unmet_requirement(need, pool_.nodes[nodes.front()]), nodes);
     }

@@ -13,12 +13,12 @@
 
 namespace blomers::model {
 
-/// Like nodes and like tasks are matched once. The pool must outlive it.
+/// Equivalent nodes and tasks are matched only once. The pool must outlive it.
 class Matcher {
  public:
   explicit Matcher(const Pool& pool);
 
-  /// The place in `node_sets()` of the nodes that admit the task, whatever their size.
+  /// The index in `node_sets()` of the nodes that admit the task, whatever their size.
   Index node_set(const Task& task, const std::string& user);
   const std::vector<Problem::NodeSet>& node_sets() const { return node_sets_; }
 
@@ -33,7 +33,7 @@ class Matcher {
 
  private:
   /// Nodes that differ in nothing but their names.
-  struct Family {
+  struct NodeClass {
     std::vector<Index> nodes;
     Sizes offered;
     Seconds longest_open;
@@ -42,31 +42,31 @@ class Matcher {
   /// The outcome of matching one user's needs and preferences.
   struct Admission {
     Index node_set = 0;
-    std::vector<std::pair<Index, int>> families;  ///< each with how many of its nodes are admitted
+    std::vector<std::pair<Index, int>> classes;  ///< each with how many of its nodes are admitted
   };
 
-  using Wishes = std::tuple<std::vector<Requirement>, std::vector<Requirement>, std::string>;
-  using Question = std::tuple<const Admission*, Sizes, int, int, double, Seconds>;
+  using AdmissionKey = std::tuple<std::vector<Requirement>, std::vector<Requirement>, std::string>;
+  using ObstacleKey = std::tuple<const Admission*, Sizes, int, int, double, Seconds>;
 
   const std::vector<bool>& nodes_meeting(const Requirement& requirement);
   Admission& admission(const Task& task, const std::string& user);
   Problem::NodeSet admitted_nodes(const Task& task, const std::string& user);
   int count_fitting(Admission& admitted, const Task& task, Seconds estimate) const;
 
-  /// Calls `refuse` with each way in which the family is too small for the task.
+  /// Calls `refuse` with each way in which the class is too small for the task.
   template <class Refuse>
-  void check_size(const Family& family, const Task& task, Seconds estimate, Refuse refuse) const;
+  void check_size(const NodeClass& node_class, const Task& task, Seconds estimate, Refuse refuse) const;
 
   const Pool& pool_;
   bool any_hours_ = false;
   bool any_users_ = false;
-  std::vector<Family> families_;
-  std::vector<Index> family_of_;
+  std::vector<NodeClass> classes_;
+  std::vector<Index> class_of_;
   std::vector<Problem::NodeSet> node_sets_;
   std::multimap<std::size_t, Index> node_sets_by_hash_;
   std::map<Requirement, std::vector<bool>> meeting_;
-  std::map<Wishes, Admission, std::less<>> admissions_;
-  std::map<Question, std::vector<Reason>> answers_;
+  std::map<AdmissionKey, Admission, std::less<>> admissions_;
+  std::map<ObstacleKey, std::vector<Reason>> obstacles_;
 };
 
 /// The run time of a copy of `estimate` on a node of `speed` with `cores` cores.

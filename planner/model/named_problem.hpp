@@ -19,8 +19,8 @@ namespace blomers::model {
 struct NamedProblem {
   /// Its nodes and jobs are those given, in order. Tasks that fit nowhere are left out.
   Problem problem;
-  /// The places promised before, if any still stand; other tasks are unplaced in it. It may break
-  /// constraints, so it is a start for the planner and never a result.
+  /// The placements of the previous plan, if any remain; other tasks are unplaced in it. It may break
+  /// constraints, so it is a warm start for the planner and never a result.
   std::optional<Plan> earlier;
   /// All of the record that no plan changes: the nodes, the jobs and what fits nowhere.
   PlanRecord outline;

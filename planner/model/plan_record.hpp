@@ -1,4 +1,4 @@
-// A plan by names, which stands without its problem: what is published, drawn and exported.
+// A self-contained plan, with names for indexes: what is published, drawn and exported.
 #pragma once
 
 #include <optional>
@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
-#include "planner/model/policy.hpp"
+#include "planner/model/problem.hpp"
 #include "planner/model/reason.hpp"
 
 namespace blomers::model {

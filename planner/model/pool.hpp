@@ -49,7 +49,7 @@ struct OutsideUse {
 
 struct Node {
   std::string name;
-  std::string site;
+  std::string site;  ///< its location
   double speed = 1;
   Sizes total{.cores = 1};
   Sizes used_by_others;  ///< measured, and never counting our own tasks
@@ -57,9 +57,9 @@ struct Node {
   std::shared_ptr<const Software> software;
   Resources resources;
   OwnerRules rules;
-  std::string unavailable;  ///< why it takes no new work, such as "stale" or "drained"; empty if it does
+  std::string unavailable;  ///< why it takes no new work, such as "stale" (down) or "drained"; or empty
   /// In order of time, and never below `used_by_others`, which holds after the last.
-  std::vector<OutsideUse> outlook;
+  std::vector<OutsideUse> forecast;
 };
 
 /// What a plan may use: the total less what others use, and at most the owner's share.
@@ -67,7 +67,7 @@ Sizes offered(const Node& node);
 /// The same while others use this much.
 Sizes offered(const Node& node, const Sizes& used);
 
-/// The bandwidth between two sites, both ways, or within one if they are the same.
+/// The bandwidth between two locations, both ways, or within one if they are the same.
 struct Link {
   std::string from;
   std::string to;
@@ -83,7 +83,7 @@ struct Network {
   /// Whether any transfer takes time.
   bool limited() const { return within_sites || between_sites || !links.empty(); }
 
-  /// Between two different nodes at these sites.
+  /// Between two different nodes at these locations.
   std::optional<BytesPerSecond> bandwidth(std::string_view from, std::string_view to) const;
 };
 
@@ -117,7 +117,7 @@ struct PoolFile {
 /// The pool that a file describes on its own: one core, no memory, no disk and speed 1 by default.
 Pool make_pool(const PoolFile& file);
 
-/// Lays a file over measured nodes, by name: what it gives replaces what was measured, and its
+/// Overrides measured nodes with a file, by name: what it gives replaces what was measured, and its
 /// software is added. Entries with no measured node are ignored.
 void lay_over(const PoolFile& file, Pool& measured);
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <limits>
+#include <string_view>
 #include <vector>
 
 namespace blomers::model {
@@ -29,30 +30,36 @@ struct CapacityStep {
 /// Steps in order of time, the first from 0. Owners' hours and limits, and forecasts, are steps.
 using Capacity = std::vector<CapacityStep>;
 
+/// What a plan should be best at.
 enum class Policy { earliest_end, fewest_late, shortest_wait, even_load, packing, least_slowdown };
+
+/// "earliest-end", "fewest-late", "shortest-wait", "even-load", "packing" or "least-slowdown".
+std::string_view policy_name(Policy policy);
+/// Throws an InputError that lists the names.
+Policy parse_policy(std::string_view name);
 
 struct Problem {
   struct Node {
     Capacity capacity;  ///< before any of this problem's tasks, running ones too
     double speed = 1;
-    Index site = 0;
+    Index site = 0;                ///< its location
     double bandwidth = unlimited;  ///< bytes a second, to and from any other node
   };
 
-  /// The way between two sites, in both directions.
+  /// The network link between two locations, in both directions.
   struct Link {
     double bandwidth = unlimited;
     Time latency = 0;
   };
 
-  /// The nodes that a task may use, by software, site and owners' rules. Size is not considered
+  /// The nodes that a task may use, by software, location and owners' rules. Size is not considered
   /// here, so that many shapes share one set: the planner skips nodes that are too small.
   struct NodeSet {
     std::vector<Index> nodes;        ///< ascending
     std::vector<double> preference;  ///< empty, or one for each node: 0 (least) to 1 (most liked)
   };
 
-  /// What like tasks need. Share shapes: the planner's tables grow with their number.
+  /// What similar tasks need. Share shapes: the planner's tables grow with their number.
   struct Shape {
     Index node_set = 0;
     Amounts demand{1};    ///< held on each of its nodes; demand[0] is the least number of cores
@@ -62,8 +69,8 @@ struct Problem {
     double serial = 0;    ///< the part of the run time that more cores do not shorten
   };
 
-  /// Tasks that others wait for. A stage is one gate, shared by all the tasks that follow it, so
-  /// that two stages cost the sum of their sizes and not the product.
+  /// A barrier: tasks that others wait for. A stage is one gate, shared by all the tasks that follow it,
+  /// so that the edges between two stages number the sum of their sizes and not the product.
   struct Gate {
     std::vector<Index> tasks;
     /// Empty, or for each task what it sends to each waiting task, from first node to first node.
@@ -83,7 +90,7 @@ struct Problem {
     int priority = 0;           ///< higher is more urgent
     Time release = 0;           ///< no task starts earlier, nor before 0
     Time deadline = never;      ///< soft: a job that cannot meet it is planned late
-    Time promised_end = never;  ///< what its user was told; put off only for a real gain
+    Time promised_end = never;  ///< what its user was told; delayed only for a significant gain
     Time age = 0;               ///< how long before 0 it was submitted and released
   };
 
@@ -105,7 +112,7 @@ struct Problem {
   std::vector<Node> nodes;
   Capacity pool_capacity;  ///< of resources that belong to no node, such as licences; may be empty
   Index site_count = 1;
-  std::vector<Link> links;  ///< empty, or site_count x site_count; the diagonal is within a site
+  std::vector<Link> links;  ///< empty, or site_count x site_count; the diagonal is within a location
 
   std::vector<NodeSet> node_sets;
   std::vector<Shape> shapes;

@@ -19,7 +19,7 @@ struct Reason {
     pool_resource,  ///< `subject` is a resource of the whole pool
     software,       ///< `subject` is not installed
     version,        ///< `subject` is installed as `found`, which is not within `wanted`
-    site,           ///< the node is not at a `wanted` site
+    site,           ///< the node is not at a `wanted` location
     node,           ///< the node is not a `wanted` one
     user,           ///< the owner does not admit the user `subject`
     hours,          ///< the task is longer than any period of the hours `found`

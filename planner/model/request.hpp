@@ -22,7 +22,7 @@ enum class Algorithm {
   annealing,
 };
 
-/// Says how much of the caller's patience is spent, from 0; at 1 or more the planner returns its
+/// Returns the fraction of the time budget that is spent; at 1 or more the planner returns its
 /// best plan. Several threads call it, up to some thousand times a second.
 using StopRule = std::function<double()>;
 
@@ -36,9 +36,9 @@ struct Request {
   /// The most to run; 0 for no limit. With the same seed and threads it gives the same plan,
   /// unless `stop` ends the search first.
   std::int64_t generations = 0;
-  StopRule stop;  ///< may be empty: the planner also rests once it stops gaining or meets the bound
-  /// The plan in force, with this problem's indexes and origin; new tasks are unplaced in it. It
-  /// need not be valid any more. It is mended, and then given up only for a real gain.
+  StopRule stop;  ///< may be empty: the planner also stops on stagnation or at the bound
+  /// The current plan, with this problem's indexes and origin; new tasks are unplaced in it. It
+  /// need not be valid any more. It is repaired, and then replaced only for a significant gain.
   const Plan* earlier = nullptr;
   Progress progress;  ///< may be empty
 

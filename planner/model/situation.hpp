@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
-#include "planner/model/policy.hpp"
+#include "planner/model/problem.hpp"
 
 namespace blomers::model {
 

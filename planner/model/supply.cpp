@@ -134,7 +134,7 @@ void add_hours(Problem& problem, const Pool& pool, Timestamp origin) {
 /// Lowers a capacity to what others leave, for as long as that is forecast.
 void add_outlook(Capacity& capacity, const Node& node, const Columns& columns, Timestamp origin) {
   Time begin = 0;
-  for (const OutsideUse& use : node.outlook) {
+  for (const OutsideUse& use : node.forecast) {
     const Time end = (use.until - origin).count();
     if (end <= begin) continue;
     const auto after = std::ranges::upper_bound(capacity, end, {}, &CapacityStep::from);

@@ -31,7 +31,7 @@ class Columns {
 };
 
 /// Fills in the nodes, the links and the pool's capacity of a problem that has its tasks. Owners'
-/// hours are laid out well past the likely end of the work, and at most two years past its release.
+/// hours are expanded well past the likely end of the work, and at most two years past its release.
 void add_supply(Problem& problem, const Pool& pool, const Columns& columns, Timestamp origin);
 
 }  // namespace blomers::model

@@ -66,7 +66,7 @@ void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::opti
   if (ceiling < 1) return;
   if (node.used_by_others.cores == node.total.cores) {
     node.used_by_others = present;
-    node.outlook.clear();
+    node.forecast.clear();
   }
   node.speed *= measured.capacity.speed_factor();
 }

@@ -49,10 +49,10 @@ void lay_out(model::Node& node, const CapacityForecast& outlook, const Present& 
   const Level* const usual = ceiling < 1 ? level_after(outlook.cores, present.time) : nullptr;
   least.cores = taken(std::max(present.busy_cores, usual ? usual->busy : 0));
   const model::Sizes now = least;
-  node.outlook = {{round_down(present.time, present.lasts) + 2 * present.lasts, now}};
+  node.forecast = {{round_down(present.time, present.lasts) + 2 * present.lasts, now}};
   for (;;) {
-    const Level* const cores = level_after(outlook.cores, node.outlook.back().until);
-    const Level* const memory = level_after(outlook.memory, node.outlook.back().until);
+    const Level* const cores = level_after(outlook.cores, node.forecast.back().until);
+    const Level* const memory = level_after(outlook.memory, node.forecast.back().until);
     if (cores == nullptr && memory == nullptr) break;
     const model::OutsideUse next{
         std::min(cores ? cores->until : Timestamp::max(), memory ? memory->until : Timestamp::max()),
@@ -60,10 +60,10 @@ void lay_out(model::Node& node, const CapacityForecast& outlook, const Present& 
          now.disk}};
     least.cores = std::min(least.cores, next.used.cores);
     least.memory = std::min(least.memory, next.used.memory);
-    if (next.used == node.outlook.back().used) node.outlook.pop_back();
-    node.outlook.push_back(next);
+    if (next.used == node.forecast.back().used) node.forecast.pop_back();
+    node.forecast.push_back(next);
   }
-  if (node.outlook.back().used == least) node.outlook.pop_back();
+  if (node.forecast.back().used == least) node.forecast.pop_back();
 }
 
 }  // namespace blomers::prediction

@@ -18,7 +18,7 @@ struct LongestTask {
 bool has_window(const model::Node& node, const LongestTask& longest, Timestamp now) {
   const model::Task& task = *longest.task;
   Timestamp begin = now;
-  for (const model::OutsideUse& use : node.outlook) {
+  for (const model::OutsideUse& use : node.forecast) {
     const model::Sizes free = model::offered(node, use.used);
     if (free.cores < task.cores || free.memory < task.memory) begin = use.until;
     if (use.until - begin >= longest.estimate / node.speed && use.until > begin) return true;
@@ -27,10 +27,10 @@ bool has_window(const model::Node& node, const LongestTask& longest, Timestamp n
 }
 
 void stay_quiet(model::Node& node) {
-  for (std::size_t i = 1; i < node.outlook.size(); ++i) {
-    model::Sizes& used = node.outlook[i].used;
-    used.cores = std::min(used.cores, node.outlook[i - 1].used.cores);
-    used.memory = std::min(used.memory, node.outlook[i - 1].used.memory);
+  for (std::size_t i = 1; i < node.forecast.size(); ++i) {
+    model::Sizes& used = node.forecast[i].used;
+    used.cores = std::min(used.cores, node.forecast[i - 1].used.cores);
+    used.memory = std::min(used.memory, node.forecast[i - 1].used.memory);
   }
 }
 
@@ -42,7 +42,7 @@ Seconds longest_copy(const model::Task& task) {
 }  // namespace
 
 void make_room_for_long_tasks(model::Pool& pool, std::span<const model::Job> jobs, Timestamp now) {
-  if (std::ranges::all_of(pool.nodes, [](const model::Node& node) { return node.outlook.empty(); })) return;
+  if (std::ranges::all_of(pool.nodes, [](const model::Node& node) { return node.forecast.empty(); })) return;
   std::map<std::tuple<std::string, std::vector<model::Requirement>, model::Sizes, int>, LongestTask> kinds;
   for (const model::Job& job : jobs) {
     for (const model::Task& task : job.tasks) {

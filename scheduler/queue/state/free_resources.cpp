@@ -40,7 +40,7 @@ FreeResources::FreeResources(const Queue& queue, const model::Pool& pool, Timest
 
 model::Sizes FreeResources::offered(const model::Node& node, Seconds span) const {
   model::Sizes most = node.used_by_others;
-  for (const model::OutsideUse& use : node.outlook) {
+  for (const model::OutsideUse& use : node.forecast) {
     if (use.until <= now_) continue;
     most = {std::max(most.cores, use.used.cores), std::max(most.memory, use.used.memory),
             std::max(most.disk, use.used.disk)};

@@ -108,7 +108,7 @@ TEST_F(Dispatching, AnEarlyEndStartsTheNextTaskWithNoNewPlanAndALateOneKeepsItsC
 
 TEST_F(Dispatching, NothingStartsEarlyIntoTheOwnersBusyHours) {
   pool_.nodes[0].total.cores = 2;
-  pool_.nodes[0].outlook = {{now_ + Seconds{10}, {}}, {now_ + Seconds{600}, {1}}};
+  pool_.nodes[0].forecast = {{now_ + Seconds{10}, {}}, {now_ + Seconds{600}, {1}}};
   add_node();
   QueuedJob& job = add(
       R"(<task name="a" estimate="10m"><needs node="n2"/></task><task name="b" after="a" cores="2" estimate="1h"/>)");

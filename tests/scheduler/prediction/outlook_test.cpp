@@ -63,9 +63,9 @@ TEST(CapacityForecast, TrustsThePresentFirstAndMergesCoresWithMemory) {
   const Timestamp noon = from_unix_seconds(1'799'064'000);
   model::Node node{.total = {8, Bytes{100}}, .used_by_others = {.memory = Bytes{30}}};
   lay_out(node, {{{noon + 2h, 6}, {noon + 4h, 1}}, {{noon + 3h, 50}, {noon + 4h, 10}}}, {noon + 5min, 3.2});
-  EXPECT_THAT(node.outlook, testing::ElementsAre(model::OutsideUse{noon + 30min, {3, Bytes{30}}},
-                                                 model::OutsideUse{noon + 2h, {6, Bytes{50}}},
-                                                 model::OutsideUse{noon + 3h, {1, Bytes{50}}}));
+  EXPECT_THAT(node.forecast, testing::ElementsAre(model::OutsideUse{noon + 30min, {3, Bytes{30}}},
+                                                  model::OutsideUse{noon + 2h, {6, Bytes{50}}},
+                                                  model::OutsideUse{noon + 3h, {1, Bytes{50}}}));
   EXPECT_EQ(node.used_by_others, (model::Sizes{1, Bytes{10}}));
 }
 
