@@ -2,7 +2,7 @@
 #include "dispatch/supervisor/supervisor.hpp"
 
 int main(int argc, char** argv) {
-  if (argc > 0 && argv[0] == blomers::dispatch::supervisor_name) return blomers::dispatch::keep();
+  if (argc > 0 && argv[0] == blomers::dispatch::supervisor_name) return blomers::dispatch::run_supervisor();
   using namespace blomers::cli;
   blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");

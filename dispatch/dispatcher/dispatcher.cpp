@@ -29,7 +29,7 @@ Dispatcher::Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const Engi
                  }},
             Seconds{1}) {
   methods_.add("dispatch.orders", wire::Role::reader, "*", [this](const wire::Call& call) {
-    for (const Json& order : member(call.params(), "orders")) take(orders::order_from_json(order));
+    for (const Json& order : member(call.params(), "orders")) accept(orders::order_from_json(order));
     for (const std::string& folder : string_list_member(call.params(), "ended")) {
       if (folders_.erase(folder) > 0) engines_.release(folder);
     }
@@ -62,23 +62,23 @@ void Dispatcher::attach(wire::Connection& connection) {
                   });
 }
 
-void Dispatcher::take(Order order) {
-  if (!underway_.insert(order.stem()).second) {
+void Dispatcher::accept(Order order) {
+  if (!active_.insert(order.stem()).second) {
     if (order.stop) engines_.stop(order);
     return;
   }
   folders_.insert(order.folder);
   try {
-    if (events_.vet) events_.vet(order);
+    if (events_.validate) events_.validate(order);
   } catch (const Error& refusal) {
-    return hear(order, {.outcome = Outcome::error, .message = refusal.what()});
+    return on_status(order, {.outcome = Outcome::error, .message = refusal.what()});
   }
-  engines_.start(order, [this, order](const Status& status) { hear(order, status); });
+  engines_.start(order, [this, order](const Status& status) { on_status(order, status); });
 }
 
-void Dispatcher::hear(const Order& order, const Status& status) {
-  if (news_.empty() && !status.ended()) report_.start(progress_period);
-  news_[order.stem()] = status;
+void Dispatcher::on_status(const Order& order, const Status& status) {
+  if (unreported_.empty() && !status.ended()) report_.start(progress_period);
+  unreported_[order.stem()] = status;
   if (!status.ended()) return;
   report_.start(Seconds{0});
   if (events_.ended) events_.ended(order, status);
@@ -87,19 +87,20 @@ void Dispatcher::hear(const Order& order, const Status& status) {
 void Dispatcher::report() {
   if (reporting_ || link_.connection() == nullptr) return;
   Json reports = Json::array();
-  for (const auto& [stem, status] : news_)
+  for (const auto& [stem, status] : unreported_)
     reports.emplace_back(orders::status_to_json(status))["attempt"] = stem;
   reporting_ = true;
-  const auto answered = [this, sent = std::exchange(news_, {})](Json& /*result*/,
-                                                                const std::optional<wire::RpcError>& error) {
+  const auto answered = [this, sent = std::exchange(unreported_, {})](
+                            Json& /*result*/, const std::optional<wire::RpcError>& error) {
     reporting_ = false;
     for (const auto& [stem, status] : sent) {
-      if (status.ended() && error) news_[stem] = status;
-      if (status.ended() && !error) underway_.erase(stem);
+      if (status.ended() && error) unreported_[stem] = status;
+      if (status.ended() && !error) active_.erase(stem);
     }
     if (error && link_.connection() != nullptr) link_.connection()->close(error->what());
-    const bool urgent = std::ranges::any_of(news_, [](const auto& entry) { return entry.second.ended(); });
-    report_.start(urgent ? Seconds{0} : news_.empty() ? heartbeat : progress_period);
+    const bool urgent =
+        std::ranges::any_of(unreported_, [](const auto& entry) { return entry.second.ended(); });
+    report_.start(urgent ? Seconds{0} : unreported_.empty() ? heartbeat : progress_period);
   };
   link_.connection()->call("dispatch.report", {{"reports", std::move(reports)}}, answered);
 }

@@ -18,13 +18,13 @@ class Dispatcher {
   struct Scope {
     std::string key;  ///< of a submission, which may be yet to come
     std::vector<std::int64_t> jobs;
-    std::string pass;  ///< in place of both, for one job that is a guest at this scheduler
+    std::string pass;  ///< in place of both, for one job that was delegated to this scheduler
   };
 
   /// Any may be empty.
   struct Events {
     std::function<void(const std::string& trouble)> attached;  ///< or else why it is not
-    std::function<void(Order&)> vet;  ///< may change an order, or refuse it by throwing an Error
+    std::function<void(Order&)> validate;  ///< may change an order, or refuse it by throwing an Error
     std::function<void(const Order&, const Status&)> ended;
   };
 
@@ -34,14 +34,14 @@ class Dispatcher {
 
   const Spool& spool() const { return engines_.spool(); }
   /// Whether the scheduler has the end of every attempt that it has ordered.
-  bool idle() const { return underway_.empty(); }
+  bool idle() const { return active_.empty(); }
   /// For when the jobs that it served are known to have ended.
   void release_all();
 
  private:
   void attach(wire::Connection& connection);
-  void take(Order order);
-  void hear(const Order& order, const Status& status);
+  void accept(Order order);
+  void on_status(const Order& order, const Status& status);
   void report();
 
   Scope scope_;
@@ -49,8 +49,8 @@ class Dispatcher {
   std::string name_;
   EngineRouter engines_;
   std::set<std::string> folders_;
-  std::set<std::string> underway_;      ///< stems, until the scheduler has their ends on disk
-  std::map<std::string, Status> news_;  ///< by stem
+  std::set<std::string> active_;              ///< stems, until the scheduler has their ends on disk
+  std::map<std::string, Status> unreported_;  ///< by stem
   bool reporting_ = false;
   wire::Timer report_;
   wire::Methods methods_;

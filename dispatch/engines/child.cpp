@@ -14,7 +14,7 @@
 namespace blomers::dispatch {
 namespace {
 
-std::string last_words(int file) {
+std::string error_tail(int file) {
   constexpr off_t most = 600;
   std::string text(most, '\0');
   const off_t from = std::max<off_t>(0, ::lseek(file, 0, SEEK_END) - most);
@@ -94,7 +94,7 @@ void Child::reap() {
   if (::waitpid(id_, &raw, WNOHANG) == 0) return reap_.start(Seconds{0.002});
   id_ = 0;
   const auto exited = std::move(events_.exited);
-  exited(exit_status(raw), last_words(errors_.get()));
+  exited(exit_status(raw), error_tail(errors_.get()));
 }
 
 }  // namespace blomers::dispatch

@@ -16,7 +16,7 @@ using orders::Status;
 /// An attempt outlives its engine: destroying one stops nothing.
 class Engine {
  public:
-  /// Hears of an attempt from time to time while it runs, and once when it has ended.
+  /// Gets the status of an attempt from time to time while it runs, and once when it has ended.
   using Listener = std::function<void(const Status&)>;
 
   virtual ~Engine() = default;

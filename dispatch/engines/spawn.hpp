@@ -1,4 +1,6 @@
 // Starts a program in a session of its own, with none of our descriptors or signal settings.
+// Poco::Process cannot do this: its children stay in our session, where a closed terminal would end them,
+// and inherit our blocked and ignored signals.
 #pragma once
 
 #include <sys/types.h>

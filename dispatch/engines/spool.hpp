@@ -13,7 +13,7 @@ constexpr Seconds kept_for{30 * 86400};
 
 class Spool {
  public:
-  /// Makes it if need be, for this user's eyes alone. An empty path means the user's usual one.
+  /// Makes it if need be, readable only by this user. An empty path means the user's usual one.
   explicit Spool(const std::filesystem::path& root);
 
   const std::filesystem::path& root() const { return root_; }
@@ -21,7 +21,7 @@ class Spool {
   std::string id() const;
   /// What the paths of the attempt's files start with. Makes the job's folder.
   std::string prepare(const orders::Order& order) const;
-  /// Leaves word for whichever keeper has the attempt, or will have it.
+  /// Writes a file that stops the attempt, whichever supervisor has it or will have it.
   void ask_to_stop(const orders::Order& order) const;
   /// Removes the jobs in whose folders nothing has been written for so long.
   void prune(Seconds age) const;

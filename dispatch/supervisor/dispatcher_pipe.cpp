@@ -11,11 +11,11 @@
 namespace blomers::dispatch {
 
 DispatcherPipe::DispatcherPipe() {
-  sigset_t heard;
-  ::sigemptyset(&heard);
-  for (const int number : {SIGCHLD, SIGTERM, SIGPIPE, SIGHUP, SIGINT}) ::sigaddset(&heard, number);
-  ::sigprocmask(SIG_BLOCK, &heard, nullptr);
-  signals_ = FileDescriptor(::signalfd(-1, &heard, SFD_NONBLOCK | SFD_CLOEXEC));
+  sigset_t handled;
+  ::sigemptyset(&handled);
+  for (const int number : {SIGCHLD, SIGTERM, SIGPIPE, SIGHUP, SIGINT}) ::sigaddset(&handled, number);
+  ::sigprocmask(SIG_BLOCK, &handled, nullptr);
+  signals_ = FileDescriptor(::signalfd(-1, &handled, SFD_NONBLOCK | SFD_CLOEXEC));
 }
 
 std::optional<std::string> DispatcherPipe::next_order() {

@@ -1,4 +1,4 @@
-// A keeper's line to its dispatcher, and the signals that it waits for.
+// A supervisor's pipe to its dispatcher, and the signals that it waits for.
 #pragma once
 
 #include <deque>
@@ -19,7 +19,7 @@ class DispatcherPipe {
 
   /// Blocks. Nothing once the dispatcher has gone.
   std::optional<std::string> next_order();
-  /// Returns early if a child ends, or on word from the dispatcher.
+  /// Returns early if a child ends, or if the dispatcher sends a line.
   void wait(Seconds longest);
   void report(const orders::Status& status) const;
 

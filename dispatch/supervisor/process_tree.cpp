@@ -50,13 +50,13 @@ void add_process(pid_t id, std::multimap<pid_t, ProcessUse>& by_parent) {
 
 Descendants ProcessTree::scan() {
   std::multimap<pid_t, ProcessUse> by_parent;
-  std::unordered_set<pid_t> strangers;
+  std::unordered_set<pid_t> unrelated;
   std::error_code ignored;
   for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
     const std::optional<pid_t> id = parse_number<pid_t>(entry.path().filename().native());
     if (!id) continue;
-    strangers.insert(*id);
-    if (!strangers_.contains(*id)) add_process(*id, by_parent);
+    unrelated.insert(*id);
+    if (!unrelated_.contains(*id)) add_process(*id, by_parent);
   }
   Descendants tree;
   for (std::vector<pid_t> parents{::getpid()}; !parents.empty();) {
@@ -67,12 +67,12 @@ Descendants ProcessTree::scan() {
     }
     const ProcessUse& use = children.mapped();
     parents.push_back(use.id);
-    strangers.erase(use.id);
+    unrelated.erase(use.id);
     tree.ids.push_back(use.id);
     tree.cpu += Seconds{static_cast<double>(use.ticks) / static_cast<double>(::sysconf(_SC_CLK_TCK))};
     tree.resident.count += use.pages * ::sysconf(_SC_PAGESIZE);
   }
-  strangers_ = std::move(strangers);
+  unrelated_ = std::move(unrelated);
   return tree;
 }
 

@@ -21,7 +21,7 @@ class ProcessTree {
   Descendants scan();
 
  private:
-  std::unordered_set<pid_t> strangers_;  ///< at the last scan; they are not read again
+  std::unordered_set<pid_t> unrelated_;  ///< at the last scan; they are not read again
 };
 
 /// The memory of these processes with each shared page counted once. Slower to read than `resident`.

@@ -22,7 +22,7 @@ Record::Record(const std::string& stem)
   if (!file_) throw_errno("cannot write " + stem + ".record");
 }
 
-bool Record::take() {
+bool Record::try_lock() {
   if (::flock(file_.get(), LOCK_EX | LOCK_NB) == 0) return true;
   if (errno != EWOULDBLOCK) throw_errno("cannot lock the attempt's record");
   return false;
@@ -49,12 +49,12 @@ std::optional<orders::Status> Record::read() const {
   return lines.size() > 1 ? orders::parse_status_line(lines[1]) : std::nullopt;
 }
 
-orders::Status Record::verdict() const {
+orders::Status Record::final_status() const {
   orders::Status status = read().value_or(orders::Status{});
   if (status.ended()) return status;
   const bool same_boot = text().starts_with(boot_line());
   status.outcome = same_boot ? orders::Outcome::unknown : orders::Outcome::lost;
-  status.message = same_boot ? "its keeper was killed" : "the machine restarted";
+  status.message = same_boot ? "its supervisor was killed" : "the machine restarted";
   return status;
 }
 

@@ -34,12 +34,12 @@ orders::Status begin_attempt(const orders::Order& order, const std::string& stem
 void serve_order(const Json& message, DispatcherPipe& line) {
   const auto stem = required_member<std::string>(message, "stem");
   Record record(stem);
-  while (!record.take()) {
+  while (!record.try_lock()) {
     if (!line.open()) return;
     if (const auto status = record.read(); status && !status->ended()) line.report(*status);
     line.wait(Seconds{0.2});
   }
-  if (!record.blank()) return line.report(record.verdict());
+  if (!record.blank()) return line.report(record.final_status());
   const orders::Status status = begin_attempt(orders::order_from_json(message), stem, record, line);
   record.write(status);
   line.report(status);
@@ -47,7 +47,7 @@ void serve_order(const Json& message, DispatcherPipe& line) {
 
 }  // namespace
 
-int keep() {
+int run_supervisor() {
   ::prctl(PR_SET_CHILD_SUBREAPER, 1);
   ::prctl(PR_SET_NAME, std::string(supervisor_name).c_str());
   DispatcherPipe line;

@@ -5,10 +5,10 @@
 
 namespace blomers::dispatch {
 
-/// The local engine starts its own program again under this name, which must then call `keep`.
-constexpr std::string_view supervisor_name = "task-keeper";
+/// The local engine starts its own program again under this name, which must then call `run_supervisor`.
+constexpr std::string_view supervisor_name = "task-supervisor";
 
 /// Makes the attempts that standard input orders, one at a time, until it closes.
-int keep();
+int run_supervisor();
 
 }  // namespace blomers::dispatch

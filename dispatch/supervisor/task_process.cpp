@@ -43,7 +43,7 @@ TaskProcess::TaskProcess(const orders::Order& order, std::string stem, Record& r
     : rules_(order.execution),
       stem_(std::move(stem)),
       record_(record),
-      line_(line),
+      pipe_(line),
       next_sample_(begun_ + first_sample) {
   status_.started = system_clock().utc();
   if (rules_.time_limit) deadline_ = begun_ + *rules_.time_limit;
@@ -61,12 +61,12 @@ orders::Status TaskProcess::await_end() {
   while (reap()) {
     const Instant now = system_clock().monotonic();
     if (now >= next_sample_) sample(now);
-    if (line_.stop_asked()) end_early(Outcome::stopped, now);
+    if (pipe_.stop_asked()) end_early(Outcome::stopped, now);
     if (now >= deadline_) end_early(Outcome::time_limit, now);
     // What a finished command leaves behind goes at once. A stopped one's children share its grace.
     const bool killing = cause_ ? now >= deadline_ : status_.exit.has_value();
     if (killing) signal_tree(SIGKILL);
-    line_.wait(killing ? first_sample : next_duty() - now);
+    pipe_.wait(killing ? first_sample : next_wakeup() - now);
   }
   status_.outcome = cause_.value_or(Outcome::exited);
   status_.real = system_clock().monotonic() - begun_;
@@ -75,7 +75,7 @@ orders::Status TaskProcess::await_end() {
   return status_;
 }
 
-Instant TaskProcess::next_duty() const {
+Instant TaskProcess::next_wakeup() const {
   return std::min(next_sample_, deadline_);
 }
 
@@ -102,7 +102,7 @@ void TaskProcess::sample(Instant now) {
   status_.cpu = reaped_cpu_ + tree.cpu;
   status_.memory = memory;
   record_.write(status_);
-  line_.report(status_);
+  pipe_.report(status_);
   if (memory > limit) end_early(Outcome::memory_limit, now);
   if (::access((stem_ + ".stop").c_str(), F_OK) == 0) end_early(Outcome::stopped, now);
   next_sample_ = now + std::clamp(*status_.real, first_sample, Seconds{rules_.memory_limit ? 0.2 : 1});

@@ -19,12 +19,12 @@ class TaskProcess {
   bool reap();
   void sample(Instant now);
   void end_early(orders::Outcome cause, Instant now);
-  Instant next_duty() const;
+  Instant next_wakeup() const;
 
   const model::Execution& rules_;
   std::string stem_;
   Record& record_;
-  DispatcherPipe& line_;
+  DispatcherPipe& pipe_;
   orders::Status status_;
   Instant begun_ = system_clock().monotonic();
   Instant next_sample_;

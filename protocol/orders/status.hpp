@@ -1,4 +1,4 @@
-// How one attempt at a task stands, as its keeper records it and its dispatcher reports it.
+// How one attempt at a task stands, as its supervisor records it and its dispatcher reports it.
 #pragma once
 
 #include <optional>
@@ -41,7 +41,7 @@ std::optional<Outcome> parse_outcome(std::string_view name);
 /// For people: "exited with status 3". Safe for a terminal.
 std::string describe(const Status& status);
 
-/// A keeper's form: "OUTCOME STARTED REAL CPU MEMORY EXIT MESSAGE", with "-" for what is not known.
+/// A supervisor's form: "OUTCOME STARTED REAL CPU MEMORY EXIT MESSAGE", with "-" for what is not known.
 std::string status_line(const Status& status);
 std::optional<Status> parse_status_line(std::string_view line);
 

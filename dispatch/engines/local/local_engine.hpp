@@ -9,7 +9,7 @@
 
 namespace blomers::dispatch {
 
-/// Each running task has a keeper, which is then used again: a short task costs one process.
+/// Each running task has a supervisor, which is then used again: a short task costs one process.
 class LocalEngine final : public Engine {
  public:
   LocalEngine(wire::EventLoop& loop, Spool spool) : loop_(loop), spool_(std::move(spool)) {}
@@ -18,18 +18,18 @@ class LocalEngine final : public Engine {
   void stop(const Order& order) override;
 
  private:
-  struct Keeper {
+  struct Supervisor {
     std::optional<Child> process;
     std::string stem;  ///< empty while it is idle
     Listener listener;
   };
 
-  Keeper& idle_keeper();
-  static void hear(Keeper& keeper, const Status& status);
+  Supervisor& idle_supervisor();
+  static void on_status(Supervisor& supervisor, const Status& status);
 
   wire::EventLoop& loop_;
   Spool spool_;
-  std::list<Keeper> keepers_;
+  std::list<Supervisor> supervisors_;
 };
 
 }  // namespace blomers::dispatch

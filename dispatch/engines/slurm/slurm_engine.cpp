@@ -29,7 +29,7 @@ std::vector<std::string> sbatch_line(const Order& order) {
   const model::Execution& rules = order.execution;
   const Bytes memory = std::max(order.memory, rules.memory_limit.value_or(Bytes{}));
   if (memory.count > 0) words.push_back(fmt::format("--mem={}M", (memory.count >> 20) + 1));
-  // Slurm counts in minutes, and must leave the keeper time to act first.
+  // Slurm counts in minutes, and must leave the supervisor time to act first.
   if (rules.time_limit)
     words.push_back(
         fmt::format("--time={:.0f}", std::ceil((*rules.time_limit + rules.grace).count() / 60) + 1));
@@ -59,17 +59,17 @@ SlurmEngine::SlurmEngine(wire::EventLoop& loop, Spool spool)
       spool_(std::move(spool)),
       submit_(loop, [this] { submit_waiting(); }),
       read_(loop, [this] { read_records(); }),
-      census_(loop, [this] { take_census(); }) {}
+      poll_(loop, [this] { poll_queue(); }) {}
 
 void SlurmEngine::start(const Order& order, Listener listener) {
   const std::string path = spool_.prepare(order);
   if (order.stop) spool_.ask_to_stop(order);
   if (attempts_.empty()) {
     read_.repeat(Seconds{0.1});
-    census_.repeat(Seconds{5});
+    poll_.repeat(Seconds{5});
   }
   attempts_.insert({batch_name(order), {order, std::move(listener), path}});
-  if (order.repeated) return;  // the census will tell whether Slurm has it
+  if (order.repeated) return;  // the next squeue will tell whether Slurm has it
   unsubmitted_.push_back(batch_name(order));
   submit_.start(Seconds{0});
 }
@@ -107,8 +107,9 @@ void SlurmEngine::submit_waiting() {
     if (found == attempts_.end() || found->second.submitting) continue;
     const Order& order = found->second.order;
     found->second.submitting = true;
-    const std::string script = keeper_script(order, SupervisorMode::batch, shell_word(spool_.root().string()),
-                                             "cd " + shell_word(working_folder(order).string()));
+    const std::string script =
+        supervisor_script(order, SupervisorMode::batch, shell_word(spool_.root().string()),
+                          "cd " + shell_word(working_folder(order).string()));
     run_tool(sbatch_line(order), script,
              [this, name = found->first](int status, const std::string&, const std::string& errors) {
                if (!attempts_.contains(name)) return;
@@ -135,14 +136,14 @@ void SlurmEngine::read_records() {
   }
   if (!attempts_.empty()) return;
   read_.cancel();
-  census_.cancel();
+  poll_.cancel();
 }
 
-void SlurmEngine::take_census() {
-  if (std::exchange(counting_, true)) return;
+void SlurmEngine::poll_queue() {
+  if (std::exchange(polling_, true)) return;
   run_tool({"squeue", "--me", "--noheader", "--states=all", "--format=%j %T %r"}, "",
            [this](int status, const std::string& output, const std::string&) {
-             counting_ = false;
+             polling_ = false;
              if (status != 0) return;  // a silent controller says nothing about its jobs
              std::map<std::string, std::string> states;
              for (const std::string_view line : split(output, "\n")) {
@@ -158,12 +159,12 @@ void SlurmEngine::take_census() {
              }
              for (auto next = attempts_.begin(); next != attempts_.end();) {
                const std::string name = next++->first;
-               judge(name, states[name]);
+               reconcile(name, states[name]);
              }
            });
 }
 
-void SlurmEngine::judge(const std::string& name, const std::string& state) {
+void SlurmEngine::reconcile(const std::string& name, const std::string& state) {
   // A network file system may hide a new record for a minute.
   constexpr int absences_to_doubt = 13;
   Attempt& attempt = attempts_.at(name);

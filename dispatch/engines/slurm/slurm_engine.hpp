@@ -27,15 +27,15 @@ class SlurmEngine final : public Engine {
     std::string last_line;
     bool submitting = false;
     bool node_down = false;
-    int absences = 0;  ///< the censuses in a row at which Slurm was not running it
+    int absences = 0;  ///< the polls in a row at which Slurm was not running it
   };
   using Finished = std::function<void(int status, const std::string& output, const std::string& errors)>;
 
   void run_tool(std::vector<std::string> arguments, const std::string& input, const Finished& finished);
   void submit_waiting();
   void read_records();
-  void take_census();
-  void judge(const std::string& name, const std::string& state);
+  void poll_queue();
+  void reconcile(const std::string& name, const std::string& state);
   void finish(const std::string& name, const Status& status);
 
   wire::EventLoop& loop_;
@@ -43,10 +43,10 @@ class SlurmEngine final : public Engine {
   std::map<std::string, Attempt> attempts_;  ///< by the batch job's name
   std::list<std::string> unsubmitted_;
   std::list<std::optional<Child>> tools_;
-  bool counting_ = false;
+  bool polling_ = false;
   wire::Timer submit_;
   wire::Timer read_;
-  wire::Timer census_;
+  wire::Timer poll_;
 };
 
 }  // namespace blomers::dispatch

@@ -11,7 +11,7 @@ namespace blomers::dispatch {
 namespace {
 
 /// From the job's folder. A file with an absolute path is taken to be on every node.
-std::vector<std::string> carried_paths(const orders::Order& order, const std::vector<model::File>& files) {
+std::vector<std::string> relative_paths(const orders::Order& order, const std::vector<model::File>& files) {
   std::vector<std::string> paths;
   for (const model::File& file : files) {
     const std::filesystem::path path =
@@ -24,7 +24,7 @@ std::vector<std::string> carried_paths(const orders::Order& order, const std::ve
   return paths;
 }
 
-std::filesystem::path home_of(const orders::Order& order) {
+std::filesystem::path job_directory(const orders::Order& order) {
   return order.directory.empty() ? "." : order.directory;
 }
 
@@ -40,14 +40,14 @@ constexpr std::string_view tar = "TAR_OPTIONS=--no-unquote tar";
 }  // namespace
 
 FileTransfer::~FileTransfer() {
-  if (carrier_) carrier_->terminate();
+  if (process_) process_->terminate();
 }
 
 FileTransfer::Paths FileTransfer::missing(const orders::Order& order) const {
-  Paths paths = carried_paths(order, order.execution.reads);
+  Paths paths = relative_paths(order, order.execution.reads);
   const auto job = present_.find(order.folder);
   std::erase_if(paths, [&](const std::string& path) {
-    const std::string version = version_of(home_of(order) / path);
+    const std::string version = version_of(job_directory(order) / path);
     return job != present_.end() && job->second.contains(path) && job->second.at(path) == version;
   });
   return paths;
@@ -55,7 +55,8 @@ FileTransfer::Paths FileTransfer::missing(const orders::Order& order) const {
 
 void FileTransfer::note(const orders::Order& order, const Paths& paths) {
   try {
-    for (const std::string& path : paths) present_[order.folder][path] = version_of(home_of(order) / path);
+    for (const std::string& path : paths)
+      present_[order.folder][path] = version_of(job_directory(order) / path);
   } catch (const Error&) {
     present_.erase(order.folder);  // a file went meanwhile, so what the node has is in doubt
   }
@@ -72,10 +73,11 @@ void FileTransfer::deliver_inputs(const orders::Order& order, Done done) {
     *paths = missing(order);
     if (paths->empty()) return "";
     const std::string unpack =
-        fmt::format("(umask 077 && mkdir -p {0}) && cd {0} && tar xof -", route_.workplace(order.folder));
-    // A failed tar here must fail the load, though a pipeline's status is that of its last command.
+        fmt::format("(umask 077 && mkdir -p {0}) && cd {0} && tar xof -", route_.work_folder(order.folder));
+    // A failed tar here must fail the transfer, though a pipeline's status is that of its last command.
     return fmt::format("cd {} && {{ printf '%s\\n' {}; {} chf - {} || kill $$; }} | {}",
-                       shell_word(home_of(order).string()), shell_word(unpack), tar, shell_words(*paths),
+                       shell_word(job_directory(order).string()), shell_word(unpack), tar,
+                       shell_words(*paths),
                        shell_words(route_.command_line(R"(sh -c 'read -r unpack && eval "$unpack"')")));
   };
   enqueue({pipeline, [this, order, paths, done = std::move(done)](const std::string& failure) {
@@ -87,8 +89,9 @@ void FileTransfer::deliver_inputs(const orders::Order& order, Done done) {
 void FileTransfer::collect_outputs(const orders::Order& order, Done done) {
   const auto paths = std::make_shared<Paths>();
   const auto pipeline = [this, order, paths] {
-    *paths = carried_paths(order, order.execution.writes);
-    return paths->empty() ? "" : fetch_pipeline(route_.workplace(order.folder), home_of(order), *paths);
+    *paths = relative_paths(order, order.execution.writes);
+    return paths->empty() ? ""
+                          : fetch_pipeline(route_.work_folder(order.folder), job_directory(order), *paths);
   };
   enqueue({pipeline, [this, order, paths, done = std::move(done)](const std::string& failure) {
              if (failure.empty()) note(order, *paths);
@@ -110,26 +113,26 @@ std::string FileTransfer::fetch_pipeline(const std::string& from, const std::fil
                      shell_words(paths));
 }
 
-void FileTransfer::enqueue(Load load) {
-  loads_.push_back(std::move(load));
-  carry_next();
+void FileTransfer::enqueue(Transfer transfer) {
+  queue_.push_back(std::move(transfer));
+  start_next();
 }
 
-void FileTransfer::carry_next() {
-  while (!carrier_ && !loads_.empty()) {
+void FileTransfer::start_next() {
+  while (!process_ && !queue_.empty()) {
     try {
-      const std::string pipeline = loads_.front().pipeline();
+      const std::string pipeline = queue_.front().pipeline();
       if (pipeline.empty()) {
         finish("");
         continue;
       }
       const auto exited = [this](int status, const std::string& errors) {
-        carrier_.reset();
+        process_.reset();
         finish(status == 0 ? "" : "files could not be copied: " + errors);
-        carry_next();
+        start_next();
       };
-      carrier_.emplace(loop_, Spawn{{"/bin/sh"}}, Child::Events{nullptr, exited});
-      carrier_->send_last(pipeline + '\n');
+      process_.emplace(loop_, Spawn{{"/bin/sh"}}, Child::Events{nullptr, exited});
+      process_->send_last(pipeline + '\n');
     } catch (const Error& failure) {
       finish(failure.what());
     }
@@ -137,8 +140,8 @@ void FileTransfer::carry_next() {
 }
 
 void FileTransfer::finish(const std::string& failure) {
-  const Done done = std::move(loads_.front().done);
-  loads_.pop_front();
+  const Done done = std::move(queue_.front().done);
+  queue_.pop_front();
   done(failure);
 }
 

@@ -1,4 +1,4 @@
-// Carries files to and from one node, a load at a time, and remembers which are there.
+// Copies files to and from one node, one transfer at a time, and remembers which are there.
 #pragma once
 
 #include <deque>
@@ -23,12 +23,12 @@ class FileTransfer {
   void deliver_inputs(const orders::Order& order, Done done);
   void collect_outputs(const orders::Order& order, Done done);
   void collect_logs(const orders::Order& order, const std::filesystem::path& spool, Done done);
-  /// Whether anything was carried for the job.
+  /// Whether anything was copied for the job.
   bool forget(const std::string& job_folder) { return present_.erase(job_folder) > 0; }
 
  private:
   using Paths = std::vector<std::string>;
-  struct Load {
+  struct Transfer {
     std::function<std::string()> pipeline;  ///< made when its turn comes; empty if nothing is left to do
     Done done;
   };
@@ -37,14 +37,14 @@ class FileTransfer {
   void note(const orders::Order& order, const Paths& paths);
   std::string fetch_pipeline(const std::string& from, const std::filesystem::path& to,
                              const Paths& paths) const;
-  void enqueue(Load load);
-  void carry_next();
+  void enqueue(Transfer transfer);
+  void start_next();
   void finish(const std::string& failure);
 
   wire::EventLoop& loop_;
   Route route_;
-  std::deque<Load> loads_;
-  std::optional<Child> carrier_;
+  std::deque<Transfer> queue_;
+  std::optional<Child> process_;
   std::map<std::string, std::map<std::string, std::string>> present_;  ///< by job and path: size and time
 };
 

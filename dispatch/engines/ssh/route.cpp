@@ -37,7 +37,7 @@ std::string Route::spool() const {
   return R"("${XDG_STATE_HOME:-$HOME/.local/state}"/blomers/nodes/)" + shell_word(node);
 }
 
-std::string Route::workplace(const std::string& job_folder) const {
+std::string Route::work_folder(const std::string& job_folder) const {
   return spool() + '/' + shell_word(job_folder) + "/work";
 }
 

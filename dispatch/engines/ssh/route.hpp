@@ -18,7 +18,7 @@ struct Route {
   /// A shell expression for the spool on the node. Nodes that share a home each have their own.
   std::string spool() const;
   /// Likewise, for where a job's files are copied to.
-  std::string workplace(const std::string& job_folder) const;
+  std::string work_folder(const std::string& job_folder) const;
 };
 
 }  // namespace blomers::dispatch

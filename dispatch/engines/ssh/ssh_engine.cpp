@@ -22,16 +22,16 @@ void SshEngine::start(const Order& order, Listener listener) {
     if (::mkdtemp(folder.data()) == nullptr) throw_errno("cannot make a folder for ssh's sockets");
     sockets_ = folder;
   }
-  const Route route{node, config_, sockets_ + '/' + std::to_string(hosts_.size())};
-  hosts_.try_emplace(node, loop_, route, spool_, lost_after_).first->second.start(order, std::move(listener));
+  const Route route{node, config_, sockets_ + '/' + std::to_string(nodes_.size())};
+  nodes_.try_emplace(node, loop_, route, spool_, lost_after_).first->second.start(order, std::move(listener));
 }
 
 void SshEngine::stop(const Order& order) {
-  if (const auto host = hosts_.find(order.nodes.front()); host != hosts_.end()) host->second.stop(order);
+  if (const auto host = nodes_.find(order.nodes.front()); host != nodes_.end()) host->second.stop(order);
 }
 
 void SshEngine::release(const std::string& folder) {
-  for (auto& [node, host] : hosts_) host.release(folder);
+  for (auto& [node, host] : nodes_) host.release(folder);
 }
 
 }  // namespace blomers::dispatch

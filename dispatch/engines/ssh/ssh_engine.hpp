@@ -1,7 +1,7 @@
 // Runs tasks on other machines through OpenSSH, with the user's own keys and settings.
 #pragma once
 
-#include "dispatch/engines/ssh/host.hpp"
+#include "dispatch/engines/ssh/node_connection.hpp"
 
 namespace blomers::dispatch {
 
@@ -21,7 +21,7 @@ class SshEngine final : public Engine {
   std::string config_;
   Seconds lost_after_;
   std::string sockets_;  ///< not in the spool, since a socket's path must be short
-  std::map<std::string, Host> hosts_;
+  std::map<std::string, NodeConnection> nodes_;
 };
 
 }  // namespace blomers::dispatch

@@ -1,6 +1,6 @@
 blomers_library(shell PUBLIC blomers::orders)
-# The keeper's script travels inside the program.
+# The supervisor's script travels inside the program.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS supervisor.sh)
-file(READ supervisor.sh keeper)
-file(CONFIGURE OUTPUT keeper.inc CONTENT "R\"keeper(@keeper@)keeper\"\n" @ONLY)
+file(READ supervisor.sh supervisor)
+file(CONFIGURE OUTPUT supervisor.inc CONTENT "R\"supervisor(@supervisor@)supervisor\"\n" @ONLY)
 target_include_directories(blomers_shell PRIVATE "${CMAKE_CURRENT_BINARY_DIR}")

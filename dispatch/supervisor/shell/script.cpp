@@ -8,8 +8,8 @@
 namespace blomers::dispatch {
 namespace {
 
-constexpr std::string_view keeper_text =
-#include "keeper.inc"
+constexpr std::string_view supervisor_text =
+#include "supervisor.inc"
     ;
 
 std::string hundredths(Seconds span) {
@@ -38,8 +38,8 @@ std::string shell_words(const std::vector<std::string>& words) {
   return line;
 }
 
-std::string keeper_script(const orders::Order& order, SupervisorMode mode, std::string_view spool,
-                          std::string_view enter) {
+std::string supervisor_script(const orders::Order& order, SupervisorMode mode, std::string_view spool,
+                              std::string_view enter) {
   constexpr std::array mode_names{"start", "probe", "batch"};
   const model::Execution& rules = order.execution;
   return fmt::format(
@@ -48,7 +48,7 @@ std::string keeper_script(const orders::Order& order, SupervisorMode mode, std::
       shell_word(order.stem()), spool, mode_names[static_cast<std::size_t>(mode)], shell_word(rules.signal),
       hundredths(rules.grace), hundredths(order.age), rules.time_limit ? hundredths(*rules.time_limit) : "",
       rules.memory_limit ? std::to_string(rules.memory_limit->count / 1024) : "",
-      shell_word(task_script(order, enter)), keeper_text);
+      shell_word(task_script(order, enter)), supervisor_text);
 }
 
 }  // namespace blomers::dispatch

@@ -1,5 +1,5 @@
 # shellcheck shell=sh disable=SC2154
-# Keeps one attempt on a machine that has no program of ours. The engine sets: stem, tag, script, mode
+# Supervises one attempt on a machine that has no program of ours. The engine sets: stem, tag, script, mode
 # (start, probe or batch), signal, memory_limit in KiB, and time_limit, grace and age in hundredths.
 # Without /proc, memory is not measured and the task is its process group.
 
@@ -131,21 +131,21 @@ run() {
   conclude
 }
 
-# Follows the keeper that claimed the attempt first.
+# Follows the supervisor that claimed the attempt first.
 follow() {
   [ -s "$stem.claim" ] || sleep 1
-  read -r keeper its_boot <"$stem.claim"
-  until [ -s "$stem.end" ] || [ "$its_boot" != "$boot" ] || ! kill -0 "$keeper" 2>/dev/null; do
+  read -r supervisor its_boot <"$stem.claim"
+  until [ -s "$stem.end" ] || [ "$its_boot" != "$boot" ] || ! kill -0 "$supervisor" 2>/dev/null; do
     read -r last <"$stem.status"
     tell "$last" || exit
     pause
   done
   if [ -s "$stem.end" ]; then
     tell_end
-  elif [ -n "$keeper" ] && [ "$its_boot" != "$boot" ]; then
+  elif [ -n "$supervisor" ] && [ "$its_boot" != "$boot" ]; then
     tell lost - - - - - the node restarted
   else
-    tell unknown - - - - - its keeper was killed
+    tell unknown - - - - - its supervisor was killed
   fi
 }
 

@@ -1,4 +1,4 @@
-// A user's folder, and a site of two nodes with a real engine behind them.
+// A user's folder, and a pool of two nodes with a real engine behind them.
 #pragma once
 
 #include <list>
@@ -8,7 +8,7 @@
 namespace blomers::test {
 
 /// Runs blomers in a scratch folder, as one who has set nothing up.
-class Desk {
+class UserFolder {
  public:
   const ScratchFolder& folder() const { return folder_; }
   Words command_line(const Words& words) const;
@@ -31,9 +31,9 @@ class Desk {
 };
 
 /// The nodes n1 and n2, of two cores each.
-class Site : public Desk {
+class TestPool : public UserFolder {
  public:
-  explicit Site(const std::string& engine, const Words& scheduler_flags = {});
+  explicit TestPool(const std::string& engine, const Words& scheduler_flags = {});
 
   /// For a command that dispatches: with the engine's options.
   Words dispatching(Words words) const;

@@ -10,10 +10,10 @@
 
 namespace blomers::dispatch {
 
-class Host {
+class NodeConnection {
  public:
-  Host(wire::EventLoop& loop, Route route, const Spool& spool, Seconds lost_after);
-  ~Host();
+  NodeConnection(wire::EventLoop& loop, Route route, const Spool& spool, Seconds lost_after);
+  ~NodeConnection();
 
   void start(const Order& order, Engine::Listener listener);
   void stop(const Order& order);
@@ -30,10 +30,10 @@ class Host {
   };
 
   void connect();
-  void hear(std::string_view line);
+  void on_line(std::string_view line);
   void lose_connection(const std::string& cause);
   void advance(const std::string& stem);
-  void send_keeper(Attempt& attempt, bool probe);
+  void send_supervisor(Attempt& attempt, bool probe);
   void send_stop(const std::string& stem);
   void collect(Attempt& attempt, const Status& status);
   void finish(const std::string& stem, const Status& status);
@@ -45,7 +45,7 @@ class Host {
   FileTransfer transfer_;
   std::optional<Child> shell_;
   bool ready_ = false;
-  std::optional<Instant> silent_since_;
+  std::optional<Instant> down_since_;
   std::map<std::string, Attempt, std::less<>> attempts_;  ///< by stem
   std::set<std::string> given_up_;                        ///< to be stopped if the node comes back
   std::set<std::string> jobs_;

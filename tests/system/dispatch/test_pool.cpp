@@ -1,4 +1,4 @@
-#include "tests/system/dispatch/site.hpp"
+#include "tests/system/dispatch/test_pool.hpp"
 
 #include <fcntl.h>
 #include <sys/file.h>
@@ -17,7 +17,7 @@ Words operator+(Words first, const Words& second) {
 
 }  // namespace
 
-Words Desk::command_line(const Words& words) const {
+Words UserFolder::command_line(const Words& words) const {
   const Words settings{"env",
                        "--chdir",
                        folder_.path(),
@@ -28,28 +28,28 @@ Words Desk::command_line(const Words& words) const {
   return prefix_ + settings + Words{program_path("blomers")} + options_ + words;
 }
 
-std::string Desk::write_job(const std::string& tasks, const std::string& fields) const {
+std::string UserFolder::write_job(const std::string& tasks, const std::string& fields) const {
   folder_.write("job.xml", "<job " + fields + ">" + tasks + "</job>");
   return "job.xml";
 }
 
-Words Desk::lines(const std::string& file) const {
+Words UserFolder::lines(const std::string& file) const {
   if (!std::filesystem::exists(folder_ / file)) return {};
   const std::string text = folder_.read(file);
   const std::vector<std::string_view> pieces = split(text, "\n");
   return {pieces.begin(), pieces.end()};
 }
 
-bool Desk::appears(const std::string& file) const {
+bool UserFolder::appears(const std::string& file) const {
   return eventually([&] { return std::filesystem::exists(folder_ / file); });
 }
 
-bool Desk::is_locked(const std::string& file) const {
+bool UserFolder::is_locked(const std::string& file) const {
   const FileDescriptor probe(::open((folder_ / file).c_str(), O_RDONLY | O_CLOEXEC));
   return probe && ::flock(probe.get(), LOCK_EX | LOCK_NB) != 0;
 }
 
-Site::Site(const std::string& engine, const Words& scheduler_flags)
+TestPool::TestPool(const std::string& engine, const Words& scheduler_flags)
     : engine_(engine),
       scheduler_(Words{"--agent", first_.address(), "--agent", second_.address(), "--threads", "1"} +
                  scheduler_flags) {
@@ -68,16 +68,16 @@ Site::Site(const std::string& engine, const Words& scheduler_flags)
     throw Error("the nodes are not measured");
 }
 
-Words Site::dispatching(Words words) const {
+Words TestPool::dispatching(Words words) const {
   return command_line(std::move(words) + Words{"--engine", engine_, "--ssh-config",
                                                engine_folder_ / "ssh_config", "--lost-after", "1s"});
 }
 
-Json Site::job(const std::string& name) const {
+Json TestPool::job(const std::string& name) const {
   return scheduler_.call("jobs.get", {{"job", name}});
 }
 
-Words Site::outcomes(const std::string& name) const {
+Words TestPool::outcomes(const std::string& name) const {
   const Json found = job(name);
   Words outcomes;
   for (const Json& attempt : found.at("attempts")) outcomes.push_back(attempt.at("outcome"));
