@@ -1,4 +1,4 @@
-// Turns bytes, as people and devices really save them, into UTF-8.
+// Converts text from files and devices to UTF-8.
 #pragma once
 
 #include <optional>
@@ -20,7 +20,7 @@ bool is_utf8(std::string_view text);
 /// At most `bytes` bytes from the start of `text`, never ending inside a character.
 std::string_view utf8_prefix(std::string_view text, std::size_t bytes);
 
-/// `text` if it is UTF-8, else its reading as Windows-1252, which also covers Latin-1.
+/// `text` if it is UTF-8, else converted from Windows-1252, which also covers Latin-1.
 std::string to_utf8(std::string_view text);
 
 /// A text file's `bytes` as UTF-8 with "\n" line ends and no byte-order mark. Reads UTF-8, UTF-16,

@@ -35,7 +35,7 @@ class InputError : public Error {
   std::string cause_;
 };
 
-/// The system's words for an errno value.
+/// The system's message for an errno value.
 std::string errno_text(int code);
 
 /// Throws an Error that reads "`doing`: the text of errno".

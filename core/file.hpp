@@ -43,8 +43,8 @@ bool write_all(int descriptor, std::string_view bytes);
 void replace_file(const std::filesystem::path& path, std::string_view content,
                   std::filesystem::perms mode = std::filesystem::perms{0644});
 
-/// Makes a service's state folder if need be, and holds it for as long as the result lives. Throws if
-/// another process holds it.
+/// Makes a service's state folder if need be, and locks it for as long as the result lives. Throws if
+/// another process has the lock.
 FileDescriptor claim_state_folder(const std::filesystem::path& folder);
 
 /// Where the service `name` ("agent", "scheduler") keeps its state unless told otherwise: under

@@ -13,7 +13,7 @@ namespace blomers {
 constexpr int max_json_nesting = 64;
 
 /// Throws an InputError with the line and the cause; `file` is the name that it gives. A value
-/// takes many times more memory than its text, so a caller that serves strangers sets `max_values`.
+/// takes many times more memory than its text, so a caller that reads untrusted input sets `max_values`.
 Json parse_json(std::string_view text, const std::string& file = "", std::size_t max_values = SIZE_MAX);
 
 /// One line, or indented by `indent`. Bytes that are not UTF-8 become U+FFFD.
@@ -25,7 +25,7 @@ const Json& member(const Json& object, std::string_view key);
 /// Throws an InputError that says that the member `key` should be `wanted`, such as "a number".
 [[noreturn]] void refuse_member(std::string_view key, std::string_view wanted);
 
-/// The member `key` as a string, number or truth value, if it is there and not null. Throws an
+/// The member `key` as a string, number or boolean, if it is there and not null. Throws an
 /// InputError if it has another type or does not fit.
 template <class Value>
 std::optional<Value> optional_member(const Json& object, std::string_view key) {

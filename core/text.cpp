@@ -86,6 +86,16 @@ std::string in_quotes(std::string_view text) {
   return fmt::format("\"{}{}\"", printable(shown), shown.size() < text.size() ? "..." : "");
 }
 
+std::string counted(std::size_t count, std::string_view noun) {
+  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
+}
+
+std::string csv_field(std::string_view text) {
+  std::string field = text.find_first_of("=+-@\t\r") == 0 ? "'" : "";
+  for (const char c : text) field.append(c == '"' ? 2 : 1, c);
+  return text.find_first_of(",;\"\r\n") == std::string_view::npos ? field : fmt::format("\"{}\"", field);
+}
+
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> known) {
   std::string_view nearest;
   std::size_t least = std::min<std::size_t>(3, word.size() / 2 + 1);

@@ -35,8 +35,15 @@ std::optional<Number> parse_number(std::string_view text) {
 /// `text` made safe for one line of a terminal or a log: controls and broken UTF-8 become escapes.
 std::string printable(std::string_view text);
 
-/// A user's `text` as it stands in a message: printable, in double quotes, and cut if it is long.
+/// A user's `text` for a message: printable, in double quotes, and shortened if it is long.
 std::string in_quotes(std::string_view text);
+
+/// "1 node", "3 nodes".
+std::string counted(std::size_t count, std::string_view noun);
+
+/// `text` as one CSV field: quoted if need be, and with a leading "'" if a spreadsheet would run it as a
+/// formula.
+std::string csv_field(std::string_view text);
 
 /// "; did you mean ...?" if one of `known` is a likely correction of `word`, else nothing.
 std::string did_you_mean(std::string_view word, std::span<const std::string_view> known);

@@ -1,4 +1,4 @@
-// The release of blomers that this is.
+// The version number of blomers.
 #pragma once
 
 #include <string_view>

@@ -32,7 +32,7 @@ void Worker::serve(const std::stop_token& stop) {
   }
 }
 
-void yield_to_other_work() {
+void lower_thread_priority() {
   ::setpriority(PRIO_PROCESS, ::gettid(), 10);  // on Linux each thread has its own
 }
 

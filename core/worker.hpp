@@ -11,7 +11,7 @@
 namespace blomers {
 
 /// A bounded queue served by up to `threads` threads, each started when it is first needed.
-/// Destruction drops the work that waits and joins the work that runs.
+/// Destruction drops queued work and waits for running work.
 class Worker {
  public:
   /// The token is signalled when the worker is being destroyed. What the work throws is logged.
@@ -19,7 +19,7 @@ class Worker {
 
   Worker(std::size_t threads, std::size_t max_waiting) : max_threads_(threads), max_waiting_(max_waiting) {}
 
-  /// False if too much is waiting already.
+  /// False if the queue is full.
   [[nodiscard]] bool submit(Work work);
 
  private:
@@ -34,7 +34,7 @@ class Worker {
   std::vector<std::jthread> threads_;
 };
 
-/// Lowers the priority of this thread, and of those that it starts, for good.
-void yield_to_other_work();
+/// Lowers the priority of this thread, and of those that it starts, permanently.
+void lower_thread_priority();
 
 }  // namespace blomers

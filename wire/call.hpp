@@ -1,4 +1,4 @@
-// One JSON-RPC request in progress, and the ways in which it can end.
+// A JSON-RPC request that a method must answer, and the error codes.
 #pragma once
 
 #include <exception>

@@ -7,7 +7,7 @@
 namespace blomers::wire {
 
 Client::Client(const Target& target, const Methods* notifications)
-    : link_(loop_, target, client_terms(notifications),
+    : link_(loop_, target, client_options(notifications),
             {.down = [this](const std::string& cause) { failure_ = cause; }}) {
   connected();
 }

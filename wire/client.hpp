@@ -1,4 +1,4 @@
-// Asks a service and waits for its answer, for commands and tests.
+// A blocking JSON-RPC client, for commands and tests.
 #pragma once
 
 #include <optional>

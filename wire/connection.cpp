@@ -8,11 +8,11 @@
 namespace blomers::wire {
 
 Connection::Connection(EventLoop& loop, std::unique_ptr<Stream> stream, Credentials credentials,
-                       std::shared_ptr<const Terms> terms)
+                       std::shared_ptr<const ConnectionOptions> options)
     : loop_(loop),
       stream_(std::move(stream)),
       credentials_(std::move(credentials)),
-      terms_(std::move(terms)),
+      options_(std::move(options)),
       resume_(loop, [this] { advance(); }),
       last_message_(system_clock().monotonic()) {
   stream_->notify({.secured = [this] { credentials_.certificate = stream_->peer_certificate(); },
@@ -26,9 +26,10 @@ Connection::Connection(EventLoop& loop, std::unique_ptr<Stream> stream, Credenti
 }
 
 std::shared_ptr<Connection> Connection::open(EventLoop& loop, std::unique_ptr<Stream> stream,
-                                             Credentials credentials, std::shared_ptr<const Terms> terms) {
+                                             Credentials credentials,
+                                             std::shared_ptr<const ConnectionOptions> options) {
   return std::shared_ptr<Connection>(
-      new Connection(loop, std::move(stream), std::move(credentials), std::move(terms)));
+      new Connection(loop, std::move(stream), std::move(credentials), std::move(options)));
 }
 
 void Connection::call(std::string_view method, const Json& params, OnAnswer on_answer, Seconds timeout) {
@@ -38,10 +39,10 @@ void Connection::call(std::string_view method, const Json& params, OnAnswer on_a
                                         : fmt::format("the connection to {} is closed", credentials_.address);
   auto timer = std::make_unique<Timer>(loop_, [this, id, silence] {
     Json nothing;
-    settle(id, nothing, RpcError(Fault::unavailable, silence));
+    complete_call(id, nothing, RpcError(Fault::unavailable, silence));
   });
   timer->start(is_open() ? timeout : Seconds{0});
-  awaited_.emplace(id, Awaited{std::move(on_answer), std::move(timer)});
+  pending_calls_.emplace(id, PendingCall{std::move(on_answer), std::move(timer)});
   send(fmt::format(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":{}}})"
                    "\n",
                    id, dump_json(method), params.is_null() ? "{}" : dump_json(params)));
@@ -53,7 +54,7 @@ void Connection::notify(std::string_view method, const Json& params) {
 
 void Connection::notify_text(std::string_view method, std::string_view params) {
   if (!is_open() || http_ || finishing_) return;
-  if (std::cmp_greater(stream_->unsent(), terms_->limits.unsent.count)) {
+  if (std::cmp_greater(stream_->unsent(), options_->limits.unsent.count)) {
     // Closing here would call back into whoever is walking its subscribers.
     finishing_ = true;
     return loop_.post([weak = weak_from_this()] {
@@ -74,7 +75,7 @@ void Connection::close(const std::string& reason) {
   count_buffered();
   const RpcError lost(Fault::unavailable,
                       fmt::format("lost the connection to {}: {}", credentials_.address, reason));
-  for (Json nothing; !awaited_.empty();) settle(awaited_.begin()->first, nothing, lost);
+  for (Json nothing; !pending_calls_.empty();) complete_call(pending_calls_.begin()->first, nothing, lost);
   for (const auto& callback : std::exchange(on_close_, {})) callback(reason);
 }
 
@@ -91,9 +92,9 @@ Seconds Connection::idle_time() const {
   return unanswered_ > 0 ? Seconds{0} : system_clock().monotonic() - last_message_;
 }
 
-void Connection::settle(std::int64_t id, Json& result, const std::optional<RpcError>& error) {
+void Connection::complete_call(std::int64_t id, Json& result, const std::optional<RpcError>& error) {
   const auto kept_alive = shared_from_this();
-  if (auto entry = awaited_.extract(id)) entry.mapped().on_answer(result, error);
+  if (auto entry = pending_calls_.extract(id)) entry.mapped().on_answer(result, error);
 }
 
 Call::Respond Connection::responder(std::function<std::string(std::string)> frame) {

@@ -1,4 +1,4 @@
-// JSON-RPC 2.0 in both directions over one stream, a message a line.
+// JSON-RPC 2.0 in both directions over one stream, one message per line.
 #pragma once
 
 #include <functional>
@@ -15,23 +15,24 @@
 
 namespace blomers::wire {
 
-/// How a call of ours ended: with a result, or else with an error.
+/// Receives the result of an outgoing call, or its error.
 using OnAnswer = std::function<void(Json& result, const std::optional<RpcError>& error)>;
 
 constexpr Seconds default_call_timeout{30};
 
 /// How the peer of a connection is served.
-struct Terms {
+struct ConnectionOptions {
   const Methods* methods = nullptr;  ///< must outlive the connection; without any, requests are refused
   Authenticator authenticate = local_caller;
   Limits limits;
 };
 
-/// A Server or a Link owns it. Others keep a weak pointer, or let go when it closes.
+/// A Server or a Link owns it. Others keep a weak pointer, or release it when it closes.
 class Connection : public std::enable_shared_from_this<Connection> {
  public:
   static std::shared_ptr<Connection> open(EventLoop& loop, std::unique_ptr<Stream> stream,
-                                          Credentials credentials, std::shared_ptr<const Terms> terms);
+                                          Credentials credentials,
+                                          std::shared_ptr<const ConnectionOptions> options);
 
   /// `on_answer` is called exactly once, never from within this call, unless the owner drops the
   /// connection without closing it. No answer in time, or a lost connection, is Fault::unavailable.
@@ -45,28 +46,28 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// Reads no more, and closes once every request is answered and all is sent.
   void finish();
   bool is_open() const { return stream_ != nullptr; }
-  bool is_shaking_hands() const { return is_open() && stream_->is_shaking_hands(); }
+  bool is_handshaking() const { return is_open() && stream_->is_handshaking(); }
   void on_close(std::function<void(const std::string& reason)> callback);
 
-  /// Serves the peer on other terms from now on, as when an agent has dialled its scheduler.
-  void change_terms(std::shared_ptr<const Terms> terms) { terms_ = std::move(terms); }
-  /// Calls back whenever the bytes that it holds, in or out, have changed by so many.
+  /// Replaces the options, for example once an agent has connected to its scheduler.
+  void set_options(std::shared_ptr<const ConnectionOptions> options) { options_ = std::move(options); }
+  /// Calls back with each change in the number of buffered bytes, input and output together.
   void on_buffered(std::function<void(std::ptrdiff_t)> callback) { on_buffered_ = std::move(callback); }
 
   const Credentials& credentials() const { return credentials_; }
-  Caller caller() const { return terms_->authenticate(credentials_); }
+  Caller caller() const { return options_->authenticate(credentials_); }
   std::size_t buffered() const { return buffered_; }
   /// Since the last whole message either way; zero while a request is in progress.
   Seconds idle_time() const;
 
  private:
-  struct Awaited {
+  struct PendingCall {
     OnAnswer on_answer;
     std::unique_ptr<Timer> timeout;
   };
 
   Connection(EventLoop& loop, std::unique_ptr<Stream> stream, Credentials credentials,
-             std::shared_ptr<const Terms> terms);
+             std::shared_ptr<const ConnectionOptions> options);
 
   void advance();
   void linger();
@@ -77,7 +78,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void take_message(std::string_view text, const Call::Respond& respond);
   void take_answer(Json& message);
   void take_token(const Json& message, const Call::Respond& respond);
-  void settle(std::int64_t id, Json& result, const std::optional<RpcError>& error);
+  void complete_call(std::int64_t id, Json& result, const std::optional<RpcError>& error);
   Call::Respond responder(std::function<std::string(std::string)> frame);
   Bytes message_limit() const;
   void send(std::string_view bytes);
@@ -87,7 +88,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   EventLoop& loop_;
   std::unique_ptr<Stream> stream_;
   Credentials credentials_;
-  std::shared_ptr<const Terms> terms_;
+  std::shared_ptr<const ConnectionOptions> options_;
   std::unique_ptr<http::RequestReader> http_;  ///< once the first line has shown that the peer speaks HTTP
   Timer resume_;
   bool first_line_ = true;
@@ -98,9 +99,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::size_t buffered_ = 0;
   std::optional<Instant> linger_until_;
   Instant last_message_;
-  Instant paid_until_;  ///< each request moves this on; a peer that runs a second ahead waits
+  Instant rate_limit_time_;  ///< leaky bucket: each request advances it; a peer over 1 s ahead waits
   std::int64_t last_id_ = 0;
-  std::map<std::int64_t, Awaited> awaited_;
+  std::map<std::int64_t, PendingCall> pending_calls_;
   std::vector<std::function<void(const std::string&)>> on_close_;
   std::function<void(std::ptrdiff_t)> on_buffered_;
 };

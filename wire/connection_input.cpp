@@ -38,7 +38,7 @@ void Connection::advance() {
   advancing_ = false;
   if (!is_open()) return;
   if (finishing_) stream_->take_all();
-  stream_->read_on((willing || finishing_) && !peer_ended_);
+  stream_->set_reading((willing || finishing_) && !peer_ended_);
   count_buffered();
   const bool heard_all = finishing_ || (peer_ended_ && stream_->unread() == 0);
   if (heard_all && unanswered_ == 0 && stream_->unsent() == 0) linger();
@@ -58,9 +58,9 @@ void Connection::linger() {
 bool Connection::may_take_request() {
   // A peer that does not read its answers gets no more of them, unless we await its own.
   constexpr std::size_t unsent_answers = 1 << 20;
-  if (finishing_ || unanswered_ >= terms_->limits.unanswered) return false;
-  if (stream_->unsent() > unsent_answers && awaited_.empty()) return false;
-  const Seconds ahead = paid_until_ - system_clock().monotonic() - Seconds{1};
+  if (finishing_ || unanswered_ >= options_->limits.unanswered) return false;
+  if (stream_->unsent() > unsent_answers && pending_calls_.empty()) return false;
+  const Seconds ahead = rate_limit_time_ - system_clock().monotonic() - Seconds{1};
   if (ahead > Seconds{0}) resume_.start(ahead);
   return ahead <= Seconds{0};
 }
@@ -73,7 +73,7 @@ bool Connection::take_next() {
   std::optional<std::string> line = stream_->take_line();
   if (!line && peer_ended_ && stream_->unread() > 0) line = stream_->take_all();
   const std::size_t size = line ? line->size() : stream_->unread();
-  if (std::cmp_greater(size, terms_->limits.stranger_message.count) &&
+  if (std::cmp_greater(size, options_->limits.unprivileged_message.count) &&
       std::cmp_greater(size, message_limit().count)) {
     send_last(
         as_line(error_response("null", Fault::too_large,
@@ -86,13 +86,14 @@ bool Connection::take_next() {
 }
 
 Bytes Connection::message_limit() const {
-  return caller().role == Role::stranger ? terms_->limits.stranger_message : terms_->limits.message;
+  return caller().role == Role::unprivileged ? options_->limits.unprivileged_message
+                                             : options_->limits.message;
 }
 
 void Connection::take_line(const std::string& line) {
-  if (std::exchange(first_line_, false) && terms_->methods != nullptr && http::is_request_line(line)) {
+  if (std::exchange(first_line_, false) && options_->methods != nullptr && http::is_request_line(line)) {
     // From here on nothing is read as a line, or a web page could put a request in a form's body.
-    http_ = std::make_unique<http::RequestReader>(terms_->limits.message);
+    http_ = std::make_unique<http::RequestReader>(options_->limits.message);
     return take_http(line + '\n');
   }
   if (!trim(line).empty()) take_message(line, responder(as_line));
@@ -104,11 +105,11 @@ void Connection::take_http(std::string_view bytes) {
   const http::Request* request = http_->head();
   if (!response && request != nullptr && !had_head) {
     if (!request->bearer_token.empty()) credentials_.token = request->bearer_token;
-    response = http::refusal_of(*request, stream_->secure());
+    response = http::check_request(*request, stream_->secure());
     if (!response && request->expects_continue) send("HTTP/1.1 100 Continue\r\n\r\n");
   }
   if (!response && request != nullptr && request->method == "GET") {
-    response = terms_->methods->page(request->path, caller());
+    response = options_->methods->page(request->path, caller());
   }
   if (!response && std::cmp_greater(http_->size(), message_limit().count)) {
     response = http::Response{.status = 413, .body = "the request is too large\n"};
@@ -120,9 +121,9 @@ void Connection::take_http(std::string_view bytes) {
 }
 
 void Connection::take_message(std::string_view text, const Call::Respond& respond) {
-  const Limits& limits = terms_->limits;
+  const Limits& limits = options_->limits;
   last_message_ = system_clock().monotonic();
-  paid_until_ = std::max(paid_until_, last_message_) + Seconds{1 / limits.requests_per_second};
+  rate_limit_time_ = std::max(rate_limit_time_, last_message_) + Seconds{1 / limits.requests_per_second};
   Json message;
   try {
     message = parse_json(text, "", limits.values);
@@ -135,7 +136,7 @@ void Connection::take_message(std::string_view text, const Call::Respond& respon
     return take_answer(message);
   }
   if (message.is_array()) {
-    paid_until_ +=
+    rate_limit_time_ +=
         Seconds{static_cast<double>(std::min(message.size(), limits.batch)) / limits.requests_per_second};
     if (message.size() > limits.batch) {
       return respond(error_response("null", Fault::too_large,
@@ -144,8 +145,8 @@ void Connection::take_message(std::string_view text, const Call::Respond& respon
   }
   if (member(message, "method") == "auth") return take_token(message, respond);
   static const Methods none;
-  const auto terms = terms_;  // a method may change them
-  (terms->methods != nullptr ? *terms->methods : none)
+  const auto options = options_;  // a method may change them
+  (options->methods != nullptr ? *options->methods : none)
       .answer(std::move(message), caller(), weak_from_this(), respond);
 }
 
@@ -159,14 +160,15 @@ void Connection::take_answer(Json& message) {
     failure.emplace(code.is_number_integer() ? static_cast<Fault>(code.get<int>()) : Fault::internal,
                     text.is_string() ? text.get<std::string>() : "the other side gave no reason");
   }
-  if (id.is_number_integer()) return settle(id.get<std::int64_t>(), message["result"], failure);
+  if (id.is_number_integer()) return complete_call(id.get<std::int64_t>(), message["result"], failure);
   // An error with no id means that the peer could not read a message; the latest is the likely one.
-  if (failure && !awaited_.empty()) settle(awaited_.rbegin()->first, message["result"], failure);
+  if (failure && !pending_calls_.empty())
+    complete_call(pending_calls_.rbegin()->first, message["result"], failure);
 }
 
 void Connection::take_token(const Json& message, const Call::Respond& respond) {
   Methods methods;
-  methods.add("auth", Role::stranger, "token", [this](const Call& call) {
+  methods.add("auth", Role::unprivileged, "token", [this](const Call& call) {
     const std::optional<std::string> token = optional_member<std::string>(call.params(), "token");
     if (token) credentials_.token = *token;
     const Caller now = caller();

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 
+#include "core/backoff.hpp"
 #include "core/json.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 
 namespace blomers::wire {
 
-Terms client_terms(const Methods* methods) {
+ConnectionOptions client_options(const Methods* methods) {
   return {methods,
           [](const Credentials& shown) {
             return Caller{shown.address, Role::admin};
@@ -15,35 +16,36 @@ Terms client_terms(const Methods* methods) {
           client_limits};
 }
 
-Link::Link(EventLoop& loop, Target target, Terms terms, Events events, Seconds longest_pause)
+Link::Link(EventLoop& loop, Target target, ConnectionOptions options, Events events, Seconds longest_pause)
     : loop_(loop),
       target_(std::move(target)),
-      terms_(std::make_shared<const Terms>(std::move(terms))),
+      options_(std::make_shared<const ConnectionOptions>(std::move(options))),
       events_(std::move(events)),
       longest_pause_(longest_pause),
       jitter_(std::hash<std::string>{}(random_token())),
-      retry_(loop, [this] { dial(); }) {
-  dial();
+      retry_(loop, [this] { connect(); }) {
+  connect();
 }
 
 Link::~Link() {
   *alive_ = false;
 }
 
-void Link::dial() {
-  dial_.emplace(loop_, target_,
-                [this](std::unique_ptr<Stream> stream, Credentials credentials, const std::string& cause) {
-                  if (!stream) return go_down(cause);
-                  open(std::move(stream), std::move(credentials));
-                });
+void Link::connect() {
+  connector_.emplace(
+      loop_, target_,
+      [this](std::unique_ptr<Stream> stream, Credentials credentials, const std::string& cause) {
+        if (!stream) return go_down(cause);
+        open(std::move(stream), std::move(credentials));
+      });
 }
 
 void Link::open(std::unique_ptr<Stream> stream, Credentials credentials) {
   opened_at_ = system_clock().monotonic();
-  connection_ = Connection::open(loop_, std::move(stream), std::move(credentials), terms_);
+  connection_ = Connection::open(loop_, std::move(stream), std::move(credentials), options_);
   connection_->on_close([this, alive = alive_](const std::string& reason) {
     if (!*alive) return;
-    // A peer that accepts and then hangs up must not be dialled in a tight loop.
+    // A peer that accepts and then hangs up must not be retried in a tight loop.
     if (system_clock().monotonic() - opened_at_ > longest_pause_) pause_ = Seconds{0};
     go_down(reason);
   });
@@ -63,7 +65,7 @@ void Link::become_ready() {
 void Link::go_down(const std::string& cause) {
   ready_ = false;
   connection_.reset();
-  pause_ = std::min(std::max(pause_ * 2, Seconds{0.1}), longest_pause_);
+  pause_ = Backoff{Seconds{0.1}, longest_pause_}.after(pause_);
   // Jitter keeps a pool's agents from all returning at the same moment.
   retry_.start(pause_ * (0.5 + jitter_.unit() / 2));
   if (events_.down) events_.down(cause);

@@ -1,4 +1,4 @@
-// A connection to a service that comes back by itself.
+// A client connection that reconnects by itself.
 #pragma once
 
 #include <functional>
@@ -7,12 +7,12 @@
 
 #include "core/random.hpp"
 #include "wire/connection.hpp"
-#include "wire/net/dial.hpp"
+#include "wire/net/connector.hpp"
 
 namespace blomers::wire {
 
-/// The terms for what a service that we chose to dial sends us: all of `methods` are open to it.
-Terms client_terms(const Methods* methods = nullptr);
+/// Options for an outgoing connection. The service may call all of `methods`.
+ConnectionOptions client_options(const Methods* methods = nullptr);
 
 class Link {
  public:
@@ -22,8 +22,9 @@ class Link {
     std::function<void(const std::string& cause)> down;  ///< after each loss and each failed attempt
   };
 
-  /// Dials at once. After a failure it pauses for 0.1 s, doubling up to `longest_pause`.
-  Link(EventLoop& loop, Target target, Terms terms, Events events, Seconds longest_pause = Seconds{3});
+  /// Connects at once. After a failure it backs off from 0.1 s up to `longest_pause`.
+  Link(EventLoop& loop, Target target, ConnectionOptions options, Events events,
+       Seconds longest_pause = Seconds{3});
 
   ~Link();
 
@@ -34,14 +35,14 @@ class Link {
   void use_tls(std::shared_ptr<const tls::Context> context) { target_.tls = std::move(context); }
 
  private:
-  void dial();
+  void connect();
   void open(std::unique_ptr<Stream> stream, Credentials credentials);
   void become_ready();
   void go_down(const std::string& cause);
 
   EventLoop& loop_;
   Target target_;
-  std::shared_ptr<const Terms> terms_;
+  std::shared_ptr<const ConnectionOptions> options_;
   Events events_;
   Seconds longest_pause_;
   Seconds pause_{0};
@@ -49,7 +50,7 @@ class Link {
   Random jitter_;
   bool ready_ = false;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>(true);  ///< others may keep its connection
-  std::optional<Dial> dial_;
+  std::optional<Connector> connector_;
   std::shared_ptr<Connection> connection_;
   Timer retry_;
 };

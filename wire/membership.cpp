@@ -2,7 +2,7 @@
 
 #include "core/json.hpp"
 #include "wire/client.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::wire {
 namespace {
@@ -52,7 +52,7 @@ Timestamp Membership::renewal_time() const {
 
 Membership join_pool(const Endpoint& scheduler, std::string_view invitation, tls::Kind kind,
                      const std::string& name, const std::string& private_key) {
-  const Ticket ticket = read_invitation(invitation);
+  const PinnedToken ticket = read_invitation(invitation);
   const std::string key = private_key.empty() ? tls::new_private_key() : private_key;
   try {
     Client client(Target{scheduler, tls::Context::pinned_to(ticket.pin)});

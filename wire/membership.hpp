@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "wire/net/dial.hpp"
+#include "wire/net/connector.hpp"
 
 namespace blomers::wire {
 
@@ -17,11 +17,11 @@ struct Membership {
   Endpoint scheduler;
   std::string authority;  ///< its certificate
   tls::KeyPair own;
-  std::vector<std::string> machine;  ///< the marks of the node that joined, by which it knows a clone
+  std::vector<std::string> machine;  ///< identifiers of the machine that joined, to detect a clone
 
   /// Nothing if there is no such file. Throws an InputError if it is damaged or of a newer version.
   static std::optional<Membership> load(const std::filesystem::path& file);
-  /// Durably, and for the owner's eyes only.
+  /// Durably, and readable only by the owner.
   void save(const std::filesystem::path& file) const;
 
   Target target() const;

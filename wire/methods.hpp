@@ -19,7 +19,7 @@ class Methods {
   using Handler = std::function<void(const Call& call)>;
   using Page = std::function<http::Response()>;
 
-  /// `params` names every member that the method takes, apart by spaces; others are refused, so that
+  /// `params` names every member that the method takes, separated by spaces; others are refused, so that
   /// a misspelt one is never ignored. "*" lets any through. A notification is a method too.
   void add(std::string name, Role role, std::string_view params, Handler handler);
 

@@ -4,7 +4,7 @@
 
 #include "core/error.hpp"
 #include "wire/membership.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::wire {
 namespace {
@@ -40,7 +40,7 @@ Target scheduler_target(const std::string& server, const std::string& token) {
                                 ? configured_scheduler().value_or(Endpoint{"127.0.0.1", scheduler_port})
                                 : Endpoint::parse(server, scheduler_port);
   if (const std::string text = token.empty() ? environment_value("BLOMERS_TOKEN") : token; !text.empty()) {
-    const std::optional<Ticket> ticket = Ticket::parse(text);
+    const std::optional<PinnedToken> ticket = PinnedToken::parse(text);
     if (!ticket) throw InputError("that is not a whole token; \"blomers tokens create\" makes one");
     return {.endpoint = endpoint, .tls = tls::Context::pinned_to(ticket->pin), .token = ticket->to_string()};
   }

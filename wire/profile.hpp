@@ -5,7 +5,7 @@
 #include <optional>
 #include <string>
 
-#include "wire/net/dial.hpp"
+#include "wire/net/connector.hpp"
 
 namespace blomers::wire {
 

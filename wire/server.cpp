@@ -29,19 +29,20 @@ bool has_hung_up(const FileDescriptor& socket) {
 std::size_t raise_descriptor_limit() {
   rlimit limit{};
   ::getrlimit(RLIMIT_NOFILE, &limit);
-  limit.rlim_cur = limit.rlim_max;
+  // Containers may allow a billion, and Poco closes every possible descriptor when it starts a program.
+  limit.rlim_cur = std::min<rlim_t>(limit.rlim_max, 1 << 20);
   ::setrlimit(RLIMIT_NOFILE, &limit);
   ::getrlimit(RLIMIT_NOFILE, &limit);
   return limit.rlim_cur;
 }
 
-Server::Server(EventLoop& loop, Terms terms)
+Server::Server(EventLoop& loop, ConnectionOptions options)
     : loop_(loop),
-      terms_(std::make_shared<const Terms>(std::move(terms))),
+      options_(std::make_shared<const ConnectionOptions>(std::move(options))),
       // Clients must leave descriptors for the service's own files and links.
-      max_connections_(std::min(terms_->limits.connections, raise_descriptor_limit() / 2)),
-      shed_(loop, [this] { shed_memory(); }),
-      sweep_(loop, [this] { close_idle(); }),
+      max_connections_(std::min(options_->limits.connections, raise_descriptor_limit() / 2)),
+      memory_check_(loop, [this] { limit_memory(); }),
+      idle_check_(loop, [this] { close_idle(); }),
       next_handshakes_(loop, [this] { begin_handshakes(); }) {}
 
 Server::~Server() {
@@ -77,32 +78,32 @@ void Server::accept(FileDescriptor socket, Credentials credentials) {
               error_response("null", Fault::unavailable, "too many connections; try again") + '\n');
     return;
   }
-  if (!sweep_.pending()) sweep_.start(terms_->limits.idle / 4);
+  if (!idle_check_.pending()) idle_check_.start(options_->limits.idle / 4);
   if (!tls_ || credentials.uid) {
     serve(std::move(socket), std::move(credentials), nullptr);
     return;
   }
-  const auto peer = silent_.emplace(silent_.end());
+  const auto peer = pending_.emplace(pending_.end());
   peer->socket = std::move(socket);
   peer->credentials = std::move(credentials);
   peer->since = system_clock().monotonic();
   peer->readable.emplace(loop_, Watch::Kind::readable, peer->socket.get(),
-                         [this, peer] { hear_first_byte(peer); });
+                         [this, peer] { read_first_byte(peer); });
 }
 
-void Server::hear_first_byte(std::list<Silent>::iterator peer) {
+void Server::read_first_byte(std::list<Pending>::iterator peer) {
   constexpr char tls_handshake = 0x16;
   char first = 0;
   const ssize_t count = ::recv(peer->socket.get(), &first, 1, MSG_PEEK);
   if (count < 0 && (errno == EAGAIN || errno == EINTR)) return;
   peer->readable.reset();
   if (first == tls_handshake) {
-    waiting_.splice(waiting_.end(), silent_, peer);
+    waiting_.splice(waiting_.end(), pending_, peer);
     return begin_handshakes();
   }
   FileDescriptor socket = std::move(peer->socket);
   Credentials credentials = std::move(peer->credentials);
-  silent_.erase(peer);
+  pending_.erase(peer);
   if (count <= 0) return;
   if (credentials.local) {
     serve(std::move(socket), std::move(credentials), nullptr);
@@ -123,7 +124,7 @@ void Server::begin_handshakes() {
   const Instant now = system_clock().monotonic();
   std::erase_if(handshakes_, [&](const auto& handshake) {
     const std::shared_ptr<Connection> connection = handshake.first.lock();
-    return !connection || !connection->is_shaking_hands() || now - handshake.second > longest_turn;
+    return !connection || !connection->is_handshaking() || now - handshake.second > longest_turn;
   });
   if (!next_handshakes_.pending()) next_handshakes_.start(Seconds{0.001});
   while (!waiting_.empty() && handshakes_.size() < most_at_once) {
@@ -140,10 +141,11 @@ std::shared_ptr<Connection> Server::serve(FileDescriptor socket, Credentials cre
                                           tls::Session session) {
   std::shared_ptr<Connection> connection =
       Connection::open(loop_, std::make_unique<Stream>(loop_, std::move(socket), std::move(session)),
-                       std::move(credentials), terms_);
+                       std::move(credentials), options_);
   connection->on_buffered([this](std::ptrdiff_t change) {
     buffered_ += change;
-    if (buffered_ > terms_->limits.buffered.count && !shed_.pending()) shed_.start(Seconds{0});
+    if (buffered_ > options_->limits.buffered.count && !memory_check_.pending())
+      memory_check_.start(Seconds{0});
   });
   connection->on_close(
       [this, weak = std::weak_ptr(connection)](const std::string&) { connections_.erase(weak.lock()); });
@@ -160,8 +162,8 @@ bool Server::make_room() {
   };
   std::unordered_map<std::string, std::vector<Candidate>> by_holder;
   const Instant now = system_clock().monotonic();
-  for (const std::list<Silent>* peers : {&silent_, &waiting_}) {
-    for (const Silent& peer : *peers) by_holder[""].push_back({now - peer.since});
+  for (const std::list<Pending>* peers : {&pending_, &waiting_}) {
+    for (const Pending& peer : *peers) by_holder[""].push_back({now - peer.since});
   }
   for (const auto& connection : connections_)
     by_holder[holder_name(*connection)].push_back({connection->idle_time(), connection});
@@ -175,14 +177,14 @@ bool Server::make_room() {
     if (candidate.connection) {
       candidate.connection->close("too many connections");
     } else {
-      (silent_.size() > waiting_.size() ? silent_ : waiting_).pop_front();
+      (pending_.size() > waiting_.size() ? pending_ : waiting_).pop_front();
     }
   }
   return true;
 }
 
-void Server::shed_memory() {
-  while (buffered_ > terms_->limits.buffered.count && connections_.size() > 1) {
+void Server::limit_memory() {
+  while (buffered_ > options_->limits.buffered.count && connections_.size() > 1) {
     const std::shared_ptr<Connection> fullest =
         *std::ranges::max_element(connections_, {}, &Connection::buffered);
     log::warning("cutting off {}, which holds {} of buffers", fullest->credentials().address,
@@ -192,11 +194,11 @@ void Server::shed_memory() {
 }
 
 void Server::close_idle() {
-  const Seconds limit = terms_->limits.idle;
-  silent_.remove_if([&](const Silent& peer) { return system_clock().monotonic() - peer.since > limit; });
+  const Seconds limit = options_->limits.idle;
+  pending_.remove_if([&](const Pending& peer) { return system_clock().monotonic() - peer.since > limit; });
   close_where([&](const Connection& connection) { return connection.idle_time() > limit; },
               "it was idle for too long");
-  if (connection_count() > 0) sweep_.start(limit / 4);
+  if (connection_count() > 0) idle_check_.start(limit / 4);
 }
 
 }  // namespace blomers::wire

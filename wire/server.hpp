@@ -11,10 +11,11 @@
 
 namespace blomers::wire {
 
-/// One port speaks JSON-RPC lines and HTTP, each plain or under TLS. Plain is for this machine alone.
+/// One port speaks JSON-RPC lines and HTTP, each plain or under TLS. Plain text is accepted only from this
+/// machine.
 class Server {
  public:
-  Server(EventLoop& loop, Terms terms);
+  Server(EventLoop& loop, ConnectionOptions options);
   ~Server();
 
   /// Offers TLS from now on. Call it again with a renewed certificate.
@@ -24,13 +25,13 @@ class Server {
   /// an address beyond loopback is an InputError.
   Endpoint listen(const Endpoint& endpoint);
 
-  std::size_t connection_count() const { return connections_.size() + silent_.size() + waiting_.size(); }
+  std::size_t connection_count() const { return connections_.size() + pending_.size() + waiting_.size(); }
   /// Closes those whose peer `matches`, as after a revocation.
   void close_where(const std::function<bool(const Connection&)>& matches, const std::string& reason);
 
  private:
   /// Accepted, but yet to send the byte that tells TLS from plain text.
-  struct Silent {
+  struct Pending {
     FileDescriptor socket;
     Credentials credentials;
     Instant since;
@@ -38,29 +39,29 @@ class Server {
   };
 
   void accept(FileDescriptor socket, Credentials credentials);
-  void hear_first_byte(std::list<Silent>::iterator peer);
+  void read_first_byte(std::list<Pending>::iterator peer);
   void begin_handshakes();
   std::shared_ptr<Connection> serve(FileDescriptor socket, Credentials credentials, tls::Session session);
   bool make_room();
-  void shed_memory();
+  void limit_memory();
   void close_idle();
 
   EventLoop& loop_;
-  std::shared_ptr<const Terms> terms_;
+  std::shared_ptr<const ConnectionOptions> options_;
   std::size_t max_connections_;
   std::shared_ptr<const tls::Context> tls_;
   std::vector<std::unique_ptr<Listener>> listeners_;
-  std::list<Silent> silent_;
-  std::list<Silent> waiting_;                                              ///< for their turn to shake hands
+  std::list<Pending> pending_;
+  std::list<Pending> waiting_;  ///< for their turn at a TLS handshake
   std::vector<std::pair<std::weak_ptr<Connection>, Instant>> handshakes_;  ///< and when each began
   std::unordered_set<std::shared_ptr<Connection>> connections_;
   std::ptrdiff_t buffered_ = 0;
-  Timer shed_;
-  Timer sweep_;
+  Timer memory_check_;
+  Timer idle_check_;
   Timer next_handshakes_;
 };
 
-/// Lets this process open as many sockets as the system allows it, and gives that number.
+/// Lets this process open as many sockets as the system allows, up to 2^20, and gives that number.
 std::size_t raise_descriptor_limit();
 
 }  // namespace blomers::wire

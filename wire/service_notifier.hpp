@@ -1,4 +1,4 @@
-// Tells systemd, if it started us, that the service is ready and that its loop still turns.
+// Tells systemd, if it started us, that the service is ready and that its event loop is still running.
 #pragma once
 
 #include <string_view>
@@ -7,8 +7,7 @@
 
 namespace blomers::wire {
 
-/// Make it once the service answers. It speaks the sd_notify protocol, which is one datagram, itself:
-/// libsystemd would load five more libraries into every agent.
+/// Construct it once the service is ready to answer.
 class ServiceNotifier {
  public:
   explicit ServiceNotifier(EventLoop& loop);

@@ -9,21 +9,22 @@ namespace blomers::wire {
 
 SingleCall::SingleCall(EventLoop& loop, Target target, std::string method, const Json& params,
                        OnAnswer on_answer)
-    : dial_(loop, std::move(target),
-            [this, &loop, method = std::move(method), params, on_answer = std::move(on_answer)](
-                std::unique_ptr<Stream> stream, Credentials credentials, const std::string& cause) {
-              if (!stream) {
-                Json nothing;
-                return on_answer(nothing, RpcError(Fault::unavailable, cause));
-              }
-              // The service may ask nothing on this connection, and its answers are held to a server's
-              // limits.
-              const auto terms = std::make_shared<const Terms>(Terms{.authenticate = [](const Credentials&) {
-                return Caller{"", Role::reader};
-              }});
-              connection_ = Connection::open(loop, std::move(stream), std::move(credentials), terms);
-              connection_->call(method, params, on_answer, Seconds{10});
-            }) {}
+    : connector_(loop, std::move(target),
+                 [this, &loop, method = std::move(method), params, on_answer = std::move(on_answer)](
+                     std::unique_ptr<Stream> stream, Credentials credentials, const std::string& cause) {
+                   if (!stream) {
+                     Json nothing;
+                     return on_answer(nothing, RpcError(Fault::unavailable, cause));
+                   }
+                   // The service may ask nothing on this connection, and its answers are held to a server's
+                   // limits.
+                   const auto options = std::make_shared<const ConnectionOptions>(
+                       ConnectionOptions{.authenticate = [](const Credentials&) {
+                         return Caller{"", Role::reader};
+                       }});
+                   connection_ = Connection::open(loop, std::move(stream), std::move(credentials), options);
+                   connection_->call(method, params, on_answer, Seconds{10});
+                 }) {}
 
 bool is_own_users_socket(const std::string& path) {
   struct stat status {};

@@ -1,9 +1,9 @@
-// One call to a service, on a connection made for it.
+// One call to a service, on a connection of its own.
 #pragma once
 
 #include "core/json_fwd.hpp"
 #include "wire/connection.hpp"
-#include "wire/net/dial.hpp"
+#include "wire/net/connector.hpp"
 
 namespace blomers::wire {
 
@@ -20,7 +20,7 @@ class SingleCall {
 
  private:
   std::shared_ptr<Connection> connection_;
-  Dial dial_;
+  Connector connector_;
 };
 
 /// Whether `path` is a scheduler's socket that belongs to the user who runs this one.

@@ -76,7 +76,7 @@ void Crowd::dial(Member& agent) {
   const auto down = [this, &agent](const std::string&) {
     connections_lost += static_cast<int>(std::exchange(agent.subscribed, false));
   };
-  agent.link.emplace(loop_, agent.target, wire::client_terms(&methods_), wire::Link::Events{opened, down},
+  agent.link.emplace(loop_, agent.target, wire::client_options(&methods_), wire::Link::Events{opened, down},
                      Seconds{10});
 }
 

@@ -6,7 +6,7 @@
 
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 #include "planner/import/import.hpp"
 
 namespace blomers::cli {

@@ -4,8 +4,8 @@
 
 #include "cli/commands/commands.hpp"
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
-#include "core/token.hpp"
 #include "db/sqlite/database.hpp"
 
 namespace blomers::cli {

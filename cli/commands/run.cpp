@@ -6,8 +6,8 @@
 #include "cli/commands/commands.hpp"
 #include "cli/options/one_line_job.hpp"
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
-#include "core/token.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::cli {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "cli/doctor/findings.hpp"
-#include "wire/net/dial.hpp"
+#include "wire/net/connector.hpp"
 
 namespace blomers::doctor {
 

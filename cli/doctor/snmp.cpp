@@ -1,15 +1,13 @@
 #include "cli/doctor/snmp.hpp"
 
 #include <fmt/core.h>
-#include <spawn.h>
-#include <sys/mman.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #include <algorithm>
 
 #include "core/error.hpp"
 #include "core/file.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "subagents/smi/conventions.hpp"
 
@@ -26,33 +24,17 @@ std::size_t sockets_at(std::string_view path) {
                                [&](std::string_view line) { return line.ends_with(ending); });
 }
 
-/// What a program prints, errors included. Nothing if it is not installed.
-std::optional<std::string> output_of(std::vector<std::string> words) {
-  std::vector<char*> arguments(words.size() + 1);
-  std::ranges::transform(words, arguments.begin(), [](std::string& word) { return word.data(); });
-  const FileDescriptor output(::memfd_create("output", MFD_CLOEXEC));
-  posix_spawn_file_actions_t actions;
-  ::posix_spawn_file_actions_init(&actions);
-  for (const int stream : {STDOUT_FILENO, STDERR_FILENO})
-    ::posix_spawn_file_actions_adddup2(&actions, output.get(), stream);
-  pid_t child = 0;
-  const int failure = ::posix_spawnp(&child, arguments.front(), &actions, nullptr, arguments.data(), environ);
-  ::posix_spawn_file_actions_destroy(&actions);
-  if (failure != 0) return std::nullopt;
-  ::waitpid(child, nullptr, 0);
-  return read_file(fmt::format("/proc/self/fd/{}", output.get()), mebibytes(1));
-}
-
 /// Asks with the tool that an administrator would use, which spares every other command Net-SNMP's libraries.
 void check_view(Findings& examination, const wire::Endpoint& address, const std::string& community) {
   const std::string subtree = "." + snmp::format_oid(snmp::blomers_oid({}));
   const std::string where = address.to_string();
-  const std::optional<std::string> output =
-      output_of({"snmpgetnext", "-v2c", "-c", community, "-m", "", "-On", "-t", "2", "-r", "1",
-                 (where.starts_with('[') ? "udp6:" : "udp:") + where, subtree});
-  if (!output)
+  const ProgramResult query = run_program("snmpgetnext",
+                                          {"-v2c", "-c", community, "-m", "", "-On", "-t", "2", "-r", "1",
+                                           (where.starts_with('[') ? "udp6:" : "udp:") + where, subtree},
+                                          Seconds{30}, mebibytes(1));
+  if (query.status == ProgramResult::Status::not_installed)
     return examination.skipped("snmpd's view was not checked", "Install snmpgetnext: \"apt install snmp\".");
-  const std::vector<std::string_view> lines = split(*output, "\n");
+  const std::vector<std::string_view> lines = split(query.output, "\n");
   const auto answer =
       std::ranges::find_if(lines, [](std::string_view line) { return line.starts_with(".1."); });
   if (answer == lines.end()) {

@@ -27,10 +27,6 @@ std::string time_text(double seconds) {
   return format_duration(Seconds{seconds});
 }
 
-std::string counted(std::size_t count, std::string_view noun) {
-  return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
-}
-
 std::string left_out(std::size_t count, std::size_t shown, std::string_view noun) {
   return count > shown ? fmt::format("... and {}\n", counted(count - shown, fmt::format("more {}", noun)))
                        : "";

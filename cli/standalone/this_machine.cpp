@@ -2,8 +2,8 @@
 
 #include <filesystem>
 
-#include "core/host.hpp"
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "reports/forms/json_form.hpp"
 #include "subagents/cpu/source.hpp"
 #include "subagents/memory/source.hpp"

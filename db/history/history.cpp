@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/log.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 
 namespace blomers::history {
 namespace {

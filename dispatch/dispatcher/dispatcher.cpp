@@ -1,8 +1,7 @@
 #include "dispatch/dispatcher/dispatcher.hpp"
 
-#include "core/host.hpp"
 #include "core/json.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 #include "protocol/orders/json.hpp"
 
 namespace blomers::dispatch {
@@ -21,7 +20,7 @@ Dispatcher::Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const Engi
       name_(random_token()),
       engines_(loop, settings),
       report_(loop, [this] { report(); }),
-      link_(loop, std::move(scheduler), wire::client_terms(&methods_),
+      link_(loop, std::move(scheduler), wire::client_options(&methods_),
             {.opened = [this](wire::Connection& connection) { attach(connection); },
              .down =
                  [this](const std::string& cause) {

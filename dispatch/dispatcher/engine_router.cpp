@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/host.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/local/local_engine.hpp"
 #include "dispatch/engines/slurm/slurm_engine.hpp"

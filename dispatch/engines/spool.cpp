@@ -8,7 +8,7 @@
 
 #include "core/error.hpp"
 #include "core/file.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 
 namespace blomers::dispatch {
 

@@ -28,7 +28,7 @@ struct PeerState {
   QString cause;  ///< why it is down
   bool was_up = false;
   QString user;  ///< empty if anonymous
-  wire::Role role = wire::Role::stranger;
+  wire::Role role = wire::Role::unprivileged;
 
   friend bool operator==(const PeerState&, const PeerState&) = default;
 };

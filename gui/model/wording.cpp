@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/clock.hpp"
+#include "core/text.hpp"
 
 namespace blomers::gui {
 namespace {
@@ -51,7 +52,7 @@ QString capitalised(const QString& words) {
 }
 
 QString counted(qsizetype count, const QString& noun) {
-  return QString::number(count) + ' ' + noun + (count == 1 ? "" : "s");
+  return to_qt(blomers::counted(count, noun.toStdString()));
 }
 
 QString plain_tip(const QString& text) {
@@ -79,9 +80,7 @@ QString natural_key(const QString& name) {
 }
 
 QString csv_text(const QString& text) {
-  QString field = !text.isEmpty() && QString("=+-@\t\r").contains(text[0]) ? '\'' + text : text;
-  if (std::ranges::none_of(text, [](QChar c) { return QString(",;\"\r\n").contains(c); })) return field;
-  return '"' + field.replace('"', "\"\"") + '"';
+  return to_qt(csv_field(text.toStdString()));
 }
 
 QString csv_number(std::optional<double> value) {

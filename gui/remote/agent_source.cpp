@@ -3,7 +3,7 @@
 #include <map>
 
 #include "core/json.hpp"
-#include "core/software_version.hpp"
+#include "core/software/version.hpp"
 #include "core/text.hpp"
 #include "gui/remote/reading.hpp"
 #include "gui/remote/source.hpp"
@@ -83,13 +83,13 @@ void merge_answers(Json& whole, const Json& part) {
 
 /// Throws an InputError if `wanted` has a bad range.
 bool has_software(const Json& snapshot, std::string_view wanted) {
-  const std::string_view name = wanted.substr(0, wanted.find_first_of(" <>=!"));
-  const VersionRange range(wanted.substr(name.size()));
+  const SoftwareFilter filter = SoftwareFilter::parse(wanted);
   const Json& packages = list_in(member(member(snapshot, "resources"), "software"), "items");
   return std::any_of(packages.begin(), packages.end(), [&](const Json& package) {
-    if (!equals_ignoring_case(required_member<std::string>(package, "name"), name)) return false;
+    if (!equals_ignoring_case(required_member<std::string>(package, "name"), filter.name)) return false;
     const auto rules = parse_version_rules(text_in(package, "origin").toStdString());
-    return range.admits(text_in(package, "version").toStdString(), rules.value_or(VersionRules::generic));
+    return filter.versions.admits(text_in(package, "version").toStdString(),
+                                  rules.value_or(VersionRules::generic));
   });
 }
 

@@ -4,7 +4,7 @@
 
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 #include "gui/model/wording.hpp"
 #include "planner/import/import.hpp"
 

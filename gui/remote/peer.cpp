@@ -10,7 +10,7 @@ Peer::Peer(wire::EventLoop& loop, wire::Target target, const wire::Methods* noti
       token_(target.token),
       state_{.address = to_qt(target.endpoint.to_string())},
       next_question_(loop, [this] { ask_who_we_are(); }),
-      link_(loop, std::move(target), wire::client_terms(notifications),
+      link_(loop, std::move(target), wire::client_options(notifications),
             {.opened =
                  [this](wire::Connection& connection) {
                    if (events_.opened) events_.opened(connection);
@@ -41,9 +41,9 @@ void Peer::ask_who_we_are() {
     try {
       if (error) throw wire::RpcError(*error);
       const std::string role = required_member<std::string>(result, "role");
-      const bool stranger = role == name_of(wire::Role::stranger);
+      const bool stranger = role == name_of(wire::Role::unprivileged);
       change_to({state_.address, PeerState::Phase::up, "", true, text_in(result, "user"),
-                 stranger ? wire::Role::stranger : wire::parse_role(role)});
+                 stranger ? wire::Role::unprivileged : wire::parse_role(role)});
       next_question_.start(period);
     } catch (const Error& fault) {
       if (link_.connection() != nullptr) link_.connection()->close(fault.what());

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "core/software_version.hpp"
+#include "core/software/version.hpp"
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/formats/fields.hpp"

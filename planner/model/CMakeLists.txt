@@ -1,1 +1,1 @@
-blomers_library(model HOT PUBLIC blomers::core)
+blomers_library(model HOT PUBLIC blomers::core blomers::software_version)

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
-#include "core/software_version.hpp"
+#include "core/software/version.hpp"
 #include "core/units.hpp"
 #include "planner/model/hours.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::service {
 
@@ -55,7 +55,7 @@ const db::Grant* AccessControl::certificate_grant(const wire::Credentials& shown
 }
 
 const db::Grant* AccessControl::ticket_grant(std::string_view ticket, std::string_view kind) const {
-  const std::optional<wire::Ticket> parsed = wire::Ticket::parse(ticket);
+  const std::optional<wire::PinnedToken> parsed = wire::PinnedToken::parse(ticket);
   const auto found = parsed ? grants_.find(tls::sha256(parsed->secret)) : grants_.end();
   if (found == grants_.end() || found->second.kind != kind || status_of(found->second) != "valid")
     return nullptr;

@@ -17,7 +17,7 @@ struct AccessSettings {
   std::vector<std::string> admins;                 ///< login names, besides root and the service's own
   wire::Role local_users = wire::Role::submitter;  ///< other users of the Unix socket
   wire::Role anonymous = wire::Role::reader;       ///< on loopback
-  wire::Role remote_anonymous = wire::Role::stranger;
+  wire::Role remote_anonymous = wire::Role::unprivileged;
   Seconds certificate_lifetime{90 * 86400};
 };
 

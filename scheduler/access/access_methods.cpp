@@ -6,10 +6,10 @@
 
 #include "core/encoding.hpp"
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
-#include "core/token.hpp"
 #include "wire/connection.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::service {
 namespace {
@@ -61,9 +61,9 @@ AccessMethods::AccessMethods(wire::Methods& methods, const Clock& clock, db::Dat
   methods.add("grants.list", admin, "", std::bind_front(&AccessMethods::list, this));
   methods.add("grants.revoke", admin, "id", std::bind_front(&AccessMethods::revoke_by_id, this));
   methods.add("audit.list", admin, "count", std::bind_front(&AccessMethods::list_audit, this));
-  methods.add("pool.join", stranger, "invitation public_key name kind",
+  methods.add("pool.join", unprivileged, "invitation public_key name kind",
               std::bind_front(&AccessMethods::join, this));
-  methods.add("pool.renew", stranger, "", std::bind_front(&AccessMethods::renew, this));
+  methods.add("pool.renew", unprivileged, "", std::bind_front(&AccessMethods::renew, this));
 }
 
 void AccessMethods::create_token(const wire::Call& call) {
@@ -87,7 +87,7 @@ void AccessMethods::create_invitation(const wire::Call& call) {
 }
 
 void AccessMethods::create_ticket(const wire::Call& call, const std::string& action, db::Grant grant) {
-  const wire::Ticket ticket{authority_.pin(), random_token()};
+  const wire::PinnedToken ticket{authority_.pin(), random_token()};
   grant.digest = tls::sha256(ticket.secret);
   grant.created = clock_.utc();
   const auto saved = std::make_shared<db::Grant>(std::move(grant));
@@ -137,8 +137,8 @@ void AccessMethods::join(const wire::Call& call) {
         wire::Fault::forbidden,
         "the invitation is unknown, expired, used up or revoked; ask for another with \"blomers invite\"");
   };
-  const std::optional<wire::Ticket> ticket =
-      wire::Ticket::parse(required_member<std::string>(call.params(), "invitation"));
+  const std::optional<wire::PinnedToken> ticket =
+      wire::PinnedToken::parse(required_member<std::string>(call.params(), "invitation"));
   if (!ticket || access_control_.ticket_grant(ticket->to_string(), "invitation") == nullptr) throw refusal();
   const auto public_key = required_member<std::string>(call.params(), "public_key");
   const bool as_node = required_member<std::string>(call.params(), "kind") == node_role;

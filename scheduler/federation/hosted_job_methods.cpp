@@ -39,7 +39,7 @@ HostedJobMethods::HostedJobMethods(const SchedulerParts& parts, InboundLinks& bo
              [this](const federation::Contact&, const wire::Call& call) { show_door(call); });
   border.add("sites.guest", "agreement method params as_owner",
              std::bind_front(&HostedJobMethods::answer_home, this));
-  at_.methods.add("sites.visit", wire::Role::stranger, "pass",
+  at_.methods.add("sites.visit", wire::Role::unprivileged, "pass",
                   std::bind_front(&HostedJobMethods::let_in, this));
 
   // These two are all that a pass allows.
@@ -75,10 +75,10 @@ void HostedJobMethods::let_in(const wire::Call& call) {
   const std::shared_ptr<wire::Connection> connection = call.connection();
   dispatchers_[connection.get()] = id;
   connection->on_close([this, key = connection.get()](const std::string&) { dispatchers_.erase(key); });
-  connection->change_terms(std::make_shared<const wire::Terms>(
-      wire::Terms{&guest_methods_, [user = row->user](const wire::Credentials&) {
-                    return wire::Caller{user, wire::Role::submitter};
-                  }}));
+  connection->set_options(std::make_shared<const wire::ConnectionOptions>(
+      wire::ConnectionOptions{&guest_methods_, [user = row->user](const wire::Credentials&) {
+                                return wire::Caller{user, wire::Role::submitter};
+                              }}));
   call.reply(Json::object());
 }
 

@@ -1,10 +1,11 @@
 #include "scheduler/federation/joining.hpp"
 
+#include "core/backoff.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::service {
 
@@ -29,7 +30,7 @@ void Joining::configure(const FederationSettings& settings) {
     }
     const std::size_t before = attempts_.size();
     for (const std::string& invitation : settings.invitations) {
-      const std::string pin = wire::Ticket::parse(invitation)->pin;
+      const std::string pin = wire::PinnedToken::parse(invitation)->pin;
       if (!known.contains(pin)) add_attempt({peer, tls::Context::pinned_to(pin)}, invitation);
     }
     if (attempts_.size() == before && !known.contains(peer.to_string())) {
@@ -53,7 +54,7 @@ void Joining::try_to_join(Attempt& attempt) {
   const auto try_later = [&attempt, &peer](const std::string& cause, Seconds longest_pause) {
     if (std::exchange(attempt.cause, cause) != cause)
       log::warning("cannot join {}: {}", peer.to_string(), cause);
-    attempt.pause = std::min(attempt.pause * 2, longest_pause);
+    attempt.pause = Backoff{Seconds{0.2}, longest_pause}.after(attempt.pause);
     attempt.retry->start(attempt.pause);
   };
   if (peer.is_unix() && !wire::is_own_users_socket(peer.path))

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/log.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 #include "planner/model/named_problem.hpp"
 #include "scheduler/federation/shape.hpp"
 #include "scheduler/queue/trial_plan.hpp"

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::service {
 namespace {
@@ -20,7 +20,7 @@ void read_peers(FederationSettings& settings, SettingText text, const std::files
 
 void read_invitations(FederationSettings& settings, SettingText text) {
   for (const std::string& invitation : settings::read_list(text)) {
-    if (!wire::Ticket::parse(invitation))
+    if (!wire::PinnedToken::parse(invitation))
       throw InputError("that is not a whole invitation; copy what \"blomers sites invite\" printed");
     settings.invitations.push_back(invitation);
   }

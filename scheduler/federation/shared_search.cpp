@@ -68,7 +68,7 @@ void SharedSearch::lend(const wire::Call& call) {
   needed_here_ = std::make_shared<std::atomic<bool>>(false);
   lending_ = loans_.submit([this, call, request, until = at_.clock.monotonic() + span,
                             needed = needed_here_](const std::stop_token& stop) mutable {
-    yield_to_other_work();
+    lower_thread_priority();
     request.stop = planner::stop_on_any({planner::stop_at(at_.clock, until), planner::stop_when_set(*needed),
                                          [&stop] { return stop.stop_requested() ? 1.0 : 0.0; }});
     std::string plan;

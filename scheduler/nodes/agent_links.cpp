@@ -42,9 +42,9 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& 
     : loop_(loop), clock_(clock), registry_(registry), stale_after_(stale_after), sweep_(loop, [this] {
         sweep();
       }) {
-  wire::Terms terms = wire::client_terms(&notifications_);
+  wire::ConnectionOptions terms = wire::client_options(&notifications_);
   terms.limits = {.values = 4'000'000};  // a history of 100,000 points has 600,000
-  terms_ = std::make_shared<const wire::Terms>(std::move(terms));
+  terms_ = std::make_shared<const wire::ConnectionOptions>(std::move(terms));
 
   const auto on = [this](const char* name, std::function<void(Agent&, const Json&)> take) {
     notifications_.add(name, wire::Role::reader, "*", [this, take = std::move(take)](const wire::Call& call) {
@@ -98,7 +98,7 @@ void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
   agent.address = address;
   agent.owner = key;
   agent.instance = attachment.instance;
-  connection->change_terms(terms_);
+  connection->set_options(terms_);
   connection->on_close([this, address](const std::string& cause) { lose(address, cause); });
   subscribe(agent, *connection, std::make_shared<const wire::Call>(call));
 }

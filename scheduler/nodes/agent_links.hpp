@@ -78,7 +78,7 @@ class AgentLinks {
   NodeRegistry& registry_;
   Seconds stale_after_;
   wire::Methods notifications_;
-  std::shared_ptr<const wire::Terms> terms_;
+  std::shared_ptr<const wire::ConnectionOptions> terms_;
   std::map<std::string, Agent> agents_;
   std::unordered_map<const wire::Connection*, Agent*> by_connection_;
   std::map<std::string, Conflict> conflicts_;

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/software_version.hpp"
+#include "core/software/version.hpp"
 
 namespace blomers::nodes {
 

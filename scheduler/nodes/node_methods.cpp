@@ -33,7 +33,8 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommi
   methods.add("nodes.resume", admin, "node",
               [this](const wire::Call& call) { set_standing(call, "nodes.resume", db::Standing::active); });
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
-  methods.add("pool.attach", stranger, "part instance copied", std::bind_front(&NodeMethods::attach, this));
+  methods.add("pool.attach", unprivileged, "part instance copied",
+              std::bind_front(&NodeMethods::attach, this));
   pool.registry().on_report(std::bind_front(&NodeMethods::prepare_listing, this));
 }
 
@@ -41,12 +42,10 @@ void NodeMethods::list(const wire::Call& call) {
   const auto text = [&](std::string_view key) {
     return optional_member<std::string>(call.params(), key).value_or("");
   };
-  const std::string software(trim(text("software")));
-  const std::size_t name_end = std::min(software.find_first_of(" <>=!"), software.size());
+  const SoftwareFilter software = SoftwareFilter::parse(text("software"));
   constexpr int a_minute_of_a_large_pools_reports = 250'000;
   if (text("name").empty()) listings_to_prepare_ = a_minute_of_a_large_pools_reports;
-  call.reply_text(pool_.listing(
-      {text("name"), text("site"), software.substr(0, name_end), VersionRange(software.substr(name_end))}));
+  call.reply_text(pool_.listing({text("name"), text("site"), software.name, software.versions}));
 }
 
 /// While someone watches the pool, each entry is written as its report comes. To write thousands at the next

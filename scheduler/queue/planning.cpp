@@ -133,7 +133,7 @@ void Planning::begin(Seconds span) {
   }
   auto work = [this, inputs = std::move(given), request, is_search, origin = round_->origin,
                abandoned = round_->abandoned](const std::stop_token&) mutable {
-    if (is_search) yield_to_other_work();
+    if (is_search) lower_thread_priority();
     std::shared_ptr<const queue::Schedule> result;
     if (!*abandoned)
       log::failures_of(

@@ -3,9 +3,9 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
-#include "core/host.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
+#include "core/system.hpp"
 #include "core/version.hpp"
 #include "db/scheduler/schema.hpp"
 #include "scheduler/service/metrics.hpp"
@@ -121,7 +121,7 @@ void Service::add_own_methods() {
     }
     call.reply(info);
   });
-  methods_.add_page("/healthz", wire::Role::stranger, [this] {
+  methods_.add_page("/healthz", wire::Role::unprivileged, [this] {
     return commits_.fault().empty()
                ? http::Response{.body = "ok\n"}
                : http::Response{.status = 503, .body = "the journal cannot be written\n"};

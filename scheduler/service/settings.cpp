@@ -16,7 +16,8 @@ using Text = const std::string&;
 constexpr Seconds century{100 * 365 * 86400.0};
 
 wire::Role read_role(Text text, wire::Role highest) {
-  const wire::Role role = equals_ignoring_case(text, "none") ? wire::Role::stranger : wire::parse_role(text);
+  const wire::Role role =
+      equals_ignoring_case(text, "none") ? wire::Role::unprivileged : wire::parse_role(text);
   if (role > highest) throw InputError("it must be none or reader, since a change needs an identity");
   return role;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/backoff.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
 #include "subagents/agentx/notification.hpp"
@@ -18,7 +19,7 @@ constexpr std::size_t most_waiting_events = 256;
 
 /// Short at first, as the holder may be our predecessor on its way out; snmpd logs each refusal.
 Seconds registration_pause(int refusals) {
-  return Seconds{1 << std::min(refusals - 1, 6)};
+  return Backoff{Seconds{1}, Seconds{64}}.before_retry(refusals - 1);
 }
 
 }  // namespace

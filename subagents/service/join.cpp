@@ -8,12 +8,13 @@
 #include <algorithm>
 #include <list>
 
+#include "core/backoff.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "subagents/service/machine_fingerprint.hpp"
 #include "wire/client.hpp"
 #include "wire/membership.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -54,7 +55,7 @@ std::list<wire::Client> agents_running_in(const fs::path& folder) {
 }
 
 /// A machine that joins its pool again keeps its key, and so stays the same node. A clone must not.
-std::string key_to_keep(const fs::path& file, const wire::Ticket& ticket,
+std::string key_to_keep(const fs::path& file, const wire::PinnedToken& ticket,
                         const std::vector<std::string>& marks, std::list<wire::Client>& agents) {
   std::optional<wire::Membership> earlier;
   try {
@@ -75,10 +76,11 @@ std::string key_to_keep(const fs::path& file, const wire::Ticket& ticket,
 void await_attachment(wire::Client& agent) {
   const Instant deadline = system_clock().monotonic() + Seconds{60};
   Json status = agent.call("pool.status");
-  Seconds pause{0.02};
+  constexpr Backoff polling{Seconds{0.02}, Seconds{0.5}};
+  Seconds pause = polling.first;
   while (member(status, "state") == "connecting" && system_clock().monotonic() < deadline) {
     agent.wait_until([] { return false; }, pause);
-    pause = std::min(pause * 2, Seconds{0.5});
+    pause = polling.after(pause);
     status = agent.call("pool.status");
   }
   if (member(status, "state") == "attached") return;
@@ -91,7 +93,7 @@ void await_attachment(wire::Client& agent) {
 ExitStatus join(Invocation invocation, const wire::Endpoint& scheduler, std::string invitation, bool json) {
   if (scheduler.is_unix()) throw InputError("--join takes the scheduler's HOST:PORT, not a socket");
   if (invitation == "-") invitation = read_text_file("-", kibibytes(4));
-  const wire::Ticket ticket = wire::read_invitation(invitation);
+  const wire::PinnedToken ticket = wire::read_invitation(invitation);
   const bool by_default = invocation.file.empty() &&
                           std::ranges::count(invocation.flags, "state_dir", &settings::Setting::key) == 0;
   std::error_code ignored;

@@ -3,8 +3,8 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 
+#include "core/system.hpp"
 #include "core/text.hpp"
-#include "core/token.hpp"
 
 namespace blomers::agent {
 namespace {

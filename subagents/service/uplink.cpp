@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "core/token.hpp"
+#include "core/system.hpp"
 #include "subagents/service/machine_fingerprint.hpp"
 
 namespace blomers::agent {
@@ -52,7 +52,7 @@ void Uplink::reload() {
   link_.reset();
   enter(membership_ ? "connecting" : "alone", "");
   if (!target) return renewal_check_.cancel();
-  wire::Terms terms = wire::client_terms(&methods_);
+  wire::ConnectionOptions terms = wire::client_options(&methods_);
   terms.limits = {.message = mebibytes(1)};
   const auto down = [this](const std::string& cause) {
     if (!std::exchange(hanging_up_, false)) enter("connecting", cause);
@@ -107,7 +107,7 @@ void Uplink::renew_if_due() {
     });
   };
   const auto give_up = [this](const std::string&) { renewal_end_.start(Seconds{0}); };
-  renewal_.emplace(loop_, link_->target(), wire::client_terms(), wire::Link::Events{ask, give_up});
+  renewal_.emplace(loop_, link_->target(), wire::client_options(), wire::Link::Events{ask, give_up});
 }
 
 void Uplink::take_certificate(const std::string& certificate) {

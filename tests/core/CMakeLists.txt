@@ -1,1 +1,1 @@
-blomers_tests(core)
+blomers_tests(core blomers::software_version)

@@ -1,4 +1,4 @@
-#include "core/software_version.hpp"
+#include "core/software/version.hpp"
 
 #include <gtest/gtest.h>
 

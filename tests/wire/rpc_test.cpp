@@ -123,7 +123,7 @@ TEST(Link, ComesBackWhenItsServiceDoes) {
   wire::EventLoop loop;
   int openings = 0;
   int losses = 0;
-  const wire::Link link(loop, {wire::Endpoint::parse(address, 0)}, wire::client_terms(),
+  const wire::Link link(loop, {wire::Endpoint::parse(address, 0)}, wire::client_options(),
                         {[&](wire::Connection&) { ++openings; }, [&](const std::string&) { ++losses; }});
   loop.run_until([&] { return openings == 1; });
   service.reset();

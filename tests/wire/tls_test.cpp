@@ -9,7 +9,7 @@
 #include "tests/wire/echo_service.hpp"
 #include "wire/client.hpp"
 #include "wire/membership.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::test {
 namespace {
@@ -99,14 +99,14 @@ TEST(Tls, CarriesLargeMessagesBothWays) {
   EXPECT_TRUE(client.call("change", params) == params);
 }
 
-RC_GTEST_PROP(Ticket, ReadsBackWholeAndNeverInPart, (const std::string& seed)) {
-  const wire::Ticket ticket{tls::sha256(seed), tls::sha256(seed + '.').substr(32)};
+RC_GTEST_PROP(PinnedToken, ReadsBackWholeAndNeverInPart, (const std::string& seed)) {
+  const wire::PinnedToken ticket{tls::sha256(seed), tls::sha256(seed + '.').substr(32)};
   std::string text = ticket.to_string();
   RC_ASSERT(wire::read_invitation(" " + text + "\r\n").to_string() == text);
   const auto at = *rc::gen::inRange<std::size_t>(0, text.size());
-  RC_ASSERT(!wire::Ticket::parse(text.substr(0, at)).has_value());
+  RC_ASSERT(!wire::PinnedToken::parse(text.substr(0, at)).has_value());
   text[at] = '_';
-  RC_ASSERT(!wire::Ticket::parse(text).has_value());
+  RC_ASSERT(!wire::PinnedToken::parse(text).has_value());
 }
 
 TEST(Membership, IsPrivateReadsBackAndFallsDueAfterAThird) {

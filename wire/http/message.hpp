@@ -1,4 +1,4 @@
-// HTTP/1.1 messages, one exchange to a connection, parsed by Boost.Beast.
+// HTTP/1.1 messages, one request and response per connection.
 #pragma once
 
 #include <memory>
@@ -39,7 +39,7 @@ class RequestReader {
   /// Takes more of the request. Gives the response to send if it is malformed or too large.
   std::optional<Response> feed(std::string_view bytes);
 
-  /// Null until the head is whole.
+  /// Null until all headers have arrived.
   const Request* head() const;
   bool complete() const;
   std::size_t size() const;

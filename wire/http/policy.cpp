@@ -14,7 +14,7 @@ bool names_loopback(std::string_view host) {
 
 }  // namespace
 
-std::optional<Response> refusal_of(const Request& request, bool secure) {
+std::optional<Response> check_request(const Request& request, bool secure) {
   if (request.has_origin) return Response{.status = 403, .body = "requests from web pages are refused\n"};
   // A page whose own name was made to point here sends no Origin with a GET, but sends that name.
   if (!secure && !request.host.empty() && !names_loopback(request.host)) {

@@ -1,4 +1,4 @@
-// Keeps a web page in the user's browser from using a service on the user's behalf.
+// Protects a service against cross-site request forgery and DNS rebinding.
 #pragma once
 
 #include <optional>
@@ -9,6 +9,6 @@ namespace blomers::http {
 
 /// The response that refuses `request`, unless it is a GET, or a POST of JSON to "/" or "/rpc", that
 /// no web page could have sent. `secure` says whether it came under TLS.
-std::optional<Response> refusal_of(const Request& request, bool secure);
+std::optional<Response> check_request(const Request& request, bool secure);
 
 }  // namespace blomers::http

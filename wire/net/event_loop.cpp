@@ -66,12 +66,12 @@ bool Timer::pending() const {
 EventLoop::EventLoop()
     : base_(event_base_new(), event_base_free),
       thread_(std::this_thread::get_id()),
-      doorbell_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
-  if (!base_ || !doorbell_) throw_errno("cannot make an event loop");
+      wake_up_(::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) {
+  if (!base_ || !wake_up_) throw_errno("cannot make an event loop");
   // Writing to a peer that has gone must be an error, not the end of the process.
   std::signal(SIGPIPE, SIG_IGN);
   watches_.push_back(
-      std::make_unique<Watch>(*this, Watch::Kind::readable, doorbell_.get(), [this] { run_posted(); }));
+      std::make_unique<Watch>(*this, Watch::Kind::readable, wake_up_.get(), [this] { run_posted(); }));
 }
 
 void EventLoop::run() {
@@ -92,7 +92,7 @@ void EventLoop::stop() {
 void EventLoop::post(Callback work) {
   const std::scoped_lock lock(mutex_);
   posted_.push_back(std::move(work));
-  if (posted_.size() == 1) ::eventfd_write(doorbell_.get(), 1);
+  if (posted_.size() == 1) ::eventfd_write(wake_up_.get(), 1);
 }
 
 void EventLoop::dispatch(Callback work) {
@@ -113,7 +113,7 @@ void EventLoop::run_posted() {
   {
     const std::scoped_lock lock(mutex_);
     eventfd_t rings = 0;
-    ::eventfd_read(doorbell_.get(), &rings);
+    ::eventfd_read(wake_up_.get(), &rings);
     batch.swap(posted_);
   }
   for (const Callback& work : batch) log::failures_of(work);

@@ -85,7 +85,7 @@ class EventLoop {
   std::unique_ptr<event_base, void (*)(event_base*)> base_;
   std::atomic<std::thread::id> thread_;
   bool stopped_ = false;
-  FileDescriptor doorbell_;
+  FileDescriptor wake_up_;
   std::mutex mutex_;
   std::vector<Callback> posted_;
   std::vector<std::unique_ptr<Watch>> watches_;

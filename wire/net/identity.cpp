@@ -23,7 +23,7 @@ Role parse_role(std::string_view name) {
 }
 
 Caller local_caller(const Credentials& credentials) {
-  if (!credentials.uid) return {"", credentials.local ? Role::reader : Role::stranger};
+  if (!credentials.uid) return {"", credentials.local ? Role::reader : Role::unprivileged};
   const bool in_charge = *credentials.uid == 0 || *credentials.uid == ::geteuid();
   return {user_name(*credentials.uid), in_charge ? Role::admin : Role::submitter};
 }

@@ -14,8 +14,8 @@ class Listener {
  public:
   using OnAccept = std::function<void(FileDescriptor, Credentials)>;
 
-  /// A Unix socket replaces a file left by a crash, is open to every user (who is known by the
-  /// kernel's word), and goes with the listener. Throws an Error that says what to do.
+  /// A Unix socket replaces a file left by a crash, is open to every user (whom the kernel
+  /// identifies), and is removed with the listener. Throws an Error that says what to do.
   Listener(EventLoop& loop, const Endpoint& endpoint, const SocketAddress& address, OnAccept on_accept);
   ~Listener();
 

@@ -72,7 +72,7 @@ Stream::~Stream() {
   bufferevent_free(buffers_);
 }
 
-void Stream::read_on(bool reading) {
+void Stream::set_reading(bool reading) {
   if (std::exchange(reading_, reading) == reading) return;
   (reading ? bufferevent_enable : bufferevent_disable)(buffers_, EV_READ);
 }
@@ -109,7 +109,7 @@ void Stream::end_writing() {
   ::shutdown(bufferevent_getfd(buffers_), SHUT_WR);
 }
 
-bool Stream::is_shaking_hands() const {
+bool Stream::is_handshaking() const {
   return secure_ && SSL_is_init_finished(bufferevent_openssl_get_ssl(buffers_)) == 0;
 }
 
@@ -129,7 +129,7 @@ void Stream::report(short what) {
   if ((what & BEV_EVENT_CONNECTED) != 0) return raise_event(events_.secured);
   const int system_error = errno;
   const std::string tls_fault =
-      secure_ ? tls::fault_of(bufferevent_openssl_get_ssl(buffers_), last_tls_error(buffers_)) : "";
+      secure_ ? tls::failure_of(bufferevent_openssl_get_ssl(buffers_), last_tls_error(buffers_)) : "";
   if (tls_fault.empty() && (what & BEV_EVENT_EOF) != 0) return raise_event(events_.ended);
   const std::string cause =
       tls_fault.empty() ? errno_text(system_error != 0 ? system_error : ECONNRESET) : tls_fault;

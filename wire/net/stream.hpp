@@ -31,7 +31,7 @@ class Stream {
   ~Stream();
 
   void notify(Events events) { events_ = std::move(events); }
-  void read_on(bool reading);
+  void set_reading(bool reading);
 
   /// The next whole line, without its end.
   std::optional<std::string> take_line();
@@ -40,7 +40,7 @@ class Stream {
   /// Tells the peer that no more will come. Only when nothing is unsent.
   void end_writing();
 
-  bool is_shaking_hands() const;
+  bool is_handshaking() const;
   std::size_t unread() const;
   std::size_t unsent() const;
   bool secure() const { return secure_; }

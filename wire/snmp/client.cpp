@@ -114,7 +114,7 @@ class Client::Session {
 
   std::optional<Seconds> patience() const {
     if (!outcomes_.empty()) return Seconds{0};
-    if (awaited_.empty()) return std::nullopt;
+    if (pending_calls_.empty()) return std::nullopt;
     return library_patience().value_or(Seconds{0});
   }
 
@@ -128,8 +128,8 @@ class Client::Session {
       }
       snmp_sess_timeout(handle_.get());
     }
-    if (!awaited_.empty() && !library_patience()) {  // the library dropped them without a word
-      for (const auto& [id, tag] : std::exchange(awaited_, {}))
+    if (!pending_calls_.empty() && !library_patience()) {  // the library dropped them without a word
+      for (const auto& [id, tag] : std::exchange(pending_calls_, {}))
         outcomes_.push_back({tag, {Fault::no_answer}});
     }
     if (!outcomes_.empty() && outcomes_.front().tag == discovery_tag) end_discovery();
@@ -144,17 +144,17 @@ class Client::Session {
   static int on_library_event(int operation, netsnmp_session* /*session*/, int id, netsnmp_pdu* pdu,
                               void* self) {
     auto& session = *static_cast<Session*>(self);
-    auto awaited = session.awaited_.find(id);
+    auto awaited = session.pending_calls_.find(id);
     // A report on a request that could not be decrypted cannot quote its ID, so it counts for all.
     const bool for_all =
-        awaited == session.awaited_.end() && pdu != nullptr && pdu->command == SNMP_MSG_REPORT;
+        awaited == session.pending_calls_.end() && pdu != nullptr && pdu->command == SNMP_MSG_REPORT;
     if (const std::optional<Response> response = response_of(operation, pdu)) {
       if (for_all) {
-        for (const auto& [other, tag] : std::exchange(session.awaited_, {}))
+        for (const auto& [other, tag] : std::exchange(session.pending_calls_, {}))
           session.outcomes_.push_back({tag, *response});
-      } else if (awaited != session.awaited_.end()) {
+      } else if (awaited != session.pending_calls_.end()) {
         session.outcomes_.push_back({awaited->second, *response});
-        session.awaited_.erase(awaited);
+        session.pending_calls_.erase(awaited);
       }
     }
     return 1;
@@ -176,7 +176,7 @@ class Client::Session {
   void transmit(std::size_t tag, Pdu pdu) {
     const UsmState::Lent lent(usm_, library_session());
     if (const int id = snmp_sess_send(handle_.get(), pdu.get())) {
-      awaited_[id] = tag;
+      pending_calls_[id] = tag;
       std::ignore = pdu.release();  // the library has it now
     } else {
       outcomes_.push_back({tag, {Fault::unsent}});
@@ -198,7 +198,7 @@ class Client::Session {
   Login login_;
   UsmState usm_;
   std::vector<std::pair<std::size_t, Request>> held_;  ///< until discovery ends
-  std::map<int, std::size_t> awaited_;                 ///< tags by request ID
+  std::map<int, std::size_t> pending_calls_;           ///< tags by request ID
   std::vector<Outcome> outcomes_;
   std::unique_ptr<void, Close> handle_;  ///< last, since closing it calls back
 };

@@ -13,7 +13,7 @@ enum class Kind { authority, scheduler, node, user, site };
 
 std::string_view name_of(Kind kind);
 
-/// What a certificate says.
+/// A certificate's subject, key and validity.
 struct Holder {
   Kind kind = Kind::user;
   std::string name;
@@ -28,7 +28,7 @@ std::string new_private_key();
 std::string public_key_of(std::string_view private_key);
 std::string fingerprint_of_key(std::string_view public_key);
 
-/// Throws an InputError if `certificate` is none.
+/// Throws an InputError if `certificate` is malformed.
 Holder read_holder(std::string_view certificate);
 
 /// Whether the holder of `public_key` signed it. Throws an InputError if either is malformed.
@@ -47,8 +47,8 @@ KeyPair new_authority(Timestamp now);
 /// A certificate is valid from this long before it is issued, so that a slow clock accepts it.
 constexpr Seconds backdating{86400};
 
-/// A certificate for `public_key`. `hosts`, apart by spaces, are for clients such as curl, which check the
-/// name that they dialled.
+/// A certificate for `public_key`. `hosts`, separated by spaces, are for clients such as curl, which check
+/// the name that they connected to.
 std::string issue(const KeyPair& authority, std::string_view public_key, Kind kind, const std::string& name,
                   Timestamp now, Seconds lifetime, std::string_view hosts = "");
 

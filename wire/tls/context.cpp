@@ -76,7 +76,7 @@ std::optional<Holder> peer_of(const ssl_st* session) {
   return holder_of(certificate);
 }
 
-std::string fault_of(const ssl_st* session, unsigned long error) {
+std::string failure_of(const ssl_st* session, unsigned long error) {
   const long verdict = SSL_get_verify_result(session);
   if (verdict == X509_V_ERR_CERT_HAS_EXPIRED)
     return "its certificate has expired, or this machine's clock is fast";

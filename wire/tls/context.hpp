@@ -19,7 +19,7 @@ using Session = std::unique_ptr<ssl_st, CloseSession>;
 
 class Context {
  public:
-  /// Trusts the `authority` certificate alone, and shows `own` if it has a key. As a server it asks
+  /// Trusts the `authority` certificate alone, and presents `own` if it has a key. As a server it asks
   /// for the client's certificate, and lets one without go on to present a token.
   explicit Context(const std::string& authority, const KeyPair& own = {});
 
@@ -36,10 +36,10 @@ class Context {
   std::string pin_;
 };
 
-/// The verified certificate that the other side showed, if any.
+/// The verified certificate that the other side presented, if any.
 std::optional<Holder> peer_of(const ssl_st* session);
 
-/// Why a session failed, in words; empty if TLS itself found no fault.
-std::string fault_of(const ssl_st* session, unsigned long error);
+/// Why a session failed, in words; empty if TLS itself reported no error.
+std::string failure_of(const ssl_st* session, unsigned long error);
 
 }  // namespace blomers::tls

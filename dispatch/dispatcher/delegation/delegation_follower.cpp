@@ -24,7 +24,7 @@ DelegationFollower::DelegationFollower(wire::EventLoop& loop, wire::Target home,
                  [this] {
                    if (link_.connection() != nullptr) link_.connection()->notify("auth", Json::object());
                  }),
-      link_(loop, std::move(home), wire::client_terms(&methods_),
+      link_(loop, std::move(home), wire::client_options(&methods_),
             {.opened = [this](wire::Connection&) { enlist(); }, .down = [](const std::string&) {}},
             Seconds{1}) {
   methods_.add("sites.probe", wire::Role::reader, "*", [this](const wire::Call& call) {

@@ -2,8 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "core/host.hpp"
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/ssh/route.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"

@@ -5,18 +5,11 @@
 #include <iterator>
 
 #include "core/encoding.hpp"
+#include "core/text.hpp"
 #include "planner/formats/fields.hpp"
 
 namespace blomers::formats {
 namespace {
-
-std::string csv_cell(std::string_view text) {
-  const bool formula = text.find_first_of("=+-@\t\r") == 0;
-  if (!formula && text.find_first_of(",;\"\r\n") == std::string_view::npos) return std::string(text);
-  std::string cell = formula ? "\"'" : "\"";
-  for (const char c : text) cell.append(c == '"' ? 2 : 1, c);
-  return cell + '"';
-}
 
 /// Writes one element a line, indented.
 class XmlLines {
@@ -118,17 +111,17 @@ std::string xml_escaped(std::string_view text) {
 std::string plan_csv(const model::PlanRecord& plan) {
   std::string text = "job,task,node,start,end,cores,state,other_nodes,reasons\r\n";
   for (const model::PlacedTask& placed : plan.placements) {
-    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{},\r\n", csv_cell(placed.job),
-                   csv_cell(placed.task), csv_cell(placed.node), placed.start, placed.end, placed.cores,
+    fmt::format_to(std::back_inserter(text), "{},{},{},{},{},{},{},{},\r\n", csv_field(placed.job),
+                   csv_field(placed.task), csv_field(placed.node), placed.start, placed.end, placed.cores,
                    placed.running ? "running" : "planned",
-                   csv_cell(fmt::to_string(fmt::join(placed.other_nodes, " "))));
+                   csv_field(fmt::to_string(fmt::join(placed.other_nodes, " "))));
   }
   for (const model::UnplacedTask& unplaced : plan.unplaced) {
     std::string reasons;
     for (const model::Reason& reason : unplaced.reasons)
       reasons.append(reasons.empty() ? "" : "; ").append(model::describe(reason));
-    fmt::format_to(std::back_inserter(text), "{},{},,,,,unplaced,,{}\r\n", csv_cell(unplaced.job),
-                   csv_cell(unplaced.task), csv_cell(reasons));
+    fmt::format_to(std::back_inserter(text), "{},{},,,,,unplaced,,{}\r\n", csv_field(unplaced.job),
+                   csv_field(unplaced.task), csv_field(reasons));
   }
   return text;
 }

@@ -1,8 +1,8 @@
 #include "scheduler/alerts/notifiers/notifiers.hpp"
 
-#include "core/host.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
+#include "core/system.hpp"
 #include "scheduler/alerts/detection/json.hpp"
 #include "scheduler/alerts/notifiers/webhook.hpp"
 #include "subagents/smi/conventions.hpp"

@@ -4,10 +4,10 @@
 #include <unistd.h>
 
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
-#include "core/token.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace blomers::service {
 namespace {
@@ -27,18 +27,19 @@ InboundLinks::InboundLinks(wire::Methods& methods, const Clock& clock, db::Datab
       chains_(chains),
       self_(std::move(self)),
       trust_sockets_(trust_sockets),
-      site_terms_(
-          std::make_shared<const wire::Terms>(wire::Terms{&site_methods_, [](const wire::Credentials&) {
-                                                            return wire::Caller{"", wire::Role::reader};
-                                                          }})) {
+      site_terms_(std::make_shared<const wire::ConnectionOptions>(
+          wire::ConnectionOptions{&site_methods_, [](const wire::Credentials&) {
+                                    return wire::Caller{"", wire::Role::reader};
+                                  }})) {
   using enum wire::Role;
   methods.add("sites.invite", admin, "lifetime", std::bind_front(&InboundLinks::invite, this));
-  methods.add("sites.join", stranger, "invitation public_key", std::bind_front(&InboundLinks::join, this));
-  methods.add("sites.enter", stranger, "passports", [this](const wire::Call& call) {
+  methods.add("sites.join", unprivileged, "invitation public_key",
+              std::bind_front(&InboundLinks::join, this));
+  methods.add("sites.enter", unprivileged, "passports", [this](const wire::Call& call) {
     call.reply(chains_.admit(member(call.params(), "passports")));
   });
-  methods.add("sites.knock", stranger, "to", std::bind_front(&InboundLinks::knock, this));
-  methods.add("sites.hello", stranger, "version site to", std::bind_front(&InboundLinks::hello, this));
+  methods.add("sites.knock", unprivileged, "to", std::bind_front(&InboundLinks::knock, this));
+  methods.add("sites.hello", unprivileged, "version site to", std::bind_front(&InboundLinks::hello, this));
 }
 
 void InboundLinks::add(std::string name, std::string_view params, Handler handler) {
@@ -66,7 +67,7 @@ void InboundLinks::invite(const wire::Call& call) {
   if (lifetime <= Seconds{0} || lifetime > Seconds{4e9})
     refuse_member("lifetime", "a positive number of seconds");
   if (self_.address.empty()) throw InputError("this scheduler listens on no port, so no site could join it");
-  const wire::Ticket ticket{self_.id, random_token()};
+  const wire::PinnedToken ticket{self_.id, random_token()};
   const db::Grant grant{.kind = site_invitation,
                         .digest = tls::sha256(ticket.secret),
                         .role = "site",
@@ -94,7 +95,7 @@ void InboundLinks::join(const wire::Call& call) {
   if (is_own_user(call.connection()->credentials())) return welcome();
 
   const auto ticket =
-      wire::Ticket::parse(optional_member<std::string>(call.params(), "invitation").value_or(""));
+      wire::PinnedToken::parse(optional_member<std::string>(call.params(), "invitation").value_or(""));
   const auto redeem = [this, ticket, id]() -> std::string {
     std::optional<db::Grant> grant = ticket ? grants_.find(tls::sha256(ticket->secret)) : std::nullopt;
     const std::string_view status =
@@ -126,7 +127,7 @@ void InboundLinks::hello(const wire::Call& call) {
     throw InputError("the two sites run versions of blomers that cannot work together; upgrade the older");
   visitors_[connection.get()] = {site, connection};
   connection->on_close([this, key = connection.get()](const std::string&) { visitors_.erase(key); });
-  connection->change_terms(site_terms_);
+  connection->set_options(site_terms_);
   call.reply(Json::object());
 }
 

@@ -44,7 +44,7 @@ class InboundLinks {
   federation::Contact self_;
   bool trust_sockets_;
   wire::Methods site_methods_;
-  std::shared_ptr<const wire::Terms> site_terms_;
+  std::shared_ptr<const wire::ConnectionOptions> site_terms_;
   std::map<const wire::Connection*, Visitor> visitors_;
 };
 

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <string_view>
 
+#include "core/backoff.hpp"
 #include "scheduler/federation/negotiation/message.hpp"
 
 namespace blomers::federation {
@@ -38,7 +39,7 @@ struct Retry {
   Seconds pause{0};
 
   void put_off(Instant now, Seconds first) {
-    pause = std::clamp(pause * 2, first, first * 32);
+    pause = Backoff{first, first * 32}.after(pause);
     due = now + pause;
   }
 };

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/backoff.hpp"
+
 namespace blomers::federation {
 namespace {
 
@@ -16,7 +18,7 @@ void NoOfferCache::prolong(const std::string& kind, Instant now, Seconds shortes
     no_offers_.erase(
         std::ranges::min_element(no_offers_, {}, [](const auto& entry) { return entry.second.until; }));
   Drought& drought = no_offers_[kind];
-  drought.pause = std::min(std::max(drought.pause * 3, shortest), longest_drought_pause);
+  drought.pause = Backoff{shortest, longest_drought_pause, 3}.after(drought.pause);
   drought.until = now + drought.pause;
 }
 

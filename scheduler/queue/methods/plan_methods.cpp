@@ -130,7 +130,7 @@ void PlanMethods::preview(const wire::Call& call) {
 
   answer_on(previews_, call,
             [this, call, limit, request, inputs = std::move(inputs)](const std::stop_token& stop) mutable {
-              yield_to_other_work();
+              lower_thread_priority();
               const Timestamp now = clock_.utc();
               request.stop = planner::stop_on_any({planner::stop_at(clock_, clock_.monotonic() + limit * 0.9),
                                                    [&stop] { return stop.stop_requested() ? 1.0 : 0.0; }});

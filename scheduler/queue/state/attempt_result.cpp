@@ -1,7 +1,8 @@
 #include "scheduler/queue/state/attempt_result.hpp"
 
 #include <algorithm>
-#include <cmath>
+
+#include "core/backoff.hpp"
 
 namespace blomers::queue {
 namespace {
@@ -25,8 +26,8 @@ std::optional<Setbacks> after_failure(Setbacks next, const model::Execution& rul
   const bool gave_up = status.outcome == Outcome::exited && status.exit == rules.no_retry_exit;
   // One whose outcome is unknown may still be running.
   if (next.failures >= rules.retries || gave_up || status.outcome == Outcome::unknown) return std::nullopt;
-  next.not_before = now + std::min(rules.backoff * std::exp2(next.failures++),
-                                   std::max(rules.backoff, longest_doubled_pause));
+  const Backoff backoff{rules.backoff, std::max(rules.backoff, longest_doubled_pause)};
+  next.not_before = now + backoff.before_retry(next.failures++);
   if (status.outcome == Outcome::memory_limit)
     next.memory_factor = std::min(next.memory_factor * rules.memory_growth, 1e6);
   return next;

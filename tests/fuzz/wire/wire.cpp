@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "wire/connection.hpp"
 #include "wire/net/endpoint.hpp"
-#include "wire/ticket.hpp"
+#include "wire/pinned_token.hpp"
 
 namespace {
 
@@ -19,12 +19,12 @@ using namespace blomers;
 
 std::string answer_to(std::string_view bytes) {
   wire::Methods methods;
-  methods.add("echo", wire::Role::stranger, "text list",
+  methods.add("echo", wire::Role::unprivileged, "text list",
               [](const wire::Call& call) { call.reply(call.params()); });
   methods.add("change", wire::Role::admin, "", [](const wire::Call&) { std::abort(); });
   methods.add_page("/page", wire::Role::reader, [] { return http::Response{}; });
   const wire::Limits limits{.message = kibibytes(2),
-                            .stranger_message = kibibytes(1),
+                            .unprivileged_message = kibibytes(1),
                             .values = 200,
                             .batch = 20,
                             .requests_per_second = 1e9};
@@ -38,7 +38,8 @@ std::string answer_to(std::string_view bytes) {
   wire::EventLoop loop;
   const auto connection = wire::Connection::open(
       loop, std::make_unique<wire::Stream>(loop, FileDescriptor(ends[1])), {.local = true},
-      std::make_shared<const wire::Terms>(wire::Terms{.methods = &methods, .limits = limits}));
+      std::make_shared<const wire::ConnectionOptions>(
+          wire::ConnectionOptions{.methods = &methods, .limits = limits}));
   std::string answer;
   bool ended = false;
   const wire::Watch reader(loop, wire::Watch::Kind::readable, peer.get(), [&] {
@@ -65,7 +66,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (std::size_t at = 0; at < size && !reader.complete(); at += piece) {
     if (reader.feed(bytes.substr(at, piece))) break;
   }
-  if (const auto ticket = wire::Ticket::parse(bytes); ticket && !wire::Ticket::parse(ticket->to_string()))
+  if (const auto ticket = wire::PinnedToken::parse(bytes);
+      ticket && !wire::PinnedToken::parse(ticket->to_string()))
     std::abort();
   wire::Endpoint endpoint;
   try {

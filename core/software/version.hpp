@@ -15,14 +15,13 @@ enum class VersionRules {
   rpm,
 };
 
-/// "generic", "dpkg" or "rpm", and back.
-std::string_view version_rules_name(VersionRules rules);
+/// Reads "generic", "dpkg" or "rpm".
 std::optional<VersionRules> parse_version_rules(std::string_view name);
 
 /// Orders two whole versions, "[epoch:]upstream[-revision]". Any text is a version.
 std::weak_ordering compare_versions(std::string_view a, std::string_view b, VersionRules rules);
 
-/// The versions that a job accepts: conditions apart by spaces or commas, all of which must hold.
+/// The versions that a job accepts: conditions separated by spaces or commas, all of which must hold.
 ///
 ///     >=3.4  >3.4  <=3.4  <4    by order
 ///     3.4  =3.4  3.4.*          the series: 3.4 and 3.4.1, but not 3.40
@@ -59,6 +58,15 @@ class VersionRange {
 
   std::string text_;
   std::vector<Condition> conditions_;
+};
+
+/// A package's name and the versions wanted, as a user types it: "blender >=3.4", or a name alone.
+struct SoftwareFilter {
+  std::string name;
+  VersionRange versions;
+
+  /// Throws an InputError if the range is malformed.
+  static SoftwareFilter parse(std::string_view text);
 };
 
 }  // namespace blomers

@@ -1,4 +1,4 @@
-#include "core/software_version.hpp"
+#include "core/software/version.hpp"
 
 #include <fmt/core.h>
 
@@ -217,10 +217,6 @@ constexpr bool is_relation_sign(char c) {
 
 }  // namespace
 
-std::string_view version_rules_name(VersionRules rules) {
-  return rules_names.at(static_cast<std::size_t>(rules));
-}
-
 std::optional<VersionRules> parse_version_rules(std::string_view name) {
   const auto* found = std::ranges::find(rules_names, name);
   if (found == rules_names.end()) return std::nullopt;
@@ -278,6 +274,12 @@ bool VersionRange::admits(std::string_view version, VersionRules rules) const {
     if (std::is_eq(order)) return condition.at;
     return std::is_lt(order) ? condition.below : condition.above;
   });
+}
+
+SoftwareFilter SoftwareFilter::parse(std::string_view text) {
+  text = trim(text);
+  const std::string_view name = text.substr(0, text.find_first_of(" <>=!"));
+  return {std::string(name), VersionRange(text.substr(name.size()))};
 }
 
 }  // namespace blomers

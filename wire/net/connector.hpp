@@ -1,4 +1,4 @@
-// One attempt to connect: look the name up, try each address, shake hands.
+// One attempt to connect: name lookup, each address in turn, and the TLS handshake.
 #pragma once
 
 #include <functional>
@@ -12,7 +12,7 @@
 
 namespace blomers::wire {
 
-/// A service, and how to prove to each other who we are.
+/// A service's address, and how each side authenticates.
 struct Target {
   Endpoint endpoint;
   std::shared_ptr<const tls::Context> tls;  ///< without it, or on a Unix socket, plain text
@@ -21,12 +21,12 @@ struct Target {
 };
 
 /// Destroying it abandons the attempt.
-class Dial {
+class Connector {
  public:
   /// Called once, never from the constructor: with a stream, or else with a cause. It may destroy this.
   using Done = std::function<void(std::unique_ptr<Stream>, Credentials, const std::string& cause)>;
 
-  Dial(EventLoop& loop, Target target, Done done);
+  Connector(EventLoop& loop, Target target, Done done);
 
  private:
   void look_up();
@@ -39,7 +39,7 @@ class Dial {
   EventLoop& loop_;
   Target target_;
   Done done_;
-  std::shared_ptr<Dial*> alive_;
+  std::shared_ptr<Connector*> alive_;
   std::vector<SocketAddress> addresses_;
   std::size_t tried_ = 0;
   std::string cause_;

@@ -1,4 +1,4 @@
-#include "wire/net/dial.hpp"
+#include "wire/net/connector.hpp"
 
 #include <fmt/core.h>
 #include <netinet/in.h>
@@ -8,17 +8,17 @@
 
 namespace blomers::wire {
 
-Dial::Dial(EventLoop& loop, Target target, Done done)
+Connector::Connector(EventLoop& loop, Target target, Done done)
     : loop_(loop),
       target_(std::move(target)),
       done_(std::move(done)),
-      alive_(std::make_shared<Dial*>(this)),
+      alive_(std::make_shared<Connector*>(this)),
       begin_(loop, [this] { look_up(); }),
       timeout_(loop, [this] { fail_address("no answer"); }) {
   begin_.start(Seconds{0});
 }
 
-void Dial::look_up() {
+void Connector::look_up() {
   try {
     addresses_ = numeric_addresses(target_.endpoint);
   } catch (const Error& error) {
@@ -36,7 +36,7 @@ void Dial::look_up() {
     }
     loop->post([weak, found, cause] {
       if (weak.expired()) return;
-      Dial& self = **weak.lock();
+      Connector& self = **weak.lock();
       self.addresses_ = found;
       self.fail_address(cause);
     });
@@ -44,7 +44,7 @@ void Dial::look_up() {
   if (!loop_.name_lookups().submit(work)) finish("too many names are being looked up");
 }
 
-void Dial::try_next_address() {
+void Connector::try_next_address() {
   constexpr Seconds patience{10};
   if (tried_ == addresses_.size()) return finish(cause_);
   const SocketAddress& address = addresses_[tried_++];
@@ -63,7 +63,7 @@ void Dial::try_next_address() {
   timeout_.start(patience);
 }
 
-void Dial::on_connected() {
+void Connector::on_connected() {
   writable_.reset();
   int fault = 0;
   socklen_t size = sizeof fault;
@@ -77,20 +77,20 @@ void Dial::on_connected() {
                    .failed = [this](const std::string& cause) { fail_address(cause); }});
 }
 
-void Dial::on_secured() {
+void Connector::on_secured() {
   const std::optional<tls::Holder> holder = stream_->peer_certificate();
   if (holder && holder->kind == target_.peer) return finish("");
   fail_address(fmt::format("its certificate is not that of a {}", name_of(target_.peer)));
 }
 
-void Dial::fail_address(std::string cause) {
+void Connector::fail_address(std::string cause) {
   writable_.reset();
   stream_.reset();
   cause_ = std::move(cause);
   try_next_address();
 }
 
-void Dial::finish(const std::string& cause) {
+void Connector::finish(const std::string& cause) {
   timeout_.cancel();
   Credentials credentials{.address = target_.endpoint.to_string()};
   if (stream_) {

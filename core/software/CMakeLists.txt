@@ -1,0 +1,1 @@
+blomers_library(software_version PUBLIC blomers::core)
