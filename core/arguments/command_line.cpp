@@ -14,7 +14,7 @@
 namespace blomers {
 namespace {
 
-/// Escapes each line apart, since an error may list several faults.
+/// Escapes each line separately, since an error may list several faults.
 int report_failure(const std::string& program, std::string_view message, ExitStatus status) {
   for (const std::string_view line : split(message, "\n")) {
     fmt::print(stderr, "{}: {}\n", program, printable(line));

@@ -25,7 +25,7 @@ void refuse_deep_keys(std::string_view toml, const std::string& file) {
   }
 }
 
-/// The likely slip behind a syntax error in line `number`. Those of pasted text are hard to see.
+/// The likely cause of a syntax error in line `number`. Mistakes in pasted text are hard to see.
 std::string_view likely_slip(std::string_view toml, int number) {
   for (; number > 1; --number) toml.remove_prefix(toml.find('\n') + 1);
   const std::string_view line = toml.substr(0, toml.find('\n'));

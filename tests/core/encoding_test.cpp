@@ -19,7 +19,19 @@ TEST(Encoding, ReadsTextAsEditorsSaveIt) {
   }
   EXPECT_EQ(decode_text("<\0a\0/\0>\0"s, "f"), "<a/>");
   EXPECT_EQ(decode_text("\xFF\xFE\x3D\xD8\x00\xDE"s, "f"), "\U0001F600");
+  EXPECT_EQ(decode_text("\xFE\xFF\xD8\x3D\xDE\x00"s, "f"), "\U0001F600");
+  EXPECT_EQ(decode_text("\0\0\xFE\xFF\0\1\xF6\0"s, "f"), "\U0001F600");
+  EXPECT_EQ(decode_text("\0<\0a\0/\0>"s, "f"), "<a/>");
   EXPECT_EQ(to_utf8("\x80 5"), "€ 5");
+  EXPECT_EQ(to_utf8("\x81\xE9"), "\u0081é");
+}
+
+TEST(Encoding, NamesTheLineWhereUtf16IsBroken) {
+  for (const std::string& end : {"b"s, "\x3D\xD8"s, "\x00\xDE"s, "\x3D\xD8z\0"s}) {
+    EXPECT_THAT([&] { decode_text("\xFF\xFEz\0\n\0"s + end, "f"); },
+                testing::ThrowsMessage<InputError>(testing::StartsWith("f:2:")))
+        << printable(end);
+  }
 }
 
 TEST(Encoding, NamesAFileThatIsNotText) {
@@ -28,7 +40,9 @@ TEST(Encoding, NamesAFileThatIsNotText) {
 }
 
 TEST(Encoding, RefusesOverlongFormsAndSurrogates) {
-  for (const char* bytes : {"\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82"}) {
+  for (const char* bytes :
+       {"\xC0\xAF", "\xED\xA0\x80", "\xF4\x90\x80\x80", "\xE2\x82", "\x80", "\xE0\x80\x80",
+        "\xF0\x80\x80\x80", "\xED\x20\x80", "\xF4\x20\x80\x80", "\xF8\x88\x80\x80\x80", "\xC3("}) {
     EXPECT_FALSE(is_utf8(bytes)) << printable(bytes);
   }
 }
@@ -50,6 +64,12 @@ TEST(Text, CannotForgeALineOrDriveATerminal) {
     RC_ASSERT(shown.find_first_of("\n\r\x1b") == std::string::npos);
     RC_ASSERT(shown.find("\xC2\x9B") == std::string::npos);
   }));
+}
+
+TEST(Text, StaysTextInCsv) {
+  EXPECT_EQ(csv_field("plain"), "plain");
+  EXPECT_EQ(csv_field("=1+1"), "'=1+1");
+  EXPECT_EQ(csv_field("@a,\"b\""), R"("'@a,""b""")");
 }
 
 TEST(Text, SuggestsOnlyLikelyCorrections) {

@@ -115,6 +115,14 @@ TEST(VersionRange, AdmitsAnUnknownVersionOnlyWithoutConditions) {
   EXPECT_FALSE(VersionRange("!=2").admits(""));
 }
 
+TEST(SoftwareFilter, SplitsTheNameFromTheRange) {
+  const SoftwareFilter filter = SoftwareFilter::parse(" blender>=3.4 <4");
+  EXPECT_EQ(filter.name, "blender");
+  EXPECT_EQ(filter.versions.text(), ">=3.4 <4");
+  EXPECT_TRUE(SoftwareFilter::parse("gcc").versions.admits_all());
+  EXPECT_THROW(SoftwareFilter::parse("gcc >="), InputError);
+}
+
 TEST(VersionRange, RefusesWhatItCannotMean) {
   for (const char* text :
        {">=", "=>3", "latest", "~=3.4", "^3", "3 || 4", "3.*.1", ",", ">=3 and <4", "1.0 - 2.0"}) {
