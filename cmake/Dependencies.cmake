@@ -9,7 +9,6 @@ find_package(SQLite3 REQUIRED)
 pkg_check_modules(toml REQUIRED IMPORTED_TARGET tomlplusplus)
 pkg_check_modules(libevent REQUIRED IMPORTED_TARGET libevent_core libevent_openssl)
 find_package(OpenSSL REQUIRED)
-find_package(Boost REQUIRED)
 find_package(Poco REQUIRED COMPONENTS Foundation Net NetSSL)
 # Poco would impose an old _XOPEN_SOURCE on our own files.
 get_target_property(poco_definitions Poco::Foundation INTERFACE_COMPILE_DEFINITIONS)

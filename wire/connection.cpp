@@ -1,4 +1,4 @@
-// A connection's life, and what it sends. What it receives is in connection_input.cpp.
+// Opening, closing and sending. What it receives is in connection_input.cpp.
 #include "wire/connection.hpp"
 
 #include <fmt/core.h>
@@ -55,7 +55,7 @@ void Connection::notify(std::string_view method, const Json& params) {
 void Connection::notify_text(std::string_view method, std::string_view params) {
   if (!is_open() || http_ || finishing_) return;
   if (std::cmp_greater(stream_->unsent(), options_->limits.unsent.count)) {
-    // Closing here would call back into whoever is walking its subscribers.
+    // Closing here would call back into a caller that is iterating over its subscribers.
     finishing_ = true;
     return loop_.post([weak = weak_from_this()] {
       if (const auto self = weak.lock()) self->close("it does not read what it subscribed to");

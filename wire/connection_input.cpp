@@ -26,7 +26,7 @@ void Connection::advance() {
   const auto kept_alive = shared_from_this();
   advancing_ = true;
   bool willing = may_take_request();
-  // A turn is short, so that a peer with much to say does not keep the others waiting.
+  // A short time slice keeps a busy peer from delaying the others.
   const Instant turn_ends = system_clock().monotonic() + Seconds{0.002};
   while (willing && take_next() && is_open()) {
     willing = may_take_request();
@@ -44,7 +44,7 @@ void Connection::advance() {
   if (heard_all && unanswered_ == 0 && stream_->unsent() == 0) linger();
 }
 
-/// To close on a peer that is still sending would reset the connection, and could lose our last words.
+/// Lingering close: closing while the peer still sends would reset the connection and lose our last response.
 void Connection::linger() {
   const Instant now = system_clock().monotonic();
   if (peer_ended_ || now >= linger_until_.value_or(Instant::max())) return close("closed by the other side");

@@ -52,11 +52,11 @@ Timestamp Membership::renewal_time() const {
 
 Membership join_pool(const Endpoint& scheduler, std::string_view invitation, tls::Kind kind,
                      const std::string& name, const std::string& private_key) {
-  const PinnedToken ticket = read_invitation(invitation);
+  const PinnedToken token = read_invitation(invitation);
   const std::string key = private_key.empty() ? tls::new_private_key() : private_key;
   try {
-    Client client(Target{scheduler, tls::Context::pinned_to(ticket.pin)});
-    const Json answer = client.call("pool.join", {{"invitation", ticket.to_string()},
+    Client client(Target{scheduler, tls::Context::pinned_to(token.pin)});
+    const Json answer = client.call("pool.join", {{"invitation", token.to_string()},
                                                   {"public_key", tls::public_key_of(key)},
                                                   {"name", name},
                                                   {"kind", name_of(kind)}});

@@ -10,7 +10,7 @@
 namespace blomers::wire {
 namespace {
 
-/// Gathers the responses to a batch, and sends them as one when the last request lets go of it.
+/// Gathers the responses to a batch, and sends them as one when the last request releases it.
 class Batch {
  public:
   explicit Batch(Call::Respond respond) : respond_(std::move(respond)) {}

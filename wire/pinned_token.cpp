@@ -21,7 +21,7 @@ std::string PinnedToken::to_string() const {
 }
 
 PinnedToken read_invitation(std::string_view text) {
-  if (const std::optional<PinnedToken> ticket = PinnedToken::parse(text)) return *ticket;
+  if (const std::optional<PinnedToken> token = PinnedToken::parse(text)) return *token;
   throw InputError("that is not a whole invitation; copy the line that \"blomers invite\" printed");
 }
 

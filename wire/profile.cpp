@@ -40,9 +40,9 @@ Target scheduler_target(const std::string& server, const std::string& token) {
                                 ? configured_scheduler().value_or(Endpoint{"127.0.0.1", scheduler_port})
                                 : Endpoint::parse(server, scheduler_port);
   if (const std::string text = token.empty() ? environment_value("BLOMERS_TOKEN") : token; !text.empty()) {
-    const std::optional<PinnedToken> ticket = PinnedToken::parse(text);
-    if (!ticket) throw InputError("that is not a whole token; \"blomers tokens create\" makes one");
-    return {.endpoint = endpoint, .tls = tls::Context::pinned_to(ticket->pin), .token = ticket->to_string()};
+    const std::optional<PinnedToken> parsed = PinnedToken::parse(text);
+    if (!parsed) throw InputError("that is not a whole token; \"blomers tokens create\" makes one");
+    return {.endpoint = endpoint, .tls = tls::Context::pinned_to(parsed->pin), .token = parsed->to_string()};
   }
   const std::optional<Membership> membership = Membership::load(user_membership_file());
   return membership && membership->scheduler == endpoint ? membership->target() : Target{endpoint};

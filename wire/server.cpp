@@ -117,7 +117,7 @@ void Server::read_first_byte(std::list<Pending>::iterator peer) {
 }
 
 /// A handshake takes milliseconds. If a whole pool's began together, none would end before its peer gave up,
-/// and no other client would be served. The latest peer goes first, since it has the most patience left.
+/// and no other client would be served. The latest peer goes first, since its time-out is furthest off.
 void Server::begin_handshakes() {
   constexpr std::size_t most_at_once = 16;
   constexpr Seconds longest_turn{0.2};  // a slower one goes on, but holds up no other
@@ -153,12 +153,12 @@ std::shared_ptr<Connection> Server::serve(FileDescriptor socket, Credentials cre
   return connection;
 }
 
-/// Takes from whoever holds the most connections, so that a flood displaces only itself. All who have no
-/// identity count as one. It frees several at once, since looking through them all is slow.
+/// Closes connections of the user who has most, so that a flood displaces only itself. Anonymous peers
+/// count as one user. It closes several at once, since the scan is slow.
 bool Server::make_room() {
   struct Candidate {
     Seconds idle;
-    std::shared_ptr<Connection> connection;  ///< or else the oldest silent peer
+    std::shared_ptr<Connection> connection;  ///< or else the oldest pending peer
   };
   std::unordered_map<std::string, std::vector<Candidate>> by_holder;
   const Instant now = system_clock().monotonic();

@@ -16,8 +16,8 @@ SingleCall::SingleCall(EventLoop& loop, Target target, std::string method, const
                      Json nothing;
                      return on_answer(nothing, RpcError(Fault::unavailable, cause));
                    }
-                   // The service may ask nothing on this connection, and its answers are held to a server's
-                   // limits.
+                   // The service may send no requests here, and its answers must fit a
+                   // server's limits.
                    const auto options = std::make_shared<const ConnectionOptions>(
                        ConnectionOptions{.authenticate = [](const Credentials&) {
                          return Caller{"", Role::reader};

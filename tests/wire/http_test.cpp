@@ -62,6 +62,9 @@ TEST(Http, NothingThatAWebPageCanSendReachesAMethod) {
 TEST(Http, RefusesWhatIsMalformedOrTooLarge) {
   const EchoService service({.message = kibibytes(128)});
   EXPECT_EQ(http_status(service, "GET / HTTP/1.1\r\nno colon\r\n\r\n"), 400);
+  EXPECT_EQ(http_status(service, "GET / HTTP/1.1\r\nOrigin : null\r\n\r\n"), 400);
+  EXPECT_EQ(http_status(service, "GET / x HTTP/1.1\r\n\r\n"), 400);
+  EXPECT_EQ(http_status(service, http_post(json_type + "Content-Length: 1\r\n")), 400);
   EXPECT_EQ(http_status(service, "POST / HTTP/1.1\r\nContent-Length: -1\r\n\r\n"), 400);
   EXPECT_EQ(http_status(service, "POST / HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\n\r"), 411);
   EXPECT_EQ(http_status(service, "GET / HTTP/1.1\r\nX: " + std::string(20'000, 'x')), 413);

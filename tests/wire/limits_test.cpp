@@ -27,7 +27,7 @@ TEST(Limits, TheRefusalOfALargeMessageReachesAPeerThatIsStillSending) {
   EXPECT_EQ(peer.rest(), "");
 }
 
-TEST(Limits, AStrangerMaySendLess) {
+TEST(Limits, AnUnprivilegedPeerMaySendLess) {
   const EchoService service;
   RawPeer peer(service.address);
   peer.send(request_line("auth", R"({"token":"wrong"})") + echo_of_size(100'000));
@@ -100,7 +100,7 @@ TEST(Limits, WhoeverHoldsMostMemoryIsCutOff) {
   EXPECT_EQ(code_of(modest.line()), 0);
 }
 
-TEST(Limits, DribblingBytesIsAsIdleAsSilence) {
+TEST(Limits, APeerThatTricklesBytesCountsAsIdle) {
   const EchoService service({.idle = Seconds{0.2}});
   const RawPeer silent(service.address);
   RawPeer slow(service.address);

@@ -1,4 +1,4 @@
-// Certificates, the handshake, tickets and the membership file.
+// Certificates, the handshake, tokens and the membership file.
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
 
@@ -100,8 +100,8 @@ TEST(Tls, CarriesLargeMessagesBothWays) {
 }
 
 RC_GTEST_PROP(PinnedToken, ReadsBackWholeAndNeverInPart, (const std::string& seed)) {
-  const wire::PinnedToken ticket{tls::sha256(seed), tls::sha256(seed + '.').substr(32)};
-  std::string text = ticket.to_string();
+  const wire::PinnedToken token{tls::sha256(seed), tls::sha256(seed + '.').substr(32)};
+  std::string text = token.to_string();
   RC_ASSERT(wire::read_invitation(" " + text + "\r\n").to_string() == text);
   const auto at = *rc::gen::inRange<std::size_t>(0, text.size());
   RC_ASSERT(!wire::PinnedToken::parse(text.substr(0, at)).has_value());
@@ -109,7 +109,7 @@ RC_GTEST_PROP(PinnedToken, ReadsBackWholeAndNeverInPart, (const std::string& see
   RC_ASSERT(!wire::PinnedToken::parse(text).has_value());
 }
 
-TEST(Membership, IsPrivateReadsBackAndFallsDueAfterAThird) {
+TEST(Membership, IsPrivateReadsBackAndIsRenewedAfterAThirdOfItsLife) {
   const Issuer pool;
   const ScratchFolder folder;
   const std::string file = folder / "membership.json";

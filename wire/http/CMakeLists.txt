@@ -1,1 +1,1 @@
-blomers_library(http PUBLIC blomers::core PRIVATE Boost::headers)
+blomers_library(http PUBLIC blomers::core PRIVATE Poco::Net)

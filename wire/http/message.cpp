@@ -1,50 +1,73 @@
 #include "wire/http/message.hpp"
 
-#include <fmt/core.h>
+#include <Poco/Exception.h>
+#include <Poco/Net/HTTPRequest.h>
+#include <Poco/Net/HTTPResponse.h>
 
-#include <boost/beast/http/basic_parser.hpp>
-#include <boost/beast/http/status.hpp>
+#include <algorithm>
+#include <cstdint>
+#include <sstream>
+#include <utility>
 
 #include "core/text.hpp"
 
 namespace blomers::http {
+namespace {
 
-namespace beast = boost::beast;
+constexpr std::size_t head_limit = 16 << 10;
 
-/// Keeps the few fields that we use, as Beast finds them.
-struct RequestReader::State final : beast::http::basic_parser<true> {
-  using Text = beast::string_view;
-  using Code = beast::error_code;
+Response error_page(int status, const std::string& cause) {
+  return {.status = status, .body = cause + '\n'};
+}
 
-  Request request;
-  std::string unparsed;
-  std::string body;
+/// Nothing unless `head` is a request line, header fields of one line each, and an empty line.
+std::optional<Poco::Net::HTTPRequest> parse_head(const std::string& head) try {
+  std::istringstream input(head);
+  Poco::Net::HTTPRequest message;
+  message.read(input);
+  // Poco skips a line that has no colon, and takes "Origin :" for another field than "Origin:".
+  const bool all_read = std::cmp_equal(std::ranges::count(head, '\n'), message.size() + 2);
+  const auto has_space = [](const auto& field) {
+    return field.first.find_first_of(" \t") != std::string::npos;
+  };
+  if (!all_read || std::any_of(message.begin(), message.end(), has_space) ||
+      !message.getVersion().starts_with("HTTP/1."))
+    return std::nullopt;
+  return message;
+} catch (const Poco::Exception&) {
+  return std::nullopt;
+}
 
-  void on_request_impl(beast::http::verb, Text method, Text target, int, Code&) override {
-    request.method = std::string(method);
-    request.path = std::string(target.substr(0, target.find('?')));
-  }
-  void on_field_impl(beast::http::field field, Text, Text text, Code&) override {
-    using enum beast::http::field;
-    const std::string_view value(text.data(), text.size());
-    constexpr std::string_view bearer = "bearer ";
-    if (field == host) request.host = value;
-    if (field == content_type) request.content_type = to_lower(trim(value.substr(0, value.find(';'))));
-    if (field == origin) request.has_origin = true;
-    if (field == expect) request.expects_continue = true;
-    if (field == authorization && to_lower(value).starts_with(bearer))
-      request.bearer_token = trim(value.substr(bearer.size()));
-  }
-  std::size_t on_body_impl(Text part, Code&) override {
-    body.append(part.data(), part.size());
-    return part.size();
-  }
-  std::size_t on_chunk_body_impl(std::uint64_t, Text, Code&) override { return 0; }
-  void on_response_impl(int, Text, int, Code&) override {}
-  void on_header_impl(Code&) override {}
-  void on_body_init_impl(const boost::optional<std::uint64_t>&, Code&) override {}
-  void on_chunk_header_impl(std::uint64_t, Text, Code&) override {}
-  void on_finish_impl(Code&) override {}
+/// Nothing if it is not a number, or if several differ.
+std::optional<std::uint64_t> content_length(const Poco::Net::HTTPRequest& message) {
+  const std::string first = message.get("Content-Length", "0");
+  for (const auto& [name, value] : message)
+    if (equals_ignoring_case(name, "Content-Length") && value != first) return std::nullopt;
+  return parse_number<std::uint64_t>(trim(first));
+}
+
+Request request_of(const Poco::Net::HTTPRequest& message) {
+  constexpr std::string_view bearer = "bearer ";
+  const std::string type = message.get("Content-Type", "");
+  const std::string authorization = message.get("Authorization", "");
+  Request request{.method = message.getMethod(),
+                  .path = message.getURI().substr(0, message.getURI().find('?')),
+                  .host = std::string(trim(message.get("Host", ""))),
+                  .content_type = to_lower(trim(type.substr(0, type.find(';')))),
+                  .has_origin = message.has("Origin"),
+                  .expects_continue = message.has("Expect")};
+  if (to_lower(authorization).starts_with(bearer))
+    request.bearer_token = trim(authorization.substr(bearer.size()));
+  return request;
+}
+
+}  // namespace
+
+struct RequestReader::State {
+  Bytes body_limit;
+  std::string bytes;  ///< the head so far, and once that is parsed, the body so far
+  std::optional<Request> request;
+  std::size_t body_length = 0;
 };
 
 bool is_request_line(std::string_view line) {
@@ -53,51 +76,58 @@ bool is_request_line(std::string_view line) {
 }
 
 std::string serialise(const Response& response) {
-  const beast::string_view reason = obsolete_reason(beast::http::int_to_status(response.status));
-  return fmt::format(
-      "HTTP/1.1 {} {}\r\nContent-Type: {}\r\nContent-Length: {}\r\nX-Content-Type-Options: nosniff\r\n"
-      "Cache-Control: no-store\r\nConnection: close\r\n\r\n{}",
-      response.status, std::string(reason), response.content_type, response.body.size(), response.body);
+  Poco::Net::HTTPResponse message("HTTP/1.1",
+                                  static_cast<Poco::Net::HTTPResponse::HTTPStatus>(response.status));
+  message.setContentType(response.content_type);
+  message.setContentLength(std::ssize(response.body));
+  message.set("X-Content-Type-Options", "nosniff");
+  message.set("Cache-Control", "no-store");
+  message.set("Connection", "close");
+  std::ostringstream head;
+  message.write(head);
+  return head.str() + response.body;
 }
 
-RequestReader::RequestReader(Bytes body_limit) : state_(std::make_unique<State>()) {
-  state_->header_limit(16 << 10);
-  state_->body_limit(static_cast<std::uint64_t>(body_limit.count));
-}
+RequestReader::RequestReader(Bytes body_limit) : state_(std::make_unique<State>(State{body_limit})) {}
 
 RequestReader::~RequestReader() = default;
 
 std::optional<Response> RequestReader::feed(std::string_view bytes) {
-  std::string& unparsed = state_->unparsed;
-  unparsed += bytes;
-  beast::error_code code;
-  std::size_t used = 0;
-  while (!code && used < unparsed.size() && !complete()) {
-    used += state_->put(boost::asio::const_buffer(unparsed.data() + used, unparsed.size() - used), code);
-    // Beast 1.74 fails an assertion on a last chunk that comes in pieces, so it is given no chunk.
-    if (state_->is_header_done() && state_->chunked())
-      return Response{.status = 411, .body = "send a Content-Length, not chunks\n"};
-  }
-  unparsed.erase(0, used);
-  if (!code || code == beast::http::error::need_more) return std::nullopt;
-  const bool too_large = code == beast::http::error::body_limit || code == beast::http::error::header_limit;
-  return Response{.status = too_large ? 413 : 400, .body = code.message() + '\n'};
+  std::string& input = state_->bytes;
+  input += bytes;
+  if (state_->request) return std::nullopt;
+  const std::size_t last_line_end = std::min(input.find("\n\r\n"), input.find("\n\n"));
+  if (std::min(last_line_end, input.size()) > head_limit) return error_page(413, "the headers are too large");
+  if (last_line_end == std::string::npos) return std::nullopt;
+
+  const std::size_t head_size = input.find('\n', last_line_end + 1) + 1;
+  const auto message = parse_head(input.substr(0, head_size));
+  if (!message) return error_page(400, "the request line or a header is malformed");
+  if (message->has("Transfer-Encoding")) return error_page(411, "send a Content-Length, not chunks");
+  const std::optional<std::uint64_t> length = content_length(*message);
+  if (!length) return error_page(400, "bad Content-Length");
+  if (std::cmp_greater(*length, state_->body_limit.count)) return error_page(413, "the request is too large");
+  input.erase(0, head_size);
+  state_->body_length = *length;
+  state_->request = request_of(*message);
+  return std::nullopt;
 }
 
 const Request* RequestReader::head() const {
-  return state_->is_header_done() ? &state_->request : nullptr;
+  return state_->request ? &*state_->request : nullptr;
 }
 
 bool RequestReader::complete() const {
-  return state_->is_done();
+  return state_->request && size() >= state_->body_length;
 }
 
 std::size_t RequestReader::size() const {
-  return state_->unparsed.size() + state_->body.size();
+  return state_->bytes.size();
 }
 
 std::string RequestReader::take_body() {
-  return std::exchange(state_->body, {});
+  state_->bytes.resize(std::exchange(state_->body_length, 0));
+  return std::exchange(state_->bytes, {});
 }
 
 }  // namespace blomers::http

@@ -37,7 +37,7 @@ Context::Context() : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free) {
   require(context_ != nullptr, "set up TLS");
   SSL_CTX_set_min_proto_version(context_.get(), TLS1_3_VERSION);
   SSL_CTX_set_verify(context_.get(), SSL_VERIFY_PEER, nullptr);
-  // Messages end themselves, so a close without TLS's own farewell hides nothing.
+  // Messages are self-delimiting, so a missing close_notify cannot hide a truncation.
   SSL_CTX_set_options(context_.get(), SSL_OP_IGNORE_UNEXPECTED_EOF);
   SSL_CTX_set_mode(context_.get(), SSL_MODE_RELEASE_BUFFERS);
   SSL_CTX_set_num_tickets(context_.get(), 0);

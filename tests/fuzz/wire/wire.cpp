@@ -1,4 +1,4 @@
-// Whatever a peer sends, it gets HTTP or lines of JSON, and the connection ends. Addresses and tickets read
+// Whatever a peer sends, it gets HTTP or lines of JSON, and the connection ends. Addresses and tokens read
 // back.
 #include <sys/socket.h>
 #include <unistd.h>
@@ -66,8 +66,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   for (std::size_t at = 0; at < size && !reader.complete(); at += piece) {
     if (reader.feed(bytes.substr(at, piece))) break;
   }
-  if (const auto ticket = wire::PinnedToken::parse(bytes);
-      ticket && !wire::PinnedToken::parse(ticket->to_string()))
+  if (const auto token = wire::PinnedToken::parse(bytes);
+      token && !wire::PinnedToken::parse(token->to_string()))
     std::abort();
   wire::Endpoint endpoint;
   try {
