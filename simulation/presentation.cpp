@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "core/json.hpp"
+#include "core/xml/xml.hpp"
 
 namespace blomers::simulation {
 namespace {
@@ -27,9 +28,9 @@ constexpr double row_height = 22;
 constexpr double heading_height = 36;
 constexpr std::size_t panels_abreast = 3;
 
-/// Every word in it is one of our own, so nothing needs escaping.
-std::string panel_of(std::span<const Contender> contenders, const MeasureName& name, bool labelled) {
-  std::string svg = fmt::format(R"(<text y="-10" font-weight="bold">{}</text>)", name.heading);
+void draw_panel(pugi::xml_node panel, std::span<const Contender> contenders, const MeasureName& name,
+                bool labelled) {
+  add_element(panel, "text", {{"y", -10}, {"font-weight", "bold"}}, name.heading);
   const double most = largest(contenders, name.measure);
   const double scale = most > 0 ? bar_width / most : 0;
   double y = 0;
@@ -37,20 +38,22 @@ std::string panel_of(std::span<const Contender> contenders, const MeasureName& n
     const Interval figure = contender.figure(name.measure);
     const bool ours = contender.strategy.algorithm == model::Algorithm::memetic;
     if (labelled)
-      svg += fmt::format(R"(<text x="-10" y="{}" text-anchor="end">{}</text>)", y + 12,
-                         name_of(contender.strategy));
-    svg += fmt::format(R"(<rect y="{}" width="{:.1f}" height="16" fill="{}"/>)", y, figure.value * scale,
-                       ours ? "#4c9be8" : "#b4bac2");
+      add_element(panel, "text", {{"x", -10}, {"y", y + 12}, {"text-anchor", "end"}},
+                  name_of(contender.strategy));
+    add_element(panel, "rect",
+                {{"y", y},
+                 {"width", fmt::format("{:.1f}", figure.value * scale)},
+                 {"height", 16},
+                 {"fill", ours ? "#4c9be8" : "#b4bac2"}});
     if (figure.high > figure.low) {
-      svg += fmt::format(R"(<path d="M{0:.1f} {2}v8m0 -4H{1:.1f}m0 -4v8" stroke="#222" fill="none"/>)",
-                         figure.low * scale, figure.high * scale, y + 4);
+      const std::string whisker =
+          fmt::format("M{0:.1f} {2}v8m0 -4H{1:.1f}m0 -4v8", figure.low * scale, figure.high * scale, y + 4);
+      add_element(panel, "path", {{"d", whisker}, {"stroke", "#222"}, {"fill", "none"}});
     }
-    svg += fmt::format(R"(<text x="{:.1f}" y="{}">{}</text>)", figure.high * scale + 6, y + 12,
-                       format_figure({figure.value, figure.value, figure.value}, name.is_time, most));
-    svg += '\n';
+    add_element(panel, "text", {{"x", fmt::format("{:.1f}", figure.high * scale + 6)}, {"y", y + 12}},
+                format_figure({figure.value, figure.value, figure.value}, name.is_time, most));
     y += row_height;
   }
-  return svg;
 }
 
 }  // namespace
@@ -102,21 +105,26 @@ std::string plot(std::span<const Contender> contenders, std::span<const MeasureN
   const std::size_t columns = std::clamp<std::size_t>(panels.size(), 2, panels_abreast);
   const std::size_t lines = (panels.size() + columns - 1) / columns;
   const double height = panel_height * static_cast<double>(lines) + heading_height;
-  std::string svg = fmt::format(
-      R"(<svg xmlns="http://www.w3.org/2000/svg" width="{}" height="{}" font-family="sans-serif" font-size="12" fill="#222">)"
-      R"(<rect width="100%" height="100%" fill="white"/>)",
-      label_width + panel_width * static_cast<double>(columns), height);
+  pugi::xml_document document;
+  const pugi::xml_node svg = add_element(document, "svg",
+                                         {{"xmlns", "http://www.w3.org/2000/svg"},
+                                          {"width", label_width + panel_width * static_cast<double>(columns)},
+                                          {"height", height},
+                                          {"font-family", "sans-serif"},
+                                          {"font-size", 12},
+                                          {"fill", "#222"}});
+  add_element(svg, "rect", {{"width", "100%"}, {"height", "100%"}, {"fill", "white"}});
   for (std::size_t panel = 0; panel < panels.size(); ++panel) {
     const std::size_t line = panel / columns;
-    svg += fmt::format("\n<g transform=\"translate({} {})\">{}</g>",
-                       label_width + panel_width * static_cast<double>(panel % columns),
-                       heading_height + panel_height * static_cast<double>(line),
-                       panel_of(contenders, panels[panel], panel % columns == 0));
+    const std::string place =
+        fmt::format("translate({} {})", label_width + panel_width * static_cast<double>(panel % columns),
+                    heading_height + panel_height * static_cast<double>(line));
+    draw_panel(add_element(svg, "g", {{"transform", place}}), contenders, panels[panel],
+               panel % columns == 0);
   }
-  return svg + fmt::format(
-                   "\n<text x=\"{}\" y=\"{}\" fill=\"#666\">Lower is better. Whiskers are 95% "
-                   "intervals.</text></svg>\n",
-                   label_width, height - 12);
+  add_element(svg, "text", {{"x", label_width}, {"y", height - 12}, {"fill", "#666"}},
+              "Lower is better. Whiskers are 95% intervals.");
+  return dump_xml(document);
 }
 
 }  // namespace blomers::simulation

@@ -6,7 +6,7 @@
 #include "cli/output/report_tables.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "reports/forms/xml_result.hpp"
+#include "reports/formats/result_xml.hpp"
 
 namespace blomers::cli {
 namespace {

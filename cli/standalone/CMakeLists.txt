@@ -1,4 +1,4 @@
 blomers_library(standalone
   PUBLIC blomers::nodes
-  PRIVATE blomers::cpu blomers::engines blomers::memory blomers::report_forms blomers::service
+  PRIVATE blomers::cpu blomers::engines blomers::memory blomers::report_formats blomers::service
     blomers::software)

@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/system.hpp"
-#include "reports/forms/json_form.hpp"
+#include "reports/formats/json.hpp"
 #include "subagents/cpu/source.hpp"
 #include "subagents/memory/source.hpp"
 #include "subagents/software/source.hpp"

@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <pugixml.hpp>
-#include <sstream>
-
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "core/xml/xml.hpp"
 
 namespace blomers::service {
 namespace {
@@ -15,9 +13,8 @@ namespace {
 using GlueValues = std::initializer_list<std::pair<const char*, std::string>>;
 
 pugi::xml_node add_entity(pugi::xml_node parent, const char* name, const char* base_type, GlueValues values) {
-  pugi::xml_node entity = parent.append_child(name);
-  entity.append_attribute("BaseType") = base_type;
-  for (const auto& [key, value] : values) entity.append_child(key).text() = printable(value).c_str();
+  const pugi::xml_node entity = add_element(parent, name, {{"BaseType", base_type}});
+  for (const auto& [key, value] : values) add_element(entity, key, {}, printable(value));
   return entity;
 }
 
@@ -84,9 +81,7 @@ std::string glue_document(const federation::Contact& site, const model::Pool& po
                                              {"TotalLogicalCPUs", std::to_string(cores)},
                                              {"TotalSlots", std::to_string(slots)}});
   add_environments(manager, urn, pool);
-  std::ostringstream text;
-  document.save(text, "  ");
-  return text.str();
+  return dump_xml(document);
 }
 
 }  // namespace blomers::service

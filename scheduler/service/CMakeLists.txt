@@ -1,4 +1,4 @@
 blomers_library(service
   PUBLIC blomers::alerts blomers::federation blomers::prediction
-  PRIVATE blomers::baselines blomers::formats)
+  PRIVATE blomers::baselines blomers::formats blomers::report_formats)
 blomers_program(blomers-scheduler blomers::service blomers::notifiers blomers::arguments)

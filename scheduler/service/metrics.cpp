@@ -1,40 +1,11 @@
 #include "scheduler/service/metrics.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <map>
 
+#include "reports/formats/prometheus.hpp"
+
 namespace blomers::service {
-namespace {
-
-class Exposition {
- public:
-  void gauge(std::string_view name, std::string_view help, auto value) {
-    declare(name, help);
-    text_ += fmt::format("blomers_scheduler_{} {}\n", name, value);
-  }
-
-  /// The keys are ours, never a user's, so they need no escaping.
-  void gauges(std::string_view name, std::string_view help, std::string_view label,
-              const std::map<std::string, std::int64_t>& values) {
-    declare(name, help);
-    for (const auto& [key, value] : values)
-      text_ += fmt::format("blomers_scheduler_{}{{{}=\"{}\"}} {}\n", name, label, key, value);
-  }
-
-  std::string take() { return std::move(text_); }
-
- private:
-  void declare(std::string_view name, std::string_view help) {
-    text_ +=
-        fmt::format("# HELP blomers_scheduler_{0} {1}\n# TYPE blomers_scheduler_{0} gauge\n", name, help);
-  }
-
-  std::string text_;
-};
-
-}  // namespace
 
 std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue& queue,
                          const Planning& planning, std::size_t connections, bool journal_writable) {
@@ -49,21 +20,27 @@ std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue
   }
   const model::PlanRecord& plan = planning.schedule()->plan;
 
-  Exposition page;
-  page.gauges("nodes", "Nodes in the network map.", "status", nodes);
-  page.gauge("jobs", "Jobs in the queue.", queue.jobs().size());
-  page.gauges("tasks", "Tasks of the jobs in the queue.", "state", tasks);
-  page.gauge("unplaced_tasks", "Tasks that fit nowhere.", plan.unplaced.size());
-  page.gauge("late_jobs", "Jobs planned to miss their deadline.",
-             std::ranges::count_if(plan.jobs, [](const auto& job) { return job.lateness > 0; }));
-  page.gauge("plan_end_timestamp_seconds", "When all planned work ends.",
-             unix_seconds(plan.origin) + plan.makespan);
-  page.gauge("plan_bound_timestamp_seconds", "No plan ends before this.",
-             unix_seconds(plan.origin) + plan.lower_bound);
-  page.gauge("searching", "Whether the planner is at work.", static_cast<int>(planning.searching()));
-  page.gauge("connections", "Open connections from clients and enrolled agents.", connections);
-  page.gauge("journal_writable", "Whether changes can be put on disk.", static_cast<int>(journal_writable));
-  return page.take();
+  reports::PrometheusPage page;
+  const auto gauge = [&](const std::string& name, std::string_view help, auto value,
+                         std::string_view labels = {}) {
+    page.add("blomers_scheduler_" + name, help, static_cast<double>(value), labels);
+  };
+  for (const auto& [status, count] : nodes)
+    gauge("nodes", "Nodes in the network map", count, reports::prometheus_label("status", status));
+  for (const auto& [state, count] : tasks)
+    gauge("tasks", "Tasks of the jobs in the queue", count, reports::prometheus_label("state", state));
+  gauge("jobs", "Jobs in the queue", queue.jobs().size());
+  gauge("unplaced_tasks", "Tasks that fit nowhere", plan.unplaced.size());
+  gauge("late_jobs", "Jobs planned to miss their deadline",
+        std::ranges::count_if(plan.jobs, [](const auto& job) { return job.lateness > 0; }));
+  gauge("plan_end_timestamp_seconds", "When all planned work ends",
+        unix_seconds(plan.origin) + plan.makespan);
+  gauge("plan_bound_timestamp_seconds", "No plan ends before this",
+        unix_seconds(plan.origin) + plan.lower_bound);
+  gauge("searching", "Whether the planner is at work", planning.searching());
+  gauge("connections", "Open connections from clients and enrolled agents", connections);
+  gauge("journal_writable", "Whether changes can be put on disk", journal_writable);
+  return page.text();
 }
 
 }  // namespace blomers::service

@@ -1,1 +1,1 @@
-blomers_library(agent_forecasts PUBLIC blomers::history PRIVATE blomers::forecast blomers::report_forms)
+blomers_library(agent_forecasts PUBLIC blomers::history PRIVATE blomers::forecast blomers::report_formats)

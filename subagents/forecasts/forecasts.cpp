@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "reports/forecast/samples.hpp"
-#include "reports/forms/json_form.hpp"
+#include "reports/formats/json.hpp"
 
 namespace blomers::agent {
 namespace {

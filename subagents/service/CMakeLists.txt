@@ -2,5 +2,5 @@ blomers_add_all_folders()
 blomers_library(agent
   PUBLIC blomers::agent_settings blomers::snmp blomers::wire
   PRIVATE blomers::agent_forecasts blomers::arguments blomers::cpu blomers::memory blomers::network
-    blomers::report_forms blomers::software blomers::statsd blomers::storage blomers::watch)
+    blomers::report_formats blomers::software blomers::statsd blomers::storage blomers::watch)
 blomers_program(blomers-agent blomers::agent)

@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "reports/forms/prometheus_form.hpp"
+#include "reports/formats/prometheus.hpp"
 #include "subagents/forecasts/forecasts.hpp"
 #include "subagents/service/replies.hpp"
 
@@ -157,8 +157,8 @@ http::Response metrics_page(const Parts& parts) {
   reports::PrometheusPage page;
   for (const auto& node : parts.deployer.nodes()) page.add(node->identity, node->latest.snapshot());
   const history::StoreHealth store = parts.archive.health();
-  page.add_gauge("blomers_history_up", "Whether samples can be written to disk", store.error.empty() ? 1 : 0);
-  page.add_gauge("blomers_history_size_bytes", "Size of the history", static_cast<double>(store.size.count));
+  page.add("blomers_history_up", "Whether samples can be written to disk", store.error.empty() ? 1 : 0);
+  page.add("blomers_history_size_bytes", "Size of the history", static_cast<double>(store.size.count));
   return {.content_type = std::string(reports::PrometheusPage::content_type), .body = page.text()};
 }
 

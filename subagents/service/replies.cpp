@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
-#include "reports/forms/json_form.hpp"
-#include "reports/forms/xml_form.hpp"
+#include "reports/formats/json.hpp"
+#include "reports/formats/statistics_xml.hpp"
 
 namespace blomers::agent {
 namespace {

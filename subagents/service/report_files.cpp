@@ -9,7 +9,7 @@
 #include "core/file.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "reports/forms/xml_form.hpp"
+#include "reports/formats/statistics_xml.hpp"
 
 namespace blomers::agent {
 namespace {

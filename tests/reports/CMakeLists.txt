@@ -1,1 +1,1 @@
-blomers_tests(reports blomers::report_forms)
+blomers_tests(reports blomers::report_formats)

@@ -4,109 +4,63 @@
 
 #include <iterator>
 
-#include "core/encoding.hpp"
 #include "core/text.hpp"
+#include "core/xml/xml.hpp"
 #include "planner/formats/fields.hpp"
 
 namespace blomers::formats {
 namespace {
 
-/// Writes one element a line, indented.
-class XmlLines {
- public:
-  XmlLines& open(std::string_view name) {
-    if (childless_) text_ += ">\n";
-    text_.append(2 * open_.size(), ' ').append("<").append(name);
-    open_.push_back(name);
-    childless_ = true;
-    return *this;
-  }
-
-  /// Left out if it is empty.
-  XmlLines& set(std::string_view name, std::string_view value) {
-    if (!value.empty()) text_.append(" ").append(name).append("=\"").append(xml_escaped(value)).append("\"");
-    return *this;
-  }
-
-  XmlLines& set(std::string_view name, std::optional<double> value) {
-    if (value) fmt::format_to(std::back_inserter(text_), " {}=\"{}\"", name, *value);
-    return *this;
-  }
-
-  void close() {
-    const std::string_view name = open_.back();
-    open_.pop_back();
-    if (childless_) {
-      text_ += "/>\n";
-    } else {
-      text_.append(2 * open_.size(), ' ').append("</").append(name).append(">\n");
-    }
-    childless_ = false;
-  }
-
-  void names(std::string_view element, const std::vector<std::string>& values) {
-    for (const std::string& value : values) open(element).set("name", value).close();
-  }
-
-  std::string text() && { return std::move(text_); }
-
- private:
-  std::string text_ = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
-  std::vector<std::string_view> open_;
-  bool childless_ = false;  ///< the last tag still waits for its ">"
-};
-
-void write_xml(XmlLines& out, const model::PlannedJob& job) {
-  out.open("job").set("name", job.name).set("user", job.user).set("priority", job.priority);
-  out.set("start", job.start).set("end", job.end).set("deadline", job.deadline);
-  out.set("lateness", job.lateness).set("unplaced", job.unplaced);
-  for (const model::Precedence& precedence : job.precedence) {
-    out.open("precedence").set("task", precedence.task).names("after", precedence.after);
-    out.close();
-  }
-  out.close();
+void add_names(pugi::xml_node parent, const char* element, const std::vector<std::string>& names) {
+  for (const std::string& name : names) add_element(parent, element, {{"name", name}});
 }
 
-void write_xml(XmlLines& out, const model::PlacedTask& placed) {
-  out.open("placement").set("job", placed.job).set("task", placed.task).set("node", placed.node);
-  out.set("start", placed.start).set("end", placed.end).set("cores", placed.cores);
-  out.set("running", placed.running ? "true" : "").names("other-node", placed.other_nodes);
-  out.close();
+void add_job(pugi::xml_node plan, const model::PlannedJob& job) {
+  const pugi::xml_node element = add_element(plan, "job",
+                                             {{"name", job.name},
+                                              {"user", job.user},
+                                              {"priority", job.priority},
+                                              {"start", job.start},
+                                              {"end", job.end},
+                                              {"deadline", job.deadline},
+                                              {"lateness", job.lateness},
+                                              {"unplaced", job.unplaced}});
+  for (const model::Precedence& precedence : job.precedence)
+    add_names(add_element(element, "precedence", {{"task", precedence.task}}), "after", precedence.after);
 }
 
-void write_xml(XmlLines& out, const model::UnplacedTask& unplaced) {
-  out.open("unplaced").set("job", unplaced.job).set("task", unplaced.task);
-  for (const model::Reason& reason : unplaced.reasons) {
-    out.open("reason").set("kind", model::kind_name(reason.kind)).set("text", model::describe(reason));
-    out.set("remedy", model::remedy(reason)).set("subject", reason.subject);
-    out.set("wanted", reason.wanted).set("found", reason.found);
-    if (reason.needed > 0) out.set("needed", reason.needed).set("available", reason.available);
-    if (reason.total > 0) out.set("total", reason.total);
-    if (reason.node_count > 0) out.set("node-count", reason.node_count);
-    out.names("node", reason.nodes);
-    out.close();
-  }
-  out.close();
+void add_placement(pugi::xml_node plan, const model::PlacedTask& placed) {
+  const pugi::xml_node element = add_element(plan, "placement",
+                                             {{"job", placed.job},
+                                              {"task", placed.task},
+                                              {"node", placed.node},
+                                              {"start", placed.start},
+                                              {"end", placed.end},
+                                              {"cores", placed.cores},
+                                              {"running", placed.running ? "true" : ""}});
+  add_names(element, "other-node", placed.other_nodes);
+}
+
+void add_reason(pugi::xml_node unplaced, const model::Reason& reason) {
+  const auto only_if = [](bool condition, auto number) {
+    return condition ? std::optional<double>(number) : std::nullopt;
+  };
+  const pugi::xml_node element =
+      add_element(unplaced, "reason",
+                  {{"kind", model::kind_name(reason.kind)},
+                   {"text", model::describe(reason)},
+                   {"remedy", model::remedy(reason)},
+                   {"subject", reason.subject},
+                   {"wanted", reason.wanted},
+                   {"found", reason.found},
+                   {"needed", only_if(reason.needed > 0, reason.needed)},
+                   {"available", only_if(reason.needed > 0, reason.available)},
+                   {"total", only_if(reason.total > 0, reason.total)},
+                   {"node-count", only_if(reason.node_count > 0, reason.node_count)}});
+  add_names(element, "node", reason.nodes);
 }
 
 }  // namespace
-
-std::string xml_escaped(std::string_view text) {
-  std::string escaped;
-  while (!text.empty()) {
-    const std::optional<CodePoint> point = first_code_point(text);
-    const char32_t code = point ? point->code : 0;
-    const std::size_t length = point ? point->length : 1;
-    if (code == '&' || code == '<' || code == '>' || code == '"' || code == '\t' || code == '\n' ||
-        code == '\r') {
-      escaped += fmt::format("&#{};", static_cast<int>(code));
-    } else {
-      escaped += code < ' ' || code == 0xfffe || code == 0xffff ? "\xef\xbf\xbd" : text.substr(0, length);
-    }
-    text.remove_prefix(length);
-  }
-  return escaped;
-}
 
 std::string plan_csv(const model::PlanRecord& plan) {
   std::string text = "job,task,node,start,end,cores,state,other_nodes,reasons\r\n";
@@ -127,27 +81,27 @@ std::string plan_csv(const model::PlanRecord& plan) {
 }
 
 std::string plan_xml(const model::PlanRecord& plan) {
-  XmlLines out;
-  out.open("plan")
-      .set("version", format_version)
-      .set("makespan", plan.makespan)
-      .set("lower-bound", plan.lower_bound);
-  out.set("origin", format_timestamp(plan.origin))
-      .set("policy", model::policy_name(plan.policy))
-      .set("algorithm", plan.algorithm);
+  pugi::xml_document document;
+  const pugi::xml_node root = add_element(document, "plan",
+                                          {{"version", format_version},
+                                           {"makespan", plan.makespan},
+                                           {"lower-bound", plan.lower_bound},
+                                           {"origin", format_timestamp(plan.origin)},
+                                           {"policy", model::policy_name(plan.policy)},
+                                           {"algorithm", plan.algorithm}});
   for (const model::PlannedNode& node : plan.nodes) {
-    out.open("node")
-        .set("name", node.name)
-        .set("site", node.site)
-        .set("cores", node.cores)
-        .set("unavailable", node.unavailable)
-        .close();
+    add_element(
+        root, "node",
+        {{"name", node.name}, {"site", node.site}, {"cores", node.cores}, {"unavailable", node.unavailable}});
   }
-  for (const model::PlannedJob& job : plan.jobs) write_xml(out, job);
-  for (const model::PlacedTask& placed : plan.placements) write_xml(out, placed);
-  for (const model::UnplacedTask& unplaced : plan.unplaced) write_xml(out, unplaced);
-  out.close();
-  return std::move(out).text();
+  for (const model::PlannedJob& job : plan.jobs) add_job(root, job);
+  for (const model::PlacedTask& placed : plan.placements) add_placement(root, placed);
+  for (const model::UnplacedTask& unplaced : plan.unplaced) {
+    const pugi::xml_node element =
+        add_element(root, "unplaced", {{"job", unplaced.job}, {"task", unplaced.task}});
+    for (const model::Reason& reason : unplaced.reasons) add_reason(element, reason);
+  }
+  return dump_xml(document);
 }
 
 }  // namespace blomers::formats

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "planner/model/plan_record.hpp"
 
@@ -17,8 +16,5 @@ std::string plan_xml(const model::PlanRecord& plan);
 
 /// A Gantt chart: a band for each node, in which a task is as high as its share of the cores.
 std::string plan_svg(const model::PlanRecord& plan);
-
-/// `text` for an XML attribute or element. Characters that XML forbids become U+FFFD.
-std::string xml_escaped(std::string_view text);
 
 }  // namespace blomers::formats

@@ -11,6 +11,7 @@
 #include "planner/formats/plans/plan_json.hpp"
 #include "planner/formats/pools.hpp"
 #include "tests/support/folder.hpp"
+#include "tests/support/process.hpp"
 
 namespace blomers::formats {
 namespace {
@@ -271,8 +272,11 @@ TEST(Plans, SurviveJsonAndKeepNamesAsText) {
                                {{name, "b", {{model::Reason::Kind::memory, "", "", "", 9, 4, 8, 1, {"n"}}}}}};
   EXPECT_TRUE(plan_from_json(plan_to_json(plan)) == plan);
   EXPECT_THAT(plan_csv(plan), HasSubstr("\r\n\"'=1+\"\"2\"\",<b>\x01é\",a,n,-1,2.5,2,running,m,\r\n"));
-  for (const std::string& xml : {plan_xml(plan), plan_svg(plan)})
-    EXPECT_THAT(xml, HasSubstr("=1+&#34;2&#34;,&#60;b&#62;\uFFFDé"));
+  const auto read_back = [](const std::string& xml, const std::string& path) {
+    return test::run({"xmllint", "--xpath", "string(" + path + ")", "-"}, {.input = xml}).output;
+  };
+  EXPECT_EQ(read_back(plan_xml(plan), "//placement/@job"), "=1+\"2\",<b>\uFFFDé\n");
+  EXPECT_THAT(read_back(plan_svg(plan), "//*[local-name()='title']"), HasSubstr("=1+\"2\",<b>\uFFFDé / a: "));
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "reports/forms/json_writer.hpp"
+#include "reports/formats/json_writer.hpp"
 
 #include <algorithm>
 #include <array>

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "reports/event.hpp"
-#include "reports/forms/json_writer.hpp"
+#include "reports/formats/json_writer.hpp"
 #include "reports/statistics.hpp"
 
 namespace blomers::reports {

@@ -1,8 +1,8 @@
-#include "reports/forms/json_form.hpp"
+#include "reports/formats/json.hpp"
 
 #include <cmath>
 
-#include "reports/forms/xml_form.hpp"
+#include "reports/formats/statistics_xml.hpp"
 
 namespace blomers::reports {
 namespace {

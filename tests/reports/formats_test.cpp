@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
 
 #include "core/json.hpp"
-#include "reports/forms/json_form.hpp"
-#include "reports/forms/prometheus_form.hpp"
-#include "reports/forms/xml_form.hpp"
-#include "reports/forms/xml_result.hpp"
+#include "reports/formats/json.hpp"
+#include "reports/formats/prometheus.hpp"
+#include "reports/formats/result_xml.hpp"
+#include "reports/formats/statistics_xml.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
 
@@ -63,7 +63,7 @@ test::Outcome validate_xml(const std::string& xml) {
                    {.input = xml});
 }
 
-TEST(JsonForm, LeavesOutWhatWasNotMeasuredAndKeepsNumbersExact) {
+TEST(JsonFormat, LeavesOutWhatWasNotMeasuredAndKeepsNumbersExact) {
   const Json cpu = as_json(*shared(Resource::cpu, Cpu{.count = 4, .steal = 0.0}));
   EXPECT_FALSE(cpu.contains("used"));
   EXPECT_EQ(cpu["steal"], 0);
@@ -76,7 +76,7 @@ TEST(JsonForm, LeavesOutWhatWasNotMeasuredAndKeepsNumbersExact) {
   EXPECT_EQ(link["name"], "/a \"b\" <c>&\\ \n\x1b[2J \ufffd \uffff é");
 }
 
-TEST(XmlForm, IsValidUnderTheSchemaAndHasTheFieldsOfTheJsonForm) {
+TEST(XmlFormat, IsValidUnderTheSchemaAndHasTheFieldsOfTheJsonForm) {
   Json result;
   for (const SharedReport& report : full_snapshot().values) {
     const StatisticalReport statistics = statistics_of(*report);
@@ -93,7 +93,7 @@ TEST(XmlForm, IsValidUnderTheSchemaAndHasTheFieldsOfTheJsonForm) {
   EXPECT_NE(validate_xml(xml.replace(xml.find(" p95="), 4, " p96")).status, 0);
 }
 
-TEST(PrometheusForm, IsCleanUnderPromtoolAndHidesOldValues) {
+TEST(PrometheusFormat, IsCleanUnderPromtoolAndHidesOldValues) {
   PrometheusPage page;
   Snapshot snapshot = full_snapshot();
   page.add(awkward_node, snapshot);
@@ -110,7 +110,7 @@ TEST(PrometheusForm, IsCleanUnderPromtoolAndHidesOldValues) {
   EXPECT_THAT(page.text(), Not(HasSubstr("blomers_cpu_used_ratio{node=\"n2\"}")));
 }
 
-TEST(ResultForms, KeepNamesAsText) {
+TEST(ResultXml, KeepsNamesAsText) {
   Json snapshot{{"node", "n1\x1b"}, {"bad name=\"", 1}};
   for (const SharedReport& report : full_snapshot().values)
     snapshot["resources"][std::string(name_of(report->resource))] = as_json(*report);

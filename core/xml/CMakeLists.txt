@@ -1,0 +1,1 @@
+blomers_library(xml PUBLIC blomers::core pugixml::pugixml)

@@ -1,0 +1,1 @@
+blomers_library(report_formats PUBLIC blomers::reports PRIVATE blomers::xml)

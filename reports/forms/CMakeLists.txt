@@ -1,1 +1,0 @@
-blomers_library(report_forms PUBLIC blomers::reports)
