@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Work that can be cut anywhere: large chunks first, small ones last to even out the end. -->
+<!-- Work that can be cut anywhere: large chunks first, then small ones, so that all nodes finish together. -->
 <jobs>
   <job name="search">
     <task name="scan" estimate="20h" cores="2">

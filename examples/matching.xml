@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Needs and preferences on one side, an owner's users, hours and share on the other. -->
+<!-- Tasks with needs and preferences, for nodes whose owners limit the users, hours and share. -->
 <jobs>
   <job name="poster" user="design">
     <task name="draft" estimate="10m" cores="4">

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Five mixed machines at two sites. Every example job file can be planned onto them. -->
+<!-- Five mixed machines at two locations. Every example job file can be planned onto them. -->
 <pool>
   <node name="server" site="lyon" cores="16" memory="64GiB" disk="2TiB" speed="2">
     <software name="blender" version="3.6.2"/>

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- Data takes time to cross from one site to the other, so the plan keeps large inputs near their readers. -->
+<!-- Data takes time to move between locations, so the plan runs each task near its large inputs. -->
 <jobs>
   <job name="survey">
     <task name="record" estimate="5m" output="20GiB">

@@ -1,5 +1,5 @@
 <?xml version="1.0" encoding="UTF-8"?>
-<!-- What Girona's administrator adds to the measures of its node. -->
+<!-- Girona's pool file, which adds what the agent cannot measure. -->
 <pool>
   <node name="girona-1">
     <resource name="gpu" amount="2"/>
