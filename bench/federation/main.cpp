@@ -1,4 +1,4 @@
-// Prints the tables of docs/community.md. They are counts in simulated time, the same on any machine.
+// Prints the tables of docs/benchmarks/federation.md, which are the same on any machine.
 #include <fmt/core.h>
 
 #include <string_view>

@@ -1,4 +1,4 @@
-// The JSON form of reports and events, as docs/agent-protocol.md gives it.
+// The JSON form of reports and events, as docs/reference/agent-protocol.md gives it.
 #pragma once
 
 #include "reports/event.hpp"
