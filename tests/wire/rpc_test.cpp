@@ -117,7 +117,7 @@ TEST(Rpc, ACallThatIsNotAnsweredTimesOut) {
   EXPECT_EQ(client.call("drop"), Json::object());
 }
 
-TEST(Link, ComesBackWhenItsServiceDoes) {
+TEST(Link, ReconnectsWhenItsServiceRestarts) {
   std::optional<EchoService> service(std::in_place);
   const std::string address = service->address;
   wire::EventLoop loop;
@@ -132,6 +132,20 @@ TEST(Link, ComesBackWhenItsServiceDoes) {
   service.emplace(wire::Limits{}, nullptr, address);
   loop.run_until([&] { return openings == 2; });
   EXPECT_NE(link.connection(), nullptr);
+}
+
+TEST(Endpoint, ResolvesNumbersAndKnowsLoopback) {
+  const std::vector<std::pair<std::string, bool>> hosts{
+      {"127.0.0.1", true},        {"127.8.9.1", true},         {"::1", true},
+      {"::ffff:127.0.0.1", true}, {"0.0.0.0", false},          {"::", false},
+      {"192.0.2.1", false},       {"::ffff:192.0.2.1", false}, {"2001:db8::1", false}};
+  for (const auto& [host, local] : hosts) {
+    const wire::SocketAddress address = wire::numeric_addresses({host, 7}).at(0);
+    EXPECT_EQ(address.endpoint().to_string(), (wire::Endpoint{host, 7}.to_string()));
+    EXPECT_EQ(address.is_local(), local) << host;
+  }
+  EXPECT_TRUE(wire::numeric_addresses({"localhost", 7}).empty());
+  EXPECT_EQ(wire::resolve({"localhost", 7}).at(0).endpoint().to_string(), "127.0.0.1:7");
 }
 
 TEST(Endpoint, ReadsWhatPeopleWrite) {

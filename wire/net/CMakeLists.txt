@@ -1,1 +1,1 @@
-blomers_library(net PUBLIC blomers::tls PRIVATE PkgConfig::libevent OpenSSL::SSL)
+blomers_library(net PUBLIC blomers::tls PRIVATE PkgConfig::libevent OpenSSL::SSL Poco::Net)

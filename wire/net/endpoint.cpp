@@ -1,14 +1,13 @@
 #include "wire/net/endpoint.hpp"
 
+#include <Poco/Exception.h>
+#include <Poco/Net/DNS.h>
+#include <Poco/Net/SocketAddress.h>
 #include <fmt/core.h>
-#include <netdb.h>
-#include <netinet/in.h>
 #include <sys/un.h>
 
 #include <algorithm>
-#include <array>
 #include <cstring>
-#include <memory>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
@@ -28,25 +27,23 @@ SocketAddress unix_address(const std::string& path) {
   return address;
 }
 
-/// Fills `addresses`, and gives getaddrinfo's status.
-int look_up(const Endpoint& endpoint, int flags, std::vector<SocketAddress>& addresses) {
-  if (endpoint.is_unix()) {
-    addresses.push_back(unix_address(endpoint.path));
-    return 0;
-  }
-  const addrinfo hints{.ai_flags = flags | AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
-  addrinfo* found = nullptr;
-  const int status =
-      ::getaddrinfo(endpoint.host.c_str(), std::to_string(endpoint.port).c_str(), &hints, &found);
-  if (status != 0) return status;
-  const std::unique_ptr<addrinfo, decltype(&::freeaddrinfo)> owner(found, ::freeaddrinfo);
-  for (const addrinfo* entry = found; entry != nullptr; entry = entry->ai_next) {
-    SocketAddress& address = addresses.emplace_back(SocketAddress{.size = entry->ai_addrlen});
-    std::memcpy(&address.storage, entry->ai_addr, entry->ai_addrlen);
+/// `hints` are those of Poco::Net::DNS, whose exceptions it lets through.
+std::vector<SocketAddress> look_up(const Endpoint& endpoint, unsigned hints) {
+  if (endpoint.is_unix()) return {unix_address(endpoint.path)};
+  const Poco::Net::HostEntry host = Poco::Net::DNS::hostByName(endpoint.host, hints);
+  std::vector<SocketAddress> addresses;
+  for (const Poco::Net::IPAddress& ip : host.addresses()) {
+    const Poco::Net::SocketAddress found(ip, static_cast<std::uint16_t>(endpoint.port));
+    std::memcpy(addresses.emplace_back(SocketAddress{.size = found.length()}).get(), found.addr(),
+                found.length());
   }
   std::ranges::stable_partition(addresses,
                                 [](const SocketAddress& a) { return a.storage.ss_family == AF_INET; });
-  return 0;
+  return addresses;
+}
+
+bool is_internet(const SocketAddress& address) {
+  return address.storage.ss_family == AF_INET || address.storage.ss_family == AF_INET6;
 }
 
 bool is_host_character(char c) {
@@ -87,35 +84,30 @@ std::string Endpoint::to_string() const {
 }
 
 bool SocketAddress::is_local() const {
-  constexpr int loopback_network = 127;
-  if (storage.ss_family == AF_INET) {
-    return ntohl(reinterpret_cast<const sockaddr_in*>(get())->sin_addr.s_addr) >> 24 == loopback_network;
-  }
-  if (storage.ss_family != AF_INET6) return storage.ss_family == AF_UNIX;
-  const in6_addr& host = reinterpret_cast<const sockaddr_in6*>(get())->sin6_addr;
-  return IN6_IS_ADDR_LOOPBACK(&host) || (IN6_IS_ADDR_V4MAPPED(&host) && host.s6_addr[12] == loopback_network);
+  if (!is_internet(*this)) return storage.ss_family == AF_UNIX;
+  const Poco::Net::IPAddress host = Poco::Net::SocketAddress(get(), size).host();
+  // An IPv6 listener sees IPv4 peers at mapped addresses, which Poco 1.11 never takes for loopback.
+  return host.isLoopback() || host.toString().starts_with("::ffff:127.");
 }
 
 Endpoint SocketAddress::endpoint() const {
-  std::array<char, NI_MAXHOST> host{};
-  std::array<char, NI_MAXSERV> port{};
-  ::getnameinfo(get(), size, host.data(), host.size(), port.data(), port.size(),
-                NI_NUMERICHOST | NI_NUMERICSERV);
-  return {.host = host.data(), .port = parse_number<int>(port.data()).value_or(0)};
+  if (!is_internet(*this)) return {};
+  const Poco::Net::SocketAddress address(get(), size);
+  return {.host = address.host().toString(), .port = address.port()};
 }
 
-std::vector<SocketAddress> numeric_addresses(const Endpoint& endpoint) {
-  std::vector<SocketAddress> addresses;
-  look_up(endpoint, AI_NUMERICHOST, addresses);
-  return addresses;
+std::vector<SocketAddress> numeric_addresses(const Endpoint& endpoint) try {
+  return look_up(endpoint, Poco::Net::DNS::DNS_HINT_AI_NUMERICHOST);
+} catch (const Poco::Exception&) {
+  return {};
 }
 
-std::vector<SocketAddress> resolve(const Endpoint& endpoint) {
-  std::vector<SocketAddress> addresses;
-  if (const int status = look_up(endpoint, 0, addresses); status != 0) {
-    throw Error(fmt::format("cannot find the host {}: {}", endpoint.host, ::gai_strerror(status)));
-  }
-  return addresses;
+std::vector<SocketAddress> resolve(const Endpoint& endpoint) try {
+  return look_up(endpoint, Poco::Net::DNS::DNS_HINT_NONE);
+} catch (const Poco::Exception& failure) {
+  const bool says_more = failure.message() != endpoint.host;
+  throw Error(fmt::format("cannot find the host {}: {}", endpoint.host,
+                          says_more ? failure.message() : failure.name()));
 }
 
 }  // namespace blomers::wire
