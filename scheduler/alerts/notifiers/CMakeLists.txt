@@ -1,3 +1,2 @@
-# Only the scheduler's program links this, so that no other pays for loading libcurl and Net-SNMP.
-find_package(CURL REQUIRED)
-blomers_library(notifiers PUBLIC blomers::alert_detection PRIVATE blomers::snmp_smi CURL::libcurl)
+# Only the scheduler's program links this, so that no other pays for loading Poco's NetSSL and Net-SNMP.
+blomers_library(notifiers PUBLIC blomers::alert_detection PRIVATE blomers::snmp_smi Poco::NetSSL OpenSSL::SSL)

@@ -1,82 +1,219 @@
 #include "scheduler/alerts/notifiers/webhook.hpp"
 
-#include <curl/curl.h>
+#include <Poco/Net/Context.h>
+#include <Poco/Net/HTTPBasicCredentials.h>
+#include <Poco/Net/HTTPCredentials.h>
+#include <Poco/Net/HTTPRequest.h>
+#include <Poco/Net/HTTPResponse.h>
+#include <Poco/Net/SecureStreamSocket.h>
+#include <Poco/Net/SocketStream.h>
+#include <Poco/URI.h>
+#include <fcntl.h>
+#include <openssl/x509v3.h>
 
 #include <condition_variable>
-#include <memory>
+#include <functional>
 #include <mutex>
-#include <optional>
+#include <thread>
 
+#include "core/backoff.hpp"
+#include "core/clock.hpp"
+#include "core/error.hpp"
+#include "core/file.hpp"
 #include "core/log.hpp"
 #include "core/version.hpp"
+#include "scheduler/alerts/notifiers/proxy.hpp"
+#include "wire/net/endpoint.hpp"
 
 namespace blomers::service {
 namespace {
 
-constexpr int most_tries = 8;  // with pauses that double from a second, they span two minutes
-constexpr long seconds_a_try = 10;
+using Poco::Net::HTTPRequest;
+using Poco::Net::StreamSocket;
 
-struct Failure {
-  std::string cause;
-  bool passing = true;
+constexpr int max_attempts = 8;  // with this back-off, they span two minutes
+constexpr Backoff webhook_backoff{Seconds{1}, Seconds{64}};
+
+/// Returns early if `stop` is requested.
+void sleep_for(Seconds span, const std::stop_token& stop) {
+  std::mutex mutex;
+  std::unique_lock lock(mutex);
+  std::condition_variable_any().wait_for(lock, stop, std::chrono::ceil<std::chrono::milliseconds>(span),
+                                         [] { return false; });
+}
+
+/// Shuts a socket down at a deadline or on a stop request, which ends any blocking call on it. Poco's own
+/// time-outs hold for each call, so a receiver that trickles its answer would never reach them.
+class SocketDeadline {
+ public:
+  SocketDeadline(const StreamSocket& socket, Instant deadline, const std::stop_token& stop)
+      : socket_(::fcntl(socket.impl()->sockfd(), F_DUPFD_CLOEXEC, 0)),
+        timer_([this, deadline](const std::stop_token& cancelled) {
+          sleep_for(deadline - system_clock().monotonic(), cancelled);
+          ::shutdown(socket_.get(), SHUT_RDWR);
+        }),
+        on_stop_(stop, [this] { timer_.request_stop(); }) {}
+
+ private:
+  FileDescriptor socket_;  ///< a duplicate, since Poco may close its own at any time
+  std::jthread timer_;
+  std::stop_callback<std::function<void()>> on_stop_;
 };
 
-std::size_t discard_answer(char* /*data*/, std::size_t size, std::size_t count, void* /*user*/) {
-  return size * count;
+/// Tries each address in turn, with an equal share of the time that is left.
+StreamSocket connect_to(const wire::Endpoint& endpoint, Instant deadline, const std::stop_token& stop) {
+  const std::vector<wire::SocketAddress> addresses = wire::resolve(endpoint);
+  int cause = ETIMEDOUT;
+  for (std::size_t index = 0; index < addresses.size(); ++index) {
+    const Instant now = system_clock().monotonic();
+    const Instant give_up = now + (deadline - now) / static_cast<double>(addresses.size() - index);
+    try {
+      StreamSocket socket;
+      socket.connectNB(Poco::Net::SocketAddress(addresses[index].get(), addresses[index].size));
+      bool finished = false;
+      while (!finished && !stop.stop_requested() && system_clock().monotonic() < give_up)
+        finished =
+            socket.poll(Poco::Timespan(100'000), StreamSocket::SELECT_WRITE | StreamSocket::SELECT_ERROR);
+      cause = finished ? socket.impl()->socketError() : ETIMEDOUT;
+      socket.setBlocking(true);
+      if (cause == 0) return socket;
+    } catch (const Poco::IOException& failure) {
+      cause = failure.code();
+    }
+  }
+  throw Error(fmt::format("cannot connect to {}: {}", endpoint.to_string(), errno_text(cause)));
 }
 
-int abort_if_stopped(void* stop, curl_off_t /*to_receive*/, curl_off_t /*received*/, curl_off_t /*to_send*/,
-                     curl_off_t /*sent*/) {
-  return static_cast<const std::stop_token*>(stop)->stop_requested() ? 1 : 0;
+StreamSocket start_tls(const StreamSocket& socket, const std::string& host) {
+  static std::once_flag initialised;
+  std::call_once(initialised, Poco::Net::initializeSSL);
+  using Poco::Net::Context;
+  Context::Ptr context = new Context(Context::TLS_CLIENT_USE, "", Context::VERIFY_STRICT, 9, true, "DEFAULT");
+  context->requireMinimumProtocol(Context::PROTO_TLSV1_2);
+  // OpenSSL checks the chain and the name in the handshake. Poco's own checks need a global SSLManager.
+  context->enableExtendedCertificateVerification(false);
+  SSL_CTX_set_verify(context->sslContext(), SSL_VERIFY_PEER, nullptr);
+  X509_VERIFY_PARAM* expected = SSL_CTX_get0_param(context->sslContext());
+  if (X509_VERIFY_PARAM_set1_ip_asc(expected, host.c_str()) != 1 &&
+      X509_VERIFY_PARAM_set1_host(expected, host.c_str(), 0) != 1)
+    throw Error("cannot check the certificate's name");
+  return Poco::Net::SecureStreamSocket::attach(socket, host, context);
 }
 
-std::optional<Failure> post_once(const std::string& url, const std::string& body,
-                                 const std::stop_token& stop) {
-  static const CURLcode started = curl_global_init(CURL_GLOBAL_DEFAULT);
-  const std::unique_ptr<curl_slist, void (*)(curl_slist*)> headers(
-      curl_slist_append(nullptr, "Content-Type: application/json"), curl_slist_free_all);
-  const std::unique_ptr<CURL, void (*)(CURL*)> owner(started == CURLE_OK ? curl_easy_init() : nullptr,
-                                                     curl_easy_cleanup);
-  CURL* const curl = owner.get();
-  if (!curl) return Failure{"libcurl cannot start"};
-  curl_easy_setopt(curl, CURLOPT_URL, url.c_str());
-  curl_easy_setopt(curl, CURLOPT_POSTFIELDS, body.c_str());
-  curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers.get());
-  curl_easy_setopt(curl, CURLOPT_USERAGENT, fmt::format("blomers/{}", product_version()).c_str());
-  curl_easy_setopt(curl, CURLOPT_TIMEOUT, seconds_a_try);
-  curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
-  curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, discard_answer);
-  curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
-  curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, abort_if_stopped);
-  curl_easy_setopt(curl, CURLOPT_XFERINFODATA, &stop);
-  if (const CURLcode code = curl_easy_perform(curl); code != CURLE_OK)
-    return Failure{curl_easy_strerror(code), code != CURLE_URL_MALFORMAT};
-  long status = 0;
-  curl_easy_getinfo(curl, CURLINFO_RESPONSE_CODE, &status);
-  if (status / 100 == 2) return std::nullopt;
-  return Failure{fmt::format("it answered with the status {}", status),
-                 status >= 500 || status == 408 || status == 429};
+/// Sends a request, and gives the status of the response, whose body is not read.
+int send_request(const StreamSocket& socket, const HTTPRequest& request, const std::string& body) {
+  Poco::Net::SocketStream stream(socket);
+  stream.exceptions(std::ios::badbit);
+  request.write(stream);
+  stream << body << std::flush;
+  Poco::Net::HTTPResponse response;
+  do {
+    response.clear();
+    response.read(stream);
+  } while (response.getStatus() / 100 == 1);
+  return response.getStatus();
 }
 
-std::string_view host_in(std::string_view url) {
-  url.remove_prefix(url.find("//") + 2);
-  url = url.substr(0, url.find_first_of("/?#"));
-  return url.substr(url.rfind('@') + 1);
+/// Sends the user and password of `url`, if it has any, in the header `field`.
+void add_credentials(HTTPRequest& request, const std::string& field, const Poco::URI& url) {
+  if (url.getUserInfo().empty()) return;
+  std::string decoded;
+  Poco::URI::decode(url.getUserInfo(), decoded);
+  std::string user;
+  std::string password;
+  Poco::Net::HTTPCredentials::extractCredentials(decoded, user, password);
+  HTTPRequest scratch;
+  Poco::Net::HTTPBasicCredentials(user, password).authenticate(scratch);
+  request.set(field, scratch.get("Authorization"));
+}
+
+/// "https://user@host:port".
+std::string origin_of(const std::string& url) {
+  return url.substr(0, url.find_first_of("/?#", url.find("//") + 2));
+}
+
+/// "host:port", or the host alone, as written.
+std::string host_of(const std::string& url) {
+  const std::string origin = origin_of(url);
+  return origin.substr(origin.find_last_of("@/") + 1);
+}
+
+/// The path and query with their escapes as written. Poco::URI would turn "%2F" into "/".
+std::string target_of(const std::string& url) {
+  const std::string rest = url.substr(0, url.find('#')).substr(origin_of(url).size());
+  std::string target = rest.starts_with('/') ? "" : "/";
+  for (const unsigned char byte : rest) {
+    if (byte <= ' ') throw Poco::SyntaxException();
+    target += byte < 0x7f ? std::string(1, static_cast<char>(byte)) : fmt::format("%{:02X}", byte);
+  }
+  return target;
+}
+
+int post(const std::string& url, const std::string& body, Instant deadline, const std::stop_token& stop) {
+  const Poco::URI receiver(origin_of(url));
+  if (receiver.getHost().empty()) throw Poco::SyntaxException();
+  const Poco::URI proxy(proxy_for(receiver.getScheme(), receiver.getHost()));
+  if (!proxy.empty() && proxy.getScheme() != "http")
+    throw InputError("the proxy's URL must start with http://");
+  const wire::Endpoint destination{receiver.getHost(), receiver.getPort()};
+  const wire::Endpoint relay{proxy.getHost(), proxy.getSpecifiedPort() != 0 ? proxy.getPort() : 1080};
+  const bool secure = receiver.getScheme() == "https";
+
+  HTTPRequest request("POST", target_of(url), "HTTP/1.1");
+  request.setHost(host_of(url));
+  request.set("User-Agent", fmt::format("blomers/{}", product_version()));
+  request.setContentType("application/json");
+  request.setContentLength(std::ssize(body));
+  request.setKeepAlive(false);
+  add_credentials(request, "Authorization", receiver);
+
+  const StreamSocket socket = connect_to(proxy.empty() ? destination : relay, deadline, stop);
+  SocketDeadline limit(socket, deadline, stop);
+  if (!proxy.empty() && secure) {
+    HTTPRequest tunnel("CONNECT", destination.to_string(), "HTTP/1.1");
+    tunnel.setHost(destination.to_string());
+    add_credentials(tunnel, "Proxy-Authorization", proxy);
+    if (const int status = send_request(socket, tunnel, ""); status / 100 != 2)
+      throw Error(fmt::format("the proxy answered with the status {}", status));
+  } else if (!proxy.empty()) {
+    request.setURI("http://" + destination.to_string() + request.getURI());
+    add_credentials(request, "Proxy-Authorization", proxy);
+  }
+  return send_request(secure ? start_tls(socket, receiver.getHost()) : socket, request, body);
 }
 
 }  // namespace
 
+std::optional<WebhookFailure> post_once(const std::string& url, const std::string& body,
+                                        const std::stop_token& stop, Seconds time_limit) {
+  const Instant deadline = system_clock().monotonic() + time_limit;
+  try {
+    const int status = post(url, body, deadline, stop);
+    if (status / 100 == 2) return std::nullopt;
+    return WebhookFailure{fmt::format("it answered with the status {}", status),
+                          status >= 500 || status == 408 || status == 429};
+  } catch (const Poco::SyntaxException&) {
+    return WebhookFailure{"its URL, or the proxy's, is malformed",
+                          false};  // Poco's message would repeat secrets
+  } catch (const InputError& failure) {
+    return WebhookFailure{failure.what(), false};
+  } catch (const Poco::Exception& failure) {
+    return WebhookFailure{system_clock().monotonic() < deadline ? failure.displayText()
+                                                                : "it did not answer in time"};
+  } catch (const std::exception& failure) {
+    return WebhookFailure{failure.what()};
+  }
+}
+
 void post_with_retries(const std::string& url, const std::string& body, const std::stop_token& stop) {
-  std::mutex mutex;
-  std::unique_lock lock(mutex);
-  std::condition_variable_any never;
-  for (int tries = 1; !stop.stop_requested(); ++tries) {
-    const std::optional<Failure> failure = post_once(url, body, stop);
+  const std::string host = host_of(url);
+  for (int attempt = 1; !stop.stop_requested(); ++attempt) {
+    const std::optional<WebhookFailure> failure = post_once(url, body, stop);
     if (!failure) return;
-    if (!failure->passing || tries == most_tries)
-      return log::error("an alert did not reach the webhook at {}: {}", host_in(url), failure->cause);
-    if (tries == 1) log::warning("the webhook at {} will be tried again: {}", host_in(url), failure->cause);
-    never.wait_for(lock, stop, std::chrono::seconds{1 << (tries - 1)}, [] { return false; });
+    if (!failure->transient || attempt == max_attempts)
+      return log::error("an alert did not reach the webhook at {}: {}", host, failure->cause);
+    if (attempt == 1) log::warning("the webhook at {} will be tried again: {}", host, failure->cause);
+    sleep_for(webhook_backoff.before_retry(attempt - 1), stop);
   }
 }
 

@@ -1,12 +1,25 @@
-// Posts JSON over HTTP or HTTPS, with libcurl.
+// Posts JSON over HTTP or HTTPS.
 #pragma once
 
+#include <optional>
 #include <stop_token>
 #include <string>
 
+#include "core/units.hpp"
+
 namespace blomers::service {
 
-/// Blocks until the receiver has taken or refused it, the tries are spent, or `stop` is asked for.
+struct WebhookFailure {
+  std::string cause;
+  bool transient = true;  ///< whether a retry may succeed
+};
+
+/// One attempt, which follows no redirect. It checks the certificate against the system's authorities, and
+/// honours http_proxy, https_proxy, all_proxy and no_proxy.
+std::optional<WebhookFailure> post_once(const std::string& url, const std::string& body,
+                                        const std::stop_token& stop, Seconds time_limit = Seconds{10});
+
+/// Blocks until the receiver accepts or rejects it, the retries are used up, or `stop` is requested.
 /// Failures are logged with the URL's host alone, since the rest is often a secret.
 void post_with_retries(const std::string& url, const std::string& body, const std::stop_token& stop);
 

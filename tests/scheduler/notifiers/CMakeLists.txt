@@ -1,0 +1,1 @@
+blomers_tests(notifiers blomers::notifiers blomers::wire Poco::Net)
