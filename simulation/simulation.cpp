@@ -103,8 +103,8 @@ class Simulation {
     for (const std::string& node : started.run.nodes) process.machines.push_back(machines_.at(node));
     cluster_.start(std::move(process));
     waiting_cores_.erase(waiting_cores_.find(queue_.find(started.job)->task(started.task)->cores));
-    JobFate& fate = outcome_.jobs[started.job];
-    fate.start = fate.start.value_or(now_);
+    JobFate& outcome = outcome_.jobs[started.job];
+    outcome.start = outcome.start.value_or(now_);
   }
 
   double speed_of(const Process& process) const {
@@ -126,7 +126,7 @@ class Simulation {
 
   void requeue(const Process& process) {
     queue::QueuedJob& job = *queue_.find(process.job);
-    job.requeue(process.task, job.setbacks(process.task), stamp());
+    job.requeue(process.task, job.retry_state(process.task), stamp());
     waiting_cores_.insert(job.task(process.task)->cores);
     ++outcome_.killed_tasks;
     next_cycle_ = now_;

@@ -67,7 +67,7 @@ std::optional<JobRow> first_of(std::vector<JobRow> jobs) {
 }  // namespace
 
 template <class... Values>
-std::vector<JobRow> JobJournal::select(std::string_view condition, const Values&... values) {
+std::vector<JobRow> JobJournal::select(std::string_view condition, const Values&... values) const {
   constexpr std::string_view columns =
       "id, name, user, priority, deadline, tasks, submitted, ended, outcome, done, core_seconds, failed, "
       "skipped, held";
@@ -126,42 +126,42 @@ bool JobJournal::prune(Timestamp before) {
                        unix_seconds(before)) > 0;
 }
 
-std::optional<JobRow> JobJournal::find(std::int64_t id) {
+std::optional<JobRow> JobJournal::find(std::int64_t id) const {
   return first_of(select("id = ?", id));
 }
 
-std::optional<JobRow> JobJournal::latest_named(const std::string& name) {
+std::optional<JobRow> JobJournal::latest_named(const std::string& name) const {
   return first_of(select("name = ? ORDER BY id DESC LIMIT 1", name));
 }
 
-std::vector<JobRow> JobJournal::submitted_with(const std::string& user, const std::string& key) {
+std::vector<JobRow> JobJournal::submitted_with(const std::string& user, const std::string& key) const {
   return select("user = ? AND key = ? ORDER BY id", user, key);
 }
 
-std::vector<JobRow> JobJournal::unfinished() {
+std::vector<JobRow> JobJournal::unfinished() const {
   return select("ended IS NULL ORDER BY id");
 }
 
-std::vector<JobRow> JobJournal::finished(const std::string& user, int count) {
+std::vector<JobRow> JobJournal::finished(const std::string& user, int count) const {
   std::vector<JobRow> jobs =
       select("ended IS NOT NULL AND ? IN ('', user) ORDER BY ended DESC LIMIT ?", user, count);
   std::ranges::reverse(jobs);
   return jobs;
 }
 
-std::string JobJournal::definition(std::int64_t job) {
+std::string JobJournal::definition(std::int64_t job) const {
   Statement row = database_.query("SELECT definition FROM jobs WHERE id = ?", job);
   return row.next() ? row.text(0) : "";
 }
 
-std::vector<RunRow> JobJournal::runs(std::int64_t job) {
+std::vector<RunRow> JobJournal::runs(std::int64_t job) const {
   std::vector<RunRow> runs;
   Statement row = database_.query("SELECT * FROM runs WHERE job = ? ORDER BY start", job);
   while (row.next()) runs.push_back(run_in(row));
   return runs;
 }
 
-std::vector<PastRun> JobJournal::runs_since(Timestamp since, int count) {
+std::vector<PastRun> JobJournal::runs_since(Timestamp since, int count) const {
   std::vector<PastRun> runs;
   Statement row = database_.query(
       "SELECT runs.*, name FROM runs JOIN jobs ON id = job"
@@ -171,21 +171,21 @@ std::vector<PastRun> JobJournal::runs_since(Timestamp since, int count) {
   return runs;
 }
 
-std::string JobJournal::key(std::int64_t job) {
+std::string JobJournal::key(std::int64_t job) const {
   Statement row = database_.query("SELECT ifnull(key, '') FROM jobs WHERE id = ?", job);
   return row.next() ? row.text(0) : "";
 }
 
-std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, std::int64_t after) {
+std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, std::int64_t after) const {
   return attempts_in(
       database_.query("SELECT * FROM attempts WHERE job = ? AND id > ? ORDER BY id", job, after));
 }
 
-std::vector<AttemptRow> JobJournal::open_attempts() {
+std::vector<AttemptRow> JobJournal::open_attempts() const {
   return attempts_in(database_.query("SELECT * FROM attempts WHERE status IS NULL"));
 }
 
-std::int64_t JobJournal::last_attempt() {
+std::int64_t JobJournal::last_attempt() const {
   Statement row = database_.query("SELECT ifnull(max(id), 0) FROM attempts");
   return row.next() ? row.integer(0) : 0;
 }

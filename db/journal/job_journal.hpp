@@ -58,7 +58,7 @@ struct AttemptRow {
   int cores = 1;
   Timestamp given;
   Timestamp promised_end;
-  std::string claimant;  ///< names the dispatchers that can tell whether it was started
+  std::string claimant;  ///< names the dispatchers whose spool shows whether it has started
   std::string host;      ///< the dispatcher's machine
   std::string spool;     ///< and the folder there that has its logs
   bool local = false;    ///< whether its node was taken to be that machine
@@ -81,28 +81,28 @@ class JobJournal {
   /// Forgets some of the jobs that ended before this. False once none is left.
   bool prune(Timestamp before);
 
-  std::optional<JobRow> find(std::int64_t id);
-  std::optional<JobRow> latest_named(const std::string& name);
-  std::vector<JobRow> submitted_with(const std::string& user, const std::string& key);
-  std::vector<JobRow> unfinished();
+  std::optional<JobRow> find(std::int64_t id) const;
+  std::optional<JobRow> latest_named(const std::string& name) const;
+  std::vector<JobRow> submitted_with(const std::string& user, const std::string& key) const;
+  std::vector<JobRow> unfinished() const;
   /// The latest `count` to end, of `user` or of all if that is empty, earliest first.
-  std::vector<JobRow> finished(const std::string& user, int count);
+  std::vector<JobRow> finished(const std::string& user, int count) const;
 
-  std::string definition(std::int64_t job);
-  std::vector<RunRow> runs(std::int64_t job);
+  std::string definition(std::int64_t job) const;
+  std::vector<RunRow> runs(std::int64_t job) const;
   /// Up to `count` tasks of any job that were done or failed after this, latest first.
-  std::vector<PastRun> runs_since(Timestamp since, int count);
+  std::vector<PastRun> runs_since(Timestamp since, int count) const;
   /// The key of the job's submission; empty if it had none.
-  std::string key(std::int64_t job);
+  std::string key(std::int64_t job) const;
 
   /// Those after the attempt `after`, oldest first.
-  std::vector<AttemptRow> attempts(std::int64_t job, std::int64_t after = 0);
-  std::vector<AttemptRow> open_attempts();
-  std::int64_t last_attempt();
+  std::vector<AttemptRow> attempts(std::int64_t job, std::int64_t after = 0) const;
+  std::vector<AttemptRow> open_attempts() const;
+  std::int64_t last_attempt() const;
 
  private:
   template <class... Values>
-  std::vector<JobRow> select(std::string_view condition, const Values&... values);
+  std::vector<JobRow> select(std::string_view condition, const Values&... values) const;
 
   Database& database_;
 };

@@ -5,18 +5,18 @@
 
 namespace blomers::service {
 
-GroupCommit::GroupCommit(wire::EventLoop& loop, const Clock& clock, db::Database& database)
-    : clock_(clock),
+GroupCommit::GroupCommit(wire::Executor& executor, db::Database& database)
+    : clock_(executor),
       database_(database),
       audit_(database),
-      flush_(loop, [this] { flush(); }),
-      probe_(loop, [this] {
+      flush_(executor.make_timer([this] { flush(); })),
+      probe_(executor.make_timer([this] {
         commit({.write = [this] { audit_.append({clock_.utc(), "", "", "store.recovered", fault_}); }});
-      }) {}
+      })) {}
 
 void GroupCommit::commit(Entry entry) {
   waiting_.push_back(std::move(entry));
-  if (!flush_.pending()) flush_.start(Seconds{0});
+  if (!flush_->pending()) flush_->start(Seconds{0});
 }
 
 void GroupCommit::commit(const wire::Call& call, std::string action, std::function<std::string()> write,
@@ -73,7 +73,7 @@ void GroupCommit::note_fault(std::string fault) {
   if (!fault.empty() && fault != fault_) log::error("changes are refused: {}", fault);
   fault_ = std::move(fault);
   // The health check must turn good again even if nobody tries a change.
-  fault_.empty() ? probe_.cancel() : probe_.start(Seconds{2});
+  fault_.empty() ? probe_->cancel() : probe_->start(Seconds{2});
 }
 
 }  // namespace blomers::service

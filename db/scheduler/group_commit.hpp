@@ -1,15 +1,17 @@
-// Puts changes on disk before they are acknowledged. Those that arrive together share one sync.
+// Group commit: changes are on disk before they are acknowledged, and those that arrive together share a
+// sync.
 #pragma once
 
 #include <exception>
 #include <functional>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "core/clock.hpp"
 #include "db/scheduler/audit_log.hpp"
 #include "wire/call.hpp"
-#include "wire/net/event_loop.hpp"
+#include "wire/net/executor.hpp"
 
 namespace blomers::service {
 
@@ -22,7 +24,7 @@ class GroupCommit {
     std::function<void(const std::exception_ptr&)> failed;
   };
 
-  GroupCommit(wire::EventLoop& loop, const Clock& clock, db::Database& database);
+  GroupCommit(wire::Executor& executor, db::Database& database);
 
   /// Writes later in this round of the loop, in order.
   void commit(Entry entry);
@@ -44,8 +46,8 @@ class GroupCommit {
   db::AuditLog audit_;
   std::vector<Entry> waiting_;
   std::string fault_;
-  wire::Timer flush_;
-  wire::Timer probe_;
+  std::unique_ptr<wire::Executor::Timer> flush_;
+  std::unique_ptr<wire::Executor::Timer> probe_;
 };
 
 }  // namespace blomers::service

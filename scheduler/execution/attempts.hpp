@@ -1,6 +1,7 @@
-// The attempts that have been given to dispatchers, and whose ends have not been heard of.
+// The open attempts: those that have been made for a dispatcher, and whose ends have not been reported.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <string>
 
@@ -16,38 +17,36 @@ struct Attempt : db::AttemptRow {
   std::string folder;
   orders::Status latest;
   std::string stop_reason;   ///< why it is being stopped, if it is
-  double promised_pace = 0;  ///< its node's speed when it began; 0 if not known
-  double pace = 0;           ///< and as its expected end has it
+  double planned_speed = 0;  ///< of its node, when it started; 0 if not known
+  double speed = 0;          ///< that on which its expected end rests
 
-  std::string holder;  ///< the dispatcher that has been told of it; empty if none that is attached has
-  bool ever_given = false;
-  bool stop_given = false;
+  std::string dispatcher;   ///< the attached one that has its order; empty if none has
+  bool order_sent = false;  ///< ever, so that it may have started
+  bool stop_sent = false;
 
+  /// Its name in reports, and the stem of its files in the spool.
   std::string stem() const { return folder + "/" + std::to_string(id); }
 };
 
 class Attempts {
  public:
+  using SuccessObserver = std::function<void(const queue::QueuedJob&, const Attempt&, const orders::Status&)>;
+
   /// Restores those that were open.
   Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning);
 
-  /// Journals an attempt at a task that has just been marked as running. `claim` says who gets it.
-  Attempt& open(const queue::Transition& start, db::AttemptRow claim);
-  /// Takes news from a dispatcher. An end closes the attempt, and settles what becomes of its task.
-  void hear(Attempt& attempt, orders::Status status);
-
-  using SuccessObserver = std::function<void(const queue::QueuedJob&, const Attempt&, const orders::Status&)>;
+  /// Journals an attempt at a task that has just been marked as running. `row` says who is to run it.
+  Attempt& open(const queue::Transition& start, db::AttemptRow row);
+  /// Ignored unless the attempt is open and is this user's. An end closes it, and ends or requeues its task.
+  void update(const std::string& user, std::string_view stem, orders::Status status);
   void observe_successes(SuccessObserver observer) { on_success_ = std::move(observer); }
 
-  /// Null if it is not open.
-  Attempt* find(std::string_view stem);
+  /// By ID.
   std::map<std::int64_t, Attempt>& all() { return open_; }
+  const std::map<std::int64_t, Attempt>& all() const { return open_; }
   int count_of(queue::JobId job) const;
   OwnUseLog& own_use() { return own_use_; }
-
   orders::Order order_for(const Attempt& attempt) const;
-  /// The job's attempts after the one given, open or not. Messages and paths are for its `owner`.
-  Json json_of(const db::JobRow& job, std::int64_t after, bool owner) const;
 
  private:
   void close(const Attempt& attempt, const orders::Status& status);

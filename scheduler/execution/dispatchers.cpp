@@ -2,20 +2,10 @@
 
 #include <algorithm>
 
-#include "core/json.hpp"
 #include "core/text.hpp"
-#include "protocol/orders/json.hpp"
-#include "scheduler/queue/submission.hpp"
-#include "wire/connection.hpp"
 
 namespace blomers::service {
 namespace {
-
-std::string short_text(const Json& params, std::string_view key) {
-  auto text = required_member<std::string>(params, key);
-  if (text.empty() || text.size() > 4096) refuse_member(key, "from 1 to 4096 bytes");
-  return text;
-}
 
 std::string first_label(std::string_view host) {
   return to_lower(host.substr(0, host.find('.')));
@@ -23,165 +13,123 @@ std::string first_label(std::string_view host) {
 
 }  // namespace
 
-Dispatchers::Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock,
-                         PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool, Attempts& attempts)
-    : clock_(clock),
+Dispatchers::Dispatchers(wire::Executor& executor, PersistentQueue& jobs, Planning& planning,
+                         nodes::LivePool& pool, Attempts& attempts)
+    : clock_(executor),
       jobs_(jobs),
       planning_(planning),
       pool_(pool),
       attempts_(attempts),
-      proceed_(loop, [this] { proceed(); }) {
-  methods.add("dispatch.attach", wire::Role::submitter, "name claimant host spool key jobs",
-              std::bind_front(&Dispatchers::attach, this));
-  methods.add("dispatch.report", wire::Role::submitter, "reports",
-              std::bind_front(&Dispatchers::report, this));
-  jobs.observe([this] { proceed_.start(Seconds{0}); });
-  planning.observe([this] { assign(); });
+      dispatch_timer_(executor.make_timer([this] { dispatch(); })) {
+  jobs.observe([this] { dispatch_timer_->start(Seconds{0}); });
+  planning.observe([this] { assign_jobs(); });
 }
 
-bool Dispatchers::is_stopping(queue::JobId job) const {
+Dispatchers::SessionId Dispatchers::attach(Dispatcher dispatcher) {
+  const std::string name = dispatcher.user + '/' + dispatcher.name;
+  if (const auto earlier = sessions_.find(name); earlier != sessions_.end()) detach(earlier->second.id);
+  sessions_[name] = {std::move(dispatcher), ++last_session_};
+  assign_jobs();
+  return last_session_;
+}
+
+void Dispatchers::detach(SessionId id) {
+  const auto session = std::ranges::find(sessions_, id, [](const auto& entry) { return entry.second.id; });
+  if (session == sessions_.end()) return;
+  for (auto& [attempt_id, attempt] : attempts_.all()) {
+    if (attempt.dispatcher == session->first) attempt.dispatcher.clear();
+  }
+  sessions_.erase(session);
+  assign_jobs();
+}
+
+bool Dispatchers::awaits_report(queue::JobId job) const {
   return std::ranges::any_of(attempts_.all(), [&](const auto& entry) {
-    return entry.second.job == job && holder_for(entry.second) != nullptr;
+    return entry.second.job == job && session_for(entry.second) != nullptr;
   });
 }
 
-void Dispatchers::attach(const wire::Call& call) {
-  const Json& params = call.params();
-  const std::shared_ptr<wire::Connection> connection = call.connection();
-  if (!connection) return;
-  Post post{.connection = connection,
-            .user = call.caller().user,
-            .claim = {.claimant = short_text(params, "claimant"),
-                      .host = short_text(params, "host"),
-                      .spool = short_text(params, "spool")},
-            .beside_us = connection->credentials().local,
-            .for_all = !params.contains("key") && !params.contains("jobs"),
-            .key = optional_member<std::string>(params, "key").value_or("")};
-  if (params.contains("jobs"))
-    std::ranges::copy(job_ids_in(params), std::inserter(post.jobs, post.jobs.end()));
-  const std::string name = post.user + '/' + short_text(params, "name");
-  detach(name);  // its old connection may be dead without our knowing
-  posts_[name] = std::move(post);
-  connection->on_close([this, name, closed = connection.get()](const std::string& /*reason*/) {
-    const auto found = posts_.find(name);
-    if (found == posts_.end()) return;
-    if (const auto current = found->second.connection.lock(); !current || current.get() == closed)
-      detach(name);
-  });
-  call.reply({{"user", call.caller().user}});
-  assign();
-}
-
-void Dispatchers::detach(const std::string& name) {
-  if (posts_.erase(name) == 0) return;
-  for (auto& [id, attempt] : attempts_.all()) {
-    if (attempt.holder == name) attempt.holder.clear();
-  }
-  assign();
-}
-
-void Dispatchers::report(const wire::Call& call) {
-  std::vector<std::pair<std::string, orders::Status>> news;
-  for (const Json& entry : member(call.params(), "reports"))
-    news.emplace_back(required_member<std::string>(entry, "attempt"), orders::status_from_json(entry));
-  for (auto& [stem, status] : news) {
-    Attempt* attempt = attempts_.find(stem);
-    if (attempt != nullptr && attempt->user == call.caller().user)
-      attempts_.hear(*attempt, std::move(status));
-  }
-  proceed();  // so that an end and the next start share one sync
-  jobs_.when_saved([call] { call.reply(Json::object()); });
-}
-
-void Dispatchers::assign() {
-  std::map<std::string_view, const Post*> general;
-  attendants_.clear();
-  for (auto& [name, post] : posts_) {
-    if (post.for_all) general[post.user] = &post;
-    if (!post.key.empty() && post.jobs.empty()) {
-      for (const db::JobRow& row : jobs_.journal().submitted_with(post.user, post.key))
-        post.jobs.insert(row.id);
+/// A dispatcher that names a job comes before one for all of the user's jobs.
+void Dispatchers::assign_jobs() {
+  std::map<std::string_view, const Session*> by_user;
+  assigned_.clear();
+  for (auto& [name, session] : sessions_) {
+    if (session.all_jobs) by_user[session.user] = &session;
+    if (!session.key.empty() && session.jobs.empty()) {
+      for (const db::JobRow& row : jobs_.journal().submitted_with(session.user, session.key))
+        session.jobs.insert(row.id);
     }
-    for (const queue::JobId id : post.jobs) {
+    for (const queue::JobId id : session.jobs) {
       const queue::QueuedJob* job = jobs_.queue().find(id);
-      if (job != nullptr && job->job().user == post.user) attendants_[id] = &post;
+      if (job != nullptr && job->job().user == session.user) assigned_[id] = &session;
     }
   }
   for (const auto& [id, job] : jobs_.queue().jobs()) {
-    if (const auto post = general.find(job.job().user); post != general.end())
-      attendants_.emplace(id, post->second);
+    if (const auto found = by_user.find(job.job().user); found != by_user.end())
+      assigned_.emplace(id, found->second);
   }
-  starter_ = attendants_.empty() ? queue::TaskStarter()
-                                 : queue::TaskStarter(planning_.schedule(), jobs_.queue(),
-                                                      std::bind_front(&Dispatchers::attend, this));
-  proceed_.start(Seconds{0});
+  starter_ = assigned_.empty() ? queue::TaskStarter()
+                               : queue::TaskStarter(planning_.schedule(), jobs_.queue(),
+                                                    std::bind_front(&Dispatchers::has_dispatcher, this));
+  dispatch_timer_->start(Seconds{0});
 }
 
-void Dispatchers::proceed() {
-  const Timestamp now = clock_.utc();
-  for (const queue::Transition& start : starter_.admit(jobs_.queue(), now)) {
-    const Post& post = *attendants_.at(start.job);
-    db::AttemptRow claim = post.claim;
-    claim.local = is_local(post, start.run.nodes.front());
-    Attempt& attempt = attempts_.open(start, std::move(claim));
-    attempt.pace = attempt.promised_pace = starter_.speed_of(start.run.nodes.front());
+void Dispatchers::dispatch() {
+  for (const queue::Transition& start : jobs_.start_tasks(starter_)) {
+    const Session& session = *assigned_.at(start.job);
+    const std::string& node = start.run.nodes.front();
+    Attempt& attempt = attempts_.open(start, {.claimant = session.claimant,
+                                              .host = session.host,
+                                              .spool = session.spool,
+                                              .local = is_local(session, node)});
+    attempt.speed = attempt.planned_speed = starter_.speed_of(node);
   }
-  if (const auto due = starter_.next_due()) proceed_.start(std::min(*due - now, Seconds{10}));
+  if (const auto due = starter_.next_due())
+    dispatch_timer_->start(std::min(*due - clock_.utc(), Seconds{10}));
   const std::int64_t last = attempts_.all().empty() ? 0 : attempts_.all().rbegin()->first;
   jobs_.when_saved([this, last] { send_orders(last); });
 }
 
-/// The job's attendant if it can, or else any dispatcher that can and may.
-const std::string* Dispatchers::holder_for(const Attempt& attempt) const {
-  const std::string* holder = nullptr;
-  for (const auto& [name, post] : posts_) {
-    if (post.user != attempt.user || post.claim.claimant != attempt.claimant) continue;
-    if (post.jobs.contains(attempt.job)) return &name;
-    if (post.for_all) holder = &name;
+/// The name of a session that may take the attempt, preferring one that names its job. Null if there is none.
+const std::string* Dispatchers::session_for(const Attempt& attempt) const {
+  const std::string* found = nullptr;
+  for (const auto& [name, session] : sessions_) {
+    if (session.user != attempt.user || session.claimant != attempt.claimant) continue;
+    if (session.jobs.contains(attempt.job)) return &name;
+    if (session.all_jobs) found = &name;
   }
-  return holder;
+  return found;
 }
 
-bool Dispatchers::is_local(const Post& post, const std::string& node) const {
-  if (first_label(node) == first_label(post.claim.host)) return true;
+bool Dispatchers::is_local(const Dispatcher& dispatcher, const std::string& node) const {
+  if (first_label(node) == first_label(dispatcher.host)) return true;
   const nodes::LiveNode* live = pool_.registry().find(node);
-  if (!post.beside_us || live == nullptr) return false;
-  return std::ranges::any_of(live->endpoints, [](const auto& entry) {
-    const std::string& address = entry.second;
-    return address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]") ||
-           address.ends_with(".sock");
-  });
+  return dispatcher.on_scheduler_host && live != nullptr && nodes::has_loopback_agent(*live);
 }
 
 void Dispatchers::send_orders(std::int64_t last_saved) {
-  std::map<std::string, Json> messages;
+  std::map<std::string, OrderBatch> batches;
   for (auto& [id, attempt] : attempts_.all()) {
     if (id > last_saved) break;
     if (jobs_.queue().find(attempt.job) == nullptr) attempt.stop_reason = "its job was cancelled";
-    const bool told = !attempt.holder.empty() && attempt.stop_given == !attempt.stop_reason.empty();
-    if (told) continue;
-    const std::string* holder = attempt.holder.empty() ? holder_for(attempt) : &attempt.holder;
-    if (holder == nullptr) continue;
-    const orders::Order order = attempts_.order_for(attempt);
-    messages[*holder]["orders"].push_back(orders::order_to_json(order));
-    posts_.at(*holder).folders[attempt.job] = attempt.folder;
-    attempt.holder = *holder;
-    attempt.ever_given = true;
-    attempt.stop_given = order.stop;
+    if (!attempt.dispatcher.empty() && attempt.stop_sent == !attempt.stop_reason.empty()) continue;
+    const std::string* name = attempt.dispatcher.empty() ? session_for(attempt) : &attempt.dispatcher;
+    if (name == nullptr) continue;
+    attempt.stop_sent = batches[*name].orders.emplace_back(attempts_.order_for(attempt)).stop;
+    attempt.order_sent = true;
+    attempt.dispatcher = *name;
+    sessions_.at(*name).folders[attempt.job] = attempt.folder;
   }
-  for (auto& [name, post] : posts_) {
-    for (auto next = post.folders.begin(); next != post.folders.end();) {
+  for (auto& [name, session] : sessions_) {
+    for (auto next = session.folders.begin(); next != session.folders.end();) {
       const auto job = next++;
       if (jobs_.queue().find(job->first) == nullptr && attempts_.count_of(job->first) == 0)
-        messages[name]["ended"].push_back(post.folders.extract(job).mapped());
+        batches[name].ended.push_back(session.folders.extract(job).mapped());
     }
   }
-  for (const auto& [name, message] : messages) {
-    const auto connection = posts_.contains(name) ? posts_.at(name).connection.lock() : nullptr;
-    if (!connection) continue;
-    // Access that was revoked since it attached must bring no more commands.
-    connection->caller().role >= wire::Role::submitter ? connection->notify("dispatch.orders", message)
-                                                       : connection->close("its access has ended");
+  for (const auto& [name, batch] : batches) {
+    // Through a copy, since sending may detach the session.
+    if (sessions_.contains(name)) std::function(sessions_.at(name).send)(batch);
   }
 }
 

@@ -1,47 +1,63 @@
-// The methods "dispatch.*": which dispatcher attends which job, and the orders that each is sent.
+// The attached dispatchers: which one runs each job, and the orders that each is sent.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <set>
 
 #include "scheduler/execution/attempts.hpp"
-#include "scheduler/queue/state/task_starter.hpp"
-#include "wire/methods.hpp"
 
 namespace blomers::service {
 
+struct OrderBatch {
+  std::vector<orders::Order> orders;
+  std::vector<std::string> ended;  ///< the folders of jobs that are over
+};
+
+/// What a dispatcher says of itself, and how to reach it.
+struct Dispatcher {
+  std::string user;
+  std::string name;
+  std::string claimant;  ///< the same for all dispatchers that share a spool
+  std::string host;
+  std::string spool;
+  bool on_scheduler_host = false;
+  bool all_jobs = false;  ///< of its user; otherwise those of `key` and `jobs`
+  std::string key;
+  std::set<queue::JobId> jobs;
+  std::function<void(const OrderBatch&)> send;
+};
+
 /// An attempt is on disk before it is ordered. From then on it goes only to dispatchers of the same
-/// claimant, which share a spool and so can tell whether it has been started.
+/// claimant, since only their spool shows whether it has started.
 class Dispatchers {
  public:
-  Dispatchers(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs,
-              Planning& planning, nodes::LivePool& pool, Attempts& attempts);
+  /// One attachment of one dispatcher.
+  using SessionId = std::int64_t;
 
-  bool attend(queue::JobId job) const { return attendants_.contains(job); }
-  /// Whether some dispatcher is still to report on an attempt of this job.
-  bool is_stopping(queue::JobId job) const;
-  /// Starts what may start, and sends the orders that are due.
-  void proceed();
+  Dispatchers(wire::Executor& executor, PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool,
+              Attempts& attempts);
+
+  /// Replaces any session of the same user and name, whose connection may be dead without our knowing.
+  SessionId attach(Dispatcher dispatcher);
+  /// Its attempts stay open. Nothing happens if the session has been replaced.
+  void detach(SessionId id);
+  /// Starts the tasks that may start, and sends the orders that are due once they are on disk.
+  void dispatch();
+
+  bool has_dispatcher(queue::JobId job) const { return assigned_.contains(job); }
+  /// Whether an attached dispatcher is still to report on an attempt of this job.
+  bool awaits_report(queue::JobId job) const;
 
  private:
-  struct Post {
-    std::weak_ptr<wire::Connection> connection;
-    std::string user;
-    db::AttemptRow claim;
-    bool beside_us = false;  ///< on the scheduler's machine
-    bool for_all = false;    ///< of the user's jobs; else for those of `key` and `jobs`
-    std::string key;
-    std::set<queue::JobId> jobs;
+  struct Session : Dispatcher {
+    SessionId id = 0;
     std::map<queue::JobId, std::string> folders;  ///< of the jobs that it has had orders for
   };
 
-  void attach(const wire::Call& call);
-  void detach(const std::string& name);
-  void report(const wire::Call& call);
-
-  void assign();
-  const std::string* holder_for(const Attempt& attempt) const;
-  bool is_local(const Post& post, const std::string& node) const;
+  void assign_jobs();
+  const std::string* session_for(const Attempt& attempt) const;
+  bool is_local(const Dispatcher& dispatcher, const std::string& node) const;
   void send_orders(std::int64_t last_saved);
 
   const Clock& clock_;
@@ -49,10 +65,11 @@ class Dispatchers {
   Planning& planning_;
   nodes::LivePool& pool_;
   Attempts& attempts_;
-  std::map<std::string, Post> posts_;  ///< by the name that each dispatcher gave itself
-  std::map<queue::JobId, const Post*> attendants_;
+  std::map<std::string, Session> sessions_;  ///< by "user/name"
+  SessionId last_session_ = 0;
+  std::map<queue::JobId, const Session*> assigned_;  ///< who gets each job's new attempts
   queue::TaskStarter starter_;
-  wire::Timer proceed_;
+  std::unique_ptr<wire::Executor::Timer> dispatch_timer_;
 };
 
 }  // namespace blomers::service

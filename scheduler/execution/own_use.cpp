@@ -13,7 +13,7 @@ constexpr Seconds window = reports::RecentWindow::length;
 }  // namespace
 
 OwnUseLog::Slice& OwnUseLog::slice_at(const std::string& node, Instant now) {
-  meet(node, now);
+  track(node, now);
   std::deque<Slice>& slices = slices_[node];
   return slices.empty() || now - slices.back().from >= slice_length ? slices.emplace_back(Slice{now})
                                                                     : slices.back();
@@ -32,7 +32,7 @@ std::map<std::string, nodes::OwnUse> OwnUseLog::summarise(Instant now) {
   std::map<std::string, nodes::OwnUse> uses;
   for (auto& [node, slices] : slices_) {
     while (!slices.empty() && now - slices.front().from > window + slice_length) slices.pop_front();
-    const Seconds span = std::clamp(now - met_.at(node), Seconds{1}, window);
+    const Seconds span = std::clamp(now - tracked_since_.at(node), Seconds{1}, window);
     nodes::OwnUse& use = uses[node];
     for (const Slice& slice : slices) {
       use.cores += slice.cpu / span;

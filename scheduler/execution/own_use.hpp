@@ -14,7 +14,7 @@ namespace blomers::service {
 class OwnUseLog {
  public:
   /// The node's statistics reach back at least to `now`.
-  void meet(const std::string& node, Instant now) { met_.try_emplace(node, now); }
+  void track(const std::string& node, Instant now) { tracked_since_.try_emplace(node, now); }
   void add_cpu(const std::string& node, Seconds used, Instant now);
   /// What all of our tasks hold there at this moment.
   void note_memory(const std::string& node, Bytes memory, Instant now);
@@ -33,7 +33,7 @@ class OwnUseLog {
   Slice& slice_at(const std::string& node, Instant now);
 
   std::map<std::string, std::deque<Slice>> slices_;
-  std::map<std::string, Instant> met_;
+  std::map<std::string, Instant> tracked_since_;
 };
 
 }  // namespace blomers::service

@@ -1,4 +1,4 @@
-// Each second, holds the running tasks against their nodes and the plan.
+// Each second, compares the running tasks with their nodes and the plan.
 #pragma once
 
 #include "scheduler/execution/dispatchers.hpp"
@@ -6,16 +6,16 @@
 
 namespace blomers::service {
 
-/// It tells the pool what our tasks use, keeps their expected ends true, and stops those that should go.
+/// It tells the pool what our tasks use, revises their expected ends, and evicts tasks.
 class TaskMonitor {
  public:
-  TaskMonitor(wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs, Planning& planning,
-              nodes::LivePool& pool, Attempts& attempts, Dispatchers& dispatchers);
+  TaskMonitor(wire::Executor& executor, PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool,
+              Attempts& attempts, Dispatchers& dispatchers);
 
  private:
   void review();
   void publish_own_use();
-  void revise_end(Attempt& attempt, queue::QueuedJob& job, std::optional<double> pace);
+  void revise_end(Attempt& attempt, const queue::QueuedJob& job, std::optional<double> speed);
   void evict(const queue::Eviction& eviction);
 
   const Clock& clock_;
@@ -24,7 +24,7 @@ class TaskMonitor {
   nodes::LivePool& pool_;
   Attempts& attempts_;
   Dispatchers& dispatchers_;
-  wire::Timer review_;
+  std::unique_ptr<wire::Executor::Timer> review_timer_;
 };
 
 }  // namespace blomers::service

@@ -3,7 +3,6 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "planner/formats/jobs.hpp"
 #include "scheduler/federation/hosted_job_report.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
 #include "scheduler/federation/shape.hpp"
@@ -50,78 +49,59 @@ std::vector<Agreement> agreements_in(const std::vector<std::string>& bodies) {
 
 }  // namespace
 
-bool has_begun(const queue::QueuedJob& job) {
-  return !job.runs().empty() || !job.all_setbacks().empty();
-}
-
 AgreementStore::AgreementStore(const SchedulerParts& parts) : at_(parts) {
   for (const Agreement& agreement : needed()) {
-    if (is_at_home(agreement) && !is_over(agreement.stage)) match_queue(agreement);
+    if (is_at_home(agreement) && !is_over(agreement.stage))
+      at_.jobs.delegate(agreement.job, [](queue::JobId) {});
   }
 }
 
 bool AgreementStore::enact(Agreement& agreement) {
   if (is_at_home(agreement) && agreement.stage == Stage::proposed && !agreement.recalled) {
     const queue::QueuedJob* job = at_.jobs.queue().find(agreement.job);
-    if (job == nullptr || has_begun(*job) || job->held()) return false;
+    if (job == nullptr || job->has_started() || job->held()) return false;
   }
+  const auto save = [&](queue::JobId job) {
+    agreement.job = job;
+    const std::string key = key_of(agreement.side, agreement.partner.id, agreement.proposal.agreement);
+    at_.store().save_agreement(key, agreement.job, needed_until(agreement), dump_json(to_json(agreement)));
+    if (is_news(agreement))
+      db::AuditLog(at_.database)
+          .append({at_.clock.utc(), "", agreement.partner.address, "sites.agreement", news_of(agreement)});
+  };
   try {
-    at_.database.transaction([&] {
-      is_at_home(agreement) ? write_at_home(agreement) : write_as_host(agreement);
-      const std::string key = key_of(agreement.side, agreement.partner.id, agreement.proposal.agreement);
-      at_.store().save_agreement(key, agreement.job, needed_until(agreement), dump_json(to_json(agreement)));
-      if (is_news(agreement))
-        db::AuditLog(at_.database)
-            .append({at_.clock.utc(), "", agreement.partner.address, "sites.agreement", news_of(agreement)});
-    });
+    is_at_home(agreement) ? move_at_home(agreement, save) : move_as_host(agreement, save);
   } catch (const Error& error) {
     log::error("cannot store an agreement with {}: {}", in_quotes(agreement.partner.name), error.what());
     return false;
   }
   if (is_news(agreement)) log::info("{}", news_of(agreement));
-  at_.jobs.announce(match_queue(agreement) ? std::optional(PersistentQueue::Event::changed) : std::nullopt);
   return true;
 }
 
-void AgreementStore::write_at_home(const Agreement& agreement) const {
-  const std::optional<db::JobRow> row = at_.jobs.journal().find(agreement.job);
-  if (!row || row->end || (!agreement.recalled && agreement.stage <= Stage::returned)) return;
+void AgreementStore::move_at_home(const Agreement& agreement, const PersistentQueue::AlsoWrite& save) const {
+  if (!agreement.recalled && agreement.stage <= Stage::returned)
+    return is_over(agreement.stage) ? at_.jobs.take_back(agreement.job, save)
+                                    : at_.jobs.delegate(agreement.job, save);
   const HostedJobReport report = HostedJobReport::parse(agreement.report);
   const std::string outcome(name_of(agreement.recalled ? Stage::cancelled : agreement.stage));
-  at_.jobs.journal().record_end(
-      row->id, {at_.clock.utc(), outcome, report.done, Seconds{0}, report.failed, report.skipped});
+  at_.jobs.end_delegated(agreement.job,
+                         {at_.clock.utc(), outcome, report.done, Seconds{0}, report.failed, report.skipped},
+                         save);
 }
 
-void AgreementStore::write_as_host(Agreement& agreement) const {
-  db::JobJournal& journal = at_.jobs.journal();
-  const Timestamp now = at_.clock.utc();
-  if (agreement.stage != Stage::accepted) {
-    if (const queue::QueuedJob* guest = at_.jobs.queue().find(agreement.job)) {
-      journal.record_end(guest->id(), {now, std::string(name_of(agreement.stage)), guest->done(),
-                                       guest->core_time(now), guest->failed(), guest->skipped()});
-    }
-    return;
-  }
+void AgreementStore::move_as_host(const Agreement& agreement, const PersistentQueue::AlsoWrite& save) const {
+  if (agreement.stage != Stage::accepted)
+    return at_.jobs.end_hosted(agreement.job, std::string(name_of(agreement.stage)), save);
   model::Job guest = guest_of(agreement.proposal.work);
   guest.user = name_abroad(guest.user.substr(0, guest.user.find('@')), agreement.partner.name);
   guest.name = name_abroad(guest.name, agreement.partner.name);
-  if (const auto namesake = journal.latest_named(guest.name); namesake && !namesake->end)
+  if (const auto namesake = at_.jobs.journal().latest_named(guest.name); namesake && !namesake->end)
     guest.name += fmt::format("#{:x}", agreement.proposal.agreement);
-  const Json definition = formats::job_to_json(guest);
-  // Read back, since a job that cannot be would keep the scheduler from starting.
-  const int tasks = queue::QueuedJob(0, formats::job_from_json(definition), now).task_count();
-  agreement.job = journal.append({0, guest.name, guest.user, guest.priority, std::nullopt, tasks, now}, "",
-                                 dump_json(definition));
-  at_.store().save_promise(agreement.job, db::Promise::guest, agreement.promised_end);
-}
-
-/// True if it has changed the queue.
-bool AgreementStore::match_queue(const Agreement& agreement) const {
-  const std::optional<db::JobRow> row = at_.jobs.journal().find(agreement.job);
-  const bool belongs = row && !row->end && (!is_at_home(agreement) || is_over(agreement.stage));
-  if (belongs == (at_.jobs.queue().find(agreement.job) != nullptr)) return false;
-  belongs ? at_.jobs.restore(*row) : at_.jobs.queue().retire(agreement.job, at_.clock.utc());
-  return true;
+  at_.jobs.add_hosted(guest, [&](queue::JobId job) {
+    at_.store().save_promise(job, db::Promise::guest, agreement.promised_end);
+    save(job);
+  });
 }
 
 std::vector<Agreement> AgreementStore::needed() const {

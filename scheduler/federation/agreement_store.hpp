@@ -8,7 +8,7 @@ namespace blomers::service {
 
 class AgreementStore {
  public:
-  /// Takes the jobs that are away out of the queue, which the book has just restored whole.
+  /// Takes the jobs that are away out of the queue, which it has just restored whole.
   explicit AgreementStore(const SchedulerParts& parts);
 
   /// As `LocalScheduler::enact`.
@@ -22,14 +22,10 @@ class AgreementStore {
   queue::JobId guest_under(const federation::SiteId& home, federation::Serial serial) const;
 
  private:
-  void write_at_home(const federation::Agreement& agreement) const;
-  void write_as_host(federation::Agreement& agreement) const;
-  bool match_queue(const federation::Agreement& agreement) const;
+  void move_at_home(const federation::Agreement& agreement, const PersistentQueue::AlsoWrite& save) const;
+  void move_as_host(const federation::Agreement& agreement, const PersistentQueue::AlsoWrite& save) const;
 
   const SchedulerParts& at_;
 };
-
-/// Whether any of the job's tasks has been tried, after which it stays where it is.
-bool has_begun(const queue::QueuedJob& job);
 
 }  // namespace blomers::service

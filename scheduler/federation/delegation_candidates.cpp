@@ -38,7 +38,7 @@ void DelegationCandidates::review() {
 }
 
 const model::PlannedJob* DelegationCandidates::wanting(const queue::QueuedJob& job) const {
-  if (job.job().stay || job.held() || has_begun(job)) return nullptr;
+  if (job.job().stay || job.held() || job.has_started()) return nullptr;
   const model::PlannedJob* planned = at_.planning.schedule()->planned(job.id());
   return planned != nullptr && (planned->unplaced > 0 || planned->lateness > 0) ? planned : nullptr;
 }

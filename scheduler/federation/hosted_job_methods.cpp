@@ -1,7 +1,5 @@
 #include "scheduler/federation/hosted_job_methods.hpp"
 
-#include <algorithm>
-
 #include <fmt/core.h>
 
 #include "core/json.hpp"
@@ -19,14 +17,6 @@ void pass_on(const wire::Methods& methods, const wire::Call& call, const std::st
     const Json& error = member(response, "error");
     if (error.is_null()) return call.reply(member(response, "result"));
     call.fail(static_cast<wire::Fault>(error.at("code").get<int>()), error.at("message").get<std::string>());
-  });
-}
-
-bool is_served_from_here(const nodes::LiveNode& node) {
-  return std::ranges::any_of(node.endpoints, [](const auto& entry) {
-    const std::string& address = entry.second;
-    return address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]") ||
-           address.ends_with(".sock");
   });
 }
 
@@ -59,7 +49,7 @@ void HostedJobMethods::show_door(const wire::Call& call) const {
     const nodes::LiveNode* live = at_.pool.registry().find(node.name);
     if (live != nullptr && node.unavailable.empty())
       return call.reply(
-          {{"engine", engine_}, {"node", node.name}, {"node_is_here", is_served_from_here(*live)}});
+          {{"engine", engine_}, {"node", node.name}, {"node_is_here", nodes::has_loopback_agent(*live)}});
   }
   call.fail(wire::Fault::unavailable, "it has no node that takes work");
 }
@@ -119,7 +109,7 @@ void HostedJobMethods::review(const federation::Agreement& agreement, bool may_r
       report.expected_end = schedule.plan.origin + Seconds{*planned->end};
     const bool too_late =
         planned != nullptr && report.expected_end.value_or(Timestamp::max()) > agreement.promised_end;
-    if (may_return && !has_begun(*job) && (too_late || job->held())) stage = Stage::returned;
+    if (may_return && !job->has_started() && (too_late || job->held())) stage = Stage::returned;
   } else {
     const db::JobEnd end = at_.jobs.journal()
                                .find(agreement.job)

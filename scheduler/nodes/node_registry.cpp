@@ -10,6 +10,14 @@
 
 namespace blomers::nodes {
 
+bool has_loopback_agent(const LiveNode& node) {
+  return std::ranges::any_of(node.endpoints, [](const auto& entry) {
+    const std::string& address = entry.second;
+    return address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]") ||
+           address.ends_with(".sock");
+  });
+}
+
 NodeRegistry::NodeRegistry(const std::vector<db::MappedNode>& stored, Events events)
     : events_(std::move(events)) {
   for (const db::MappedNode& mapped : stored) {

@@ -42,9 +42,9 @@ Seconds undisturbed_time(const orders::Status& status, int cores, const nodes::L
 }  // namespace
 
 RunTimeLearning::RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool,
-                                 Attempts& attempts)
+                                 TaskExecution& execution)
     : store_(database), commits_(commits), pool_(pool) {
-  attempts.observe_successes(std::bind_front(&RunTimeLearning::learn, this));
+  execution.observe_successes(std::bind_front(&RunTimeLearning::learn, this));
 }
 
 void RunTimeLearning::configure(const PredictionSettings& settings) {

@@ -3,7 +3,7 @@
 
 #include "db/prediction/prediction_store.hpp"
 #include "db/scheduler/group_commit.hpp"
-#include "scheduler/execution/attempts.hpp"
+#include "scheduler/execution/task_execution.hpp"
 #include "scheduler/nodes/live_pool.hpp"
 #include "scheduler/prediction/settings.hpp"
 
@@ -12,7 +12,8 @@ namespace blomers::service {
 /// Only successes teach, since a failure ends when it will.
 class RunTimeLearning {
  public:
-  RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool, Attempts& attempts);
+  RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool,
+                  TaskExecution& execution);
 
   /// Gives the pool all that is stored if run times are to be learned, and otherwise nothing.
   void configure(const PredictionSettings& settings);

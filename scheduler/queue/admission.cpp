@@ -10,7 +10,7 @@
 namespace blomers::service {
 namespace {
 
-constexpr std::size_t most_applications = 256;
+constexpr std::size_t most_requests = 256;
 /// For the time that it takes to submit again.
 constexpr Seconds offer_margin{2};
 
@@ -35,11 +35,11 @@ class AdmissionCheck {
 
   /// Whether the plan in force must be given up to keep the promises. Throws an InputError if none keeps
   /// them.
-  bool judge() {
+  bool needs_replan() {
     if (broken_in(trial_.with(jobs_, TrialPlan::Order::last)).empty()) return false;
-    const queue::Schedule afresh = trial_.with(jobs_, TrialPlan::Order::by_rank);
-    if (broken_in(afresh).empty()) return true;
-    throw InputError(refusal(afresh));
+    const queue::Schedule from_scratch = trial_.with(jobs_, TrialPlan::Order::by_rank);
+    if (broken_in(from_scratch).empty()) return true;
+    throw InputError(refusal(from_scratch));
   }
 
  private:
@@ -65,7 +65,7 @@ class AdmissionCheck {
             in_quotes(job.name));
     }
     const std::vector<model::Job> asked = jobs_;
-    const bool found = put_off_deadlines(tried);
+    const bool found = postpone_deadlines(tried);
     std::string text =
         "nothing was queued, since the plan cannot keep such a deadline beside its other promises";
     for (std::size_t i = 0; found && i < jobs_.size(); ++i) {
@@ -78,7 +78,7 @@ class AdmissionCheck {
   }
 
   /// Until a plan keeps them all: to a job's own end, or to just past the deadline of one that it displaces.
-  bool put_off_deadlines(queue::Schedule tried) {
+  bool postpone_deadlines(queue::Schedule tried) {
     constexpr int most_trials = 8;
     const queue::Schedule last = trial_.with(jobs_, TrialPlan::Order::last);
     for (int round = 1; round <= most_trials; ++round) {
@@ -117,38 +117,39 @@ class AdmissionCheck {
 void Admission::admit(const wire::Call& call, Jobs jobs, const std::string& key,
                       std::function<void()> submit) {
   if (std::ranges::none_of(*jobs, is_guaranteed, &Submitted::job)) return submit();
-  if (applications_.size() >= most_applications)
+  if (requests_.size() >= most_requests)
     return call.fail(wire::Fault::unavailable,
                      "too many guaranteed jobs are waiting to be admitted; try again");
-  applications_.push_back({call, std::move(jobs), key, std::move(submit)});
-  if (applications_.size() == 1) planning_.when_current([this] { judge_first(); });
+  requests_.push_back({call, std::move(jobs), key, std::move(submit)});
+  if (requests_.size() == 1) planning_.when_current([this] { check_first(); });
 }
 
-void Admission::judge_first() {
-  const Application& first = applications_.front();
+void Admission::check_first() {
+  const Request& first = requests_.front();
   std::vector<model::Job> jobs;
   for (const Submitted& submitted : *first.jobs) jobs.push_back(submitted.job);
-  // The book answers a repeated submission as before, and refuses a name that is taken.
+  // The queue answers a repeated submission as before, and refuses a name that is taken.
   const bool repeated =
       !first.key.empty() && !jobs_.journal().submitted_with(first.call.caller().user, first.key).empty();
   const auto is_taken = [this](const model::Job& job) { return jobs_.queue().named(job.name) != nullptr; };
   if (repeated || std::ranges::any_of(jobs, is_taken)) return accept_first(false);
 
-  std::ignore = trials_.submit([this, call = first.call, jobs = std::move(jobs), inputs = planning_.inputs(),
-                                now = clock_.utc()](const std::stop_token&) mutable {
-    std::optional<bool> afresh;
-    call.attempt([&] { afresh = AdmissionCheck(std::move(inputs), std::move(jobs), now).judge(); });
-    loop_.post([this, afresh] { afresh ? accept_first(*afresh) : move_on(); });
+  worker_([this, call = first.call, jobs = std::move(jobs), inputs = planning_.inputs(),
+           now = executor_.utc()](const std::stop_token&) mutable {
+    std::optional<bool> from_scratch;
+    call.attempt(
+        [&] { from_scratch = AdmissionCheck(std::move(inputs), std::move(jobs), now).needs_replan(); });
+    executor_.post([this, from_scratch] { from_scratch ? accept_first(*from_scratch) : drop_first(); });
   });
 }
 
-void Admission::accept_first(bool afresh) {
-  const Application& first = applications_.front();
+void Admission::accept_first(bool from_scratch) {
+  const Request& first = requests_.front();
   std::vector<std::string> names;
   for (const Submitted& submitted : *first.jobs) {
     if (is_guaranteed(submitted.job)) names.push_back(submitted.job.name);
   }
-  const Timestamp begun = clock_.utc() - Seconds{1e-3};
+  const Timestamp begun = executor_.utc() - Seconds{1e-3};
   first.call.attempt(first.submit);
   // This follows the submission into the same transaction.
   const auto note_promises = [this, names, begun] {
@@ -158,16 +159,16 @@ void Admission::accept_first(bool afresh) {
         store_.save_promise(row->id, db::Promise::guaranteed, *row->deadline);
     }
   };
-  const auto committed = [this, afresh] {
-    if (afresh) planning_.start_afresh();
-    move_on();
+  const auto committed = [this, from_scratch] {
+    if (from_scratch) planning_.replan_from_scratch();
+    drop_first();
   };
-  commits_.commit({note_promises, committed, [this](const std::exception_ptr&) { move_on(); }});
+  commits_.commit({note_promises, committed, [this](const std::exception_ptr&) { drop_first(); }});
 }
 
-void Admission::move_on() {
-  applications_.pop_front();
-  if (!applications_.empty()) planning_.when_current([this] { judge_first(); });
+void Admission::drop_first() {
+  requests_.pop_front();
+  if (!requests_.empty()) planning_.when_current([this] { check_first(); });
 }
 
 }  // namespace blomers::service

@@ -6,6 +6,8 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
+#include "protocol/orders/json.hpp"
+#include "scheduler/queue/state/attempt_result.hpp"
 
 namespace blomers::service {
 namespace {
@@ -25,7 +27,7 @@ std::string audit_subject(const std::vector<db::JobRow>& jobs) {
   return jobs.size() == 1 ? first : fmt::format("{} to job {}", first, jobs.back().id);
 }
 
-/// The runs that a retry forgets: all but those whose outcome stands.
+/// The runs that a retry forgets: those that did not succeed or fail harmlessly, and all after a failure.
 std::vector<std::string> runs_to_repeat(const model::Job& job, const std::vector<db::RunRow>& runs) {
   std::set<std::string_view> failed;
   for (const db::RunRow& run : runs) {
@@ -42,23 +44,24 @@ std::vector<std::string> runs_to_repeat(const model::Job& job, const std::vector
   std::vector<std::string> tasks;
   for (const db::RunRow& run : runs) {
     const std::string_view name = model::base_name(run.task);
-    const bool stands = run.state == "done" || (run.state == "failed" && !failed.contains(name));
-    if (!stands || downstream.contains(name)) tasks.push_back(run.task);
+    const bool kept = run.state == "done" || (run.state == "failed" && !failed.contains(name));
+    if (!kept || downstream.contains(name)) tasks.push_back(run.task);
   }
   return tasks;
 }
 
 }  // namespace
 
-PersistentQueue::PersistentQueue(wire::EventLoop& loop, const Clock& clock, db::Database& database,
-                                 GroupCommit& commits, std::function<void(Event)> on_event)
-    : clock_(clock),
+PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& database, GroupCommit& commits,
+                                 std::function<void(Event)> on_event)
+    : clock_(executor),
+      database_(database),
       commits_(commits),
       on_event_(std::move(on_event)),
       journal_(database),
-      retry_(loop, [this] { save_records(); }) {
-  constexpr int jobs_that_still_weigh = 10'000;
-  for (const db::JobRow& row : journal_.finished("", jobs_that_still_weigh))
+      save_retry_(executor.make_timer([this] { save(); })) {
+  constexpr int fair_share_history = 10'000;
+  for (const db::JobRow& row : journal_.finished("", fair_share_history))
     queue_.charge(row.user, row.end->core_time, row.end->time);
   for (const db::JobRow& row : journal_.unfinished()) {
     try {
@@ -68,6 +71,7 @@ PersistentQueue::PersistentQueue(wire::EventLoop& loop, const Clock& clock, db::
           fmt::format("{}: job {} cannot be read: {}", database.file().string(), row.id, error.what()));
     }
   }
+  timetable_ = queue::Timetable(queue_);
 }
 
 void PersistentQueue::restore(const db::JobRow& row) {
@@ -88,7 +92,7 @@ void PersistentQueue::restore(const db::JobRow& row) {
   queue_.add(std::move(job));
 }
 
-void PersistentQueue::announce(std::optional<Event> event) const {
+void PersistentQueue::notify(std::optional<Event> event) const {
   if (event) on_event_(*event);
   for (const auto& observer : observers_) observer();
 }
@@ -99,7 +103,7 @@ void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs
   struct Submission {
     std::vector<Submitted> jobs;
     std::vector<db::JobRow> rows;
-    std::shared_ptr<void> claim;  ///< counts its tasks against the limit until it is settled
+    std::shared_ptr<void> claim;  ///< counts its tasks against the limit until they are queued
   };
   const auto submission = std::make_shared<Submission>(Submission{std::move(jobs)});
   const auto write = [this, submission, file, key, user = call.caller().user]() -> std::string {
@@ -122,7 +126,7 @@ void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs
     for (std::size_t i = 0; i < submission->jobs.size(); ++i) {
       queue_.add({submission->rows[i].id, std::move(submission->jobs[i].job), submission->rows[i].submitted});
     }
-    if (!submission->jobs.empty()) announce(Event::changed);
+    if (!submission->jobs.empty()) notify(Event::changed);
     accepted(submission->rows);
   });
 }
@@ -131,7 +135,7 @@ std::vector<db::JobRow> PersistentQueue::append(const std::vector<Submitted>& jo
                                                 const std::string& key) {
   std::vector<db::JobRow> rows;
   for (const auto& [job, definition] : jobs) {
-    if (const auto namesake = journal_.latest_named(job.name); namesake && !namesake->end) {
+    if (const auto existing = journal_.latest_named(job.name); existing && !existing->end) {
       throw InputError({file},
                        fmt::format("a job named {} is in the queue already; cancel it, or rename this one",
                                    in_quotes(job.name)));
@@ -143,7 +147,7 @@ std::vector<db::JobRow> PersistentQueue::append(const std::vector<Submitted>& jo
   return rows;
 }
 
-void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, std::function<void()> cancelled) {
+void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, Callback cancelled) {
   const auto write = [this, id]() -> std::string {
     const queue::QueuedJob* job = queue_.find(id);
     if (job == nullptr) return "";
@@ -152,13 +156,12 @@ void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, std::funct
   };
   commits_.commit(call, "jobs.cancel", write, [this, id, cancelled = std::move(cancelled)] {
     queue_.retire(id, clock_.utc());
-    announce(Event::changed);
+    notify(Event::changed);
     cancelled();
   });
 }
 
-void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held,
-                           std::function<void()> changed) {
+void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held, Callback changed) {
   const auto write = [this, id, held]() -> std::string {
     const queue::QueuedJob* job = queue_.find(id);
     if (job == nullptr) return "";
@@ -168,12 +171,12 @@ void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held,
   commits_.commit(call, held ? "jobs.hold" : "jobs.release", write,
                   [this, id, held, changed = std::move(changed)] {
                     if (queue::QueuedJob* job = queue_.find(id)) job->hold(held);
-                    announce(Event::changed);
+                    notify(Event::changed);
                     changed();
                   });
 }
 
-void PersistentQueue::retry(const wire::Call& call, queue::JobId id, std::function<void()> queued) {
+void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback queued) {
   const auto write = [this, id] {
     const db::JobRow row = journal_.find(id).value();
     const std::string name = in_quotes(row.name);
@@ -191,42 +194,124 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, std::functi
   };
   commits_.commit(call, "jobs.retry", write, [this, id, queued = std::move(queued)] {
     restore(journal_.find(id).value());
-    announce(Event::changed);
+    notify(Event::changed);
     queued();
   });
 }
 
+void PersistentQueue::advance(Timestamp time) {
+  record(timetable_.advance(queue_, time));
+}
+
+std::vector<queue::Transition> PersistentQueue::start_tasks(queue::TaskStarter& starter) {
+  std::vector<queue::Transition> starts = starter.admit(queue_, clock_.utc());
+  record(starts);
+  return starts;
+}
+
+void PersistentQueue::end_task(queue::JobId id, const std::string& task, const orders::Status& status) {
+  record(queue::apply_attempt_result(*queue_.find(id), task, status, clock_.utc()));
+}
+
+void PersistentQueue::open_attempt(const db::AttemptRow& attempt) {
+  write_behind([this, attempt] { journal_.open_attempt(attempt); });
+}
+
+void PersistentQueue::close_attempt(std::int64_t attempt, const orders::Status& status) {
+  write_behind([this, attempt, text = dump_json(orders::status_to_json(status))] {
+    journal_.close_attempt(attempt, text);
+  });
+}
+
+void PersistentQueue::set_expected_end(queue::JobId id, const std::string& task, Timestamp end) {
+  queue::QueuedJob& job = *queue_.find(id);
+  queue::Run run = job.runs().at(task);
+  run.end = end;
+  job.record(task, std::move(run));
+}
+
+void PersistentQueue::avoid_node(queue::JobId id, const std::string& node, Timestamp until) {
+  queue_.find(id)->avoid_node(node, until);
+}
+
+void PersistentQueue::delegate(queue::JobId id, const AlsoWrite& also) {
+  database_.transaction([&] { also(id); });
+  finish_move(id, true);
+}
+
+void PersistentQueue::take_back(queue::JobId id, const AlsoWrite& also) {
+  database_.transaction([&] { also(id); });
+  finish_move(id);
+}
+
+void PersistentQueue::end_delegated(queue::JobId id, const db::JobEnd& end, const AlsoWrite& also) {
+  database_.transaction([&] {
+    journal_.record_end(id, end);
+    also(id);
+  });
+  finish_move(id);
+}
+
+void PersistentQueue::add_hosted(const model::Job& job, const AlsoWrite& also) {
+  const Json definition = formats::job_to_json(job);
+  // Read back, since an unreadable job would keep the scheduler from starting.
+  const int tasks = queue::QueuedJob(0, formats::job_from_json(definition), {}).task_count();
+  db::JobRow row{0, job.name, job.user, job.priority, std::nullopt, tasks, clock_.utc()};
+  database_.transaction([&] {
+    row.id = journal_.append(row, "", dump_json(definition));
+    also(row.id);
+  });
+  finish_move(row.id);
+}
+
+void PersistentQueue::end_hosted(queue::JobId id, const std::string& outcome, const AlsoWrite& also) {
+  database_.transaction([&] {
+    if (const queue::QueuedJob* job = queue_.find(id)) journal_.record_end(id, end_of(*job, outcome));
+    also(id);
+  });
+  finish_move(id);
+}
+
+/// Brings the queue into line with what has just been committed.
+void PersistentQueue::finish_move(queue::JobId id, bool delegated) {
+  const std::optional<db::JobRow> row = journal_.find(id);
+  const bool belongs = row && !row->end && !delegated;
+  if (belongs == (queue_.find(id) != nullptr)) return notify(std::nullopt);
+  belongs ? restore(*row) : queue_.retire(id, clock_.utc());
+  notify(Event::changed);
+}
+
 void PersistentQueue::record(const std::vector<queue::Transition>& transitions) {
   for (const auto& [id, task, run, state] : transitions) {
-    const queue::Setbacks setbacks = queue_.find(id)->setbacks(task);
-    record(
+    const queue::RetryState retries = queue_.find(id)->retry_state(task);
+    write_behind(
         [this, job_id = id,
          row = db::RunRow{task, std::string(name_of(state)), run.nodes, run.cores, run.start, run.end,
-                          setbacks.failures, setbacks.losses, setbacks.memory_factor, setbacks.not_before}] {
+                          retries.failures, retries.losses, retries.memory_factor, retries.not_before}] {
           journal_.record_run(job_id, row);
           const queue::QueuedJob* job = queue_.find(job_id);
           if (job != nullptr && job->finished() && finishing_.insert(job_id).second)
-            journal_.record_end(job_id, end_of(*job, job->spoilt() ? "failed" : "done"));
+            journal_.record_end(job_id, end_of(*job, job->has_fatal_failure() ? "failed" : "done"));
         });
   }
 }
 
-void PersistentQueue::record(std::function<void()> write) {
+void PersistentQueue::write_behind(Callback write) {
   unsaved_.push_back({.write = std::move(write)});
-  if (!retry_.pending()) save_records();
+  if (!save_retry_->pending()) save();
 }
 
-void PersistentQueue::when_saved(std::function<void()> callback) {
+void PersistentQueue::when_saved(Callback callback) {
   if (unsaved_.empty()) return callback();
   unsaved_.push_back({.saved = std::move(callback)});
 }
 
-void PersistentQueue::save_records() {
+void PersistentQueue::save() {
   if (saving_ || unsaved_.empty()) return;
   const auto written = std::make_shared<std::ptrdiff_t>(0);
   const auto write = [this, written] {
-    for (const Record& record : unsaved_) {
-      if (record.write) record.write();
+    for (const Unsaved& entry : unsaved_) {
+      if (entry.write) entry.write();
     }
     *written = std::ssize(unsaved_);
   };
@@ -237,17 +322,17 @@ void PersistentQueue::save_records() {
     unsaved_.erase(unsaved_.begin(), unsaved_.begin() + *written);
     const std::set<queue::JobId> finished = std::exchange(finishing_, {});
     for (const queue::JobId id : finished) queue_.retire(id, clock_.utc());
-    for (const Record& record : saved) {
-      if (record.saved) log::failures_of(record.saved);
+    for (const Unsaved& entry : saved) {
+      if (entry.saved) log::failures_of(entry.saved);
     }
-    announce(finished.empty() ? std::nullopt : std::optional(Event::job_finished));
-    save_records();
+    notify(finished.empty() ? std::nullopt : std::optional(Event::job_finished));
+    save();
   };
   saving_ = true;
   commits_.commit({write, committed, [this](const std::exception_ptr&) {
                      saving_ = false;
                      finishing_.clear();
-                     retry_.start(Seconds{2});
+                     save_retry_->start(Seconds{2});
                    }});
 }
 

@@ -1,18 +1,20 @@
-// The queue, kept in step with the journal.
+// The one writer of the queue and of its journal.
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "db/journal/job_journal.hpp"
 #include "db/scheduler/group_commit.hpp"
-#include "scheduler/queue/state/timetable.hpp"
+#include "protocol/orders/status.hpp"
+#include "scheduler/queue/state/task_starter.hpp"
 
 namespace blomers::service {
 
-/// A job, with its stored form made beforehand and off the loop's thread.
+/// A job with its stored form, which is made beforehand and off the loop's thread.
 struct Submitted {
   model::Job job;
   std::string definition;
@@ -21,62 +23,95 @@ struct Submitted {
 class PersistentQueue {
  public:
   enum class Event { changed, job_finished };
+  using Callback = std::function<void()>;
 
-  /// Restores the unfinished jobs. `on_event` is told whenever the set of queued jobs changes.
-  PersistentQueue(wire::EventLoop& loop, const Clock& clock, db::Database& database, GroupCommit& commits,
+  /// Restores the unfinished jobs. `on_event` is called whenever a job comes, goes, or is held or released.
+  PersistentQueue(wire::Executor& executor, db::Database& database, GroupCommit& commits,
                   std::function<void(Event)> on_event);
 
-  queue::Queue& queue() { return queue_; }
-  db::JobJournal& journal() { return journal_; }
+  const queue::Queue& queue() const { return queue_; }
+  const queue::Timetable& timetable() const { return timetable_; }
+  const db::JobJournal& journal() const { return journal_; }
+  /// Calls back whenever changes have reached the disk.
+  void observe(Callback observer) { observers_.push_back(std::move(observer)); }
 
-  /// Queues all of the jobs or none, and tells `accepted` once they are on disk. With a `key` that this
-  /// user has used before, it queues nothing and tells of those earlier jobs.
+  // Requests. Each is written first, and applied once it is on disk. A failure answers the call.
+
+  /// Queues all of the jobs or none. If this user has used `key` before, it gives those jobs instead.
   void submit(const wire::Call& call, std::vector<Submitted> jobs, const std::string& file,
               const std::string& key, std::function<void(const std::vector<db::JobRow>&)> accepted);
-  void cancel(const wire::Call& call, queue::JobId id, std::function<void()> cancelled);
-
-  void hold(const wire::Call& call, queue::JobId id, bool held, std::function<void()> changed);
+  void cancel(const wire::Call& call, queue::JobId id, Callback cancelled);
+  void hold(const wire::Call& call, queue::JobId id, bool held, Callback changed);
   /// Queues an ended job again. What it had done stays done, unless that came after a failed task.
-  void retry(const wire::Call& call, queue::JobId id, std::function<void()> queued);
-  /// Queues a job as the journal has it.
-  void restore(const db::JobRow& row);
-  /// Tells of a change to the queue or the journal that was made by other means.
-  void announce(std::optional<Event> event) const;
+  void retry(const wire::Call& call, queue::JobId id, Callback queued);
 
-  /// Journals what has happened to the queue already, and retires the jobs that it has finished.
-  void record(const std::vector<queue::Transition>& transitions);
-  /// Writes in the same transaction as what was just recorded, trying until it succeeds.
-  void record(std::function<void()> write);
-  /// Calls back once all that was recorded so far is on disk; at once if it is.
-  void when_saved(std::function<void()> callback);
-  /// Calls back whenever records have reached the disk, or the set of queued jobs has changed.
-  void observe(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
+  // Progress. It is applied at once and written behind, with retries until the write succeeds. What is
+  // done in one callback shares a transaction. A finished job leaves the queue once its end is on disk.
+
+  /// Puts a schedule in force. The queue must have been advanced to its origin, and no further.
+  void adopt(std::shared_ptr<const queue::Schedule> schedule) { timetable_.adopt(std::move(schedule)); }
+  /// Starts and ends the reservations (tasks with no command) that are due by `time`.
+  void advance(Timestamp time);
+  /// Marks as running the commands that `starter` admits now.
+  std::vector<queue::Transition> start_tasks(queue::TaskStarter& starter);
+  /// Marks a running task as done or failed, or lets it wait for another attempt.
+  void end_task(queue::JobId id, const std::string& task, const orders::Status& status);
+  void open_attempt(const db::AttemptRow& attempt);
+  void close_attempt(std::int64_t attempt, const orders::Status& status);
+  /// Calls back once all progress so far is on disk; at once if it is.
+  void when_saved(Callback callback);
+
+  // Hints for the planner about a queued job. They are not stored, since they are soon out of date.
+
+  void set_expected_end(queue::JobId id, const std::string& task, Timestamp end);
+  void avoid_node(queue::JobId id, const std::string& node, Timestamp until);
+
+  // Moves between sites. Each commits at once, in one transaction with `also`, or throws and changes nothing.
+
+  using AlsoWrite = std::function<void(queue::JobId)>;
+  /// The job leaves the queue, but stays unfinished in the journal.
+  void delegate(queue::JobId id, const AlsoWrite& also);
+  /// Queues a delegated job again, unless it has ended.
+  void take_back(queue::JobId id, const AlsoWrite& also);
+  void end_delegated(queue::JobId id, const db::JobEnd& end, const AlsoWrite& also);
+  /// No unfinished job may have its name.
+  void add_hosted(const model::Job& job, const AlsoWrite& also);
+  /// Ends the job if it is queued.
+  void end_hosted(queue::JobId id, const std::string& outcome, const AlsoWrite& also);
 
   /// Forgets the jobs that ended before this, a few at a time.
   void prune(Timestamp before);
 
  private:
-  struct Record {
-    std::function<void()> write;
-    std::function<void()> saved;
+  /// A write that is not on disk yet, or a callback that waits for those before it.
+  struct Unsaved {
+    Callback write;
+    Callback saved;
   };
 
+  void restore(const db::JobRow& row);
   std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
-  void save_records();
+  void finish_move(queue::JobId id, bool delegated = false);
+  void record(const std::vector<queue::Transition>& transitions);
+  void write_behind(Callback write);
+  void save();
+  void notify(std::optional<Event> event) const;
   db::JobEnd end_of(const queue::QueuedJob& job, std::string outcome) const;
 
   const Clock& clock_;
+  db::Database& database_;
   GroupCommit& commits_;
   std::function<void(Event)> on_event_;
   db::JobJournal journal_;
   queue::Queue queue_;
+  queue::Timetable timetable_{queue_};
   std::int64_t tasks_being_added_ = 0;
-  std::vector<std::function<void()>> observers_;
-  std::vector<Record> unsaved_;
+  std::vector<Callback> observers_;
+  std::vector<Unsaved> unsaved_;
   std::set<queue::JobId> finishing_;  ///< their ends are written, but they are still in the queue
   bool saving_ = false;
-  wire::Timer retry_;
+  std::unique_ptr<wire::Executor::Timer> save_retry_;
 };
 
 }  // namespace blomers::service

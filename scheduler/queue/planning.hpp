@@ -1,13 +1,13 @@
-// Keeps a valid plan in force: repairs it at once after a change, then improves it until it rests.
+// Keeps a valid plan in force: repairs it at once after a change, then searches for a better one.
 #pragma once
 
 #include <atomic>
 #include <functional>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "core/worker.hpp"
 #include "scheduler/nodes/live_pool.hpp"
 #include "scheduler/queue/persistent_queue.hpp"
 
@@ -31,93 +31,129 @@ struct PlanInputs {
   queue::Schedule plan(Timestamp origin, const model::Request& request);
 };
 
-/// Work goes on while the search runs, so each round of it plans from the moment when that round
-/// will end, and its plan comes into force at that moment. A change abandons the round.
+/// A state machine. A repair is a quick valid plan; a search improves it in rounds of doubling length.
+///
+///     from                        to                   when
+///     idle                        repairing            a requested repair is due
+///     searching                   awaiting_origin      the round has found a better plan
+///     searching, awaiting_origin  idle                 a change abandons the round, and requests a repair
+///     any but idle                repairing            the round ends, and a requested repair is overdue
+///                                 searching            or else, the plan may still gain
+///                                 idle                 or else
+///
+/// Work goes on during a round, so it plans from the moment when it will end: its origin.
 class Planning {
  public:
+  enum class State { idle, repairing, searching, awaiting_origin };
+
   struct Step {
     Timestamp time;
     Timestamp end;
     Timestamp bound;
   };
 
-  Planning(wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs, nodes::LivePool& pool,
-           PlanningSettings settings);
+  Planning(wire::Executor& executor, PersistentQueue& jobs, nodes::LivePool& pool, PlanningSettings settings);
   ~Planning();
 
   void configure(PlanningSettings settings);
   void jobs_changed(PersistentQueue::Event event);
   void pool_changed(nodes::Change change);
-  /// A command began or ended. If that was not much as planned, the search is taken up again.
-  void work_moved_on(bool as_planned);
-  /// Makes the next plan without regard to the promises of this one.
-  void start_afresh();
+  /// A command started, ended or has a new expected end. Unless that was as planned, the search resumes.
+  void tasks_progressed(bool as_planned);
+  /// Makes the next plan without starting from this one.
+  void replan_from_scratch();
   /// `searches` gives the search for each round, from its length.
   void search_with(std::function<queue::Search(Seconds)> searches) { joint_searches_ = std::move(searches); }
   /// Calls back whenever a schedule has come into force.
   void observe(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
-  const std::shared_ptr<const queue::Schedule>& schedule() const { return timetable_.schedule(); }
+  const std::shared_ptr<const queue::Schedule>& schedule() const { return jobs_.timetable().schedule(); }
   /// Calls back once the schedule reflects every change so far; at once if it does.
   void when_current(std::function<void()> callback);
   PlanInputs inputs();
 
   const PlanningSettings& settings() const { return settings_; }
   std::int64_t revision() const { return revision_; }
-  bool searching() const { return round_.has_value(); }
+  State state() const { return state_; }
+  bool searching() const { return state_ != State::idle; }
   /// Since the jobs or nodes last changed.
-  const std::vector<Step>& progress() const { return progress_; }
+  const std::vector<Step>& progress() const { return search_.progress; }
 
  private:
-  /// How hard to search after a repair: not at all, while it gains, or somewhat longer.
-  enum class SearchEffort { none, brief, full };
+  /// How long to search after a repair: not at all, while it gains, or through a few rounds with no gain.
+  enum class Effort { none, brief, full };
 
+  /// Requests merge into one, with the greatest effort and the earliest time.
+  struct RepairRequest {
+    Effort effort = Effort::none;
+    Instant due;
+  };
+
+  /// The rounds since the last repair that asked for any.
+  struct Search {
+    Effort effort = Effort::none;
+    Seconds spent{0};
+    Seconds last_span{0};
+    std::vector<Step> progress;
+  };
+
+  /// A repair, or one round of the search.
   struct Round {
     Seconds span{0};  ///< zero for a repair
     Timestamp origin;
     Instant due;
-    std::int64_t changes = 0;  ///< how many it knows of
-    std::shared_ptr<std::atomic<bool>> abandoned = std::make_shared<std::atomic<bool>>(false);
+    std::int64_t version = 0;  ///< of its inputs
+    std::shared_ptr<std::atomic<bool>> over = std::make_shared<std::atomic<bool>>(false);
     std::shared_ptr<const queue::Schedule> result;
   };
 
-  void want_repair(SearchEffort effort, Seconds delay);
-  void repair();
-  void begin(Seconds span);
-  void abandon_search();
-  void take_result(std::shared_ptr<const queue::Schedule> result);
-  void end_round();
-  void publish(std::shared_ptr<const queue::Schedule> schedule);
-  void advance_to(Timestamp time);
-  void tick();
+  /// Keeps a stream of short tasks from causing a stream of plans.
+  struct RateLimit {
+    Instant next_repair;
+    Instant next_search;
+  };
 
-  wire::EventLoop& loop_;
-  const Clock& clock_;
+  void invalidate(Seconds repair_delay);
+  void request_repair(Effort effort, Seconds delay);
+
+  // Transitions.
+  void start_repair();
+  void start_search_round();
+  void on_result(std::shared_ptr<const queue::Schedule> result);
+  void end_round();
+  void abandon_search();
+  void become_idle();
+
+  void launch(State state, Seconds span);
+  bool is_worth_searching_after(const Round& round) const;
+  void publish(const Round& round);
+  void serve_readers(std::int64_t version);
+  void follow_timetable();
+
+  wire::Executor& executor_;
   PersistentQueue& jobs_;
   nodes::LivePool& pool_;
   PlanningSettings settings_;
-  queue::Timetable timetable_;
-  std::optional<Round> round_;
-  std::optional<SearchEffort> wanted_;
-  SearchEffort effort_ = SearchEffort::none;
-  Seconds searched_{0};
-  std::int64_t changes_ = 0;
-  std::int64_t planned_changes_ = 0;
-  std::int64_t revision_ = 0;
-  std::vector<Step> progress_;
-  std::vector<std::pair<std::int64_t, std::function<void()>>> readers_;
-  std::vector<std::function<void()>> observers_;
   std::function<queue::Search(Seconds)> joint_searches_;
-  bool afresh_ = false;
-  Seconds search_span_{0};  ///< of the latest round of the search
-  Instant repair_due_;
-  Instant rested_;         ///< until then, a stream of short tasks brings no repair
-  Instant search_rested_;  ///< nor a search
-  wire::Timer repair_timer_;
-  wire::Timer round_timer_;
-  wire::Timer tick_timer_;
-  Worker repairs_{1, 2};
-  Worker searches_{1, 64};
+  std::vector<std::function<void()>> observers_;
+
+  State state_ = State::idle;
+  Round round_;  ///< has no meaning while idle
+  std::optional<RepairRequest> request_;
+  Search search_;
+  RateLimit rate_limit_;
+  bool from_scratch_ = false;
+
+  std::int64_t version_ = 0;  ///< counts the changes that make the plan invalid
+  std::int64_t planned_version_ = 0;
+  std::int64_t revision_ = 0;                                   ///< counts the schedules put in force
+  std::multimap<std::int64_t, std::function<void()>> readers_;  ///< by the version that each waits for
+
+  std::unique_ptr<wire::Executor::Timer> request_timer_;
+  std::unique_ptr<wire::Executor::Timer> round_timer_;
+  std::unique_ptr<wire::Executor::Timer> timetable_timer_;
+  wire::Executor::Submit repair_worker_;
+  wire::Executor::Submit search_worker_;  ///< apart, since it lowers its thread's priority for good
 };
 
 }  // namespace blomers::service

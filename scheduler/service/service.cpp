@@ -8,6 +8,7 @@
 #include "core/system.hpp"
 #include "core/version.hpp"
 #include "db/scheduler/schema.hpp"
+#include "scheduler/execution/dispatch_methods.hpp"
 #include "scheduler/service/metrics.hpp"
 
 namespace blomers::service {
@@ -25,24 +26,26 @@ std::filesystem::path private_database_file(const std::filesystem::path& folder)
 
 Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
     : clock_(clock),
+      executor_(wire::make_executor(loop, clock)),
       settings_(std::move(settings)),
       claim_(claim_state_folder(settings_.state_dir)),
       database_(private_database_file(settings_.state_dir), db::scheduler_schema(),
                 db::Durability::each_commit),
       map_(database_),
       grants_(database_),
-      commits_(loop, clock, database_),
+      commits_(*executor_, database_),
       authority_(clock, grants_),
       access_control_(clock, grants_.all(), settings_.access),
       pool_(loop, clock, map_, settings_.stale_after,
             [this](nodes::Change change) { planning_.pool_changed(change); }),
       outside_load_(loop, clock, database_, commits_, pool_),
-      jobs_(loop, clock, database_, commits_,
+      jobs_(*executor_, database_, commits_,
             [this](PersistentQueue::Event event) { planning_.jobs_changed(event); }),
-      planning_(loop, clock, jobs_, pool_, settings_.planning),
-      admission_(loop, clock, database_, commits_, jobs_, planning_),
-      job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_),
-      run_time_learning_(database_, commits_, pool_, job_methods_.attempts()),
+      planning_(*executor_, jobs_, pool_, settings_.planning),
+      admission_(*executor_, database_, commits_, jobs_, planning_),
+      execution_(*executor_, jobs_, planning_, pool_),
+      job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_, execution_),
+      run_time_learning_(database_, commits_, pool_, execution_),
       plan_methods_(methods_, clock, planning_),
       alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, settings_.alerts),
       access_methods_(methods_, clock, database_, commits_, authority_, access_control_,
@@ -53,6 +56,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
                      [this](const wire::Credentials& shown) { return access_control_.authenticate(shown); }}),
       upkeep_(loop, [this] { do_upkeep(); }) {
   add_own_methods();
+  add_dispatch_methods(methods_, execution_);
   do_upkeep();
   server_.listen(control_socket());
   if (settings_.listen) bound_ = server_.listen(*settings_.listen);
@@ -102,7 +106,7 @@ void Service::join_community(wire::EventLoop& loop) {
   if (bound_ && !bound_->is_unix()) self.address = wire::Endpoint{public_host(), bound_->port}.to_string();
   federation_.emplace(SchedulerParts{loop, clock_, methods_, database_, commits_, jobs_, planning_, pool_},
                       access_control_, std::move(self), settings_.community);
-  job_methods_.consult(federation_->elsewhere());
+  job_methods_.set_remote_jobs(federation_->elsewhere());
 }
 
 void Service::add_own_methods() {

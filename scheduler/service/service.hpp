@@ -35,6 +35,7 @@ class Service {
   std::string public_host() const;
 
   const Clock& clock_;
+  std::unique_ptr<wire::Executor> executor_;
   Settings settings_;
   FileDescriptor claim_;
   db::Database database_;
@@ -49,6 +50,7 @@ class Service {
   PersistentQueue jobs_;
   Planning planning_;
   Admission admission_;
+  TaskExecution execution_;
   JobMethods job_methods_;
   RunTimeLearning run_time_learning_;
   PlanMethods plan_methods_;

@@ -25,17 +25,15 @@ void answer_on(Worker& worker, const wire::Call& call, std::function<void(const 
 }
 
 JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock,
-                       PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool, Admission& admission)
+                       PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool, Admission& admission,
+                       TaskExecution& execution)
     : loop_(loop),
       clock_(clock),
       jobs_(jobs),
       planning_(planning),
       pool_(pool),
       admission_(admission),
-      attempts_(clock, jobs, planning),
-      dispatchers_(methods, loop, clock, jobs, planning, pool, attempts_),
-      monitor_(loop, clock, jobs, planning, pool, attempts_, dispatchers_),
-      waits_(methods, loop, jobs, dispatchers_, std::bind_front(&JobMethods::summary_of, this)) {
+      execution_(execution) {
   using enum wire::Role;
   methods.add("jobs.submit", submitter, "text file jobs directory key",
               std::bind_front(&JobMethods::submit, this));
@@ -44,6 +42,7 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
   methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
   methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
   methods.add("jobs.retry", submitter, "job", std::bind_front(&JobMethods::retry, this));
+  methods.add("jobs.wait", reader, "jobs timeout", std::bind_front(&JobMethods::wait, this));
   methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
   methods.add("jobs.cancel", submitter, "job", std::bind_front(&JobMethods::cancel, this));
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
@@ -89,7 +88,7 @@ void JobMethods::list(const wire::Call& call) {
       jobs.push_back(summary_of(
           {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
     }
-    for (const queue::JobId id : elsewhere_->jobs_away()) {
+    for (const queue::JobId id : remote_jobs_->jobs_away()) {
       const db::JobRow row = jobs_.journal().find(id).value();
       if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
     }
@@ -102,12 +101,13 @@ void JobMethods::get(const wire::Call& call) {
   const bool whole = may_manage(call.caller(), row);
   const auto after = optional_member<std::int64_t>(call.params(), "only_attempts_after");
   Json summary = summary_of(row);
-  summary["attempts"] = attempts_.json_of(row, after.value_or(0), whole);
+  summary["attempts"] =
+      attempts_json(row, jobs_.journal().attempts(row.id, after.value_or(0)), execution_.attempts(), whole);
   if (whole) summary["key"] = jobs_.journal().key(row.id);
-  if (elsewhere_->is_hosted(row)) {
+  if (remote_jobs_->is_hosted(row)) {
     const Json definition = parse_json(jobs_.journal().definition(row.id));
     if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
-    return elsewhere_->get(call, row, summary, whole);
+    return remote_jobs_->get(call, row, summary, whole);
   }
   if (after) return call.reply(summary);
   answer_on(answers_, call,
@@ -125,7 +125,7 @@ void JobMethods::cancel(const wire::Call& call) {
   if (row.end && row.end->outcome != "cancelled")
     throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
   jobs_.cancel(call, row.id, [this, id = row.id, reply = reply_with_job(call, row)] {
-    elsewhere_->recall(id);  // only now, since it may have left while the cancellation waited for the disk
+    remote_jobs_->recall(id);  // only now, since it may have left while the cancellation waited for the disk
     reply();
   });
 }
@@ -133,20 +133,35 @@ void JobMethods::cancel(const wire::Call& call) {
 void JobMethods::hold(const wire::Call& call, bool held) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
-  elsewhere_->require_ours_alone(row);
+  remote_jobs_->require_ours_alone(row);
   jobs_.hold(call, row.id, held,
              [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
 void JobMethods::retry(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
-  elsewhere_->require_ours_alone(row);
-  if (row.end && attempts_.count_of(row.id) > 0) {
+  remote_jobs_->require_ours_alone(row);
+  if (row.end && execution_.attempts().count_of(row.id) > 0) {
     throw InputError(fmt::format(
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
         in_quotes(row.name)));
   }
   jobs_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+}
+
+void JobMethods::wait(const wire::Call& call) {
+  const double timeout = optional_member<double>(call.params(), "timeout").value_or(20);
+  if (timeout < 0 || timeout > 120) refuse_member("timeout", "from 0 to 120 seconds");
+  const std::vector<queue::JobId> ids = job_ids_in(call.params());
+  execution_.waits().wait(ids, Seconds{timeout}, [this, call, ids](bool over) {
+    Json jobs = Json::array();
+    for (const queue::JobId id : ids) {
+      const std::optional<db::JobRow> row = jobs_.journal().find(id);
+      if (!row) return call.fail(wire::Fault::not_found, fmt::format("there is no job {}", id));
+      jobs.push_back(summary_of(*row));
+    }
+    call.reply({{"jobs", std::move(jobs)}, {"over", over}});
+  });
 }
 
 void JobMethods::list_past(const wire::Call& call) {
@@ -177,7 +192,7 @@ void JobMethods::explain(const wire::Call& call) {
   const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
   planning_.when_current([this, call, asked = row, task] {
     const db::JobRow job = jobs_.journal().find(asked.id).value_or(asked);
-    if (elsewhere_->is_hosted(job)) return elsewhere_->explain(call, job);
+    if (remote_jobs_->is_hosted(job)) return remote_jobs_->explain(call, job);
     if (job.end) {
       const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
                                               format_local_time(job.end->time), job.end->done, job.tasks);
@@ -192,7 +207,7 @@ void JobMethods::explain(const wire::Call& call) {
     }
     answer_on(answers_, call,
               [call, name = job.name, task, schedule = planning_.schedule(),
-               add_remark = elsewhere_->remark_on(job.id)](const std::stop_token&) {
+               add_remark = remote_jobs_->remark_on(job.id)](const std::stop_token&) {
                 Json explanation = explain::to_json(
                     explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, name, task));
                 add_remark(explanation);
@@ -232,21 +247,20 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
     const db::JobEnd end = row.end.value_or(db::JobEnd{});
     job.update({{"state", end.outcome},
                 {"ended", unix_seconds(end.time)},
-                {"running", attempts_.count_of(row.id)},
+                {"running", execution_.attempts().count_of(row.id)},
                 {"done", end.done},
                 {"failed", end.failed},
                 {"skipped", end.skipped},
                 {"late", row.deadline && end.time > *row.deadline}});
-    elsewhere_->describe(row, job);
+    remote_jobs_->describe(row, job);
     return job;
   }
-  const bool begun = !queued->runs().empty() || !queued->all_setbacks().empty();
-  job.update({{"state", begun ? "running" : "queued"},
+  job.update({{"state", queued->has_started() ? "running" : "queued"},
               {"running", queued->running()},
               {"done", queued->done()},
               {"failed", queued->failed()},
               {"skipped", queued->skipped()}});
-  if (queued->has_commands()) job["attended"] = dispatchers_.attend(row.id);
+  if (queued->has_commands()) job["attended"] = execution_.has_dispatcher(row.id);
   if (queued->held()) {
     job["state"] = "held";
     return job;

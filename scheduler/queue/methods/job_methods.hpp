@@ -1,23 +1,21 @@
 // The methods "jobs.*".
 #pragma once
 
-#include "scheduler/execution/task_monitor.hpp"
+#include "scheduler/execution/task_execution.hpp"
 #include "scheduler/queue/admission.hpp"
-#include "scheduler/queue/methods/job_waits.hpp"
 #include "scheduler/queue/methods/remote_jobs.hpp"
 #include "wire/methods.hpp"
+#include "wire/net/event_loop.hpp"
 
 namespace blomers::service {
 
 class JobMethods {
  public:
   JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, PersistentQueue& jobs,
-             Planning& planning, nodes::LivePool& pool, Admission& admission);
+             Planning& planning, nodes::LivePool& pool, Admission& admission, TaskExecution& execution);
 
   /// Before any method is called.
-  void consult(RemoteJobs& elsewhere) { elsewhere_ = &elsewhere; }
-
-  Attempts& attempts() { return attempts_; }
+  void set_remote_jobs(RemoteJobs& jobs) { remote_jobs_ = &jobs; }
 
  private:
   void submit(const wire::Call& call);
@@ -27,6 +25,7 @@ class JobMethods {
   void explain(const wire::Call& call);
   void hold(const wire::Call& call, bool held);
   void retry(const wire::Call& call);
+  void wait(const wire::Call& call);
   void list_past(const wire::Call& call);
 
   db::JobRow job_named_in(const wire::Call& call);
@@ -40,11 +39,8 @@ class JobMethods {
   Planning& planning_;
   nodes::LivePool& pool_;
   Admission& admission_;
-  RemoteJobs* elsewhere_ = nullptr;
-  Attempts attempts_;
-  Dispatchers dispatchers_;
-  TaskMonitor monitor_;
-  JobWaits waits_;
+  TaskExecution& execution_;
+  RemoteJobs* remote_jobs_ = nullptr;
   Worker readings_{1, 16};  ///< of large submissions
   Worker answers_{1, 64};
 };

@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "protocol/orders/json.hpp"
 
 namespace blomers::service {
 
@@ -29,7 +30,7 @@ Json run_json(const db::RunRow& run) {
           {"end", unix_seconds(run.end)}};
 }
 
-std::vector<db::RunRow> current_runs(PersistentQueue& jobs, const db::JobRow& row) {
+std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobRow& row) {
   std::vector<db::RunRow> runs = jobs.journal().runs(row.id);
   const queue::QueuedJob* job = jobs.queue().find(row.id);
   for (db::RunRow& run : runs) {
@@ -39,6 +40,33 @@ std::vector<db::RunRow> current_runs(PersistentQueue& jobs, const db::JobRow& ro
     run.state = "cancelled";
   }
   return runs;
+}
+
+Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& rows, const Attempts& open,
+                   bool owner) {
+  const std::string folder = orders::job_folder(job.id, job.submitted);
+  Json list = Json::array();
+  for (const db::AttemptRow& row : rows) {
+    orders::Status status;
+    if (const auto live = open.all().find(row.id); live != open.all().end()) {
+      status = live->second.latest;
+      if (live->second.dispatcher.empty() && live->second.order_sent)
+        status.message = "or has ended unheard, since its dispatcher on " + row.host + " is away";
+    } else if (!row.status.empty()) {
+      status = orders::status_from_json(parse_json(row.status));
+    }
+    if (!owner) status.message.clear();
+    Json& json = list.emplace_back(orders::status_to_json(status));
+    json.update({{"attempt", row.id},
+                 {"task", row.task},
+                 {"nodes", row.nodes},
+                 {"given", unix_seconds(row.given)},
+                 {"promised_end", unix_seconds(row.promised_end)},
+                 {"summary", describe(status)}});
+    const std::string stem = row.spool + "/" + folder + "/" + std::to_string(row.id);
+    if (owner) json.update({{"host", row.host}, {"output", stem + ".out"}, {"errors", stem + ".err"}});
+  }
+  return list;
 }
 
 }  // namespace blomers::service

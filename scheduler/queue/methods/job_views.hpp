@@ -1,7 +1,7 @@
-// What a caller is shown of a job's definition and of its runs.
+// What a caller is shown of a job's definition, runs and attempts.
 #pragma once
 
-#include "scheduler/queue/persistent_queue.hpp"
+#include "scheduler/execution/attempts.hpp"
 
 namespace blomers::service {
 
@@ -9,8 +9,13 @@ namespace blomers::service {
 Json public_part_of(const Json& definition);
 
 /// The journal's runs, with what has changed since of those that it has as running.
-std::vector<db::RunRow> current_runs(PersistentQueue& jobs, const db::JobRow& row);
+std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobRow& row);
 
 Json run_json(const db::RunRow& run);
+
+/// The job's attempts in `rows`, with the latest news of those that are open. Only its `owner` sees messages
+/// and paths.
+Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& rows, const Attempts& open,
+                   bool owner);
 
 }  // namespace blomers::service

@@ -11,23 +11,23 @@ using Kind = model::Requirement::Kind;
 
 /// The copies of a task are planned alike, so all get what the neediest asks, as far as a node has it.
 void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
-  for (const auto& [copy, setbacks] : job.all_setbacks()) {
-    if (setbacks.memory_factor == 1 || job.runs().contains(copy)) continue;
+  for (const auto& [copy, retry_state] : job.retry_states()) {
+    if (retry_state.memory_factor == 1 || job.runs().contains(copy)) continue;
     const model::Task& defined = *job.task(copy);
     Bytes most;
     for (const model::Node& node : pool.nodes) most = std::max(most, model::offered(node).memory);
     Bytes& memory = planned.tasks[&defined - job.job().tasks.data()].memory;
-    memory = std::max(memory, std::min(most, grown(defined.memory, setbacks)));
+    memory = std::max(memory, std::min(most, scaled_memory(defined.memory, retry_state)));
   }
 }
 
-void keep_off(const std::set<std::string>& shunned, const model::Pool& pool, model::Job& planned) {
-  if (shunned.empty()) return;
+void keep_off(const std::set<std::string>& avoided_nodes, const model::Pool& pool, model::Job& planned) {
+  if (avoided_nodes.empty()) return;
   model::Matcher matcher(pool);
   for (model::Task& task : planned.tasks) {
     model::Requirement others{Kind::node};
     for (const model::Index node : matcher.fitting_nodes(task, planned.user, Seconds{0})) {
-      if (!shunned.contains(pool.nodes[node].name)) others.names.push_back(pool.nodes[node].name);
+      if (!avoided_nodes.contains(pool.nodes[node].name)) others.names.push_back(pool.nodes[node].name);
     }
     if (std::ssize(others.names) >= task.nodes) task.needs.push_back(std::move(others));
   }
@@ -66,7 +66,7 @@ void follow_files(const QueuedJob& job, model::Job& planned) {
 
 void apply_experience(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned) {
   grow_memory(job, pool, planned);
-  keep_off(job.shunned(now), pool, planned);
+  keep_off(job.avoided_nodes(now), pool, planned);
   follow_files(job, planned);
 }
 

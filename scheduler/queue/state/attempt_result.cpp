@@ -10,18 +10,20 @@ namespace {
 using orders::Outcome;
 
 /// A task that was cut off is made again without using up a retry, until that has happened too often.
-std::optional<Setbacks> after_loss(QueuedJob& job, const std::string& copy, Outcome outcome, Timestamp now) {
+std::optional<RetryState> after_loss(QueuedJob& job, const std::string& copy, Outcome outcome,
+                                     Timestamp now) {
   constexpr int most_losses = 4;
   constexpr Seconds bad_node_time{120};
-  if (outcome != Outcome::stopped) job.shun(job.runs().at(copy).nodes.front(), now + bad_node_time);
-  Setbacks next = job.setbacks(copy);
+  if (outcome != Outcome::stopped) job.avoid_node(job.runs().at(copy).nodes.front(), now + bad_node_time);
+  RetryState next = job.retry_state(copy);
   next.not_before = now + Seconds{outcome == Outcome::stopped ? 0.5 : 0.1 * next.losses};
   // Each bad node may cost every task an attempt.
-  return ++next.losses < most_losses + std::ssize(job.shunned(now)) ? std::optional(next) : std::nullopt;
+  return ++next.losses < most_losses + std::ssize(job.avoided_nodes(now)) ? std::optional(next)
+                                                                          : std::nullopt;
 }
 
-std::optional<Setbacks> after_failure(Setbacks next, const model::Execution& rules,
-                                      const orders::Status& status, Timestamp now) {
+std::optional<RetryState> after_failure(RetryState next, const model::Execution& rules,
+                                        const orders::Status& status, Timestamp now) {
   constexpr Seconds longest_doubled_pause{3600};
   const bool gave_up = status.outcome == Outcome::exited && status.exit == rules.no_retry_exit;
   // One whose outcome is unknown may still be running.
@@ -35,8 +37,8 @@ std::optional<Setbacks> after_failure(Setbacks next, const model::Execution& rul
 
 }  // namespace
 
-std::vector<Transition> conclude(QueuedJob& job, const std::string& copy, const orders::Status& status,
-                                 Timestamp now) {
+std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& copy,
+                                             const orders::Status& status, Timestamp now) {
   Run run = job.runs().at(copy);
   run.state = Run::State::done;
   run.end = std::max(run.start, now);
@@ -46,9 +48,9 @@ std::vector<Transition> conclude(QueuedJob& job, const std::string& copy, const 
 
   const bool cut_off = status.outcome == Outcome::stopped || status.outcome == Outcome::unreachable ||
                        status.outcome == Outcome::lost;
-  const std::optional<Setbacks> next =
+  const std::optional<RetryState> next =
       cut_off ? after_loss(job, copy, status.outcome, now)
-              : after_failure(job.setbacks(copy), job.task(copy)->execution, status, now);
+              : after_failure(job.retry_state(copy), job.task(copy)->execution, status, now);
   if (!next) return with_skipped({job.id(), copy, run, TaskState::failed}, job.fail(copy, run));
   job.requeue(copy, *next, now);
   return {{job.id(), copy, run, TaskState::waiting}};

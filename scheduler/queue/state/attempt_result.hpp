@@ -8,7 +8,7 @@ namespace blomers::queue {
 
 /// Marks the running task as done or failed, or lets it wait for another attempt. Gives that change, and
 /// then those of the tasks that are skipped as a result.
-std::vector<Transition> conclude(QueuedJob& job, const std::string& copy, const orders::Status& status,
-                                 Timestamp now);
+std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& copy,
+                                             const orders::Status& status, Timestamp now);
 
 }  // namespace blomers::queue

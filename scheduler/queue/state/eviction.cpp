@@ -15,7 +15,7 @@ constexpr Seconds changeover{2};
 bool may_be_evicted(const QueuedJob& job, const std::string& copy) {
   constexpr int most_evictions = 3;
   const model::Task& task = *job.task(copy);
-  return task.execution.restartable && !task.command.empty() && job.setbacks(copy).losses < most_evictions;
+  return task.execution.restartable && !task.command.empty() && job.retry_state(copy).losses < most_evictions;
 }
 
 }  // namespace
@@ -25,7 +25,7 @@ Evictions::Evictions(const Queue& queue, const Schedule& schedule, Timestamp now
   for (const model::Node& node : schedule.pool.nodes) nodes_[node.name] = &node;
 }
 
-std::optional<double> Evictions::pace_on(const std::string& node) const {
+std::optional<double> Evictions::speed_on(const std::string& node) const {
   const auto found = nodes_.find(node);
   if (found == nodes_.end() || !found->second->unavailable.empty()) return std::nullopt;
   const double offered = std::max(1, room_.offered(*found->second).cores);
@@ -33,22 +33,22 @@ std::optional<double> Evictions::pace_on(const std::string& node) const {
 }
 
 std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string& copy, Seconds promised,
-                                        double promised_pace) {
+                                        double planned_speed) {
   constexpr double well_behind = 1.25;
   const Run& run = job.runs().at(copy);
-  const bool slowed = pace_on(run.nodes.front()).value_or(promised_pace) * well_behind < promised_pace;
+  const bool slowed = speed_on(run.nodes.front()).value_or(planned_speed) * well_behind < planned_speed;
   if (!slowed || run.end - run.start < promised * well_behind || run.nodes.size() > 1 || job.held() ||
       !may_be_evicted(job, copy))
     return std::nullopt;
   const model::Task& task = *job.task(copy);
   const Demand demand = demand_of(job, copy, run.cores);
-  const std::set<std::string> shunned = job.shunned(now_);
+  const std::set<std::string> avoided_nodes = job.avoided_nodes(now_);
   for (const model::Index index :
        model::Matcher(schedule_.pool).fitting_nodes(task, job.job().user, Seconds{0})) {
     const model::Node& node = schedule_.pool.nodes[index];
-    const Seconds there = task.execution.grace + changeover + promised * promised_pace / node.speed;
+    const Seconds there = task.execution.grace + changeover + promised * planned_speed / node.speed;
     if (there * well_behind > run.end - now_ || node.name == run.nodes.front() ||
-        shunned.contains(node.name) || !node.rules.hours.always() || !room_.fits(node, demand, there))
+        avoided_nodes.contains(node.name) || !node.rules.hours.always() || !room_.fits(node, demand, there))
       continue;
     room_.take({node.name}, demand);
     room_.take(run.nodes, demand, -1);
@@ -57,12 +57,12 @@ std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string&
   return std::nullopt;
 }
 
-std::vector<Eviction> Evictions::preempt(const TaskStarter::Attended& attended) {
+std::vector<Eviction> Evictions::preempt(const TaskStarter::HasDispatcher& has_dispatcher) {
   std::map<std::string_view, std::vector<Victim>> victims;
   int lowest = INT_MAX;
   for (const auto& [id, job] : queue_.jobs()) {
     for (const std::string& copy : job.running_tasks()) {
-      if (!may_be_evicted(job, copy) || !attended(id)) continue;
+      if (!may_be_evicted(job, copy) || !has_dispatcher(id)) continue;
       const Run& run = job.runs().at(copy);
       victims[run.nodes.front()].push_back({&job, &copy, &run});
       lowest = std::min(lowest, job.job().priority);
@@ -80,8 +80,8 @@ std::vector<Eviction> Evictions::preempt(const TaskStarter::Attended& attended) 
     const model::PlacedTask& placed = schedule_.plan.placements[index];
     const QueuedJob* job = queue_.find(schedule_.owners[index]);
     if (job == nullptr || job->job().priority <= lowest || !job->ready(placed.task) ||
-        !placed.other_nodes.empty() || job->job().start > now_ || job->resting(now_) ||
-        !attended(job->id()) || !tried.insert(job->task(placed.task)).second)
+        !placed.other_nodes.empty() || job->job().start > now_ || job->backing_off(now_) ||
+        !has_dispatcher(job->id()) || !tried.insert(job->task(placed.task)).second)
       continue;
     for (const model::Index fitting :
          matcher.fitting_nodes(*job->task(placed.task), job->job().user, Seconds{0})) {

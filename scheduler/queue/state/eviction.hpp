@@ -24,14 +24,14 @@ class Evictions {
 
   /// The speed at which our tasks run on the node, which is less if they hold more cores than it offers.
   /// Nothing if the node is not measured.
-  std::optional<double> pace_on(const std::string& node) const;
+  std::optional<double> speed_on(const std::string& node) const;
 
-  /// For a running task that was promised to take `promised` on a node of `promised_pace`.
+  /// For a running task that was promised to take `promised` on a node of `planned_speed`.
   std::optional<Eviction> move(const QueuedJob& job, const std::string& copy, Seconds promised,
-                               double promised_pace);
+                               double planned_speed);
 
   /// The tasks to stop on one node for the first urgent task that gains more by it than they lose.
-  std::vector<Eviction> preempt(const TaskStarter::Attended& attended);
+  std::vector<Eviction> preempt(const TaskStarter::HasDispatcher& has_dispatcher);
 
  private:
   struct Victim {

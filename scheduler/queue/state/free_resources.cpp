@@ -21,7 +21,7 @@ void Demand::add(const Demand& other, int times) {
 
 Demand demand_of(const QueuedJob& job, const std::string& copy, int cores) {
   const model::Task& task = *job.task(copy);
-  Demand demand{{cores, grown(task.memory, job.setbacks(copy)), task.disk}};
+  Demand demand{{cores, scaled_memory(task.memory, job.retry_state(copy)), task.disk}};
   for (const model::Requirement& need : task.needs) {
     if (need.kind == model::Requirement::Kind::resource) demand.resources[need.names.front()] += need.amount;
   }

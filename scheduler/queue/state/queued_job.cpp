@@ -19,10 +19,10 @@ std::string_view name_of(TaskState state) {
   return names[static_cast<std::size_t>(state)];
 }
 
-Bytes grown(Bytes memory, const Setbacks& setbacks) {
-  if (setbacks.memory_factor == 1) return memory;
-  return {
-      static_cast<std::int64_t>(std::min(static_cast<double>(memory.count) * setbacks.memory_factor, 1e17))};
+Bytes scaled_memory(Bytes memory, const RetryState& retry_state) {
+  if (retry_state.memory_factor == 1) return memory;
+  return {static_cast<std::int64_t>(
+      std::min(static_cast<double>(memory.count) * retry_state.memory_factor, 1e17))};
 }
 
 QueuedJob::QueuedJob(JobId id, model::Job job, Timestamp submitted) : id_(id), submitted_(submitted) {
@@ -34,10 +34,10 @@ QueuedJob::QueuedJob(JobId id, model::Job job, Timestamp submitted) : id_(id), s
     definition->task_count += stages_.back().copies_left;
     definition->has_commands |= !task.command.empty();
   }
-  definition->followers.resize(tasks.size());
+  definition->successors.resize(tasks.size());
   for (std::size_t position = 0; position < tasks.size(); ++position) {
     for (const model::Dependency& before : tasks[position].after)
-      definition->followers[definition->positions.at(before.task)].push_back(position);
+      definition->successors[definition->positions.at(before.task)].push_back(position);
   }
   definition_ = definition;
 }
@@ -65,7 +65,7 @@ QueuedJob::Names QueuedJob::record(const std::string& copy, Run run) {
 
 QueuedJob::Names QueuedJob::fail(const std::string& copy, Run run) {
   run.state = Run::State::done;
-  spoilt_ |= !task(copy)->execution.may_fail;
+  fatal_failure_ |= !task(copy)->execution.may_fail;
   return end(copy, std::move(run), Result::failure);
 }
 
@@ -80,21 +80,21 @@ QueuedJob::Names QueuedJob::end(const std::string& copy, Run run, Result result)
 
   Names skipped;
   for (std::vector<std::size_t> ended{position_of(copy)}; !ended.empty();) {
-    const std::vector<std::size_t>& followers = definition_->followers[ended.back()];
+    const std::vector<std::size_t>& successors = definition_->successors[ended.back()];
     ended.pop_back();
-    for (const std::size_t follower : followers) {
-      if (--stages_[follower].waits_left > 0) continue;
-      const Result fate = prospect(job().tasks[follower]);
-      if (fate == Result::success) continue;
-      skip(follower, fate, when, skipped);
-      ended.push_back(follower);
+    for (const std::size_t successor : successors) {
+      if (--stages_[successor].waits_left > 0) continue;
+      const Result outcome = dependency_result(job().tasks[successor]);
+      if (outcome == Result::success) continue;
+      skip(successor, outcome, when, skipped);
+      ended.push_back(successor);
     }
   }
   return skipped;
 }
 
 /// Success if the task is to run, now that all that it waits for has ended.
-QueuedJob::Result QueuedJob::prospect(const model::Task& task) const {
+QueuedJob::Result QueuedJob::dependency_result(const model::Task& task) const {
   using On = model::Dependency::On;
   Result worst = Result::success;
   for (const auto& [name, data, on] : task.after) {
@@ -117,20 +117,20 @@ void QueuedJob::skip(std::size_t position, Result result, Timestamp when, Names&
   skipped_ += std::exchange(stage.copies_left, 0);
 }
 
-void QueuedJob::requeue(const std::string& copy, const Setbacks& setbacks, Timestamp now) {
+void QueuedJob::requeue(const std::string& copy, const RetryState& retry_state, Timestamp now) {
   if (running_.erase(copy) > 0) wasted_ += core_time_of(runs_.extract(copy).mapped(), now);
-  setbacks_[copy] = setbacks;
-  resting_until_ = std::max(resting_until_, setbacks.not_before);
+  retry_states_[copy] = retry_state;
+  backoff_end_ = std::max(backoff_end_, retry_state.not_before);
 }
 
-Setbacks QueuedJob::setbacks(const std::string& copy) const {
-  const auto found = setbacks_.find(copy);
-  return found != setbacks_.end() ? found->second : Setbacks{};
+RetryState QueuedJob::retry_state(const std::string& copy) const {
+  const auto found = retry_states_.find(copy);
+  return found != retry_states_.end() ? found->second : RetryState{};
 }
 
-std::set<std::string> QueuedJob::shunned(Timestamp now) const {
+std::set<std::string> QueuedJob::avoided_nodes(Timestamp now) const {
   std::set<std::string> nodes;
-  for (const auto& [node, until] : shunned_) {
+  for (const auto& [node, until] : avoided_until_) {
     if (now < until) nodes.insert(node);
   }
   return nodes;

@@ -22,15 +22,15 @@ enum class TaskState { waiting, running, done, failed, skipped };
 std::string_view name_of(TaskState state);
 
 /// What a task's earlier attempts mean for its next.
-struct Setbacks {
+struct RetryState {
   int failures = 0;  ///< these count against its retries
   int losses = 0;    ///< attempts that were cut off through no fault of its own
   double memory_factor = 1;
   Timestamp not_before;
 };
 
-/// A task's memory, or its limit, after these setbacks.
-Bytes grown(Bytes memory, const Setbacks& setbacks);
+/// A task's memory, or its limit, as raised after its earlier attempts.
+Bytes scaled_memory(Bytes memory, const RetryState& retry_state);
 
 /// Copies share the job's definition. Tasks are named as in a plan, such as "render[3]".
 class QueuedJob {
@@ -54,23 +54,25 @@ class QueuedJob {
   /// Notes that a task has failed for good, and gives the same.
   Names fail(const std::string& copy, Run run);
   /// Lets a task wait for another attempt.
-  void requeue(const std::string& copy, const Setbacks& setbacks, Timestamp now);
+  void requeue(const std::string& copy, const RetryState& retry_state, Timestamp now);
 
   void hold(bool held) { held_ = held; }
   bool held() const { return held_; }
   /// Keeps the job's tasks off a node for a while, as long as they have another.
-  void shun(const std::string& node, Timestamp until) { shunned_[node] = until; }
-  std::set<std::string> shunned(Timestamp now) const;
+  void avoid_node(const std::string& node, Timestamp until) { avoided_until_[node] = until; }
+  std::set<std::string> avoided_nodes(Timestamp now) const;
 
   /// The tasks that run or have ended. A failed one counts as done here, and so does a skipped one,
   /// which has no node.
   const model::JobProgress& runs() const { return runs_; }
   const std::set<std::string>& running_tasks() const { return running_; }
-  Setbacks setbacks(const std::string& copy) const;
-  const std::map<std::string, Setbacks>& all_setbacks() const { return setbacks_; }
+  RetryState retry_state(const std::string& copy) const;
+  const std::map<std::string, RetryState>& retry_states() const { return retry_states_; }
   /// Whether some task is pausing before a retry.
-  bool resting(Timestamp now) const { return now < resting_until_; }
+  bool backing_off(Timestamp now) const { return now < backoff_end_; }
 
+  /// Whether any of its tasks has been tried.
+  bool has_started() const { return !runs_.empty() || !retry_states_.empty(); }
   int task_count() const { return definition_->task_count; }
   int running() const { return static_cast<int>(running_.size()); }
   int done() const { return done_; }
@@ -78,7 +80,7 @@ class QueuedJob {
   int skipped() const { return skipped_; }
   bool finished() const { return done_ + failed_ + skipped_ == task_count(); }
   /// Whether a task has failed that was not allowed to.
-  bool spoilt() const { return spoilt_; }
+  bool has_fatal_failure() const { return fatal_failure_; }
   /// What its tasks have held up to `now`.
   Seconds core_time(Timestamp now) const;
 
@@ -86,7 +88,7 @@ class QueuedJob {
   struct Definition {
     model::Job job;
     std::unordered_map<std::string_view, std::size_t> positions;
-    std::vector<std::vector<std::size_t>> followers;
+    std::vector<std::vector<std::size_t>> successors;
     int task_count = 0;
     bool has_commands = false;
   };
@@ -102,7 +104,7 @@ class QueuedJob {
 
   std::size_t position_of(std::string_view copy) const;
   Names end(const std::string& copy, Run run, Result result);
-  Result prospect(const model::Task& task) const;
+  Result dependency_result(const model::Task& task) const;
   void skip(std::size_t position, Result result, Timestamp when, Names& skipped);
 
   JobId id_;
@@ -111,14 +113,14 @@ class QueuedJob {
   model::JobProgress runs_;
   std::set<std::string> running_;
   std::vector<Stage> stages_;  ///< by task
-  std::map<std::string, Setbacks> setbacks_;
-  std::map<std::string, Timestamp> shunned_;
-  Timestamp resting_until_;
+  std::map<std::string, RetryState> retry_states_;
+  std::map<std::string, Timestamp> avoided_until_;
+  Timestamp backoff_end_;
   Seconds wasted_{0};  ///< the core time of attempts that were made again
   int done_ = 0;
   int failed_ = 0;
   int skipped_ = 0;
-  bool spoilt_ = false;
+  bool fatal_failure_ = false;
   bool held_ = false;
 };
 

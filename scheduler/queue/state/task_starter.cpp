@@ -26,14 +26,14 @@ class Ends {
 }  // namespace
 
 TaskStarter::TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue,
-                         const Attended& attended)
+                         const HasDispatcher& has_dispatcher)
     : schedule_(std::move(schedule)) {
   for (const model::Node& node : schedule_->pool.nodes) lanes_[node.name].node = &node;
   const Ends ends(schedule_->plan);
   for (const std::size_t index : schedule_->by_start) {
     const model::PlacedTask& placed = schedule_->plan.placements[index];
     const QueuedJob* job = queue.find(schedule_->owners[index]);
-    if (job == nullptr || (job->has_commands() && !attended(job->id()))) continue;
+    if (job == nullptr || (job->has_commands() && !has_dispatcher(job->id()))) continue;
     const model::Task& task = *job->task(placed.task);
     Lane& lane = lanes_.at(placed.node);
     // The time that the plan leaves for fetching files is spent after the start.
@@ -71,9 +71,9 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Time
     }
     ++at;
     if (!is_due(place.not_before, now)) return;
-    if (!is_due(job->setbacks(placed.task).not_before, now)) continue;
+    if (!is_due(job->retry_state(placed.task).not_before, now)) continue;
     const bool ready = job->ready(placed.task);
-    if (!ready && job->resting(now)) continue;  // the plan knows nothing of the pause
+    if (!ready && job->backing_off(now)) continue;  // the plan knows nothing of the pause
 
     const Demand demand = demand_of(*job, placed.task, placed.cores);
     // The plan has weighed the forecast for a task's own time, but not for an earlier one.

@@ -15,11 +15,12 @@ namespace blomers::queue {
 /// It needs no new plan when a task ends early, so the next one starts without waiting for a repair.
 class TaskStarter {
  public:
-  using Attended = std::function<bool(JobId)>;
+  using HasDispatcher = std::function<bool(JobId)>;
 
   TaskStarter() = default;
   /// Commands of jobs that are not `attended` by a dispatcher keep no room from others.
-  TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue, const Attended& attended);
+  TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue,
+              const HasDispatcher& has_dispatcher);
 
   /// Marks as running all that may start, and says what that was.
   std::vector<Transition> admit(Queue& queue, Timestamp now);

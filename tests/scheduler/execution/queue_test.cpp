@@ -31,7 +31,7 @@ class Dispatching : public testing::Test {
   void plan() {
     schedule_ = std::make_shared<Schedule>(
         make_schedule(queue_, [&](auto) { return pool_; }, {}, now_, nullptr, {.generations = 2}));
-    starter_ = TaskStarter(schedule_, queue_, attended_);
+    starter_ = TaskStarter(schedule_, queue_, has_dispatcher_);
   }
 
   Names admit() {
@@ -41,7 +41,7 @@ class Dispatching : public testing::Test {
   }
 
   TaskState end(QueuedJob& job, const std::string& task, int exit = 0, Outcome outcome = Outcome::exited) {
-    return conclude(job, task, {.outcome = outcome, .exit = exit}, now_).front().state;
+    return apply_attempt_result(job, task, {.outcome = outcome, .exit = exit}, now_).front().state;
   }
 
   /// Runs the job to its end, and gives the tasks that ran.
@@ -68,7 +68,7 @@ class Dispatching : public testing::Test {
   Queue queue_;
   std::shared_ptr<const Schedule> schedule_;
   TaskStarter starter_;
-  TaskStarter::Attended attended_ = [](JobId) { return true; };
+  TaskStarter::HasDispatcher has_dispatcher_ = [](JobId) { return true; };
 };
 
 constexpr const char* loop_job =
@@ -79,20 +79,20 @@ TEST_F(Dispatching, ALoopEndsWithItsFirstGoodCheck) {
   QueuedJob& job = add(loop_job);
   EXPECT_THAT(run_failing(job, {"check#1"}),
               ElementsAre("work#1", "check#1", "work#2", "check#2", "next", "tidy"));
-  EXPECT_FALSE(job.spoilt());
+  EXPECT_FALSE(job.has_fatal_failure());
   EXPECT_EQ(job.skipped(), 2);
 }
 
 TEST_F(Dispatching, AFailureInALoopStopsWhatFollowsIt) {
   QueuedJob& job = add(loop_job);
   EXPECT_THAT(run_failing(job, {"work#1"}), ElementsAre("work#1", "tidy"));
-  EXPECT_TRUE(job.spoilt());
+  EXPECT_TRUE(job.has_fatal_failure());
 }
 
 TEST_F(Dispatching, ALoopThatRunsOutOfRoundsFails) {
   QueuedJob& job = add(loop_job);
   EXPECT_THAT(run_failing(job, {"check#1", "check#2", "check#3"}), testing::Not(testing::Contains("next")));
-  EXPECT_TRUE(job.spoilt());
+  EXPECT_TRUE(job.has_fatal_failure());
 }
 
 TEST_F(Dispatching, AnEarlyEndStartsTheNextTaskWithNoNewPlanAndALateOneKeepsItsCore) {
@@ -123,7 +123,7 @@ TEST_F(Dispatching, NothingStartsEarlyIntoTheOwnersBusyHours) {
 TEST_F(Dispatching, AJobWithNoDispatcherKeepsNoRoomFromOthers) {
   add(R"(<task name="absent" count="5"/>)", "priority='9'");
   add(R"(<task name="present"/>)");
-  attended_ = [](JobId id) { return id == 2; };
+  has_dispatcher_ = [](JobId id) { return id == 2; };
   plan();
   EXPECT_THAT(admit(), ElementsAre("present"));
 }
@@ -139,7 +139,7 @@ TEST_F(Dispatching, PausesDoubleWhileOtherWorkGoesOnAndMemoryGrows) {
     ASSERT_EQ(end(job, "t", 137, Outcome::memory_limit), TaskState::waiting);
     plan();
     end(other, admit().at(0));
-    EXPECT_EQ(job.setbacks("t").not_before, now_ + Seconds{pause});
+    EXPECT_EQ(job.retry_state("t").not_before, now_ + Seconds{pause});
     now_ += Seconds{pause};
     plan();
     ASSERT_THAT(admit(), ElementsAre("t"));
@@ -177,10 +177,10 @@ TEST_F(Dispatching, PreemptionMustSaveMoreThanItLosesUnlessADeadlineIsAtStake) {
   now_ += Seconds{60};
   add(R"(<task name="u" estimate="5s"/>)", "priority='1'");
   plan();
-  EXPECT_THAT(Evictions(queue_, *schedule_, now_).preempt(attended_), IsEmpty());
+  EXPECT_THAT(Evictions(queue_, *schedule_, now_).preempt(has_dispatcher_), IsEmpty());
   add(R"(<task name="u" estimate="5s"/>)", "priority='1' deadline='+20s'");
   plan();
-  EXPECT_EQ(Evictions(queue_, *schedule_, now_).preempt(attended_).size(), 1);
+  EXPECT_EQ(Evictions(queue_, *schedule_, now_).preempt(has_dispatcher_).size(), 1);
 }
 
 TEST_F(Dispatching, WhateverHappensEveryTaskEndsAndNoNodeIsOverfilled) {
@@ -215,7 +215,7 @@ TEST_F(Dispatching, WhateverHappensEveryTaskEndsAndNoNodeIsOverfilled) {
 TEST(OwnUse, StaysAsLongAsItIsInTheAgentsMean) {
   const Instant start;
   service::OwnUseLog log;
-  log.meet("n1", start);
+  log.track("n1", start);
   log.add_cpu("n1", Seconds{120}, start + Seconds{60});
   log.note_memory("n1", gibibytes(1), start + Seconds{60});
   EXPECT_DOUBLE_EQ(log.summarise(start + Seconds{60}).at("n1").cores, 2);
