@@ -10,7 +10,7 @@ namespace blomers::simulation {
 void Estimator::learn(const queue::QueuedJob& job, const std::string& copy, Seconds took) {
   if (run_times_ != RunTimes::learned) return;
   const model::Task& task = *job.task(copy);
-  if (const auto lesson = prediction::lesson_of(job.job(), task, copy, task.cores, took))
+  if (const auto lesson = prediction::observed_run(job.job(), task, copy, task.cores, took))
     learner_.learn(*lesson);
   estimates_.erase(job.job().user);
 }

@@ -11,13 +11,13 @@ model::Node ObservedPool::node(std::size_t machine, Seconds now, Sight sight) {
   model::Node node = entry.node;
   if (sight == Sight::blind || (entry.outside.empty() && scenario_.ceiling >= 1)) return node;
   const std::size_t sample = scenario_.sample_at(now);
-  prediction::Present present{scenario_.origin + now,
-                              sample == 0 ? 0 : entry.outside_at(sample - 1) * node.total.cores};
+  prediction::CurrentLoad present{scenario_.origin + now,
+                                  sample == 0 ? 0 : entry.outside_at(sample - 1) * node.total.cores};
   if (sight == Sight::wary && present.busy_cores > 0)
     present.busy_cores += prediction::headroom * node.total.cores;
   const prediction::CapacityForecast unknown;
   const bool foresees = sight == Sight::forecast && !entry.outside.empty();
-  prediction::lay_out(node, foresees ? outlook_at(machine, now) : unknown, present, scenario_.ceiling);
+  prediction::apply_forecast(node, foresees ? outlook_at(machine, now) : unknown, present, scenario_.ceiling);
   return node;
 }
 
@@ -29,7 +29,7 @@ const prediction::CapacityForecast& ObservedPool::outlook_at(std::size_t machine
   if (!added) return found->second;
 
   const Machine& entry = scenario_.machines[machine];
-  const prediction::Stance stance;
+  const prediction::ForecastOptions stance;
   const auto stamp = [&](std::size_t sample) { return scenario_.origin + scenario_.sample_time(sample); };
   forecast::Forecaster forecaster(stance.period, {0, 1});
   for (std::size_t sample = known - std::min(known, forecast::Forecaster::max_slots); sample < known;

@@ -60,7 +60,7 @@ std::vector<Timestamp> alarms_of(const LabelledSeries& series, const alerts::Rul
     alerts::NodeReading node{series.name};
     node[alerts::Metric::cpu_used] = sample.value / 100;
     for (const alerts::Change& change :
-         board.update(examiner.examine({&node, 1}, {}, rules, clock.monotonic()), {}, rules)) {
+         board.update(examiner.evaluate({&node, 1}, {}, rules, clock.monotonic()), {}, rules)) {
       if (change.news && !change.alert.ended) alarms.push_back(sample.time);
     }
   }

@@ -37,13 +37,13 @@ void enter_this_machine(nodes::NodeRegistry& registry) {
   Json memory = report_of(Resource::memory, *subagents::make_memory_source({}));
   memory["available_bytes"] = Json(member(memory, "total_bytes"));
 
-  registry.hear(address, "", {{id, host_name(), "", {"cpu", "memory", "storage", "software"}}});
+  registry.agent_up(address, "", {{id, host_name(), "", {"cpu", "memory", "storage", "software"}}});
   const Timestamp now = system_clock().utc();
-  registry.take_report(address, id, "software",
-                       report_of(Resource::software, *subagents::make_software_source({})), now);
-  registry.take_report(address, id, "storage", storage_here(), now);
-  registry.take_report(address, id, "memory", memory, now);
-  registry.take_report(address, id, "cpu", cpu, now);
+  registry.apply_report(address, id, "software",
+                        report_of(Resource::software, *subagents::make_software_source({})), now);
+  registry.apply_report(address, id, "storage", storage_here(), now);
+  registry.apply_report(address, id, "memory", memory, now);
+  registry.apply_report(address, id, "cpu", cpu, now);
 }
 
 }  // namespace blomers::dispatch

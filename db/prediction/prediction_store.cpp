@@ -11,7 +11,7 @@ constexpr unsigned stored_gap = 65'535;
 
 }  // namespace
 
-void PredictionStore::add_lesson(const std::string& family, const std::string& run, std::size_t keep) {
+void PredictionStore::add_run(const std::string& family, const std::string& run, std::size_t keep) {
   database_.run("INSERT INTO lessons (family, run) VALUES (?, ?)", family, run);
   database_.run(
       "DELETE FROM lessons WHERE id IN (SELECT id FROM lessons WHERE family = ? ORDER BY id DESC LIMIT -1 "
@@ -19,7 +19,7 @@ void PredictionStore::add_lesson(const std::string& family, const std::string& r
       family, keep);
 }
 
-std::vector<std::string> PredictionStore::lessons() {
+std::vector<std::string> PredictionStore::runs() {
   std::vector<std::string> runs;
   for (Statement row = database_.query("SELECT run FROM lessons ORDER BY id"); row.next();)
     runs.push_back(row.text(0));
@@ -67,7 +67,7 @@ std::optional<StoredLoad> PredictionStore::load(const std::string& node, std::st
 
 void PredictionStore::prune(Timestamp before) {
   database_.run("DELETE FROM lessons WHERE id IN (SELECT id FROM lessons ORDER BY id DESC LIMIT -1 OFFSET ?)",
-                most_lessons);
+                most_runs);
   database_.run("DELETE FROM outside_load WHERE until < ?", unix_seconds(before));
 }
 

@@ -24,14 +24,14 @@ struct StoredLoad {
 
 class PredictionStore {
  public:
-  static constexpr int most_lessons = 50'000;
+  static constexpr int most_runs = 50'000;
 
   explicit PredictionStore(Database& database) : database_(database) {}
 
   /// Forgets all but the latest `keep` of the family.
-  void add_lesson(const std::string& family, const std::string& run, std::size_t keep);
+  void add_run(const std::string& family, const std::string& run, std::size_t keep);
   /// Oldest first.
-  std::vector<std::string> lessons();
+  std::vector<std::string> runs();
 
   void save_speed(const StoredSpeed& speed);
   std::vector<StoredSpeed> speeds();
@@ -39,7 +39,7 @@ class PredictionStore {
   void save_load(const std::string& node, std::string_view series, const StoredLoad& load);
   std::optional<StoredLoad> load(const std::string& node, std::string_view series);
 
-  /// Forgets the oldest lessons past `most_lessons`, and the load of nodes not heard of since `before`.
+  /// Forgets the oldest runs past `most_runs`, and the load of nodes not heard of since `before`.
   void prune(Timestamp before);
 
  private:

@@ -25,7 +25,7 @@ std::vector<MappedNode> NetworkMap::nodes() {
   while (row.next()) {
     if (nodes.empty() || nodes.back().id != row.text(0)) {
       nodes.push_back(
-          {row.text(0), row.text(1), row.text(2), row.text(3), static_cast<Standing>(row.integer(4))});
+          {row.text(0), row.text(1), row.text(2), row.text(3), static_cast<AdminState>(row.integer(4))});
     }
     nodes.back().endpoints[row.text(5)] = row.text(6);
   }
@@ -42,7 +42,7 @@ void NetworkMap::save(const std::vector<MappedNode>& nodes) {
       database_.run(
           "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5)"
           " ON CONFLICT DO UPDATE SET name = ?2, site = ?3, owner = ?4, standing = ?5",
-          node.id, node.name, node.site, node.owner, static_cast<int>(node.standing));
+          node.id, node.name, node.site, node.owner, static_cast<int>(node.admin_state));
       database_.run("DELETE FROM endpoints WHERE node = ?", node.id);
       for (const auto& [resource, address] : node.endpoints) {
         database_.run("INSERT INTO endpoints VALUES (?, ?, ?)", node.id, resource, address);

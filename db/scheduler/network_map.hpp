@@ -10,14 +10,14 @@
 namespace blomers::db {
 
 /// A removed node is remembered, or its agent would bring it straight back. The numbers are stored.
-enum class Standing { active = 0, drained = 1, removed = 2 };
+enum class AdminState { active = 0, drained = 1, removed = 2 };
 
 struct MappedNode {
   std::string id;
   std::string name;
-  std::string site;
+  std::string site;   ///< its location
   std::string owner;  ///< the key fingerprint of the enrolled agent that serves it, if one does
-  Standing standing = Standing::active;
+  AdminState admin_state = AdminState::active;
   std::map<std::string, std::string> endpoints;  ///< by resource
 
   friend bool operator==(const MappedNode&, const MappedNode&) = default;

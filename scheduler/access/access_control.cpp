@@ -9,7 +9,7 @@ namespace blomers::service {
 AccessControl::AccessControl(const Clock& clock, const std::vector<db::Grant>& grants,
                              AccessSettings settings)
     : clock_(clock), settings_(std::move(settings)) {
-  for (const db::Grant& grant : grants) take(grant);
+  for (const db::Grant& grant : grants) update(grant);
 }
 
 void AccessControl::configure(AccessSettings settings) {
@@ -17,27 +17,27 @@ void AccessControl::configure(AccessSettings settings) {
   logins_.clear();
 }
 
-void AccessControl::take(const db::Grant& grant) {
+void AccessControl::update(const db::Grant& grant) {
   grants_[grant.digest] = grant;
 }
 
-wire::Caller AccessControl::authenticate(const wire::Credentials& shown) const {
-  if (!shown.token.empty() || shown.certificate) {
-    // One who shows a bad token is not served as anonymous: they would not know that it is bad.
+wire::Caller AccessControl::authenticate(const wire::Credentials& credentials) const {
+  if (!credentials.token.empty() || credentials.certificate) {
+    // A bad token is not served as anonymous, or its holder would never learn that it is bad.
     const db::Grant* grant =
-        shown.token.empty() ? certificate_grant(shown) : ticket_grant(shown.token, "token");
+        credentials.token.empty() ? certificate_grant(credentials) : ticket_grant(credentials.token, "token");
     if (grant == nullptr || grant->role == node_role) return {};
     return {grant->name, wire::parse_role(grant->role)};
   }
-  if (shown.uid) return socket_caller(shown);
-  return {"", shown.local ? settings_.anonymous : settings_.remote_anonymous};
+  if (credentials.uid) return socket_caller(credentials);
+  return {"", credentials.local ? settings_.anonymous : settings_.remote_anonymous};
 }
 
-wire::Caller AccessControl::socket_caller(const wire::Credentials& shown) const {
-  const auto [entry, is_new] = logins_.try_emplace(*shown.uid);
+wire::Caller AccessControl::socket_caller(const wire::Credentials& credentials) const {
+  const auto [entry, is_new] = logins_.try_emplace(*credentials.uid);
   wire::Caller& caller = entry->second;
   if (!is_new) return caller;
-  caller = wire::local_caller(shown);
+  caller = wire::local_caller(credentials);
   if (caller.role != wire::Role::admin) {
     caller.role =
         std::ranges::count(settings_.admins, caller.user) > 0 ? wire::Role::admin : settings_.local_users;
@@ -45,10 +45,10 @@ wire::Caller AccessControl::socket_caller(const wire::Credentials& shown) const 
   return caller;
 }
 
-const db::Grant* AccessControl::certificate_grant(const wire::Credentials& shown) const {
+const db::Grant* AccessControl::certificate_grant(const wire::Credentials& credentials) const {
   // The certificate's own date counts, since a restored backup does not know of later renewals.
-  if (!shown.certificate || shown.certificate->valid_until <= clock_.utc()) return nullptr;
-  const auto found = grants_.find(shown.certificate->key_fingerprint);
+  if (!credentials.certificate || credentials.certificate->valid_until <= clock_.utc()) return nullptr;
+  const auto found = grants_.find(credentials.certificate->key_fingerprint);
   return found != grants_.end() && found->second.kind == "certificate" && !found->second.revoked
              ? &found->second
              : nullptr;

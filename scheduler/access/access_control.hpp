@@ -1,4 +1,4 @@
-// Turns what a peer has shown into a user and a role.
+// Turns a peer's credentials into a user and a role.
 #pragma once
 
 #include <string>
@@ -29,11 +29,11 @@ class AccessControl {
   void configure(AccessSettings settings);
   const AccessSettings& settings() const { return settings_; }
   /// Notes a grant that is new or changed, once it is on disk.
-  void take(const db::Grant& grant);
+  void update(const db::Grant& grant);
 
-  wire::Caller authenticate(const wire::Credentials& shown) const;
+  wire::Caller authenticate(const wire::Credentials& credentials) const;
   /// The grant behind the peer's certificate, or null if there is none in force.
-  const db::Grant* certificate_grant(const wire::Credentials& shown) const;
+  const db::Grant* certificate_grant(const wire::Credentials& credentials) const;
   /// Null unless `ticket` is that of a grant of this kind that is in force.
   const db::Grant* ticket_grant(std::string_view ticket, std::string_view kind) const;
 
@@ -41,7 +41,7 @@ class AccessControl {
   std::string_view status_of(const db::Grant& grant) const;
 
  private:
-  wire::Caller socket_caller(const wire::Credentials& shown) const;
+  wire::Caller socket_caller(const wire::Credentials& credentials) const;
 
   const Clock& clock_;
   AccessSettings settings_;

@@ -44,8 +44,8 @@ std::string subject_of(const db::Grant& grant) {
 }  // namespace
 
 AccessMethods::AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database,
-                             GroupCommit& commits, const Authority& authority, AccessControl& access_control,
-                             Events events)
+                             GroupCommit& commits, const CertificateAuthority& authority,
+                             AccessControl& access_control, Events events)
     : clock_(clock),
       store_(database),
       audit_(database),
@@ -94,7 +94,7 @@ void AccessMethods::create_ticket(const wire::Call& call, const std::string& act
   commits_.commit(
       call, action, [this, saved] { return subject_of(*saved = store_.save(*saved)); },
       [this, call, saved, ticket] {
-        access_control_.take(*saved);
+        access_control_.update(*saved);
         Json result = describe(*saved);
         result[saved->kind] = ticket.to_string();
         call.reply(result);
@@ -125,7 +125,7 @@ void AccessMethods::revoke(const wire::Call& call, const std::string& action, co
     return subject_of(store_.save(*grant));
   };
   commits_.commit(call, action, write, [this, call, grant] {
-    access_control_.take(*grant);
+    access_control_.update(*grant);
     call.reply(describe(*grant));
     if (grant->kind == "certificate") events_.revoked(grant->digest);
   });
@@ -169,29 +169,29 @@ void AccessMethods::join(const wire::Call& call) {
     return fmt::format("{}, by invitation {}", subject_of(*member = store_.save(*member)), invitation->id);
   };
   commits_.commit(call, "pool.join", write, [=, this] {
-    access_control_.take(*invitation);
+    access_control_.update(*invitation);
     send_certificate(call, *member, public_key);
     events_.joined(member->digest);
   });
 }
 
 void AccessMethods::renew(const wire::Call& call) {
-  const wire::Credentials shown = call.connection()->credentials();
-  if (access_control_.certificate_grant(shown) == nullptr)
+  const wire::Credentials credentials = call.connection()->credentials();
+  if (access_control_.certificate_grant(credentials) == nullptr)
     throw wire::RpcError(wire::Fault::forbidden, "only a valid certificate can be renewed");
   const auto member = std::make_shared<db::Grant>();
-  const auto write = [this, member, shown] {
-    *member = store_.find(shown.certificate->key_fingerprint).value();
+  const auto write = [this, member, credentials] {
+    *member = store_.find(credentials.certificate->key_fingerprint).value();
     member->expires = clock_.utc() + access_control_.settings().certificate_lifetime;
     return subject_of(store_.save(*member));
   };
   commits_.commit(call, "pool.renew", write,
-                  [=, this] { send_certificate(call, *member, shown.certificate->public_key); });
+                  [=, this] { send_certificate(call, *member, credentials.certificate->public_key); });
 }
 
 void AccessMethods::send_certificate(const wire::Call& call, const db::Grant& grant,
                                      const std::string& public_key) {
-  access_control_.take(grant);
+  access_control_.update(grant);
   const tls::Kind kind = grant.role == node_role ? tls::Kind::node : tls::Kind::user;
   call.reply({{"authority", authority_.certificate()},
               {"certificate", authority_.issue(public_key, kind, grant.name,

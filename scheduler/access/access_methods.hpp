@@ -1,11 +1,11 @@
-// The methods that let people and machines in, and put them out: tokens, invitations and certificates.
+// The methods that grant and revoke access: tokens, invitations and certificates.
 #pragma once
 
 #include <functional>
 
 #include "db/scheduler/group_commit.hpp"
 #include "scheduler/access/access_control.hpp"
-#include "scheduler/access/authority.hpp"
+#include "scheduler/access/certificate_authority.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::service {
@@ -19,7 +19,7 @@ class AccessMethods {
   };
 
   AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database, GroupCommit& commits,
-                const Authority& authority, AccessControl& access_control, Events events);
+                const CertificateAuthority& authority, AccessControl& access_control, Events events);
 
   /// Revokes the grant with this digest for good, and then answers `call`.
   void revoke(const wire::Call& call, const std::string& action, const std::string& digest);
@@ -40,7 +40,7 @@ class AccessMethods {
   db::GrantStore store_;
   db::AuditLog audit_;
   GroupCommit& commits_;
-  const Authority& authority_;
+  const CertificateAuthority& authority_;
   AccessControl& access_control_;
   Events events_;
 };

@@ -40,8 +40,8 @@ Alerting::Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& c
       commits_(commits),
       pool_(pool),
       planning_(planning),
-      board_(clock, stored_alerts(store_)),
-      timer_(loop, [this] { examine(); }) {
+      manager_(clock, stored_alerts(store_)),
+      timer_(loop, [this] { evaluate(); }) {
   load_silences();
   configure(std::move(settings));
   methods.add("alerts.list", wire::Role::reader, "", [this](const wire::Call& call) { list(call); });
@@ -57,44 +57,44 @@ void Alerting::configure(alerts::Settings settings) {
   timer_.repeat(settings_.interval);
 }
 
-void Alerting::examine() {
+void Alerting::evaluate() {
   const std::shared_ptr<const queue::Schedule> schedule = planning_.schedule();
   if (!schedule) return;
-  symptoms_ = examiner_.examine(node_readings(pool_.registry(), *schedule), job_readings(*schedule),
-                                settings_.rules, clock_.monotonic());
-  update_board();
+  violations_ = evaluator_.evaluate(node_readings(pool_.registry(), *schedule), job_readings(*schedule),
+                                    settings_.rules, clock_.monotonic());
+  update_alerts();
 }
 
-void Alerting::update_board() {
-  for (const alerts::Change& change : board_.update(symptoms_, silences_, settings_.rules)) {
-    // People are told without waiting for the disk, which may be the very fault.
+void Alerting::update_alerts() {
+  for (const alerts::Change& change : manager_.update(violations_, silences_, settings_.rules)) {
+    // The notification does not wait for the disk, which may be the fault.
     commits_.commit({.write = [this, alert = change.alert] {
       store_.save_alert(alert.id, alert.ended, dump_json(alerts::to_stored_json(alert)),
                         alerts::AlertManager::kept_resolved);
     }});
-    if (change.news) announce(change.alert);
+    if (change.notify) notify(change.alert);
   }
 }
 
-void Alerting::announce(const alerts::Alert& alert) const {
+void Alerting::notify(const alerts::Alert& alert) const {
   const log::Level level =
       alert.severity == alerts::Severity::critical ? log::Level::error : log::Level::warning;
   log::write(alert.ended ? log::Level::info : level,
              fmt::format("alert {} ({}) {}", alert.id, alert.rule, alerts::headline(alert)));
-  if (outlet_) outlet_(alert, settings_);
+  if (notifier_) notifier_(alert, settings_);
 }
 
 void Alerting::test(const wire::Call& call) const {
-  announce({.rule = "test",
-            .subject = {alerts::Kind::site},
-            .message = "this is a test by " + call.caller().user,
-            .since = clock_.utc()});
+  notify({.rule = "test",
+          .subject = {alerts::Kind::site},
+          .message = "this is a test by " + call.caller().user,
+          .since = clock_.utc()});
   call.reply({{"webhooks", settings_.webhooks.size()}, {"trap_sinks", settings_.trap_sinks.size()}});
 }
 
 void Alerting::list(const wire::Call& call) const {
   Json result{{"alerts", Json::array()}, {"silences", Json::array()}};
-  for (const alerts::Alert& alert : board_.alerts()) result["alerts"].push_back(alerts::to_json(alert));
+  for (const alerts::Alert& alert : manager_.alerts()) result["alerts"].push_back(alerts::to_json(alert));
   for (const alerts::Silence& each : silences_) {
     if (each.until > clock_.utc()) result["silences"].push_back(alerts::to_json(each));
   }
@@ -104,11 +104,11 @@ void Alerting::list(const wire::Call& call) const {
 void Alerting::silence(const wire::Call& call) {
   const Seconds span{required_member<double>(call.params(), "seconds")};
   if (span <= Seconds{0} || span > longest_silence)
-    throw InputError("a silence lasts for more than no time, and at most a year");
+    throw InputError("a silence must be longer than 0s, and at most a year");
   const auto row = std::make_shared<db::SilenceRow>(
       db::SilenceRow{0, silence_text(call.params(), "subject", ""), silence_text(call.params(), "rule", "*"),
                      clock_.utc() + span, call.caller().user, silence_text(call.params(), "reason", "")});
-  if (row->subject.empty()) refuse_member("subject", "a node, a job, a site or a pattern");
+  if (row->subject.empty()) refuse_member("subject", "a node, a job, a location or a pattern");
   const std::vector<std::string_view> rules = settings_.rules.names();
   if (std::ranges::none_of(rules, [&](std::string_view rule) {
         return fnmatch(row->rule.c_str(), std::string(rule).c_str(), 0) == 0;
@@ -123,11 +123,11 @@ void Alerting::silence(const wire::Call& call) {
   };
   commits_.commit(call, "alerts.silence", write, [this, call, row] {
     load_silences();
-    update_board();
+    update_alerts();
     const alerts::Silence made{row->id, row->subject, row->rule, row->until, row->user, row->reason};
     Json result = alerts::to_json(made);
     result["covers"] = std::ranges::count_if(
-        symptoms_, [&](const alerts::Symptom& symptom) { return made.covers(symptom); });
+        violations_, [&](const alerts::Violation& violation) { return made.covers(violation); });
     call.reply(result);
   });
 }
@@ -141,7 +141,7 @@ void Alerting::unsilence(const wire::Call& call) {
   };
   commits_.commit(call, "alerts.unsilence", write, [this, call, id] {
     load_silences();
-    update_board();
+    update_alerts();
     call.reply({{"id", id}});
   });
 }

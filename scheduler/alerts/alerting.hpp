@@ -1,4 +1,4 @@
-// Examines the pool and the plan at intervals, keeps the alerts, and answers alerts.* for them.
+// Evaluates the rules on the pool and the plan at intervals, keeps the alerts, and answers alerts.* for them.
 #pragma once
 
 #include <functional>
@@ -13,19 +13,19 @@ namespace blomers::service {
 
 class Alerting {
  public:
-  /// Is told of each alert that begins, grows worse or ends. It must not block.
-  using Outlet = std::function<void(const alerts::Alert&, const alerts::Settings&)>;
+  /// Is called for each alert that begins, grows worse or ends. It must not block.
+  using Notifier = std::function<void(const alerts::Alert&, const alerts::Settings&)>;
 
   Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
            GroupCommit& commits, nodes::LivePool& pool, Planning& planning, alerts::Settings settings);
 
   void configure(alerts::Settings settings);
-  void set_outlet(Outlet outlet) { outlet_ = std::move(outlet); }
+  void set_notifier(Notifier notifier) { notifier_ = std::move(notifier); }
 
  private:
-  void examine();
-  void update_board();
-  void announce(const alerts::Alert& alert) const;
+  void evaluate();
+  void update_alerts();
+  void notify(const alerts::Alert& alert) const;
   void test(const wire::Call& call) const;
   void list(const wire::Call& call) const;
   void silence(const wire::Call& call);
@@ -38,11 +38,11 @@ class Alerting {
   nodes::LivePool& pool_;
   Planning& planning_;
   alerts::Settings settings_;
-  alerts::RuleEvaluator examiner_;
-  alerts::AlertManager board_;
-  std::vector<alerts::Symptom> symptoms_;
+  alerts::RuleEvaluator evaluator_;
+  alerts::AlertManager manager_;
+  std::vector<alerts::Violation> violations_;
   std::vector<alerts::Silence> silences_;
-  Outlet outlet_;
+  Notifier notifier_;
   wire::Timer timer_;
 };
 

@@ -26,21 +26,21 @@ std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& regist
   }
   std::vector<alerts::NodeReading> readings;
   for (const nodes::LiveNode* node : registry.nodes()) {
-    if (node->standing != db::Standing::active) continue;
+    if (node->admin_state != db::AdminState::active) continue;
     alerts::NodeReading& reading =
         readings.emplace_back(alerts::NodeReading{node->name, node->site, node->unavailable == "stale"});
     for (const auto& [resource, address] : node->endpoints) {
-      if (reading.silent && reading.trouble.empty() && !registry.is_heard(address))
-        reading.trouble = registry.trouble_with(address);
+      if (reading.down && reading.error.empty() && !registry.is_up(address))
+        reading.error = registry.last_error(address);
     }
     reading.runs_our_tasks = node->own_use != nodes::OwnUse{} || busy.contains(node->name);
-    const nodes::Measurements& measures = node->measures;
-    if (measures.cpu.status == "ok") reading[Metric::cpu_used] = measures.cpu.used;
-    read_space(reading, measures.memory, Metric::memory_used, Metric::memory_available);
-    read_space(reading, measures.storage, Metric::storage_used, Metric::storage_available);
-    if (measures.network.status != "ok") continue;
-    reading[Metric::network_receive] = measures.network.receive;
-    reading[Metric::network_transmit] = measures.network.transmit;
+    const nodes::Measurements& measurements = node->measurements;
+    if (measurements.cpu.status == "ok") reading[Metric::cpu_used] = measurements.cpu.used;
+    read_space(reading, measurements.memory, Metric::memory_used, Metric::memory_available);
+    read_space(reading, measurements.storage, Metric::storage_used, Metric::storage_available);
+    if (measurements.network.status != "ok") continue;
+    reading[Metric::network_receive] = measurements.network.receive;
+    reading[Metric::network_transmit] = measurements.network.transmit;
   }
   return readings;
 }

@@ -1,4 +1,4 @@
-// The roster and the plan as the rules for alerts read them.
+// The registry and the plan as the rules for alerts read them.
 #pragma once
 
 #include <vector>

@@ -8,28 +8,28 @@
 namespace blomers::nodes {
 namespace {
 
-constexpr Seconds sweep_period{0.5};
+constexpr Seconds check_period{0.5};
 
 /// An agent chooses these, and they end up in plans, logs and terminals.
 std::string announced_name(const Json& node, std::string_view key) {
   return printable(utf8_prefix(optional_member<std::string>(node, key).value_or(""), 200));
 }
 
-std::vector<Offer> offers_in(const Json& listing) {
+std::vector<AnnouncedNode> nodes_in(const Json& listing) {
   constexpr std::size_t most_nodes = 10'000;
   constexpr std::size_t most_resources = 32;
   const Json& nodes = member(listing, "nodes");
   if (!nodes.is_array() || nodes.size() > most_nodes)
     throw InputError("it did not list from 0 to 10,000 nodes; is it an agent?");
-  std::vector<Offer> offers;
+  std::vector<AnnouncedNode> announced_nodes;
   for (const Json& node : nodes) {
-    Offer offer{announced_name(node, "id"), announced_name(node, "name"), announced_name(node, "site"),
-                string_list_member(node, "resources")};
-    if (offer.id.empty() || offer.name.empty() || offer.resources.size() > most_resources)
+    AnnouncedNode announced{announced_name(node, "id"), announced_name(node, "name"),
+                            announced_name(node, "site"), string_list_member(node, "resources")};
+    if (announced.id.empty() || announced.name.empty() || announced.resources.size() > most_resources)
       throw InputError("it listed a node that is not valid");
-    if (!offer.resources.empty()) offers.push_back(std::move(offer));
+    if (!announced.resources.empty()) announced_nodes.push_back(std::move(announced));
   }
-  return offers;
+  return announced_nodes;
 }
 
 std::string enrolled_address(const std::string& key_fingerprint, const std::string& part) {
@@ -39,30 +39,31 @@ std::string enrolled_address(const std::string& key_fingerprint, const std::stri
 }  // namespace
 
 AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& registry, Seconds stale_after)
-    : loop_(loop), clock_(clock), registry_(registry), stale_after_(stale_after), sweep_(loop, [this] {
-        sweep();
+    : loop_(loop), clock_(clock), registry_(registry), stale_after_(stale_after), check_timer_(loop, [this] {
+        check_timeouts();
       }) {
-  wire::ConnectionOptions terms = wire::client_options(&notifications_);
-  terms.limits = {.values = 4'000'000};  // a history of 100,000 points has 600,000
-  terms_ = std::make_shared<const wire::ConnectionOptions>(std::move(terms));
+  wire::ConnectionOptions options = wire::client_options(&notifications_);
+  options.limits = {.values = 4'000'000};  // a history of 100,000 points has 600,000
+  options_ = std::make_shared<const wire::ConnectionOptions>(std::move(options));
 
-  const auto on = [this](const char* name, std::function<void(Agent&, const Json&)> take) {
-    notifications_.add(name, wire::Role::reader, "*", [this, take = std::move(take)](const wire::Call& call) {
-      if (Agent* agent = sender_of(call)) take(*agent, call.params());
-      call.reply_text("{}");
-    });
+  const auto on = [this](const char* name, std::function<void(Agent&, const Json&)> apply) {
+    notifications_.add(name, wire::Role::reader, "*",
+                       [this, apply = std::move(apply)](const wire::Call& call) {
+                         if (Agent* agent = sender_of(call)) apply(*agent, call.params());
+                         call.reply_text("{}");
+                       });
   };
   on("heartbeat", [](Agent&, const Json&) {});
   on("event", [](Agent&, const Json&) {});
   on("nodes", [this](Agent& agent, const Json& params) {
-    if (const auto refusal = take_offers(agent, params)) agent.connection.lock()->close(refusal->what());
+    if (const auto refusal = update_nodes(agent, params)) agent.connection.lock()->close(refusal->what());
   });
   on("report", [this](Agent& agent, const Json& params) {
-    registry_.take_report(agent.address, announced_name(params, "id"),
-                          required_member<std::string>(params, "resource"), member(params, "report"),
-                          clock_.utc());
+    registry_.apply_report(agent.address, announced_name(params, "id"),
+                           required_member<std::string>(params, "resource"), member(params, "report"),
+                           clock_.utc());
   });
-  sweep_.repeat(sweep_period);
+  check_timer_.repeat(check_period);
 }
 
 void AgentLinks::dial(const wire::Target& target) {
@@ -72,17 +73,17 @@ void AgentLinks::dial(const wire::Target& target) {
   Agent& agent = entry->second;
   agent.address = address;
   agent.link.emplace(
-      loop_, target, *terms_,
+      loop_, target, *options_,
       wire::Link::Events{.opened = [this, &agent](wire::Connection& opened) { subscribe(agent, opened); },
-                         .down = [this, address](const std::string& cause) { lose(address, cause); }});
+                         .down = [this, address](const std::string& cause) { agent_down(address, cause); }});
 }
 
 void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
   constexpr std::size_t most_parts = 16;
   const std::shared_ptr<wire::Connection> connection = call.connection();
-  const wire::Credentials& shown = connection->credentials();
-  if (attachment.copied) return refuse_clone(call, shown, "but is not on the machine that enrolled");
-  const std::string& key = shown.certificate->key_fingerprint;
+  const wire::Credentials& credentials = connection->credentials();
+  if (attachment.copied) return refuse_clone(call, credentials, "but is not on the machine that enrolled");
+  const std::string& key = credentials.certificate->key_fingerprint;
   const std::string address = enrolled_address(key, attachment.part);
   if (by_connection_.contains(connection.get()) ||
       (!agents_.contains(address) && adopted_from(key).size() >= most_parts)) {
@@ -91,35 +92,36 @@ void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
   }
   Agent& agent = agents_[address];
   if (const auto earlier = agent.connection.lock(); earlier && earlier->is_open()) {
-    if (agent.instance != attachment.instance) return check_for_twin(call, *earlier);
+    if (agent.instance != attachment.instance) return check_for_clone(call, *earlier);
     earlier->close("it has dialled again");
   }
-  conflicts_.erase(shown.address);
+  conflicts_.erase(credentials.address);
   agent.address = address;
   agent.owner = key;
   agent.instance = attachment.instance;
-  connection->set_options(terms_);
-  connection->on_close([this, address](const std::string& cause) { lose(address, cause); });
+  connection->set_options(options_);
+  connection->on_close([this, address](const std::string& cause) { agent_down(address, cause); });
   subscribe(agent, *connection, std::make_shared<const wire::Call>(call));
 }
 
-/// A machine that lost its power leaves a connection that looks open. Only an answer proves a twin.
-void AgentLinks::check_for_twin(const wire::Call& call, wire::Connection& earlier) {
-  const auto on_answer = [this, call, &earlier, shown = call.connection()->credentials()](
+/// A machine that lost its power leaves a connection that looks open. Only an answer proves a clone.
+void AgentLinks::check_for_clone(const wire::Call& call, wire::Connection& earlier) {
+  const auto on_answer = [this, call, &earlier, credentials = call.connection()->credentials()](
                              Json&, const std::optional<wire::RpcError>& error) {
-    if (!error) return refuse_clone(call, shown, "which is connected from " + earlier.credentials().address);
+    if (!error)
+      return refuse_clone(call, credentials, "which is connected from " + earlier.credentials().address);
     call.fail(wire::Fault::unavailable, "its earlier connection has only now been closed");
     earlier.close("it has started again");
   };
   earlier.call("nodes.list", nullptr, on_answer, std::min(stale_after_, wire::default_call_timeout / 2));
 }
 
-void AgentLinks::refuse_clone(const wire::Call& call, const wire::Credentials& shown,
+void AgentLinks::refuse_clone(const wire::Call& call, const wire::Credentials& credentials,
                               const std::string& evidence) {
   const std::string cause =
       fmt::format("it has the certificate of {}, {}; enrol this clone with \"blomers invite\"",
-                  in_quotes(shown.certificate->name), evidence);
-  note_conflict(shown.address, cause);
+                  in_quotes(credentials.certificate->name), evidence);
+  note_conflict(credentials.address, cause);
   call.fail(wire::Fault::key_refused, cause);
 }
 
@@ -127,7 +129,7 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
                            const std::shared_ptr<const wire::Call>& attaching) {
   agent.connection = connection.weak_from_this();
   agent.last_heard = clock_.monotonic();
-  agent.patience = stale_after_;
+  agent.timeout = stale_after_;
   by_connection_[&connection] = &agent;
   connection.on_close([this, key = &connection](const std::string&) { by_connection_.erase(key); });
   const auto on_answer = [this, key = &connection, attaching](Json& result,
@@ -135,7 +137,7 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
     const auto found = by_connection_.find(key);
     if (found == by_connection_.end()) return;
     if (error) return key->close(error->what());
-    const std::optional<wire::RpcError> refusal = take_offers(*found->second, result);
+    const std::optional<wire::RpcError> refusal = update_nodes(*found->second, result);
     if (attaching && refusal) {
       attaching->fail(refusal->fault(), refusal->what());
       key->finish();
@@ -148,23 +150,23 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
   connection.call("subscribe", {{"heartbeat", stale_after_.count() / 3}}, on_answer);
 }
 
-std::optional<wire::RpcError> AgentLinks::take_offers(Agent& agent, const Json& listing) {
-  const bool was_heard = registry_.is_heard(agent.address);
+std::optional<wire::RpcError> AgentLinks::update_nodes(Agent& agent, const Json& listing) {
+  const bool was_up = registry_.is_up(agent.address);
   const auto conflict = [&](wire::Fault fault, const Error& cause) {
     note_conflict(agent.address, cause.what());
     return wire::RpcError(fault, cause.what());
   };
   try {
-    registry_.hear(agent.address, agent.owner, offers_in(listing));
+    registry_.agent_up(agent.address, agent.owner, nodes_in(listing));
   } catch (const InputError& error) {
     return wire::RpcError(wire::Fault::invalid_params, error.what());
-  } catch (const ForeignNode& error) {
+  } catch (const NodeIdTaken& error) {
     return conflict(wire::Fault::id_taken, error);
   } catch (const Error& error) {
     return conflict(wire::Fault::forbidden, error);
   }
   conflicts_.erase(agent.address);
-  if (!was_heard) log::info("agent {} is up", agent.address);
+  if (!was_up) log::info("agent {} is up", agent.address);
   return std::nullopt;
 }
 
@@ -175,10 +177,10 @@ AgentLinks::Agent* AgentLinks::sender_of(const wire::Call& call) {
   return found->second;
 }
 
-void AgentLinks::lose(const std::string& address, const std::string& cause) {
+void AgentLinks::agent_down(const std::string& address, const std::string& cause) {
   if (!agents_.contains(address)) return;
-  if (registry_.trouble_with(address).empty()) log::warning("agent {} is down: {}", address, cause);
-  registry_.lose(address, cause);
+  if (registry_.last_error(address).empty()) log::warning("agent {} is down: {}", address, cause);
+  registry_.agent_down(address, cause);
 }
 
 void AgentLinks::note_conflict(const std::string& address, const std::string& cause) {
@@ -194,22 +196,23 @@ void AgentLinks::drop(const std::string& address) {
     }
   }
   conflicts_.erase(address);
-  registry_.forget(address);
+  registry_.forget_agent(address);
 }
 
-void AgentLinks::sweep() {
+void AgentLinks::check_timeouts() {
   constexpr Seconds conflict_memory{60};
   const Instant now = clock_.monotonic();
   std::erase_if(conflicts_, [&](const auto& entry) { return now - entry.second.noticed > conflict_memory; });
   // While we ourselves were held up, as by a paused machine, what agents said lay unread in the sockets.
-  const Seconds held_up = std::max(now - std::exchange(swept_, now) - sweep_period, Seconds{0});
-  std::vector<std::pair<std::shared_ptr<wire::Connection>, Seconds>> silent;
+  const Seconds held_up = std::max(now - std::exchange(checked_, now) - check_period, Seconds{0});
+  std::vector<std::pair<std::shared_ptr<wire::Connection>, Seconds>> unresponsive;
   for (const auto& [key, agent] : by_connection_) {
     agent->last_heard = std::min(agent->last_heard + held_up, now);
-    if (now - agent->last_heard > agent->patience)
-      silent.emplace_back(agent->connection.lock(), agent->patience);
+    if (now - agent->last_heard > agent->timeout)
+      unresponsive.emplace_back(agent->connection.lock(), agent->timeout);
   }
-  for (const auto& [connection, span] : silent) connection->close("silent for " + format_duration(span));
+  for (const auto& [connection, span] : unresponsive)
+    connection->close("no message for " + format_duration(span));
 }
 
 bool AgentLinks::dials(const std::string& address) const {
@@ -227,7 +230,7 @@ std::set<std::string> AgentLinks::adopted_from(const std::string& key_fingerprin
 
 std::shared_ptr<wire::Connection> AgentLinks::connection(const std::string& address) const {
   const auto found = agents_.find(address);
-  return found != agents_.end() && registry_.is_heard(address) ? found->second.connection.lock() : nullptr;
+  return found != agents_.end() && registry_.is_up(address) ? found->second.connection.lock() : nullptr;
 }
 
 std::vector<AbsentAgent> AgentLinks::absent() const {
@@ -235,11 +238,11 @@ std::vector<AbsentAgent> AgentLinks::absent() const {
   absent.reserve(conflicts_.size());
   for (const auto& [address, conflict] : conflicts_) absent.push_back({address, conflict.cause, true});
   for (const auto& [address, agent] : agents_) {
-    if (!agent.link || registry_.is_heard(address) || conflicts_.contains(address) ||
+    if (!agent.link || registry_.is_up(address) || conflicts_.contains(address) ||
         !registry_.nodes_of(address).empty())
       continue;
-    const std::string trouble = registry_.trouble_with(address);
-    absent.push_back({address, trouble.empty() ? "connecting" : trouble});
+    const std::string error = registry_.last_error(address);
+    absent.push_back({address, error.empty() ? "connecting" : error});
   }
   return absent;
 }

@@ -1,4 +1,4 @@
-// The connections to all agents, on one thread: dials or adopts them, subscribes, and notices silence.
+// The connections to all agents, on one thread: dials or adopts them, subscribes, and times them out.
 #pragma once
 
 #include <map>
@@ -12,7 +12,7 @@
 
 namespace blomers::nodes {
 
-/// An agent that speaks for no node.
+/// An agent that serves no node.
 struct AbsentAgent {
   std::string address;
   std::string cause;
@@ -22,7 +22,7 @@ struct AbsentAgent {
 /// What an enrolled agent says of itself when it dials.
 struct Attachment {
   std::string part;      ///< tells apart the processes of one machine
-  std::string instance;  ///< tells a process that dials again from its twin on a clone
+  std::string instance;  ///< tells a process that dials again from its copy on a cloned machine
   bool copied = false;   ///< it has found that it is not on the machine that enrolled
 };
 
@@ -36,15 +36,15 @@ class AgentLinks {
   /// Keeps a link to the agent, by its address in the network map. Nothing happens if it has one.
   void dial(const wire::Target& target);
   /// Takes over the connection on which an enrolled agent made `call`, and answers that once the
-  /// agent's nodes are in the roster, or with the reason why not.
+  /// agent's nodes are in the registry, or with the reason why not.
   void adopt(const wire::Call& call, const Attachment& attachment);
-  /// Hangs up, and takes the agent's nodes out of the roster.
+  /// Hangs up, and takes the agent's nodes out of the registry.
   void drop(const std::string& address);
 
   bool dials(const std::string& address) const;
   /// The addresses of the agents that have dialled in with this key.
   std::set<std::string> adopted_from(const std::string& key_fingerprint) const;
-  /// Null unless the agent is heard.
+  /// Null unless the agent is up.
   std::shared_ptr<wire::Connection> connection(const std::string& address) const;
   std::vector<AbsentAgent> absent() const;
 
@@ -56,34 +56,35 @@ class AgentLinks {
     std::optional<wire::Link> link;  ///< unless it dials us
     std::weak_ptr<wire::Connection> connection;
     Instant last_heard;
-    Seconds patience{0};
+    Seconds timeout{0};
   };
   struct Conflict {
     std::string cause;
     Instant noticed;
   };
 
-  void check_for_twin(const wire::Call& call, wire::Connection& earlier);
-  void refuse_clone(const wire::Call& call, const wire::Credentials& shown, const std::string& evidence);
+  void check_for_clone(const wire::Call& call, wire::Connection& earlier);
+  void refuse_clone(const wire::Call& call, const wire::Credentials& credentials,
+                    const std::string& evidence);
   void subscribe(Agent& agent, wire::Connection& connection,
                  const std::shared_ptr<const wire::Call>& attaching = nullptr);
-  std::optional<wire::RpcError> take_offers(Agent& agent, const Json& listing);
+  std::optional<wire::RpcError> update_nodes(Agent& agent, const Json& listing);
   Agent* sender_of(const wire::Call& call);
-  void lose(const std::string& address, const std::string& cause);
+  void agent_down(const std::string& address, const std::string& cause);
   void note_conflict(const std::string& address, const std::string& cause);
-  void sweep();
+  void check_timeouts();
 
   wire::EventLoop& loop_;
   const Clock& clock_;
   NodeRegistry& registry_;
   Seconds stale_after_;
   wire::Methods notifications_;
-  std::shared_ptr<const wire::ConnectionOptions> terms_;
+  std::shared_ptr<const wire::ConnectionOptions> options_;
   std::map<std::string, Agent> agents_;
   std::unordered_map<const wire::Connection*, Agent*> by_connection_;
   std::map<std::string, Conflict> conflicts_;
-  Instant swept_ = clock_.monotonic();
-  wire::Timer sweep_;
+  Instant checked_ = clock_.monotonic();
+  wire::Timer check_timer_;
 };
 
 }  // namespace blomers::nodes

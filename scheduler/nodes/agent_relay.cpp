@@ -10,13 +10,13 @@ namespace {
 void merge_lists(Json& merged, Json& part) {
   for (Json& entry : part) {
     const Json& name = member(entry, "name");
-    const auto twin = std::ranges::find_if(merged, [&](const Json& other) {
+    const auto existing = std::ranges::find_if(merged, [&](const Json& other) {
       return name.is_null() ? other == entry : member(other, "name") == name;
     });
-    if (twin == merged.end()) {
+    if (existing == merged.end()) {
       merged.push_back(std::move(entry));
-    } else if (entry.size() > twin->size()) {
-      *twin = std::move(entry);
+    } else if (entry.size() > existing->size()) {
+      *existing = std::move(entry);
     }
   }
 }

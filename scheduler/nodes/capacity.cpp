@@ -6,7 +6,7 @@
 namespace blomers::nodes {
 namespace {
 
-/// Load under this share of a machine is its daemons ticking over, and costs a plan nothing.
+/// Load under this share of a machine comes from idle daemons, and is ignored.
 constexpr double background_share = 0.1;
 
 Bytes whole_bytes(double count) {
@@ -39,18 +39,18 @@ double Capacity::speed_factor() const {
   return std::clamp(std::round(share * 20) / 20, 0.1, 1.0);
 }
 
-std::optional<Capacity> estimate_capacity(const Measurements& measures, const OwnUse& own) {
-  const CpuMeasurements& cpu = measures.cpu;
+std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own) {
+  const CpuMeasurements& cpu = measurements.cpu;
   if (cpu.count.value_or(0) < 1 || (!cpu.recent && !cpu.used)) return std::nullopt;
   const double real_cores = std::min(*cpu.count, cpu.limit_cores.value_or(*cpu.count));
   const int cores = std::max(1, static_cast<int>(std::lround(real_cores)));
   double busy = std::min(cpu.recent ? cpu.recent->mean : *cpu.used, 1.0) * real_cores - own.cores;
   if (busy < background_share * real_cores) busy = 0;
-  return Capacity{.total = {cores, whole_bytes(measures.memory.total.value_or(0)),
-                            whole_bytes(measures.storage.total.value_or(0))},
+  return Capacity{.total = {cores, whole_bytes(measurements.memory.total.value_or(0)),
+                            whole_bytes(measurements.storage.total.value_or(0))},
                   .busy_cores = busy + std::max(0.0, cores - real_cores),
-                  .busy_memory = busy_space(measures.memory, own.memory),
-                  .busy_disk = busy_space(measures.storage, own.disk)};
+                  .busy_memory = busy_space(measurements.memory, own.memory),
+                  .busy_disk = busy_space(measurements.storage, own.disk)};
 }
 
 bool differs_much(const Capacity& planned, const Capacity& now) {

@@ -8,7 +8,7 @@
 
 namespace blomers::nodes {
 
-/// What our own tasks have lately used on a node. It is in the measures, but is not outside load.
+/// What our own tasks have lately used on a node. It is in the measurements, but is not outside load.
 struct OwnUse {
   double cores = 0;
   Bytes memory;
@@ -30,9 +30,9 @@ struct Capacity {
 };
 
 /// Nothing until the node's processors and their use are known.
-std::optional<Capacity> estimate_capacity(const Measurements& measures, const OwnUse& own);
+std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own);
 
-/// Whether the difference is worth a new plan. Without this margin, noise would move every promise.
+/// Whether the difference is worth a new plan. Without this margin, noise would move every planned start.
 bool differs_much(const Capacity& planned, const Capacity& now);
 
 }  // namespace blomers::nodes

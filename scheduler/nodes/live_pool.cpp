@@ -9,19 +9,19 @@ namespace blomers::nodes {
 namespace {
 
 bool has_software(const LiveNode& node, const NodeFilter& filter) {
-  const Inventory* inventory = node.measures.software.inventory.get();
+  const Inventory* inventory = node.measurements.software.inventory.get();
   return inventory != nullptr &&
          std::ranges::any_of(inventory->versions_of(filter.software), [&](std::string_view version) {
            return filter.versions.admits(version, inventory->rules());
          });
 }
 
-std::string trouble_of(const LiveNode& node, const NodeRegistry& registry) {
+std::string error_of(const LiveNode& node, const NodeRegistry& registry) {
   if (node.unavailable == "unmeasured") return "its processors and their use are not measured";
   for (const auto& [resource, address] : node.endpoints) {
-    if (registry.is_heard(address)) continue;
-    const std::string trouble = registry.trouble_with(address);
-    return trouble.empty() ? "not heard since the scheduler started" : trouble;
+    if (registry.is_up(address)) continue;
+    const std::string error = registry.last_error(address);
+    return error.empty() ? "not heard since the scheduler started" : error;
   }
   return node.unavailable == "stale" ? "its agent cannot read its processors or memory" : "";
 }
@@ -85,10 +85,10 @@ void LivePool::set_ceiling(double ceiling) {
   if (std::exchange(ceiling_, ceiling) != ceiling) set_file(file_);
 }
 
-void LivePool::set_outlook(const std::string& id,
-                           std::shared_ptr<const prediction::CapacityForecast> outlook) {
-  outlooks_.erase(id);
-  if (outlook) outlooks_.emplace(id, std::move(outlook));
+void LivePool::set_forecast(const std::string& id,
+                            std::shared_ptr<const prediction::CapacityForecast> forecast) {
+  forecasts_.erase(id);
+  if (forecast) forecasts_.emplace(id, std::move(forecast));
 }
 
 void LivePool::set_learner(run_times::Learner learner) {
@@ -108,15 +108,15 @@ std::shared_ptr<const Snapshot> LivePool::snapshot() {
   if (snapshot_) return snapshot_;
   if (!learned_) learned_ = std::make_shared<const run_times::Learner>(learner_);
   Snapshot made{registry_.snapshot(), file_, learned_, ceiling_};
-  for (const auto& [id, outlook] : outlooks_) {
+  for (const auto& [id, forecast] : forecasts_) {
     const LiveNode* node = registry_.find(id);
     if (node == nullptr || !node->capacity) continue;
-    // Where our tasks and others' crowd each other now, the plan must see how slowly ours really run.
+    // Where our tasks and outside load overload the node now, the plan must see how slowly ours really run.
     const double load = node->capacity->busy_cores + node->own_use.cores;
     if (node->own_use.cores > 0.1 && node->capacity->busy_cores > 0 &&
         load > 0.95 * node->capacity->total.cores)
       continue;
-    std::ranges::lower_bound(made.nodes, node->name, {}, &NodeSnapshot::name)->outlook = outlook;
+    std::ranges::lower_bound(made.nodes, node->name, {}, &NodeSnapshot::name)->forecast = forecast;
   }
   return snapshot_ = std::make_shared<const Snapshot>(std::move(made));
 }
@@ -132,9 +132,9 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
   model::Node planned = make_pool(alone, {}).nodes.front();
   if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
 
-  Json json = to_json(node.measures, [&](const std::string& resource) {
+  Json json = to_json(node.measurements, [&](const std::string& resource) {
     const auto endpoint = node.endpoints.find(resource);
-    return endpoint != node.endpoints.end() && registry_.is_heard(endpoint->second);
+    return endpoint != node.endpoints.end() && registry_.is_up(endpoint->second);
   });
   json["id"] = node.id;
   json["name"] = node.name;
@@ -143,7 +143,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
       planned.unavailable.empty() || planned.unavailable == "unmeasured" ? "ok" : planned.unavailable;
   json["endpoints"] = node.endpoints;
   if (node.seen) json["seen"] = unix_seconds(*node.seen);
-  if (const std::string trouble = trouble_of(node, registry_); !trouble.empty()) json["error"] = trouble;
+  if (const std::string error = error_of(node, registry_); !error.empty()) json["error"] = error;
   if (planned.unavailable.empty()) {
     const model::Sizes sizes = model::offered(planned);
     json["offered"] = {{"cores", sizes.cores},

@@ -1,4 +1,4 @@
-// The pool as it is now: the roster, fed by the agents' links and kept in the network map.
+// The pool as it is now: the registry, fed by the agents' links and kept in the network map.
 #pragma once
 
 #include <functional>
@@ -20,7 +20,7 @@ struct NodeFilter {
 
 class LivePool {
  public:
-  /// Starts from the stored nodes, all stale, and dials no one yet.
+  /// Starts from the stored nodes, all down, and dials no one yet.
   LivePool(wire::EventLoop& loop, const Clock& clock, db::NetworkMap& map, Seconds stale_after,
            std::function<void(Change)> on_capacity_change);
   ~LivePool();
@@ -33,14 +33,14 @@ class LivePool {
   std::optional<double> stated_speed(std::string_view node) const;
   void set_ceiling(double ceiling);
   /// By node ID; null takes it away. Plans see it from the next change on, or after `replan`.
-  void set_outlook(const std::string& id, std::shared_ptr<const prediction::CapacityForecast> outlook);
-  bool has_outlooks() const { return !outlooks_.empty(); }
+  void set_forecast(const std::string& id, std::shared_ptr<const prediction::CapacityForecast> forecast);
+  bool has_forecasts() const { return !forecasts_.empty(); }
   const run_times::Learner& learner() const { return learner_; }
   void set_learner(run_times::Learner learner);
   void learn(const run_times::Run& run);
   void replan() { capacity_changed(Change::drift); }
   /// Calls back when a node has come, gone, or begun or ceased to take work.
-  void observe_members(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
+  void observe_membership(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
   /// Cheap while nothing changes.
   std::shared_ptr<const Snapshot> snapshot();
@@ -57,7 +57,7 @@ class LivePool {
   std::function<void(Change)> on_capacity_change_;
   std::shared_ptr<const model::PoolFile> file_;
   std::map<std::string, const model::NodeEntry*, std::less<>> entries_;
-  std::map<std::string, std::shared_ptr<const prediction::CapacityForecast>> outlooks_;
+  std::map<std::string, std::shared_ptr<const prediction::CapacityForecast>> forecasts_;
   run_times::Learner learner_;
   double ceiling_ = 1;
   std::vector<std::function<void()>> observers_;

@@ -34,15 +34,15 @@ SpaceMeasurements space_in(const Json& report, std::string_view status) {
 
 /// A device that names no work folder offers its roomiest file system.
 SpaceMeasurements work_space_in(const Json& report, std::string_view status) {
-  SpaceMeasurements roomiest{std::string(status)};
+  SpaceMeasurements largest{std::string(status)};
   for (const Json& item : member(report, "items")) {
     const bool usable = reported_text(item, "status") == "ok" && member(item, "read_only") != true;
     SpaceMeasurements space = space_in(item, status);
     if (!usable) space.available.reset();
     if (member(item, "work") == true) return space;
-    if (space.available > roomiest.available) roomiest = space;
+    if (space.available > largest.available) largest = space;
   }
-  return roomiest;
+  return largest;
 }
 
 NetworkMeasurements traffic_in(const Json& report, std::string_view status) {
@@ -74,7 +74,7 @@ void put_whole(Json& object, const char* key, std::optional<double> value) {
 
 }  // namespace
 
-void Measurements::take(std::string_view resource, const Json& report) {
+void Measurements::apply(std::string_view resource, const Json& report) {
   const std::string_view status = reported_text(report, "status");
   if (resource == "cpu") {
     cpu = {std::string(status), measured(report, "count", most_processors),
@@ -92,27 +92,27 @@ void Measurements::take(std::string_view resource, const Json& report) {
   }
 }
 
-Json to_json(const Measurements& measures, const std::function<bool(const std::string&)>& is_heard) {
+Json to_json(const Measurements& measurements, const std::function<bool(const std::string&)>& is_up) {
   Json json;
   const auto begin = [&](const std::string& resource, const std::string& status) -> Json& {
     const bool known = !status.empty() && status != "absent";
-    return json[resource] = {{"status", !known ? "absent" : is_heard(resource) ? status : "stale"}};
+    return json[resource] = {{"status", !known ? "absent" : is_up(resource) ? status : "stale"}};
   };
-  Json& cpu = begin("cpu", measures.cpu.status);
-  put_whole(cpu, "count", measures.cpu.count);
-  if (measures.cpu.used) cpu["used"] = *measures.cpu.used;
+  Json& cpu = begin("cpu", measurements.cpu.status);
+  put_whole(cpu, "count", measurements.cpu.count);
+  if (measurements.cpu.used) cpu["used"] = *measurements.cpu.used;
   for (const auto& [resource, space] :
-       {std::pair{"memory", &measures.memory}, {"storage", &measures.storage}}) {
+       {std::pair{"memory", &measurements.memory}, {"storage", &measurements.storage}}) {
     Json& sizes = begin(resource, space->status);
     put_whole(sizes, "total_bytes", space->total);
     put_whole(sizes, "available_bytes", space->available);
   }
-  Json& network = begin("network", measures.network.status);
-  put_whole(network, "receive_bytes_per_second", measures.network.receive);
-  put_whole(network, "transmit_bytes_per_second", measures.network.transmit);
-  Json& software = begin("software", measures.software.status);
-  if (!measures.software.system.empty()) software["system"] = measures.software.system;
-  if (measures.software.status == "ok") software["packages"] = measures.software.inventory->size();
+  Json& network = begin("network", measurements.network.status);
+  put_whole(network, "receive_bytes_per_second", measurements.network.receive);
+  put_whole(network, "transmit_bytes_per_second", measurements.network.transmit);
+  Json& software = begin("software", measurements.software.status);
+  if (!measurements.software.system.empty()) software["system"] = measurements.software.system;
+  if (measurements.software.status == "ok") software["packages"] = measurements.software.inventory->size();
   return json;
 }
 

@@ -1,4 +1,4 @@
-// The little that the scheduler keeps of a node's reports. The rest is asked of its agent when wanted.
+// What the scheduler keeps of a node's reports. The rest is asked of its agent when wanted.
 #pragma once
 
 #include <functional>
@@ -56,11 +56,11 @@ struct Measurements {
   SoftwareMeasurements software;
 
   /// Takes a report as an agent sends it. What is unknown, of a wrong type or absurd is left out.
-  void take(std::string_view resource, const Json& report);
+  void apply(std::string_view resource, const Json& report);
 };
 
-/// The members "cpu", "memory" and so on of a node in nodes.list. `is_heard` says of a resource whether
-/// its agent is; if not, its values are stale.
-Json to_json(const Measurements& measures, const std::function<bool(const std::string&)>& is_heard);
+/// The members "cpu", "memory" and so on of a node in nodes.list. `is_up` says of a resource whether
+/// its agent is up; if not, its values are stale.
+Json to_json(const Measurements& measurements, const std::function<bool(const std::string&)>& is_up);
 
 }  // namespace blomers::nodes

@@ -28,10 +28,12 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommi
   methods.add("nodes.call", reader, "node method params", std::bind_front(&NodeMethods::forward, this));
   methods.add("nodes.add", admin, "agent", std::bind_front(&NodeMethods::add, this));
   methods.add("nodes.remove", admin, "node", std::bind_front(&NodeMethods::remove, this));
-  methods.add("nodes.drain", admin, "node",
-              [this](const wire::Call& call) { set_standing(call, "nodes.drain", db::Standing::drained); });
-  methods.add("nodes.resume", admin, "node",
-              [this](const wire::Call& call) { set_standing(call, "nodes.resume", db::Standing::active); });
+  methods.add("nodes.drain", admin, "node", [this](const wire::Call& call) {
+    set_admin_state(call, "nodes.drain", db::AdminState::drained);
+  });
+  methods.add("nodes.resume", admin, "node", [this](const wire::Call& call) {
+    set_admin_state(call, "nodes.resume", db::AdminState::active);
+  });
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
   methods.add("pool.attach", unprivileged, "part instance copied",
               std::bind_front(&NodeMethods::attach, this));
@@ -74,7 +76,7 @@ void NodeMethods::forward(const wire::Call& call) {
   }
   if (agents.empty())
     throw wire::RpcError(wire::Fault::unavailable,
-                         fmt::format("the agent of {} is not answering", in_quotes(node.name)));
+                         fmt::format("the agent of {} is down", in_quotes(node.name)));
   if (method != "settings.set") return relay(call, agents, method, params);
   if (call.caller().role != wire::Role::admin)
     throw wire::RpcError(wire::Fault::forbidden, "changing a node's settings needs the role admin");
@@ -104,12 +106,12 @@ void NodeMethods::remove(const wire::Call& call) {
     return remove_agent(call, wanted);
   const nodes::LiveNode& node = node_named_in(call);
   db::MappedNode removed = node.mapped();
-  removed.standing = db::Standing::removed;
+  removed.admin_state = db::AdminState::removed;
   // An agent that serves no other node need not be dialled any more.
   std::set<std::string> idle = addresses_of(node);
   std::erase_if(idle, [&](const std::string& address) {
     const auto is_other = [&](const nodes::LiveNode* other) {
-      return other != &node && other->standing != db::Standing::removed;
+      return other != &node && other->admin_state != db::AdminState::removed;
     };
     return !pool_.links().dials(address) || std::ranges::any_of(pool_.registry().nodes_of(address), is_other);
   });
@@ -119,7 +121,7 @@ void NodeMethods::remove(const wire::Call& call) {
     return removed.name;
   };
   commits_.commit(call, "nodes.remove", write, [this, call, id = removed.id, idle] {
-    pool_.registry().set_standing(id, db::Standing::removed);
+    pool_.registry().set_admin_state(id, db::AdminState::removed);
     for (const std::string& address : idle) pool_.links().drop(address);
     call.reply_text("{}");
   });
@@ -136,15 +138,16 @@ void NodeMethods::remove_agent(const wire::Call& call, const std::string& addres
   });
 }
 
-void NodeMethods::set_standing(const wire::Call& call, const std::string& action, db::Standing standing) {
+void NodeMethods::set_admin_state(const wire::Call& call, const std::string& action,
+                                  db::AdminState admin_state) {
   db::MappedNode node = node_named_in(call).mapped();
-  node.standing = standing;
+  node.admin_state = admin_state;
   const auto write = [this, node] {
     map_.save({node});
     return node.name;
   };
-  commits_.commit(call, action, write, [this, call, id = node.id, standing] {
-    pool_.registry().set_standing(id, standing);
+  commits_.commit(call, action, write, [this, call, id = node.id, admin_state] {
+    pool_.registry().set_admin_state(id, admin_state);
     call.reply_text("{}");
   });
 }
@@ -169,11 +172,11 @@ void NodeMethods::attach(const wire::Call& call) {
                              optional_member<bool>(call.params(), "copied").value_or(false)});
 }
 
-void NodeMethods::welcome(const std::string& key_fingerprint) {
+void NodeMethods::restore_nodes_of(const std::string& key_fingerprint) {
   restore_removed(pool_.registry().owned_by(key_fingerprint));
 }
 
-void NodeMethods::expel(const std::string& key_fingerprint) {
+void NodeMethods::disconnect_agent(const std::string& key_fingerprint) {
   std::set<std::string> addresses = pool_.links().adopted_from(key_fingerprint);
   for (const nodes::LiveNode* node : pool_.registry().owned_by(key_fingerprint))
     addresses.merge(addresses_of(*node));
@@ -182,8 +185,8 @@ void NodeMethods::expel(const std::string& key_fingerprint) {
 
 void NodeMethods::restore_removed(const std::vector<const nodes::LiveNode*>& nodes) {
   for (const nodes::LiveNode* node : nodes) {
-    if (node->standing == db::Standing::removed)
-      pool_.registry().set_standing(node->id, db::Standing::active);
+    if (node->admin_state == db::AdminState::removed)
+      pool_.registry().set_admin_state(node->id, db::AdminState::active);
   }
 }
 

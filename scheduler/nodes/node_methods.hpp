@@ -1,4 +1,4 @@
-// The methods "nodes.*", and the door through which enrolled agents come in.
+// The methods "nodes.*", and "pool.attach", by which enrolled agents connect.
 #pragma once
 
 #include "scheduler/access/access_methods.hpp"
@@ -12,8 +12,8 @@ class NodeMethods {
               const AccessControl& access_control, AccessMethods& access);
 
   /// Brings back the removed nodes of an agent that has joined again, and drops those of a revoked one.
-  void welcome(const std::string& key_fingerprint);
-  void expel(const std::string& key_fingerprint);
+  void restore_nodes_of(const std::string& key_fingerprint);
+  void disconnect_agent(const std::string& key_fingerprint);
 
  private:
   void list(const wire::Call& call);
@@ -22,7 +22,7 @@ class NodeMethods {
   void add(const wire::Call& call);
   void remove(const wire::Call& call);
   void remove_agent(const wire::Call& call, const std::string& address);
-  void set_standing(const wire::Call& call, const std::string& action, db::Standing standing);
+  void set_admin_state(const wire::Call& call, const std::string& action, db::AdminState admin_state);
   void revoke(const wire::Call& call);
   void attach(const wire::Call& call);
   void restore_removed(const std::vector<const nodes::LiveNode*>& nodes);

@@ -23,37 +23,37 @@ NodeRegistry::NodeRegistry(const std::vector<db::MappedNode>& stored, Events eve
   for (const db::MappedNode& mapped : stored) {
     LiveNode& node = nodes_[mapped.id] = LiveNode{mapped};
     list_by_name(node, mapped.name);
-    for (const auto& [resource, address] : mapped.endpoints) voices_[address].nodes.insert(mapped.id);
+    for (const auto& [resource, address] : mapped.endpoints) agents_[address].nodes.insert(mapped.id);
   }
 }
 
-void NodeRegistry::hear(const std::string& address, const std::string& owner,
-                        const std::vector<Offer>& offers) {
-  for (const Offer& offer : offers) check_claim(address, owner, offer);
-  Voice& voice = voices_[address];
-  voice.heard = true;
-  voice.trouble.clear();
-  std::set<std::string> gone = std::exchange(voice.nodes, {});
-  for (const Offer& offer : offers) gone.erase(offer.id);
+void NodeRegistry::agent_up(const std::string& address, const std::string& owner,
+                            const std::vector<AnnouncedNode>& announced_nodes) {
+  for (const AnnouncedNode& announced : announced_nodes) check_claim(address, owner, announced);
+  AgentState& agent = agents_[address];
+  agent.up = true;
+  agent.error.clear();
+  std::set<std::string> gone = std::exchange(agent.nodes, {});
+  for (const AnnouncedNode& announced : announced_nodes) gone.erase(announced.id);
   for (const std::string& id : gone) release(address, id);
-  for (const Offer& offer : offers) claim(address, owner, offer);
+  for (const AnnouncedNode& announced : announced_nodes) claim(address, owner, announced);
 }
 
 void NodeRegistry::check_claim(const std::string& address, const std::string& owner,
-                               const Offer& offer) const {
-  const auto found = nodes_.find(offer.id);
-  if (found == nodes_.end() || found->second.standing == db::Standing::removed) return;
+                               const AnnouncedNode& announced) const {
+  const auto found = nodes_.find(announced.id);
+  if (found == nodes_.end() || found->second.admin_state == db::AdminState::removed) return;
   const LiveNode& node = found->second;
   if (!node.owner.empty() && node.owner != owner) {
-    throw ForeignNode(fmt::format(
+    throw NodeIdTaken(fmt::format(
         "it claims to be {}, which enrolled with another key; if it is that machine, remove the node first",
         in_quotes(node.name)));
   }
-  for (const std::string& resource : offer.resources) {
+  for (const std::string& resource : announced.resources) {
     const auto holder = node.endpoints.find(resource);
     if (holder == node.endpoints.end() || holder->second == address) continue;
-    const bool same_machine = !owner.empty() && !is_heard(holder->second);
-    if (same_machine || !trouble_with(holder->second).empty()) continue;
+    const bool same_machine = !owner.empty() && !is_up(holder->second);
+    if (same_machine || !last_error(holder->second).empty()) continue;
     throw Error(
         fmt::format("it has the ID of {} at {}, so it is a second address of that agent, or a clone whose "
                     "state folder must be emptied",
@@ -61,22 +61,24 @@ void NodeRegistry::check_claim(const std::string& address, const std::string& ow
   }
 }
 
-void NodeRegistry::claim(const std::string& address, const std::string& owner, const Offer& offer) {
-  LiveNode& node = nodes_[offer.id];
+void NodeRegistry::claim(const std::string& address, const std::string& owner,
+                         const AnnouncedNode& announced) {
+  LiveNode& node = nodes_[announced.id];
   const db::MappedNode before = node.mapped();
-  if (node.standing == db::Standing::removed && node.owner != owner) node.standing = db::Standing::active;
-  node.id = offer.id;
-  node.site = offer.site;
+  if (node.admin_state == db::AdminState::removed && node.owner != owner)
+    node.admin_state = db::AdminState::active;
+  node.id = announced.id;
+  node.site = announced.site;
   node.owner = owner;
   std::erase_if(node.endpoints, [&](const auto& endpoint) { return endpoint.second == address; });
-  for (const std::string& resource : offer.resources) node.endpoints[resource] = address;
-  voices_[address].nodes.insert(offer.id);
-  list_by_name(node, offer.name);
+  for (const std::string& resource : announced.resources) node.endpoints[resource] = address;
+  agents_[address].nodes.insert(announced.id);
+  list_by_name(node, announced.name);
   if (before != node.mapped()) {
     events_.map_changed(node);
     events_.capacity_changed(Change::membership);
   }
-  reassess(node);
+  update_capacity(node);
 }
 
 void NodeRegistry::release(const std::string& address, const std::string& id) {
@@ -85,47 +87,47 @@ void NodeRegistry::release(const std::string& address, const std::string& id) {
   LiveNode& node = found->second;
   std::erase_if(node.endpoints, [&](const auto& endpoint) { return endpoint.second == address; });
   events_.map_changed(node);
-  if (!node.endpoints.empty()) return reassess(node);
+  if (!node.endpoints.empty()) return update_capacity(node);
   unlist(node);
   nodes_.erase(found);
   events_.capacity_changed(Change::membership);
 }
 
-void NodeRegistry::lose(const std::string& address, const std::string& cause) {
-  Voice& voice = voices_[address];
-  voice.heard = false;
-  voice.trouble = cause;
-  for (const std::string& id : voice.nodes) {
-    if (const auto found = nodes_.find(id); found != nodes_.end()) reassess(found->second);
+void NodeRegistry::agent_down(const std::string& address, const std::string& cause) {
+  AgentState& agent = agents_[address];
+  agent.up = false;
+  agent.error = cause;
+  for (const std::string& id : agent.nodes) {
+    if (const auto found = nodes_.find(id); found != nodes_.end()) update_capacity(found->second);
   }
 }
 
-void NodeRegistry::forget(const std::string& address) {
-  const auto voice = voices_.extract(address);
-  if (!voice) return;
-  for (const std::string& id : voice.mapped().nodes) release(address, id);
+void NodeRegistry::forget_agent(const std::string& address) {
+  const auto agent = agents_.extract(address);
+  if (!agent) return;
+  for (const std::string& id : agent.mapped().nodes) release(address, id);
 }
 
-void NodeRegistry::take_report(const std::string& address, const std::string& id, const std::string& resource,
-                               const Json& report, Timestamp now) {
+void NodeRegistry::apply_report(const std::string& address, const std::string& id,
+                                const std::string& resource, const Json& report, Timestamp now) {
   const auto found = nodes_.find(id);
   if (found == nodes_.end()) return;
   LiveNode& node = found->second;
   const auto endpoint = node.endpoints.find(resource);
   if (endpoint == node.endpoints.end() || endpoint->second != address) return;
-  const auto inventory = node.measures.software.inventory;
-  node.measures.take(resource, report);
+  const auto inventory = node.measurements.software.inventory;
+  node.measurements.apply(resource, report);
   node.seen = now;
-  reassess(node);
-  if (inventory != node.measures.software.inventory) {
-    share(node.measures.software.inventory);
+  update_capacity(node);
+  if (inventory != node.measurements.software.inventory) {
+    intern(node.measurements.software.inventory);
     events_.capacity_changed(Change::membership);
   }
   if (on_report_) on_report_(node);
 }
 
 /// An inventory is half of the memory that a node costs, and nodes made from one image have the same.
-void NodeRegistry::share(std::shared_ptr<const Inventory>& inventory) {
+void NodeRegistry::intern(std::shared_ptr<const Inventory>& inventory) {
   constexpr std::size_t most_compared = 256;
   for (const std::weak_ptr<const Inventory>& earlier : inventories_) {
     if (auto known = earlier.lock(); known && *known == *inventory) {
@@ -141,16 +143,16 @@ void NodeRegistry::set_own_use(const std::string& name, const OwnUse& use) {
   const auto found = by_name_.find(name);
   if (found == by_name_.end()) return;
   found->second->own_use = use;
-  reassess(*found->second);
+  update_capacity(*found->second);
 }
 
-void NodeRegistry::set_standing(const std::string& id, db::Standing standing) {
+void NodeRegistry::set_admin_state(const std::string& id, db::AdminState admin_state) {
   const auto found = nodes_.find(id);
   if (found == nodes_.end()) return;
   LiveNode& node = found->second;
-  node.standing = standing;
+  node.admin_state = admin_state;
   list_by_name(node, std::string(node.name));
-  reassess(node);
+  update_capacity(node);
   events_.map_changed(node);
   events_.capacity_changed(Change::membership);
 }
@@ -159,7 +161,7 @@ void NodeRegistry::set_standing(const std::string& id, db::Standing standing) {
 void NodeRegistry::list_by_name(LiveNode& node, const std::string& wanted) {
   unlist(node);
   node.name = wanted;
-  if (node.standing == db::Standing::removed) return;
+  if (node.admin_state == db::AdminState::removed) return;
   if (by_name_.contains(node.name)) node.name = fmt::format("{}~{}", wanted, node.id.substr(0, 4));
   while (!by_name_.try_emplace(node.name, &node).second) node.name += '~';
 }
@@ -169,21 +171,22 @@ void NodeRegistry::unlist(const LiveNode& node) {
   if (listed != by_name_.end() && listed->second == &node) by_name_.erase(listed);
 }
 
-void NodeRegistry::reassess(LiveNode& node) {
+void NodeRegistry::update_capacity(LiveNode& node) {
   node.listing.clear();
-  const auto silent = [&](const char* resource, const std::string& status) {
+  const auto unresponsive = [&](const char* resource, const std::string& status) {
     const auto endpoint = node.endpoints.find(resource);
     return endpoint != node.endpoints.end() &&
-           (!is_heard(endpoint->second) || status == "stale" || status == "failed");
+           (!is_up(endpoint->second) || status == "stale" || status == "failed");
   };
-  const bool none_heard =
-      std::ranges::none_of(node.endpoints, [&](const auto& entry) { return is_heard(entry.second); });
+  const bool none_up =
+      std::ranges::none_of(node.endpoints, [&](const auto& entry) { return is_up(entry.second); });
   const std::optional<Capacity> estimate =
-      node.endpoints.contains("cpu") ? estimate_capacity(node.measures, node.own_use) : std::nullopt;
+      node.endpoints.contains("cpu") ? estimate_capacity(node.measurements, node.own_use) : std::nullopt;
   std::string unavailable = estimate ? "" : "unmeasured";
-  if (none_heard || silent("cpu", node.measures.cpu.status) || silent("memory", node.measures.memory.status))
+  if (none_up || unresponsive("cpu", node.measurements.cpu.status) ||
+      unresponsive("memory", node.measurements.memory.status))
     unavailable = "stale";
-  if (node.standing == db::Standing::drained) unavailable = "drained";
+  if (node.admin_state == db::AdminState::drained) unavailable = "drained";
 
   const bool resized = estimate && (!node.capacity || differs_much(*node.capacity, *estimate));
   const bool rebuilt = resized && node.capacity && node.capacity->total != estimate->total;
@@ -196,7 +199,8 @@ void NodeRegistry::reassess(LiveNode& node) {
 const LiveNode* NodeRegistry::find(const std::string& node) const {
   if (const auto named = by_name_.find(node); named != by_name_.end()) return named->second;
   const auto found = nodes_.find(node);
-  return found != nodes_.end() && found->second.standing != db::Standing::removed ? &found->second : nullptr;
+  return found != nodes_.end() && found->second.admin_state != db::AdminState::removed ? &found->second
+                                                                                       : nullptr;
 }
 
 std::vector<const LiveNode*> NodeRegistry::nodes() const {
@@ -208,9 +212,9 @@ std::vector<const LiveNode*> NodeRegistry::nodes() const {
 
 std::vector<const LiveNode*> NodeRegistry::nodes_of(const std::string& address) const {
   std::vector<const LiveNode*> served;
-  const auto voice = voices_.find(address);
-  if (voice == voices_.end()) return served;
-  for (const std::string& id : voice->second.nodes) {
+  const auto agent = agents_.find(address);
+  if (agent == agents_.end()) return served;
+  for (const std::string& id : agent->second.nodes) {
     const auto found = nodes_.find(id);
     const auto here = [&](const auto& endpoint) { return endpoint.second == address; };
     if (found != nodes_.end() && std::ranges::any_of(found->second.endpoints, here))
@@ -227,14 +231,14 @@ std::vector<const LiveNode*> NodeRegistry::owned_by(const std::string& owner) co
   return owned;
 }
 
-bool NodeRegistry::is_heard(const std::string& address) const {
-  const auto voice = voices_.find(address);
-  return voice != voices_.end() && voice->second.heard;
+bool NodeRegistry::is_up(const std::string& address) const {
+  const auto agent = agents_.find(address);
+  return agent != agents_.end() && agent->second.up;
 }
 
-std::string NodeRegistry::trouble_with(const std::string& address) const {
-  const auto voice = voices_.find(address);
-  return voice != voices_.end() ? voice->second.trouble : "";
+std::string NodeRegistry::last_error(const std::string& address) const {
+  const auto agent = agents_.find(address);
+  return agent != agents_.end() ? agent->second.error : "";
 }
 
 std::vector<NodeSnapshot> NodeRegistry::snapshot() const {
@@ -242,7 +246,7 @@ std::vector<NodeSnapshot> NodeRegistry::snapshot() const {
   nodes.reserve(by_name_.size());
   for (const auto& [name, node] : by_name_) {
     nodes.push_back({name, node->site, node->capacity.value_or(Capacity{.total = {.cores = 1}}),
-                     node->measures.software.inventory, node->unavailable});
+                     node->measurements.software.inventory, node->unavailable});
   }
   return nodes;
 }

@@ -1,4 +1,4 @@
-// Which nodes the pool has, which agent speaks for each, and what they last measured.
+// Which nodes the pool has, which agent serves each, and what they last measured.
 #pragma once
 
 #include <deque>
@@ -17,11 +17,11 @@
 namespace blomers::nodes {
 
 struct LiveNode : db::MappedNode {
-  Measurements measures;
+  Measurements measurements;
   OwnUse own_use;
   std::optional<Timestamp> seen;
   std::optional<Capacity> capacity;   ///< the one that plans use
-  std::string unavailable = "stale";  ///< "stale", "drained", "unmeasured", or empty
+  std::string unavailable = "stale";  ///< "stale" (down), "drained", "unmeasured", or empty
   mutable std::string listing;        ///< its JSON in nodes.list; cleared by every change
 
   /// The part of it that is stored.
@@ -32,7 +32,7 @@ struct LiveNode : db::MappedNode {
 bool has_loopback_agent(const LiveNode& node);
 
 /// A node as an agent announces it.
-struct Offer {
+struct AnnouncedNode {
   std::string id;
   std::string name;
   std::string site;
@@ -40,7 +40,7 @@ struct Offer {
 };
 
 /// An agent claims a node that enrolled with another key, as each copy of one image does.
-class ForeignNode : public Error {
+class NodeIdTaken : public Error {
  public:
   using Error::Error;
 };
@@ -60,21 +60,22 @@ class NodeRegistry {
 
   NodeRegistry(const std::vector<db::MappedNode>& stored, Events events);
 
-  /// The agent at `address` is heard, and serves exactly these nodes. `owner` is its key's fingerprint
+  /// The agent at `address` is up, and serves exactly these nodes. `owner` is its key's fingerprint
   /// if it is enrolled. Throws an Error, changing nothing, if one of them is another agent's.
-  void hear(const std::string& address, const std::string& owner, const std::vector<Offer>& offers);
-  /// The agent is silent: its nodes are stale, and an agent that has moved may take them.
-  void lose(const std::string& address, const std::string& cause);
+  void agent_up(const std::string& address, const std::string& owner,
+                const std::vector<AnnouncedNode>& announced_nodes);
+  /// The agent is down, and so are its nodes; an agent that has moved may take them.
+  void agent_down(const std::string& address, const std::string& cause);
   /// The agent is no longer dialled, and its nodes leave.
-  void forget(const std::string& address);
+  void forget_agent(const std::string& address);
 
-  /// Ignored unless that agent speaks for that resource of that node.
-  void take_report(const std::string& address, const std::string& id, const std::string& resource,
-                   const Json& report, Timestamp now);
+  /// Ignored unless that agent serves that resource of that node.
+  void apply_report(const std::string& address, const std::string& id, const std::string& resource,
+                    const Json& report, Timestamp now);
   /// Calls back after each report that is taken.
   void on_report(std::function<void(const LiveNode&)> callback) { on_report_ = std::move(callback); }
   void set_own_use(const std::string& name, const OwnUse& use);
-  void set_standing(const std::string& id, db::Standing standing);
+  void set_admin_state(const std::string& id, db::AdminState admin_state);
 
   /// By name or ID. Null if there is none, or it was removed.
   const LiveNode* find(const std::string& node) const;
@@ -84,31 +85,32 @@ class NodeRegistry {
   std::vector<const LiveNode*> nodes_of(const std::string& address) const;
   std::vector<const LiveNode*> owned_by(const std::string& owner) const;
 
-  bool is_heard(const std::string& address) const;
-  /// Why the agent is not heard, as far as is known.
-  std::string trouble_with(const std::string& address) const;
+  bool is_up(const std::string& address) const;
+  /// Why the agent is down, as far as is known.
+  std::string last_error(const std::string& address) const;
   std::vector<NodeSnapshot> snapshot() const;
 
  private:
-  struct Voice {
-    bool heard = false;
-    std::string trouble;  ///< empty until an attempt has failed
+  struct AgentState {
+    bool up = false;
+    std::string error;  ///< empty until an attempt has failed
     std::set<std::string> nodes;
   };
 
-  void check_claim(const std::string& address, const std::string& owner, const Offer& offer) const;
-  void claim(const std::string& address, const std::string& owner, const Offer& offer);
+  void check_claim(const std::string& address, const std::string& owner,
+                   const AnnouncedNode& announced) const;
+  void claim(const std::string& address, const std::string& owner, const AnnouncedNode& announced);
   void release(const std::string& address, const std::string& id);
   void list_by_name(LiveNode& node, const std::string& wanted);
   void unlist(const LiveNode& node);
-  void reassess(LiveNode& node);
-  void share(std::shared_ptr<const Inventory>& inventory);
+  void update_capacity(LiveNode& node);
+  void intern(std::shared_ptr<const Inventory>& inventory);
 
   Events events_;
   std::function<void(const LiveNode&)> on_report_;
   std::unordered_map<std::string, LiveNode> nodes_;
   std::map<std::string, LiveNode*> by_name_;
-  std::unordered_map<std::string, Voice> voices_;
+  std::unordered_map<std::string, AgentState> agents_;
   std::deque<std::weak_ptr<const Inventory>> inventories_;  ///< the latest that differ
 };
 

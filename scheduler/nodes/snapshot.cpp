@@ -54,18 +54,18 @@ class SoftwareExcerpts {
 void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::optional<Timestamp> origin,
                       double ceiling) {
   const double busy = measured.capacity.busy_cores;
-  const model::Sizes present = node.used_by_others;
-  if (origin && measured.outlook) {
-    prediction::lay_out(node, *measured.outlook, {*origin, busy}, ceiling);
+  const model::Sizes current = node.used_by_others;
+  if (origin && measured.forecast) {
+    prediction::apply_forecast(node, *measured.forecast, {*origin, busy}, ceiling);
     if (node.total.cores - node.used_by_others.cores >
         prediction::free_cores(node.total.cores, busy, ceiling))
       return;
   } else if (ceiling < 1) {
-    prediction::lay_out(node, {}, {.busy_cores = busy}, ceiling);
+    prediction::apply_forecast(node, {}, {.busy_cores = busy}, ceiling);
   }
   if (ceiling < 1) return;
   if (node.used_by_others.cores == node.total.cores) {
-    node.used_by_others = present;
+    node.used_by_others = current;
     node.forecast.clear();
   }
   node.speed *= measured.capacity.speed_factor();

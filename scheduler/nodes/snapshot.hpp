@@ -19,21 +19,19 @@ struct NodeSnapshot {
   std::string site;
   Capacity capacity;
   std::shared_ptr<const Inventory> inventory;
-  std::string unavailable;  ///< why it takes no new work, if so
-  std::shared_ptr<const prediction::CapacityForecast>
-      outlook;  ///< null if the present is all there is to go by
+  std::string unavailable;                                       ///< why it takes no new work, if so
+  std::shared_ptr<const prediction::CapacityForecast> forecast;  ///< null if only the current load is known
 };
 
 struct Snapshot {
   std::vector<NodeSnapshot> nodes;
-  std::shared_ptr<const model::PoolFile>
-      file;  ///< what the administrator wrote over the measures, if anything
+  std::shared_ptr<const model::PoolFile> file;        ///< overrides the measurements; may be null
   std::shared_ptr<const run_times::Learner> learner;  ///< of run times and speeds; null for none
   double ceiling = 1;  ///< the share of a node's cores that our tasks and others' may use together
 };
 
 /// The pool to plan `jobs` on. Its nodes list only the software that those jobs name, so that nodes
-/// which agree on that share one list, and are matched once. With an `origin`, they follow their outlooks.
+/// which agree on that share one list, and are matched once. With an `origin`, they follow their forecasts.
 model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
                       std::optional<Timestamp> origin = std::nullopt);
 

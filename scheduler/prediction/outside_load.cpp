@@ -12,12 +12,12 @@ namespace {
 using std::chrono::hours;
 
 constexpr Seconds sample_period{60};
-constexpr Seconds level_period = prediction::Stance{}.period;
+constexpr Seconds level_period = prediction::ForecastOptions{}.period;
 constexpr Seconds save_period = hours{2};
-constexpr Seconds remembered = std::chrono::days{22};
+constexpr Seconds retention = std::chrono::days{22};
 // A forecast takes a few milliseconds, and requests must not wait for a whole pool's.
 constexpr int nodes_at_once = 8;
-constexpr Seconds breather{0.05};
+constexpr Seconds batch_pause{0.05};
 
 bool crosses(Timestamp from, Timestamp to, Seconds period) {
   return std::floor(from.time_since_epoch() / period) != std::floor(to.time_since_epoch() / period);
@@ -55,13 +55,13 @@ OutsideLoad::OutsideLoad(wire::EventLoop& loop, const Clock& clock, db::Database
       commits_(commits),
       pool_(pool),
       sampled_(clock.utc()),
-      meet_(loop, [this] { meet_nodes(); }),
-      sample_(loop, [this] { sample(); }),
-      work_(loop, [this] { work(); }) {
-  pool.observe_members([this] {
-    if (!meet_.pending()) meet_.start(Seconds{0.2});
+      new_nodes_timer_(loop, [this] { track_new_nodes(); }),
+      sample_timer_(loop, [this] { sample(); }),
+      work_timer_(loop, [this] { work(); }) {
+  pool.observe_membership([this] {
+    if (!new_nodes_timer_.pending()) new_nodes_timer_.start(Seconds{0.2});
   });
-  sample_.repeat(sample_period);
+  sample_timer_.repeat(sample_period);
 }
 
 void OutsideLoad::configure(const PredictionSettings& settings) {
@@ -71,10 +71,10 @@ void OutsideLoad::configure(const PredictionSettings& settings) {
 
 void OutsideLoad::enqueue(const std::string& id, Track& track) {
   if (!std::exchange(track.queued, true)) due_.push_back(id);
-  if (!work_.pending()) work_.start(Seconds{0});
+  if (!work_timer_.pending()) work_timer_.start(Seconds{0});
 }
 
-void OutsideLoad::meet_nodes() {
+void OutsideLoad::track_new_nodes() {
   for (const nodes::LiveNode* node : pool_.registry().nodes()) {
     if (!node->capacity) continue;
     Track& track = tracks_[node->id];
@@ -91,9 +91,10 @@ void OutsideLoad::sample() {
     if (new_level) enqueue(id, track);
     const nodes::LiveNode* node = pool_.registry().find(id);
     if (node == nullptr || track.stage != Track::Stage::following || !node->endpoints.contains("cpu") ||
-        !pool_.registry().is_heard(node->endpoints.at("cpu")) || node->unavailable == "stale")
+        !pool_.registry().is_up(node->endpoints.at("cpu")) || node->unavailable == "stale")
       continue;
-    const std::optional<nodes::Capacity> capacity = nodes::estimate_capacity(node->measures, node->own_use);
+    const std::optional<nodes::Capacity> capacity =
+        nodes::estimate_capacity(node->measurements, node->own_use);
     if (!capacity) continue;
     track.cpu.add(from, now, capacity->busy_cores / capacity->total.cores);
     track.memory.add(
@@ -101,13 +102,14 @@ void OutsideLoad::sample() {
         static_cast<double>(capacity->busy_memory.count) / static_cast<double>(capacity->total.memory.count));
   }
   // A plan trusts the present for a while only, and must be made again before that is over.
-  if (!new_level && pool_.has_outlooks() && crosses(before, now, prediction::Present{}.lasts)) pool_.replan();
+  if (!new_level && pool_.has_forecasts() && crosses(before, now, prediction::CurrentLoad{}.lasts))
+    pool_.replan();
   if (crosses(before, now, hours{24}))
-    commits_.commit({.write = [this, now] { store_.prune(now - remembered); }});
+    commits_.commit({.write = [this, now] { store_.prune(now - retention); }});
 }
 
 void OutsideLoad::work() {
-  if (due_.size() > nodes_at_once) work_.start(breather);
+  if (due_.size() > nodes_at_once) work_timer_.start(batch_pause);
   for (int done = 0; done < nodes_at_once && !due_.empty(); ++done) {
     const std::string id = std::move(due_.front());
     due_.pop_front();
@@ -118,17 +120,17 @@ void OutsideLoad::work() {
     if (track.stage == Track::Stage::asking && clock_.monotonic() - track.asked > sample_period)
       track.stage = Track::Stage::unread;
     if (node == nullptr || !node->capacity) {
-      pool_.set_outlook(id, nullptr);
+      pool_.set_forecast(id, nullptr);
       tracks_.erase(id);
       continue;
     }
-    if (track.stage == Track::Stage::unread) recall(*node, track);
+    if (track.stage == Track::Stage::unread) load_history(*node, track);
     if (track.stage == Track::Stage::following) refresh(*node, track);
   }
-  if (due_.empty() && std::exchange(outlooks_changed_, false)) pool_.replan();
+  if (due_.empty() && std::exchange(forecasts_changed_, false)) pool_.replan();
 }
 
-void OutsideLoad::recall(const nodes::LiveNode& node, Track& track) {
+void OutsideLoad::load_history(const nodes::LiveNode& node, Track& track) {
   if (const std::optional<db::StoredLoad> cpu = store_.load(node.id, "cpu")) {
     restore_slots(track.cpu, *cpu);
     restore_slots(track.memory, store_.load(node.id, "memory").value_or(db::StoredLoad{}));
@@ -143,7 +145,7 @@ void OutsideLoad::recall(const nodes::LiveNode& node, Track& track) {
   track.asked = clock_.monotonic();
   const Json params{{"node", node.id},
                     {"series", Json::array({"cpu.used", "memory.used"})},
-                    {"from", -remembered.count()},
+                    {"from", -retention.count()},
                     {"resolution", level_period.count()}};
   // If the agent cannot answer, the series starts from nothing.
   agent->call("history", params,
@@ -169,9 +171,9 @@ void OutsideLoad::refresh(const nodes::LiveNode& node, Track& track) {
             prediction::levels_of(track.memory, now, 1, static_cast<double>(total.memory.count))};
   }
   const bool flat = made.cores.empty() && made.memory.empty();
-  outlooks_changed_ |= !flat || pool_.has_outlooks();
-  pool_.set_outlook(node.id,
-                    flat ? nullptr : std::make_shared<const prediction::CapacityForecast>(std::move(made)));
+  forecasts_changed_ |= !flat || pool_.has_forecasts();
+  pool_.set_forecast(node.id,
+                     flat ? nullptr : std::make_shared<const prediction::CapacityForecast>(std::move(made)));
 }
 
 void OutsideLoad::save(const std::string& id, Track& track) {

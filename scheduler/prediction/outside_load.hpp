@@ -1,4 +1,4 @@
-// Follows the load that others put on each node, and keeps the pool's outlooks fresh.
+// Follows the load that others put on each node, and keeps the pool's forecasts fresh.
 #pragma once
 
 #include <deque>
@@ -11,8 +11,8 @@
 
 namespace blomers::service {
 
-/// An agent's own forecast includes our tasks, and a plan made on it would flee its own past. So the
-/// scheduler keeps a series of its own for each node, without them. A node that is new to it has run
+/// An agent's own forecast includes our tasks, and a plan made on it would avoid the nodes that it has used.
+/// So the scheduler keeps a series of its own for each node, without them. A node that is new to it has run
 /// none, and starts from its agent's history.
 class OutsideLoad {
  public:
@@ -26,18 +26,18 @@ class OutsideLoad {
     enum class Stage { unread, asking, following };
 
     Stage stage = Stage::unread;
-    forecast::Forecaster cpu{prediction::Stance{}.period, {0, 1}};
-    forecast::Forecaster memory{prediction::Stance{}.period, {0, 1}};
+    forecast::Forecaster cpu{prediction::ForecastOptions{}.period, {0, 1}};
+    forecast::Forecaster memory{prediction::ForecastOptions{}.period, {0, 1}};
     Instant asked;
     Timestamp saved;
     bool queued = false;
   };
 
   void enqueue(const std::string& id, Track& track);
-  void meet_nodes();
+  void track_new_nodes();
   void sample();
   void work();
-  void recall(const nodes::LiveNode& node, Track& track);
+  void load_history(const nodes::LiveNode& node, Track& track);
   void refresh(const nodes::LiveNode& node, Track& track);
   void save(const std::string& id, Track& track);
 
@@ -48,13 +48,13 @@ class OutsideLoad {
   PredictionSettings settings_;
   std::map<std::string, Track> tracks_;  ///< by node ID
   std::deque<std::string> due_;
-  bool outlooks_changed_ = false;
+  bool forecasts_changed_ = false;
   Timestamp sampled_;
   /// The pool outlives this, and fails the calls that are still open as it goes.
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
-  wire::Timer meet_;
-  wire::Timer sample_;
-  wire::Timer work_;
+  wire::Timer new_nodes_timer_;
+  wire::Timer sample_timer_;
+  wire::Timer work_timer_;
 };
 
 }  // namespace blomers::service

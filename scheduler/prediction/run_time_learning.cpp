@@ -10,7 +10,7 @@ namespace blomers::service {
 namespace {
 
 /// A dispatcher may report any time.
-constexpr Seconds longest_lesson = std::chrono::years{1};
+constexpr Seconds longest_run = std::chrono::years{1};
 
 std::string stored_form(const run_times::Run& run) {
   const run_times::Work& work = run.work;
@@ -51,7 +51,7 @@ void RunTimeLearning::configure(const PredictionSettings& settings) {
   if (std::exchange(learning_, settings.run_times) == settings.run_times) return;
   run_times::Learner learner;
   if (learning_) {
-    for (const std::string& text : store_.lessons()) learner.restore(stored_run(text));
+    for (const std::string& text : store_.runs()) learner.restore(stored_run(text));
     for (const db::StoredSpeed& speed : store_.speeds())
       learner.restore(speed.node, {speed.logarithm, speed.evidence});
   }
@@ -63,9 +63,9 @@ void RunTimeLearning::learn(const queue::QueuedJob& job, const Attempt& attempt,
   if (!learning_ || !status.real) return;
   const std::string& node = attempt.nodes.front();
   const Seconds took =
-      std::min(undisturbed_time(status, attempt.cores, pool_.registry().find(node)), longest_lesson);
+      std::min(undisturbed_time(status, attempt.cores, pool_.registry().find(node)), longest_run);
   std::optional<run_times::Run> run =
-      prediction::lesson_of(job.job(), *job.task(attempt.task), attempt.task, attempt.cores, took);
+      prediction::observed_run(job.job(), *job.task(attempt.task), attempt.task, attempt.cores, took);
   if (!run) return;
   // A stated speed is not learned, and a run on several nodes tells of none of them.
   const std::optional<double> stated = pool_.stated_speed(node);
@@ -76,7 +76,7 @@ void RunTimeLearning::learn(const queue::QueuedJob& job, const Attempt& attempt,
   }
   pool_.learn(*run);
   commits_.commit({.write = [this, run = *std::move(run)] {
-    store_.add_lesson(run_times::family_of(run.work), stored_form(run), run_times::Learner::runs_per_family);
+    store_.add_run(run_times::family_of(run.work), stored_form(run), run_times::Learner::runs_per_family);
     const auto& speeds = pool_.learner().speeds();
     if (const auto speed = speeds.find(run.node); speed != speeds.end())
       store_.save_speed({run.node, speed->second.logarithm, speed->second.evidence});

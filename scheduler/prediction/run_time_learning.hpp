@@ -1,4 +1,4 @@
-// Teaches the pool's learner from finished tasks, and keeps what it learns across restarts.
+// Feeds finished tasks to the pool's learner, and keeps what it learns across restarts.
 #pragma once
 
 #include "db/prediction/prediction_store.hpp"
@@ -9,7 +9,7 @@
 
 namespace blomers::service {
 
-/// Only successes teach, since a failure ends when it will.
+/// Only successes count, since a failure may end at any time.
 class RunTimeLearning {
  public:
   RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool,

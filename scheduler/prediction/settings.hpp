@@ -8,7 +8,7 @@ namespace blomers::service {
 struct PredictionSettings {
   bool load = true;       ///< plan on the forecast of others' load, and not on the present alone
   bool run_times = true;  ///< learn run times and speeds
-  double caution = prediction::Stance{}.caution;
+  double caution = prediction::ForecastOptions{}.caution;
   double ceiling = 1;
 };
 

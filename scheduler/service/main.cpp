@@ -38,7 +38,7 @@ ExitStatus serve(const Options& options) {
   }
   wire::EventLoop loop;
   loop.stop_on_signals();
-  Notifiers outlets(system_clock());
+  Notifiers notifiers(system_clock());
   std::optional<Service> service;
   loop.on_signal(SIGHUP, [&] {
     try {
@@ -49,7 +49,7 @@ ExitStatus serve(const Options& options) {
     }
   });
   service.emplace(loop, system_clock(), std::move(settings));
-  service->alerting().set_outlet(std::bind_front(&Notifiers::send, &outlets));
+  service->alerting().set_notifier(std::bind_front(&Notifiers::send, &notifiers));
   const wire::ServiceNotifier supervisor(loop);
   loop.run();
   return ExitStatus::done;
@@ -72,7 +72,7 @@ int main(int argc, char** argv) {
       .option("--agent", "HOST:PORT", options.agents, "Add this agent to the network map; may be repeated")
       .option("--site", "NAME", setting("site"), "The name of this site")
       .option("--peer", "ADDRESS", options.peers,
-              "Join the community of this site, named by HOST:PORT or by its socket")
+              "Join the federation of this site, named by HOST:PORT or by its socket")
       .option("--invitation", "TEXT", options.invitations,
               "For a peer on a port: what \"blomers sites invite\" printed there")
       .option("--pool", "FILE", setting("pool"),
@@ -80,7 +80,8 @@ int main(int argc, char** argv) {
       .option("--policy", "NAME", setting("planner.policy"), "What plans should be best at (earliest-end)")
       .option("--threads", "N", setting("planner.threads"),
               "The threads of the search (2 to 4, by the machine)")
-      .option("--stale-after", "TIME", setting("stale_after"), "The silence that makes a node stale (15s)")
+      .option("--stale-after", "TIME", setting("stale_after"),
+              "A node is down after this long without a message from its agent (15s)")
       .option("--config", "FILE", options.config, "Read settings from this TOML file, and again on SIGHUP")
       .flag("--check-config", options.check_config, "Check the settings and exit")
       .example("blomers-scheduler --state-dir state --agent 127.0.0.1:7470")

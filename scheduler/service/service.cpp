@@ -28,7 +28,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
     : clock_(clock),
       executor_(wire::make_executor(loop, clock)),
       settings_(std::move(settings)),
-      claim_(claim_state_folder(settings_.state_dir)),
+      folder_lock_(claim_state_folder(settings_.state_dir)),
       database_(private_database_file(settings_.state_dir), db::scheduler_schema(),
                 db::Durability::each_commit),
       map_(database_),
@@ -49,15 +49,17 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       plan_methods_(methods_, clock, planning_),
       alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, settings_.alerts),
       access_methods_(methods_, clock, database_, commits_, authority_, access_control_,
-                      {.joined = [this](const std::string& key) { node_methods_.welcome(key); },
-                       .revoked = [this](const std::string& key) { node_methods_.expel(key); }}),
+                      {.joined = [this](const std::string& key) { node_methods_.restore_nodes_of(key); },
+                       .revoked = [this](const std::string& key) { node_methods_.disconnect_agent(key); }}),
       node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_),
       server_(loop, {&methods_,
-                     [this](const wire::Credentials& shown) { return access_control_.authenticate(shown); }}),
-      upkeep_(loop, [this] { do_upkeep(); }) {
+                     [this](const wire::Credentials& credentials) {
+                       return access_control_.authenticate(credentials);
+                     }}),
+      maintenance_timer_(loop, [this] { do_maintenance(); }) {
   add_own_methods();
   add_dispatch_methods(methods_, execution_);
-  do_upkeep();
+  do_maintenance();
   server_.listen(control_socket());
   if (settings_.listen) bound_ = server_.listen(*settings_.listen);
   join_community(loop);
@@ -78,7 +80,7 @@ void Service::reconfigure(Settings settings) {
   alerting_.configure(settings_.alerts);
   federation_->configure(settings_.community);
   apply_pool_settings();
-  do_upkeep();
+  do_maintenance();
   commits_.commit({.write = [this] {
     db::AuditLog(database_).append({clock_.utc(), "", "", "settings.reload", "scheduler"});
   }});
@@ -137,13 +139,13 @@ void Service::add_own_methods() {
   });
 }
 
-void Service::do_upkeep() {
+void Service::do_maintenance() {
   // The scheduler's certificate is made anew each time, and lasts long enough to outlive a suspend.
   server_.use_tls(
       authority_.scheduler_context("localhost 127.0.0.1 ::1 " + public_host(), Seconds{90 * 86400}));
   jobs_.prune(clock_.utc() - settings_.keep_jobs);
   commits_.commit({.write = [this] { db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); }});
-  upkeep_.start(std::min(settings_.keep_jobs, Seconds{3600}));
+  maintenance_timer_.start(std::min(settings_.keep_jobs, Seconds{3600}));
 }
 
 std::string Service::public_host() const {

@@ -31,18 +31,18 @@ class Service {
   void apply_pool_settings();
   void add_own_methods();
   void join_community(wire::EventLoop& loop);
-  void do_upkeep();
+  void do_maintenance();
   std::string public_host() const;
 
   const Clock& clock_;
   std::unique_ptr<wire::Executor> executor_;
   Settings settings_;
-  FileDescriptor claim_;
+  FileDescriptor folder_lock_;
   db::Database database_;
   db::NetworkMap map_;
   db::GrantStore grants_;
   GroupCommit commits_;
-  Authority authority_;
+  CertificateAuthority authority_;
   AccessControl access_control_;
   wire::Methods methods_;
   nodes::LivePool pool_;
@@ -60,7 +60,7 @@ class Service {
   std::optional<Federation> federation_;  ///< once the address is known
   wire::Server server_;
   std::optional<wire::Endpoint> bound_;
-  wire::Timer upkeep_;
+  wire::Timer maintenance_timer_;
 };
 
 }  // namespace blomers::service

@@ -5,16 +5,16 @@
 
 namespace blomers::alerts {
 
-std::string group_of(const Symptom& symptom) {
-  return symptom.site.empty() ? fmt::format("({}s)", name_of(symptom.subject.kind)) : symptom.site;
+std::string group_of(const Violation& violation) {
+  return violation.site.empty() ? fmt::format("({}s)", name_of(violation.subject.kind)) : violation.site;
 }
 
-bool Silence::covers(const Symptom& symptom) const {
+bool Silence::covers(const Violation& violation) const {
   const auto matches = [](const std::string& pattern, const std::string& name) {
     return pattern == name || fnmatch(pattern.c_str(), name.c_str(), 0) == 0;
   };
-  return matches(rule, symptom.rule) &&
-         (matches(subject, symptom.subject.name) || matches(subject, group_of(symptom)));
+  return matches(rule, violation.rule) &&
+         (matches(subject, violation.subject.name) || matches(subject, group_of(violation)));
 }
 
 std::string headline(const Alert& alert) {

@@ -1,4 +1,4 @@
-// What is wrong, the alerts that tell of it, and the silences that hold them back.
+// Violations of rules, the alerts that group them, and the silences that mute alerts.
 #pragma once
 
 #include <array>
@@ -34,55 +34,55 @@ struct Subject {
   friend auto operator<=>(const Subject&, const Subject&) = default;
 };
 
-/// One rule that holds now for one node or job.
-struct Symptom {
+/// One rule that one node or job violates now.
+struct Violation {
   std::string rule;
   Severity severity = Severity::warning;
   Subject subject;
-  std::string site;  ///< of a node
+  std::string site;  ///< a node's location
   std::string message;
 };
 
-/// What an alert of several such is about: the site, or else "(nodes)" or "(jobs)".
-std::string group_of(const Symptom& symptom);
+/// The subject of an alert that groups several: the location, or else "(nodes)" or "(jobs)".
+std::string group_of(const Violation& violation);
 
-/// What one alert stands for. A node's loss is a fault apart from what was measured of it before.
+/// What one alert stands for. A node that is down is a separate fault from its earlier violations.
 struct Member {
   Subject subject;
-  bool lost = false;
+  bool down = false;
 
   friend auto operator<=>(const Member&, const Member&) = default;
 };
 
-/// One fault. Its rule, severity and message are those of its worst symptom.
+/// One fault. Its rule, severity and message are those of its worst violation.
 struct Alert {
   std::int64_t id = 0;
   std::string rule;
   Severity severity = Severity::warning;
-  Subject subject;  ///< the site, if several nodes have that symptom
+  Subject subject;  ///< the location, if several nodes have that violation
   std::string message;
-  std::vector<std::string> also;  ///< the other symptoms
+  std::vector<std::string> also;  ///< the other violations
   Timestamp since;
   std::optional<Timestamp> ended;
   bool silenced = false;
   std::set<Member> members;
-  std::optional<Severity> told;  ///< the worst that people have been told
+  std::optional<Severity> notified;  ///< the worst that has been sent
 
   friend bool operator==(const Alert&, const Alert&) = default;
 };
 
 struct Silence {
   std::int64_t id = 0;
-  std::string subject = "*";  ///< a shell pattern for a node, a job or a site
+  std::string subject = "*";  ///< a shell pattern for a node, a job or a location
   std::string rule = "*";     ///< and for a rule
   Timestamp until;
   std::string by;
   std::string reason;
 
-  bool covers(const Symptom& symptom) const;
+  bool covers(const Violation& violation) const;
 };
 
-/// "critical: n1 is silent", or "resolved after 5m: n1 is silent".
+/// "critical: n1 is down", or "resolved after 5m: n1 is down".
 std::string headline(const Alert& alert);
 
 }  // namespace blomers::alerts

@@ -1,4 +1,4 @@
-// Groups symptoms into alerts, so that one fault makes one, and decides when people are told.
+// Groups violations into alerts, so that one fault makes one, and decides when to notify.
 #pragma once
 
 #include <deque>
@@ -13,7 +13,7 @@ namespace blomers::alerts {
 /// An alert that has opened, ended, or changed in a way that should outlast a restart.
 struct Change {
   Alert alert;
-  bool news = false;  ///< people should be told: it began, grew worse or ended, and is not silenced
+  bool notify = false;  ///< it began, grew worse or ended, and is not silenced
 };
 
 class AlertManager {
@@ -21,11 +21,11 @@ class AlertManager {
   static constexpr std::size_t kept_resolved = 200;
 
   /// `stored` are the alerts from before a restart, oldest first. Those that were firing stay so until the
-  /// rules have had time to find their symptoms again.
+  /// rules have had time to find their violations again.
   AlertManager(const Clock& clock, std::vector<Alert> stored);
 
-  /// `symptoms` are all that hold now, as the examiner gives them.
-  std::vector<Change> update(std::span<const Symptom> symptoms, std::span<const Silence> silences,
+  /// `violations` are all that hold now, as the evaluator gives them.
+  std::vector<Change> update(std::span<const Violation> violations, std::span<const Silence> silences,
                              const Rules& rules);
 
   /// Those that fire, the worst first, and then the latest that were resolved.
@@ -33,11 +33,11 @@ class AlertManager {
 
  private:
   struct Finding {
-    const Symptom* symptom;
+    const Violation* violation;
     bool silenced;
 
     /// Lower is worse.
-    auto rank() const { return std::pair(silenced, symptom->severity == Severity::warning); }
+    auto rank() const { return std::pair(silenced, violation->severity == Severity::warning); }
   };
   /// Each member's worst comes first.
   using Findings = std::map<Member, std::vector<Finding>>;
@@ -49,7 +49,7 @@ class AlertManager {
   };
 
   void gather_new(const Findings& findings, const Rules& rules);
-  bool join_recent(const Symptom& symptom);
+  bool join_recent(const Violation& violation);
   static void describe(Alert& alert, const Findings& findings);
 
   const Clock& clock_;
@@ -57,7 +57,7 @@ class AlertManager {
   std::int64_t last_id_ = 0;
   std::vector<Open> open_;
   std::deque<Alert> resolved_;
-  std::map<Member, Instant> waiting_;  ///< have symptoms, and no alert yet
+  std::map<Member, Instant> waiting_;  ///< have violations, and no alert yet
 };
 
 }  // namespace blomers::alerts

@@ -23,7 +23,7 @@ constexpr std::array<Watched, 4> watched{{{Metric::cpu_used, 0.001},
                                           {Metric::network_receive, 0.1},
                                           {Metric::network_transmit, 0.1}}};
 
-/// Traffic varies by factors, and below 100 kB/s it is chatter.
+/// Traffic varies by factors, and below 100 kB/s it is noise.
 double on_scale(Metric metric, double value) {
   return name_of(metric).unit == Unit::rate ? std::log10(1 + value / 1e5) : value;
 }
@@ -68,7 +68,7 @@ std::optional<Anomaly> AnomalyDetector::add(const NodeReading& reading, Instant 
   period_end_ = now + period;
 
   const std::vector<double> features = take_features();
-  Anomaly anomaly{normal_->distance(features), std::max(normal_->rare_distance(), margin * largest_of_late_)};
+  Anomaly anomaly{normal_->distance(features), std::max(normal_->rare_distance(), margin * recent_maximum_)};
   std::size_t furthest = 0;
   for (std::size_t at = 1; at < features.size(); ++at) {
     if (normal_->distance_of(at, features[at]) > normal_->distance_of(furthest, features[furthest]))
@@ -78,11 +78,11 @@ std::optional<Anomaly> AnomalyDetector::add(const NodeReading& reading, Instant 
   const bool unusual = normal_->samples() >= periods_a_day && anomaly.distance > anomaly.limit;
 
   // Real load has heavier tails than a Gaussian, so the limit follows the distances that do occur. One
-  // freak may at most double it.
-  largest_of_late_ *= std::exp2(-1.0 / periods_a_week);
+  // outlier may at most double it.
+  recent_maximum_ *= std::exp2(-1.0 / periods_a_week);
   if (normal_->samples() >= periods_a_day / 4)
-    largest_of_late_ = std::clamp(anomaly.distance, largest_of_late_,
-                                  2 * std::max(normal_->rare_distance(), largest_of_late_));
+    recent_maximum_ = std::clamp(anomaly.distance, recent_maximum_,
+                                 2 * std::max(normal_->rare_distance(), recent_maximum_));
   normal_->learn(features);
   return unusual ? std::optional(anomaly) : std::nullopt;
 }

@@ -4,7 +4,7 @@
 #include <optional>
 #include <vector>
 
-#include "scheduler/alerts/detection/normal_behaviour.hpp"
+#include "scheduler/alerts/detection/online_gaussian.hpp"
 #include "scheduler/alerts/detection/readings.hpp"
 
 namespace blomers::alerts {
@@ -15,7 +15,7 @@ struct Anomaly {
   Metric metric = Metric::cpu_used;  ///< the one that is furthest out by itself
 };
 
-/// Readings are averaged over five minutes. Each such mean is judged first, and only then learned from.
+/// Readings are averaged over five minutes. Each such mean is tested first, and only then learned from.
 class AnomalyDetector {
  public:
   /// Gives an anomaly at the reading that ends an unusual five minutes.
@@ -36,9 +36,9 @@ class AnomalyDetector {
   void start(const NodeReading& reading);
 
   std::vector<Track> tracks_;
-  std::optional<NormalBehaviour> normal_;
+  std::optional<OnlineGaussian> normal_;
   std::optional<Instant> period_end_;
-  double largest_of_late_ = 0;
+  double recent_maximum_ = 0;
 };
 
 }  // namespace blomers::alerts

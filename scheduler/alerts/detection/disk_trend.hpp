@@ -1,4 +1,4 @@
-// How fast a disk is filling, judged so that one large file or a rotating log is no trend.
+// How fast a disk is filling, by a median of slopes, so that one large file or a rotating log is no trend.
 #pragma once
 
 #include <deque>

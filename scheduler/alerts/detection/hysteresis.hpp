@@ -1,4 +1,4 @@
-// Hysteresis, in level and in time, so that a value near a limit makes one symptom and not many.
+// Hysteresis, in level and in time, so that a value near a limit makes one violation and not many.
 #pragma once
 
 #include <optional>

@@ -46,9 +46,9 @@ Json to_json(const Silence& silence) {
 
 Json to_stored_json(const Alert& alert) {
   Json json = to_json(alert);
-  for (const auto& [subject, lost] : alert.members)
-    json["members"].push_back({{"kind", name_of(subject.kind)}, {"subject", subject.name}, {"lost", lost}});
-  if (alert.told) json["told"] = name_of(*alert.told);
+  for (const auto& [subject, down] : alert.members)
+    json["members"].push_back({{"kind", name_of(subject.kind)}, {"subject", subject.name}, {"lost", down}});
+  if (alert.notified) json["told"] = name_of(*alert.notified);
   return json;
 }
 
@@ -64,7 +64,7 @@ Alert from_stored_json(const Json& json) {
   if (const auto ended = optional_member<std::string>(json, "ended")) alert.ended = parse_timestamp(*ended);
   for (const Json& each : member(json, "members"))
     alert.members.insert({stored_subject(each), required_member<bool>(each, "lost")});
-  if (json.contains("told")) alert.told = stored_choice<Severity>(json, "told", severity_names);
+  if (json.contains("told")) alert.notified = stored_choice<Severity>(json, "told", severity_names);
   return alert;
 }
 

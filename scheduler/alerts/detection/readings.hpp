@@ -44,8 +44,8 @@ constexpr const MetricName& name_of(Metric metric) {
 struct NodeReading {
   std::string name;
   std::string site;
-  bool silent = false;
-  std::string trouble;  ///< why it is silent, if that is known
+  bool down = false;
+  std::string error;  ///< why it is down, if that is known
   bool runs_our_tasks = false;
   std::array<std::optional<double>, metric_names.size()> values;
 

@@ -16,8 +16,8 @@ std::string level_text(double value, Unit unit) {
   return unit == Unit::bytes ? format_bytes({std::llround(value)}) : format_rate({value});
 }
 
-Symptom symptom_of(const NodeReading& node, std::string_view rule, Severity severity,
-                   const std::string& words) {
+Violation violation_of(const NodeReading& node, std::string_view rule, Severity severity,
+                       const std::string& words) {
   return {std::string(rule), severity, {Kind::node, node.name}, node.site, node.name + words};
 }
 
@@ -40,13 +40,13 @@ void RuleEvaluator::check_thresholds(const NodeReading& node, NodeState& state, 
     const auto passes = [&](double level) { return value && (rule.above ? *value > level : *value < level); };
     if (passes(rule.limit)) {
       const MetricName& metric = name_of(rule.metric);
-      condition.symptom =
-          symptom_of(node, rule.name, rule.severity,
-                     fmt::format(": {} is {}, {} {}", metric.words, level_text(*value, metric.unit),
-                                 rule.above ? "above" : "below", level_text(rule.limit, metric.unit)));
+      condition.violation =
+          violation_of(node, rule.name, rule.severity,
+                       fmt::format(": {} is {}, {} {}", metric.words, level_text(*value, metric.unit),
+                                   rule.above ? "above" : "below", level_text(rule.limit, metric.unit)));
     }
     if (condition.latch.update(passes(rule.limit), !passes(rule.clear), now, rule.hold))
-      state.measured.push_back(condition.symptom);
+      state.measured.push_back(condition.violation);
   }
 }
 
@@ -57,13 +57,13 @@ void RuleEvaluator::check_disk(const NodeReading& node, NodeState& state, const 
   const Seconds left = rate ? Seconds{*available / rate->count} : Seconds::max();
   const bool filling = left < 2 * rules.disk_horizon;
   if (filling) {
-    state.filling.symptom = symptom_of(
+    state.filling.violation = violation_of(
         node, filling_rule, Severity::warning,
         fmt::format(": the disk will be full in {}, with {} left and filling at {}", format_duration(left),
                     level_text(*available, Unit::bytes), format_rate(*rate)));
   }
   if (state.filling.latch.update(left < rules.disk_horizon, !filling, now, rules.disk_window / 12))
-    state.measured.push_back(state.filling.symptom);
+    state.measured.push_back(state.filling.violation);
 }
 
 void RuleEvaluator::check_behaviour(const NodeReading& node, NodeState& state, const Rules& rules,
@@ -74,7 +74,7 @@ void RuleEvaluator::check_behaviour(const NodeReading& node, NodeState& state, c
       node.runs_our_tasks ? std::nullopt : state.detector.add(node, now, rules.anomaly_margin);
   if (found) {
     state.last_anomaly = now;
-    state.anomaly = symptom_of(
+    state.anomaly = violation_of(
         node, anomaly_rule, Severity::warning,
         fmt::format(" behaves unusually, most of all in {}: its distance from normal is {:.1f}, above {:.1f}",
                     name_of(found->metric).words, found->distance, found->limit));
@@ -92,42 +92,42 @@ bool RuleEvaluator::check_deadline(const JobReading& job, Condition& condition, 
             ? "has a deadline, and a task that fits on no node"
             : fmt::format("{} end {} after its deadline", late ? "is expected to" : "may",
                           format_duration(*(late ? job.expected_end : job.cautious_end) - job.deadline));
-    condition.symptom = {std::string(deadline_rule),
-                         late ? Severity::critical : Severity::warning,
-                         {Kind::job, job.name},
-                         "",
-                         fmt::format("the job {} {}", in_quotes(job.name), words)};
+    condition.violation = {std::string(deadline_rule),
+                           late ? Severity::critical : Severity::warning,
+                           {Kind::job, job.name},
+                           "",
+                           fmt::format("the job {} {}", in_quotes(job.name), words)};
   }
   return condition.latch.update(at_risk, !at_risk, now, rules.deadline_hold);
 }
 
-std::vector<Symptom> RuleEvaluator::examine(std::span<const NodeReading> nodes,
-                                            std::span<const JobReading> jobs, const Rules& rules,
-                                            Instant now) {
-  std::vector<Symptom> symptoms;
+std::vector<Violation> RuleEvaluator::evaluate(std::span<const NodeReading> nodes,
+                                               std::span<const JobReading> jobs, const Rules& rules,
+                                               Instant now) {
+  std::vector<Violation> violations;
   std::map<std::string, NodeState> old_nodes = std::exchange(nodes_, {});
   for (const NodeReading& node : nodes) {
     NodeState& state = carry_over(old_nodes, nodes_, node.name);
-    if (node.silent) {
-      state.silent.symptom = symptom_of(node, silent_rule, Severity::critical,
-                                        node.trouble.empty() ? " is silent" : " is silent: " + node.trouble);
+    if (node.down) {
+      state.down.violation = violation_of(node, node_down_rule, Severity::critical,
+                                          node.error.empty() ? " is down" : " is down: " + node.error);
     } else {
       state.measured.clear();
       check_thresholds(node, state, rules, now);
       check_disk(node, state, rules, now);
       check_behaviour(node, state, rules, now);
     }
-    if (state.silent.latch.update(node.silent, !node.silent, now, rules.silent_hold))
-      symptoms.push_back(state.silent.symptom);
-    symptoms.insert(symptoms.end(), state.measured.begin(), state.measured.end());
+    if (state.down.latch.update(node.down, !node.down, now, rules.down_hold))
+      violations.push_back(state.down.violation);
+    violations.insert(violations.end(), state.measured.begin(), state.measured.end());
   }
   std::map<std::string, Condition> old_jobs = std::exchange(jobs_, {});
   for (const JobReading& job : jobs) {
     Condition& condition = carry_over(old_jobs, jobs_, job.name);
-    if (check_deadline(job, condition, rules, now)) symptoms.push_back(condition.symptom);
+    if (check_deadline(job, condition, rules, now)) violations.push_back(condition.violation);
   }
-  std::erase_if(symptoms, [&](const Symptom& symptom) { return !rules.is_enabled(symptom.rule); });
-  return symptoms;
+  std::erase_if(violations, [&](const Violation& violation) { return !rules.is_enabled(violation.rule); });
+  return violations;
 }
 
 }  // namespace blomers::alerts

@@ -1,4 +1,4 @@
-// Applies the rules to each round of readings, and says which symptoms hold.
+// Applies the rules to each round of readings, and gives the violations.
 #pragma once
 
 #include <map>
@@ -14,27 +14,27 @@ namespace blomers::alerts {
 
 class RuleEvaluator {
  public:
-  /// The symptoms of each subject stand together, causes before their effects. What was known of a node or a
-  /// job that is no longer read is forgotten.
-  std::vector<Symptom> examine(std::span<const NodeReading> nodes, std::span<const JobReading> jobs,
-                               const Rules& rules, Instant now);
+  /// The violations of each subject stand together, causes before their effects. What was known of a node or
+  /// a job that is no longer read is forgotten.
+  std::vector<Violation> evaluate(std::span<const NodeReading> nodes, std::span<const JobReading> jobs,
+                                  const Rules& rules, Instant now);
 
  private:
-  /// The symptom keeps the words that it had when its condition last held.
+  /// The violation keeps the message that it had when its condition last held.
   struct Condition {
     Hysteresis latch;
-    Symptom symptom;
+    Violation violation;
   };
 
   struct NodeState {
-    Condition silent;
+    Condition down;
     std::map<std::string, Condition> thresholds;
     DiskTrend trend;
     Condition filling;
     AnomalyDetector detector;
     std::optional<Instant> last_anomaly;
-    Symptom anomaly;
-    std::vector<Symptom> measured;  ///< stays as it is while the node is silent
+    Violation anomaly;
+    std::vector<Violation> measured;  ///< stays as it is while the node is down
   };
 
   static void check_thresholds(const NodeReading& node, NodeState& state, const Rules& rules, Instant now);

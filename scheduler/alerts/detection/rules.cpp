@@ -70,7 +70,7 @@ std::vector<wire::Endpoint> read_sinks(Text text) {
 }  // namespace
 
 std::vector<std::string_view> Rules::names() const {
-  std::vector<std::string_view> all{silent_rule, filling_rule, deadline_rule, anomaly_rule};
+  std::vector<std::string_view> all{node_down_rule, filling_rule, deadline_rule, anomaly_rule};
   for (const Threshold& threshold : thresholds) all.emplace_back(threshold.name);
   return all;
 }
@@ -89,7 +89,7 @@ std::vector<settings::Key> keys_of(Settings& target) {
   return {
       duration_key("alerts.interval", target.interval, Seconds{0.05}),
       duration_key("alerts.group_wait", rules.group_wait),
-      duration_key("alerts.silent_for", rules.silent_hold),
+      duration_key("alerts.silent_for", rules.down_hold),
       duration_key("alerts.deadline_for", rules.deadline_hold),
       duration_key("alerts.disk_horizon", rules.disk_horizon, Seconds{1}),
       duration_key("alerts.disk_window", rules.disk_window, Seconds{1}),

@@ -12,7 +12,7 @@
 
 namespace blomers::alerts {
 
-constexpr std::string_view silent_rule = "node-silent";
+constexpr std::string_view node_down_rule = "node-silent";
 constexpr std::string_view filling_rule = "disk-filling";
 constexpr std::string_view deadline_rule = "deadline-at-risk";
 constexpr std::string_view anomaly_rule = "anomaly";
@@ -33,12 +33,12 @@ struct Rules {
   std::vector<Threshold> thresholds{
       {"disk-full", Metric::storage_used, true, 0.95, 0.93, Seconds{60}, Severity::critical},
       {"memory-low", Metric::memory_used, true, 0.95, 0.90, Seconds{300}}};
-  Seconds silent_hold{30};
+  Seconds down_hold{30};
   Seconds deadline_hold{60};
   Seconds disk_horizon{6 * 3600};  ///< a disk that will be full within this is filling
   Seconds disk_window{3600};       ///< over which its trend is taken
-  double anomaly_margin = 1.2;     ///< by which a distance must pass the largest of late
-  Seconds group_wait{15};          ///< for related symptoms, before an alert is raised
+  double anomaly_margin = 1.2;     ///< by which a distance must pass the recent maximum
+  Seconds group_wait{15};          ///< for related violations, before an alert is raised
   std::vector<std::string> disabled;
 
   std::vector<std::string_view> names() const;

@@ -18,14 +18,15 @@ const Level* level_after(const std::vector<Level>& levels, Timestamp time) {
 
 }  // namespace
 
-std::vector<Level> foresee(const forecast::Forecaster& outside, Timestamp now, const Stance& stance) {
-  const Seconds period = std::max(stance.period, outside.step());
-  const int count = static_cast<int>(stance.reach / period) + 1;
+std::vector<Level> forecast_levels(const forecast::Forecaster& outside, Timestamp now,
+                                   const ForecastOptions& options) {
+  const Seconds period = std::max(options.period, outside.step());
+  const int count = static_cast<int>(options.reach / period) + 1;
   std::vector<Level> levels;
   int merged = 0;
   for (const forecast::Forecast& each : outside.profile(round_down(now, period), period, count)) {
-    const double busy = each.mean + stance.caution * (each.high - each.mean);
-    if (levels.empty() || std::abs(busy - levels.back().busy) > stance.grain) {
+    const double busy = each.mean + options.caution * (each.high - each.mean);
+    if (levels.empty() || std::abs(busy - levels.back().busy) > options.grain) {
       levels.emplace_back();
       merged = 0;
     }
@@ -40,19 +41,20 @@ int free_cores(int cores, double busy, double ceiling) {
   return static_cast<int>(std::clamp<double>(std::floor(free), 0, cores));
 }
 
-void lay_out(model::Node& node, const CapacityForecast& outlook, const Present& present, double ceiling) {
+void apply_forecast(model::Node& node, const CapacityForecast& forecast, const CurrentLoad& current,
+                    double ceiling) {
   const auto taken = [&](double busy) {
     return node.total.cores - free_cores(node.total.cores, busy, ceiling);
   };
   model::Sizes& least = node.used_by_others;
   // Under a ceiling, a quiet moment in a busy hour is no reason to fill the node.
-  const Level* const usual = ceiling < 1 ? level_after(outlook.cores, present.time) : nullptr;
-  least.cores = taken(std::max(present.busy_cores, usual ? usual->busy : 0));
+  const Level* const usual = ceiling < 1 ? level_after(forecast.cores, current.time) : nullptr;
+  least.cores = taken(std::max(current.busy_cores, usual ? usual->busy : 0));
   const model::Sizes now = least;
-  node.forecast = {{round_down(present.time, present.lasts) + 2 * present.lasts, now}};
+  node.forecast = {{round_down(current.time, current.lasts) + 2 * current.lasts, now}};
   for (;;) {
-    const Level* const cores = level_after(outlook.cores, node.forecast.back().until);
-    const Level* const memory = level_after(outlook.memory, node.forecast.back().until);
+    const Level* const cores = level_after(forecast.cores, node.forecast.back().until);
+    const Level* const memory = level_after(forecast.memory, node.forecast.back().until);
     if (cores == nullptr && memory == nullptr) break;
     const model::OutsideUse next{
         std::min(cores ? cores->until : Timestamp::max(), memory ? memory->until : Timestamp::max()),

@@ -14,7 +14,7 @@ struct Level {
   double busy = 0;
 };
 
-struct Stance {
+struct ForecastOptions {
   Seconds period{1800};  ///< of one level; at least the forecaster's step
   Seconds reach{2 * 86'400};
   double caution = 0.25;  ///< 0 counts on the forecast itself, and 1 on the top of its interval
@@ -24,7 +24,8 @@ struct Stance {
 /// `outside` must have been given others' use alone, without that of our own tasks. Levels end at
 /// whole periods, so that they stay put from one plan to the next. This is the costly part: keep the
 /// result for a period or so. Empty if there has been no sample.
-std::vector<Level> foresee(const forecast::Forecaster& outside, Timestamp now, const Stance& stance = {});
+std::vector<Level> forecast_levels(const forecast::Forecaster& outside, Timestamp now,
+                                   const ForecastOptions& options = {});
 
 /// Either may be empty, and then the present holds for ever.
 struct CapacityForecast {
@@ -32,7 +33,7 @@ struct CapacityForecast {
   std::vector<Level> memory;  ///< in bytes
 };
 
-struct Present {
+struct CurrentLoad {
   Timestamp time;
   double busy_cores = 0;  ///< others' load, as it is measured
   Seconds lasts{900};     ///< it is trusted over the forecast for this long, or up to twice that
@@ -41,8 +42,9 @@ struct Present {
 /// The whole cores that a plan may use beside `busy` ones, if all together may use `ceiling` of them.
 int free_cores(int cores, double busy, double ceiling);
 
-/// Sets `outlook` and `used_by_others` of a node that has its `total`, and its memory and disk in use
+/// Sets the `forecast` and `used_by_others` of a node that has its `total`, and its memory and disk in use
 /// now. Past the forecast's reach it offers its best, so that a task which ever fits can be placed.
-void lay_out(model::Node& node, const CapacityForecast& outlook, const Present& present, double ceiling = 1);
+void apply_forecast(model::Node& node, const CapacityForecast& forecast, const CurrentLoad& current,
+                    double ceiling = 1);
 
 }  // namespace blomers::prediction

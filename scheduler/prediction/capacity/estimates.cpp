@@ -79,8 +79,8 @@ double Estimates::revise(const model::Job& job, model::Task& task) {
                     std::max(1.0, stretch));
 }
 
-std::optional<run_times::Run> lesson_of(const model::Job& job, const model::Task& task, std::string_view copy,
-                                        int cores, Seconds took) {
+std::optional<run_times::Run> observed_run(const model::Job& job, const model::Task& task,
+                                           std::string_view copy, int cores, Seconds took) {
   const std::size_t number = number_of(task, copy);
   took /= model::run_time(task, Seconds{1}, 1, cores).count();
   if (task.division) {

@@ -16,7 +16,8 @@ class Estimates {
  public:
   explicit Estimates(const run_times::Learner& learner, model::Policy policy = model::Policy::earliest_end);
 
-  /// Replaces the estimates of the commands whose like has run. A reservation's time is its user's choice.
+  /// Replaces the estimates of the commands that are similar to earlier runs. A reservation's time is its
+  /// user's choice.
   void revise(model::Job& job);
 
   /// Of the jobs revised so far.
@@ -30,12 +31,14 @@ class Estimates {
   Stretches stretches_;
 };
 
-/// What a copy, such as "render[3]", teaches by succeeding in `took` on `cores` cores. The job must be as
-/// its user gave it. The node is left empty. Nothing for a chunk that is too short to tell of the whole.
-std::optional<run_times::Run> lesson_of(const model::Job& job, const model::Task& task, std::string_view copy,
-                                        int cores, Seconds took);
+/// The run to learn from when a copy, such as "render[3]", succeeds in `took` on `cores` cores. The job must
+/// be as its user gave it. The node is left empty. Nothing for a chunk that is too short to tell of the
+/// whole.
+std::optional<run_times::Run> observed_run(const model::Job& job, const model::Task& task,
+                                           std::string_view copy, int cores, Seconds took);
 
-/// How much longer a copy that has overrun is likely to take, by its like that ran longer. 0 if none has run.
+/// How much longer a copy that has overrun is likely to take, by similar runs that were longer. 0 if none has
+/// run.
 Seconds time_left(const run_times::Learner& learner, const model::Job& job, const model::Task& task,
                   std::string_view copy, int cores, double speed, Seconds elapsed);
 

@@ -7,13 +7,13 @@
 namespace blomers::prediction {
 namespace {
 
-/// With less, a forecast knows nothing of the day's rhythm that the present does not say.
+/// With less, a forecast has not seen a whole daily cycle.
 constexpr Seconds least_known = std::chrono::hours{24};
 /// The share of a node by which its load must vary to matter to a plan.
 constexpr double least_variation = 0.1;
 
 /// The second highest of the last seven days, each by the highest of three slots around this time of day.
-/// One burst is no habit.
+/// So a single burst is ignored.
 double usual_peak(const forecast::Forecaster& shares, Timestamp time) {
   const std::vector<float>& slots = shares.slots();
   const std::int64_t day = std::llround(std::chrono::days{1} / shares.step());
@@ -41,7 +41,7 @@ std::vector<Level> levels_of(const forecast::Forecaster& shares, Timestamp now, 
     highest = std::fmax(highest, share);
   }
   if (highest - lowest < least_variation || shares.known() < least_known) return {};
-  std::vector<Level> levels = foresee(shares, now, {.caution = caution, .grain = least_variation});
+  std::vector<Level> levels = forecast_levels(shares, now, {.caution = caution, .grain = least_variation});
   for (Level& level : levels) level.busy *= total;
   return levels;
 }
@@ -50,13 +50,13 @@ std::vector<Level> core_levels(const forecast::Forecaster& shares, Timestamp now
                                double ceiling) {
   if (ceiling >= 1) return levels_of(shares, now, caution, cores);
   if (shares.known() < least_known) return {};
-  const Stance stance{.caution = caution};
+  const ForecastOptions options{.caution = caution};
   std::vector<Level> levels;
-  Timestamp from{std::floor(now.time_since_epoch() / stance.period) * stance.period};
-  for (const Level& level : foresee(shares, now, stance)) {
-    for (; from + stance.period / 2 < level.until; from += stance.period) {
-      const double busy = std::max(level.busy, usual_peak(shares, from + stance.period / 2));
-      levels.push_back({from + stance.period, busy > 0 ? (busy + headroom) * cores : 0});
+  Timestamp from{std::floor(now.time_since_epoch() / options.period) * options.period};
+  for (const Level& level : forecast_levels(shares, now, options)) {
+    for (; from + options.period / 2 < level.until; from += options.period) {
+      const double busy = std::max(level.busy, usual_peak(shares, from + options.period / 2));
+      levels.push_back({from + options.period, busy > 0 ? (busy + headroom) * cores : 0});
     }
   }
   return levels;

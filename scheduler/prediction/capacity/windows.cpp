@@ -54,19 +54,19 @@ void make_room_for_long_tasks(model::Pool& pool, std::span<const model::Job> job
   model::Matcher matcher(pool);
   for (const auto& kind : kinds) {
     const LongestTask& longest = kind.second;
-    std::vector<model::Node*> cramped;
+    std::vector<model::Node*> without_window;
     int missing = longest.task->nodes;
     for (const model::Index index :
          matcher.fitting_nodes(*longest.task, std::get<0>(kind.first), longest.estimate)) {
       if (!has_window(pool.nodes[index], longest, now)) {
-        cramped.push_back(&pool.nodes[index]);
+        without_window.push_back(&pool.nodes[index]);
       } else if (--missing == 0) {
         break;
       }
     }
-    std::ranges::stable_sort(cramped, std::greater{}, &model::Node::speed);
-    cramped.resize(std::min<std::size_t>(cramped.size(), missing));
-    for (model::Node* const node : cramped) stay_quiet(*node);
+    std::ranges::stable_sort(without_window, std::greater{}, &model::Node::speed);
+    without_window.resize(std::min<std::size_t>(without_window.size(), missing));
+    for (model::Node* const node : without_window) stay_quiet(*node);
   }
 }
 

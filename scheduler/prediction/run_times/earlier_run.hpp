@@ -1,4 +1,4 @@
-// An earlier run of like work, brought to speed 1.
+// An earlier run of similar work, scaled to speed 1.
 #pragma once
 
 #include "scheduler/prediction/run_times/work.hpp"

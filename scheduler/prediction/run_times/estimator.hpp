@@ -1,9 +1,10 @@
-// Estimates run times from what a learner knows: by a vote, or by a fit where parameters vary.
+// Estimates run times from what a learner knows: by a weighted mode, or by a Gaussian process where
+// parameters vary.
 #pragma once
 
 #include <map>
 
-#include "scheduler/prediction/run_times/fit.hpp"
+#include "scheduler/prediction/run_times/gaussian_process.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"
 
 namespace blomers::run_times {
@@ -17,8 +18,8 @@ class Estimator {
 
  private:
   struct Family {
-    std::vector<EarlierRun> precedents;
-    std::map<int, Fit> fits;  ///< by cores
+    std::vector<EarlierRun> earlier_runs;
+    std::map<int, GaussianProcess> fits;  ///< by cores
   };
 
   static Estimate by_fit(Family& family, const Work& work);

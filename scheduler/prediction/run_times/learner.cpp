@@ -9,15 +9,15 @@
 namespace blomers::run_times {
 namespace {
 
-constexpr double prior_speed_evidence = 4;    ///< nodes differ by a factor of about 1.6
-constexpr double most_speed_evidence = 2000;  ///< so that a node that changes is followed
-constexpr Seconds shortest_telling_run{1};    ///< below this, starting it takes much of the time
+constexpr double prior_speed_evidence = 4;     ///< nodes differ by a factor of about 1.6
+constexpr double most_speed_evidence = 2000;   ///< so that a node that changes is followed
+constexpr Seconds shortest_comparable_run{1};  ///< below this, starting it takes much of the time
 constexpr std::size_t runs_to_compare = 24;
 
 }  // namespace
 
 void Learner::learn(const Run& run) {
-  if (!run.node.empty() && run.took >= shortest_telling_run) learn_speed(run);
+  if (!run.node.empty() && run.took >= shortest_comparable_run) learn_speed(run);
   restore(run);
 }
 
@@ -35,22 +35,23 @@ void Learner::restore(const Run& run) {
 
 /// A Kalman filter on the speed's logarithm, which observes how the run compares with those elsewhere.
 void Learner::learn_speed(const Run& run) {
-  std::vector<EarlierRun> elsewhere = precedents(family_of(run.work));
+  std::vector<EarlierRun> elsewhere = earlier_runs(family_of(run.work));
   std::erase_if(elsewhere, [&](const EarlierRun& other) {
     return other.run->node == run.node || other.run->work.cores != run.work.cores;
   });
   if (elsewhere.empty()) return;
   elsewhere.resize(std::min(elsewhere.size(), runs_to_compare));
-  const Fit::Prediction expected = Fit(elsewhere).predict(within_family(run.work).parameters);
+  const GaussianProcess::Prediction expected =
+      GaussianProcess(elsewhere).predict(within_family(run.work).parameters);
   if (expected.untried > 0.01) return;  // the work may differ, and not the node
   NodeSpeed& speed = speeds_[run.node];
   // No one run, which may have found its input cached or its disk busy, settles it.
   const double evidence = 1 / (expected.variance + 0.01);
-  const double surprise =
+  const double innovation =
       std::clamp(expected.log_seconds - std::log(run.took.count()) - speed.logarithm, -1.5, 1.5);
   speed.evidence = std::min(speed.evidence + evidence, most_speed_evidence);
   const double gain = evidence / (speed.evidence + prior_speed_evidence);
-  speed.logarithm = std::clamp(speed.logarithm + gain * surprise, -3.0, 3.0);
+  speed.logarithm = std::clamp(speed.logarithm + gain * innovation, -3.0, 3.0);
 }
 
 double Learner::speed(std::string_view node) const {
@@ -58,14 +59,14 @@ double Learner::speed(std::string_view node) const {
   return found == speeds_.end() ? 1 : std::exp(found->second.logarithm);
 }
 
-std::vector<EarlierRun> Learner::precedents(std::string_view family) const {
-  std::vector<EarlierRun> precedents;
+std::vector<EarlierRun> Learner::earlier_runs(std::string_view family) const {
+  std::vector<EarlierRun> earlier_runs;
   if (const auto found = families_.find(family); found != families_.end()) {
-    precedents.reserve(found->second.runs->size());
+    earlier_runs.reserve(found->second.runs->size());
     for (const auto& run : *found->second.runs)
-      precedents.push_back({run.get(), run->took.count() * speed(run->node)});
+      earlier_runs.push_back({run.get(), run->took.count() * speed(run->node)});
   }
-  return precedents;
+  return earlier_runs;
 }
 
 Estimate Learner::estimate(const Work& work) const {

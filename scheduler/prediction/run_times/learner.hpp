@@ -20,7 +20,7 @@ class Learner {
  public:
   static constexpr std::size_t runs_per_family = 64;
   static constexpr std::size_t max_families = 2048;
-  /// For a task with no guess, whose like has never run.
+  /// For a task with no guess, and no similar run.
   static constexpr Seconds default_estimate{60};
 
   /// Call it when the task has ended, and no sooner.
@@ -33,7 +33,7 @@ class Learner {
   double speed(std::string_view node) const;
 
   /// Newest first. They point into the learner, and last until it next changes.
-  std::vector<EarlierRun> precedents(std::string_view family) const;
+  std::vector<EarlierRun> earlier_runs(std::string_view family) const;
 
   // For storing a learner, and bringing it back.
   const std::map<std::string, NodeSpeed, std::less<>>& speeds() const { return speeds_; }

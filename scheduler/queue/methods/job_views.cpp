@@ -51,7 +51,7 @@ Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& row
     if (const auto live = open.all().find(row.id); live != open.all().end()) {
       status = live->second.latest;
       if (live->second.dispatcher.empty() && live->second.order_sent)
-        status.message = "or has ended unheard, since its dispatcher on " + row.host + " is away";
+        status.message = "or has ended unreported, since its dispatcher on " + row.host + " is away";
     } else if (!row.status.empty()) {
       status = orders::status_from_json(parse_json(row.status));
     }

@@ -9,7 +9,7 @@ namespace {
 
 using Kind = model::Requirement::Kind;
 
-/// The copies of a task are planned alike, so all get what the neediest asks, as far as a node has it.
+/// The copies of a task are planned alike, so all get the most that any needs, as far as a node has it.
 void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
   for (const auto& [copy, retry_state] : job.retry_states()) {
     if (retry_state.memory_factor == 1 || job.runs().contains(copy)) continue;
@@ -21,7 +21,7 @@ void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& plan
   }
 }
 
-void keep_off(const std::set<std::string>& avoided_nodes, const model::Pool& pool, model::Job& planned) {
+void exclude_nodes(const std::set<std::string>& avoided_nodes, const model::Pool& pool, model::Job& planned) {
   if (avoided_nodes.empty()) return;
   model::Matcher matcher(pool);
   for (model::Task& task : planned.tasks) {
@@ -33,15 +33,15 @@ void keep_off(const std::set<std::string>& avoided_nodes, const model::Pool& poo
   }
 }
 
-/// A file that is small, or of unknown size, is not worth bending a plan for.
-bool is_worth_following(const model::File& file) {
+/// A file that is small, or of unknown size, should not affect the plan.
+bool is_worth_locality(const model::File& file) {
   return file.size >= mebibytes(1) && !file.path.starts_with('/') &&
          file.path.find("${") == std::string::npos;
 }
 
-void follow_files(const QueuedJob& job, model::Job& planned) {
+void prefer_nodes_with_files(const QueuedJob& job, model::Job& planned) {
   const auto reads_such = [](const model::Task& task) {
-    return std::ranges::any_of(task.execution.reads, is_worth_following);
+    return std::ranges::any_of(task.execution.reads, is_worth_locality);
   };
   if (std::ranges::none_of(planned.tasks, reads_such)) return;
   std::map<std::string_view, std::set<std::string>> holders;
@@ -53,9 +53,7 @@ void follow_files(const QueuedJob& job, model::Job& planned) {
   }
   for (model::Task& task : planned.tasks) {
     if (!reads_such(task)) continue;
-    const auto weight = [](const model::File& file) {
-      return is_worth_following(file) ? file.size : Bytes{};
-    };
+    const auto weight = [](const model::File& file) { return is_worth_locality(file) ? file.size : Bytes{}; };
     const auto nodes = holders.find(std::ranges::max_element(task.execution.reads, {}, weight)->path);
     if (nodes != holders.end())
       task.prefers.push_back({Kind::node, {nodes->second.begin(), nodes->second.end()}});
@@ -64,10 +62,10 @@ void follow_files(const QueuedJob& job, model::Job& planned) {
 
 }  // namespace
 
-void apply_experience(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned) {
+void adjust_for_planning(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned) {
   grow_memory(job, pool, planned);
-  keep_off(job.avoided_nodes(now), pool, planned);
-  follow_files(job, planned);
+  exclude_nodes(job.avoided_nodes(now), pool, planned);
+  prefer_nodes_with_files(job, planned);
 }
 
 }  // namespace blomers::queue

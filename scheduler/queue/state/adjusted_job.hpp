@@ -1,4 +1,4 @@
-// What running a job has taught, put into the copy of it that the planner sees.
+// Adjusts the planner's copy of a job by what its attempts have shown.
 #pragma once
 
 #include "planner/model/pool.hpp"
@@ -6,8 +6,8 @@
 
 namespace blomers::queue {
 
-/// Gives more memory to the tasks that ran out, keeps tasks off the nodes that the job shuns, and draws
+/// Gives more memory to the tasks that ran out, keeps tasks off the nodes that the job avoids, and draws
 /// them to the nodes that have their files already. `planned` starts as the job's definition.
-void apply_experience(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned);
+void adjust_for_planning(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned);
 
 }  // namespace blomers::queue

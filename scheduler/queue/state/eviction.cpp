@@ -113,9 +113,9 @@ std::vector<Eviction> Evictions::clear(const model::Node& node, const std::vecto
     evictions.push_back({job->id(), *copy, "to make room for the job " + in_quotes(urgent.job().name)});
   }
   const Seconds wait = schedule_.plan.origin + Seconds{placed.start} - now_;
-  const bool pays = room_.fits(node, demand) && wait > grace + changeover + (late ? Seconds{0} : lost);
+  const bool worthwhile = room_.fits(node, demand) && wait > grace + changeover + (late ? Seconds{0} : lost);
   room_.take({node.name}, freed);
-  return pays ? evictions : std::vector<Eviction>{};
+  return worthwhile ? evictions : std::vector<Eviction>{};
 }
 
 }  // namespace blomers::queue

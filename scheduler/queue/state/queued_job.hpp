@@ -93,7 +93,7 @@ class QueuedJob {
     bool has_commands = false;
   };
 
-  /// How all the copies of a task have fared. A blocked task was skipped because of a failure, and a
+  /// The outcome of all the copies of a task. A blocked task was skipped because of a failure, and a
   /// passed one because its condition did not come about.
   enum class Result { success, passed, failure, blocked };
   struct Stage {

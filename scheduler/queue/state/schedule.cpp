@@ -84,7 +84,7 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
   }
   schedule.pool = pool_for(schedule.jobs);
   for (const auto& [id, job] : queue.jobs())
-    apply_experience(job, schedule.pool, origin, schedule.jobs[schedule.positions[id]]);
+    adjust_for_planning(job, schedule.pool, origin, schedule.jobs[schedule.positions[id]]);
   const model::NamedProblem named =
       model::make_problem(schedule.jobs, schedule.pool, situation_of(queue, rules, origin, earlier));
 

@@ -5,7 +5,7 @@
 namespace blomers::queue {
 namespace {
 
-/// Tells a start that waits for other work from one that waits for its hour, such as the night.
+/// Tells a start that waits for another task's end from one that waits for a time of day.
 class Ends {
  public:
   explicit Ends(const model::PlanRecord& plan) {

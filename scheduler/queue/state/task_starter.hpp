@@ -18,7 +18,7 @@ class TaskStarter {
   using HasDispatcher = std::function<bool(JobId)>;
 
   TaskStarter() = default;
-  /// Commands of jobs that are not `attended` by a dispatcher keep no room from others.
+  /// The commands of a job that has no dispatcher keep no room from others.
   TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue,
               const HasDispatcher& has_dispatcher);
 

@@ -21,7 +21,7 @@ struct Transition {
 /// The end of a task, and then those of the tasks that are skipped because of it.
 std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped);
 
-/// A plain value: a copy, advanced on a copy of the queue, foretells what will happen.
+/// A plain value: a copy, advanced on a copy of the queue, shows what will happen.
 class Timetable {
  public:
   /// For a queue as it was stored, before there is a schedule.

@@ -30,8 +30,8 @@ struct Server : Site {
   Random random{1};
 };
 
-TEST(NormalBehaviour, GivesTheMahalanobisDistance) {
-  NormalBehaviour normal({0, 0}, 1000);
+TEST(OnlineGaussian, GivesTheMahalanobisDistance) {
+  OnlineGaussian normal({0, 0}, 1000);
   // The variance is 4 along the diagonal, and 1 across it.
   for (const std::vector<double>& sample : {std::vector{2.0, 2.0}, {-2, -2}, {1, -1}, {-1, 1}})
     normal.learn(sample);

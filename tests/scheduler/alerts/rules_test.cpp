@@ -31,7 +31,7 @@ TEST(Thresholds, ASpikeIsNoAlertAndAValueAroundTheLimitIsOne) {
   EXPECT_THAT(site.pass(2min, [&] { used = 0.92; }), ElementsAre(HasSubstr("1 resolved")));
 }
 
-TEST(Thresholds, OnesOwnTakeUnitsAndNodes) {
+TEST(Thresholds, CustomOnesTakeUnitsAndNodes) {
   Site site(2);
   site.rules = settings_of(
                    "[[threshold]]\nbelow = '2 GiB'\nname = 'tight'\nmetric = 'Memory.Available'\nnodes = "
@@ -64,7 +64,7 @@ TEST(Rules, BadSettingsNameTheirLineAndCause) {
               ElementsAre("http://a/?x=1", "https://b"));
 }
 
-TEST(Disk, OneThatFillsSteadilyIsToldHoursAhead) {
+TEST(Disk, OneThatFillsSteadilyIsReportedHoursAhead) {
   Site site;
   double& left = site.nodes[0][Metric::storage_available].emplace(100e9);
   const auto write = [&] { left -= 10e9 / 720; };  // 10 GB an hour

@@ -1,4 +1,4 @@
-// A site whose readings a test sets, examined on a clock of its own.
+// A site whose readings a test sets, evaluated on a manual clock.
 #pragma once
 
 #include <fmt/core.h>
@@ -17,18 +17,18 @@ struct Site {
       nodes.push_back({fmt::format("n{}", number), "lyon"});
   }
 
-  /// Gives what people were told meanwhile, each as "ID headline". `change` runs before each round.
+  /// Gives the notifications sent meanwhile, each as "ID headline". `change` runs before each round.
   std::vector<std::string> pass(
       Seconds span, const std::function<void()>& change = [] {}) {
-    std::vector<std::string> told;
+    std::vector<std::string> notified;
     for (const Instant end = clock.monotonic() + span; clock.monotonic() < end; clock.advance(interval)) {
       change();
-      const std::vector<Symptom> symptoms = examiner.examine(nodes, jobs, rules, clock.monotonic());
-      for (const auto& [alert, news] : board->update(symptoms, silences, rules)) {
-        if (news) told.push_back(fmt::format("{} {}", alert.id, headline(alert)));
+      const std::vector<Violation> violations = evaluator.evaluate(nodes, jobs, rules, clock.monotonic());
+      for (const auto& [alert, notify] : manager->update(violations, silences, rules)) {
+        if (notify) notified.push_back(fmt::format("{} {}", alert.id, headline(alert)));
       }
     }
-    return told;
+    return notified;
   }
 
   ManualClock clock;
@@ -37,8 +37,8 @@ struct Site {
   std::vector<NodeReading> nodes;
   std::vector<JobReading> jobs;
   std::vector<Silence> silences;
-  RuleEvaluator examiner;
-  std::optional<AlertManager> board{std::in_place, clock, std::vector<Alert>{}};
+  RuleEvaluator evaluator;
+  std::optional<AlertManager> manager{std::in_place, clock, std::vector<Alert>{}};
 };
 
 }  // namespace blomers::alerts

@@ -6,21 +6,21 @@ namespace blomers::nodes {
 namespace {
 
 Measurements machine_with_load(double cores, double mean, double latest) {
-  Measurements measures;
-  measures.cpu = {.status = "ok", .count = cores, .used = latest, .recent = Recent{.mean = mean}};
-  return measures;
+  Measurements measurements;
+  measurements.cpu = {.status = "ok", .count = cores, .used = latest, .recent = Recent{.mean = mean}};
+  return measurements;
 }
 
-int free_cores(const Measurements& measures, const OwnUse& own = {}) {
-  const Capacity capacity = estimate_capacity(measures, own).value();
+int free_cores(const Measurements& measurements, const OwnUse& own = {}) {
+  const Capacity capacity = estimate_capacity(measurements, own).value();
   return capacity.total.cores - capacity.used_by_others().cores;
 }
 
 TEST(NodeCapacity, BackgroundLoadCostsNoCore) {
   for (const int cores : {1, 4, 64}) {
-    const Measurements measures = machine_with_load(cores, 0.04, 0.04);
-    EXPECT_EQ(free_cores(measures), cores);
-    EXPECT_EQ(estimate_capacity(measures, {})->speed_factor(), 1);
+    const Measurements measurements = machine_with_load(cores, 0.04, 0.04);
+    EXPECT_EQ(free_cores(measurements), cores);
+    EXPECT_EQ(estimate_capacity(measurements, {})->speed_factor(), 1);
   }
 }
 
@@ -30,9 +30,9 @@ TEST(NodeCapacity, ComesFromStatisticsAndNotFromOneSample) {
 }
 
 TEST(NodeCapacity, ABusyMachineIsSlowButNotUseless) {
-  const Measurements measures = machine_with_load(2, 0.8, 0.8);
-  EXPECT_EQ(free_cores(measures), 1);
-  EXPECT_DOUBLE_EQ(estimate_capacity(measures, {})->speed_factor(), 0.4);
+  const Measurements measurements = machine_with_load(2, 0.8, 0.8);
+  EXPECT_EQ(free_cores(measurements), 1);
+  EXPECT_DOUBLE_EQ(estimate_capacity(measurements, {})->speed_factor(), 0.4);
 }
 
 TEST(NodeCapacity, OurOwnTasksAreNotOutsideLoad) {
@@ -40,15 +40,15 @@ TEST(NodeCapacity, OurOwnTasksAreNotOutsideLoad) {
 }
 
 TEST(NodeCapacity, IsWhatAContainersLimitLeaves) {
-  Measurements measures = machine_with_load(64, 0.5, 0.5);
-  measures.cpu.limit_cores = 4;
-  EXPECT_EQ(free_cores(measures), 2);
+  Measurements measurements = machine_with_load(64, 0.5, 0.5);
+  measurements.cpu.limit_cores = 4;
+  EXPECT_EQ(free_cores(measurements), 2);
 }
 
 TEST(NodeCapacity, CountsOnTheMemoryThatWasFreeNearlyAllTheTime) {
-  Measurements measures = machine_with_load(1, 0, 0);
-  measures.memory = {"ok", 1000, 900, Recent{.mean = 800, .deviation = 50, .minimum = 100}};
-  EXPECT_EQ(estimate_capacity(measures, {})->busy_memory, Bytes{300});
+  Measurements measurements = machine_with_load(1, 0, 0);
+  measurements.memory = {"ok", 1000, 900, Recent{.mean = 800, .deviation = 50, .minimum = 100}};
+  EXPECT_EQ(estimate_capacity(measurements, {})->busy_memory, Bytes{300});
 }
 
 TEST(NodeCapacity, IsUnknownUntilTheProcessorsAreMeasured) {

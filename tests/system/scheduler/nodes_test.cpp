@@ -26,7 +26,7 @@ TEST(SchedulerNodes, AreAddedAndRemovedWhileItRunsAndStaySo) {
   EXPECT_EQ(scheduler.node("n2")["id"], id);
 }
 
-TEST(SchedulerNodes, ASilentOneIsStaleAndGetsNoWorkUntilItIsBack) {
+TEST(SchedulerNodes, OneThatIsDownGetsNoWorkUntilItIsBack) {
   RunningAgent agent("n1");
   const RunningScheduler scheduler({"--agent", agent.address(), "--stale-after", "3s"});
   ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));

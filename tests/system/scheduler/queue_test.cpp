@@ -95,7 +95,7 @@ TEST_F(SchedulerQueue, APreviewChangesNothing) {
   EXPECT_EQ(parse_json(scheduler.blomers({"jobs", "--json"}).output)["jobs"], Json::array());
 }
 
-TEST_F(SchedulerQueue, TheSearchRestsOnceItStopsGaining) {
+TEST_F(SchedulerQueue, TheSearchEndsOnceItStopsGaining) {
   submit(R"(<job name="a" start="+1h"><task name="x" count="5" cores="3" estimate="7m"/>
             <task name="y" count="5" cores="2" estimate="5m"/></job>)");
   EXPECT_TRUE(eventually([&] {

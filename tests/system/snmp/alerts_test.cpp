@@ -66,15 +66,15 @@ TEST_F(Alerts, ASilentNodeReachesSnmptrapdAndAWebhookAndSoDoesItsReturn) {
 
   Webhook busy(port, "503 Busy");
   agent.kill();
-  EXPECT_THAT(scheduler.process().await_log("(node-silent) critical: "), HasSubstr("n<1> is silent"));
+  EXPECT_THAT(scheduler.process().await_log("(node-silent) critical: "), HasSubstr("n<1> is down"));
   EXPECT_THAT(
       manager.await_log("blomersAlertFiring"),
       AllOf(HasSubstr("Rule.0 node-silent"), HasSubstr("Severity.0 critical"), HasSubstr("Subject.0 n<1>")));
   const Json refused = busy.body();
   EXPECT_EQ(Webhook(port, "200 OK").body(), refused);
   EXPECT_EQ(refused.at("subject"), "n<1>");
-  EXPECT_THAT(refused.value("text", ""), HasSubstr("critical: n&lt;1&gt; is silent"));
-  EXPECT_THAT(scheduler.blomers({"alerts"}).output, HasSubstr("n<1> is silent"));
+  EXPECT_THAT(refused.value("text", ""), HasSubstr("critical: n&lt;1&gt; is down"));
+  EXPECT_THAT(scheduler.blomers({"alerts"}).output, HasSubstr("n<1> is down"));
 
   Webhook ready(port, "204 No Content");
   agent.start();

@@ -14,13 +14,13 @@ namespace {
 
 using namespace std::chrono_literals;
 
-TEST(PredictionStore, KeepsTheLatestLessonsOfEachFamilyAndLoadWithItsGaps) {
+TEST(PredictionStore, KeepsTheLatestRunsOfEachFamilyAndLoadWithItsGaps) {
   const test::ScratchFolder folder;
   db::Database database(folder / "scheduler.db", db::scheduler_schema(), db::Durability::checkpoints);
   db::PredictionStore store(database);
-  store.add_lesson("rare", "r", 2);
-  for (const char* run : {"1", "2", "3"}) store.add_lesson("common", run, 2);
-  EXPECT_THAT(store.lessons(), testing::ElementsAre("r", "2", "3"));
+  store.add_run("rare", "r", 2);
+  for (const char* run : {"1", "2", "3"}) store.add_run("common", run, 2);
+  EXPECT_THAT(store.runs(), testing::ElementsAre("r", "2", "3"));
 
   const Timestamp until = from_unix_seconds(1'800'000'000);
   store.save_load("n1", "cpu", {until, 30min, {0, NAN, 0.25F, 1}});

@@ -1,8 +1,8 @@
-#include "scheduler/access/authority.hpp"
+#include "scheduler/access/certificate_authority.hpp"
 
 namespace blomers::service {
 
-Authority::Authority(const Clock& clock, db::GrantStore& store) : clock_(clock) {
+CertificateAuthority::CertificateAuthority(const Clock& clock, db::GrantStore& store) : clock_(clock) {
   if (const auto stored = store.authority()) {
     pair_ = {stored->first, stored->second};
   } else {
@@ -12,13 +12,13 @@ Authority::Authority(const Clock& clock, db::GrantStore& store) : clock_(clock) 
   pin_ = tls::read_holder(pair_.certificate).key_fingerprint;
 }
 
-std::string Authority::issue(std::string_view public_key, tls::Kind kind, const std::string& name,
-                             Seconds lifetime) const {
+std::string CertificateAuthority::issue(std::string_view public_key, tls::Kind kind, const std::string& name,
+                                        Seconds lifetime) const {
   return tls::issue(pair_, public_key, kind, name, clock_.utc(), lifetime);
 }
 
-std::shared_ptr<const tls::Context> Authority::scheduler_context(const std::string& hosts,
-                                                                 Seconds lifetime) const {
+std::shared_ptr<const tls::Context> CertificateAuthority::scheduler_context(const std::string& hosts,
+                                                                            Seconds lifetime) const {
   const std::string key = tls::new_private_key();
   const std::string certificate = tls::issue(pair_, tls::public_key_of(key), tls::Kind::scheduler,
                                              "scheduler", clock_.utc(), lifetime, hosts);

@@ -1,4 +1,4 @@
-#include "scheduler/alerts/detection/normal_behaviour.hpp"
+#include "scheduler/alerts/detection/online_gaussian.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -13,13 +13,13 @@ std::size_t packed(std::size_t row, std::size_t column) {
 
 }  // namespace
 
-NormalBehaviour::NormalBehaviour(std::vector<double> floors, double memory)
+OnlineGaussian::OnlineGaussian(std::vector<double> floors, double memory)
     : floors_(std::move(floors)),
       memory_(memory),
       mean_(floors_.size()),
       moments_(packed(floors_.size(), 0)) {}
 
-void NormalBehaviour::learn(std::span<const double> sample) {
+void OnlineGaussian::learn(std::span<const double> sample) {
   const double weight = 1 / std::min<double>(++samples_, memory_);
   for (std::size_t row = 0; row < mean_.size(); ++row) {
     for (std::size_t column = 0; column <= row; ++column) {
@@ -31,12 +31,12 @@ void NormalBehaviour::learn(std::span<const double> sample) {
   for (std::size_t row = 0; row < mean_.size(); ++row) mean_[row] += weight * (sample[row] - mean_[row]);
 }
 
-double NormalBehaviour::covariance(std::size_t row, std::size_t column) const {
+double OnlineGaussian::covariance(std::size_t row, std::size_t column) const {
   return moments_[packed(row, column)] + (row == column ? floors_[row] * floors_[row] : 0);
 }
 
 /// With the covariance as L L' (Cholesky), the distance is the length of y in L y = sample - mean.
-double NormalBehaviour::distance(std::span<const double> sample) const {
+double OnlineGaussian::distance(std::span<const double> sample) const {
   std::vector<double> lower(moments_.size());
   std::vector<double> solved(mean_.size());
   double square = 0;
@@ -54,12 +54,12 @@ double NormalBehaviour::distance(std::span<const double> sample) const {
   return std::sqrt(square);
 }
 
-double NormalBehaviour::distance_of(std::size_t quantity, double value) const {
+double OnlineGaussian::distance_of(std::size_t quantity, double value) const {
   return std::abs(value - mean_[quantity]) / std::sqrt(covariance(quantity, quantity));
 }
 
 /// Wilson and Hilferty's approximation of the chi-squared quantile.
-double NormalBehaviour::rare_distance() const {
+double OnlineGaussian::rare_distance() const {
   constexpr double normal_quantile = 4.265;
   const auto freedom = static_cast<double>(mean_.size());
   const double spread = 2 / (9 * freedom);

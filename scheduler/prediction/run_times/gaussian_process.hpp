@@ -1,4 +1,4 @@
-// Fits run times to parameters, so that the rest of a sweep can be told from its first few tasks.
+// Fits run times to parameters, so that the rest of a sweep can be predicted from its first few tasks.
 #pragma once
 
 #include <span>
@@ -11,17 +11,17 @@ namespace blomers::run_times {
 /// A Gaussian process on the logarithm of the time. Each parameter multiplies the time by a factor of
 /// its own: for a number, a power of it with a gentle bend; for a word, anything. The noise, and whether
 /// the parameters matter at all, are chosen by their likelihood.
-class Fit {
+class GaussianProcess {
  public:
   struct Prediction {
     double log_seconds = 0;
     double variance = 0;
-    double ignorance = 0;  ///< the part of the variance that more runs would take away
-    double untried = 0;    ///< the part of that which is due to parameters that have hardly varied
+    double model_variance = 0;  ///< the part of the variance that more runs would take away
+    double untried = 0;         ///< the part of that which is due to parameters that have hardly varied
   };
 
-  /// There must be a precedent, and their runs must outlive this.
-  explicit Fit(std::span<const EarlierRun> precedents);
+  /// There must be at least one, and their runs must outlive this.
+  explicit GaussianProcess(std::span<const EarlierRun> earlier_runs);
 
   Prediction predict(const Parameters& parameters) const;
 

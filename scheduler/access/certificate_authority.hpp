@@ -9,9 +9,9 @@
 
 namespace blomers::service {
 
-class Authority {
+class CertificateAuthority {
  public:
-  Authority(const Clock& clock, db::GrantStore& store);
+  CertificateAuthority(const Clock& clock, db::GrantStore& store);
 
   const std::string& certificate() const { return pair_.certificate; }
   /// What tickets carry, so that their holder can tell this pool from any other.

@@ -23,11 +23,11 @@ class Workstation : public testing::Test {
   double start_of(model::Task task, Seconds time_of_day, double busy_now, double ceiling = 1) {
     const Timestamp now = tuesday + time_of_day;
     owner.add(owner.end(), now, time_of_day > 9h ? busy_now : 0.2);
-    const auto foreseen =
-        std::make_shared<const CapacityForecast>(CapacityForecast{foresee(owner, now, {.grain = 0.8})});
+    const auto foreseen = std::make_shared<const CapacityForecast>(
+        CapacityForecast{forecast_levels(owner, now, {.grain = 0.8})});
     const nodes::Snapshot snapshot{.nodes = {{.name = "desk",
                                               .capacity = {.total = {.cores = 8}, .busy_cores = busy_now},
-                                              .outlook = foreseen}},
+                                              .forecast = foreseen}},
                                    .ceiling = ceiling};
     queue::Queue queue;
     task.name = "t";
@@ -62,7 +62,8 @@ TEST_F(Workstation, KeepsWithinACeiling) {
 TEST(CapacityForecast, TrustsThePresentFirstAndMergesCoresWithMemory) {
   const Timestamp noon = from_unix_seconds(1'799'064'000);
   model::Node node{.total = {8, Bytes{100}}, .used_by_others = {.memory = Bytes{30}}};
-  lay_out(node, {{{noon + 2h, 6}, {noon + 4h, 1}}, {{noon + 3h, 50}, {noon + 4h, 10}}}, {noon + 5min, 3.2});
+  apply_forecast(node, {{{noon + 2h, 6}, {noon + 4h, 1}}, {{noon + 3h, 50}, {noon + 4h, 10}}},
+                 {noon + 5min, 3.2});
   EXPECT_THAT(node.forecast, testing::ElementsAre(model::OutsideUse{noon + 30min, {3, Bytes{30}}},
                                                   model::OutsideUse{noon + 2h, {6, Bytes{50}}},
                                                   model::OutsideUse{noon + 3h, {1, Bytes{50}}}));
@@ -73,7 +74,7 @@ TEST(CapacityForecast, LeavesOneSlowCoreOnANodeThatIsAlwaysBusy) {
   const Timestamp now = from_unix_seconds(1'799'064'000);
   const nodes::Snapshot snapshot{
       {{.capacity = {.total = {.cores = 4}, .busy_cores = 3.8},
-        .outlook = std::make_shared<const CapacityForecast>(CapacityForecast{{{now + 48h, 3.9}}})}}};
+        .forecast = std::make_shared<const CapacityForecast>(CapacityForecast{{{now + 48h, 3.9}}})}}};
   const model::Node node = nodes::make_pool(snapshot, {}, now).nodes.front();
   EXPECT_EQ(model::offered(node).cores, 1);
   EXPECT_EQ(node.speed, 0.2);

@@ -61,7 +61,7 @@ TEST(Learner, LearnsSpeedsAndFollowsANodeThatChanges) {
   EXPECT_EQ(learner.speed("unknown"), 1);
 }
 
-TEST(Learner, ForgetsTheStalestFamilyAndSparesItsCopies) {
+TEST(Learner, ForgetsTheLeastRecentlyUsedFamilyAndSparesItsCopies) {
   Learner learner;
   learner.learn({{"first", "a"}, "", 7s});
   const Learner copy = learner;
@@ -70,7 +70,7 @@ TEST(Learner, ForgetsTheStalestFamilyAndSparesItsCopies) {
   EXPECT_EQ(copy.estimate({"first", "a"}).expected, 7s);
 }
 
-TEST(Learner, TellsASweepFromItsFirstFewTasks) {
+TEST(Learner, PredictsASweepFromItsFirstFewTasks) {
   for (const bench::NamedSweep& sweep : bench::sweep_kinds()) {
     const bench::RunTimeScore score = bench::score_sweep(sweep, 77);
     EXPECT_GT(score.accuracy, 0.9) << sweep.name;
@@ -88,9 +88,9 @@ TEST(Estimates, GiveEachCopyOfASweepItsOwnAndLeaveReservations) {
                 .sweep = {{"N", {"10", "20", "40", "50"}}}},
                {.name = "hold", .estimate = 1h}};
   Learner learner;
-  learner.learn(prediction::lesson_of(job, job.tasks[0], "t[0]", 1, 10s).value());
-  learner.learn(prediction::lesson_of(job, job.tasks[0], "t[1]", 2, 10s).value());
-  learner.learn(prediction::lesson_of(job, job.tasks[0], "t[2]", 1, 40s).value());
+  learner.learn(prediction::observed_run(job, job.tasks[0], "t[0]", 1, 10s).value());
+  learner.learn(prediction::observed_run(job, job.tasks[0], "t[1]", 2, 10s).value());
+  learner.learn(prediction::observed_run(job, job.tasks[0], "t[2]", 1, 40s).value());
   prediction::Estimates estimates(learner);
   estimates.revise(job);
   ASSERT_EQ(job.tasks[0].copy_estimates.size(), 4);
@@ -104,7 +104,7 @@ TEST(Estimates, AreNotCutByATimeLimitThatOnlyAFastNodeKeeps) {
   job.tasks[0].execution.time_limit = 100s;
   job.tasks[0].estimate_given = false;
   Learner learner;
-  learner.learn(prediction::lesson_of(job, job.tasks[0], "t", 1, 180s).value());
+  learner.learn(prediction::observed_run(job, job.tasks[0], "t", 1, 180s).value());
   prediction::Estimates estimates(learner);
   estimates.revise(job);
   EXPECT_EQ(job.tasks[0].estimate, 180s);
@@ -116,7 +116,7 @@ TEST(Estimates, TellWhatIsLeftOfATaskThatHasOverrun) {
   Learner learner;
   EXPECT_EQ(prediction::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 0s);
   for (const Seconds took : {5s, 1000s, 5s})
-    learner.learn(prediction::lesson_of(job, job.tasks[0], "t", 1, took).value());
+    learner.learn(prediction::observed_run(job, job.tasks[0], "t", 1, took).value());
   EXPECT_EQ(prediction::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 490s);
 }
 

@@ -1,4 +1,4 @@
-#include "scheduler/prediction/run_times/fit.hpp"
+#include "scheduler/prediction/run_times/gaussian_process.hpp"
 
 #include <algorithm>
 #include <cmath>
@@ -38,20 +38,20 @@ void solve_lower(std::span<const double> factor, std::span<double> values) {
 
 }  // namespace
 
-Fit::Fit(std::span<const EarlierRun> precedents) {
-  const std::size_t size = precedents.size();
-  for (const auto& parameter : precedents.front().run->work.parameters) {
+GaussianProcess::GaussianProcess(std::span<const EarlierRun> earlier_runs) {
+  const std::size_t size = earlier_runs.size();
+  for (const auto& parameter : earlier_runs.front().run->work.parameters) {
     if (axes_.size() == max_axes) break;
     Axis& axis = axes_.emplace_back(Axis{parameter.first});
     int numbers = 0;
-    for (const EarlierRun& precedent : precedents) {
-      if (const auto logarithm = logarithm_of(value_in(precedent.run->work.parameters, axis.name)))
+    for (const EarlierRun& earlier : earlier_runs) {
+      if (const auto logarithm = logarithm_of(value_in(earlier.run->work.parameters, axis.name)))
         axis.centre += (*logarithm - axis.centre) / ++numbers;
     }
   }
-  for (const EarlierRun& precedent : precedents) {
-    points_.push_back(point_of(precedent.run->work.parameters));
-    log_times_.push_back(std::log(precedent.seconds));
+  for (const EarlierRun& earlier : earlier_runs) {
+    points_.push_back(point_of(earlier.run->work.parameters));
+    log_times_.push_back(std::log(earlier.seconds));
     centre_ += log_times_.back() / static_cast<double>(size);
   }
   for (double& log_time : log_times_) log_time -= centre_;
@@ -71,7 +71,7 @@ Fit::Fit(std::span<const EarlierRun> precedents) {
   }
 }
 
-Fit::Point Fit::point_of(const Parameters& parameters) const {
+GaussianProcess::Point GaussianProcess::point_of(const Parameters& parameters) const {
   Point point;
   point.reserve(axes_.size());
   for (const Axis& axis : axes_) {
@@ -82,7 +82,7 @@ Fit::Point Fit::point_of(const Parameters& parameters) const {
   return point;
 }
 
-double Fit::kernel(const Point& a, const Point& b) {
+double GaussianProcess::kernel(const Point& a, const Point& b) {
   double sum = 0;
   for (std::size_t i = 0; i < a.size(); ++i) {
     if (a[i].logarithm && b[i].logarithm) {
@@ -95,7 +95,8 @@ double Fit::kernel(const Point& a, const Point& b) {
   return sum;
 }
 
-Fit::Solution Fit::solve(std::span<const double> kernels, double signal, double noise) const {
+GaussianProcess::Solution GaussianProcess::solve(std::span<const double> kernels, double signal,
+                                                 double noise) const {
   const std::size_t size = points_.size();
   Solution solution{signal, noise, std::vector<double>(size * size), log_times_};
   for (std::size_t i = 0; i < size; ++i) {
@@ -113,7 +114,7 @@ Fit::Solution Fit::solve(std::span<const double> kernels, double signal, double 
 }
 
 /// Runs that agree on a parameter cannot show that it does not matter, however alike their times are.
-double Fit::untried_variance(const Point& point) const {
+double GaussianProcess::untried_variance(const Point& point) const {
   constexpr double hardly = 0.2;  // in logarithms
   double variance = 0;
   for (std::size_t i = 0; i < point.size(); ++i) {
@@ -130,7 +131,7 @@ double Fit::untried_variance(const Point& point) const {
   return variance;
 }
 
-Fit::Prediction Fit::predict(const Parameters& parameters) const {
+GaussianProcess::Prediction GaussianProcess::predict(const Parameters& parameters) const {
   const Point point = point_of(parameters);
   std::vector<double> row;
   row.reserve(points_.size());
@@ -138,9 +139,9 @@ Fit::Prediction Fit::predict(const Parameters& parameters) const {
   solve_lower(best_.factor, row);
   const double prior = level_variance + best_.signal * kernel(point, point);
   const double untried = untried_variance(point);
-  const double ignorance = std::max(untried, prior - dot(row.data(), row.data(), row.size()));
-  return {centre_ + dot(row.data(), best_.whitened.data(), row.size()), ignorance + best_.noise, ignorance,
-          untried};
+  const double model_variance = std::max(untried, prior - dot(row.data(), row.data(), row.size()));
+  return {centre_ + dot(row.data(), best_.whitened.data(), row.size()), model_variance + best_.noise,
+          model_variance, untried};
 }
 
 }  // namespace blomers::run_times

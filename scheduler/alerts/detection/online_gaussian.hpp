@@ -1,4 +1,5 @@
-// A running mean and covariance of several quantities, and the Mahalanobis distance from them.
+// An exponentially weighted mean and covariance of several quantities, and the Mahalanobis distance from
+// them.
 #pragma once
 
 #include <span>
@@ -6,11 +7,11 @@
 
 namespace blomers::alerts {
 
-class NormalBehaviour {
+class OnlineGaussian {
  public:
   /// `floors` are deviations that are added to those learned, so that what never varied may still vary a
   /// little. A sample's weight falls by e over `memory` later ones.
-  NormalBehaviour(std::vector<double> floors, double memory);
+  OnlineGaussian(std::vector<double> floors, double memory);
 
   void learn(std::span<const double> sample);
   int samples() const { return samples_; }

@@ -1,0 +1,1 @@
+blomers_tests(scheduler-logic blomers::execution blomers::formats blomers::planner)
