@@ -103,8 +103,8 @@ class Simulation {
     for (const std::string& node : started.run.nodes) process.machines.push_back(machines_.at(node));
     cluster_.start(std::move(process));
     waiting_cores_.erase(waiting_cores_.find(queue_.find(started.job)->task(started.task)->cores));
-    JobFate& outcome = outcome_.jobs[started.job];
-    outcome.start = outcome.start.value_or(now_);
+    JobFate& fate = outcome_.jobs[started.job];
+    fate.start = fate.start.value_or(now_);
   }
 
   double speed_of(const Process& process) const {

@@ -52,16 +52,16 @@ std::vector<LabelledSeries> read_labelled(const std::filesystem::path& folder) {
 /// When people would have been told of a new alert, by the scheduler's own rules and grouping.
 std::vector<Timestamp> alarms_of(const LabelledSeries& series, const alerts::Rules& rules) {
   ManualClock clock(series.samples.front().time);
-  alerts::RuleEvaluator examiner;
-  alerts::AlertManager board(clock, {});
+  alerts::RuleEvaluator evaluator;
+  alerts::AlertManager manager(clock, {});
   std::vector<Timestamp> alarms;
   for (const forecast::Sample& sample : series.samples) {
     clock.advance(sample.time - clock.utc());
     alerts::NodeReading node{series.name};
     node[alerts::Metric::cpu_used] = sample.value / 100;
     for (const alerts::Change& change :
-         board.update(examiner.evaluate({&node, 1}, {}, rules, clock.monotonic()), {}, rules)) {
-      if (change.news && !change.alert.ended) alarms.push_back(sample.time);
+         manager.update(evaluator.evaluate({&node, 1}, {}, rules, clock.monotonic()), {}, rules)) {
+      if (change.notify && !change.alert.ended) alarms.push_back(sample.time);
     }
   }
   return alarms;
