@@ -12,7 +12,7 @@ constexpr std::uint64_t half_of_64_bits = std::uint64_t{1} << 63;
 /// A fall by less than this part of the value is a step back.
 constexpr std::uint64_t step_back_part = 64;
 
-// Taking a wrap for a reset loses one rate, and the opposite mistake makes a spike. So a wrap is believed
+// Taking a wrap for a reset loses one rate, and the opposite mistake makes a spike. So a wrap is accepted
 // only up to a multiple of the last rate, or up to a growth that few resets would imply.
 constexpr double believable_speedup = 4;
 constexpr double believable_growth = 1 << 24;

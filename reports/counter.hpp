@@ -18,11 +18,11 @@ class Counter {
 
   /// The growth per second since the last reading. There is none for a first reading, after a reset, or
   /// above `ceiling`, the most that is possible (such as a link's speed). A small step back gives 0.
-  /// A fall is a wrap only if the growth that it implies is in keeping with the last rate.
+  /// A fall is a wrap only if the growth that it implies is consistent with the last rate.
   std::optional<double> rate(std::uint64_t value, Instant now, Width width = Width::unknown,
                              double ceiling = no_ceiling);
 
-  /// Forgets the past, for a caller who knows of a reboot or that this is now another counter.
+  /// Discards earlier readings, after a reboot or when this is now another counter.
   void reset() { *this = {}; }
 
  private:

@@ -25,7 +25,7 @@ void EventFinder::gather(const Report& report) {
     for (const Interface& link : network->interfaces) levels_.push_back({link.name, used_share(link)});
   }
   if (const auto* storage = report.get<Storage>()) {
-    // A read-only image is always full, and that is no news.
+    // A read-only image is always full, which is not worth an event.
     for (const FileSystem& mount : storage->file_systems) {
       const bool always_full = mount.read_only && mount.available == Bytes{0};
       levels_.push_back({mount.name, always_full ? std::nullopt : used_share(mount)});

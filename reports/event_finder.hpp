@@ -13,7 +13,8 @@ namespace blomers::reports {
 
 class EventFinder {
  public:
-  /// A value recovers at this part of its threshold, so that one which hovers there raises one event.
+  /// Hysteresis: a value recovers at this fraction of its threshold, so one that hovers there raises one
+  /// event.
   static constexpr double recovery = 0.95;
 
   /// The events, without their node, since the previous report that was ok. What the first report holds
@@ -30,7 +31,7 @@ class EventFinder {
   void find_arrivals(const Report& report, std::vector<Event>& events);
   void find_crossings(const Report& report, double threshold, std::vector<Event>& events);
 
-  std::vector<Level> levels_;  ///< of the report in hand
+  std::vector<Level> levels_;  ///< of the current report
   std::optional<std::vector<std::string>> items_;
   std::set<std::string, std::less<>> exceeded_;
 };

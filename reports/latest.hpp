@@ -1,4 +1,4 @@
-// Where a node's latest reports are left by its subagents, for any thread to take.
+// A node's latest reports: written by its subagents, and read by any thread.
 #pragma once
 
 #include <mutex>

@@ -1,4 +1,4 @@
-// The statistical report of a run of samples, and the gathering of that run.
+// Collects a run of samples, and summarises it as a statistical report.
 #pragma once
 
 #include <vector>

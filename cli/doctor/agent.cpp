@@ -73,17 +73,19 @@ void examine_agent(Findings& examination, const std::filesystem::path& state_fol
   check_disk(examination.about("agent"), state_folder);
   Json standing;
   std::string agentx;
+  std::string agentx_error;
   const wire::Target socket{wire::Endpoint::unix_socket(state_folder / wire::control_socket_name)};
   const bool answers = consult(examination, "blomers-agent", socket, [&](wire::Client& agent) {
-    if (check_snapshot(examination, agent.call("snapshot", nullptr, answer_patience)))
-      examination.well("its subagents and its history are well");
+    const Json snapshot = agent.call("snapshot", nullptr, answer_patience);
+    agentx_error = optional_member<std::string>(member(snapshot, "agentx"), "error").value_or("");
+    if (check_snapshot(examination, snapshot)) examination.well("its subagents and its history are well");
     standing = agent.call("pool.status", nullptr, answer_patience);
     const Json settings = agent.call("settings.get", nullptr, answer_patience);
     agentx = optional_member<std::string>(member(settings, "settings"), "agentx").value_or("");
   });
   if (check_way_to_pool(examination.about("pool"), state_folder / wire::membership_file_name) && answers)
     check_standing(examination, standing);
-  if (!agentx.empty()) examine_snmp(examination.about("snmp"), agentx, snmp);
+  if (!agentx.empty()) examine_snmp(examination.about("snmp"), agentx, agentx_error, snmp);
 }
 
 }  // namespace blomers::doctor

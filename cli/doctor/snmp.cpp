@@ -60,7 +60,8 @@ wire::Endpoint snmp_address(std::string_view text) {
   return address;
 }
 
-void examine_snmp(Findings& examination, std::string_view agentx, const SnmpAccess& access) {
+void examine_snmp(Findings& examination, std::string_view agentx, const std::string& agentx_error,
+                  const SnmpAccess& access) {
   if (agentx.starts_with("unix:")) agentx.remove_prefix(5);
   const std::optional<std::size_t> sockets =
       agentx.starts_with('/') ? std::optional(sockets_at(agentx)) : std::nullopt;
@@ -68,6 +69,9 @@ void examine_snmp(Findings& examination, std::string_view agentx, const SnmpAcce
     examination.skipped(
         fmt::format("no snmpd listens at {}, so nothing is served by SNMP", agentx),
         "If that is wanted, install and start snmpd, with \"master agentx\" in its settings.");
+  } else if (!agentx_error.empty()) {
+    examination.fault("the agent's AgentX is off: " + agentx_error,
+                      "Upgrade blomers, or install a version of Net-SNMP that it is tested with.");
   } else if (sockets == 1) {
     examination.fault(
         fmt::format("the agent has not joined the snmpd at {}", agentx),

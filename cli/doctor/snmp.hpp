@@ -17,7 +17,8 @@ struct SnmpAccess {
 /// Reads HOST or HOST:PORT. Throws an InputError.
 wire::Endpoint snmp_address(std::string_view text);
 
-/// `agentx` is the agent's setting of that name.
-void examine_snmp(Findings& examination, std::string_view agentx, const SnmpAccess& access);
+/// `agentx` is the agent's setting of that name, and `agentx_error` its reason for not using it, if any.
+void examine_snmp(Findings& examination, std::string_view agentx, const std::string& agentx_error,
+                  const SnmpAccess& access);
 
 }  // namespace blomers::doctor

@@ -158,6 +158,9 @@ std::string describe_snapshot(const Json& snapshot) {
   if (const Json& error = member(member(snapshot, "history"), "error"); !error.is_null()) {
     text += fmt::format("its history is not being written: {}\n", shown(error));
   }
+  if (const Json& error = member(member(snapshot, "agentx"), "error"); !error.is_null()) {
+    text += fmt::format("its AgentX is off: {}\n", shown(error));
+  }
   const Json& reports = member(snapshot, "resources");
   for (const reports::Resource resource : reports::all_resources) {
     const Json& report = member(reports, name_of(resource));

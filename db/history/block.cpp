@@ -8,8 +8,8 @@ namespace {
 
 using reports::Unit;
 
-// A row is a head, then one plane of cells in the raw tier, or five in the others. Most are stored as the
-// distance from what they usually equal, so that they are runs of zero.
+// A row is a header, then one plane of cells in the raw tier, or five in the others. Most are stored as the
+// difference from their usual value, which gives runs of zeros.
 enum Head : std::size_t { time_step, weight_over_step, sample_count, head_size };
 enum Plane : std::size_t { means, below_mean, above_mean, missing_count, missing_weight, plane_count };
 
@@ -37,7 +37,7 @@ Cell rounded(double value) {
   return std::isnan(value) ? 0 : std::llround(std::clamp(value, -largest_code, largest_code));
 }
 
-// A rate spans many powers of ten and never repeats, so only its first four digits are worth their bytes.
+// A rate spans many powers of ten and never repeats, so only four significant digits are kept.
 // Codes count to 9,999 one by one, and then take 9,000 for each further power of ten.
 bool is_rate(Unit unit) {
   return unit == Unit::bytes_per_second || unit == Unit::per_second;
@@ -125,7 +125,7 @@ void BlockWriter::append(const Period& period) {
 bool BlockWriter::is_full() const {
   // Nearly one of SQLite's pages: blocks of half a page or a third leave holes of a quarter of the file.
   const std::size_t most_bytes = std::max<std::size_t>(3600, 30 * block_.columns->size());
-  // A block expires whole, so even a quiet one must end.
+  // A block expires whole, so one that grows slowly must also be closed.
   const Seconds longest = std::max<Seconds>(std::chrono::hours{1}, 120 * tiers[block_.tier].step);
   return block_.bytes.size() >= most_bytes || block_.last - block_.first >= longest;
 }

@@ -32,7 +32,7 @@ struct Period {
   void clear();
 };
 
-/// Values are rounded to their unit's grain: 0.0001 of a share, 1 KiB, four digits of a rate, nine of a
+/// Values are rounded to their unit's resolution: 0.0001 of a share, 1 KiB, four digits of a rate, nine of a
 /// number.
 class BlockWriter {
  public:

@@ -1,4 +1,4 @@
-// Packs rows of whole numbers as their differences from the row before, which are mostly zero or small.
+// Compresses rows of integers with delta, run-length and zigzag varint (LEB128) encoding.
 #pragma once
 
 #include <cstdint>

@@ -10,13 +10,13 @@ namespace blomers::history {
 namespace {
 
 constexpr Seconds trimming_period = std::chrono::minutes{30};
-// A clock that leaps ahead must not age the history away. So ages advance at most this many times faster
-// than the agent runs, until the clock has held to its story for a day.
+// A clock that jumps ahead must not expire the history. So data ages at most this many times faster than the
+// monotonic clock, until the new time has lasted for a day.
 constexpr double fastest_ageing = 4;
 constexpr Seconds clock_probation = std::chrono::days{1};
 
 /// Block IDs rise from run to run, which keeps the file compact. The random part tells apart two runs
-/// that start at the same time, as they do on a machine with no clock of its own.
+/// that start at the same time, as they do on a machine with no real-time clock.
 std::int64_t first_block_id(const Clock& clock) {
   const auto seconds = static_cast<std::int64_t>(std::clamp(unix_seconds(clock.utc()), 0.0, 0x1p33));
   return (seconds << 28) + std::stoll(random_token(3), nullptr, 16) * 16;

@@ -1,4 +1,5 @@
-// An agent's history: memory and disk as one, through full disks, damaged files and wrong clocks.
+// An agent's history, read from memory and disk together. It survives full disks, damaged files and wrong
+// clocks.
 #pragma once
 
 #include <filesystem>
@@ -14,7 +15,7 @@ struct StoreHealth {
   Bytes size;
 };
 
-/// `recorder` and `health` serve any thread. The rest waits for the disk, and belongs to one thread.
+/// `recorder` and `health` serve any thread. The other members block on the disk, and are for one thread.
 class History {
  public:
   static constexpr std::size_t most_events = 1000;

@@ -1,4 +1,4 @@
-// A question to the history: the choice of a tier for it, and the merging of blocks into its points.
+// A query of the history: chooses its tier, and merges blocks into its points.
 #pragma once
 
 #include <map>
@@ -46,7 +46,7 @@ struct TierChoice {
 };
 
 /// The coarsest tier that gives the resolution exactly, among those that still reach back to the start of
-/// the range. Failing that, the resolution is raised as little as need be.
+/// the range. Failing that, the resolution is raised as little as possible.
 TierChoice choose_tier(const Query& query, const std::array<Timestamp, tiers.size()>& dropped_until);
 
 /// Takes blocks in any order, even ones that overlap because the clock was set back.

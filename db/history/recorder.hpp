@@ -23,7 +23,7 @@ struct Batch {
   std::vector<NodeEvent> events;
 };
 
-/// Every sample goes into all tiers at once, so nothing is ever read back to be made coarser.
+/// Every sample goes into all tiers at once, so nothing is ever read back to be downsampled.
 class Recorder {
  public:
   /// Blocks are numbered from `first_id`. Past `limit` of finished blocks that could not be saved, the
@@ -36,7 +36,7 @@ class Recorder {
   /// Calls `save`, with no lock held, and forgets the batch unless it throws. One thread at a time.
   void drain(const std::function<void(const Batch&)>& save);
 
-  /// What the disk does not have of one node.
+  /// One node's data that is not on disk yet.
   Batch unsaved(const std::string& node) const;
   /// The time of the latest sample that `tier` has had to drop.
   Timestamp lost_until(std::size_t tier) const;

@@ -19,7 +19,7 @@ CREATE TABLE marks (tier INTEGER PRIMARY KEY, time REAL);
 
 /// In `marks`, a tier's row says until when it was dropped, and this one when the store was trimmed.
 constexpr int trim_mark = -1;
-/// A series in use has its `noted` brought up to date this often.
+/// How often the `noted` column, a series' time of last use, is updated.
 constexpr Seconds noting_period = std::chrono::days{1};
 /// Of the size cap, what is left for one save and SQLite's side files.
 constexpr double headroom = 0.15;

@@ -1,4 +1,4 @@
-// The tiers that samples age through, and what a period of a tier remembers.
+// The history's retention tiers, and the aggregate that is stored for each period.
 #pragma once
 
 #include <algorithm>
@@ -26,7 +26,7 @@ inline Timestamp period_start(Timestamp time, Seconds step) {
   return step > Seconds{0} ? Timestamp{step * std::floor(time.time_since_epoch() / step)} : time;
 }
 
-/// Samples of one series, merged. Tallies merge in any order to the same result.
+/// Samples of one series, merged. Aggregates merge in any order to the same result.
 struct Tally {
   std::int64_t count = 0;
   Seconds weight{};

@@ -97,7 +97,7 @@ void Ensemble::learn(const Trial& trial) {
 
   Predictions errors{};
   for (std::size_t i = 0; i < predictor::count; ++i) {
-    // One that abstains neither gains nor loses against the whole.
+    // A predictor with no value is given the ensemble's error.
     const double error =
         std::isnan(trial.predictions[i]) ? own_error : std::abs(outcome - trial.predictions[i]);
     lasting_errors_[i] = lasting_memory * lasting_errors_[i] + error;
@@ -112,7 +112,7 @@ void Ensemble::learn(const Trial& trial) {
 
 void Ensemble::calibrate() {
   const auto count = static_cast<double>(misses_.size());
-  // Trials that overlap tell much the same.
+  // Overlapping trials are not independent.
   const double independent = count * stride_ / std::max(stride_, target_.length);
   constexpr double enough = 20;
   if (independent < enough)

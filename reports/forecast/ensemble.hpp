@@ -1,4 +1,5 @@
-// Combines the predictors by their recent errors, and takes an interval from its own.
+// Combines the predictors in a trimmed mean, weighted by their recent errors. The interval comes from the
+// quantiles of the ensemble's own normalised errors (conformal prediction).
 #pragma once
 
 #include <vector>
@@ -15,13 +16,14 @@ struct Band {
 
 class Ensemble {
  public:
-  /// Replays the latest part of `past`, which must have a value and outlive this. At each origin it
-  /// forecasts `target` from what was known then, and it learns of an outcome only once that is past.
+  /// Backtests with a rolling origin on the latest part of `series`, which must have a value and outlive
+  /// this. At each origin it forecasts `target` from what was known then, and it learns of an outcome only
+  /// once that is past.
   Ensemble(const Past& past, Target target);
 
   Target trained_for() const { return target_; }
 
-  /// From the end of the past.
+  /// From the end of the series.
   Band predict(Target target) const;
 
  private:
@@ -40,7 +42,7 @@ class Ensemble {
   Target target_;
   int stride_ = 1;  ///< between origins
   Autoregression autoregression_;
-  Predictions lasting_errors_{};  ///< discounted sums, over a long memory and a short one
+  Predictions lasting_errors_{};  ///< exponentially weighted sums, long-term and short-term
   Predictions recent_errors_{};
   Predictions weights_{};
   double lasting_count_ = 0;

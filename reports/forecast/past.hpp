@@ -1,4 +1,4 @@
-// A series' slots, indexed so that the mean of any stretch takes constant time whatever its gaps.
+// A series with prefix sums, so that the mean of any range takes constant time, even with gaps.
 #pragma once
 
 #include <span>

@@ -40,7 +40,7 @@ double smoothed(const Past& past, int origin, int block) {
   return level;
 }
 
-/// Lepski's rule: the window grows while its mean agrees, within the noise, with that of each shorter one.
+/// Lepski's method: the window grows while its mean agrees, within the noise, with that of each shorter one.
 double mean_since_shift(const Past& past, int origin, int longest) {
   constexpr double deviations = 3;
   constexpr double deviation_per_step = 0.886;  // of white noise, over the mean size of its steps

@@ -38,14 +38,14 @@ enum : std::size_t {
 };
 }  // namespace predictor
 
-/// NaN from a predictor that has too little to go on.
+/// NaN from a predictor that has too little data.
 using Predictions = std::array<double, predictor::count>;
 
 /// All but the autoregression, from what came before `origin`.
 Predictions predict_all(const Past& past, int origin, Target target);
 
 /// Regresses the outcome on the last value and the latest mean, each as a departure from the long
-/// median: how much of a departure lasts. Least squares, which forget slowly.
+/// median: how much of a departure lasts. Ridge regression with exponential forgetting.
 class Autoregression {
  public:
   void learn(const Predictions& inputs, double outcome);

@@ -5,34 +5,9 @@
 #include <charconv>
 #include <cmath>
 
-#include "core/encoding.hpp"
+#include "core/json.hpp"
 
 namespace blomers::reports {
-namespace {
-
-bool stands_for_itself(char byte) {
-  return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\';
-}
-
-/// Appends the character that `text` starts with, and gives its length.
-std::size_t append_escaped(std::string& json, std::string_view text) {
-  constexpr std::string_view hex = "0123456789abcdef";
-  const auto point = first_code_point(text);
-  if (!point) {
-    json += "\\ufffd";
-    return 1;
-  }
-  if (point->code < ' ') {
-    json += "\\u00";
-    json += {hex[point->code >> 4], hex[point->code & 15]};
-  } else {
-    if (point->code == '"' || point->code == '\\') json += '\\';
-    json += text.substr(0, point->length);
-  }
-  return point->length;
-}
-
-}  // namespace
 
 void append_number(std::string& text, double value) {
   std::array<char, 32> digits{};
@@ -55,15 +30,12 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 
 JsonWriter& JsonWriter::text(std::string_view value) {
   separate();
-  text_ += '"';
-  while (!value.empty()) {
-    const auto run =
-        static_cast<std::size_t>(std::ranges::find_if_not(value, stands_for_itself) - value.begin());
-    text_ += value.substr(0, run);
-    value.remove_prefix(run);
-    if (!value.empty()) value.remove_prefix(append_escaped(text_, value));
+  const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
+  if (std::ranges::all_of(value, is_plain)) {
+    text_.append("\"").append(value).append("\"");
+  } else {
+    text_ += dump_json(Json(value));
   }
-  text_ += '"';
   return *this;
 }
 

@@ -25,7 +25,7 @@ wire::Endpoint master_endpoint(std::string_view text) {
   return endpoint;
 }
 
-/// A master on another machine can vanish without closing. The kernel finds that out, and wakes nobody.
+/// A master on another machine can vanish without closing. TCP keep-alive detects that with no timer of ours.
 void tune_tcp(int socket) {
   const int yes = 1;
   const int seconds = 2;

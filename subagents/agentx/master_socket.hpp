@@ -1,4 +1,4 @@
-// A connection to snmpd's AgentX socket, on which no call waits.
+// A non-blocking connection to snmpd's AgentX socket.
 #pragma once
 
 #include <poll.h>

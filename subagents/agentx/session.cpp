@@ -17,7 +17,7 @@ using MessageKind = AgentxMessage::Kind;
 constexpr Seconds reconnect_pause{2};
 constexpr std::size_t most_waiting_events = 256;
 
-/// Short at first, as the holder may be our predecessor on its way out; snmpd logs each refusal.
+/// Short at first, as our previous process may still hold the subtree; snmpd logs each refusal.
 Seconds registration_pause(int refusals) {
   return Backoff{Seconds{1}, Seconds{64}}.before_retry(refusals - 1);
 }

@@ -1,4 +1,4 @@
-// Keeps a node joined to snmpd: connects, opens, registers, answers, notifies, and starts again if cut off.
+// An AgentX session with snmpd: connects, registers, answers requests, sends notifications and reconnects.
 #pragma once
 
 #include <deque>

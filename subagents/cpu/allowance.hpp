@@ -1,4 +1,4 @@
-// The processors that this process may run on, and the share of them that its cgroups allow it.
+// The processors that this process may run on, and the CPU quota of its cgroups.
 #pragma once
 
 #include <filesystem>

@@ -17,7 +17,7 @@ constexpr Seconds longest_lookup{10};
 constexpr Seconds longest_walk{300};
 /// Polls a second apart that a first report may wait for: enough to outlast snmpd's cache of 5 s.
 constexpr int warm_up_walks = 7;
-/// A device may have balked only because of a lost packet, so it is offered more again now and then.
+/// A lost packet may have lowered a device's request limits, so they are reset after this many walks.
 constexpr int walks_between_offers = 100;
 
 const char* explain_silence(const Device& device, bool discovered) {

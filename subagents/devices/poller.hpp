@@ -1,4 +1,4 @@
-// Polls one device for its resources, each at its own pace, without ever waiting.
+// Polls one device for its resources, each at its own interval, without blocking.
 #pragma once
 
 #include <poll.h>

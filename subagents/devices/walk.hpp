@@ -13,7 +13,7 @@ namespace blomers::snmp {
 constexpr std::size_t most_rows = 20'000;      ///< of one table
 constexpr std::size_t most_answers = 200'000;  ///< to one query
 
-/// How much a device can take at once. A walk asks for less each time that the device balks.
+/// The largest request that a device answers. A walk lowers it after each error or timeout.
 struct Appetite {
   bool bulk = true;
   std::size_t varbinds = 48;  ///< in one response; about one Ethernet frame of counters

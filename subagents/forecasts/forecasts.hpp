@@ -19,7 +19,7 @@ struct ForecastQuestion {
 /// The params of the method "forecast". Throws an InputError.
 ForecastQuestion read_forecast_question(const Json& params);
 
-/// Its result, as JSON text. For the history's own thread.
+/// Its result, as JSON text. Call it on the history's thread.
 std::string forecast_reply(history::History& history, const reports::NodeIdentity& node,
                            const ForecastQuestion& question, Timestamp now);
 

@@ -96,7 +96,7 @@ Source::Wake PressureGauge::woken(const pollfd& waker) {
   if (waker.fd == second_look_.get()) {
     second_look_ = {};
   } else {
-    // The signal comes in every window for as long as contention lasts, but only its start is news.
+    // The signal comes in every window for as long as contention lasts, but only its start needs a sample.
     if (!signals_contention(waker) || pressure_.some >= contended_share) return Source::Wake::ignore;
     second_look_ = start_timer(second_look_delay);
   }

@@ -1,4 +1,4 @@
-// The kernel's pressure stall information for one resource, and the wake-up that it gives on contention.
+// The kernel's pressure stall information for one resource, with a trigger that fires on contention.
 #pragma once
 
 #include <filesystem>
@@ -21,8 +21,8 @@ class PressureGauge {
   /// Empty on a kernel that keeps no such figures.
   reports::Pressure read(Instant now);
 
-  /// Older kernels, Debian 12's among them, refuse a trigger to ordinary users. A timer then stands in for
-  /// it, which fires only when no sample has been taken for a while.
+  /// Older kernels, Debian 12's among them, refuse a trigger to ordinary users. A timer then polls instead,
+  /// and fires only when no sample has been taken for a while.
   void add_wakers(std::vector<pollfd>& wakers);
   Source::Wake woken(const pollfd& waker);
 

@@ -1,4 +1,4 @@
-// The memory and swap that this process's cgroups allow it.
+// The limits on memory and swap of this process's cgroups.
 #pragma once
 
 #include <filesystem>

@@ -9,21 +9,21 @@
 namespace blomers::subagents {
 namespace {
 
-// A move is a change past the sensitivity and past a multiple of the noise. A leap is always one.
+// A move is a change past the sensitivity and past a multiple of the noise. A jump is always one.
 constexpr double noise_multiple = 3;
 constexpr double noise_memory = 16;  // samples
 constexpr double leap_size = 0.25;
-constexpr double crest_level = 0.8;  // a rise that has got here has little more to show
+constexpr double crest_level = 0.8;  // a level this high cannot rise much further
 
-// A leap starts a burst. After two, more are expected until many of their usual gaps pass without one.
+// A jump starts a burst. After two, more are expected until many of their usual gaps pass without one.
 constexpr int bursts_for_a_habit = 2;
-constexpr int bursts_for_a_routine = 5;  // after which one is no longer news
+constexpr int bursts_for_a_routine = 5;  // after which a burst needs no extra samples
 constexpr double gaps_to_wait = 10;
 constexpr double gap_memory = 8;  // bursts
 constexpr Seconds longest_wait{3600};
 constexpr Seconds longest_gap = 4 * longest_wait;
 
-// The budget is a share of the samples that the shortest step would take. Savings are in samples.
+// The budget is a share of the samples that the shortest step would take. A token is one sample.
 constexpr double budget_share = 0.24;
 constexpr double first_savings = 16;
 constexpr double most_savings = 128;
@@ -46,7 +46,7 @@ AdaptiveInterval::Move AdaptiveInterval::Signal::follow(double now, double sensi
 AdaptiveInterval::AdaptiveInterval(Pace pace)
     : steps_(std::move(pace.steps)),
       sensitivity_(pace.sensitivity),
-      // A short ladder could never save up at the full price.
+      // With a narrow range of steps, the bucket would never fill at the full period.
       sample_price_(std::clamp(steps_.back() / 2, steps_.front(), steps_.front() / budget_share)),
       watchful_step_(std::ranges::upper_bound(steps_, sample_price_) - steps_.begin() - 1),
       savings_(first_savings) {}
@@ -94,8 +94,8 @@ std::size_t AdaptiveInterval::next_step(bool moved, bool climbing) const {
     if (moved) return savings_ > 0 ? 0 : saving_step;
     return std::min(savings_ > 0 ? step_ + 1 : std::max(step_ + 1, saving_step), top);
   }
-  // Among bursts, samples go to where the next one may be. A rise is followed closely; a crest or a fall,
-  // which was to be expected, only with samples to spare.
+  // Among bursts, samples go to where the next one may be. A rise is followed closely; a peak or a fall,
+  // which was to be expected, only with tokens to spare.
   const bool news = climbing || bursts_ < bursts_for_a_routine || step_ > saving_step;
   if (moved && savings_ > (news ? 0 : ample_savings)) return 0;
   return savings_ > reserve_per_gap * (1 + since_burst_ / usual_gap_) ? watchful_step_ : saving_step;

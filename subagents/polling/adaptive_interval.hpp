@@ -11,13 +11,13 @@
 
 namespace blomers::subagents {
 
-/// A ladder of intervals: one step up while the resource is steady, and to the bottom when it moves.
-/// Three things refine that. A move must stand out from the resource's own noise. A resource that works
-/// in bursts is watched between them. And samples are paid for from a budget, just under a quarter of what
-/// the shortest step would take.
+/// The interval grows by one step while the resource is steady, and returns to the shortest when it changes.
+/// - A change counts only if it exceeds the resource's noise, an exponential moving average.
+/// - A resource that works in bursts is sampled more often between them.
+/// - A token bucket limits samples to just under a quarter of what the shortest step would take.
 class AdaptiveInterval {
  public:
-  /// Uses the steps and the sensitivity; a fixed period is the caller's affair.
+  /// Uses the steps and the sensitivity; the caller handles a fixed period.
   explicit AdaptiveInterval(Pace pace);
 
   /// Takes a sample, and gives the time until the next.
@@ -43,16 +43,16 @@ class AdaptiveInterval {
 
   std::vector<Seconds> steps_;
   double sensitivity_;
-  Seconds sample_price_;       ///< the time that earns one sample
-  std::size_t watchful_step_;  ///< the longest that is within the price
+  Seconds sample_price_;       ///< the time in which the bucket gains one token
+  std::size_t watchful_step_;  ///< the longest that does not exceed `token_period_`
 
   std::array<Signal, 3> signals_;
   std::optional<reports::Status> status_;
   std::size_t step_ = 0;
   bool hurried_ = false;
-  double savings_;  ///< in samples
+  double savings_;  ///< a sample costs one
   int bursts_ = 0;
-  bool raised_ = false;  ///< nothing has fallen since the last leap
+  bool raised_ = false;  ///< nothing has fallen since the last jump
   Seconds since_burst_{};
   Seconds usual_gap_{};
 };

@@ -1,4 +1,4 @@
-// Where the readings of one resource of one node go, whether a kernel or an SNMP device gave them.
+// Receives the readings of one resource of one node, from the kernel or from an SNMP device.
 #pragma once
 
 #include "reports/report.hpp"

@@ -1,4 +1,4 @@
-// What becomes of a subagent's work, beyond its latest report.
+// Receives a subagent's reports, rows, statistics and events.
 #pragma once
 
 #include "reports/event.hpp"

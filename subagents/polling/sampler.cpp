@@ -17,7 +17,7 @@ namespace {
 
 /// A rate over less time than this is mostly the rounding of the kernel's counters.
 constexpr Seconds least_span{0.25};
-/// At this pace contention is seen in time anyway, and extra samples would only add to it.
+/// At this interval contention is seen in time anyway, and extra samples would only add to it.
 constexpr Seconds prompt_enough{1};
 constexpr Seconds patience_at_exit{1};
 constexpr std::size_t stack_bytes = 256 << 10;
@@ -108,7 +108,7 @@ class Sampler::Loop {
       try {
         wake = source_->woken(waker);
       } catch (const std::exception&) {
-        // Its waker may stay ready for ever. A new source will work, or report why it cannot.
+        // Its descriptor may stay ready for ever. A new source will work, or report why it cannot.
         source_.reset();
       }
     }

@@ -1,4 +1,5 @@
-// The thread that samples one blocking source at its feed's pace, and sooner when the source is woken.
+// The thread that samples one blocking source at its feed's interval, and sooner when the source has an
+// event.
 #pragma once
 
 #include <pthread.h>

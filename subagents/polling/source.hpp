@@ -40,7 +40,7 @@ class Source {
   /// the source is tried again. A machine that lacks the resource gives the status `absent`.
   virtual reports::Reading sample(Instant now) = 0;
 
-  /// Adds what the thread should wait on between samples. Asked before each wait.
+  /// Adds the descriptors that the thread polls between samples. Asked before each wait.
   virtual void add_wakers(std::vector<pollfd>& /*wakers*/) {}
 
   enum class Wake {
@@ -49,7 +49,7 @@ class Source {
     hurry    ///< contention: sample now, and go back to the shortest interval
   };
 
-  /// One of the wakers is ready. The source must drain it, or stop offering it.
+  /// One of the descriptors is ready. The source must drain it, or stop offering it.
   virtual Wake woken(const pollfd& /*waker*/) { return Wake::sample; }
 };
 

@@ -26,13 +26,13 @@ class Subagent final : public Feed {
   /// A reading that is later than its interval by more than `grace` makes the report stale.
   Subagent(reports::Resource resource, Surroundings surroundings, Seconds grace);
 
-  /// A subagent starts disabled. True if the pace changed, so that a sample is now due.
+  /// A subagent starts disabled. True if its polling changed, so that a sample is now due.
   bool configure(const SubagentSettings& settings, std::size_t samples_per_report);
 
   Seconds deliver(reports::Reading reading, Seconds duration) override;
   void hurry() override;
 
-  /// Marks the report stale if its source hangs. Someone else must call this, for that very reason.
+  /// Marks the report stale if its source hangs. So it must be called from another thread.
   void check_punctuality();
 
   /// The latest statistical report; before the first, one of the samples so far; null with none.

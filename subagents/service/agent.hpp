@@ -1,4 +1,4 @@
-// The running agent: joins its subagents to the archive and to the socket.
+// The running agent: connects its subagents to the history and to the socket.
 #pragma once
 
 #include "subagents/service/methods.hpp"
@@ -10,7 +10,7 @@ namespace blomers::agent {
 
 class Agent final : private subagents::ReportSink {
  public:
-  /// Starts sampling, and listens once there is something to say. `configuration` must outlive it.
+  /// Starts sampling, and listens once the first reports are in. `configuration` must outlive it.
   explicit Agent(Configuration& configuration);
 
   /// Serves until SIGINT or SIGTERM. SIGHUP reloads the settings and the membership.

@@ -7,7 +7,7 @@
 namespace blomers::agent {
 namespace {
 
-/// Questions get a small part of the queue, so that a flood of them cannot crowd out saves and reports.
+/// Queries get a small part of the queue, so that a flood of them cannot crowd out saves and reports.
 constexpr std::size_t most_waiting_questions = 256;
 constexpr std::size_t most_waiting_work = 8192;
 

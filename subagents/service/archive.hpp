@@ -1,5 +1,5 @@
-// All that an agent keeps on disk of its samples, behind a thread of its own, so that a slow disk delays
-// neither a subagent nor the socket.
+// The thread that writes and queries the history and the report files, so that a slow disk delays neither a
+// subagent nor the socket.
 #pragma once
 
 #include <atomic>
@@ -27,7 +27,7 @@ class Archive {
   history::Recorder& recorder() { return history_.recorder(); }
   history::StoreHealth health() const { return history_.health(); }
   void file(reports::NodeIdentity node, std::shared_ptr<const reports::StatisticalReport> report);
-  /// Runs `question` on the archive's thread. False if too many are waiting.
+  /// Runs `query` on the worker's thread. False if too many are waiting.
   [[nodiscard]] bool consult(std::function<void(history::History&)> question);
 
  private:

@@ -36,7 +36,7 @@ void add_setting_flags(const Command& command, Invocation& invocation) {
   add(own, "--listen", "listen", "HOST:PORT", "Where to serve JSON-RPC and /metrics (127.0.0.1:7470)");
   add(own, "--state-dir", "state_dir", "DIR", "Where to keep the node's ID, history and reports");
   add(own, "--name", "name", "NODE", "The node's name (the host's)");
-  add(own, "--site", "site", "SITE", "The site that the node belongs to");
+  add(own, "--location,--site", "site", "NAME", "Where the node stands, such as a room or a building");
   add(own, "--resources", "resources", "LIST",
       "Serve only these: cpu,memory,network,storage,software,watch,statsd");
   add(own, "--interval", "polling.interval", "TIME",

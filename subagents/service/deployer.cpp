@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <thread>
 
+#include "core/log.hpp"
 #include "subagents/cpu/source.hpp"
 #include "subagents/memory/source.hpp"
 #include "subagents/network/source.hpp"
@@ -12,6 +13,7 @@
 #include "subagents/statsd/source.hpp"
 #include "subagents/storage/source.hpp"
 #include "subagents/watch/source.hpp"
+#include "wire/snmp/agentx_codec.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -40,7 +42,7 @@ bool needs_new_source(Resource resource, const SourceOptions& before, const Sour
          (resource == Resource::statsd && before.statsd_listen != now.statsd_listen);
 }
 
-/// How late a reading may be. A device reports its own silence, so its limit is only a last resort.
+/// How late a reading may be. A device's poller has its own timeouts, so its limit is only a last resort.
 Seconds grace_of(Resource resource, bool over_snmp) {
   if (over_snmp) return Seconds{120};
   return resource == Resource::software ? Seconds{60} : Seconds{5};
@@ -77,6 +79,9 @@ bool Deployer::deploy(const Settings& settings) {
       add_node({device_id(node_id_, device.name), device.name, roster.site}, true, settings.foundation);
     }
     roster_ = roster;
+    agentx_error_ = roster.agentx.empty() ? "" : snmp::agentx_unsupported_reason();
+    if (!agentx_error_.empty())
+      log::warning("AgentX is off, so nothing is served by SNMP: {}", agentx_error_);
   }
   bool changed = anew;
   reports::PerResource<bool> repaced;
@@ -86,7 +91,8 @@ bool Deployer::deploy(const Settings& settings) {
   const bool polls = roster.proxied || !roster.devices.empty();
   if (polls && changed) snmp_.reset();
   if (snmp_ && std::ranges::count(repaced.values, true) > 0) snmp_->resample();
-  if (!snmp_ && (polls || !roster.agentx.empty())) start_snmp(settings);
+  const bool serves = !roster.agentx.empty() && agentx_error_.empty();
+  if (!snmp_ && (polls || serves)) start_snmp(settings);
   return changed;
 }
 
@@ -131,8 +137,10 @@ void Deployer::run_samplers(const Settings& settings, const reports::PerResource
 
 void Deployer::start_snmp(const Settings& settings) {
   const Roster& roster = settings.roster;
-  snmp::ServiceOptions options{
-      .agentx = roster.agentx, .node = roster.name, .latest = &nodes_.front()->latest, .control = &control_};
+  snmp::ServiceOptions options{.agentx = agentx_error_.empty() ? roster.agentx : "",
+                               .node = roster.name,
+                               .latest = &nodes_.front()->latest,
+                               .control = &control_};
   std::ranges::copy_if(settings.foundation.resources, std::back_inserter(options.resources), is_standard);
   if (roster.proxied) options.devices.push_back({*roster.proxied, feeds_of(*nodes_.front())});
   for (std::size_t index = 0; index < roster.devices.size(); ++index) {

@@ -32,6 +32,9 @@ class Deployer {
   /// Waits until the first node has a report of each resource, or `limit` has passed.
   void await_first_reports(Seconds limit) const;
   void check_punctuality() const;
+  /// Why AgentX is off although it is configured; otherwise empty.
+  const std::string& agentx_error() const { return agentx_error_; }
+
   /// Through snmpd, if there is one.
   void notify(const reports::Event& event) const;
 
@@ -46,6 +49,7 @@ class Deployer {
   subagents::Control& control_;
   std::optional<Roster> roster_;
   subagents::SourceOptions sources_;
+  std::string agentx_error_;
   // Threads come last, so that they stop before what they feed is gone.
   Nodes nodes_;
   reports::PerResource<std::unique_ptr<subagents::Sampler>> samplers_;

@@ -1,4 +1,4 @@
-// What tells a machine from a clone of its disk.
+// Hardware and system IDs that tell a machine from a clone of its disk.
 #pragma once
 
 #include <filesystem>

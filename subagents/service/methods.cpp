@@ -53,8 +53,7 @@ void answer_from_archive(const Parts& parts, const Call& call,
   const bool queued = parts.archive.consult([call, reply = std::move(reply)](history::History& history) {
     call.attempt([&] { call.reply_text(reply(history)); });
   });
-  if (!queued)
-    call.fail(wire::Fault::unavailable, "too many questions are waiting for the history; try again");
+  if (!queued) call.fail(wire::Fault::unavailable, "too many queries are waiting for the history; try again");
 }
 
 void serve_nodes(const Parts& parts, const Call& call) {
@@ -62,7 +61,8 @@ void serve_nodes(const Parts& parts, const Call& call) {
 }
 
 void serve_snapshot(const Parts& parts, const Call& call) {
-  call.reply_text(snapshot_reply(chosen_node(parts, call), chosen_resources(call), parts.archive.health()));
+  call.reply_text(snapshot_reply(chosen_node(parts, call), chosen_resources(call), parts.archive.health(),
+                                 parts.deployer.agentx_error()));
 }
 
 void serve_subscribe(const Parts& parts, const Call& call) {

@@ -1,4 +1,4 @@
-// The agent's JSON-RPC methods and its /metrics page: their params, checked, and who answers each.
+// The agent's JSON-RPC methods and its /metrics page: checks their params and calls what answers them.
 #pragma once
 
 #include "subagents/service/archive.hpp"

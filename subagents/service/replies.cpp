@@ -40,7 +40,7 @@ std::string nodes_reply(const Nodes& nodes) {
 }
 
 std::string snapshot_reply(const Node& node, ResourceChoice resources,
-                           const std::optional<history::StoreHealth>& store) {
+                           const std::optional<history::StoreHealth>& store, std::string_view agentx_error) {
   JsonWriter json;
   write_members(json.begin_object(), node.identity);
   json.key("time").number(unix_seconds(system_clock().utc()));
@@ -49,6 +49,14 @@ std::string snapshot_reply(const Node& node, ResourceChoice resources,
     if (!store->error.empty()) json.key("error").text(store->error);
     json.key("bytes").whole(store->size.count).end_object();
   }
+  if (!agentx_error.empty())
+    json.key("agentx")
+        .begin_object()
+        .key("status")
+        .text("failed")
+        .key("error")
+        .text(agentx_error)
+        .end_object();
   json.key("resources").begin_object();
   for (const reports::Resource resource : resources.empty() ? node.resources : resources) {
     json.key(name_of(resource));

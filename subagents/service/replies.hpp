@@ -15,7 +15,8 @@ using ResourceChoice = std::span<const reports::Resource>;
 
 std::string nodes_reply(const Nodes& nodes);
 std::string snapshot_reply(const Node& node, ResourceChoice resources,
-                           const std::optional<history::StoreHealth>& store);
+                           const std::optional<history::StoreHealth>& store,
+                           std::string_view agentx_error = {});
 std::string statistics_reply(const Node& node, ResourceChoice resources, bool as_xml);
 std::string series_reply(std::span<const reports::Series> series);
 std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,

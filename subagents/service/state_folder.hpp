@@ -17,7 +17,7 @@ class StateFolder {
   explicit StateFolder(const Foundation& foundation);
 
   const std::string& node_id() const { return node_id_; }
-  /// For a clone: makes a new ID, or takes the one that a fellow process has just made. False if the
+  /// For a clone: makes a new ID, or takes the one that another process has just made. False if the
   /// ID is a setting.
   bool replace_node_id();
   /// control.sock for the first process to come, and one such as cpu.sock for each that serves a part.

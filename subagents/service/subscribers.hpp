@@ -18,7 +18,7 @@ struct Interest {
   bool covers(const reports::NodeIdentity& identity, reports::Resource resource) const;
 };
 
-/// On the loop's thread, but for `any`.
+/// For the loop's thread, except `any`.
 class Subscribers {
  public:
   explicit Subscribers(wire::EventLoop& loop) : loop_(loop) {}

@@ -1,5 +1,5 @@
-// An enrolled agent's link to its scheduler: it dials out, so it works behind NAT, and keeps its certificate
-// fresh.
+// An enrolled agent's link to its scheduler: it connects outwards, so it works behind NAT, and renews its
+// certificate.
 #pragma once
 
 #include <filesystem>
@@ -21,7 +21,7 @@ class Uplink {
   Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundation,
          std::function<bool()> take_new_id);
 
-  /// Reads membership.json, and dials anew if that has changed. Throws if it is damaged.
+  /// Reads membership.json, and reconnects if that has changed. Throws if it is damaged.
   void reload();
 
  private:
@@ -38,7 +38,7 @@ class Uplink {
   Foundation foundation_;
   std::filesystem::path file_;
   std::function<bool()> take_new_id_;
-  std::string instance_;  ///< tells this process from its twin on a clone
+  std::string instance_;  ///< tells this process from its copy on a cloned machine
   std::optional<wire::Membership> membership_;
   Timestamp expiry_;  ///< kept, since reading a certificate takes milliseconds
   std::string_view state_ = "alone";

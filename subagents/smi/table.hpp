@@ -61,7 +61,8 @@ class Table {
 };
 
 /// Distinct indexes from 1 to 2^31 - 1. Each is a hash of its name, so it needs no stored state to stay
-/// the same across restarts and while other items come and go. A clash takes the next free number.
+/// the same across restarts and while other items come and go. A collision takes the next free number (linear
+/// probing).
 std::vector<std::uint32_t> indexes_of_names(const std::vector<std::string_view>& names);
 
 template <class Item>

@@ -1,4 +1,4 @@
-// Runs, on an event loop, a part that only says what it waits for.
+// Runs a non-blocking state machine on an event loop.
 #pragma once
 
 #include <poll.h>
@@ -12,7 +12,7 @@
 
 namespace blomers::snmp {
 
-/// `Part::step(ready, now)` is called when the part's `waker()` is ready, or at its `due()`.
+/// `Machine::step(ready, now)` is called when the machine's `poll_fd()` is ready, or at its `due()`.
 template <class Part>
 class Driven {
  public:
@@ -25,7 +25,7 @@ class Driven {
     watch();
   }
 
-  /// Any call on the part may close its descriptor, or change what it waits for.
+  /// Any call on the machine may close its descriptor, or change what it waits for.
   void call(const auto& action) {
     readable_.reset();
     writable_.reset();

@@ -41,7 +41,7 @@ class Service::Thread {
   Thread(const Thread&) = delete;
   Thread& operator=(const Thread&) = delete;
   ~Thread() {
-    // A SET can be the very cause of our end, and the master still waits for the rest of its commits.
+    // A SET may have caused this shutdown, and the master still waits for the rest of its commits.
     loop_.post([this] {
       if (!agentx_) return;
       agentx_->call([](AgentxSession& session, Instant now) {

@@ -40,7 +40,7 @@ class Service {
   /// Sends a notification through snmpd. From any thread.
   void notify(reports::Event event);
 
-  /// Polls every device now, since the pace has changed. From any thread.
+  /// Polls every device now, since the interval has changed. From any thread.
   void resample();
 
  private:

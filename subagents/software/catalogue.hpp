@@ -1,4 +1,4 @@
-// The places that know of installed software: package databases, and folders of programs.
+// Where installed software is listed: package databases, and folders of programs.
 #pragma once
 
 #include <filesystem>

@@ -89,7 +89,7 @@ class KernelSoftware final : public Source {
     }
   }
 
-  /// What an unreadable catalogue listed before is kept.
+  /// If a source cannot be read, its previous list is kept.
   void read_catalogues(bool programs_alone) {
     error_.clear();
     std::vector<reports::Package> packages;

@@ -1,4 +1,4 @@
-// Sums up what applications send between two samples, in bounded memory.
+// Aggregates what applications send between two samples, in bounded memory.
 #pragma once
 
 #include <map>
@@ -14,7 +14,7 @@ namespace blomers::subagents::statsd {
 constexpr std::size_t most_names = 1000;
 constexpr std::size_t most_set_members = 100'000;  ///< of all sets, between two samples
 constexpr int most_lines_a_second = 100'000;
-constexpr Seconds forgotten_after{3600};  ///< of silence
+constexpr Seconds forgotten_after{3600};  ///< with no new value
 
 class Aggregate {
  public:

@@ -64,7 +64,7 @@ struct RemoteSpace::Shared {
   std::uint64_t round = 0;
   int unfinished = 0;  ///< threads of this round
 
-  /// A thread's whole life. It gives up the rest of its batch once a later round has taken that over.
+  /// A thread's body. It gives up the rest of its batch once a later round has taken that over.
   void work(const std::string& server, const Batch& batch, std::uint64_t own_round) {
     ::pthread_setname_np(::pthread_self(), "space-probe");
     std::unique_lock lock(mutex);

@@ -1,4 +1,4 @@
-// Asks file systems for their sizes, without ever being held up for long by one that does not answer.
+// Reads the sizes of file systems, without blocking for long on one that does not answer.
 #pragma once
 
 #include <sys/statvfs.h>
@@ -26,7 +26,7 @@ Space space_from(const struct statvfs& answer);
 /// Blocks for as long as the file system does.
 Space ask_for_space(const std::string& path);
 
-/// Asks from other threads, one for each server. Nothing can recall a question that a dead server holds,
+/// Asks from other threads, one for each server. A call to a dead server cannot be cancelled,
 /// so that mount is not asked again until it answers, and the threads that wait are limited in number.
 class RemoteSpace {
  public:
@@ -42,7 +42,7 @@ class RemoteSpace {
 
   RemoteSpace();
 
-  /// The answers, in order. One that took longer than `patience` is stale, with the last known sizes.
+  /// The answers, in order. One that took longer than `timeout` is stale, with the last known sizes.
   std::vector<Space> ask(const std::vector<Question>& questions);
 
  private:

@@ -13,8 +13,7 @@ namespace blomers::subagents::kernel {
 struct Volume {
   reports::FileSystem description;  ///< without sizes
   std::string id;
-  /// Who must answer for its size or for the way to it: a host or a FUSE daemon. Empty if the kernel does,
-  /// and so it cannot hang.
+  /// The host or FUSE daemon that serves it or a folder above it. Empty if it is local, and so cannot hang.
   std::string server;
 };
 

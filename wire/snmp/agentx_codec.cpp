@@ -5,6 +5,7 @@
 #include <cstdlib>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 #include "wire/snmp/pdu.hpp"
 
 namespace blomers::snmp {
@@ -16,6 +17,10 @@ constexpr int longest_agentx_message = 1 << 20;
 constexpr int default_priority = 127;
 constexpr u_long seconds_for_an_answer = 5;  // a SET waits for the disk
 
+/// The release series whose ABI `AgentxFunctions` describes. To add one, compare the declarations in its
+/// agent/mibgroup/agentx/protocol.h, and run the system-snmp tests against it.
+constexpr std::string_view tested_series = "5.9";
+
 /// The library exports these, but installs no header for them.
 struct AgentxFunctions {
   int (*build)(netsnmp_session*, netsnmp_pdu*, u_char** buffer, std::size_t* capacity, std::size_t* size);
@@ -26,6 +31,7 @@ struct AgentxFunctions {
 /// Loaded late, since the library brings Perl and Kerberos with it: 0.3 MB of private memory.
 const AgentxFunctions& agentx_functions() {
   static const AgentxFunctions functions = [] {
+    if (const std::string reason = agentx_unsupported_reason(); !reason.empty()) throw Error(reason);
     void* library = dlopen(BLOMERS_NETSNMP_AGENT, RTLD_LAZY);
     const auto find = [&]<class Function>(Function*& function, const char* name) {
       function = library == nullptr ? nullptr : reinterpret_cast<Function*>(dlsym(library, name));
@@ -57,6 +63,14 @@ std::vector<SearchRange> ranges_of(const netsnmp_pdu& pdu) {
 }
 
 }  // namespace
+
+std::string agentx_unsupported_reason() {
+  // From libnetsnmp, which is linked, and which is released together with the agent library.
+  const std::string version = netsnmp_get_version();
+  const std::string series(tested_series);
+  if ((version + '.').starts_with(series + '.')) return "";
+  return "Net-SNMP " + printable(version) + " is installed, but AgentX is tested only with " + series + ".x";
+}
 
 std::string encode_agentx(const AgentxMessage& message) {
   netsnmp_session session = agentx_session();

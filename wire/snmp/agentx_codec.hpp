@@ -1,7 +1,8 @@
 // AgentX messages (RFC 2741), encoded and decoded by Net-SNMP.
 //
-// Only the library's codec is used. Its subagent loop waits for the master whenever it connects,
-// registers, pings or closes, and only logs a registration that is refused.
+// The library's public subagent API blocks on the master whenever it connects, registers, pings or closes,
+// and only logs a refused registration. So we use only its codec, which has no installed header, and check
+// the library's version before we load it.
 #pragma once
 
 #include <optional>
@@ -48,7 +49,10 @@ struct AgentxMessage {
   int error_index = 0;
 };
 
-// These throw an Error if the message is malformed, or if the library cannot be loaded.
+/// Why AgentX cannot be used with the installed Net-SNMP; empty if it can. Loads nothing.
+std::string agentx_unsupported_reason();
+
+// These throw an Error if the message is malformed, or if the library is unsupported or cannot be loaded.
 
 std::string encode_agentx(const AgentxMessage& message);
 

@@ -128,7 +128,7 @@ class Client::Session {
       }
       snmp_sess_timeout(handle_.get());
     }
-    if (!pending_calls_.empty() && !library_patience()) {  // the library dropped them without a word
+    if (!pending_calls_.empty() && !library_patience()) {  // the library dropped them with no callback
       for (const auto& [id, tag] : std::exchange(pending_calls_, {}))
         outcomes_.push_back({tag, {Fault::no_answer}});
     }

@@ -1,4 +1,4 @@
-// A session with one device, in which no call waits for the network.
+// A non-blocking SNMP session with one device.
 #pragma once
 
 #include <memory>
@@ -12,7 +12,7 @@ namespace blomers::snmp {
 
 class Client {
  public:
-  /// Each request has one, in the end.
+  /// Every request gets exactly one.
   struct Outcome {
     std::size_t tag;
     Response response;

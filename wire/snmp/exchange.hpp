@@ -1,4 +1,4 @@
-// One request to a device, and what came of it.
+// A request to a device, and its response.
 #pragma once
 
 #include <vector>

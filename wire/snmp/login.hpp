@@ -1,4 +1,4 @@
-// What a session with a device is opened with. It holds secrets in the clear, so it is never printed.
+// The address and credentials of a session with a device. They hold secrets, so they are never printed.
 #pragma once
 
 #include <string>

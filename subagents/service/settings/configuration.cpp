@@ -12,7 +12,7 @@ namespace {
 
 using settings::Setting;
 
-/// With shorthands spelled out and put first, so that "cpu.interval" beats "polling.interval".
+/// With shorthands expanded and put first, so that "cpu.interval" overrides "polling.interval".
 template <class Entry, class KeyOf>
 std::vector<Entry> spelled_out(std::vector<Entry> entries, KeyOf key_of) {
   std::ranges::stable_partition(entries, [&](Entry& entry) { return expand_key(key_of(entry)).size() > 1; });

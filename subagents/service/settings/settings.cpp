@@ -183,7 +183,8 @@ std::vector<Key> live_keys(Settings& settings) {
   const auto read_site = [](const std::string& text) { return text.empty() ? text : read_name(text); };
   std::vector<Key> keys{
       key_for("name", "the node's name", settings.roster.name, read_name, as_it_is),
-      key_for("site", "the site that the node belongs to", settings.roster.site, read_site, as_it_is),
+      key_for("site", "the node's location, such as a room or a building", settings.roster.site, read_site,
+              as_it_is),
       key_for("agentx", "snmpd's AgentX socket, or nothing", settings.roster.agentx, read_agentx_socket,
               as_it_is),
       key_for("storage.work_folder", "where tasks keep their files", sources.work_folder, read_path,

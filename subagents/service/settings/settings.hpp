@@ -14,11 +14,11 @@
 
 namespace blomers::agent {
 
-/// The resources whose use moves from moment to moment: they have thresholds, and "polling.*" sets them all.
+/// The resources whose use changes quickly: they have thresholds, and "polling.*" sets them all.
 inline constexpr std::array polled_resources{reports::Resource::cpu, reports::Resource::memory,
                                              reports::Resource::network, reports::Resource::storage};
 
-/// What a running agent cannot change.
+/// The settings that need a restart.
 struct Foundation {
   wire::Endpoint listen{"127.0.0.1", wire::agent_port};
   std::filesystem::path state_folder;
@@ -29,7 +29,7 @@ struct Foundation {
   friend bool operator==(const Foundation&, const Foundation&) = default;
 };
 
-/// Who is served. A change deploys everything anew.
+/// The nodes that are served, and the AgentX socket. A change restarts every subagent.
 struct Roster {
   std::string name;
   std::string site;
@@ -46,7 +46,7 @@ struct Settings {
   Foundation foundation;
   Roster roster;
   reports::PerResource<subagents::SubagentSettings> subagents;
-  subagents::SourceOptions sources;  ///< but for the root
+  subagents::SourceOptions sources;  ///< except the root
   std::size_t samples_per_report = 60;
   std::size_t reports_kept = 10;
   history::Retention retention;
@@ -64,7 +64,7 @@ std::vector<settings::Key> live_keys(Settings& settings);
 /// The keys that one such as "polling.interval" stands for, or else `key` alone.
 std::vector<std::string> expand_key(const std::string& key);
 
-/// A name for a node or a site. Throws an InputError unless it is one short line of text.
+/// A name for a node or a location. Throws an InputError unless it is one short line of text.
 std::string read_name(std::string_view text);
 
 }  // namespace blomers::agent

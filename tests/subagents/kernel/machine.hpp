@@ -1,4 +1,4 @@
-// A machine's /proc and /sys, made up in a scratch folder, with one source that reads them.
+// A fake /proc and /sys in a scratch folder, with one source that reads them.
 #pragma once
 
 #include <gtest/gtest.h>

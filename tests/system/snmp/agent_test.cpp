@@ -39,6 +39,8 @@ class JoinedAgent {
                  R"({"jsonrpc": "2.0", "id": 1, "method": ")" + method + "\"}\n");
   }
 
+  std::string state_dir() const { return state_.path(); }
+
   std::optional<Process> process;
 
  private:
@@ -86,6 +88,23 @@ TEST(AgentBehindSnmpd, ShowsAllFiveResourcesAsTheMachineHasThem) {
               testing::AllOf(HasSubstr("blomersSubagentThreshold.software"), Not(HasSubstr("Wrong Type"))));
   const std::string names = "cut -d ' ' -f 1";
   EXPECT_EQ(shell(names, snmpd.ask("snmpbulkwalk", {"blomersMIB"}).output), shell(names, walk.output));
+}
+
+TEST(AgentBehindSnmpd, RefusesAnUntestedNetSnmpAndGoesOnMeasuring) {
+  Snmpd snmpd;
+  snmpd.start();
+  const JoinedAgent agent(
+      snmpd, {}, {"env", "LD_PRELOAD=" BLOMERS_UNTESTED_NETSNMP, "ASAN_OPTIONS=verify_asan_link_order=0"});
+  const std::string reason = "Net-SNMP 5.90.1 is installed, but AgentX is tested only with 5.9.x";
+  EXPECT_THAT(agent.process->errors(), HasSubstr(reason));
+  EXPECT_EQ(agent.call("snapshot", ".agentx.error"), reason);
+  EXPECT_TRUE(eventually([&] { return agent.call("snapshot", ".resources.memory.status") == "ok"; }));
+  EXPECT_THAT(snmpd.get("blomersSubagentStatus.cpu"), HasSubstr("No Such"));
+  EXPECT_EQ(shell("grep -c libnetsnmpagent /proc/" + std::to_string(agent.process->id()) + "/maps"), "0");
+
+  const Outcome doctor = run({program_path("blomers"), "doctor", "agent", "--state-dir", agent.state_dir()});
+  EXPECT_NE(doctor.status, 0);
+  EXPECT_THAT(doctor.output, HasSubstr(reason));
 }
 
 TEST(AgentBehindSnmpd, JoinsALateSnmpdAndOutlivesARestartedOrStuckOne) {
