@@ -14,9 +14,9 @@ constexpr std::uint64_t step_back_part = 64;
 
 // Taking a wrap for a reset loses one rate, and the opposite mistake makes a spike. So a wrap is accepted
 // only up to a multiple of the last rate, or up to a growth that few resets would imply.
-constexpr double believable_speedup = 4;
-constexpr double believable_growth = 1 << 24;
-constexpr double believable_first_growth = 1 << 28;
+constexpr double plausible_speedup = 4;
+constexpr double plausible_growth = 1 << 24;
+constexpr double plausible_first_growth = 1 << 28;
 
 }  // namespace
 
@@ -47,10 +47,9 @@ std::optional<double> Counter::rate_after_fall(Reading from, Reading to, Width w
   const std::uint64_t wrapped = to.value - from.value;
   const auto growth = static_cast<double>(narrow ? wrapped & largest_32_bit : wrapped);
   const double seconds = (to.time - from.time).count();
-  const double believable = last_rate_
-                                ? std::max(believable_growth, believable_speedup * *last_rate_ * seconds)
-                                : believable_first_growth;
-  if (growth <= believable) return growth / seconds;
+  const double plausible = last_rate_ ? std::max(plausible_growth, plausible_speedup * *last_rate_ * seconds)
+                                      : plausible_first_growth;
+  if (growth <= plausible) return growth / seconds;
   before_fall_ = from;
   return std::nullopt;
 }

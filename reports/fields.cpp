@@ -24,19 +24,19 @@ std::optional<double> plain(const std::optional<Quantity>& quantity) {
   }
 }
 
-void show(const Pressure& pressure, FieldVisitor& to) {
+void accept(const Pressure& pressure, FieldVisitor& to) {
   to.number(series("pressure_some", Unit::share, "Time in which some tasks waited"), pressure.some);
   to.number(series("pressure_full", Unit::share, "Time in which all tasks waited"), pressure.full);
 }
 
-void show(const Processor& processor, FieldVisitor& to) {
+void accept(const Processor& processor, FieldVisitor& to) {
   to.begin_item(std::to_string(processor.number), std::nullopt);
   to.number(detail("number", Unit::count, ""), processor.number);
   to.number(detail("used", Unit::share, "Use of one processor"), processor.used);
   to.number(detail("frequency_hertz", Unit::hertz, "Clock rate of one processor"), processor.frequency_hertz);
 }
 
-void show(const Interface& link, FieldVisitor& to) {
+void accept(const Interface& link, FieldVisitor& to) {
   constexpr std::array<std::string_view, 3> states{"unknown", "up", "down"};
   to.begin_item(link.name, link.status);
   to.number(detail("index", Unit::count, ""), plain(link.index));
@@ -60,7 +60,7 @@ void show(const Interface& link, FieldVisitor& to) {
   to.counter(detail("transmit_drops", Unit::count, "Outgoing packets dropped"), link.transmit_drops);
 }
 
-void show(const FileSystem& mount, FieldVisitor& to) {
+void accept(const FileSystem& mount, FieldVisitor& to) {
   to.begin_item(mount.name, mount.status);
   to.text("device", mount.device);
   to.text("type", mount.type);
@@ -75,36 +75,36 @@ void show(const FileSystem& mount, FieldVisitor& to) {
 }
 
 template <class Item>
-void show_transfers(const Item& item, FieldVisitor& to) {
+void visit_transfers(const Item& item, FieldVisitor& to) {
   to.number(series("read_bytes_per_second", Unit::bytes_per_second, "Rate of reading"),
             plain(item.read_rate));
   to.number(series("write_bytes_per_second", Unit::bytes_per_second, "Rate of writing"),
             plain(item.write_rate));
 }
 
-void show(const Disk& disk, FieldVisitor& to) {
+void accept(const Disk& disk, FieldVisitor& to) {
   to.begin_item(disk.name, disk.status);
-  show_transfers(disk, to);
+  visit_transfers(disk, to);
   to.number(series("reads_per_second", Unit::per_second, "Rate of read requests"), disk.reads);
   to.number(series("writes_per_second", Unit::per_second, "Rate of write requests"), disk.writes);
   to.number(series("busy", Unit::share, "Time with a request under way"), disk.busy);
 }
 
-void show(const Package& package, FieldVisitor& to) {
+void accept(const Package& package, FieldVisitor& to) {
   to.begin_item(package.name, std::nullopt);
   to.text("version", package.version);
   to.text("origin", package.origin);
 }
 
-void show(const Watched& watched, FieldVisitor& to) {
+void accept(const Watched& watched, FieldVisitor& to) {
   to.begin_item(watched.name, watched.status);
   to.number(series("processes", Unit::count, "Processes that match"), plain(watched.processes));
   to.number(series("cores", Unit::cores, "Processors kept busy"), watched.cores);
   to.number(series("memory_bytes", Unit::bytes, "Memory in use"), plain(watched.memory));
-  show_transfers(watched, to);
+  visit_transfers(watched, to);
 }
 
-void show(const ApplicationMetric& metric, FieldVisitor& to) {
+void accept(const ApplicationMetric& metric, FieldVisitor& to) {
   constexpr std::array<std::string_view, 4> kinds{"counter", "gauge", "timer", "set"};
   to.begin_item(metric.name, std::nullopt);
   to.text("kind", kinds[static_cast<std::size_t>(metric.kind)]);
@@ -116,18 +116,18 @@ void show(const ApplicationMetric& metric, FieldVisitor& to) {
 }
 
 template <class Item>
-void show(const ItemList& list, const std::vector<Item>& items, FieldVisitor& to) {
+void accept(const ItemList& list, const std::vector<Item>& items, FieldVisitor& to) {
   if (!to.begin_list(list)) return;
   for (const Item& item : items) {
-    show(item, to);
+    accept(item, to);
     to.end_item();
   }
   to.end_list();
 }
 
-void show(std::monostate /*nothing*/, FieldVisitor& /*to*/) {}
+void accept(std::monostate /*nothing*/, FieldVisitor& /*to*/) {}
 
-void show(const Cpu& cpu, FieldVisitor& to) {
+void accept(const Cpu& cpu, FieldVisitor& to) {
   to.number(series("count", Unit::count, "Processors online"), plain(cpu.count));
   to.number(detail("limit_cores", Unit::cores, "The cgroup's quota"), cpu.limit_cores);
   to.number(series("used", Unit::share, "Use of all processors"), cpu.used);
@@ -138,13 +138,13 @@ void show(const Cpu& cpu, FieldVisitor& to) {
   to.number(series("load1", Unit::cores, "Load average over a minute"), cpu.load1);
   to.number(detail("load5", Unit::cores, "Load average over 5 minutes"), cpu.load5);
   to.number(detail("load15", Unit::cores, "Load average over 15 minutes"), cpu.load15);
-  show(cpu.pressure, to);
+  accept(cpu.pressure, to);
   to.text("model", cpu.model);
   to.number(detail("frequency_hertz", Unit::hertz, "Clock rate"), cpu.frequency_hertz);
-  show({"processors", "processor"}, cpu.processors, to);
+  accept({"processors", "processor"}, cpu.processors, to);
 }
 
-void show(const Memory& memory, FieldVisitor& to) {
+void accept(const Memory& memory, FieldVisitor& to) {
   to.number(series("total_bytes", Unit::bytes, "Memory in all"), plain(memory.total));
   to.number(series("available_bytes", Unit::bytes, "Memory that new work can have"), plain(memory.available));
   to.number(series("used", Unit::share, "Memory that new work cannot have"), used_share(memory));
@@ -152,36 +152,36 @@ void show(const Memory& memory, FieldVisitor& to) {
   to.number(detail("limit_bytes", Unit::bytes, "The cgroup's limit"), plain(memory.limit));
   to.number(series("swap_total_bytes", Unit::bytes, "Swap space in all"), plain(memory.swap_total));
   to.number(series("swap_free_bytes", Unit::bytes, "Swap space left"), plain(memory.swap_free));
-  show(memory.pressure, to);
+  accept(memory.pressure, to);
 }
 
-void show(const Network& network, FieldVisitor& to) {
-  show({"items", "interface"}, network.interfaces, to);
+void accept(const Network& network, FieldVisitor& to) {
+  accept({"items", "interface"}, network.interfaces, to);
 }
 
-void show(const Storage& storage, FieldVisitor& to) {
-  show(storage.pressure, to);
-  show({"items", "mount"}, storage.file_systems, to);
-  show({"devices", "disk"}, storage.disks, to);
+void accept(const Storage& storage, FieldVisitor& to) {
+  accept(storage.pressure, to);
+  accept({"items", "mount"}, storage.file_systems, to);
+  accept({"devices", "disk"}, storage.disks, to);
 }
 
-void show(const Software& software, FieldVisitor& to) {
+void accept(const Software& software, FieldVisitor& to) {
   to.text("system", software.system);
   to.text("kernel", software.kernel);
   to.text("architecture", software.architecture);
   if (!software.packages) return;
   to.number(series("packages", Unit::count, "Packages installed"),
             static_cast<double>(software.packages->size()));
-  show({"items", "package"}, *software.packages, to);
+  accept({"items", "package"}, *software.packages, to);
 }
 
-void show(const Watch& watch, FieldVisitor& to) {
-  show({"items", "target"}, watch.items, to);
+void accept(const Watch& watch, FieldVisitor& to) {
+  accept({"items", "target"}, watch.items, to);
 }
 
-void show(const Statsd& statsd, FieldVisitor& to) {
+void accept(const Statsd& statsd, FieldVisitor& to) {
   to.counter(detail("refused", Unit::count, "Lines that were malformed or past a limit"), statsd.refused);
-  show({"items", "metric"}, statsd.items, to);
+  accept({"items", "metric"}, statsd.items, to);
 }
 
 }  // namespace
@@ -194,7 +194,7 @@ std::string_view name_of(Unit unit) {
 }
 
 void visit_fields(const Values& values, FieldVisitor& visitor) {
-  std::visit([&](const auto& resource) { show(resource, visitor); }, values);
+  std::visit([&](const auto& resource) { accept(resource, visitor); }, values);
 }
 
 }  // namespace blomers::reports

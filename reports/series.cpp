@@ -16,7 +16,7 @@ SeriesName split_series_name(std::string_view name) {
   return {.resource = cut('.'), .metric = cut(':'), .item = name};
 }
 
-const Row& RowMaker::make(const Report& report, Seconds weight) {
+const Row& RowBuilder::make(const Report& report, Seconds weight) {
   next_ = 0;
   changed_ = false;
   begin_item("", std::nullopt);
@@ -35,7 +35,7 @@ const Row& RowMaker::make(const Report& report, Seconds weight) {
   return row_;
 }
 
-void RowMaker::number(const Metric& metric, std::optional<double> value) {
+void RowBuilder::number(const Metric& metric, std::optional<double> value) {
   if (metric.use != Metric::Use::series) return;
   if (next_ == slots_.size()) slots_.emplace_back();
   Slot& slot = slots_[next_++];
@@ -49,16 +49,16 @@ void RowMaker::number(const Metric& metric, std::optional<double> value) {
   if (measured && !slot.has_column) slot.has_column = changed_ = true;
 }
 
-bool RowMaker::begin_list(const ItemList& list) {
+bool RowBuilder::begin_list(const ItemList& list) {
   return list.kind != "package" && list.kind != "processor";
 }
 
-void RowMaker::begin_item(std::string_view name, std::optional<Status> status) {
+void RowBuilder::begin_item(std::string_view name, std::optional<Status> status) {
   item_ = name;
   item_is_fresh_ = status != Status::stale && status != Status::failed;
 }
 
-void RowMaker::rename_columns(Resource resource) {
+void RowBuilder::rename_columns(Resource resource) {
   auto columns = std::make_shared<std::vector<Series>>();
   for (const Slot& slot : slots_) {
     if (!slot.has_column) continue;

@@ -36,7 +36,7 @@ struct Row {
 
 /// Turns one subagent's reports into rows. A series gets its column with its first value, and loses it
 /// with its item. While the columns stay the same, nothing is allocated.
-class RowMaker : private FieldVisitor {
+class RowBuilder : private FieldVisitor {
  public:
   /// Valid until the next call.
   const Row& make(const Report& report, Seconds weight);

@@ -6,10 +6,10 @@
 namespace blomers::reports {
 
 void SampleRun::add(const Row& row) {
-  if (stretches_.empty() || stretches_.back().columns != row.columns) stretches_.push_back({row.columns});
-  Stretch& stretch = stretches_.back();
-  stretch.weights.push_back(row.weight);
-  stretch.values.insert(stretch.values.end(), row.values.begin(), row.values.end());
+  if (segments_.empty() || segments_.back().columns != row.columns) segments_.push_back({row.columns});
+  Segment& segment = segments_.back();
+  segment.weights.push_back(row.weight);
+  segment.values.insert(segment.values.end(), row.values.begin(), row.values.end());
   // The clock may step back within a run.
   from_ = samples_ == 0 ? row.time - row.weight : std::min(from_, row.time - row.weight);
   to_ = samples_ == 0 ? row.time : std::max(to_, row.time);
@@ -18,13 +18,13 @@ void SampleRun::add(const Row& row) {
 
 StatisticalReport SampleRun::report(Resource resource) const {
   struct Place {
-    const Stretch* stretch;
+    const Segment* segment;
     std::size_t column;
   };
   std::map<std::string_view, std::vector<Place>> places;
-  for (const Stretch& stretch : stretches_) {
-    for (std::size_t column = 0; column < stretch.columns->size(); ++column) {
-      places[(*stretch.columns)[column].name].push_back({&stretch, column});
+  for (const Segment& segment : segments_) {
+    for (std::size_t column = 0; column < segment.columns->size(); ++column) {
+      places[(*segment.columns)[column].name].push_back({&segment, column});
     }
   }
 
@@ -32,14 +32,14 @@ StatisticalReport SampleRun::report(Resource resource) const {
   std::vector<WeightedValue> values;
   for (const auto& [name, found] : places) {
     values.clear();
-    for (const auto& [stretch, column] : found) {
-      for (std::size_t row = 0; row < stretch->weights.size(); ++row) {
-        const double value = stretch->values[row * stretch->columns->size() + column];
-        if (!std::isnan(value)) values.push_back({value, stretch->weights[row]});
+    for (const auto& [segment, column] : found) {
+      for (std::size_t row = 0; row < segment->weights.size(); ++row) {
+        const double value = segment->values[row * segment->columns->size() + column];
+        if (!std::isnan(value)) values.push_back({value, segment->weights[row]});
       }
     }
     if (const auto summary = summarise(values)) {
-      report.entries.push_back({(*found.front().stretch->columns)[found.front().column], *summary});
+      report.entries.push_back({(*found.front().segment->columns)[found.front().column], *summary});
     }
   }
   return report;
@@ -47,11 +47,11 @@ StatisticalReport SampleRun::report(Resource resource) const {
 
 void SampleRun::clear() {
   samples_ = 0;
-  if (stretches_.empty()) return;
+  if (segments_.empty()) return;
   // The next run most likely has the last columns, and can use their memory.
-  stretches_.erase(stretches_.begin(), stretches_.end() - 1);
-  stretches_.back().weights.clear();
-  stretches_.back().values.clear();
+  segments_.erase(segments_.begin(), segments_.end() - 1);
+  segments_.back().weights.clear();
+  segments_.back().values.clear();
 }
 
 }  // namespace blomers::reports

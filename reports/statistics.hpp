@@ -31,13 +31,13 @@ class SampleRun {
 
  private:
   /// Rows that have the same columns.
-  struct Stretch {
+  struct Segment {
     Columns columns;
     std::vector<Seconds> weights;
     std::vector<double> values;  ///< row by row
   };
 
-  std::vector<Stretch> stretches_;
+  std::vector<Segment> segments_;
   std::size_t samples_ = 0;
   Timestamp from_;
   Timestamp to_;

@@ -71,14 +71,14 @@ class SimulatedAgent final : subagents::ReportSink {
     node_.identity = {std::string(32, 'a'), "n1", "lyon"};
     for (const Resource resource : agent::polled_resources) {
       node_.subagents[resource] = std::make_unique<subagents::Subagent>(
-          resource, subagents::Surroundings{node_.identity, node_.latest, *this, clock_}, Seconds{5});
+          resource, subagents::SubagentContext{node_.identity, node_.latest, *this, clock_}, Seconds{5});
     }
   }
 
-  /// With no `interval`, at the default, adaptive pace.
+  /// With no `interval`, polling is adaptive.
   void run(Seconds span, Seconds saving_period, std::optional<Seconds> interval) {
     for (const Resource resource : agent::polled_resources) {
-      node_.subagents[resource]->configure({.pace = {.fixed = interval}}, defaults_.samples_per_report);
+      node_.subagents[resource]->configure({.polling = {.fixed = interval}}, defaults_.samples_per_report);
     }
     const Instant end = clock_.monotonic() + span;
     for (Instant saved = clock_.monotonic(); clock_.monotonic() < end;
@@ -104,12 +104,12 @@ class SimulatedAgent final : subagents::ReportSink {
   }
 
  private:
-  void reported(const NodeIdentity& /*node*/, const SharedReport& /*report*/) override {}
-  void happened(const NodeIdentity& /*node*/, const Event& /*event*/) override {}
-  void measured(const NodeIdentity& node, Resource resource, const Row& row) override {
+  void on_report(const NodeIdentity& /*node*/, const SharedReport& /*report*/) override {}
+  void on_event(const NodeIdentity& /*node*/, const Event& /*event*/) override {}
+  void on_row(const NodeIdentity& node, Resource resource, const Row& row) override {
     history_.recorder().record(node.id, resource, row);
   }
-  void summarised(const NodeIdentity& node, std::shared_ptr<const StatisticalReport> report) override {
+  void on_statistics(const NodeIdentity& node, std::shared_ptr<const StatisticalReport> report) override {
     files_.write(node, *report, defaults_.reports_kept);
   }
 

@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "subagents/polling/pace.hpp"
+#include "subagents/polling/polling_settings.hpp"
 
 namespace blomers::bench {
 namespace {
@@ -31,10 +31,10 @@ Trace read_trace(const std::filesystem::path& path) {
 }
 
 Policy plain_ladder() {
-  return [pace = subagents::Pace{}, step = std::size_t{0}, last = -1.0](double used) mutable {
-    const bool moved = std::abs(used - std::exchange(last, used)) > pace.sensitivity;
-    step = moved ? 0 : std::min(step + 1, pace.steps.size() - 1);
-    return pace.steps[step];
+  return [polling = subagents::PollingSettings{}, step = std::size_t{0}, last = -1.0](double used) mutable {
+    const bool moved = std::abs(used - std::exchange(last, used)) > polling.sensitivity;
+    step = moved ? 0 : std::min(step + 1, polling.steps.size() - 1);
+    return polling.steps[step];
   };
 }
 

@@ -43,9 +43,9 @@ bool is_rate(Unit unit) {
   return unit == Unit::bytes_per_second || unit == Unit::per_second;
 }
 
-Cell encode_rate(double grains) {
-  const double power = grains < 10'000 ? 0 : std::floor(std::log10(grains)) - 3;
-  return rounded(9000 * power + grains / std::pow(10, power));
+Cell encode_rate(double units) {
+  const double power = units < 10'000 ? 0 : std::floor(std::log10(units)) - 3;
+  return rounded(9000 * power + units / std::pow(10, power));
 }
 
 double decode_rate(Cell code) {
@@ -85,20 +85,21 @@ void Period::add(const reports::Row& row) {
   last = row.time;
   ++count;
   weight += row.weight;
-  tallies.resize(row.values.size());
-  for (std::size_t column = 0; column < tallies.size(); ++column) {
-    if (!std::isnan(row.values[column])) tallies[column].add(Tally::of(row.values[column], row.weight));
+  aggregates.resize(row.values.size());
+  for (std::size_t column = 0; column < aggregates.size(); ++column) {
+    if (!std::isnan(row.values[column]))
+      aggregates[column].add(Aggregate::of(row.values[column], row.weight));
   }
 }
 
 void Period::clear() {
   count = 0;
   weight = {};
-  tallies.clear();
+  aggregates.clear();
 }
 
 void BlockWriter::append(const Period& period) {
-  const std::size_t columns = period.tallies.size();
+  const std::size_t columns = period.aggregates.size();
   const bool raw = block_.tier == 0;
   const Cell time = in_milliseconds(period.last.time_since_epoch());
   std::vector<Cell> row(row_size(raw, columns));
@@ -107,14 +108,14 @@ void BlockWriter::append(const Period& period) {
   row[sample_count] = period.count;
   for (std::size_t column = 0; column < columns; ++column) {
     const auto cell = [&](Plane plane) -> Cell& { return row[head_size + plane * columns + column]; };
-    const Tally& tally = period.tallies[column];
+    const Aggregate& aggregate = period.aggregates[column];
     const Unit unit = (*block_.columns)[column].unit;
-    cell(means) = tally.count == 0 ? empty_cell : encode(tally.mean, unit);
-    if (raw || tally.count == 0) continue;
-    cell(below_mean) = cell(means) - encode(tally.minimum, unit);
-    cell(above_mean) = encode(tally.maximum, unit) - cell(means);
-    cell(missing_count) = period.count - tally.count;
-    cell(missing_weight) = in_milliseconds(period.weight - tally.weight);
+    cell(means) = aggregate.count == 0 ? empty_cell : encode(aggregate.mean, unit);
+    if (raw || aggregate.count == 0) continue;
+    cell(below_mean) = cell(means) - encode(aggregate.minimum, unit);
+    cell(above_mean) = encode(aggregate.maximum, unit) - cell(means);
+    cell(missing_count) = period.count - aggregate.count;
+    cell(missing_weight) = in_milliseconds(period.weight - aggregate.weight);
   }
   // The bounds are the times as they will be read back.
   block_.last = from_unix_seconds(static_cast<double>(time) / 1000);
@@ -139,7 +140,7 @@ bool BlockReader::next() {
   return true;
 }
 
-Tally BlockReader::tally(std::size_t column, Unit unit) const {
+Aggregate BlockReader::aggregate(std::size_t column, Unit unit) const {
   const Cell mean = row_[head_size + column];
   if (mean == empty_cell) return {};
   const auto known = [](Cell cell) { return cell == empty_cell ? 0 : cell; };

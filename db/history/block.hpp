@@ -26,7 +26,7 @@ struct Period {
   Timestamp last;  ///< the time of its last sample
   std::int64_t count = 0;
   Seconds weight{};
-  std::vector<Tally> tallies;  ///< one for each column
+  std::vector<Aggregate> aggregates;  ///< one for each column
 
   void add(const reports::Row& row);
   void clear();
@@ -58,7 +58,7 @@ class BlockReader {
   bool next();
   Timestamp time() const { return from_unix_seconds(milliseconds_ / 1000); }
   /// Its count is zero if the column was not measured in this period.
-  Tally tally(std::size_t column, reports::Unit unit) const;
+  Aggregate aggregate(std::size_t column, reports::Unit unit) const;
 
  private:
   std::string_view bytes_;

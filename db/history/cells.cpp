@@ -5,12 +5,12 @@
 namespace blomers::history {
 namespace {
 
-void put_number(std::uint64_t number, std::string& bytes) {
+void put_varint(std::uint64_t number, std::string& bytes) {
   for (; number >= 0x80; number >>= 7) bytes += static_cast<char>(number | 0x80);
   bytes += static_cast<char>(number);
 }
 
-std::optional<std::uint64_t> take_number(std::string_view& bytes) {
+std::optional<std::uint64_t> take_varint(std::string_view& bytes) {
   std::uint64_t number = 0;
   for (int shift = 0; shift < 64 && !bytes.empty(); shift += 7) {
     const auto byte = static_cast<std::uint8_t>(bytes.front());
@@ -42,10 +42,10 @@ void pack_row(std::span<const Cell> row, std::vector<Cell>& previous, std::strin
     std::size_t same = 0;
     while (at + same < row.size() && row[at + same] == previous[at + same]) ++same;
     if (same > 0) {
-      put_number(2 * same - 1, bytes);
+      put_varint(2 * same - 1, bytes);
       at += same;
     } else {
-      put_number(row[at] == empty_cell ? 0 : 2 * (zigzag(row[at] - zero_if_empty(previous[at])) + 1), bytes);
+      put_varint(row[at] == empty_cell ? 0 : 2 * (zigzag(row[at] - zero_if_empty(previous[at])) + 1), bytes);
       previous[at] = row[at];
       ++at;
     }
@@ -55,7 +55,7 @@ void pack_row(std::span<const Cell> row, std::vector<Cell>& previous, std::strin
 bool unpack_row(std::string_view& bytes, std::span<Cell> row) {
   std::size_t at = 0;
   while (at < row.size()) {
-    const auto number = take_number(bytes);
+    const auto number = take_varint(bytes);
     if (!number) return false;
     if (*number % 2 == 1) {
       at += *number / 2 + 1;

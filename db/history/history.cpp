@@ -13,7 +13,7 @@ constexpr Seconds trimming_period = std::chrono::minutes{30};
 // A clock that jumps ahead must not expire the history. So data ages at most this many times faster than the
 // monotonic clock, until the new time has lasted for a day.
 constexpr double fastest_ageing = 4;
-constexpr Seconds clock_probation = std::chrono::days{1};
+constexpr Seconds clock_trust_delay = std::chrono::days{1};
 
 /// Block IDs rise from run to run, which keeps the file compact. The random part tells apart two runs
 /// that start at the same time, as they do on a machine with no real-time clock.
@@ -50,11 +50,11 @@ void History::save(const Retention& retention) {
 void History::trim(Store& store, const Retention& retention) {
   const Instant instant = clock_.monotonic();
   const auto before = store.trimmed_at();
-  if (before && instant - trimmed_ < trimming_period && !store.overfills(retention.size)) return;
+  if (before && instant - trimmed_ < trimming_period && !store.is_near_cap(retention.size)) return;
   Timestamp now = clock_.utc();
-  const Timestamp credible = before.value_or(now) + fastest_ageing * (instant - trimmed_);
-  if (now <= credible) clock_agreed_ = instant;
-  if (instant - clock_agreed_ < clock_probation) now = std::min(now, credible);
+  const Timestamp plausible = before.value_or(now) + fastest_ageing * (instant - trimmed_);
+  if (now <= plausible) clock_agreed_ = instant;
+  if (instant - clock_agreed_ < clock_trust_delay) now = std::min(now, plausible);
   store.trim(now, retention);
   trimmed_ = instant;
 }
@@ -99,7 +99,7 @@ void History::set_error(std::string error) {
   }
 }
 
-Answer History::query(const Query& query) {
+QueryResult History::query(const Query& query) {
   std::array<Timestamp, tiers.size()> dropped_until;
   for (std::size_t tier = 0; tier < tiers.size(); ++tier) dropped_until[tier] = recorder_.lost_until(tier);
   std::vector<StoredSeries> stored;
@@ -113,7 +113,7 @@ Answer History::query(const Query& query) {
   Batch unsaved = recorder_.unsaved(query.node);
   std::erase_if(unsaved.blocks, [&](const Block& block) { return block.tier != choice.tier; });
 
-  Answer answer{choice.resolution};
+  QueryResult answer{choice.resolution};
   for (const std::string& name : query.series)
     answer.curves.push_back(curve(query, name, choice, unsaved, stored));
   return answer;
@@ -122,17 +122,17 @@ Answer History::query(const Query& query) {
 Curve History::curve(const Query& query, const std::string& name, TierChoice choice, const Batch& unsaved,
                      const std::vector<StoredSeries>& stored) {
   Curve curve{name};
-  std::optional<CurveMaker> maker;
+  std::optional<CurveBuilder> builder;
   const auto start = [&](reports::Unit unit) {
     curve.unit = unit;
-    if (!maker) maker.emplace(query, choice, unit);
+    if (!builder) builder.emplace(query, choice, unit);
   };
   std::set<std::int64_t> newer_in_memory;
   for (const Block& block : unsaved.blocks) {
     const auto column = std::ranges::find(*block.columns, name, &reports::Series::name);
     if (column == block.columns->end()) continue;
     start(column->unit);
-    maker->add(block.bytes, block.columns->size(), column - block.columns->begin());
+    builder->add(block.bytes, block.columns->size(), column - block.columns->begin());
     newer_in_memory.insert(block.id);
   }
   const auto known =
@@ -142,14 +142,14 @@ Curve History::curve(const Query& query, const std::string& name, TierChoice cho
     const auto take = [&](const StoredBlock& block) {
       const auto column = std::ranges::find(block.series, known->id);
       if (column == block.series.end() || newer_in_memory.contains(block.id)) return;
-      maker->add(block.bytes, block.series.size(), column - block.series.begin());
+      builder->add(block.bytes, block.series.size(), column - block.series.begin());
     };
     use_store([&](Store& store) {
       store.read_blocks(query.node, reports::parse_resource(reports::split_series_name(name).resource),
                         choice.tier, query.from, query.to + tiers[choice.tier].step, take);
     });
   }
-  if (maker) curve.points = maker->points();
+  if (builder) curve.points = builder->points();
   return curve;
 }
 

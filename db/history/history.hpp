@@ -29,7 +29,7 @@ class History {
   /// Writes what is new and drops what is old. What cannot be written stays in memory, and `health` says why.
   void save(const Retention& retention);
 
-  Answer query(const Query& query);
+  QueryResult query(const Query& query);
   /// In order of name.
   std::vector<reports::Series> series(const std::string& node);
   /// The latest of the range, oldest first.

@@ -39,28 +39,29 @@ TierChoice choose_tier(const Query& query, const std::array<Timestamp, tiers.siz
   return best;
 }
 
-void CurveMaker::add(std::string_view block, std::size_t columns, std::size_t column) {
+void CurveBuilder::add(std::string_view block, std::size_t columns, std::size_t column) {
   for (BlockReader reader(block, choice_.tier, columns); reader.next();) {
     const Timestamp time = reader.time();
     if (time < query_.from || period_start(time, tiers[choice_.tier].step) > query_.to) continue;
-    const Tally tally = reader.tally(column, unit_);
-    if (tally.count == 0) continue;
-    const Timestamp start = time - tally.weight;
+    const Aggregate aggregate = reader.aggregate(column, unit_);
+    if (aggregate.count == 0) continue;
+    const Timestamp start = time - aggregate.weight;
     Bucket& bucket =
         buckets_.try_emplace(buckets_.end(), period_start(time, choice_.resolution), Bucket{{}, start, time})
             ->second;
-    bucket.tally.add(tally);
+    bucket.aggregate.add(aggregate);
     bucket.measured_from = std::min(bucket.measured_from, start);
     bucket.measured_to = std::max(bucket.measured_to, time);
   }
 }
 
-std::vector<Point> CurveMaker::points() const {
+std::vector<Point> CurveBuilder::points() const {
   std::vector<Point> points;
   points.reserve(buckets_.size());
   Timestamp measured_to;
   for (const auto& [time, bucket] : buckets_) {
-    points.push_back({time, bucket.tally, !points.empty() && bucket.measured_from > measured_to + least_gap});
+    points.push_back(
+        {time, bucket.aggregate, !points.empty() && bucket.measured_from > measured_to + least_gap});
     measured_to = bucket.measured_to;
   }
   return points;

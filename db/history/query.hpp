@@ -25,7 +25,7 @@ struct Query {
 
 struct Point {
   Timestamp time;  ///< the start of its period
-  Tally tally;
+  Aggregate aggregate;
   bool gap = false;  ///< nothing was measured for a while since the point before
 };
 
@@ -35,7 +35,7 @@ struct Curve {
   std::vector<Point> points;
 };
 
-struct Answer {
+struct QueryResult {
   Seconds resolution{};
   std::vector<Curve> curves;
 };
@@ -50,9 +50,9 @@ struct TierChoice {
 TierChoice choose_tier(const Query& query, const std::array<Timestamp, tiers.size()>& dropped_until);
 
 /// Takes blocks in any order, even ones that overlap because the clock was set back.
-class CurveMaker {
+class CurveBuilder {
  public:
-  CurveMaker(const Query& query, TierChoice choice, reports::Unit unit)
+  CurveBuilder(const Query& query, TierChoice choice, reports::Unit unit)
       : query_(query), choice_(choice), unit_(unit) {}
 
   /// `columns` is how many the block has, and `column` is this series'.
@@ -61,7 +61,7 @@ class CurveMaker {
 
  private:
   struct Bucket {
-    Tally tally;
+    Aggregate aggregate;
     Timestamp measured_from;
     Timestamp measured_to;
   };

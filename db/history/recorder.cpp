@@ -38,7 +38,7 @@ void Recorder::record(const std::string& node, reports::Resource resource, const
 void Recorder::record(const std::string& node, const reports::Event& event) {
   const std::lock_guard lock(mutex_);
   events_.push_back({node, event});
-  shed();
+  drop_excess();
 }
 
 void Recorder::close_period(Level& level, bool close_block) {
@@ -50,10 +50,10 @@ void Recorder::close_period(Level& level, bool close_block) {
   held_ = held_ + footprint(block);
   finished_[block.tier].push_back(block);
   level.writer.reset();
-  shed();
+  drop_excess();
 }
 
-void Recorder::shed() {
+void Recorder::drop_excess() {
   for (std::size_t tier = 0; tier < tiers.size(); ++tier) {
     for (auto& blocks = finished_[tier]; held_ > limit_ && !blocks.empty(); blocks.pop_front()) {
       held_ = held_ - footprint(blocks.front());
@@ -102,7 +102,7 @@ void Recorder::drain(const std::function<void(const Batch&)>& save) {
       finished_[block.tier].push_front(std::move(block));
     }
     events_.insert(events_.begin(), batch.events.begin(), batch.events.end());
-    shed();
+    drop_excess();
     throw;
   }
 }

@@ -56,7 +56,7 @@ class Recorder {
 
   static void add_open_blocks(const Stream& stream, Batch& batch);
   void close_period(Level& level, bool close_block);
-  void shed();
+  void drop_excess();
 
   mutable std::mutex mutex_;
   std::int64_t next_id_;

@@ -20,7 +20,7 @@ CREATE TABLE marks (tier INTEGER PRIMARY KEY, time REAL);
 /// In `marks`, a tier's row says until when it was dropped, and this one when the store was trimmed.
 constexpr int trim_mark = -1;
 /// How often the `noted` column, a series' time of last use, is updated.
-constexpr Seconds noting_period = std::chrono::days{1};
+constexpr Seconds last_use_period = std::chrono::days{1};
 /// Of the size cap, what is left for one save and SQLite's side files.
 constexpr double headroom = 0.15;
 
@@ -77,7 +77,7 @@ void Store::checkpoint() {
 /// Each ID is a row of one cell.
 const std::string& Store::series_ids(const Block& block) {
   KnownColumns& known = known_[{block.node, block.resource}];
-  if (known.columns == block.columns && block.last < known.noted + noting_period) return known.packed_ids;
+  if (known.columns == block.columns && block.last < known.noted + last_use_period) return known.packed_ids;
   known = {block.columns, block.last};
   std::vector<Cell> previous;
   for (const reports::Series& series : *block.columns) {
@@ -99,15 +99,15 @@ void Store::trim(Timestamp now, const Retention& retention) {
     database_.run("REPLACE INTO marks VALUES (?, ?)", trim_mark, unix_seconds(now));
     do {
       database_.run("DELETE FROM series WHERE noted < ?",
-                    unix_seconds(dropped_until(tiers.size() - 1) - 2 * noting_period));
+                    unix_seconds(dropped_until(tiers.size() - 1) - 2 * last_use_period));
       database_.execute("PRAGMA incremental_vacuum");
-    } while (overfills(retention.size) && drop_some_of_largest_tier());
+    } while (is_near_cap(retention.size) && drop_some_of_largest_tier());
   });
   known_.clear();
   checkpoint();
 }
 
-bool Store::overfills(Bytes cap) {
+bool Store::is_near_cap(Bytes cap) {
   return static_cast<double>(size().count) > static_cast<double>(cap.count) * (1 - headroom);
 }
 

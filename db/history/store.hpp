@@ -39,7 +39,7 @@ class Store {
   void trim(Timestamp now, const Retention& retention);
   Bytes size();
   /// Whether it is time to trim for the sake of size.
-  bool overfills(Bytes cap);
+  bool is_near_cap(Bytes cap);
 
   /// The `now` of the latest trim, if there was one.
   std::optional<Timestamp> trimmed_at();

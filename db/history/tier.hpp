@@ -27,16 +27,16 @@ inline Timestamp period_start(Timestamp time, Seconds step) {
 }
 
 /// Samples of one series, merged. Aggregates merge in any order to the same result.
-struct Tally {
+struct Aggregate {
   std::int64_t count = 0;
   Seconds weight{};
   double mean = 0;  ///< weighted by time
   double minimum = 0;
   double maximum = 0;
 
-  static Tally of(double value, Seconds weight) { return {1, weight, value, value, value}; }
+  static Aggregate of(double value, Seconds weight) { return {1, weight, value, value, value}; }
 
-  void add(const Tally& other) {
+  void add(const Aggregate& other) {
     minimum = count == 0 ? other.minimum : std::min(minimum, other.minimum);
     maximum = count == 0 ? other.maximum : std::max(maximum, other.maximum);
     count += other.count;

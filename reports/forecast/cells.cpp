@@ -69,8 +69,8 @@ std::optional<double> NumberColumn::read(std::string_view cell) {
   if (mark == 0) return value;
 
   const bool may_group = at > 0 && at <= 4 && text.size() == at + 4 && std::abs(*value) >= 1;
-  if (mark == ',' && may_group && doubtful_.empty()) doubtful_ = cell;
-  if ((mark_ != 0 && mark != mark_) || (mark == '.' && !doubtful_.empty())) {
+  if (mark == ',' && may_group && ambiguous_.empty()) ambiguous_ = cell;
+  if ((mark_ != 0 && mark != mark_) || (mark == '.' && !ambiguous_.empty())) {
     throw InputError(fmt::format(
         "{} and an earlier value differ in their decimal marks; write them like 1234.5, with no grouping",
         in_quotes(cell)));

@@ -21,11 +21,11 @@ class NumberColumn {
   std::optional<double> read(std::string_view cell);
 
   /// The first cell such as "1,234", if no other has shown whether its comma is a decimal mark.
-  std::string doubtful() const { return mark_ == 0 ? doubtful_ : ""; }
+  std::string ambiguous() const { return mark_ == 0 ? ambiguous_ : ""; }
 
  private:
   char mark_ = 0;
-  std::string doubtful_;
+  std::string ambiguous_;
 };
 
 }  // namespace blomers::forecast

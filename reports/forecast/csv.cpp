@@ -75,7 +75,7 @@ class SeriesReader {
     }
     if (samples.empty())
       throw InputError("it has no row of \"timestamp,value\", such as 2027-01-31T18:00:00Z,0.25");
-    if (const std::string cell = numbers_.doubtful(); !cell.empty())
+    if (const std::string cell = numbers_.ambiguous(); !cell.empty())
       throw InputError(fmt::format(
           "the comma in {} may mark decimals or thousands; write numbers like 1234.5", in_quotes(cell)));
     std::ranges::stable_sort(samples, {}, &Sample::time);

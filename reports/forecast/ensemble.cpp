@@ -6,11 +6,11 @@
 namespace blomers::forecast {
 namespace {
 constexpr int max_trials = 336;  ///< a week of them, for an hour's horizon
-constexpr double lasting_memory = 0.99;
-constexpr double recent_memory = 0.75;
+constexpr double long_decay = 0.99;
+constexpr double short_decay = 0.75;
 constexpr double recent_share = 0.15;
-constexpr double sharpness = 6;   ///< a weight falls with this power of the error
-constexpr double trimmed = 0.25;  ///< of the votes, at each end
+constexpr double weight_exponent = 6;  ///< a weight falls with this power of the error
+constexpr double trimmed = 0.25;       ///< of the votes, at each end
 constexpr double tail = 0.05;
 
 struct Vote {
@@ -44,16 +44,16 @@ double deviation_of(std::span<const double> values) {
 
 }  // namespace
 
-Ensemble::Ensemble(const Past& past, Target target) : past_(past), target_(target) {
+Ensemble::Ensemble(const IndexedSeries& series, Target target) : series_(series), target_(target) {
   weights_.fill(1);
   const int reach = target.lead + target.length;
-  const int last = past.size() - reach;
+  const int last = series.size() - reach;
   stride_ = std::clamp((last + max_trials - 1) / max_trials, 1, std::max(1, target.length / 2));
   std::vector<Trial> trials;
   trials.reserve(max_trials);
   std::size_t learned = 0;
   for (int origin = last - (max_trials - 1) * stride_; origin <= last; origin += stride_) {
-    if (origin < 1 || std::isnan(past.mean(origin - 1, origin))) continue;
+    if (origin < 1 || std::isnan(series.mean(origin - 1, origin))) continue;
     while (learned < trials.size() && trials[learned].origin + reach <= origin) learn(trials[learned++]);
     trials.push_back(attempt(origin, target));
   }
@@ -62,7 +62,7 @@ Ensemble::Ensemble(const Past& past, Target target) : past_(past), target_(targe
 }
 
 Ensemble::Trial Ensemble::attempt(int origin, Target target) const {
-  Trial trial{origin, predict_all(past_, origin, target)};
+  Trial trial{origin, predict_all(series_, origin, target)};
   trial.predictions[predictor::autoregression] = autoregression_.predict(trial.predictions);
   std::array<Vote, predictor::count> room;
   std::size_t count = 0;
@@ -85,47 +85,48 @@ Ensemble::Trial Ensemble::attempt(int origin, Target target) const {
 
 void Ensemble::learn(const Trial& trial) {
   const int begin = trial.origin + target_.lead;
-  const double outcome = past_.mean(begin, begin + target_.length);
+  const double outcome = series_.mean(begin, begin + target_.length);
   if (std::isnan(outcome)) return;
   autoregression_.learn(trial.predictions, outcome);
   const double own_error = std::abs(outcome - trial.combined);
-  if (trial.scale > 0) misses_.push_back((outcome - trial.combined) / trial.scale);
-  lasting_count_ = lasting_memory * lasting_count_ + 1;
-  recent_count_ = recent_memory * recent_count_ + 1;
-  own_lasting_error_ = lasting_memory * own_lasting_error_ + own_error;
-  own_recent_error_ = recent_memory * own_recent_error_ + own_error;
+  if (trial.scale > 0) residuals_.push_back((outcome - trial.combined) / trial.scale);
+  lasting_count_ = long_decay * lasting_count_ + 1;
+  recent_count_ = short_decay * recent_count_ + 1;
+  own_lasting_error_ = long_decay * own_lasting_error_ + own_error;
+  own_recent_error_ = short_decay * own_recent_error_ + own_error;
 
   Predictions errors{};
   for (std::size_t i = 0; i < predictor::count; ++i) {
     // A predictor with no value is given the ensemble's error.
     const double error =
         std::isnan(trial.predictions[i]) ? own_error : std::abs(outcome - trial.predictions[i]);
-    lasting_errors_[i] = lasting_memory * lasting_errors_[i] + error;
-    recent_errors_[i] = recent_memory * recent_errors_[i] + error;
+    lasting_errors_[i] = long_decay * lasting_errors_[i] + error;
+    recent_errors_[i] = short_decay * recent_errors_[i] + error;
     errors[i] = (1 - recent_share) * lasting_errors_[i] / lasting_count_ +
                 recent_share * recent_errors_[i] / recent_count_;
   }
   const double least = std::ranges::min(errors);
   for (std::size_t i = 0; i < predictor::count; ++i)
-    weights_[i] = errors[i] > least ? std::max(1e-12, std::pow(least / errors[i], sharpness)) : 1;
+    weights_[i] = errors[i] > least ? std::max(1e-12, std::pow(least / errors[i], weight_exponent)) : 1;
 }
 
 void Ensemble::calibrate() {
-  const auto count = static_cast<double>(misses_.size());
+  const auto count = static_cast<double>(residuals_.size());
   // Overlapping trials are not independent.
   const double independent = count * stride_ / std::max(stride_, target_.length);
   constexpr double enough = 20;
   if (independent < enough)
-    least_margin_ = 2 * deviation_of(past_.latest(past_.size(), past_.size())) * (1 - independent / enough);
-  if (misses_.empty()) return;
-  std::ranges::sort(misses_);
+    least_margin_ =
+        2 * deviation_of(series_.latest(series_.size(), series_.size())) * (1 - independent / enough);
+  if (residuals_.empty()) return;
+  std::ranges::sort(residuals_);
   const auto outside = static_cast<std::size_t>(std::max(0.0, tail * (count + 1) - 1));
-  below_ = std::max(0.0, -misses_[outside]);
-  above_ = std::max(0.0, misses_[misses_.size() - 1 - outside]);
+  below_ = std::max(0.0, -residuals_[outside]);
+  above_ = std::max(0.0, residuals_[residuals_.size() - 1 - outside]);
 }
 
 Band Ensemble::predict(Target target) const {
-  const Trial trial = attempt(past_.size(), target);
+  const Trial trial = attempt(series_.size(), target);
   // Slots have seven digits, and a constant series must still lie within its interval.
   const double least = std::max(least_margin_, 1e-6 * std::abs(trial.combined));
   return {trial.combined - std::max(below_ * trial.scale, least), trial.combined,

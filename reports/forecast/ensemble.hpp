@@ -19,7 +19,7 @@ class Ensemble {
   /// Backtests with a rolling origin on the latest part of `series`, which must have a value and outlive
   /// this. At each origin it forecasts `target` from what was known then, and it learns of an outcome only
   /// once that is past.
-  Ensemble(const Past& past, Target target);
+  Ensemble(const IndexedSeries& series, Target target);
 
   Target trained_for() const { return target_; }
 
@@ -38,7 +38,7 @@ class Ensemble {
   void learn(const Trial& trial);
   void calibrate();
 
-  const Past& past_;
+  const IndexedSeries& series_;
   Target target_;
   int stride_ = 1;  ///< between origins
   Autoregression autoregression_;
@@ -49,8 +49,8 @@ class Ensemble {
   double recent_count_ = 0;
   double own_lasting_error_ = 0;
   double own_recent_error_ = 0;
-  std::vector<double> misses_;  ///< the trials' errors, each over its scale
-  double below_ = 0;            ///< the interval's ends, in scales
+  std::vector<double> residuals_;  ///< the trials' errors, each over its scale
+  double below_ = 0;               ///< the interval's ends, in scales
   double above_ = 0;
   double least_margin_ = 0;  ///< while there are too few trials to go by
 };

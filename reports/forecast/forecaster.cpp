@@ -75,7 +75,7 @@ std::vector<Forecast> Forecaster::profile(Timestamp from, Seconds length, int co
   if (slots_.empty()) return forecasts;
   // A slot that has only just begun is mostly noise, and mostly still to come.
   const bool begun = covered_ < 0.5 && slots_.size() > 1 && !std::isnan(slots_[slots_.size() - 2]);
-  const Past past({slots_.data(), slots_.size() - (begun ? 1 : 0)}, step_);
+  const IndexedSeries series({slots_.data(), slots_.size() - (begun ? 1 : 0)}, step_);
   const Timestamp origin = end() - (begun ? step_ : Seconds{0});
   const auto in_slots = [&](Seconds span) {
     return static_cast<int>(std::lround(std::clamp(span / step_, 0.0, furthest_slot)));
@@ -88,7 +88,7 @@ std::vector<Forecast> Forecaster::profile(Timestamp from, Seconds length, int co
     const Target target{in_slots(start - origin), std::max(1, in_slots(length))};
     const int lead = count == 1 ? target.lead : typical_lead(target.lead, target.length);
     if (!ensemble || ensemble->trained_for().lead != lead)
-      ensemble.emplace(past, Target{lead, target.length});
+      ensemble.emplace(series, Target{lead, target.length});
     const Band band = ensemble->predict(target);
     forecasts.push_back(
         {start, start + length, possible(band.middle), possible(band.low), possible(band.high)});

@@ -24,27 +24,27 @@ class Median {
   int size_ = 0;
 };
 
-double median_of_means(const Past& past, int origin, int blocks, int block) {
+double median_of_means(const IndexedSeries& series, int origin, int blocks, int block) {
   Median median;
-  for (int i = 0; i < blocks; ++i) median.add(past.latest_mean(origin, block, i * block));
+  for (int i = 0; i < blocks; ++i) median.add(series.latest_mean(origin, block, i * block));
   return median.value();
 }
 
-double smoothed(const Past& past, int origin, int block) {
+double exponential_smoothing(const IndexedSeries& series, int origin, int block) {
   constexpr double gain = 0.2;
   double level = NAN;
   for (int i = 15; i >= 0; --i) {
-    const double mean = past.latest_mean(origin, block, i * block);
+    const double mean = series.latest_mean(origin, block, i * block);
     level = std::isnan(level) ? mean : level + gain * (mean - level);
   }
   return level;
 }
 
 /// Lepski's method: the window grows while its mean agrees, within the noise, with that of each shorter one.
-double mean_since_shift(const Past& past, int origin, int longest) {
+double mean_since_shift(const IndexedSeries& series, int origin, int longest) {
   constexpr double deviations = 3;
   constexpr double deviation_per_step = 0.886;  // of white noise, over the mean size of its steps
-  const std::span<const double> latest = past.latest(origin, 48);
+  const std::span<const double> latest = series.latest(origin, 48);
   if (latest.size() < 8) return NAN;
   double steps = 0;
   for (std::size_t i = 1; i < latest.size(); ++i) steps += std::abs(latest[i] - latest[i - 1]);
@@ -53,7 +53,7 @@ double mean_since_shift(const Past& past, int origin, int longest) {
   double low = level - deviations * noise;
   double high = level + deviations * noise;
   for (int window = 2; window <= longest; window += window / 2) {
-    const double mean = past.latest_mean(origin, window);
+    const double mean = series.latest_mean(origin, window);
     if (mean < low || mean > high) break;
     const double margin = deviations * noise / std::sqrt(window);
     low = std::max(low, mean - margin);
@@ -64,13 +64,13 @@ double mean_since_shift(const Past& past, int origin, int longest) {
 }
 
 /// The median slope, so that one jump is no trend.
-double extrapolated(const Past& past, int origin, Target target) {
+double extrapolated(const IndexedSeries& series, int origin, Target target) {
   const int block = std::max(1, std::min(target.length, origin / 8));
   Median slope;
   for (int end = origin; end >= 2 * block && end > origin - 7 * block; end -= block)
-    slope.add((past.mean(end - block, end) - past.mean(end - 2 * block, end - block)) / block);
+    slope.add((series.mean(end - block, end) - series.mean(end - 2 * block, end - block)) / block);
   const int recent = std::max(1, block / 2);
-  return past.latest_mean(origin, recent) + slope.value() * (target.lead + (recent + target.length) / 2.0);
+  return series.latest_mean(origin, recent) + slope.value() * (target.lead + (recent + target.length) / 2.0);
 }
 
 struct Seasonal {
@@ -81,7 +81,7 @@ struct Seasonal {
 };
 
 /// Looks at the same period in each of the latest `cycles` that are wholly past.
-Seasonal seasonal(const Past& past, int origin, Target target, int cycle, int cycles) {
+Seasonal seasonal(const IndexedSeries& series, int origin, Target target, int cycle, int cycles) {
   Seasonal result;
   if (cycle == 0) return result;
   const int near = target.length;
@@ -91,38 +91,38 @@ Seasonal seasonal(const Past& past, int origin, Target target, int cycle, int cy
   Median since_far;
   const int first = (target.lead + target.length + cycle - 1) / cycle;
   for (int then = origin - first * cycle; cycles > 0 && then + target.lead >= 0; then -= cycle, --cycles) {
-    const double outcome = past.mean(then + target.lead, then + target.lead + target.length);
+    const double outcome = series.mean(then + target.lead, then + target.lead + target.length);
     if (std::isnan(result.last)) result.last = outcome;
     usual.add(outcome);
-    since_near.add(outcome - past.mean(then - near, then));
-    since_far.add(outcome - past.mean(then - far, then));
+    since_near.add(outcome - series.mean(then - near, then));
+    since_far.add(outcome - series.mean(then - far, then));
   }
   result.usual = usual.value();
-  result.from_now = past.mean(origin - near, origin) + since_near.value();
-  result.from_level = past.mean(origin - far, origin) + since_far.value();
+  result.from_now = series.mean(origin - near, origin) + since_near.value();
+  result.from_level = series.mean(origin - far, origin) + since_far.value();
   return result;
 }
 
 }  // namespace
 
-Predictions predict_all(const Past& past, int origin, Target target) {
+Predictions predict_all(const IndexedSeries& series, int origin, Target target) {
   const int length = target.length;
   const auto part = [length](int parts) { return std::max(1, length / parts); };
-  const Seasonal day = seasonal(past, origin, target, past.day(), 7);
-  const Seasonal week = seasonal(past, origin, target, 7 * past.day(), 3);
+  const Seasonal day = seasonal(series, origin, target, series.day(), 7);
+  const Seasonal week = seasonal(series, origin, target, 7 * series.day(), 3);
   Predictions all{};
-  all[predictor::last_value] = past.latest_mean(origin, 1);
-  all[predictor::short_mean] = past.latest_mean(origin, std::max(2, length / 2));
-  all[predictor::mean] = past.latest_mean(origin, length);
-  all[predictor::long_mean] = past.latest_mean(origin, 3 * length);
-  all[predictor::longest_mean] = past.latest_mean(origin, 12 * length);
-  all[predictor::short_median] = median_of_means(past, origin, 5, part(12));
-  all[predictor::median] = median_of_means(past, origin, 9, part(4));
-  all[predictor::long_median] = median_of_means(past, origin, 5, length);
-  all[predictor::longest_median] = median_of_means(past, origin, Median::capacity, length);
-  all[predictor::since_shift] = mean_since_shift(past, origin, 12 * length);
-  all[predictor::smoothing] = smoothed(past, origin, part(3));
-  all[predictor::trend] = extrapolated(past, origin, target);
+  all[predictor::last_value] = series.latest_mean(origin, 1);
+  all[predictor::short_mean] = series.latest_mean(origin, std::max(2, length / 2));
+  all[predictor::mean] = series.latest_mean(origin, length);
+  all[predictor::long_mean] = series.latest_mean(origin, 3 * length);
+  all[predictor::longest_mean] = series.latest_mean(origin, 12 * length);
+  all[predictor::short_median] = median_of_means(series, origin, 5, part(12));
+  all[predictor::median] = median_of_means(series, origin, 9, part(4));
+  all[predictor::long_median] = median_of_means(series, origin, 5, length);
+  all[predictor::longest_median] = median_of_means(series, origin, Median::capacity, length);
+  all[predictor::since_shift] = mean_since_shift(series, origin, 12 * length);
+  all[predictor::smoothing] = exponential_smoothing(series, origin, part(3));
+  all[predictor::trend] = extrapolated(series, origin, target);
   all[predictor::yesterday] = day.last;
   all[predictor::daily] = day.usual;
   all[predictor::daily_from_now] = day.from_now;

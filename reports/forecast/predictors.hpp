@@ -3,7 +3,7 @@
 
 #include <array>
 
-#include "reports/forecast/past.hpp"
+#include "reports/forecast/indexed_series.hpp"
 
 namespace blomers::forecast {
 
@@ -42,7 +42,7 @@ enum : std::size_t {
 using Predictions = std::array<double, predictor::count>;
 
 /// All but the autoregression, from what came before `origin`.
-Predictions predict_all(const Past& past, int origin, Target target);
+Predictions predict_all(const IndexedSeries& series, int origin, Target target);
 
 /// Regresses the outcome on the last value and the latest mean, each as a departure from the long
 /// median: how much of a departure lasts. Ridge regression with exponential forgetting.

@@ -71,7 +71,7 @@ void TimeColumn::read(std::string_view cell) {
     throw InputError(
         in_quotes(cell) +
         " is not a date and time, or not in the order of those above; write it like 2027-01-31T18:00:00Z");
-  if (by_day != by_month && doubtful_.empty()) doubtful_ = cell;
+  if (by_day != by_month && ambiguous_.empty()) ambiguous_ = cell;
   const auto extend = [](Reading& reading, std::optional<Timestamp> time) {
     if (!time) reading.reset();
     if (time && reading) reading->push_back(*time);
@@ -81,8 +81,8 @@ void TimeColumn::read(std::string_view cell) {
 }
 
 std::vector<Timestamp> TimeColumn::finish() && {
-  if (day_first_ && month_first_ && !doubtful_.empty())
-    throw InputError(in_quotes(doubtful_) +
+  if (day_first_ && month_first_ && !ambiguous_.empty())
+    throw InputError(in_quotes(ambiguous_) +
                      " may have its day or its month first; write times like 2027-01-31T18:00:00Z");
   std::vector<Timestamp> times = std::move(day_first_ ? day_first_ : month_first_).value();
   if (counts_days(times))

@@ -25,7 +25,7 @@ class TimeColumn {
 
   Reading day_first_{std::in_place};
   Reading month_first_{std::in_place};
-  std::string doubtful_;  ///< the first cell whose readings differ
+  std::string ambiguous_;  ///< the first cell whose readings differ
 };
 
 }  // namespace blomers::forecast

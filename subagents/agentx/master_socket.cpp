@@ -54,7 +54,7 @@ MasterSocket::MasterSocket(const wire::SocketAddress& address)
     throw Error(errno_text(errno));
 }
 
-pollfd MasterSocket::waker() const {
+pollfd MasterSocket::poll_fd() const {
   return {socket_.get(), static_cast<short>((congested() ? 0 : POLLIN) | (output_.empty() ? 0 : POLLOUT))};
 }
 

@@ -22,7 +22,7 @@ class MasterSocket {
  public:
   explicit MasterSocket(const wire::SocketAddress& address);
 
-  pollfd waker() const;
+  pollfd poll_fd() const;
 
   /// Queues a message for `flush`.
   void send(const AgentxMessage& message) { output_ += encode_agentx(message); }

@@ -48,13 +48,14 @@ std::optional<AgentxMessage> Responder::respond(const AgentxMessage& request) {
 
 std::vector<Varbind> Responder::get_bulk(const AgentxMessage& request) {
   std::vector<SearchRange> ranges = request.ranges;
-  const std::size_t singles = std::min<std::size_t>(std::max(request.singles, 0), ranges.size());
+  const std::size_t non_repeater_count =
+      std::min<std::size_t>(std::max(request.non_repeater_count, 0), ranges.size());
   std::vector<Varbind> found;
-  for (std::size_t i = 0; i < singles; ++i) found.push_back(view_.next(ranges[i]));
+  for (std::size_t i = 0; i < non_repeater_count; ++i) found.push_back(view_.next(ranges[i]));
   bool more = true;
   for (int round = 0; round < request.repetitions && more && found.size() < most_bulk_varbinds; ++round) {
     more = false;
-    for (std::size_t i = singles; i < ranges.size(); ++i) {
+    for (std::size_t i = non_repeater_count; i < ranges.size(); ++i) {
       const Varbind& varbind = found.emplace_back(view_.next(ranges[i]));
       ranges[i].start = varbind.name;
       ranges[i].includes_start = false;

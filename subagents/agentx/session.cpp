@@ -88,7 +88,7 @@ void AgentxSession::take_response(const AgentxMessage& response, Instant now) {
       names += (names.empty() ? "" : ", ") + std::string(name_of(resource));
     }
     log::info("joined snmpd at {}, serving {}", socket_name_, names);
-    complaint_.clear();
+    last_error_.clear();
   }
 }
 
@@ -110,7 +110,7 @@ void AgentxSession::take_registration(reports::Resource resource, ErrorStatus st
 }
 
 void AgentxSession::leave(const std::string& cause, Instant now) {
-  if (std::exchange(complaint_, cause) != cause) {
+  if (std::exchange(last_error_, cause) != cause) {
     log::warning("{} snmpd at {}: {}; will join it when it is there", session_id_ ? "lost" : "cannot join",
                  socket_name_, cause);
   }

@@ -22,7 +22,7 @@ class AgentxSession {
   AgentxSession& operator=(const AgentxSession&) = delete;
 
   /// `step` is due when this is ready, or at `due()`.
-  pollfd waker() const { return socket_ ? socket_->waker() : pollfd{-1}; }
+  pollfd poll_fd() const { return socket_ ? socket_->poll_fd() : pollfd{-1}; }
   Instant due() const { return due_; }
   void step(bool ready, Instant now);
 
@@ -41,7 +41,7 @@ class AgentxSession {
   ServedNode node_;
   Responder responder_{node_};
   std::deque<reports::Event> events_;
-  std::string complaint_;  ///< the last that was logged, which is not repeated
+  std::string last_error_;  ///< the last that was logged, which is not repeated
   Instant due_{};
 
   std::optional<MasterSocket> socket_;

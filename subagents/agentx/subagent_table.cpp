@@ -67,13 +67,13 @@ ErrorStatus write_column(std::uint32_t column, const Value& value, SubagentSetti
       break;
     case fixed_interval_column:
       valid = number == 0 || is_interval(Seconds{number / 1000});
-      settings.pace.fixed = number == 0 ? std::nullopt : std::optional(Seconds{number / 1000});
+      settings.polling.fixed = number == 0 ? std::nullopt : std::optional(Seconds{number / 1000});
       break;
     case steps_column:
-      return write_steps(value.text, settings.pace.steps);
+      return write_steps(value.text, settings.polling.steps);
     case sensitivity_column:
       valid = number > 0 && number <= whole_share;
-      settings.pace.sensitivity = number / whole_share;
+      settings.polling.sensitivity = number / whole_share;
       break;
     default:
       valid = number <= whole_share;
@@ -96,9 +96,9 @@ Table subagent_table(const std::vector<SubagentRow>& rows) {
       [](const Row& r) { return r.report ? as_counter(r.report->health.failures) : Value{}; },
       [](const Row& r) { return r.report ? as_gauge(r.report->health.duration.count(), 1e6) : Value{}; },
       [](const Row& r) { return as_truth(r.settings.enabled); },
-      [](const Row& r) { return as_milliseconds(r.settings.pace.fixed.value_or(Seconds{0})); },
-      [](const Row& r) { return as_steps(r.settings.pace.steps); },
-      [](const Row& r) { return as_share(r.settings.pace.sensitivity); },
+      [](const Row& r) { return as_milliseconds(r.settings.polling.fixed.value_or(Seconds{0})); },
+      [](const Row& r) { return as_steps(r.settings.polling.steps); },
+      [](const Row& r) { return as_share(r.settings.polling.sensitivity); },
       [](const Row& r) { return as_share(r.settings.threshold.value_or(0)); },
   };
   std::vector<std::uint32_t> indexes;

@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "subagents/cpu/allowance.hpp"
+#include "subagents/cpu/limits.hpp"
 #include "subagents/cpu/parsers.hpp"
 #include "subagents/kernel/fields.hpp"
 #include "subagents/kernel/pressure.hpp"
@@ -64,16 +64,16 @@ class KernelCpu final : public Source {
         stat_(root / "proc/stat"),
         loadavg_(root / "proc/loadavg"),
         pressure_(root, "cpu"),
-        allowance_(root) {}
+        limits_(root) {}
 
   reports::Reading sample(Instant now) override {
     parse_stat(stat_.read(), times_);
-    if (!times_.all && times_.processors.empty()) return stat_.trouble();
+    if (!times_.all && times_.processors.empty()) return stat_.failure();
     if (!std::ranges::equal(online_, times_.processors, {}, &Online::number, &ProcessorTicks::number)) {
       follow_hot_plug();
     }
     if (slow_refresh_.due(now) || !stat_.live()) {
-      allowance_.refresh();
+      limits_.refresh();
       std::string_view text = loadavg_.read();
       for (std::optional<double>& load : loads_) load = take_number<double>(text);
     }
@@ -86,15 +86,15 @@ class KernelCpu final : public Source {
     return {std::move(cpu)};
   }
 
-  void add_wakers(std::vector<pollfd>& wakers) override { pressure_.add_wakers(wakers); }
-  Wake woken(const pollfd& waker) override { return pressure_.woken(waker); }
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override { pressure_.add_poll_fds(poll_fds); }
+  Wake on_ready(const pollfd& poll_fd) override { return pressure_.on_ready(poll_fd); }
 
  private:
   struct Online {
     int number = 0;
     TickMeter meter;
     std::optional<double> hertz;
-    bool newcomer = false;  ///< its first span reaches back to the boot, unlike the others'
+    bool just_online = false;  ///< its first span reaches back to the boot, unlike the others'
   };
 
   Online* find_online(int number) {
@@ -106,8 +106,8 @@ class KernelCpu final : public Source {
     std::vector<Online> online;
     for (const ProcessorTicks& processor : times_.processors) {
       const Online* known = find_online(processor.number);
-      online.push_back(known != nullptr ? *known
-                                        : Online{.number = processor.number, .newcomer = !online_.empty()});
+      online.push_back(
+          known != nullptr ? *known : Online{.number = processor.number, .just_online = !online_.empty()});
     }
     online_ = std::move(online);
 
@@ -144,12 +144,12 @@ class KernelCpu final : public Source {
     for (std::size_t at = 0; at < online_.size(); ++at) {
       Online& processor = online_[at];
       const bool advanced = processor.meter.advance(times_.processors[at].ticks);
-      const bool newcomer = std::exchange(processor.newcomer, false);
-      if (!allowance_.allows(processor.number)) continue;
+      const bool just_online = std::exchange(processor.just_online, false);
+      if (!limits_.allows(processor.number)) continue;
       const Ticks& span = processor.meter.span();
-      if (advanced && !newcomer) sum += span;
+      if (advanced && !just_online) sum += span;
       cpu.processors.push_back(
-          {processor.number, newcomer ? std::nullopt : share_of(span.busy(), span), processor.hertz});
+          {processor.number, just_online ? std::nullopt : share_of(span.busy(), span), processor.hertz});
       hertz += processor.hertz.value_or(0);
       with_hertz += processor.hertz ? 1 : 0;
     }
@@ -167,10 +167,10 @@ class KernelCpu final : public Source {
 
   /// What is free is what the quota leaves, and no more than the machine has idle.
   void apply_quota(reports::Cpu& cpu, Instant now) {
-    const std::optional<double> quota = allowance_.quota_cores();
+    const std::optional<double> quota = limits_.quota_cores();
     if (!quota || !cpu.count || *quota >= *cpu.count) return;
     cpu.limit_cores = quota;
-    if (const std::optional<double> unused = allowance_.unused_cores(now)) {
+    if (const std::optional<double> unused = limits_.unused_cores(now)) {
       const double idle = (1 - cpu.used.value_or(0)) * *cpu.count;
       cpu.used = 1 - std::min({*unused, idle, *quota}) / *quota;
     }
@@ -180,9 +180,9 @@ class KernelCpu final : public Source {
   KernelFile stat_;
   KernelFile loadavg_;
   PressureGauge pressure_;
-  CpuAllowance allowance_;
-  Refresh slow_refresh_{Seconds{4.5}};  // the kernel works out the load every 5 s
-  Refresh frequency_refresh_{Seconds{30}};
+  CpuLimits limits_;
+  RefreshTimer slow_refresh_{Seconds{4.5}};  // the kernel works out the load every 5 s
+  RefreshTimer frequency_refresh_{Seconds{30}};
 
   CpuTimes times_;
   std::vector<Online> online_;

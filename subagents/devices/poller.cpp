@@ -18,9 +18,9 @@ constexpr Seconds longest_walk{300};
 /// Polls a second apart that a first report may wait for: enough to outlast snmpd's cache of 5 s.
 constexpr int warm_up_walks = 7;
 /// A lost packet may have lowered a device's request limits, so they are reset after this many walks.
-constexpr int walks_between_offers = 100;
+constexpr int walks_between_limit_resets = 100;
 
-const char* explain_silence(const Device& device, bool discovered) {
+const char* explain_timeout(const Device& device, bool discovered) {
   if (device.version != Version::v3) {
     return "no answer: the device is down or unreachable, or it ignores a wrong community or SNMP version";
   }
@@ -72,11 +72,11 @@ Poller::Poller(Device device, const subagents::Feeds& feeds, Instant start)
   for (const reports::Resource resource : reports::standard_resources) {
     if (feeds[resource] == nullptr) continue;
     subagents_.push_back(
-        {make_device_source(resource), feeds[resource], start, std::nullopt, full_appetite()});
+        {make_device_source(resource), feeds[resource], start, std::nullopt, default_limits()});
   }
 }
 
-pollfd Poller::waker() const {
+pollfd Poller::poll_fd() const {
   if (lookup_) return {lookup_->descriptor(), POLLIN};
   return {busy() ? client_->descriptor() : -1, POLLIN};
 }
@@ -115,7 +115,7 @@ bool Poller::busy() const {
   return std::ranges::any_of(subagents_, [](const Subagent& subagent) { return subagent.walk.has_value(); });
 }
 
-Appetite Poller::full_appetite() const {
+RequestLimits Poller::default_limits() const {
   return {.bulk = device_.version != Version::v1};
 }
 
@@ -147,7 +147,7 @@ void Poller::start_due(Instant now) {
     if (subagent.walk || subagent.due > now) continue;
     if (!connect(now)) return;
     subagent.due = now;
-    subagent.walk.emplace(subagent.source->query(), subagent.appetite);
+    subagent.walk.emplace(subagent.source->query(), subagent.limits);
     proceed(tag, now);
   }
 }
@@ -171,8 +171,8 @@ void Poller::proceed(std::size_t tag, Instant now) {
 
 void Poller::finish(Subagent& subagent, Instant now) {
   answered_ = session_worked_ = true;
-  const bool offer_more = ++subagent.walks % walks_between_offers == 0;
-  subagent.appetite = offer_more ? full_appetite() : subagent.walk->appetite();
+  const bool reset_limits = ++subagent.walks % walks_between_limit_resets == 0;
+  subagent.limits = reset_limits ? default_limits() : subagent.walk->limits();
   reports::Reading reading = subagent.source->read(subagent.walk->answers(), now);
   if (!subagent.delivered && subagent.source->warming_up() && subagent.walks <= warm_up_walks) {
     subagent.walk.reset();
@@ -187,7 +187,7 @@ void Poller::fail(Subagent& subagent, Fault fault, Instant now) {
   const bool silent = fault == Fault::no_answer || fault == Fault::unsent;
   reports::Reading reading{.status = silent && answered_ ? reports::Status::stale : reports::Status::failed};
   reading.error = fault == Fault::no_answer
-                      ? explain_silence(device_, client_->discovered() && !session_worked_)
+                      ? explain_timeout(device_, client_->discovered() && !session_worked_)
                       : explain_fault(fault);
   deliver(subagent, std::move(reading), now);
 }
@@ -205,7 +205,7 @@ void Poller::deliver(Subagent& subagent, reports::Reading reading, Instant now) 
 Instant Poller::next_step(Instant now) const {
   if (lookup_) return lookup_deadline_;
   Instant next = Instant::max();
-  if (busy()) next = now + client_->patience().value_or(Seconds{0});
+  if (busy()) next = now + client_->time_until_due().value_or(Seconds{0});
   for (const Subagent& subagent : subagents_) {
     if (!subagent.walk && !reconnect_) next = std::min(next, subagent.due);
   }

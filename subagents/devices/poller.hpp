@@ -25,7 +25,7 @@ class Poller {
   Poller(Device device, const subagents::Feeds& feeds, Instant start);
 
   /// `step` is due when this is ready, or at `due()`.
-  pollfd waker() const;
+  pollfd poll_fd() const;
   Instant due() const { return due_; }
   void step(bool ready, Instant now);
 
@@ -38,13 +38,13 @@ class Poller {
     subagents::Feed* feed = nullptr;
     Instant due;  ///< or, while it is polled, when that began
     std::optional<Walk> walk;
-    Appetite appetite;
+    RequestLimits limits;
     int walks = 0;  ///< that ended well
     bool delivered = false;
   };
 
   bool busy() const;
-  Appetite full_appetite() const;
+  RequestLimits default_limits() const;
   /// False while the device's name is being looked up. Throws an Error.
   bool connect(Instant now);
   void start_due(Instant now);

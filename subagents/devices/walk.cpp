@@ -8,25 +8,25 @@ namespace blomers::snmp {
 namespace {
 
 /// A response of this many values fits the 484 bytes that every path must carry.
-constexpr std::size_t modest_varbinds = 8;
+constexpr std::size_t safe_varbinds = 8;
 
 }  // namespace
 
-Walk::Walk(const Query& query, Appetite appetite) : appetite_(appetite) {
+Walk::Walk(const Query& query, RequestLimits limits) : limits_(limits) {
   for (const Oid& instance : query.instances) cursors_.push_back({{}, instance});
   for (const Oid& column : query.columns) cursors_.push_back({column, column});
 }
 
 Request::Kind Walk::kind() const {
   if (cursors_.front().column.empty()) return Request::Kind::get;
-  return appetite_.bulk ? Request::Kind::get_bulk : Request::Kind::get_next;
+  return limits_.bulk ? Request::Kind::get_bulk : Request::Kind::get_next;
 }
 
 std::size_t Walk::width() const {
   const bool instances = cursors_.front().column.empty();
   const auto alike =
       std::ranges::count_if(cursors_, [&](const Cursor& c) { return c.column.empty() == instances; });
-  return std::min<std::size_t>(alike, appetite_.varbinds);
+  return std::min<std::size_t>(alike, limits_.varbinds);
 }
 
 std::optional<Request> Walk::request() const {
@@ -35,12 +35,12 @@ std::optional<Request> Walk::request() const {
   const std::size_t count = width();
   for (std::size_t i = 0; i < count; ++i) request.names.push_back(cursors_[i].last);
   if (request.kind == Request::Kind::get_bulk)
-    request.repetitions = static_cast<int>(appetite_.varbinds / count);
+    request.repetitions = static_cast<int>(limits_.varbinds / count);
   return request;
 }
 
 void Walk::accept(const Response& response) {
-  if (response.fault == Fault::no_answer) return accept_silence();
+  if (response.fault == Fault::no_answer) return accept_timeout();
   fault_ = response.fault;
   if (fault_ != Fault::none) return;
   heard_ = true;
@@ -54,12 +54,12 @@ void Walk::accept(const Response& response) {
     error_ = fmt::format("the device gives more than {} values", most_answers);
 }
 
-void Walk::accept_silence() {
+void Walk::accept_timeout() {
   // If it answered a moment ago, the path may drop large responses, or the device may ignore GETBULK.
-  if (heard_ && appetite_.varbinds > modest_varbinds) {
-    appetite_.varbinds = modest_varbinds;
+  if (heard_ && limits_.varbinds > safe_varbinds) {
+    limits_.varbinds = safe_varbinds;
   } else if (heard_ && kind() == Request::Kind::get_bulk) {
-    appetite_.bulk = false;
+    limits_.bulk = false;
   } else {
     fault_ = Fault::no_answer;
   }
@@ -71,12 +71,12 @@ void Walk::accept_error(const Response& response) {
   const bool too_big = response.status == ErrorStatus::too_big;
   if (response.status == ErrorStatus::authorization) {
     fault_ = Fault::refused;
-  } else if (bulk && too_big && appetite_.varbinds > 1) {
-    appetite_.varbinds /= 2;
+  } else if (bulk && too_big && limits_.varbinds > 1) {
+    limits_.varbinds /= 2;
   } else if (bulk) {
-    appetite_.bulk = false;
+    limits_.bulk = false;
   } else if (count > 1 && (too_big || response.error_index < 1 || response.error_index > count)) {
-    appetite_.varbinds = count / 2;
+    limits_.varbinds = count / 2;
   } else {
     Cursor& cursor = cursors_[count > 1 ? response.error_index - 1 : 0];
     cursor.ended = true;
@@ -102,7 +102,7 @@ void Walk::accept_values(const std::vector<Varbind>& varbinds) {
       if (varbind.name == cursor.last && varbind.value.exists()) answers_.add(varbind);
       cursor.ended = true;
     } else if (bulk && varbind.name <= cursor.last && varbind.value.type != Type::end_of_view) {
-      appetite_.bulk = false;  // many devices get the order wrong in GETBULK alone
+      limits_.bulk = false;  // many devices get the order wrong in GETBULK alone
       return;
     } else {
       advance(cursor, varbind);

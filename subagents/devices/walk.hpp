@@ -14,14 +14,14 @@ constexpr std::size_t most_rows = 20'000;      ///< of one table
 constexpr std::size_t most_answers = 200'000;  ///< to one query
 
 /// The largest request that a device answers. A walk lowers it after each error or timeout.
-struct Appetite {
+struct RequestLimits {
   bool bulk = true;
   std::size_t varbinds = 48;  ///< in one response; about one Ethernet frame of counters
 };
 
 class Walk {
  public:
-  Walk(const Query& query, Appetite appetite);
+  Walk(const Query& query, RequestLimits limits);
 
   /// What to send next; none once the walk has ended.
   std::optional<Request> request() const;
@@ -30,7 +30,7 @@ class Walk {
   void accept(const Response& response);
 
   const Answers& answers() const { return answers_; }
-  Appetite appetite() const { return appetite_; }
+  RequestLimits limits() const { return limits_; }
 
   // If the walk ended badly, one of these says why.
   Fault fault() const { return fault_; }
@@ -48,13 +48,13 @@ class Walk {
   /// How many of the first cursors go in a request.
   std::size_t width() const;
 
-  void accept_silence();
+  void accept_timeout();
   void accept_error(const Response& response);
   void accept_values(const std::vector<Varbind>& varbinds);
   void advance(Cursor& cursor, const Varbind& varbind);
 
   std::deque<Cursor> cursors_;  ///< the instances, then the columns
-  Appetite appetite_;
+  RequestLimits limits_;
   Answers answers_;
   bool heard_ = false;
   Fault fault_ = Fault::none;

@@ -35,13 +35,13 @@ forecast::Range range_of(reports::Unit unit) {
 }
 
 /// Adds the points that end by `until`.
-void add_points(forecast::Forecaster& forecaster, const history::Answer& answer, Timestamp until,
+void add_points(forecast::Forecaster& forecaster, const history::QueryResult& answer, Timestamp until,
                 Timestamp now) {
   std::optional<Timestamp> before;
   for (const history::Point& point : answer.curves.front().points) {
     const Timestamp end = std::min(point.time + answer.resolution, now);
     if (end > until) break;
-    forecaster.add(before && !point.gap ? *before : end - point.tally.weight, end, point.tally.mean);
+    forecaster.add(before && !point.gap ? *before : end - point.aggregate.weight, end, point.aggregate.mean);
     before = end;
   }
 }
@@ -53,30 +53,30 @@ void write_band(reports::JsonWriter& json, const forecast::Forecast& made) {
 
 /// Weeks of a coarse tier show the patterns, and the latest part of a fine one shows the present.
 void write_forecast(reports::JsonWriter& json, history::History& history, history::Query query,
-                    const ForecastQuestion& question) {
+                    const ForecastRequest& request) {
   const Timestamp now = query.to;
-  query.from = now - std::max<Seconds>(std::chrono::days{22}, 12 * question.horizon);
-  query.resolution = std::max(coarse_resolution, forecast::step_for(question.horizon / 4, Seconds{0}));
-  const history::Answer coarse = history.query(query);
+  query.from = now - std::max<Seconds>(std::chrono::days{22}, 12 * request.horizon);
+  query.resolution = std::max(coarse_resolution, forecast::step_for(request.horizon / 4, Seconds{0}));
+  const history::QueryResult coarse = history.query(query);
   const history::Curve& curve = coarse.curves.front();
   Seconds known{0};
-  for (const history::Point& point : curve.points) known += point.tally.weight;
+  for (const history::Point& point : curve.points) known += point.aggregate.weight;
   if (known <= Seconds{0}) return;
 
-  const Seconds period = question.horizon / question.steps;
-  const Seconds span = std::min({question.horizon, 12 * std::max(period, coarse_resolution), known / 4});
+  const Seconds period = request.horizon / request.steps;
+  const Seconds span = std::min({request.horizon, 12 * std::max(period, coarse_resolution), known / 4});
   forecast::Forecaster forecaster(forecast::step_for(span, Seconds{0}), range_of(*curve.unit));
   query.from = history::period_start(now - fine_slots * forecaster.step(), coarse.resolution);
   query.resolution = forecaster.step();
   add_points(forecaster, coarse, query.from, now);
   add_points(forecaster, history.query(query), now, now);
-  const std::optional<forecast::Forecast> whole = forecaster.over(now, now + question.horizon);
+  const std::optional<forecast::Forecast> whole = forecaster.over(now, now + request.horizon);
   if (!whole) return;
 
   json.key("unit").text(name_of(*curve.unit)).key("known").number(known.count());
   write_band(json, *whole);
   json.key("points").begin_array();
-  for (const forecast::Forecast& point : forecaster.profile(now, period, question.steps)) {
+  for (const forecast::Forecast& point : forecaster.profile(now, period, request.steps)) {
     write_band(json.begin_object(), point);
     json.end_object();
   }
@@ -85,26 +85,26 @@ void write_forecast(reports::JsonWriter& json, history::History& history, histor
 
 }  // namespace
 
-ForecastQuestion read_forecast_question(const Json& params) {
-  ForecastQuestion question{string_list_member(params, "series")};
-  if (question.series.size() > most_forecast_series)
+ForecastRequest read_forecast_request(const Json& params) {
+  ForecastRequest request{string_list_member(params, "series")};
+  if (request.series.size() > most_forecast_series)
     refuse_member("series", "at most 16 names from series.list");
-  question.horizon = Seconds{optional_member<double>(params, "horizon").value_or(question.horizon.count())};
-  if (question.horizon < Seconds{1} || question.horizon > std::chrono::days{30})
+  request.horizon = Seconds{optional_member<double>(params, "horizon").value_or(request.horizon.count())};
+  if (request.horizon < Seconds{1} || request.horizon > std::chrono::days{30})
     refuse_member("horizon", "from 1 second to 30 days");
-  question.steps = optional_member<int>(params, "steps").value_or(question.steps);
-  if (question.steps < 1 || question.steps > most_steps) refuse_member("steps", "from 1 to 500");
-  return question;
+  request.steps = optional_member<int>(params, "steps").value_or(request.steps);
+  if (request.steps < 1 || request.steps > most_steps) refuse_member("steps", "from 1 to 500");
+  return request;
 }
 
 std::string forecast_reply(history::History& history, const reports::NodeIdentity& node,
-                           const ForecastQuestion& question, Timestamp now) {
+                           const ForecastRequest& request, Timestamp now) {
   reports::JsonWriter json;
   write_members(json.begin_object(), node);
   json.key("series").begin_array();
-  for (const std::string& name : question.series.empty() ? main_series(history, node.id) : question.series) {
+  for (const std::string& name : request.series.empty() ? main_series(history, node.id) : request.series) {
     json.begin_object().key("name").text(name);
-    write_forecast(json, history, {.node = node.id, .series = {name}, .to = now}, question);
+    write_forecast(json, history, {.node = node.id, .series = {name}, .to = now}, request);
     json.end_object();
   }
   return json.end_array().end_object().take();

@@ -10,17 +10,17 @@
 
 namespace blomers::agent {
 
-struct ForecastQuestion {
+struct ForecastRequest {
   std::vector<std::string> series;  ///< if empty: processors, memory, file systems and interfaces
   Seconds horizon{3600};
   int steps = 12;  ///< the periods that the horizon is cut into
 };
 
 /// The params of the method "forecast". Throws an InputError.
-ForecastQuestion read_forecast_question(const Json& params);
+ForecastRequest read_forecast_request(const Json& params);
 
 /// Its result, as JSON text. Call it on the history's thread.
 std::string forecast_reply(history::History& history, const reports::NodeIdentity& node,
-                           const ForecastQuestion& question, Timestamp now);
+                           const ForecastRequest& request, Timestamp now);
 
 }  // namespace blomers::agent

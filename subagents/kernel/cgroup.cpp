@@ -80,16 +80,16 @@ bool OwnCgroup::moved() {
   return true;
 }
 
-OwnCgroup::Lineage OwnCgroup::lineage(std::string_view controller) const {
+OwnCgroup::Ancestry OwnCgroup::ancestry(std::string_view controller) const {
   const Hierarchy hierarchy = find_hierarchy(root_, controller);
-  Lineage lineage{.unified = hierarchy.unified};
+  Ancestry ancestry{.unified = hierarchy.unified};
   std::filesystem::path folder =
       hierarchy.folder_of(parse_membership(membership_, controller)).value_or(hierarchy.folder);
   for (; folder.native().size() > hierarchy.folder.native().size(); folder = folder.parent_path()) {
-    lineage.folders.push_back(folder);
+    ancestry.folders.push_back(folder);
   }
-  lineage.folders.push_back(hierarchy.folder);
-  return lineage;
+  ancestry.folders.push_back(hierarchy.folder);
+  return ancestry;
 }
 
 }  // namespace blomers::subagents::kernel

@@ -68,12 +68,12 @@ class OwnCgroup {
   /// Whether `lineage` may have changed since the last call.
   bool moved();
 
-  struct Lineage {
+  struct Ancestry {
     bool unified = true;
     std::vector<std::filesystem::path>
         folders;  ///< the cgroup's, then its ancestors', whose limits bind it too
   };
-  Lineage lineage(std::string_view controller) const;
+  Ancestry ancestry(std::string_view controller) const;
 
  private:
   std::filesystem::path root_;

@@ -73,7 +73,7 @@ std::string_view KernelFile::read() {
   return {buffer_.data(), length.value_or(0)};
 }
 
-reports::Reading KernelFile::trouble() const {
+reports::Reading KernelFile::failure() const {
   if (error_ == 0) return {.status = reports::Status::failed, .error = path_ + " is not in a known format"};
   return {.status = error_ == ENOENT ? reports::Status::absent : reports::Status::failed,
           .error = "cannot read " + path_ + ": " + errno_text(error_)};

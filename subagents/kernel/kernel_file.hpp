@@ -32,7 +32,7 @@ class KernelFile {
   bool live() const { return live_; }
 
   /// The reading to give when `read` gave nothing of use: absent if there is no file, else failed.
-  reports::Reading trouble() const;
+  reports::Reading failure() const;
 
  private:
   std::string path_;

@@ -8,7 +8,7 @@
 
 namespace blomers::subagents::kernel {
 
-FileDescriptor listen_to_kernel(int protocol, std::uint32_t groups) {
+FileDescriptor open_netlink(int protocol, std::uint32_t groups) {
   FileDescriptor socket(::socket(AF_NETLINK, SOCK_DGRAM | SOCK_NONBLOCK | SOCK_CLOEXEC, protocol));
   const sockaddr_nl address{.nl_family = AF_NETLINK, .nl_groups = groups};
   if (!socket || ::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0)
@@ -16,7 +16,7 @@ FileDescriptor listen_to_kernel(int protocol, std::uint32_t groups) {
   return socket;
 }
 
-bool drain_announcements(const FileDescriptor& socket, std::string_view mark) {
+bool drain_netlink(const FileDescriptor& socket, std::string_view mark) {
   constexpr int most_at_once = 1024;  // so that a storm of them cannot keep a sample waiting
   std::array<char, 2048> message{};
   bool marked = false;

@@ -9,9 +9,9 @@
 namespace blomers::subagents::kernel {
 
 /// Joins the multicast `groups` of a netlink `protocol`. Not open if the kernel refuses.
-FileDescriptor listen_to_kernel(int protocol, std::uint32_t groups);
+FileDescriptor open_netlink(int protocol, std::uint32_t groups);
 
 /// Takes what is waiting. True if some message held `mark`, or messages were lost.
-bool drain_announcements(const FileDescriptor& socket, std::string_view mark = {});
+bool drain_netlink(const FileDescriptor& socket, std::string_view mark = {});
 
 }  // namespace blomers::subagents::kernel

@@ -19,9 +19,9 @@ constexpr Seconds averaging_period{2};
 
 /// The sample that a trigger causes is a mean over the long, quiet interval before it. A second one, this
 /// much later, shows the contention itself.
-constexpr itimerspec second_look_delay{.it_value = {.tv_nsec = 300'000'000}};
+constexpr itimerspec follow_up_delay{.it_value = {.tv_nsec = 300'000'000}};
 
-constexpr itimerspec patrol_times{.it_interval = {.tv_sec = 2}, .it_value = {.tv_sec = 2}};
+constexpr itimerspec poll_times{.it_interval = {.tv_sec = 2}, .it_value = {.tv_sec = 2}};
 
 FileDescriptor start_timer(const itimerspec& times) {
   FileDescriptor timer(::timerfd_create(CLOCK_MONOTONIC, TFD_NONBLOCK | TFD_CLOEXEC));
@@ -49,10 +49,10 @@ PressureGauge::PressureGauge(const std::filesystem::path& root, std::string_view
     : path_(root / "proc/pressure" / resource), file_(path_), refresh_(averaging_period) {}
 
 reports::Pressure PressureGauge::read(Instant now) {
-  if (patrol_) ::timerfd_settime(patrol_.get(), 0, &patrol_times, nullptr);
+  if (poll_timer_) ::timerfd_settime(poll_timer_.get(), 0, &poll_times, nullptr);
   if (!refresh_.due(now)) return pressure_;
   const std::string_view text = file_.read();
-  if (patrol_) stalled_share(text);
+  if (poll_timer_) stalled_share(text);
   return pressure_ = parse_pressure(text);
 }
 
@@ -71,34 +71,34 @@ void PressureGauge::arm() {
   if (trigger_ && write_all(trigger_.get(), trigger_rule)) return;
   trigger_ = {};
   stalled_share(text);
-  patrol_ = start_timer(patrol_times);
+  poll_timer_ = start_timer(poll_times);
 }
 
-void PressureGauge::add_wakers(std::vector<pollfd>& wakers) {
+void PressureGauge::add_poll_fds(std::vector<pollfd>& poll_fds) {
   if (!std::exchange(tried_to_arm_, true)) arm();
-  if (trigger_) wakers.push_back({.fd = trigger_.get(), .events = POLLPRI});
-  if (patrol_) wakers.push_back({.fd = patrol_.get(), .events = POLLIN});
-  if (second_look_) wakers.push_back({.fd = second_look_.get(), .events = POLLIN});
+  if (trigger_) poll_fds.push_back({.fd = trigger_.get(), .events = POLLPRI});
+  if (poll_timer_) poll_fds.push_back({.fd = poll_timer_.get(), .events = POLLIN});
+  if (follow_up_timer_) poll_fds.push_back({.fd = follow_up_timer_.get(), .events = POLLIN});
 }
 
-bool PressureGauge::signals_contention(const pollfd& waker) {
-  if (waker.fd == patrol_.get()) {
+bool PressureGauge::signals_contention(const pollfd& poll_fd) {
+  if (poll_fd.fd == poll_timer_.get()) {
     std::uint64_t expiries = 0;
-    return ::read(patrol_.get(), &expiries, sizeof expiries) > 0 &&
+    return ::read(poll_timer_.get(), &expiries, sizeof expiries) > 0 &&
            stalled_share(file_.read()) >= contended_share;
   }
-  if ((waker.revents & (POLLERR | POLLNVAL)) == 0) return true;
+  if ((poll_fd.revents & (POLLERR | POLLNVAL)) == 0) return true;
   trigger_ = {};
   return false;
 }
 
-Source::Wake PressureGauge::woken(const pollfd& waker) {
-  if (waker.fd == second_look_.get()) {
-    second_look_ = {};
+Source::Wake PressureGauge::on_ready(const pollfd& poll_fd) {
+  if (poll_fd.fd == follow_up_timer_.get()) {
+    follow_up_timer_ = {};
   } else {
     // The signal comes in every window for as long as contention lasts, but only its start needs a sample.
-    if (!signals_contention(waker) || pressure_.some >= contended_share) return Source::Wake::ignore;
-    second_look_ = start_timer(second_look_delay);
+    if (!signals_contention(poll_fd) || pressure_.some >= contended_share) return Source::Wake::ignore;
+    follow_up_timer_ = start_timer(follow_up_delay);
   }
   refresh_.request();
   return Source::Wake::hurry;

@@ -6,7 +6,7 @@
 
 #include "reports/counter.hpp"
 #include "subagents/kernel/kernel_file.hpp"
-#include "subagents/kernel/refresh.hpp"
+#include "subagents/kernel/refresh_timer.hpp"
 #include "subagents/polling/source.hpp"
 
 namespace blomers::subagents::kernel {
@@ -23,24 +23,24 @@ class PressureGauge {
 
   /// Older kernels, Debian 12's among them, refuse a trigger to ordinary users. A timer then polls instead,
   /// and fires only when no sample has been taken for a while.
-  void add_wakers(std::vector<pollfd>& wakers);
-  Source::Wake woken(const pollfd& waker);
+  void add_poll_fds(std::vector<pollfd>& poll_fds);
+  Source::Wake on_ready(const pollfd& poll_fd);
 
  private:
   void arm();
   /// The share of the time since the last call in which tasks waited, from the file's `text`.
   double stalled_share(std::string_view text);
-  bool signals_contention(const pollfd& waker);
+  bool signals_contention(const pollfd& poll_fd);
 
   std::filesystem::path path_;
   KernelFile file_;
-  Refresh refresh_;
+  RefreshTimer refresh_;
   reports::Pressure pressure_;
   bool tried_to_arm_ = false;
   FileDescriptor trigger_;
-  FileDescriptor patrol_;
+  FileDescriptor poll_timer_;
   Counter stalled_microseconds_;
-  FileDescriptor second_look_;
+  FileDescriptor follow_up_timer_;
 };
 
 }  // namespace blomers::subagents::kernel

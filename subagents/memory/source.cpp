@@ -1,7 +1,7 @@
 #include "subagents/memory/source.hpp"
 
 #include "subagents/kernel/pressure.hpp"
-#include "subagents/memory/allowance.hpp"
+#include "subagents/memory/limits.hpp"
 #include "subagents/memory/meminfo.hpp"
 
 namespace blomers::subagents::kernel {
@@ -10,25 +10,25 @@ namespace {
 class KernelMemory final : public Source {
  public:
   explicit KernelMemory(const std::filesystem::path& root)
-      : meminfo_(root / "proc/meminfo"), pressure_(root, "memory"), allowance_(root) {}
+      : meminfo_(root / "proc/meminfo"), pressure_(root, "memory"), limits_(root) {}
 
   reports::Reading sample(Instant now) override {
     reports::Memory memory = parse_meminfo(meminfo_.read());
-    if (!memory.total) return meminfo_.trouble();
-    if (limits_refresh_.due(now) || !meminfo_.live()) allowance_.refresh();
-    allowance_.apply(memory);
+    if (!memory.total) return meminfo_.failure();
+    if (limits_refresh_.due(now) || !meminfo_.live()) limits_.refresh();
+    limits_.apply(memory);
     memory.pressure = pressure_.read(now);
     return {memory};
   }
 
-  void add_wakers(std::vector<pollfd>& wakers) override { pressure_.add_wakers(wakers); }
-  Wake woken(const pollfd& waker) override { return pressure_.woken(waker); }
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override { pressure_.add_poll_fds(poll_fds); }
+  Wake on_ready(const pollfd& poll_fd) override { return pressure_.on_ready(poll_fd); }
 
  private:
   KernelFile meminfo_;
   PressureGauge pressure_;
-  MemoryAllowance allowance_;
-  Refresh limits_refresh_{Seconds{4.5}};
+  MemoryLimits limits_;
+  RefreshTimer limits_refresh_{Seconds{4.5}};
 };
 
 }  // namespace

@@ -9,7 +9,7 @@
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/kernel/netlink.hpp"
 #include "subagents/kernel/rates.hpp"
-#include "subagents/kernel/refresh.hpp"
+#include "subagents/kernel/refresh_timer.hpp"
 #include "subagents/network/link.hpp"
 #include "subagents/network/net_dev.hpp"
 
@@ -28,14 +28,14 @@ reports::Throughput byte_rate(Counter& counter, reports::Count bytes, Instant no
 class KernelNetwork final : public Source {
  public:
   explicit KernelNetwork(const std::filesystem::path& root) : root_(root), net_dev_(root / "proc/net/dev") {
-    if (net_dev_.live()) announcements_ = listen_to_kernel(NETLINK_ROUTE, RTMGRP_LINK);
+    if (net_dev_.live()) netlink_ = open_netlink(NETLINK_ROUTE, RTMGRP_LINK);
   }
 
   reports::Reading sample(Instant now) override {
     const std::string_view text = net_dev_.read();
     reports::Network network{parse_net_dev(text, known_.size())};
-    if (network.interfaces.empty() && !text.starts_with("Inter-")) return net_dev_.trouble();
-    if (links_refresh_.due(now) || !announcements_ ||
+    if (network.interfaces.empty() && !text.starts_with("Inter-")) return net_dev_.failure();
+    if (links_refresh_.due(now) || !netlink_ ||
         !std::ranges::equal(known_, network.interfaces, {}, &Known::name, &reports::Interface::name)) {
       follow_links(network.interfaces);
     }
@@ -43,12 +43,12 @@ class KernelNetwork final : public Source {
     return {std::move(network)};
   }
 
-  void add_wakers(std::vector<pollfd>& wakers) override {
-    if (announcements_) wakers.push_back({.fd = announcements_.get(), .events = POLLIN});
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override {
+    if (netlink_) poll_fds.push_back({.fd = netlink_.get(), .events = POLLIN});
   }
 
-  Wake woken(const pollfd& /*waker*/) override {
-    if (!drain_announcements(announcements_)) return Wake::ignore;
+  Wake on_ready(const pollfd& /*poll_fd*/) override {
+    if (!drain_netlink(netlink_)) return Wake::ignore;
     links_refresh_.request();
     return Wake::sample;
   }
@@ -84,7 +84,7 @@ class KernelNetwork final : public Source {
     after.reserve(interfaces.size());
     for (const reports::Interface& interface : interfaces) {
       const std::string& name = interface.name;
-      after.push_back({name, announcements_ ? query_link(announcements_, name) : read_link(root_, name)});
+      after.push_back({name, netlink_ ? query_link(netlink_, name) : read_link(root_, name)});
       const auto same = before.find(after.back().identity());
       if (same != before.end()) after.back().counters = *same->second;
     }
@@ -106,9 +106,9 @@ class KernelNetwork final : public Source {
 
   std::filesystem::path root_;
   KernelFile net_dev_;
-  FileDescriptor announcements_;
-  Refresh links_refresh_{Seconds{60}};  // a change of speed is not always announced
-  std::vector<Known> known_;            // in the kernel's order
+  FileDescriptor netlink_;
+  RefreshTimer links_refresh_{Seconds{60}};  // a change of speed is not always announced
+  std::vector<Known> known_;                 // in the kernel's order
 };
 
 }  // namespace

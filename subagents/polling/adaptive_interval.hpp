@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "reports/report.hpp"
-#include "subagents/polling/pace.hpp"
+#include "subagents/polling/polling_settings.hpp"
 
 namespace blomers::subagents {
 
@@ -18,7 +18,7 @@ namespace blomers::subagents {
 class AdaptiveInterval {
  public:
   /// Uses the steps and the sensitivity; the caller handles a fixed period.
-  explicit AdaptiveInterval(Pace pace);
+  explicit AdaptiveInterval(PollingSettings polling);
 
   /// Takes a sample, and gives the time until the next.
   Seconds after(const reports::Reading& reading);
@@ -27,7 +27,7 @@ class AdaptiveInterval {
   void hurry() { hurried_ = true; }
 
  private:
-  enum class Move { none, fall, rise, leap };
+  enum class Move { none, fall, rise, jump };
 
   /// One of the shares that describe the resource.
   struct Signal {
@@ -43,14 +43,14 @@ class AdaptiveInterval {
 
   std::vector<Seconds> steps_;
   double sensitivity_;
-  Seconds sample_price_;       ///< the time in which the bucket gains one token
-  std::size_t watchful_step_;  ///< the longest that does not exceed `token_period_`
+  Seconds token_period_;             ///< the time in which the bucket gains one token
+  std::size_t between_bursts_step_;  ///< the longest that does not exceed `token_period_`
 
   std::array<Signal, 3> signals_;
   std::optional<reports::Status> status_;
   std::size_t step_ = 0;
   bool hurried_ = false;
-  double savings_;  ///< a sample costs one
+  double tokens_;  ///< a sample costs one
   int bursts_ = 0;
   bool raised_ = false;  ///< nothing has fallen since the last jump
   Seconds since_burst_{};

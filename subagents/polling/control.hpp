@@ -4,13 +4,13 @@
 #include <optional>
 
 #include "reports/resource.hpp"
-#include "subagents/polling/pace.hpp"
+#include "subagents/polling/polling_settings.hpp"
 
 namespace blomers::subagents {
 
 struct SubagentSettings {
   bool enabled = true;
-  Pace pace;
+  PollingSettings polling;
   std::optional<double> threshold;  ///< the used share, above 0 and up to 1, past which an event is raised
 
   friend bool operator==(const SubagentSettings&, const SubagentSettings&) = default;

@@ -9,7 +9,7 @@ namespace {
 constexpr BytesPerSecond assumed_link_speed{125e6};
 
 /// Maps any amount to a share, with `middle` at one half.
-double squashed(double amount, double middle) {
+double saturating_share(double amount, double middle) {
   return amount / (amount + middle);
 }
 
@@ -27,7 +27,8 @@ struct LevelsOf {
       if (interface.loopback) continue;
       const reports::Throughput rate = std::max(interface.receive_rate, interface.transmit_rate);
       levels[0] = std::max(levels[0], used_share(interface));
-      if (rate) levels[1] = std::max(levels[1].value_or(0), squashed(rate->count, assumed_link_speed.count));
+      if (rate)
+        levels[1] = std::max(levels[1].value_or(0), saturating_share(rate->count, assumed_link_speed.count));
     }
     return levels;
   }
@@ -49,7 +50,8 @@ struct LevelsOf {
       cores += item.cores.value_or(0);
       memory = memory + item.memory.value_or(Bytes{});
     }
-    return {squashed(cores, 1), squashed(static_cast<double>(memory.count), gibibytes(1).count)};
+    return {saturating_share(cores, 1),
+            saturating_share(static_cast<double>(memory.count), gibibytes(1).count)};
   }
 
   /// The rest have no measure of how busy they are.

@@ -12,12 +12,12 @@ class ReportSink {
   virtual ~ReportSink() = default;
 
   /// Not called for a software report that repeats the one before.
-  virtual void reported(const reports::NodeIdentity& node, const reports::SharedReport& report) = 0;
-  virtual void measured(const reports::NodeIdentity& node, reports::Resource resource,
-                        const reports::Row& row) = 0;
-  virtual void summarised(const reports::NodeIdentity& node,
-                          std::shared_ptr<const reports::StatisticalReport> report) = 0;
-  virtual void happened(const reports::NodeIdentity& node, const reports::Event& event) = 0;
+  virtual void on_report(const reports::NodeIdentity& node, const reports::SharedReport& report) = 0;
+  virtual void on_row(const reports::NodeIdentity& node, reports::Resource resource,
+                      const reports::Row& row) = 0;
+  virtual void on_statistics(const reports::NodeIdentity& node,
+                             std::shared_ptr<const reports::StatisticalReport> report) = 0;
+  virtual void on_event(const reports::NodeIdentity& node, const reports::Event& event) = 0;
 };
 
 }  // namespace blomers::subagents

@@ -18,8 +18,8 @@ namespace {
 /// A rate over less time than this is mostly the rounding of the kernel's counters.
 constexpr Seconds least_span{0.25};
 /// At this interval contention is seen in time anyway, and extra samples would only add to it.
-constexpr Seconds prompt_enough{1};
-constexpr Seconds patience_at_exit{1};
+constexpr Seconds fast_interval{1};
+constexpr Seconds exit_timeout{1};
 constexpr std::size_t stack_bytes = 256 << 10;
 
 Instant instant_now() {
@@ -40,7 +40,7 @@ class Sampler::Loop {
  public:
   Loop(SourceMaker make, Feed& feed, bool has_rates)
       : make_(std::move(make)), has_rates_(has_rates), feed_(&feed) {
-    if (!bell_) throw_errno("cannot start a subagent");
+    if (!wakeup_) throw_errno("cannot start a subagent");
   }
 
   void run() {
@@ -54,15 +54,15 @@ class Sampler::Loop {
     ending_.notify_all();
   }
 
-  void ring() const { eventfd_write(bell_.get(), 1); }
+  void wake_up() const { eventfd_write(wakeup_.get(), 1); }
 
   /// False if the thread is stuck.
   bool stop() {
     std::unique_lock lock(mutex_);
     feed_ = nullptr;
     stopping_ = true;
-    ring();
-    return ending_.wait_for(lock, patience_at_exit, [this] { return ended_; });
+    wake_up();
+    return ending_.wait_for(lock, exit_timeout, [this] { return ended_; });
   }
 
  private:
@@ -89,31 +89,31 @@ class Sampler::Loop {
   }
 
   void wait() {
-    wakers_.assign(1, {bell_.get(), POLLIN, 0});
-    if (source_) source_->add_wakers(wakers_);
+    poll_fds_.assign(1, {wakeup_.get(), POLLIN, 0});
+    if (source_) source_->add_poll_fds(poll_fds_);
     const auto left =
         std::chrono::ceil<std::chrono::nanoseconds>(std::max(due_ - instant_now(), Seconds{0})).count();
     const timespec timeout{left / 1'000'000'000, left % 1'000'000'000};
-    if (ppoll(wakers_.data(), wakers_.size(), &timeout, nullptr) <= 0) return;
-    for (const pollfd& waker : wakers_) {
-      if (waker.revents != 0) answer(waker);
+    if (ppoll(poll_fds_.data(), poll_fds_.size(), &timeout, nullptr) <= 0) return;
+    for (const pollfd& poll_fd : poll_fds_) {
+      if (poll_fd.revents != 0) answer(poll_fd);
     }
   }
 
-  void answer(const pollfd& waker) {
+  void answer(const pollfd& poll_fd) {
     auto wake = Source::Wake::sample;
-    if (eventfd_t rings = 0; waker.fd == bell_.get()) {
-      eventfd_read(waker.fd, &rings);
+    if (eventfd_t wakeups = 0; poll_fd.fd == wakeup_.get()) {
+      eventfd_read(poll_fd.fd, &wakeups);
     } else if (source_) {
       try {
-        wake = source_->woken(waker);
+        wake = source_->on_ready(poll_fd);
       } catch (const std::exception&) {
         // Its descriptor may stay ready for ever. A new source will work, or report why it cannot.
         source_.reset();
       }
     }
     if (wake == Source::Wake::ignore) return;
-    if (wake == Source::Wake::sample || interval_ > prompt_enough)
+    if (wake == Source::Wake::sample || interval_ > fast_interval)
       due_ = std::min(due_, sampled_ + least_span);
     const std::lock_guard lock(mutex_);
     if (wake == Source::Wake::hurry && feed_ != nullptr) feed_->hurry();
@@ -121,7 +121,7 @@ class Sampler::Loop {
 
   const SourceMaker make_;
   const bool has_rates_;
-  const FileDescriptor bell_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
+  const FileDescriptor wakeup_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   std::atomic<bool> stopping_ = false;
 
   std::mutex mutex_;
@@ -131,7 +131,7 @@ class Sampler::Loop {
 
   // The thread's own.
   std::unique_ptr<Source> source_;
-  std::vector<pollfd> wakers_;
+  std::vector<pollfd> poll_fds_;
   Instant sampled_;
   Instant due_;
   Seconds interval_{};
@@ -168,7 +168,7 @@ Sampler::~Sampler() {
 }
 
 void Sampler::sample_now() {
-  loop_->ring();
+  loop_->wake_up();
 }
 
 }  // namespace blomers::subagents

@@ -41,7 +41,7 @@ class Source {
   virtual reports::Reading sample(Instant now) = 0;
 
   /// Adds the descriptors that the thread polls between samples. Asked before each wait.
-  virtual void add_wakers(std::vector<pollfd>& /*wakers*/) {}
+  virtual void add_poll_fds(std::vector<pollfd>& /*poll_fds*/) {}
 
   enum class Wake {
     ignore,  ///< it was dealt with, or was nothing
@@ -50,7 +50,7 @@ class Source {
   };
 
   /// One of the descriptors is ready. The source must drain it, or stop offering it.
-  virtual Wake woken(const pollfd& /*waker*/) { return Wake::sample; }
+  virtual Wake on_ready(const pollfd& /*poll_fd*/) { return Wake::sample; }
 };
 
 }  // namespace blomers::subagents

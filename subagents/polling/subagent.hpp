@@ -3,7 +3,7 @@
 
 #include <mutex>
 
-#include "reports/event_finder.hpp"
+#include "reports/event_detector.hpp"
 #include "reports/latest.hpp"
 #include "subagents/polling/adaptive_interval.hpp"
 #include "subagents/polling/control.hpp"
@@ -13,10 +13,10 @@
 namespace blomers::subagents {
 
 /// Everything referred to must outlive the subagent.
-struct Surroundings {
+struct SubagentContext {
   const reports::NodeIdentity& node;
   reports::LatestReports& latest;
-  ReportSink& outlet;
+  ReportSink& sink;
   const Clock& clock;
 };
 
@@ -24,7 +24,7 @@ struct Surroundings {
 class Subagent final : public Feed {
  public:
   /// A reading that is later than its interval by more than `grace` makes the report stale.
-  Subagent(reports::Resource resource, Surroundings surroundings, Seconds grace);
+  Subagent(reports::Resource resource, SubagentContext context, Seconds grace);
 
   /// A subagent starts disabled. True if its polling changed, so that a sample is now due.
   bool configure(const SubagentSettings& settings, std::size_t samples_per_report);
@@ -33,7 +33,7 @@ class Subagent final : public Feed {
   void hurry() override;
 
   /// Marks the report stale if its source hangs. So it must be called from another thread.
-  void check_punctuality();
+  void mark_stale_if_late();
 
   /// The latest statistical report; before the first, one of the samples so far; null with none.
   std::shared_ptr<const reports::StatisticalReport> statistics() const;
@@ -43,21 +43,21 @@ class Subagent final : public Feed {
   void publish(reports::Report report);
 
   const reports::Resource resource_;
-  const Surroundings around_;
+  const SubagentContext context_;
   const Seconds grace_;
 
   mutable std::mutex mutex_;
   SubagentSettings settings_{.enabled = false};
   std::size_t samples_per_report_ = 1;
-  AdaptiveInterval adaptive_{Pace{}};
+  AdaptiveInterval adaptive_{PollingSettings{}};
   reports::Health health_;
   Instant due_;
   std::optional<Instant> measured_;  ///< when the previous reading came, if it was ok
 
-  reports::RowMaker rows_;
+  reports::RowBuilder rows_;
   reports::SampleRun run_;
   reports::RecentWindow recent_;
-  reports::EventFinder events_;
+  reports::EventDetector events_;
   std::shared_ptr<const reports::StatisticalReport> statistics_;
 };
 

@@ -9,36 +9,36 @@ namespace blomers::agent {
 namespace {
 
 /// How often hung subagents and slow subscribers are looked for. Each round costs a wake-up.
-constexpr Seconds round_period{5};
-constexpr Seconds patience_at_start{3};
+constexpr Seconds housekeeping_period{5};
+constexpr Seconds start_timeout{3};
 
 }  // namespace
 
 Agent::Agent(Configuration& configuration)
     : configuration_(configuration),
-      state_(configuration.current().foundation),
-      archive_(configuration.current().foundation.state_folder),
+      state_(configuration.current().startup),
+      history_worker_(configuration.current().startup.state_folder),
       deployer_(state_.node_id(), *this, configuration),
-      methods_(make_methods({deployer_, configuration, archive_, subscribers_})),
+      methods_(make_methods({deployer_, configuration, history_worker_, subscribers_})),
       server_(loop_, {.methods = &methods_,
                       .limits = {.message = mebibytes(1), .connections = 1024, .buffered = mebibytes(64)}}),
-      uplink_(loop_, methods_, configuration.current().foundation, [this] { return take_new_id(); }),
-      saving_(loop_, [this] { archive_.save(); }),
-      round_(loop_, [this] {
-        deployer_.check_punctuality();
-        subscribers_.tend(deployer_.nodes());
+      scheduler_link_(loop_, methods_, configuration.current().startup, [this] { return take_new_id(); }),
+      saving_(loop_, [this] { history_worker_.save(); }),
+      housekeeping_(loop_, [this] {
+        deployer_.mark_stale_if_late();
+        subscribers_.catch_up(deployer_.nodes());
       }) {
   loop_.stop_on_signals();
   loop_.on_signal(SIGHUP, [this] { reload(); });
-  configuration_.on_change([this] { loop_.dispatch([this] { follow_settings(); }); });
-  follow_settings();
-  deployer_.await_first_reports(patience_at_start);
-  round_.repeat(round_period);
+  configuration_.on_change([this] { loop_.dispatch([this] { apply_configuration(); }); });
+  apply_configuration();
+  deployer_.await_first_reports(start_timeout);
+  housekeeping_.repeat(housekeeping_period);
   for (const std::filesystem::path& socket : state_.sockets())
     server_.listen(wire::Endpoint::unix_socket(socket));
-  server_.listen(configuration_.current().foundation.listen);
+  server_.listen(configuration_.current().startup.listen);
   // A damaged membership must not end the measuring.
-  log::failures_of([this] { uplink_.reload(); });
+  log::failures_of([this] { scheduler_link_.reload(); });
 }
 
 void Agent::run() {
@@ -49,14 +49,14 @@ void Agent::run() {
 bool Agent::take_new_id() {
   if (!state_.replace_node_id()) return false;
   deployer_.set_node_id(state_.node_id());
-  follow_settings();
+  apply_configuration();
   return true;
 }
 
-void Agent::follow_settings() {
+void Agent::apply_configuration() {
   const Settings current = configuration_.current();
-  archive_.configure(current);
-  archive_.save();
+  history_worker_.configure(current);
+  history_worker_.save();
   saving_.repeat(current.saving_period);
   if (deployer_.deploy(current)) subscribers_.send(deployer_.nodes());
 }
@@ -68,24 +68,24 @@ void Agent::reload() {
   } catch (const Error& error) {
     log::error("the settings stay as they were: {}", error.what());
   }
-  uplink_.reload();
+  scheduler_link_.reload();
 }
 
-void Agent::reported(const reports::NodeIdentity& node, const reports::SharedReport& report) {
+void Agent::on_report(const reports::NodeIdentity& node, const reports::SharedReport& report) {
   if (subscribers_.any()) loop_.post([this, node, report] { subscribers_.send(node, *report); });
 }
 
-void Agent::measured(const reports::NodeIdentity& node, reports::Resource resource, const reports::Row& row) {
-  archive_.recorder().record(node.id, resource, row);
+void Agent::on_row(const reports::NodeIdentity& node, reports::Resource resource, const reports::Row& row) {
+  history_worker_.recorder().record(node.id, resource, row);
 }
 
-void Agent::summarised(const reports::NodeIdentity& node,
-                       std::shared_ptr<const reports::StatisticalReport> report) {
-  archive_.file(node, std::move(report));
+void Agent::on_statistics(const reports::NodeIdentity& node,
+                          std::shared_ptr<const reports::StatisticalReport> report) {
+  history_worker_.write_report(node, std::move(report));
 }
 
-void Agent::happened(const reports::NodeIdentity& node, const reports::Event& event) {
-  archive_.recorder().record(node.id, event);
+void Agent::on_event(const reports::NodeIdentity& node, const reports::Event& event) {
+  history_worker_.recorder().record(node.id, event);
   loop_.post([this, node, event] {
     subscribers_.send(node, event);
     deployer_.notify(event);

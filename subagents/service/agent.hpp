@@ -1,9 +1,9 @@
 // The running agent: connects its subagents to the history and to the socket.
 #pragma once
 
+#include "subagents/service/enrolment/scheduler_link.hpp"
 #include "subagents/service/methods.hpp"
 #include "subagents/service/state_folder.hpp"
-#include "subagents/service/uplink.hpp"
 #include "wire/server.hpp"
 
 namespace blomers::agent {
@@ -17,29 +17,29 @@ class Agent final : private subagents::ReportSink {
   void run();
 
  private:
-  void follow_settings();
+  void apply_configuration();
   void reload();
   bool take_new_id();
 
-  void reported(const reports::NodeIdentity& node, const reports::SharedReport& report) override;
-  void measured(const reports::NodeIdentity& node, reports::Resource resource,
-                const reports::Row& row) override;
-  void summarised(const reports::NodeIdentity& node,
-                  std::shared_ptr<const reports::StatisticalReport> report) override;
-  void happened(const reports::NodeIdentity& node, const reports::Event& event) override;
+  void on_report(const reports::NodeIdentity& node, const reports::SharedReport& report) override;
+  void on_row(const reports::NodeIdentity& node, reports::Resource resource,
+              const reports::Row& row) override;
+  void on_statistics(const reports::NodeIdentity& node,
+                     std::shared_ptr<const reports::StatisticalReport> report) override;
+  void on_event(const reports::NodeIdentity& node, const reports::Event& event) override;
 
   // Each part is stopped before those above it, which it uses.
   Configuration& configuration_;
   StateFolder state_;
   wire::EventLoop loop_;
-  Archive archive_;
+  HistoryWorker history_worker_;
   Subscribers subscribers_{loop_};
   Deployer deployer_;
   wire::Methods methods_;
   wire::Server server_;
-  Uplink uplink_;
+  SchedulerLink scheduler_link_;
   wire::Timer saving_;
-  wire::Timer round_;
+  wire::Timer housekeeping_;
 };
 
 }  // namespace blomers::agent

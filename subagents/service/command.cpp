@@ -6,13 +6,13 @@
 
 #include "core/arguments/command_line.hpp"
 #include "subagents/service/agent.hpp"
-#include "subagents/service/join.hpp"
+#include "subagents/service/enrolment/join.hpp"
 #include "subagents/service/once.hpp"
 
 namespace blomers::agent {
 namespace {
 
-struct Choices {
+struct Options {
   Invocation invocation;
   std::vector<std::string> assignments;
   std::optional<wire::Endpoint> scheduler;
@@ -52,30 +52,30 @@ void add_setting_flags(const Command& command, Invocation& invocation) {
   add(device, "--community-file", "community_file", "FILE", "A file that holds its community");
 }
 
-ExitStatus act_on(Choices& choices) {
-  for (const std::string& text : choices.assignments)
-    choices.invocation.flags.push_back(settings::parse_assignment(text));
-  const auto& device = choices.invocation.proxied.settings;
+ExitStatus act_on(Options& options) {
+  for (const std::string& text : options.assignments)
+    options.invocation.flags.push_back(settings::parse_assignment(text));
+  const auto& device = options.invocation.proxied.settings;
   if (!device.empty() && std::ranges::count(device, "address", &settings::Setting::key) == 0) {
     throw InputError(
         "--community, --community-file and --snmp-version describe the device of --snmp, so give that too");
   }
-  if (choices.scheduler.has_value() == choices.invitation.empty() ||
-      (choices.scheduler && (choices.once || choices.check))) {
+  if (options.scheduler.has_value() == options.invitation.empty() ||
+      (options.scheduler && (options.once || options.check))) {
     throw InputError(
         "to enrol, give --join HOST:PORT INVITATION as \"blomers invite\" printed it; all else is an option, "
         "as --help shows");
   }
-  if (choices.scheduler)
-    return join(choices.invocation, *choices.scheduler, choices.invitation, choices.json);
-  Configuration configuration(choices.invocation);
-  if (const auto root = configuration.current().foundation.root; !std::filesystem::is_directory(root)) {
+  if (options.scheduler)
+    return join(options.invocation, *options.scheduler, options.invitation, options.json);
+  Configuration configuration(options.invocation);
+  if (const auto root = configuration.current().startup.root; !std::filesystem::is_directory(root)) {
     throw InputError(fmt::format("the root {} is not a folder", root.string()));
   }
-  if (choices.once) return print_one_snapshot(configuration, choices.json);
-  configuration.recall_changes();
-  if (choices.check) {
-    fmt::print("{}\n", choices.json ? R"({"valid":true})" : "The settings are valid.");
+  if (options.once) return print_one_snapshot(configuration, options.json);
+  configuration.load_changes();
+  if (options.check) {
+    fmt::print("{}\n", options.json ? R"({"valid":true})" : "The settings are valid.");
   } else {
     Agent(configuration).run();
   }
@@ -85,30 +85,30 @@ ExitStatus act_on(Choices& choices) {
 }  // namespace
 
 int run_command(int argc, const char* const* argv) {
-  Choices choices;
+  Options options;
   CommandLine line("blomers-agent",
                    "Measures this machine and SNMP devices, keeps their history, and serves both.");
   const Command command = line.root();
-  command.option("--config", "FILE", choices.invocation.file, "Settings in TOML, read again on SIGHUP");
-  add_setting_flags(command, choices.invocation);
-  command.option("--set", "KEY=VALUE", choices.assignments, "Any setting of the file; may be repeated");
-  const auto read_scheduler = [&choices](const std::string& text) {
-    choices.scheduler = wire::Endpoint::parse(text, wire::scheduler_port);
+  command.option("--config", "FILE", options.invocation.file, "Settings in TOML, read again on SIGHUP");
+  add_setting_flags(command, options.invocation);
+  command.option("--set", "KEY=VALUE", options.assignments, "Any setting of the file; may be repeated");
+  const auto read_scheduler = [&options](const std::string& text) {
+    options.scheduler = wire::Endpoint::parse(text, wire::scheduler_port);
   };
   command
       .option("--join", "HOST:PORT", read_scheduler,
               "Enrol this node at that scheduler and exit; a running agent joins at once")
-      .argument("INVITATION", choices.invitation,
+      .argument("INVITATION", options.invitation,
                 "With --join: from \"blomers invite\", or - to read it from standard input",
                 Command::Need::optional);
-  command.flag("--once", choices.once, "Print one snapshot and exit, storing nothing")
-      .flag("--check-config", choices.check, "Check the settings and exit")
-      .flag("--json", choices.json, "Print JSON")
+  command.flag("--once", options.once, "Print one snapshot and exit, storing nothing")
+      .flag("--check-config", options.check, "Check the settings and exit")
+      .flag("--json", options.json, "Print JSON")
       .example("blomers-agent --once")
       .example("blomers-agent --join head.example.org:7471 blomers1-...")
       .example("blomers-agent --name n1 --interval 1s --set storage.threshold=90%")
       .example("blomers-agent --once --json --snmp 192.0.2.7:161 --community-file community.txt")
-      .action([&choices] { return act_on(choices); });
+      .action([&options] { return act_on(options); });
   return line.run(argc, argv);
 }
 

@@ -68,65 +68,65 @@ subagents::Feeds feeds_of(const Node& node) {
 }  // namespace
 
 bool Deployer::deploy(const Settings& settings) {
-  const Roster& roster = settings.roster;
-  const bool anew = roster_ != roster;
+  const Deployment& deployment = settings.deployment;
+  const bool anew = deployment_ != deployment;
   if (anew) {
     snmp_.reset();
     samplers_ = {};
     nodes_.clear();
-    add_node({node_id_, roster.name, roster.site}, roster.proxied.has_value(), settings.foundation);
-    for (const snmp::Device& device : roster.devices) {
-      add_node({device_id(node_id_, device.name), device.name, roster.site}, true, settings.foundation);
+    add_node({node_id_, deployment.name, deployment.site}, deployment.proxied.has_value(), settings.startup);
+    for (const snmp::Device& device : deployment.devices) {
+      add_node({device_id(node_id_, device.name), device.name, deployment.site}, true, settings.startup);
     }
-    roster_ = roster;
-    agentx_error_ = roster.agentx.empty() ? "" : snmp::agentx_unsupported_reason();
+    deployment_ = deployment;
+    agentx_error_ = deployment.agentx.empty() ? "" : snmp::agentx_unsupported_reason();
     if (!agentx_error_.empty())
       log::warning("AgentX is off, so nothing is served by SNMP: {}", agentx_error_);
   }
   bool changed = anew;
-  reports::PerResource<bool> repaced;
-  for (const auto& node : nodes_) changed |= configure(*node, settings, repaced);
-  if (!roster.proxied) run_samplers(settings, repaced);
+  reports::PerResource<bool> rescheduled;
+  for (const auto& node : nodes_) changed |= configure(*node, settings, rescheduled);
+  if (!deployment.proxied) run_samplers(settings, rescheduled);
 
-  const bool polls = roster.proxied || !roster.devices.empty();
+  const bool polls = deployment.proxied || !deployment.devices.empty();
   if (polls && changed) snmp_.reset();
-  if (snmp_ && std::ranges::count(repaced.values, true) > 0) snmp_->resample();
-  const bool serves = !roster.agentx.empty() && agentx_error_.empty();
+  if (snmp_ && std::ranges::count(rescheduled.values, true) > 0) snmp_->resample();
+  const bool serves = !deployment.agentx.empty() && agentx_error_.empty();
   if (!snmp_ && (polls || serves)) start_snmp(settings);
   return changed;
 }
 
-void Deployer::add_node(reports::NodeIdentity identity, bool over_snmp, const Foundation& foundation) {
+void Deployer::add_node(reports::NodeIdentity identity, bool over_snmp, const StartupSettings& startup) {
   Node& node = *nodes_.emplace_back(std::make_unique<Node>());
   node.identity = std::move(identity);
   node.over_snmp = over_snmp;
-  const subagents::Surroundings surroundings{node.identity, node.latest, outlet_, system_clock()};
-  for (const Resource resource : foundation.resources) {
+  const subagents::SubagentContext context{node.identity, node.latest, sink_, system_clock()};
+  for (const Resource resource : startup.resources) {
     if (over_snmp && !is_standard(resource)) continue;
     node.subagents[resource] =
-        std::make_unique<subagents::Subagent>(resource, surroundings, grace_of(resource, over_snmp));
+        std::make_unique<subagents::Subagent>(resource, context, grace_of(resource, over_snmp));
   }
 }
 
-bool Deployer::configure(Node& node, const Settings& settings, reports::PerResource<bool>& repaced) {
+bool Deployer::configure(Node& node, const Settings& settings, reports::PerResource<bool>& rescheduled) {
   const auto before = std::exchange(node.resources, {});
   for (const Resource resource : reports::all_resources) {
     if (!node.subagents[resource]) continue;
     subagents::SubagentSettings wanted = settings.subagents[resource];
     wanted.enabled = settings.runs(resource);
-    repaced[resource] |= node.subagents[resource]->configure(wanted, settings.samples_per_report);
+    rescheduled[resource] |= node.subagents[resource]->configure(wanted, settings.samples_per_report);
     if (wanted.enabled) node.resources.push_back(resource);
   }
   return node.resources != before;
 }
 
-void Deployer::run_samplers(const Settings& settings, const reports::PerResource<bool>& repaced) {
+void Deployer::run_samplers(const Settings& settings, const reports::PerResource<bool>& rescheduled) {
   SourceOptions options = settings.sources;
-  options.root = settings.foundation.root;
+  options.root = settings.startup.root;
   for (const SourceKind& kind : source_kinds) {
     auto& sampler = samplers_[kind.resource];
     if (!settings.runs(kind.resource) || needs_new_source(kind.resource, sources_, options)) sampler.reset();
-    if (sampler && repaced[kind.resource]) sampler->sample_now();
+    if (sampler && rescheduled[kind.resource]) sampler->sample_now();
     if (sampler || !settings.runs(kind.resource)) continue;
     sampler = std::make_unique<subagents::Sampler>(
         name_of(kind.resource), [make = kind.make, options] { return make(options); },
@@ -136,15 +136,15 @@ void Deployer::run_samplers(const Settings& settings, const reports::PerResource
 }
 
 void Deployer::start_snmp(const Settings& settings) {
-  const Roster& roster = settings.roster;
-  snmp::ServiceOptions options{.agentx = agentx_error_.empty() ? roster.agentx : "",
-                               .node = roster.name,
+  const Deployment& deployment = settings.deployment;
+  snmp::ServiceOptions options{.agentx = agentx_error_.empty() ? deployment.agentx : "",
+                               .node = deployment.name,
                                .latest = &nodes_.front()->latest,
                                .control = &control_};
-  std::ranges::copy_if(settings.foundation.resources, std::back_inserter(options.resources), is_standard);
-  if (roster.proxied) options.devices.push_back({*roster.proxied, feeds_of(*nodes_.front())});
-  for (std::size_t index = 0; index < roster.devices.size(); ++index) {
-    options.devices.push_back({roster.devices[index], feeds_of(*nodes_[index + 1])});
+  std::ranges::copy_if(settings.startup.resources, std::back_inserter(options.resources), is_standard);
+  if (deployment.proxied) options.devices.push_back({*deployment.proxied, feeds_of(*nodes_.front())});
+  for (std::size_t index = 0; index < deployment.devices.size(); ++index) {
+    options.devices.push_back({deployment.devices[index], feeds_of(*nodes_[index + 1])});
   }
   snmp_ = std::make_unique<snmp::Service>(std::move(options));
 }
@@ -158,9 +158,9 @@ void Deployer::await_first_reports(Seconds limit) const {
   }
 }
 
-void Deployer::check_punctuality() const {
+void Deployer::mark_stale_if_late() const {
   for (const auto& node : nodes_) {
-    for (const Resource resource : node->resources) node->subagents[resource]->check_punctuality();
+    for (const Resource resource : node->resources) node->subagents[resource]->mark_stale_if_late();
   }
 }
 

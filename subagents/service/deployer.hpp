@@ -14,8 +14,8 @@ namespace blomers::agent {
 /// For one thread. What it is given must outlive it.
 class Deployer {
  public:
-  Deployer(std::string node_id, subagents::ReportSink& outlet, subagents::Control& control)
-      : node_id_(std::move(node_id)), outlet_(outlet), control_(control) {}
+  Deployer(std::string node_id, subagents::ReportSink& sink, subagents::Control& control)
+      : node_id_(std::move(node_id)), sink_(sink), control_(control) {}
 
   /// Disturbs only what differs from the previous call. True if nodes or their resources changed.
   bool deploy(const Settings& settings);
@@ -23,7 +23,7 @@ class Deployer {
   /// Takes effect at the next `deploy`.
   void set_node_id(std::string id) {
     node_id_ = std::move(id);
-    roster_.reset();
+    deployment_.reset();
   }
 
   /// Never empty once deployed. Valid until the next `deploy`.
@@ -31,7 +31,7 @@ class Deployer {
 
   /// Waits until the first node has a report of each resource, or `limit` has passed.
   void await_first_reports(Seconds limit) const;
-  void check_punctuality() const;
+  void mark_stale_if_late() const;
   /// Why AgentX is off although it is configured; otherwise empty.
   const std::string& agentx_error() const { return agentx_error_; }
 
@@ -39,15 +39,15 @@ class Deployer {
   void notify(const reports::Event& event) const;
 
  private:
-  void add_node(reports::NodeIdentity identity, bool over_snmp, const Foundation& foundation);
-  bool configure(Node& node, const Settings& settings, reports::PerResource<bool>& repaced);
-  void run_samplers(const Settings& settings, const reports::PerResource<bool>& repaced);
+  void add_node(reports::NodeIdentity identity, bool over_snmp, const StartupSettings& startup);
+  bool configure(Node& node, const Settings& settings, reports::PerResource<bool>& rescheduled);
+  void run_samplers(const Settings& settings, const reports::PerResource<bool>& rescheduled);
   void start_snmp(const Settings& settings);
 
   std::string node_id_;
-  subagents::ReportSink& outlet_;
+  subagents::ReportSink& sink_;
   subagents::Control& control_;
-  std::optional<Roster> roster_;
+  std::optional<Deployment> deployment_;
   subagents::SourceOptions sources_;
   std::string agentx_error_;
   // Threads come last, so that they stop before what they feed is gone.

@@ -13,8 +13,8 @@ namespace {
 
 using wire::Call;
 
-const Node& chosen_node(const Parts& parts, const Call& call) {
-  const Nodes& nodes = parts.deployer.nodes();
+const Node& chosen_node(const MethodContext& context, const Call& call) {
+  const Nodes& nodes = context.deployer.nodes();
   const auto wanted = optional_member<std::string>(call.params(), "node");
   if (!wanted) return *nodes.front();
   for (const auto field : {&reports::NodeIdentity::id, &reports::NodeIdentity::name}) {
@@ -48,46 +48,49 @@ std::optional<Timestamp> chosen_time(const Call& call, std::string_view key, Tim
   return *seconds < 0 ? now + Seconds{*seconds} : from_unix_seconds(*seconds);
 }
 
-void answer_from_archive(const Parts& parts, const Call& call,
+void answer_from_history(const MethodContext& context, const Call& call,
                          std::function<std::string(history::History&)> reply) {
-  const bool queued = parts.archive.consult([call, reply = std::move(reply)](history::History& history) {
-    call.attempt([&] { call.reply_text(reply(history)); });
-  });
+  const bool queued =
+      context.history_worker.submit_query([call, reply = std::move(reply)](history::History& history) {
+        call.attempt([&] { call.reply_text(reply(history)); });
+      });
   if (!queued) call.fail(wire::Fault::unavailable, "too many queries are waiting for the history; try again");
 }
 
-void serve_nodes(const Parts& parts, const Call& call) {
-  call.reply_text(nodes_reply(parts.deployer.nodes()));
+void serve_nodes(const MethodContext& context, const Call& call) {
+  call.reply_text(nodes_reply(context.deployer.nodes()));
 }
 
-void serve_snapshot(const Parts& parts, const Call& call) {
-  call.reply_text(snapshot_reply(chosen_node(parts, call), chosen_resources(call), parts.archive.health(),
-                                 parts.deployer.agentx_error()));
+void serve_snapshot(const MethodContext& context, const Call& call) {
+  call.reply_text(snapshot_reply(chosen_node(context, call), chosen_resources(call),
+                                 context.history_worker.health(), context.deployer.agentx_error()));
 }
 
-void serve_subscribe(const Parts& parts, const Call& call) {
-  Interest interest{.resources = chosen_resources(call)};
-  if (!member(call.params(), "node").is_null()) interest.node = chosen_node(parts, call).identity.id;
-  if (const auto period = number_between(call, "heartbeat", 0.1, 3600)) interest.heartbeat = Seconds{*period};
-  serve_nodes(parts, call);
+void serve_subscribe(const MethodContext& context, const Call& call) {
+  Subscription subscription{.resources = chosen_resources(call)};
+  if (!member(call.params(), "node").is_null()) subscription.node = chosen_node(context, call).identity.id;
+  if (const auto period = number_between(call, "heartbeat", 0.1, 3600))
+    subscription.heartbeat = Seconds{*period};
+  serve_nodes(context, call);
   if (const auto connection = call.connection())
-    parts.subscribers.add(connection, std::move(interest), parts.deployer.nodes());
+    context.subscribers.add(connection, std::move(subscription), context.deployer.nodes());
 }
 
-void serve_statistics(const Parts& parts, const Call& call) {
+void serve_statistics(const MethodContext& context, const Call& call) {
   const std::string format = to_lower(optional_member<std::string>(call.params(), "format").value_or("json"));
   if (format != "json" && format != "xml") refuse_member("format", R"("json" or "xml")");
-  call.reply_text(statistics_reply(chosen_node(parts, call), chosen_resources(call), format == "xml"));
+  call.reply_text(statistics_reply(chosen_node(context, call), chosen_resources(call), format == "xml"));
 }
 
-void serve_series(const Parts& parts, const Call& call) {
-  answer_from_archive(parts, call, [id = chosen_node(parts, call).identity.id](history::History& history) {
-    return series_reply(history.series(id));
-  });
+void serve_series(const MethodContext& context, const Call& call) {
+  answer_from_history(context, call,
+                      [id = chosen_node(context, call).identity.id](history::History& history) {
+                        return series_reply(history.series(id));
+                      });
 }
 
-void serve_history(const Parts& parts, const Call& call) {
-  const reports::NodeIdentity& node = chosen_node(parts, call).identity;
+void serve_history(const MethodContext& context, const Call& call) {
+  const reports::NodeIdentity& node = chosen_node(context, call).identity;
   const Timestamp now = system_clock().utc();
   history::Query query{node.id, string_list_member(call.params(), "series")};
   if (query.series.empty() || query.series.size() > history::most_series) {
@@ -100,32 +103,32 @@ void serve_history(const Parts& parts, const Call& call) {
     query.resolution = Seconds{*seconds};
   if (const auto points = number_between(call, "points", 1, 1e9))
     query.points = static_cast<std::size_t>(*points);
-  answer_from_archive(parts, call, [node, query](history::History& history) {
+  answer_from_history(context, call, [node, query](history::History& history) {
     return history_reply(node, query, history.query(query));
   });
 }
 
-void serve_forecast(const Parts& parts, const Call& call) {
-  answer_from_archive(parts, call,
-                      [node = chosen_node(parts, call).identity,
-                       question = read_forecast_question(call.params())](history::History& history) {
-                        return forecast_reply(history, node, question, system_clock().utc());
+void serve_forecast(const MethodContext& context, const Call& call) {
+  answer_from_history(context, call,
+                      [node = chosen_node(context, call).identity,
+                       request = read_forecast_request(call.params())](history::History& history) {
+                        return forecast_reply(history, node, request, system_clock().utc());
                       });
 }
 
-void serve_events(const Parts& parts, const Call& call) {
+void serve_events(const MethodContext& context, const Call& call) {
   const Timestamp now = system_clock().utc();
   const Timestamp from = chosen_time(call, "from", now).value_or(Timestamp{});
   const Timestamp to = chosen_time(call, "to", now).value_or(Timestamp::max());
-  answer_from_archive(parts, call,
-                      [node = chosen_node(parts, call).identity, from, to](history::History& history) {
+  answer_from_history(context, call,
+                      [node = chosen_node(context, call).identity, from, to](history::History& history) {
                         return events_reply(node, history.events(node.id, from, to));
                       });
 }
 
-void serve_settings(const Parts& parts, const Call& call) {
-  chosen_node(parts, call);
-  call.reply_text(settings_reply(parts.configuration));
+void serve_settings(const MethodContext& context, const Call& call) {
+  chosen_node(context, call);
+  call.reply_text(settings_reply(context.configuration));
 }
 
 std::string setting_text(const std::string& key, const Json& value) {
@@ -134,8 +137,8 @@ std::string setting_text(const std::string& key, const Json& value) {
   return value.is_string() ? value.get<std::string>() : dump_json(value);
 }
 
-void serve_change(const Parts& parts, const Call& call) {
-  chosen_node(parts, call);
+void serve_change(const MethodContext& context, const Call& call) {
+  chosen_node(context, call);
   const Json& wanted = member(call.params(), "settings");
   if (!wanted.is_object()) refuse_member("settings", "an object of keys and values");
   Changes changes;
@@ -149,14 +152,14 @@ void serve_change(const Parts& parts, const Call& call) {
       text = setting_text(key, value);
     }
   }
-  parts.configuration.set(changes);
-  call.reply_text(settings_reply(parts.configuration));
+  context.configuration.set(changes);
+  call.reply_text(settings_reply(context.configuration));
 }
 
-http::Response metrics_page(const Parts& parts) {
+http::Response metrics_page(const MethodContext& context) {
   reports::PrometheusPage page;
-  for (const auto& node : parts.deployer.nodes()) page.add(node->identity, node->latest.snapshot());
-  const history::StoreHealth store = parts.archive.health();
+  for (const auto& node : context.deployer.nodes()) page.add(node->identity, node->latest.snapshot());
+  const history::StoreHealth store = context.history_worker.health();
   page.add("blomers_history_up", "Whether samples can be written to disk", store.error.empty() ? 1 : 0);
   page.add("blomers_history_size_bytes", "Size of the history", static_cast<double>(store.size.count));
   return {.content_type = std::string(reports::PrometheusPage::content_type), .body = page.text()};
@@ -164,10 +167,10 @@ http::Response metrics_page(const Parts& parts) {
 
 }  // namespace
 
-wire::Methods make_methods(Parts parts) {
+wire::Methods make_methods(MethodContext context) {
   wire::Methods methods;
   const auto add = [&](const char* name, wire::Role role, std::string_view params, auto serve) {
-    methods.add(name, role, params, [parts, serve](const Call& call) { serve(parts, call); });
+    methods.add(name, role, params, [context, serve](const Call& call) { serve(context, call); });
   };
   constexpr auto reader = wire::Role::reader;
   add("nodes.list", reader, "", serve_nodes);
@@ -180,7 +183,7 @@ wire::Methods make_methods(Parts parts) {
   add("events", reader, "node from to", serve_events);
   add("settings.get", reader, "node", serve_settings);
   add("settings.set", wire::Role::admin, "node settings", serve_change);
-  methods.add_page("/metrics", reader, [parts] { return metrics_page(parts); });
+  methods.add_page("/metrics", reader, [context] { return metrics_page(context); });
   methods.set_identity_hint("; use control.sock in the agent's state folder, as root or as the agent's user");
   return methods;
 }

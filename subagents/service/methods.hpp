@@ -1,8 +1,8 @@
 // The agent's JSON-RPC methods and its /metrics page: checks their params and calls what answers them.
 #pragma once
 
-#include "subagents/service/archive.hpp"
 #include "subagents/service/deployer.hpp"
+#include "subagents/service/history_worker.hpp"
 #include "subagents/service/settings/configuration.hpp"
 #include "subagents/service/subscribers.hpp"
 #include "wire/methods.hpp"
@@ -10,13 +10,13 @@
 namespace blomers::agent {
 
 /// They must outlive the methods.
-struct Parts {
+struct MethodContext {
   const Deployer& deployer;
   Configuration& configuration;
-  Archive& archive;
+  HistoryWorker& history_worker;
   Subscribers& subscribers;
 };
 
-wire::Methods make_methods(Parts parts);
+wire::Methods make_methods(MethodContext context);
 
 }  // namespace blomers::agent

@@ -11,28 +11,28 @@
 namespace blomers::agent {
 namespace {
 
-class NoOutlet final : public subagents::ReportSink {
+class NullSink final : public subagents::ReportSink {
   using Identity = reports::NodeIdentity;
 
-  void reported(const Identity& /*node*/, const reports::SharedReport& /*report*/) override {}
-  void measured(const Identity& /*node*/, reports::Resource /*resource*/,
-                const reports::Row& /*row*/) override {}
-  void summarised(const Identity& /*node*/,
-                  std::shared_ptr<const reports::StatisticalReport> /*report*/) override {}
-  void happened(const Identity& /*node*/, const reports::Event& /*event*/) override {}
+  void on_report(const Identity& /*node*/, const reports::SharedReport& /*report*/) override {}
+  void on_row(const Identity& /*node*/, reports::Resource /*resource*/,
+              const reports::Row& /*row*/) override {}
+  void on_statistics(const Identity& /*node*/,
+                     std::shared_ptr<const reports::StatisticalReport> /*report*/) override {}
+  void on_event(const Identity& /*node*/, const reports::Event& /*event*/) override {}
 };
 
 }  // namespace
 
 ExitStatus print_one_snapshot(Configuration& configuration, bool as_json) {
   Settings current = configuration.current();
-  current.roster.agentx.clear();
-  current.roster.devices.clear();
+  current.deployment.agentx.clear();
+  current.deployment.devices.clear();
   current.sources.statsd_listen.clear();
-  NoOutlet outlet;
-  Deployer deployer(current.foundation.id, outlet, configuration);
+  NullSink sink;
+  Deployer deployer(current.startup.id, sink, configuration);
   deployer.deploy(current);
-  deployer.await_first_reports(current.roster.proxied ? Seconds{120} : Seconds{20});
+  deployer.await_first_reports(current.deployment.proxied ? Seconds{120} : Seconds{20});
 
   const Node& node = *deployer.nodes().front();
   const std::string snapshot = snapshot_reply(node, {}, std::nullopt);

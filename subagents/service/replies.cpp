@@ -18,8 +18,8 @@ void write_missing_report(JsonWriter& json, const Node& node, reports::Resource 
 
 void write_point(JsonWriter& json, const history::Point& point) {
   json.begin_object().key("time").number(unix_seconds(point.time));
-  json.key("count").whole(point.tally.count).key("mean").number(point.tally.mean);
-  json.key("minimum").number(point.tally.minimum).key("maximum").number(point.tally.maximum);
+  json.key("count").whole(point.aggregate.count).key("mean").number(point.aggregate.mean);
+  json.key("minimum").number(point.aggregate.minimum).key("maximum").number(point.aggregate.maximum);
   if (point.gap) json.key("gap").flag(true);
   json.end_object();
 }
@@ -96,7 +96,7 @@ std::string series_reply(std::span<const reports::Series> series) {
 }
 
 std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,
-                          const history::Answer& answer) {
+                          const history::QueryResult& answer) {
   JsonWriter json;
   write_members(json.begin_object(), node);
   json.key("from").number(unix_seconds(query.from)).key("to").number(unix_seconds(query.to));

@@ -20,7 +20,7 @@ std::string snapshot_reply(const Node& node, ResourceChoice resources,
 std::string statistics_reply(const Node& node, ResourceChoice resources, bool as_xml);
 std::string series_reply(std::span<const reports::Series> series);
 std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,
-                          const history::Answer& answer);
+                          const history::QueryResult& answer);
 std::string events_reply(const reports::NodeIdentity& node, std::vector<reports::Event> events);
 std::string settings_reply(const Configuration& configuration);
 

@@ -37,8 +37,8 @@ std::string kept_node_id(const FileDescriptor& locks, const std::filesystem::pat
 
 }  // namespace
 
-StateFolder::StateFolder(const Foundation& foundation) {
-  const std::filesystem::path& folder = foundation.state_folder;
+StateFolder::StateFolder(const StartupSettings& startup) {
+  const std::filesystem::path& folder = startup.state_folder;
   std::error_code failure;
   std::filesystem::create_directories(folder, failure);
   locks_ = FileDescriptor(open((folder / "lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
@@ -46,19 +46,19 @@ StateFolder::StateFolder(const Foundation& foundation) {
     throw Error(fmt::format("cannot use the state folder {}: {}; name another with --state-dir",
                             folder.string(), failure ? failure.message() : errno_text(errno)));
   }
-  for (const reports::Resource resource : foundation.resources) {
+  for (const reports::Resource resource : startup.resources) {
     if (!lock_byte(locks_, first_resource + static_cast<off_t>(resource))) {
       throw Error(
           fmt::format("another agent serves {} from the state folder {}; give each its own --state-dir",
                       name_of(resource), folder.string()));
     }
   }
-  if (foundation.id.empty()) id_file_ = folder / "node-id";
-  node_id_ = id_file_.empty() ? foundation.id : kept_node_id(locks_, id_file_);
+  if (startup.id.empty()) id_file_ = folder / "node-id";
+  node_id_ = id_file_.empty() ? startup.id : kept_node_id(locks_, id_file_);
 
   if (lock_byte(locks_, control_socket)) sockets_.push_back(folder / wire::control_socket_name);
-  if (foundation.resources.size() < reports::all_resources.size()) {
-    sockets_.push_back(folder / fmt::format("{}.sock", name_of(foundation.resources.front())));
+  if (startup.resources.size() < reports::all_resources.size()) {
+    sockets_.push_back(folder / fmt::format("{}.sock", name_of(startup.resources.front())));
   }
 }
 

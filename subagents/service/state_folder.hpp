@@ -14,7 +14,7 @@ class StateFolder {
  public:
   /// Makes the folder and the node's ID if need be. Throws if another process serves one of the
   /// resources from it.
-  explicit StateFolder(const Foundation& foundation);
+  explicit StateFolder(const StartupSettings& startup);
 
   const std::string& node_id() const { return node_id_; }
   /// For a clone: makes a new ID, or takes the one that another process has just made. False if the

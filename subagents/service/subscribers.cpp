@@ -12,7 +12,7 @@ constexpr std::size_t most_unsent_bytes = 1 << 20;
 
 }  // namespace
 
-bool Interest::covers(const reports::NodeIdentity& identity, reports::Resource resource) const {
+bool Subscription::covers(const reports::NodeIdentity& identity, reports::Resource resource) const {
   return (node.empty() || node == identity.id) &&
          (resources.empty() || std::ranges::count(resources, resource) > 0);
 }
@@ -30,23 +30,23 @@ void Subscribers::Subscriber::send_latest(const Nodes& nodes) {
   behind = false;
   for (const auto& node : nodes) {
     for (const reports::SharedReport& report : node->latest.snapshot().values) {
-      if (report && interest.covers(node->identity, report->resource)) {
+      if (report && subscription.covers(node->identity, report->resource)) {
         peer->notify_text("report", report_notice(node->identity, *report));
       }
     }
   }
 }
 
-void Subscribers::add(const std::shared_ptr<wire::Connection>& connection, Interest interest,
+void Subscribers::add(const std::shared_ptr<wire::Connection>& connection, Subscription subscription,
                       const Nodes& nodes) {
   std::erase_if(subscribers_, [&](const Subscriber& other) { return other.connection.lock() == connection; });
   Subscriber& subscriber = subscribers_.emplace_back();
   subscriber.connection = connection;
-  subscriber.interest = std::move(interest);
+  subscriber.subscription = std::move(subscription);
   subscriber.behind = true;
-  if (subscriber.interest.heartbeat) {
+  if (subscriber.subscription.heartbeat) {
     subscriber.heartbeat.emplace(loop_, [&subscriber] { subscriber.offer("heartbeat", heartbeat_notice()); });
-    subscriber.heartbeat->repeat(*subscriber.interest.heartbeat);
+    subscriber.heartbeat->repeat(*subscriber.subscription.heartbeat);
   }
   // In this order, a report that comes meanwhile is sent twice rather than not at all.
   any_ = true;
@@ -56,7 +56,7 @@ void Subscribers::add(const std::shared_ptr<wire::Connection>& connection, Inter
 void Subscribers::send(const reports::NodeIdentity& node, const reports::Report& report) {
   std::string notice;
   for (Subscriber& subscriber : subscribers_) {
-    if (!subscriber.interest.covers(node, report.resource)) continue;
+    if (!subscriber.subscription.covers(node, report.resource)) continue;
     if (notice.empty()) notice = report_notice(node, report);
     subscriber.behind |= !subscriber.offer("report", notice);
   }
@@ -64,7 +64,7 @@ void Subscribers::send(const reports::NodeIdentity& node, const reports::Report&
 
 void Subscribers::send(const reports::NodeIdentity& node, const reports::Event& event) {
   for (const Subscriber& subscriber : subscribers_) {
-    if (subscriber.interest.covers(node, event.resource)) subscriber.offer("event", event_notice(event));
+    if (subscriber.subscription.covers(node, event.resource)) subscriber.offer("event", event_notice(event));
   }
 }
 
@@ -75,7 +75,7 @@ void Subscribers::send(const Nodes& nodes) {
   }
 }
 
-void Subscribers::tend(const Nodes& nodes) {
+void Subscribers::catch_up(const Nodes& nodes) {
   std::erase_if(subscribers_, [](const Subscriber& subscriber) { return subscriber.connection.expired(); });
   any_ = !subscribers_.empty();
   for (Subscriber& subscriber : subscribers_) {

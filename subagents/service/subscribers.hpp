@@ -10,7 +10,7 @@
 
 namespace blomers::agent {
 
-struct Interest {
+struct Subscription {
   std::string node;                          ///< its ID; empty for all
   std::vector<reports::Resource> resources;  ///< empty for all
   std::optional<Seconds> heartbeat;
@@ -27,19 +27,20 @@ class Subscribers {
   bool any() const { return any_; }
 
   /// Sends the latest reports, and from then on each new one.
-  void add(const std::shared_ptr<wire::Connection>& connection, Interest interest, const Nodes& nodes);
+  void add(const std::shared_ptr<wire::Connection>& connection, Subscription subscription,
+           const Nodes& nodes);
 
   void send(const reports::NodeIdentity& node, const reports::Report& report);
   void send(const reports::NodeIdentity& node, const reports::Event& event);
   void send(const Nodes& nodes);
 
   /// Forgets closed connections, and sends the latest reports to those who missed some and can take them now.
-  void tend(const Nodes& nodes);
+  void catch_up(const Nodes& nodes);
 
  private:
   struct Subscriber {
     std::weak_ptr<wire::Connection> connection;
-    Interest interest;
+    Subscription subscription;
     std::optional<wire::Timer> heartbeat;
     bool behind = false;
 

@@ -39,11 +39,11 @@ std::optional<BytesPerSecond> CachedCounter::throughput(const Value& value, Inst
   return bytes ? std::optional(BytesPerSecond{*bytes}) : std::nullopt;
 }
 
-std::vector<Oid> BootWatch::instances() {
+std::vector<Oid> RebootDetector::instances() {
   return {agent_uptime(), host_uptime()};
 }
 
-bool BootWatch::rebooted(const Answers& answers, Instant now) {
+bool RebootDetector::rebooted(const Answers& answers, Instant now) {
   std::optional<std::uint64_t> ticks = answers.number(host_uptime());
   if (!ticks) ticks = answers.number(agent_uptime());
   if (!ticks) return false;

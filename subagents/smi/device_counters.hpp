@@ -27,7 +27,7 @@ class CachedCounter {
 
 /// Notices reboots by the host's uptime. A device that shows only its agent's uptime is taken to have
 /// rebooted when its agent restarts, which costs one rate and never gives a wrong one.
-class BootWatch {
+class RebootDetector {
  public:
   static std::vector<Oid> instances();
 

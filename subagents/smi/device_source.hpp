@@ -26,7 +26,7 @@ class DeviceSource {
 };
 
 /// The reading of a device that answers, but not with `objects`.
-inline reports::Reading not_shown(std::string_view objects) {
+inline reports::Reading missing_objects(std::string_view objects) {
   return {.status = reports::Status::absent,
           .error = "the device answers but shows no " + std::string(objects) +
                    ": it lacks that MIB, or the view for these credentials hides it"};

@@ -8,7 +8,7 @@
 
 #include "subagents/agentx/session.hpp"
 #include "subagents/devices/poller.hpp"
-#include "subagents/snmp/driven.hpp"
+#include "subagents/snmp/loop_adapter.hpp"
 
 namespace blomers::snmp {
 namespace {
@@ -45,7 +45,7 @@ class Service::Thread {
     loop_.post([this] {
       if (!agentx_) return;
       agentx_->call([](AgentxSession& session, Instant now) {
-        if (session.waker().fd >= 0) session.step(true, now);
+        if (session.poll_fd().fd >= 0) session.step(true, now);
       });
     });
     loop_.stop();
@@ -61,8 +61,8 @@ class Service::Thread {
   void resample() {
     loop_.post([this] {
       Seconds delay{0};
-      for (Driven<Poller>& driven : pollers_) {
-        driven.call([&](Poller& poller, Instant now) { poller.resample(now + delay); });
+      for (LoopAdapter<Poller>& adapter : pollers_) {
+        adapter.call([&](Poller& poller, Instant now) { poller.resample(now + delay); });
         delay += start_spacing;
       }
     });
@@ -70,8 +70,8 @@ class Service::Thread {
 
  private:
   wire::EventLoop loop_;
-  std::optional<Driven<AgentxSession>> agentx_;
-  std::deque<Driven<Poller>> pollers_;
+  std::optional<LoopAdapter<AgentxSession>> agentx_;
+  std::deque<LoopAdapter<Poller>> pollers_;
   std::jthread thread_;  ///< last, so that it ends before what it uses
 };
 

@@ -11,7 +11,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "subagents/kernel/kernel_file.hpp"
-#include "subagents/software/catalogue.hpp"
+#include "subagents/software/package_source.hpp"
 #include "subagents/software/parsers.hpp"
 
 namespace blomers::subagents::kernel {
@@ -39,7 +39,7 @@ class KernelSoftware final : public Source {
         changes_(::inotify_init1(IN_NONBLOCK | IN_CLOEXEC)) {}
 
   reports::Reading sample(Instant /*now*/) override {
-    follow_catalogues();
+    update_sources();
     reports::Software software = describe_system(root_);
     software.packages = packages_;
     if (!packages_ && error_.empty() && software.system.empty() && software.kernel.empty()) {
@@ -50,54 +50,54 @@ class KernelSoftware final : public Source {
     return {std::move(software), packages_ ? reports::Status::stale : reports::Status::failed, error_};
   }
 
-  void add_wakers(std::vector<pollfd>& wakers) override {
-    if (changes_) wakers.push_back({.fd = changes_.get(), .events = POLLIN});
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override {
+    if (changes_) poll_fds.push_back({.fd = changes_.get(), .events = POLLIN});
   }
 
-  Wake woken(const pollfd& /*waker*/) override {
+  Wake on_ready(const pollfd& /*poll_fd*/) override {
     alignas(inotify_event) std::array<char, 4096> events{};
     while (::read(changes_.get(), events.data(), events.size()) > 0) continue;
     // A package manager writes many files beside its database, and so does our own query of rpm.
-    return stamps_of(catalogues_) == stamps_ ? Wake::ignore : Wake::sample;
+    return stamps_of(sources_) == stamps_ ? Wake::ignore : Wake::sample;
   }
 
  private:
   using Stamps = std::vector<std::vector<std::int64_t>>;
 
-  static Stamps stamps_of(const std::vector<Catalogue>& catalogues) {
+  static Stamps stamps_of(const std::vector<PackageSource>& sources) {
     Stamps stamps;
-    for (const Catalogue& catalogue : catalogues) stamps.push_back(catalogue.stamp());
+    for (const PackageSource& source : sources) stamps.push_back(source.stamp());
     return stamps;
   }
 
-  void follow_catalogues() {
-    std::vector<Catalogue> catalogues = find_catalogues(root_, program_path_);
-    for (const Catalogue& catalogue : catalogues) {
-      ::inotify_add_watch(changes_.get(), catalogue.folder().c_str(),
+  void update_sources() {
+    std::vector<PackageSource> sources = find_package_sources(root_, program_path_);
+    for (const PackageSource& source : sources) {
+      ::inotify_add_watch(changes_.get(), source.folder().c_str(),
                           IN_CLOSE_WRITE | IN_MOVE | IN_CREATE | IN_DELETE);
     }
-    Stamps stamps = stamps_of(catalogues);
-    const bool changed = catalogues != catalogues_ || stamps != stamps_;
-    catalogues_ = std::move(catalogues);
+    Stamps stamps = stamps_of(sources);
+    const bool changed = sources != sources_ || stamps != stamps_;
+    sources_ = std::move(sources);
     stamps_ = std::move(stamps);
     // A program can become executable, or its link's target can go, with no change to its folder.
-    const bool has_programs = !catalogues_.empty() && catalogues_.back().kind == Catalogue::Kind::programs;
+    const bool has_programs = !sources_.empty() && sources_.back().kind == PackageSource::Kind::programs;
     if (changed || !error_.empty()) {
-      read_catalogues(false);
+      read_sources(false);
     } else if (has_programs) {
-      read_catalogues(true);
+      read_sources(true);
     }
   }
 
   /// If a source cannot be read, its previous list is kept.
-  void read_catalogues(bool programs_alone) {
+  void read_sources(bool programs_alone) {
     error_.clear();
     std::vector<reports::Package> packages;
-    bool any_known = packages_ && !catalogues_.empty();
-    for (const Catalogue& catalogue : catalogues_) {
+    bool any_known = packages_ && !sources_.empty();
+    for (const PackageSource& source : sources_) {
       std::optional<std::vector<reports::Package>> listed;
       try {
-        if (!programs_alone || catalogue.kind == Catalogue::Kind::programs) listed = catalogue.list();
+        if (!programs_alone || source.kind == PackageSource::Kind::programs) listed = source.list();
       } catch (const Error& error) {
         error_ = error.what();
       }
@@ -106,7 +106,7 @@ class KernelSoftware final : public Source {
       if (listed) std::ranges::move(*listed, std::back_inserter(packages));
       if (listed || !packages_) continue;
       std::ranges::copy_if(*packages_, std::back_inserter(packages), [&](const reports::Package& package) {
-        return package.origin == catalogue.origin();
+        return package.origin == source.origin();
       });
     }
     if (any_known) return publish(std::move(packages));
@@ -126,7 +126,7 @@ class KernelSoftware final : public Source {
   std::filesystem::path root_;
   std::vector<std::filesystem::path> program_path_;
   FileDescriptor changes_;
-  std::vector<Catalogue> catalogues_;
+  std::vector<PackageSource> sources_;
   Stamps stamps_;
   std::shared_ptr<const std::vector<reports::Package>> packages_;
   std::string error_;

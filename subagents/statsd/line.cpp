@@ -9,7 +9,7 @@ namespace {
 using kernel::take_until;
 using reports::MetricKind;
 
-bool is_fit_name(std::string_view name) {
+bool is_valid_name(std::string_view name) {
   if (name.empty() || name.size() > longest_name) return false;
   while (!name.empty()) {
     const std::optional<CodePoint> point = first_code_point(name);
@@ -33,7 +33,7 @@ std::optional<Measurement> parse_line(std::string_view line) {
   const std::string_view name = take_until(line, ':');
   const std::string_view value = take_until(line, '|');
   const std::optional<MetricKind> kind = parse_kind(take_until(line, '|'));
-  if (!kind || value.empty() || !is_fit_name(name)) return std::nullopt;
+  if (!kind || value.empty() || !is_valid_name(name)) return std::nullopt;
   if (kind == MetricKind::set) return Measurement{.name = name, .kind = *kind, .member = value};
 
   const std::optional<double> number = parse_number<double>(value.substr(value[0] == '+' ? 1 : 0));

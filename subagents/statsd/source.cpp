@@ -7,7 +7,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "subagents/statsd/aggregate.hpp"
+#include "subagents/statsd/aggregator.hpp"
 #include "wire/net/endpoint.hpp"
 
 namespace blomers::subagents::statsd {
@@ -38,14 +38,14 @@ class StatsdSource final : public Source {
 
   reports::Reading sample(Instant now) override {
     receive(now);
-    return {aggregate_.flush(now)};
+    return {aggregator_.flush(now)};
   }
 
-  void add_wakers(std::vector<pollfd>& wakers) override {
-    wakers.push_back({.fd = socket_.get(), .events = POLLIN});
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override {
+    poll_fds.push_back({.fd = socket_.get(), .events = POLLIN});
   }
 
-  Wake woken(const pollfd& /*waker*/) override {
+  Wake on_ready(const pollfd& /*poll_fd*/) override {
     receive(system_clock().monotonic());
     return Wake::ignore;
   }
@@ -57,12 +57,12 @@ class StatsdSource final : public Source {
     for (int taken = 0; taken < most_at_once; ++taken) {
       const ssize_t length = ::recv(socket_.get(), datagram.data(), datagram.size(), 0);
       if (length < 0) return;
-      aggregate_.take({datagram.data(), static_cast<std::size_t>(length)}, now);
+      aggregator_.take({datagram.data(), static_cast<std::size_t>(length)}, now);
     }
   }
 
   FileDescriptor socket_;
-  Aggregate aggregate_;
+  Aggregator aggregator_;
 };
 
 }  // namespace

@@ -24,12 +24,12 @@ void FileSystems::read_table() {
   remote_refresh_.request();
 }
 
-void FileSystems::ask_servers() {
-  std::vector<RemoteSpace::Question> questions;
+void FileSystems::read_remote_space() {
+  std::vector<RemoteSpace::Request> requests;
   for (const Known& known : known_) {
-    if (!known.volume.server.empty()) questions.push_back({known.volume.id, known.path, known.volume.server});
+    if (!known.volume.server.empty()) requests.push_back({known.volume.id, known.path, known.volume.server});
   }
-  const std::vector<Space> answers = remote_.ask(questions);
+  const std::vector<Space> answers = remote_.ask(requests);
   auto answer = answers.begin();
   for (Known& known : known_) {
     if (!known.volume.server.empty()) known.space = *answer++;
@@ -38,12 +38,12 @@ void FileSystems::ask_servers() {
 
 std::vector<reports::FileSystem> FileSystems::measure(Instant now) {
   if (table_refresh_.due(now) || !changes_) read_table();
-  if (remote_refresh_.due(now)) ask_servers();
+  if (remote_refresh_.due(now)) read_remote_space();
 
   std::vector<reports::FileSystem> file_systems;
   file_systems.reserve(known_.size());
   for (const Known& known : known_) {
-    const Space space = known.volume.server.empty() ? ask_for_space(known.path) : known.space;
+    const Space space = known.volume.server.empty() ? read_space(known.path) : known.space;
     if (space.total == Bytes{0}) continue;  // a pseudo file system of a type that we do not know
     reports::FileSystem& file_system = file_systems.emplace_back(known.volume.description);
     file_system.status = space.status;

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "subagents/kernel/kernel_file.hpp"
-#include "subagents/kernel/refresh.hpp"
+#include "subagents/kernel/refresh_timer.hpp"
 #include "subagents/storage/space.hpp"
 #include "subagents/storage/volumes.hpp"
 
@@ -32,14 +32,14 @@ class FileSystems {
   };
 
   void read_table();
-  void ask_servers();
+  void read_remote_space();
 
   std::filesystem::path root_;
   std::string work_folder_;
   FileDescriptor changes_;
   bool has_table_ = false;
-  Refresh table_refresh_{Seconds{300}};  // a file system that turns read-only on errors raises no event
-  Refresh remote_refresh_{Seconds{4.5}};
+  RefreshTimer table_refresh_{Seconds{300}};  // a file system that turns read-only on errors raises no event
+  RefreshTimer remote_refresh_{Seconds{4.5}};
   std::vector<Known> known_;
   RemoteSpace remote_;
 };

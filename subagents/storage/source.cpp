@@ -18,7 +18,7 @@ class KernelStorage final : public Source {
         disks_(root_),
         pressure_(root_, "io") {
     constexpr std::uint32_t from_kernel = 1;  // udev repeats the events on group 2
-    if (disks_.live()) device_events_ = listen_to_kernel(NETLINK_KOBJECT_UEVENT, from_kernel);
+    if (disks_.live()) device_events_ = open_netlink(NETLINK_KOBJECT_UEVENT, from_kernel);
   }
 
   reports::Reading sample(Instant now) override {
@@ -32,19 +32,19 @@ class KernelStorage final : public Source {
     return {std::move(storage)};
   }
 
-  void add_wakers(std::vector<pollfd>& wakers) override {
-    if (file_systems_.changes()) wakers.push_back({.fd = file_systems_.changes().get(), .events = POLLPRI});
-    if (device_events_) wakers.push_back({.fd = device_events_.get(), .events = POLLIN});
-    pressure_.add_wakers(wakers);
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override {
+    if (file_systems_.changes()) poll_fds.push_back({.fd = file_systems_.changes().get(), .events = POLLPRI});
+    if (device_events_) poll_fds.push_back({.fd = device_events_.get(), .events = POLLIN});
+    pressure_.add_poll_fds(poll_fds);
   }
 
-  Wake woken(const pollfd& waker) override {
-    if (waker.fd == file_systems_.changes().get()) {
+  Wake on_ready(const pollfd& poll_fd) override {
+    if (poll_fd.fd == file_systems_.changes().get()) {
       file_systems_.note_change();
       return Wake::sample;
     }
-    if (waker.fd != device_events_.get()) return pressure_.woken(waker);
-    if (!drain_announcements(device_events_, "SUBSYSTEM=block")) return Wake::ignore;
+    if (poll_fd.fd != device_events_.get()) return pressure_.on_ready(poll_fd);
+    if (!drain_netlink(device_events_, "SUBSYSTEM=block")) return Wake::ignore;
     disks_.note_change();
     return Wake::sample;
   }

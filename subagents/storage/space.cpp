@@ -28,7 +28,7 @@ Space space_from(const struct statvfs& answer) {
   return space;
 }
 
-Space ask_for_space(const std::string& path) {
+Space read_space(const std::string& path) {
   struct statvfs answer {};
   if (::statvfs(path.c_str(), &answer) == 0) return space_from(answer);
   switch (errno) {
@@ -72,7 +72,7 @@ struct RemoteSpace::Shared {
       if (round != own_round) break;
       probe->waiting = true;
       lock.unlock();
-      const Space space = ask_for_space(probe->path);
+      const Space space = read_space(probe->path);
       lock.lock();
       probe->waiting = false;
       if (space.status == reports::Status::stale) continue;
@@ -87,7 +87,7 @@ struct RemoteSpace::Shared {
 
 RemoteSpace::RemoteSpace() : shared_(std::make_shared<Shared>()) {}
 
-std::vector<Space> RemoteSpace::ask(const std::vector<Question>& questions) {
+std::vector<Space> RemoteSpace::ask(const std::vector<Request>& requests) {
   Shared& shared = *shared_;
   std::unique_lock lock(shared.mutex);
   ++shared.round;
@@ -95,11 +95,11 @@ std::vector<Space> RemoteSpace::ask(const std::vector<Question>& questions) {
 
   Shared::Batch asked;
   std::map<std::string, Shared::Batch> batches;
-  for (const Question& question : questions) {
-    std::shared_ptr<Shared::Probe>& probe = shared.probes[question.id + ' ' + question.path];
-    if (!probe) probe = std::make_shared<Shared::Probe>(Shared::Probe{question.path});
+  for (const Request& request : requests) {
+    std::shared_ptr<Shared::Probe>& probe = shared.probes[request.id + ' ' + request.path];
+    if (!probe) probe = std::make_shared<Shared::Probe>(Shared::Probe{request.path});
     probe->slow |= probe->waiting;
-    if (!probe->waiting) batches[question.server].push_back(probe);
+    if (!probe->waiting) batches[request.server].push_back(probe);
     asked.push_back(probe);
   }
   std::erase_if(shared.probes, [](const auto& entry) { return entry.second.use_count() == 1; });
@@ -112,7 +112,7 @@ std::vector<Space> RemoteSpace::ask(const std::vector<Question>& questions) {
     ++shared.threads_by_server[server];
     ++shared.unfinished;
   }
-  shared.finished.wait_for(lock, patience, [&] { return shared.unfinished == 0; });
+  shared.finished.wait_for(lock, timeout, [&] { return shared.unfinished == 0; });
 
   std::vector<Space> answers;
   for (const std::shared_ptr<Shared::Probe>& probe : asked) {

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "subagents/kernel/refresh.hpp"
+#include "subagents/kernel/refresh_timer.hpp"
 #include "subagents/polling/source.hpp"
 #include "subagents/watch/parsers.hpp"
 
@@ -42,8 +42,8 @@ class ProcessWatch {
 
   std::filesystem::path proc_;
   std::map<std::string, Group> groups_;
-  std::vector<int> ids_;               // all at the last look, rising
-  Refresh full_search_{Seconds{4.5}};  // a process takes a new name when it starts another program
+  std::vector<int> ids_;                    // all at the last look, rising
+  RefreshTimer full_search_{Seconds{4.5}};  // a process takes a new name when it starts another program
   std::optional<Instant> last_look_;
   Seconds span_{};
 };

@@ -54,7 +54,7 @@ Json as_json(const Parts&... parts) {
 
 StatisticalReport statistics_of(const Report& report) {
   SampleRun run;
-  run.add(RowMaker().make(report, Seconds{5}));
+  run.add(RowBuilder().make(report, Seconds{5}));
   return run.report(report.resource);
 }
 

@@ -4,7 +4,7 @@
 
 #include <cmath>
 
-#include "reports/event_finder.hpp"
+#include "reports/event_detector.hpp"
 
 namespace blomers::reports {
 namespace {
@@ -51,8 +51,8 @@ TEST(RecentWindow, CountsOnlyThePartOfASampleThatIsInside) {
   EXPECT_DOUBLE_EQ(window.summary()->mean, 60.0 / 300);
 }
 
-TEST(RowMaker, GivesColumnsOnlyToMeasuredSeriesAndKeepsThemWhileItemsStay) {
-  RowMaker maker;
+TEST(RowBuilder, GivesColumnsOnlyToMeasuredSeriesAndKeepsThemWhileItemsStay) {
+  RowBuilder maker;
   const Row first = maker.make(mounts({{"/my: disk", 40}}), Seconds{5});
   EXPECT_THAT(column_names(first),
               ElementsAre("storage.interval", "storage.total_bytes:/my: disk",
@@ -70,7 +70,7 @@ TEST(RowMaker, GivesColumnsOnlyToMeasuredSeriesAndKeepsThemWhileItemsStay) {
 }
 
 TEST(SampleRun, FollowsASeriesThroughAChangeOfColumns) {
-  RowMaker maker;
+  RowBuilder maker;
   SampleRun run;
   run.add(maker.make(mounts({{"/b", 10}}), Seconds{30}));
   run.add(maker.make(mounts({{"/a", 99}, {"/b", 50}}), Seconds{10}));
@@ -80,8 +80,8 @@ TEST(SampleRun, FollowsASeriesThroughAChangeOfColumns) {
   EXPECT_EQ(found.at("storage.used:/a").count, 1U);
 }
 
-TEST(EventFinder, TellsOfArrivalsAndCrossingsOnce) {
-  EventFinder finder;
+TEST(EventDetector, ReportsNewItemsAndCrossingsOnce) {
+  EventDetector finder;
   const auto after = [&](const Report& report) {
     std::string story;
     for (const Event& event : finder.find(report, 0.9))

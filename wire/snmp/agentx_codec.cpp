@@ -114,7 +114,7 @@ std::optional<AgentxMessage> decode_agentx(std::string& stream) {
                         static_cast<std::uint32_t>(pdu->transid), static_cast<std::uint32_t>(pdu->reqid)};
   if (message.kind == Kind::get || message.kind == Kind::get_next || message.kind == Kind::get_bulk) {
     message.ranges = ranges_of(*pdu);
-    message.singles = static_cast<int>(pdu->non_repeaters);
+    message.non_repeater_count = static_cast<int>(pdu->non_repeaters);
     message.repetitions = static_cast<int>(pdu->max_repetitions);
   } else {
     message.varbinds = varbinds_of(*pdu);

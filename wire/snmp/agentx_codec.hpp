@@ -43,7 +43,7 @@ struct AgentxMessage {
   /// For `open`, the subagent's OID with its description; for `registration`, the subtree.
   std::vector<Varbind> varbinds;
   std::vector<SearchRange> ranges;  ///< for the three kinds of get
-  int singles = 0;                  ///< the non-repeaters of get_bulk
+  int non_repeater_count = 0;       ///< for get_bulk
   int repetitions = 0;
   ErrorStatus status = ErrorStatus::none;
   int error_index = 0;

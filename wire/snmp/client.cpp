@@ -112,15 +112,15 @@ class Client::Session {
   int descriptor() const { return snmp_sess_transport(handle_.get())->sock; }
   bool discovered() const { return library_session().securityEngineIDLen > 0; }
 
-  std::optional<Seconds> patience() const {
+  std::optional<Seconds> time_until_due() const {
     if (!outcomes_.empty()) return Seconds{0};
     if (pending_calls_.empty()) return std::nullopt;
-    return library_patience().value_or(Seconds{0});
+    return library_timeout().value_or(Seconds{0});
   }
 
   std::vector<Outcome> collect(bool readable) {
     {
-      const UsmState::Lent lent(usm_, library_session());
+      const UsmState::Scope scope(usm_, library_session());
       if (readable) {
         DescriptorSet ready;
         NETSNMP_LARGE_FD_SET(descriptor(), &ready.set);
@@ -128,7 +128,7 @@ class Client::Session {
       }
       snmp_sess_timeout(handle_.get());
     }
-    if (!pending_calls_.empty() && !library_patience()) {  // the library dropped them with no callback
+    if (!pending_calls_.empty() && !library_timeout()) {  // the library dropped them with no callback
       for (const auto& [id, tag] : std::exchange(pending_calls_, {}))
         outcomes_.push_back({tag, {Fault::no_answer}});
     }
@@ -162,7 +162,7 @@ class Client::Session {
 
   netsnmp_session& library_session() const { return *snmp_sess_session(handle_.get()); }
 
-  std::optional<Seconds> library_patience() const {
+  std::optional<Seconds> library_timeout() const {
     DescriptorSet unused;
     int descriptors = 0;
     int forever = 1;
@@ -174,7 +174,7 @@ class Client::Session {
   }
 
   void transmit(std::size_t tag, Pdu pdu) {
-    const UsmState::Lent lent(usm_, library_session());
+    const UsmState::Scope scope(usm_, library_session());
     if (const int id = snmp_sess_send(handle_.get(), pdu.get())) {
       pending_calls_[id] = tag;
       std::ignore = pdu.release();  // the library has it now
@@ -214,8 +214,8 @@ int Client::descriptor() const {
   return session_->descriptor();
 }
 
-std::optional<Seconds> Client::patience() const {
-  return session_->patience();
+std::optional<Seconds> Client::time_until_due() const {
+  return session_->time_until_due();
 }
 
 std::vector<Client::Outcome> Client::collect(bool readable) {

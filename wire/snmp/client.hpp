@@ -27,7 +27,7 @@ class Client {
 
   int descriptor() const;
   /// How long until `collect` is due even if nothing arrives; empty if nothing is awaited.
-  std::optional<Seconds> patience() const;
+  std::optional<Seconds> time_until_due() const;
 
   /// Reads what has arrived, and repeats or gives up what is overdue. Throws an Error if keys cannot be made.
   std::vector<Outcome> collect(bool readable);

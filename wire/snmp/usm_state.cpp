@@ -82,7 +82,7 @@ void UsmState::log_in(netsnmp_session& session, const Login& login) {
   user_.reset(user);
 }
 
-UsmState::Lent::Lent(UsmState& state, const netsnmp_session& session) : state_(state), session_(session) {
+UsmState::Scope::Scope(UsmState& state, const netsnmp_session& session) : state_(state), session_(session) {
   if (state.user_) usm_add_user(state.user_.get());
   if (!state.clock_) return;
   set_enginetime(session.securityEngineID, static_cast<u_int>(session.securityEngineIDLen),
@@ -92,7 +92,7 @@ UsmState::Lent::Lent(UsmState& state, const netsnmp_session& session) : state_(s
   }
 }
 
-UsmState::Lent::~Lent() {
+UsmState::Scope::~Scope() {
   if (const enginetime* clock = library_clock(session_)) state_.clock_ = *clock;
   free_etimelist();
   if (usmUser* user = state_.user_.get()) {

@@ -23,12 +23,12 @@ class UsmState {
   bool logged_in() const { return user_ != nullptr; }
 
   /// Must be held over each call that sends or receives.
-  class Lent {
+  class Scope {
    public:
-    Lent(UsmState& state, const netsnmp_session& session);
-    Lent(const Lent&) = delete;
-    Lent& operator=(const Lent&) = delete;
-    ~Lent();
+    Scope(UsmState& state, const netsnmp_session& session);
+    Scope(const Scope&) = delete;
+    Scope& operator=(const Scope&) = delete;
+    ~Scope();
 
    private:
     UsmState& state_;

@@ -34,7 +34,7 @@ Trace generate_bursts(const BurstShape& shape, std::uint64_t seed, std::size_t p
 }
 
 Policy adaptive_policy() {
-  return [interval = subagents::AdaptiveInterval(subagents::Pace{})](double used) mutable {
+  return [interval = subagents::AdaptiveInterval(subagents::PollingSettings{})](double used) mutable {
     return interval.after({reports::Cpu{.used = used}});
   };
 }

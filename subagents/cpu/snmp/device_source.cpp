@@ -17,7 +17,7 @@ constexpr std::array<std::uint32_t, modes> mode_arcs{50, 51, 52, 53, 54, 55, 56,
 using Ticks = std::array<std::uint32_t, modes>;
 
 /// snmpd refreshes the counters every 5 s. If they stand still for much longer, they are not kept.
-constexpr Seconds longest_standstill{30};
+constexpr Seconds longest_unchanged{30};
 /// A counter that falls by less than this has stepped back, as iowait does.
 constexpr std::uint32_t largest_step_back = 1000;
 
@@ -71,7 +71,7 @@ class CpuDeviceSource final : public DeviceSource {
  public:
   Query query() const override {
     const Objects objects;
-    Query query{BootWatch::instances(), {objects.firmware, objects.load}};
+    Query query{RebootDetector::instances(), {objects.firmware, objects.load}};
     for (const std::uint32_t row : {1, 2, 3}) query.instances.push_back(below(objects.load_average, {row}));
     for (const std::uint32_t arc : mode_arcs) query.instances.push_back(ucd_oid({11, arc, 0}));
     query.instances.push_back(objects.idle_percent);
@@ -102,7 +102,8 @@ class CpuDeviceSource final : public DeviceSource {
       cpu.steal = shares_->steal;
     }
     warming_up_ = ticks_ && !cpu.used;
-    if (!cpu.count && !cpu.used && !cpu.load1 && !ticks_) return not_shown("hrProcessorTable or systemStats");
+    if (!cpu.count && !cpu.used && !cpu.load1 && !ticks_)
+      return missing_objects("hrProcessorTable or systemStats");
     return {std::move(cpu)};
   }
 
@@ -111,7 +112,7 @@ class CpuDeviceSource final : public DeviceSource {
  private:
   void follow_ticks(const std::optional<Ticks>& ticks, Instant now) {
     if (ticks && ticks == ticks_) {
-      if (now - moved_ > longest_standstill) shares_.reset();
+      if (now - moved_ > longest_unchanged) shares_.reset();
       return;
     }
     shares_ = ticks && ticks_ ? shares_between(*ticks_, *ticks) : std::nullopt;
@@ -147,7 +148,7 @@ class CpuDeviceSource final : public DeviceSource {
     return cpu;
   }
 
-  BootWatch boot_;
+  RebootDetector boot_;
   std::optional<Ticks> ticks_;
   Instant moved_;  ///< when the ticks last changed
   std::optional<Shares> shares_;

@@ -75,7 +75,7 @@ reports::Reading read_memory(const Answers& answers) {
   memory.total = first_above_zero({ucd_size(answers, total_real.wide),
                                    size_in_units(answers.number(host_memory_size()), 1024),
                                    ucd_size(answers, total_real.narrow), areas.ram.size});
-  if (!memory.total) return not_shown("hrMemorySize, memTotalReal or RAM in hrStorageTable");
+  if (!memory.total) return missing_objects("hrMemorySize, memTotalReal or RAM in hrStorageTable");
   const auto possible = [&](Size size) { return size <= memory.total ? size : std::nullopt; };
 
   memory.cached = possible(either(ucd_size(answers, page_cache), areas.cache.used));

@@ -128,7 +128,7 @@ std::set<std::uint32_t> interface_rows(const Answers& answers) {
 class NetworkDeviceSource final : public DeviceSource {
  public:
   Query query() const override {
-    Query query{BootWatch::instances()};
+    Query query{RebootDetector::instances()};
     for (const IfColumn column :
          {if_descr, if_type, if_speed, if_oper_status, if_in_octets, if_in_packets, if_in_discards,
           if_in_errors, if_out_octets, if_out_packets, if_out_discards, if_out_errors}) {
@@ -157,9 +157,9 @@ class NetworkDeviceSource final : public DeviceSource {
       InterfaceCounters& counters = counters_[name] = same ? known->second : InterfaceCounters{index};
       reports::Interface& interface = network.interfaces.emplace_back(read_interface(row, counters, now));
       interface.name = std::move(name);
-      if (!row.number(if_hc_in_octets)) keep_ahead_of_wraps(interface);
+      if (!row.number(if_hc_in_octets)) limit_wait_to_wrap_time(interface);
     }
-    if (network.interfaces.empty()) return not_shown("ifTable");
+    if (network.interfaces.empty()) return missing_objects("ifTable");
     return {std::move(network)};
   }
 
@@ -167,13 +167,13 @@ class NetworkDeviceSource final : public DeviceSource {
 
  private:
   /// A 32-bit counter that wraps twice between readings would give too low a rate.
-  void keep_ahead_of_wraps(const reports::Interface& interface) {
+  void limit_wait_to_wrap_time(const reports::Interface& interface) {
     if (!interface.speed || interface.state == reports::LinkState::down) return;
-    const Seconds lap = gibibytes(4) / *interface.speed;
-    longest_wait_ = std::min(longest_wait_, std::max(lap * 0.9, Seconds{10}));
+    const Seconds wrap_time = gibibytes(4) / *interface.speed;
+    longest_wait_ = std::min(longest_wait_, std::max(wrap_time * 0.9, Seconds{10}));
   }
 
-  BootWatch boot_;
+  RebootDetector boot_;
   std::map<std::string, InterfaceCounters> counters_;
   Seconds longest_wait_ = Seconds::max();
 };

@@ -14,7 +14,7 @@ using settings::Setting;
 
 /// With shorthands expanded and put first, so that "cpu.interval" overrides "polling.interval".
 template <class Entry, class KeyOf>
-std::vector<Entry> spelled_out(std::vector<Entry> entries, KeyOf key_of) {
+std::vector<Entry> expand_shorthands(std::vector<Entry> entries, KeyOf key_of) {
   std::ranges::stable_partition(entries, [&](Entry& entry) { return expand_key(key_of(entry)).size() > 1; });
   std::vector<Entry> result;
   for (Entry& entry : entries) {
@@ -24,7 +24,7 @@ std::vector<Entry> spelled_out(std::vector<Entry> entries, KeyOf key_of) {
 }
 
 void apply_layer(std::span<const settings::Key> keys, std::vector<Setting> layer) {
-  apply_settings(keys, spelled_out(std::move(layer), std::mem_fn(&Setting::key)));
+  apply_settings(keys, expand_shorthands(std::move(layer), std::mem_fn(&Setting::key)));
 }
 
 }  // namespace
@@ -39,28 +39,28 @@ settings::File Configuration::read_file() const {
 Settings Configuration::resolve(const settings::File& file, const std::vector<Setting>& changed) const {
   Settings resolved;
   if (!invocation_.proxied.settings.empty()) {
-    resolved.roster.proxied = read_device(invocation_.proxied);
-    resolved.roster.name = resolved.roster.proxied->name;
+    resolved.deployment.proxied = read_device(invocation_.proxied);
+    resolved.deployment.name = resolved.deployment.proxied->name;
   }
   const auto live = live_keys(resolved);
-  auto all = foundation_keys(resolved);
+  auto all = startup_keys(resolved);
   all.insert(all.end(), live.begin(), live.end());
   apply_layer(all, file.settings);
   apply_layer(all, invocation_.flags);
   apply_layer(live, changed);
-  resolved.roster.devices = read_devices(file.sections, resolved.roster.name);
+  resolved.deployment.devices = read_devices(file.sections, resolved.deployment.name);
   return resolved;
 }
 
 /// Processes that share a state folder each have their own.
 std::filesystem::path Configuration::changes_file() const {
-  const Foundation& foundation = current_.foundation;
-  const bool whole = foundation.resources.size() >= reports::standard_resources.size();
-  return foundation.state_folder /
-         (whole ? "changed.toml" : fmt::format("changed-{}.toml", name_of(foundation.resources.front())));
+  const StartupSettings& startup = current_.startup;
+  const bool whole = startup.resources.size() >= reports::standard_resources.size();
+  return startup.state_folder /
+         (whole ? "changed.toml" : fmt::format("changed-{}.toml", name_of(startup.resources.front())));
 }
 
-void Configuration::recall_changes() {
+void Configuration::load_changes() {
   const std::lock_guard lock(mutex_);
   if (std::error_code unreadable; !std::filesystem::exists(changes_file(), unreadable)) return;
   auto changed = settings::read_settings(changes_file()).settings;
@@ -84,13 +84,13 @@ std::vector<std::string> Configuration::changed_keys() const {
 void Configuration::set(const Changes& changes) {
   using Change = std::pair<std::string, std::optional<std::string>>;
   Settings scratch;
-  const auto fixed = foundation_keys(scratch);
+  const auto fixed = startup_keys(scratch);
   const auto live = live_keys(scratch);
 
   std::unique_lock lock(mutex_);
   auto changed = changed_;
   for (const Change& change :
-       spelled_out(std::vector<Change>(changes.begin(), changes.end()), std::mem_fn(&Change::first))) {
+       expand_shorthands(std::vector<Change>(changes.begin(), changes.end()), std::mem_fn(&Change::first))) {
     if (std::ranges::count(fixed, change.first, &settings::Key::name) > 0) {
       throw InputError(in_quotes(change.first) +
                        " cannot change while the agent runs; set it in the file, and restart");
@@ -100,7 +100,7 @@ void Configuration::set(const Changes& changes) {
     if (change.second) changed.push_back({change.first, *change.second});
   }
   Settings resolved = resolve(file_, changed);
-  resolved.foundation = current_.foundation;
+  resolved.startup = current_.startup;
   replace_file(changes_file(),
                "# Written by the agent: what was changed while it ran. It overrides the file and flags.\n" +
                    settings::format_settings(changed));
@@ -116,7 +116,7 @@ void Configuration::reload() {
   settings::File file = read_file();
   std::unique_lock lock(mutex_);
   Settings resolved = resolve(file, changed_);
-  if (std::exchange(resolved.foundation, current_.foundation) != current_.foundation) {
+  if (std::exchange(resolved.startup, current_.startup) != current_.startup) {
     log::warning("listen, state_dir, resources, id and root stay as they are until the agent is restarted");
   }
   file_ = std::move(file);

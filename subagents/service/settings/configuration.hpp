@@ -26,7 +26,7 @@ class Configuration final : public subagents::Control {
   explicit Configuration(Invocation invocation);
 
   /// Adds the changes that were kept in the state folder.
-  void recall_changes();
+  void load_changes();
   /// Called after each change, on the thread that made it. Set it before other threads come.
   void on_change(std::function<void()> callback) { on_change_ = std::move(callback); }
 

@@ -36,7 +36,7 @@ Key key_for(std::string name, std::string help, Value& place, Read read, Show sh
           [&place, show] { return std::string(show(place)); }};
 }
 
-const auto as_it_is = [](const auto& value) { return value; };
+const auto unchanged = [](const auto& value) { return value; };
 const auto as_digits = [](const auto& value) { return fmt::to_string(value); };
 
 template <class Read>
@@ -121,11 +121,11 @@ void add_subagent_keys(std::vector<Key>& keys, Resource resource, subagents::Sub
   keys.push_back(key_for(prefix + "enabled", "whether the subagent runs", place.enabled, settings::read_truth,
                          as_digits));
   keys.push_back(optional_key(prefix + "interval", "a fixed period from 0.1s to 1d, or \"adaptive\"",
-                              place.pace.fixed, "adaptive", read_interval, settings::show_duration));
+                              place.polling.fixed, "adaptive", read_interval, settings::show_duration));
   keys.push_back(key_for(prefix + "steps", "the intervals of adaptive polling, shortest first",
-                         place.pace.steps, read_steps, joined(settings::show_duration)));
+                         place.polling.steps, read_steps, joined(settings::show_duration)));
   keys.push_back(key_for(prefix + "sensitivity", "the change, as a share, that shortens the interval",
-                         place.pace.sensitivity, settings::read_share, as_digits));
+                         place.polling.sensitivity, settings::read_share, as_digits));
   if (std::ranges::count(polled_resources, resource) == 0) return;
   keys.push_back(optional_key(prefix + "threshold", "the used share that raises an event, or \"none\"",
                               place.threshold, "none", settings::read_share, as_digits));
@@ -151,30 +151,30 @@ Key watch_key(std::string name, std::string help, std::vector<WatchTarget>& targ
 }  // namespace
 
 Settings::Settings() {
-  foundation.state_folder = default_state_folder("agent");
-  roster.name = host_name();
-  subagents[Resource::software].pace.fixed = std::chrono::minutes{10};
-  subagents[Resource::watch].pace.fixed = Seconds{10};
-  subagents[Resource::statsd].pace.fixed = Seconds{10};
+  startup.state_folder = default_state_folder("agent");
+  deployment.name = host_name();
+  subagents[Resource::software].polling.fixed = std::chrono::minutes{10};
+  subagents[Resource::watch].polling.fixed = Seconds{10};
+  subagents[Resource::statsd].polling.fixed = Seconds{10};
 }
 
 bool Settings::runs(Resource resource) const {
   if (resource == Resource::watch && sources.watches.empty()) return false;
   if (resource == Resource::statsd && sources.statsd_listen.empty()) return false;
-  return subagents[resource].enabled && std::ranges::count(foundation.resources, resource) > 0;
+  return subagents[resource].enabled && std::ranges::count(startup.resources, resource) > 0;
 }
 
-std::vector<Key> foundation_keys(Settings& settings) {
-  Foundation& place = settings.foundation;
+std::vector<Key> startup_keys(Settings& settings) {
+  StartupSettings& place = settings.startup;
   const auto read_endpoint = [](const std::string& text) {
     return wire::Endpoint::parse(text, wire::agent_port);
   };
   const auto resource_name = [](Resource resource) { return name_of(resource); };
   return {key_for("listen", "", place.listen, read_endpoint, std::mem_fn(&wire::Endpoint::to_string)),
-          key_for("state_dir", "", place.state_folder, read_path, as_it_is),
+          key_for("state_dir", "", place.state_folder, read_path, unchanged),
           key_for("resources", "", place.resources, read_resources, joined(resource_name)),
-          key_for("id", "", place.id, read_name, as_it_is),
-          key_for("root", "", place.root, read_path, as_it_is)};
+          key_for("id", "", place.id, read_name, unchanged),
+          key_for("root", "", place.root, read_path, unchanged)};
 }
 
 std::vector<Key> live_keys(Settings& settings) {
@@ -182,19 +182,19 @@ std::vector<Key> live_keys(Settings& settings) {
   auto& sources = settings.sources;
   const auto read_site = [](const std::string& text) { return text.empty() ? text : read_name(text); };
   std::vector<Key> keys{
-      key_for("name", "the node's name", settings.roster.name, read_name, as_it_is),
-      key_for("site", "the node's location, such as a room or a building", settings.roster.site, read_site,
-              as_it_is),
-      key_for("agentx", "snmpd's AgentX socket, or nothing", settings.roster.agentx, read_agentx_socket,
-              as_it_is),
+      key_for("name", "the node's name", settings.deployment.name, read_name, unchanged),
+      key_for("site", "the node's location, such as a room or a building", settings.deployment.site,
+              read_site, unchanged),
+      key_for("agentx", "snmpd's AgentX socket, or nothing", settings.deployment.agentx, read_agentx_socket,
+              unchanged),
       key_for("storage.work_folder", "where tasks keep their files", sources.work_folder, read_path,
-              as_it_is),
+              unchanged),
       key_for("software.path", "folders whose programs count as software", sources.program_path,
-              each_entry(read_path), joined(as_it_is)),
+              each_entry(read_path), joined(unchanged)),
       watch_key("watch.processes", "names of programs to watch", sources.watches, WatchTarget::Kind::process),
       watch_key("watch.cgroups", "paths of cgroups to watch", sources.watches, WatchTarget::Kind::cgroup),
       key_for("statsd.listen", "HOST:PORT on which to take StatsD, or nothing", sources.statsd_listen,
-              read_udp_address, as_it_is),
+              read_udp_address, unchanged),
       key_for("reports.samples", "samples in each statistical report", settings.samples_per_report,
               whole_between(1, 10'000), as_digits),
       key_for("reports.keep", "XML reports kept of each resource", settings.reports_kept,

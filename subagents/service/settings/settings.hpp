@@ -19,32 +19,32 @@ inline constexpr std::array polled_resources{reports::Resource::cpu, reports::Re
                                              reports::Resource::network, reports::Resource::storage};
 
 /// The settings that need a restart.
-struct Foundation {
+struct StartupSettings {
   wire::Endpoint listen{"127.0.0.1", wire::agent_port};
   std::filesystem::path state_folder;
   std::vector<reports::Resource> resources{reports::all_resources.begin(), reports::all_resources.end()};
   std::string id;  ///< in place of the one in the state folder
   std::filesystem::path root = "/";
 
-  friend bool operator==(const Foundation&, const Foundation&) = default;
+  friend bool operator==(const StartupSettings&, const StartupSettings&) = default;
 };
 
 /// The nodes that are served, and the AgentX socket. A change restarts every subagent.
-struct Roster {
+struct Deployment {
   std::string name;
   std::string site;
   std::string agentx;
   std::optional<snmp::Device> proxied;  ///< served in place of this machine
   std::vector<snmp::Device> devices;
 
-  friend bool operator==(const Roster&, const Roster&) = default;
+  friend bool operator==(const Deployment&, const Deployment&) = default;
 };
 
 struct Settings {
   Settings();
 
-  Foundation foundation;
-  Roster roster;
+  StartupSettings startup;
+  Deployment deployment;
   reports::PerResource<subagents::SubagentSettings> subagents;
   subagents::SourceOptions sources;  ///< except the root
   std::size_t samples_per_report = 60;
@@ -57,7 +57,7 @@ struct Settings {
 };
 
 /// They read into, and show, `settings`, which must outlive them.
-std::vector<settings::Key> foundation_keys(Settings& settings);
+std::vector<settings::Key> startup_keys(Settings& settings);
 /// The keys that a running agent can change.
 std::vector<settings::Key> live_keys(Settings& settings);
 

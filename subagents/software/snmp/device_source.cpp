@@ -110,7 +110,7 @@ class SoftwareDeviceSource final : public DeviceSource {
     reports::Software software = read_system(answers.text(system_description()));
     std::vector<Package> packages = read_packages(answers);
     if (packages.empty()) {
-      reports::Reading reading = not_shown("hrSWInstalledTable");
+      reports::Reading reading = missing_objects("hrSWInstalledTable");
       if (!software.system.empty()) reading.values = std::move(software);
       return reading;
     }

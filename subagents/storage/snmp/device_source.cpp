@@ -83,7 +83,7 @@ std::vector<reports::FileSystem> read_file_systems(const Answers& answers) {
 class StorageDeviceSource final : public DeviceSource {
  public:
   Query query() const override {
-    Query query{BootWatch::instances(), storage_columns()};
+    Query query{RebootDetector::instances(), storage_columns()};
     query.columns.push_back(dsk_column(dsk_path));
     query.columns.push_back(dsk_column(dsk_device));
     for (const std::uint32_t low : {dsk_total, dsk_avail, dsk_used}) {
@@ -100,7 +100,7 @@ class StorageDeviceSource final : public DeviceSource {
     if (boot_.rebooted(answers, now)) counters_.clear();
     reports::Storage storage{read_file_systems(answers), read_disks(answers, now)};
     if (storage.file_systems.empty() && storage.disks.empty()) {
-      return not_shown("fixed disk in hrStorageTable or dskTable");
+      return missing_objects("fixed disk in hrStorageTable or dskTable");
     }
     return {std::move(storage)};
   }
@@ -129,7 +129,7 @@ class StorageDeviceSource final : public DeviceSource {
     return disks;
   }
 
-  BootWatch boot_;
+  RebootDetector boot_;
   std::map<std::string, DiskCounters> counters_;
 };
 

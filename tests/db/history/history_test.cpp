@@ -24,14 +24,14 @@ reports::Columns columns_of(std::vector<reports::Series> series) {
 }
 
 /// No file of this process can grow while it lives, as on a full disk.
-class NoRoom {
+class FullDisk {
  public:
-  NoRoom() : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+  FullDisk() : handler_(std::signal(SIGXFSZ, SIG_IGN)) {
     getrlimit(RLIMIT_FSIZE, &limit_);
     const rlimit none{0, limit_.rlim_max};
     setrlimit(RLIMIT_FSIZE, &none);
   }
-  ~NoRoom() {
+  ~FullDisk() {
     setrlimit(RLIMIT_FSIZE, &limit_);
     std::signal(SIGXFSZ, handler_);
   }
@@ -57,15 +57,15 @@ class HistoryTest : public testing::Test {
     for (Seconds done{}; done < span; done += interval) sample({value}, interval);
   }
 
-  Answer ask(Timestamp from, std::optional<Seconds> resolution, const std::string& name = "cpu.used") {
+  QueryResult ask(Timestamp from, std::optional<Seconds> resolution, const std::string& name = "cpu.used") {
     return history->query({"n", {name}, from, clock.utc(), resolution});
   }
 
   /// Everything since the start, as one tally.
-  Tally total(Seconds resolution, const std::string& name = "cpu.used") {
-    Tally sum;
-    const Answer answer = ask(start, resolution, name);
-    for (const Point& point : answer.curves[0].points) sum.add(point.tally);
+  Aggregate total(Seconds resolution, const std::string& name = "cpu.used") {
+    Aggregate sum;
+    const QueryResult answer = ask(start, resolution, name);
+    for (const Point& point : answer.curves[0].points) sum.add(point.aggregate);
     return sum;
   }
 
@@ -77,7 +77,7 @@ class HistoryTest : public testing::Test {
   std::optional<History> history;
 };
 
-TEST(Cells, ComeBackAsTheyWentIn) {
+TEST(Cells, SurviveARoundTrip) {
   EXPECT_TRUE(rc::check([](std::vector<std::array<Cell, 4>> rows) {
     std::string bytes;
     std::vector<Cell> previous;
@@ -92,7 +92,7 @@ TEST(Cells, ComeBackAsTheyWentIn) {
   }));
 }
 
-TEST_F(HistoryTest, EveryTierTellsTheSameWhetherSavedOrNot) {
+TEST_F(HistoryTest, EveryTierAgreesWhetherSavedOrNot) {
   hold(0.1, 2h, 120s);
   history->save({});
   hold(0.9, 30s, 1s);
@@ -102,7 +102,7 @@ TEST_F(HistoryTest, EveryTierTellsTheSameWhetherSavedOrNot) {
     for (const Seconds resolution : {5s, 60s, 600s, 3600s}) {
       SCOPED_TRACE(testing::Message() << after_restart << ' ' << resolution.count());
       EXPECT_EQ(ask(start, resolution).resolution, resolution);
-      const Tally sum = total(resolution);
+      const Aggregate sum = total(resolution);
       EXPECT_EQ(sum.count, 60 + 30 + 360);
       EXPECT_NEAR(sum.mean, (0.1 * 7200 + 0.9 * 30 + 0.2 * 3600) / 10'830, 0.0001);
       EXPECT_EQ(sum.minimum, 0.1);
@@ -120,15 +120,15 @@ TEST_F(HistoryTest, KeepsPlainNumbersOfAnySizeToNineDigits) {
   const auto points = ask(start, 1s).curves[0].points;
   ASSERT_EQ(points.size(), values.size());
   for (std::size_t i = 0; i < values.size(); ++i)
-    EXPECT_NEAR(points[i].tally.mean, values[i], std::abs(values[i]) * 1e-8);
+    EXPECT_NEAR(points[i].aggregate.mean, values[i], std::abs(values[i]) * 1e-8);
 }
 
 TEST_F(HistoryTest, KeepsFourDigitsOfARate) {
   columns = columns_of({{"cpu.used", Unit::bytes_per_second}});
   for (const double value : {0.0, 9999.0, 10'004.0, 99'996.0, 1.23449e10}) sample({value}, 1s);
   std::vector<double> kept;
-  const Answer answer = ask(start, 1s);
-  for (const Point& point : answer.curves[0].points) kept.push_back(point.tally.mean);
+  const QueryResult answer = ask(start, 1s);
+  for (const Point& point : answer.curves[0].points) kept.push_back(point.aggregate.mean);
   EXPECT_THAT(kept, testing::ElementsAre(0, 9999, 10'000, 100'000, 1.234e10));
 }
 
@@ -155,7 +155,7 @@ TEST_F(HistoryTest, AClockSetBackLosesNothing) {
   }
 }
 
-TEST_F(HistoryTest, AClockThatLeapsAheadDoesNotAgeEverythingAway) {
+TEST_F(HistoryTest, AClockThatJumpsAheadDoesNotExpireEverything) {
   hold(0.2, 1h);
   history->save({});
   clock.step(10 * 365 * day);
@@ -222,13 +222,13 @@ TEST_F(HistoryTest, ASeriesAndItsEventsOutliveTheItem) {
   EXPECT_TRUE(history->events("n", clock.utc(), clock.utc()).empty());
 }
 
-TEST_F(HistoryTest, AFullDiskIsServedFromMemoryAndMadeGoodLater) {
+TEST_F(HistoryTest, AFullDiskIsServedFromMemoryAndWrittenLater) {
   hold(0.5, 1h);
   history->save({});
   hold(0.5, 4h);
   std::int64_t served = 0;
   {
-    const NoRoom full;
+    const FullDisk full;
     history->save({});
     served = total(10s).count;
   }

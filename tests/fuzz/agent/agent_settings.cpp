@@ -8,7 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   using namespace blomers;
   agent::Settings taken;
   auto keys = agent::live_keys(taken);
-  for (settings::Key& key : agent::foundation_keys(taken)) keys.push_back(std::move(key));
+  for (settings::Key& key : agent::startup_keys(taken)) keys.push_back(std::move(key));
   try {
     const auto file = settings::parse_settings({reinterpret_cast<const char*>(data), size}, "fuzz.toml");
     apply_settings(keys, file.settings);

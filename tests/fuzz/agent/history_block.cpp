@@ -8,7 +8,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   const history::Query query{.to = Timestamp::max()};
   for (const std::size_t tier : {0U, 1U}) {
     for (const auto unit : {reports::Unit::number, reports::Unit::bytes}) {
-      history::CurveMaker maker(query, {tier, Seconds{60}}, unit);
+      history::CurveBuilder maker(query, {tier, Seconds{60}}, unit);
       maker.add({reinterpret_cast<const char*>(data), size}, 2, 1);
       maker.points();
     }

@@ -89,9 +89,9 @@ TEST(Predictors, NeverLookAhead) {
     const std::vector<float> slots = slots_with_gaps(120);
     const int origin = *rc::gen::inRange(1, 120);
     const Target target{*rc::gen::inRange(0, 9), *rc::gen::inRange(1, 9)};
-    const Predictions with_future = predict_all(Past(slots, 6h), origin, target);
+    const Predictions with_future = predict_all(IndexedSeries(slots, 6h), origin, target);
     const Predictions without =
-        predict_all(Past({slots.data(), static_cast<std::size_t>(origin)}, 6h), origin, target);
+        predict_all(IndexedSeries({slots.data(), static_cast<std::size_t>(origin)}, 6h), origin, target);
     for (std::size_t i = 0; i < predictor::count; ++i)
       RC_ASSERT((with_future[i] == without[i] || (std::isnan(with_future[i]) && std::isnan(without[i]))));
   }));
@@ -101,7 +101,7 @@ TEST(Predictors, AverageAwayTheNoiseSinceAShift) {
   std::vector<float> slots(100);
   for (std::size_t i = 0; i < slots.size(); ++i)
     slots[i] = (i < 90 ? 10.0F : 60.0F) + (i % 2 == 0 ? 2.0F : -2.0F);
-  EXPECT_NEAR(predict_all(Past(slots, 5min), 100, {0, 12})[predictor::since_shift], 60, 0.5);
+  EXPECT_NEAR(predict_all(IndexedSeries(slots, 5min), 100, {0, 12})[predictor::since_shift], 60, 0.5);
 }
 
 TEST(Forecaster, GivesAnOrderedBandWithinTheRangeForAnySeries) {

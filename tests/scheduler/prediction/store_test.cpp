@@ -49,7 +49,7 @@ TEST(AgentForecast, FollowsADiskThatFillsAndOnlyNamesAnUnknownSeries) {
 TEST(AgentForecast, RefusesAQuestionPastItsLimits) {
   for (const char* params :
        {R"({"horizon":0})", R"({"horizon":1e9})", R"({"steps":0})", R"({"steps":501})", R"({"series":7})"})
-    EXPECT_THROW(agent::read_forecast_question(parse_json(params)), InputError) << params;
+    EXPECT_THROW(agent::read_forecast_request(parse_json(params)), InputError) << params;
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ TEST(AdaptiveInterval, SeesMostBurstsOnAQuarterOfTheSamples) {
   }
 }
 
-TEST(AdaptiveInterval, RestsOnceBurstsHaveStopped) {
+TEST(AdaptiveInterval, SlowsDownOnceBurstsHaveStopped) {
   bench::Trace trace = bench::generate_bursts({}, 1, 1000);
   trace.resize(2000, 0.03);
   const bench::Policy policy = bench::adaptive_policy();

@@ -6,7 +6,7 @@ namespace blomers::subagents {
 namespace {
 
 using reports::Status;
-using CpuSource = MadeUpMachine<reports::Cpu, make_cpu_source>;
+using CpuSource = FakeProcTest<reports::Cpu, make_cpu_source>;
 
 TEST_F(CpuSource, TellsAMissingFileFromABrokenOne) {
   EXPECT_EQ(read().status, Status::absent);
@@ -81,14 +81,14 @@ TEST_F(CpuSource, NoticesContentionWithoutATrigger) {
   };
   write("proc/stat", "cpu0 1 0 0 1\n");
   stall("1000");
-  std::vector<pollfd> wakers;
+  std::vector<pollfd> poll_fds;
   sample();
-  source->add_wakers(wakers);
+  source->add_poll_fds(poll_fds);
   for (const auto& [total, wake] :
        {std::pair{"2000", Source::Wake::ignore}, {"90000000", Source::Wake::hurry}}) {
     stall(total);
-    ASSERT_EQ(::poll(wakers.data(), wakers.size(), 60'000), 1);
-    EXPECT_EQ(source->woken(wakers[0]), wake);
+    ASSERT_EQ(::poll(poll_fds.data(), poll_fds.size(), 60'000), 1);
+    EXPECT_EQ(source->on_ready(poll_fds[0]), wake);
   }
 }
 
@@ -128,7 +128,7 @@ TEST_F(CpuSource, ReadsAVersion1QuotaInAContainer) {
   EXPECT_EQ(sample().limit_cores, std::nullopt);
 }
 
-class MemorySource : public MadeUpMachine<reports::Memory, make_memory_source> {
+class MemorySource : public FakeProcTest<reports::Memory, make_memory_source> {
  protected:
   MemorySource() {
     write("proc/meminfo",

@@ -9,7 +9,7 @@
 namespace blomers::subagents {
 
 template <class Kind, std::unique_ptr<Source> (&make)(const SourceOptions&)>
-class MadeUpMachine : public testing::Test {
+class FakeProcTest : public testing::Test {
  protected:
   void write(std::string_view name, std::string_view content) const { root.write(name, content); }
 

@@ -11,7 +11,7 @@
 namespace blomers::subagents {
 namespace {
 
-class NetworkSource : public MadeUpMachine<reports::Network, make_network_source> {
+class NetworkSource : public FakeProcTest<reports::Network, make_network_source> {
  protected:
   /// Samples a machine whose only interface is this.
   reports::Interface sample_with(const std::string& name, int index, std::uint64_t received) {
@@ -58,7 +58,7 @@ TEST_F(NetworkSource, IsNotMisledByASuspendOrAStepOfTheClock) {
   EXPECT_EQ(sample_with("eth0", 2, 130).receive_rate, BytesPerSecond{100});
 }
 
-using StorageSource = MadeUpMachine<reports::Storage, make_storage_source>;
+using StorageSource = FakeProcTest<reports::Storage, make_storage_source>;
 
 TEST_F(StorageSource, ListsEachRealFileSystemOnce) {
   options.work_folder = "/srv/bound/jobs";
@@ -109,7 +109,7 @@ TEST_F(StorageSource, MeasuresWholeDisks) {
   EXPECT_EQ(disks.at(1).busy, 0.25);
 }
 
-TEST(Volumes, KnowWhoCanHoldThemUp) {
+TEST(Volumes, KnowWhichServerCanBlockThem) {
   const std::vector<kernel::Volume> volumes = kernel::choose_volumes(
       kernel::parse_mounts("1 0 8:1 / / rw - ext4 /dev/sda1 rw\n2 1 0:2 / /net rw - nfs files:/home rw\n"
                            "3 2 0:3 / /net/tmp rw - tmpfs  rw\n4 1 0:4 / /share rw - cifs //office/all rw\n"),

@@ -7,7 +7,7 @@ namespace blomers::subagents {
 namespace {
 
 using Packages = std::vector<reports::Package>;
-using SoftwareSource = MadeUpMachine<reports::Software, make_software_source>;
+using SoftwareSource = FakeProcTest<reports::Software, make_software_source>;
 
 constexpr std::string_view dpkg_status =
     "Package: zlib\nStatus: hold ok installed\nVersion: 1:1.2-3\nDescription: x\n Version: 9\n .\n\n"
@@ -31,13 +31,13 @@ TEST_F(SoftwareSource, ListsWhatDpkgHasInstalled) {
 TEST_F(SoftwareSource, WakesWhenTheDatabaseIsReplaced) {
   write("var/lib/dpkg/status", dpkg_status);
   sample();
-  std::vector<pollfd> wakers;
-  source->add_wakers(wakers);
+  std::vector<pollfd> poll_fds;
+  source->add_poll_fds(poll_fds);
   write("var/lib/dpkg/status-new", "Package: new\nStatus: install ok installed\nVersion: 2\n");
-  EXPECT_EQ(source->woken(wakers.at(0)), Source::Wake::ignore);
+  EXPECT_EQ(source->on_ready(poll_fds.at(0)), Source::Wake::ignore);
   std::filesystem::rename(root / "var/lib/dpkg/status-new", root / "var/lib/dpkg/status");
-  ASSERT_EQ(::poll(wakers.data(), 1, 0), 1);
-  EXPECT_EQ(source->woken(wakers[0]), Source::Wake::sample);
+  ASSERT_EQ(::poll(poll_fds.data(), 1, 0), 1);
+  EXPECT_EQ(source->on_ready(poll_fds[0]), Source::Wake::sample);
   EXPECT_EQ(names_of(*sample().packages), Names{"new"});
 }
 

@@ -2,7 +2,7 @@
 #include <unistd.h>
 
 #include "core/error.hpp"
-#include "subagents/statsd/aggregate.hpp"
+#include "subagents/statsd/aggregator.hpp"
 #include "subagents/statsd/source.hpp"
 #include "subagents/watch/source.hpp"
 #include "tests/subagents/kernel/machine.hpp"
@@ -11,7 +11,7 @@
 namespace blomers::subagents {
 namespace {
 
-class WatchSource : public MadeUpMachine<reports::Watch, make_watch_source> {
+class WatchSource : public FakeProcTest<reports::Watch, make_watch_source> {
  protected:
   void run_process(int id, std::string_view name, int cpu_seconds, int start = 1) {
     write(fmt::format("proc/{}/stat", id),
@@ -89,12 +89,12 @@ constexpr Instant at_second(double second) {
 }
 
 TEST(Statsd, SumsEachKind) {
-  statsd::Aggregate aggregate;
-  aggregate.flush(at_second(0));
-  aggregate.take(
+  statsd::Aggregator aggregator;
+  aggregator.flush(at_second(0));
+  aggregator.take(
       "c:1|c\r\nc:1|c|@0.25|#tag:x\n\ng:10|g\ng:+5|g\ng:-3|g\ns:ann|s\ns:bo|s\ns:ann|s\nt:10|ms\nt:30|h",
       at_second(1));
-  reports::Statsd report = aggregate.flush(at_second(10));
+  reports::Statsd report = aggregator.flush(at_second(10));
   ASSERT_EQ(names_of(report.items), (Names{"c", "g", "s", "t"}));
   EXPECT_EQ(report.refused, 0U);
   EXPECT_EQ(report.items[0].value, 0.5);
@@ -103,12 +103,12 @@ TEST(Statsd, SumsEachKind) {
   EXPECT_EQ(report.items[3].value, 20);
   EXPECT_EQ(report.items[3].maximum, 30);
 
-  report = aggregate.flush(at_second(4000));
+  report = aggregator.flush(at_second(4000));
   EXPECT_EQ(report.items[0].value, 0);
   EXPECT_EQ(report.items[0].count, 5);
   EXPECT_EQ(report.items[1].value, 12);
   EXPECT_EQ(report.items[3].value, std::nullopt);
-  EXPECT_TRUE(aggregate.flush(at_second(4010)).items.empty());
+  EXPECT_TRUE(aggregator.flush(at_second(4010)).items.empty());
 }
 
 TEST(Statsd, RefusesMalformedLines) {
@@ -121,14 +121,14 @@ TEST(Statsd, RefusesMalformedLines) {
 }
 
 TEST(Statsd, KeepsToItsLimits) {
-  statsd::Aggregate aggregate;
+  statsd::Aggregator aggregator;
   for (std::size_t name = 0; name <= statsd::most_names; ++name)
-    aggregate.take(fmt::format("n{}:1|c", name), at_second(0));
-  aggregate.take("n0:1|g", at_second(0));
-  EXPECT_EQ(aggregate.flush(at_second(1)).refused, 2U);
-  for (int line = 0; line <= statsd::most_lines_a_second; ++line) aggregate.take("n0:1|c", at_second(2));
-  aggregate.take("n0:1|c", at_second(3));
-  EXPECT_EQ(aggregate.flush(at_second(4)).refused, 3U);
+    aggregator.take(fmt::format("n{}:1|c", name), at_second(0));
+  aggregator.take("n0:1|g", at_second(0));
+  EXPECT_EQ(aggregator.flush(at_second(1)).refused, 2U);
+  for (int line = 0; line <= statsd::most_lines_a_second; ++line) aggregator.take("n0:1|c", at_second(2));
+  aggregator.take("n0:1|c", at_second(3));
+  EXPECT_EQ(aggregator.flush(at_second(4)).refused, 3U);
 }
 
 TEST(Statsd, ReceivesOnLoopbackAlone) {

@@ -22,31 +22,31 @@ Reading busy(double used) {
 
 class ScriptedSource final : public Source {
  public:
-  ScriptedSource(std::function<Reading()> read, int waker) : read_(std::move(read)), waker_(waker) {}
+  ScriptedSource(std::function<Reading()> read, int poll_fd) : read_(std::move(read)), poll_fd_(poll_fd) {}
 
   Reading sample(Instant /*now*/) override { return read_(); }
-  void add_wakers(std::vector<pollfd>& wakers) override { wakers.push_back({waker_, POLLIN, 0}); }
-  Wake woken(const pollfd& waker) override {
+  void add_poll_fds(std::vector<pollfd>& poll_fds) override { poll_fds.push_back({poll_fd_, POLLIN, 0}); }
+  Wake on_ready(const pollfd& poll_fd) override {
     eventfd_t count = 0;
-    eventfd_read(waker.fd, &count);
+    eventfd_read(poll_fd.fd, &count);
     return Wake::hurry;
   }
 
  private:
   std::function<Reading()> read_;
-  int waker_;
+  int poll_fd_;
 };
 
 class SubagentTest : public testing::Test, ReportSink {
  protected:
-  SubagentTest() { subagent.configure({.pace = {.fixed = 1h}}, 3); }
+  SubagentTest() { subagent.configure({.polling = {.fixed = 1h}}, 3); }
 
   SharedReport report() const { return latest.get(Resource::cpu); }
   bool eventually_sampled(std::uint64_t samples) const {
     return test::eventually([&] { return report() && report()->health.samples >= samples; });
   }
-  static SourceMaker scripted(const std::function<Reading()>& read, int waker = -1) {
-    return [=] { return std::make_unique<ScriptedSource>(read, waker); };
+  static SourceMaker scripted(const std::function<Reading()>& read, int poll_fd = -1) {
+    return [=] { return std::make_unique<ScriptedSource>(read, poll_fd); };
   }
 
   NodeIdentity node{"id", "n1"};
@@ -56,13 +56,13 @@ class SubagentTest : public testing::Test, ReportSink {
   Subagent subagent{Resource::cpu, {node, latest, *this, clock}, 5s};
 
  private:
-  void reported(const NodeIdentity& /*node*/, const SharedReport& /*report*/) override {}
-  void measured(const NodeIdentity& /*node*/, Resource /*resource*/, const Row& row) override {
+  void on_report(const NodeIdentity& /*node*/, const SharedReport& /*report*/) override {}
+  void on_row(const NodeIdentity& /*node*/, Resource /*resource*/, const Row& row) override {
     weights.push_back(row.weight);
   }
-  void summarised(const NodeIdentity& /*node*/,
-                  std::shared_ptr<const StatisticalReport> /*report*/) override {}
-  void happened(const NodeIdentity& /*node*/, const Event& /*event*/) override {}
+  void on_statistics(const NodeIdentity& /*node*/,
+                     std::shared_ptr<const StatisticalReport> /*report*/) override {}
+  void on_event(const NodeIdentity& /*node*/, const Event& /*event*/) override {}
 };
 
 TEST_F(SubagentTest, ASampleWeighsTheMonotonicTimeSinceTheLastGoodOne) {
@@ -84,10 +84,10 @@ TEST_F(SubagentTest, ALateReadingMakesTheReportStaleWithItsOldValuesAndTime) {
   subagent.deliver(busy(0.5), {});
   const Timestamp measured_at = clock.utc();
   clock.advance(1h + 4s);
-  subagent.check_punctuality();
+  subagent.mark_stale_if_late();
   EXPECT_EQ(report()->status, Status::ok);
   clock.advance(2s);
-  subagent.check_punctuality();
+  subagent.mark_stale_if_late();
   EXPECT_EQ(report()->status, Status::stale);
   EXPECT_EQ(report()->time, measured_at);
   EXPECT_EQ(report()->get<Cpu>()->used, 0.5);
@@ -95,21 +95,21 @@ TEST_F(SubagentTest, ALateReadingMakesTheReportStaleWithItsOldValuesAndTime) {
   EXPECT_EQ(report()->status, Status::ok);
 }
 
-TEST_F(SubagentTest, AWakerCutsALongIntervalShortAndAFailureIsNotFinal) {
-  const FileDescriptor waker(eventfd(0, EFD_NONBLOCK));
+TEST_F(SubagentTest, AnEventCutsALongIntervalShortAndAFailureIsNotFinal) {
+  const FileDescriptor poll_fd(eventfd(0, EFD_NONBLOCK));
   std::atomic<bool> broken = true;
   const Sampler sampler("cpu",
-                        scripted([&] { return broken ? throw Error("no luck") : busy(1); }, waker.get()),
+                        scripted([&] { return broken ? throw Error("no luck") : busy(1); }, poll_fd.get()),
                         subagent, false);
   ASSERT_TRUE(eventually_sampled(1));
   EXPECT_EQ(report()->error, "no luck");
   broken = false;
-  eventfd_write(waker.get(), 1);
+  eventfd_write(poll_fd.get(), 1);
   ASSERT_TRUE(eventually_sampled(2));
   EXPECT_EQ(report()->status, Status::ok);
 }
 
-TEST_F(SubagentTest, AHungSourceIsLeftBehindAndNeverHeardFromAgain) {
+TEST_F(SubagentTest, AHungSourceIsDetachedAndNeverDeliversAgain) {
   std::promise<void> release;
   const auto entered = std::make_shared<std::atomic<bool>>(false);
   std::optional<Sampler> sampler;
@@ -121,7 +121,7 @@ TEST_F(SubagentTest, AHungSourceIsLeftBehindAndNeverHeardFromAgain) {
                   subagent, false);
   ASSERT_TRUE(test::eventually([&] { return entered->load(); }));
   clock.advance(6s);
-  subagent.check_punctuality();
+  subagent.mark_stale_if_late();
   sampler.reset();
   release.set_value();
   // The thread holds the other copies until it ends.

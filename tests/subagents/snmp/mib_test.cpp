@@ -228,7 +228,7 @@ TEST_F(ServedMib, SetsAllOrNothing) {
 
   test_both();
   EXPECT_EQ(phase(Phase::commit_set), ErrorStatus::none);
-  EXPECT_THAT(settings[Resource::cpu].pace.steps, testing::ElementsAre(Seconds{0.5}, Seconds{120}));
+  EXPECT_THAT(settings[Resource::cpu].polling.steps, testing::ElementsAre(Seconds{0.5}, Seconds{120}));
   EXPECT_EQ(settings[Resource::memory].threshold, 0.9);
   phase(Phase::commit_set);
   EXPECT_EQ(phase(Phase::undo_set), ErrorStatus::none);

@@ -34,8 +34,8 @@ Response answer_correctly(const Request& request) {
   return response;
 }
 
-Walk walk_with(const Quirk& quirk, Appetite appetite = {}) {
-  Walk walk({{{0, 0}, {1, 0}}, {{2}, {3}, {4}}}, appetite);
+Walk walk_with(const Quirk& quirk, RequestLimits limits = {}) {
+  Walk walk({{{0, 0}, {1, 0}}, {{2}, {3}, {4}}}, limits);
   while (const std::optional<Request> request = walk.request()) {
     Response response = answer_correctly(*request);
     quirk(*request, response);
@@ -81,12 +81,12 @@ TEST(Walk, GetsEverythingDespiteEachQuirk) {
     const Walk walk = walk_with(quirk);
     EXPECT_EQ(walk.answers().size(), 1 + 2 * table_rows) << title;
     EXPECT_EQ(walk.answers().number({4, table_rows}), table_rows) << title;
-    EXPECT_EQ(walk.appetite().bulk, bulk) << title;
+    EXPECT_EQ(walk.limits().bulk, bulk) << title;
     EXPECT_TRUE(walk.fault() == Fault::none && walk.error().empty()) << title;
   }
 }
 
-TEST(Walk, EndsAColumnThatGoesRoundInCircles) {
+TEST(Walk, EndsAColumnThatLoops) {
   const Walk walk = walk_with([](const Request&, Response& response) {
     for (Varbind& varbind : response.varbinds) {
       if (varbind.name == Oid{2, 6}) varbind.name = {2, 2};
@@ -102,7 +102,7 @@ TEST(Walk, RefusesATableWithNoEnd) {
   EXPECT_THAT(walk.error(), testing::HasSubstr("more than 20000 rows"));
 }
 
-TEST(Walk, NeverPassesHalfATableOffAsWhole) {
+TEST(Walk, FailsOnAPartialTable) {
   const auto at_row_9 = [](const Response& instead) {
     return walk_with(
         [&](const Request& request, Response& response) {

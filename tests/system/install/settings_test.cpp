@@ -26,7 +26,7 @@ std::string uncommented(const std::string& service, Lines wanted) {
 }
 
 std::vector<settings::Key> agent_keys(agent::Settings& settings) {
-  std::vector<settings::Key> keys = agent::foundation_keys(settings);
+  std::vector<settings::Key> keys = agent::startup_keys(settings);
   std::ranges::copy(agent::live_keys(settings), std::back_inserter(keys));
   return keys;
 }
@@ -60,8 +60,8 @@ TEST(InstalledSettings, HaveExamplesThatTheAgentTakes) {
   folder.write("filer.community", "secret\n");
   const agent::Settings taken =
       agent::Configuration({.file = folder.write("agent.toml", uncommented("agent", Lines::all))}).current();
-  EXPECT_EQ(taken.roster.site, "lyon");
-  EXPECT_EQ(taken.roster.devices.size(), 1);
+  EXPECT_EQ(taken.deployment.site, "lyon");
+  EXPECT_EQ(taken.deployment.devices.size(), 1);
 }
 
 TEST(InstalledSettings, NameEveryKeyOfTheScheduler) {

@@ -47,11 +47,12 @@ std::optional<Item> named(const std::vector<Item>& items, const std::string& nam
 /// Waits, as a subagent does, until the source asks for a sample.
 bool wakes(Source& source, Source::Wake wanted = Source::Wake::sample) {
   return test::eventually([&] {
-    std::vector<pollfd> wakers;
-    source.add_wakers(wakers);
-    ::poll(wakers.data(), wakers.size(), 100);
+    std::vector<pollfd> poll_fds;
+    source.add_poll_fds(poll_fds);
+    ::poll(poll_fds.data(), poll_fds.size(), 100);
     bool woken = false;
-    for (const pollfd& waker : wakers) woken |= waker.revents != 0 && source.woken(waker) == wanted;
+    for (const pollfd& poll_fd : poll_fds)
+      woken |= poll_fd.revents != 0 && source.on_ready(poll_fd) == wanted;
     return woken;
   });
 }
@@ -171,9 +172,9 @@ TEST(LiveKernel, ReadsAListOfManyPages) {
 
 TEST(LiveKernel, WakesOnContention) {
   const std::unique_ptr<Source> source = make_cpu_source({});
-  std::vector<pollfd> wakers;
-  source->add_wakers(wakers);
-  if (wakers.empty()) GTEST_SKIP() << "this kernel does not measure pressure";
+  std::vector<pollfd> poll_fds;
+  source->add_poll_fds(poll_fds);
+  if (poll_fds.empty()) GTEST_SKIP() << "this kernel does not measure pressure";
 
   std::deque<test::Process> rivals;
   for (std::int64_t count = 2 * shell_number("nproc"); count > 0; --count) {

@@ -1,11 +1,11 @@
-#include "subagents/service/uplink.hpp"
+#include "subagents/service/enrolment/scheduler_link.hpp"
 
 #include <algorithm>
 
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/system.hpp"
-#include "subagents/service/machine_fingerprint.hpp"
+#include "subagents/service/enrolment/machine_fingerprint.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -15,12 +15,12 @@ constexpr Seconds longest_dialling_pause{10};
 
 }  // namespace
 
-Uplink::Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundation,
-               std::function<bool()> take_new_id)
+SchedulerLink::SchedulerLink(wire::EventLoop& loop, wire::Methods& methods, StartupSettings startup,
+                             std::function<bool()> take_new_id)
     : loop_(loop),
       methods_(methods),
-      foundation_(std::move(foundation)),
-      file_(foundation_.state_folder / wire::membership_file_name),
+      startup_(std::move(startup)),
+      file_(startup_.state_folder / wire::membership_file_name),
       take_new_id_(std::move(take_new_id)),
       instance_(random_token()),
       renewal_check_(loop, [this] { renew_if_due(); }),
@@ -28,7 +28,7 @@ Uplink::Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundat
   methods.add("pool.status", wire::Role::reader, "",
               [this](const wire::Call& call) { call.reply(status()); });
   methods.add("pool.marks", wire::Role::admin, "", [this](const wire::Call& call) {
-    call.reply({{"marks", machine_marks(foundation_.root)}});
+    call.reply({{"marks", machine_fingerprint(startup_.root)}});
   });
   methods.add("pool.reload", wire::Role::admin, "", [this](const wire::Call& call) {
     reload();
@@ -36,7 +36,7 @@ Uplink::Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundat
   });
 }
 
-void Uplink::reload() {
+void SchedulerLink::reload() {
   std::optional<wire::Membership> stored;
   std::optional<wire::Target> target;
   try {
@@ -55,14 +55,15 @@ void Uplink::reload() {
   wire::ConnectionOptions terms = wire::client_options(&methods_);
   terms.limits = {.message = mebibytes(1)};
   const auto down = [this](const std::string& cause) {
-    if (!std::exchange(hanging_up_, false)) enter("connecting", cause);
+    if (!std::exchange(closing_, false)) enter("connecting", cause);
   };
   link_.emplace(loop_, *target, std::move(terms),
-                wire::Link::Events{std::bind_front(&Uplink::attach, this), down}, longest_dialling_pause);
+                wire::Link::Events{std::bind_front(&SchedulerLink::attach, this), down},
+                longest_dialling_pause);
   watch_expiry();
 }
 
-void Uplink::watch_expiry() {
+void SchedulerLink::watch_expiry() {
   const tls::Holder holder = tls::read_holder(membership_->own.certificate);
   expiry_ = holder.valid_until;
   // Short beside the certificate's life, so that a renewal that fails is tried many more times.
@@ -70,21 +71,21 @@ void Uplink::watch_expiry() {
       std::clamp((expiry_ - holder.valid_from - tls::backdating) / 20, Seconds{0.2}, Seconds{3600}));
 }
 
-void Uplink::attach(wire::Connection& connection) {
-  const bool whole = foundation_.resources.size() == reports::all_resources.size();
-  const Json params{{"part", whole ? "all" : name_of(foundation_.resources.front())},
+void SchedulerLink::attach(wire::Connection& connection) {
+  const bool whole = startup_.resources.size() == reports::all_resources.size();
+  const Json params{{"part", whole ? "all" : name_of(startup_.resources.front())},
                     {"instance", instance_},
-                    {"copied", is_another_machine(membership_->machine, machine_marks(foundation_.root))}};
+                    {"copied", is_another_machine(membership_->machine, machine_fingerprint(startup_.root))}};
   connection.call("pool.attach", params,
                   [this, &connection](Json&, const std::optional<wire::RpcError>& refusal) {
                     if (!connection.is_open()) return;  // the link gives the cause
-                    log::failures_of([&] { take_verdict(refusal); });
-                    hanging_up_ = refusal.has_value();
+                    log::failures_of([&] { take_attach_result(refusal); });
+                    closing_ = refusal.has_value();
                     if (refusal) connection.close(refusal->what());
                   });
 }
 
-void Uplink::take_verdict(const std::optional<wire::RpcError>& refusal) {
+void SchedulerLink::take_attach_result(const std::optional<wire::RpcError>& refusal) {
   using enum wire::Fault;
   if (!refusal) {
     enter("attached", "");
@@ -97,7 +98,7 @@ void Uplink::take_verdict(const std::optional<wire::RpcError>& refusal) {
   enter(fault == key_refused ? "clone" : "refused", refusal->what());
 }
 
-void Uplink::renew_if_due() {
+void SchedulerLink::renew_if_due() {
   if (state_ != "attached" || system_clock().utc() < membership_->renewal_time() || renewal_) return;
   const auto ask = [this](wire::Connection& connection) {
     connection.call("pool.renew", nullptr, [this](Json& answer, const std::optional<wire::RpcError>& error) {
@@ -110,7 +111,7 @@ void Uplink::renew_if_due() {
   renewal_.emplace(loop_, link_->target(), wire::client_options(), wire::Link::Events{ask, give_up});
 }
 
-void Uplink::take_certificate(const std::string& certificate) {
+void SchedulerLink::take_certificate(const std::string& certificate) {
   wire::Membership renewed = *membership_;
   renewed.own.certificate = certificate;
   link_->use_tls(renewed.target().tls);
@@ -124,7 +125,7 @@ void Uplink::take_certificate(const std::string& certificate) {
   log::info("the certificate is renewed until {}", format_timestamp(expiry_));
 }
 
-void Uplink::enter(std::string_view state, const std::string& cause) {
+void SchedulerLink::enter(std::string_view state, const std::string& cause) {
   if (state == state_ && cause == cause_) return;
   state_ = state;
   cause_ = cause;
@@ -134,7 +135,7 @@ void Uplink::enter(std::string_view state, const std::string& cause) {
   if (!cause.empty()) log::warning("not in the pool of {}: {}", scheduler, cause);
 }
 
-Json Uplink::status() const {
+Json SchedulerLink::status() const {
   Json json{{"state", state_}};
   if (!cause_.empty()) json["error"] = cause_;
   if (!membership_) return json;

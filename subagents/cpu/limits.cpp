@@ -1,4 +1,4 @@
-#include "subagents/cpu/allowance.hpp"
+#include "subagents/cpu/limits.hpp"
 
 #include <sched.h>
 #include <unistd.h>
@@ -23,8 +23,8 @@ std::vector<bool> affinity() {
   return allowed;
 }
 
-std::vector<bool> cpuset(const OwnCgroup::Lineage& lineage) {
-  for (const std::filesystem::path& folder : lineage.folders) {
+std::vector<bool> cpuset(const OwnCgroup::Ancestry& ancestry) {
+  for (const std::filesystem::path& folder : ancestry.folders) {
     for (const char* name : {"cpuset.cpus.effective", "cpuset.effective_cpus", "cpuset.cpus"}) {
       std::vector<bool> listed = parse_processor_list(read_once(folder / name));
       if (!listed.empty()) return listed;
@@ -35,11 +35,11 @@ std::vector<bool> cpuset(const OwnCgroup::Lineage& lineage) {
 
 }  // namespace
 
-CpuAllowance::CpuAllowance(const std::filesystem::path& root) : own_machine_(root == "/"), cgroup_(root) {}
+CpuLimits::CpuLimits(const std::filesystem::path& root) : own_machine_(root == "/"), cgroup_(root) {}
 
-void CpuAllowance::find_files() {
-  const OwnCgroup::Lineage limits = cgroup_.lineage("cpu");
-  const OwnCgroup::Lineage accounts = cgroup_.lineage("cpuacct");
+void CpuLimits::find_files() {
+  const OwnCgroup::Ancestry limits = cgroup_.ancestry("cpu");
+  const OwnCgroup::Ancestry accounts = cgroup_.ancestry("cpuacct");
   unified_ = limits.unified;
   levels_.resize(limits.folders.size());
   for (std::size_t at = 0; at < levels_.size(); ++at) {
@@ -53,9 +53,9 @@ void CpuAllowance::find_files() {
   }
 }
 
-void CpuAllowance::refresh() {
+void CpuLimits::refresh() {
   if (cgroup_.moved()) find_files();
-  allowed_ = own_machine_ ? affinity() : cpuset(cgroup_.lineage("cpuset"));
+  allowed_ = own_machine_ ? affinity() : cpuset(cgroup_.ancestry("cpuset"));
   for (Level& level : levels_) {
     std::string_view text = level.quota_file.read();
     const std::uint64_t quota = take_number(text).value_or(0);  // "max" and -1 mean none
@@ -66,11 +66,11 @@ void CpuAllowance::refresh() {
   }
 }
 
-bool CpuAllowance::allows(int processor) const {
+bool CpuLimits::allows(int processor) const {
   return allowed_.empty() || (std::cmp_less(processor, allowed_.size()) && allowed_[processor]);
 }
 
-std::optional<double> CpuAllowance::quota_cores() const {
+std::optional<double> CpuLimits::quota_cores() const {
   std::optional<double> lowest;
   for (const Level& level : levels_) {
     if (level.cores) lowest = std::min(*level.cores, lowest.value_or(*level.cores));
@@ -78,7 +78,7 @@ std::optional<double> CpuAllowance::quota_cores() const {
   return lowest;
 }
 
-std::optional<double> CpuAllowance::unused_cores(Instant now) {
+std::optional<double> CpuLimits::unused_cores(Instant now) {
   std::optional<double> fewest;
   for (Level& level : levels_) {
     const auto used = level.cores ? cores_used(level.counter, level.time.microseconds(), now) : std::nullopt;

@@ -1,10 +1,10 @@
-#include "reports/event_finder.hpp"
+#include "reports/event_detector.hpp"
 
 #include <algorithm>
 
 namespace blomers::reports {
 
-std::vector<Event> EventFinder::find(const Report& report, std::optional<double> threshold) {
+std::vector<Event> EventDetector::find(const Report& report, std::optional<double> threshold) {
   std::vector<Event> events;
   if (report.status != Status::ok) return events;
   gather(report);
@@ -17,7 +17,7 @@ std::vector<Event> EventFinder::find(const Report& report, std::optional<double>
   return events;
 }
 
-void EventFinder::gather(const Report& report) {
+void EventDetector::gather(const Report& report) {
   levels_.clear();
   if (const auto* cpu = report.get<Cpu>()) levels_.push_back({"", cpu->used});
   if (const auto* memory = report.get<Memory>()) levels_.push_back({"", used_share(*memory)});
@@ -34,7 +34,7 @@ void EventFinder::gather(const Report& report) {
   }
 }
 
-void EventFinder::find_arrivals(const Report& report, std::vector<Event>& events) {
+void EventDetector::find_arrivals(const Report& report, std::vector<Event>& events) {
   if (items_ && std::ranges::equal(*items_, levels_, {}, {}, &Level::item)) return;
   std::vector<std::string> items;
   items.reserve(levels_.size());
@@ -53,7 +53,7 @@ void EventFinder::find_arrivals(const Report& report, std::vector<Event>& events
   items_ = std::move(items);
 }
 
-void EventFinder::find_crossings(const Report& report, double threshold, std::vector<Event>& events) {
+void EventDetector::find_crossings(const Report& report, double threshold, std::vector<Event>& events) {
   for (const auto& [item, used] : levels_) {
     if (!used) continue;
     const auto known = exceeded_.find(item);

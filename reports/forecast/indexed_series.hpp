@@ -9,10 +9,10 @@
 namespace blomers::forecast {
 
 /// An `origin` is a count of slots: a method that takes one reads nothing from that slot on.
-class Past {
+class IndexedSeries {
  public:
   /// NaN is a gap.
-  Past(std::span<const float> slots, Seconds step);
+  IndexedSeries(std::span<const float> slots, Seconds step);
 
   int size() const { return static_cast<int>(ranks_.size()) - 1; }
   /// In slots; 0 if slots do not divide it.

@@ -14,12 +14,12 @@
 namespace blomers::agent {
 
 /// Until the node is enrolled it costs nothing: TLS is not even set up.
-class Uplink {
+class SchedulerLink {
  public:
   /// Adds "pool.status" and "pool.reload" to `methods`, all of which the scheduler may call.
   /// `take_new_id` is called if the node's ID is another machine's, and says whether it could.
-  Uplink(wire::EventLoop& loop, wire::Methods& methods, Foundation foundation,
-         std::function<bool()> take_new_id);
+  SchedulerLink(wire::EventLoop& loop, wire::Methods& methods, StartupSettings startup,
+                std::function<bool()> take_new_id);
 
   /// Reads membership.json, and reconnects if that has changed. Throws if it is damaged.
   void reload();
@@ -27,7 +27,7 @@ class Uplink {
  private:
   void watch_expiry();
   void attach(wire::Connection& connection);
-  void take_verdict(const std::optional<wire::RpcError>& refusal);
+  void take_attach_result(const std::optional<wire::RpcError>& refusal);
   void renew_if_due();
   void take_certificate(const std::string& certificate);
   void enter(std::string_view state, const std::string& cause);
@@ -35,7 +35,7 @@ class Uplink {
 
   wire::EventLoop& loop_;
   const wire::Methods& methods_;
-  Foundation foundation_;
+  StartupSettings startup_;
   std::filesystem::path file_;
   std::function<bool()> take_new_id_;
   std::string instance_;  ///< tells this process from its copy on a cloned machine
@@ -43,7 +43,7 @@ class Uplink {
   Timestamp expiry_;  ///< kept, since reading a certificate takes milliseconds
   std::string_view state_ = "alone";
   std::string cause_;
-  bool hanging_up_ = false;  ///< on a refusal, which stays the cause
+  bool closing_ = false;  ///< on a refusal, which stays the cause
   std::optional<wire::Link> link_;
   std::optional<wire::Link> renewal_;  ///< on `link_` the scheduler asks and we answer
   wire::Timer renewal_check_;

@@ -1,4 +1,4 @@
-#include "subagents/statsd/aggregate.hpp"
+#include "subagents/statsd/aggregator.hpp"
 
 #include <utility>
 
@@ -8,7 +8,7 @@ namespace blomers::subagents::statsd {
 
 using reports::MetricKind;
 
-void Aggregate::take(std::string_view datagram, Instant now) {
+void Aggregator::take(std::string_view datagram, Instant now) {
   if (now >= second_ends_) {
     second_ends_ = now + Seconds{1};
     lines_this_second_ = 0;
@@ -25,7 +25,7 @@ void Aggregate::take(std::string_view datagram, Instant now) {
   }
 }
 
-bool Aggregate::accept(const Measurement& measurement, Instant now) {
+bool Aggregator::accept(const Measurement& measurement, Instant now) {
   if (measurement.kind == MetricKind::set && set_members_ >= most_set_members) return false;
   auto found = metrics_.find(measurement.name);
   if (found == metrics_.end()) {
@@ -53,7 +53,7 @@ bool Aggregate::accept(const Measurement& measurement, Instant now) {
   return true;
 }
 
-reports::Statsd Aggregate::flush(Instant now) {
+reports::Statsd Aggregator::flush(Instant now) {
   const double seconds = (now - last_flush_.value_or(now)).count();
   last_flush_ = now;
   set_members_ = 0;
@@ -82,7 +82,7 @@ reports::Statsd Aggregate::flush(Instant now) {
     }
     report.items.push_back(std::move(item));
   }
-  std::erase_if(metrics_, [&](const auto& entry) { return now - entry.second.heard > forgotten_after; });
+  std::erase_if(metrics_, [&](const auto& entry) { return now - entry.second.heard > metric_expiry; });
   return report;
 }
 

@@ -9,9 +9,9 @@
 
 namespace blomers::subagents::kernel {
 
-class MemoryAllowance {
+class MemoryLimits {
  public:
-  explicit MemoryAllowance(const std::filesystem::path& root) : cgroup_(root) {}
+  explicit MemoryLimits(const std::filesystem::path& root) : cgroup_(root) {}
 
   /// Reads the limits again.
   void refresh();

@@ -1,4 +1,4 @@
-#include "subagents/service/archive.hpp"
+#include "subagents/service/history_worker.hpp"
 
 #include <malloc.h>
 
@@ -8,27 +8,27 @@ namespace blomers::agent {
 namespace {
 
 /// Queries get a small part of the queue, so that a flood of them cannot crowd out saves and reports.
-constexpr std::size_t most_waiting_questions = 256;
+constexpr std::size_t most_waiting_queries = 256;
 constexpr std::size_t most_waiting_work = 8192;
 
 }  // namespace
 
-Archive::Archive(const std::filesystem::path& state_folder)
+HistoryWorker::HistoryWorker(const std::filesystem::path& state_folder)
     : history_(state_folder / "history.db", system_clock()),
       files_(state_folder / "reports"),
       worker_(std::in_place, 1, most_waiting_work) {}
 
-Archive::~Archive() {
+HistoryWorker::~HistoryWorker() {
   worker_.reset();
   log::failures_of([this] { history_.save(retention_); });
 }
 
-void Archive::configure(const Settings& settings) {
+void HistoryWorker::configure(const Settings& settings) {
   retention_ = settings.retention;
   reports_kept_ = settings.reports_kept;
 }
 
-void Archive::save() {
+void HistoryWorker::save() {
   if (save_waits_.exchange(true)) return;
   const bool queued = worker_->submit([this, retention = retention_](const std::stop_token&) {
     save_waits_ = false;
@@ -39,19 +39,20 @@ void Archive::save() {
   if (!queued) save_waits_ = false;
 }
 
-void Archive::file(reports::NodeIdentity node, std::shared_ptr<const reports::StatisticalReport> report) {
+void HistoryWorker::write_report(reports::NodeIdentity node,
+                                 std::shared_ptr<const reports::StatisticalReport> report) {
   // If the disk is so far behind that this is refused, the report is still served from memory.
   std::ignore = worker_->submit([this, node = std::move(node), report = std::move(report)](
                                     const std::stop_token&) { files_.write(node, *report, reports_kept_); });
 }
 
-bool Archive::consult(std::function<void(history::History&)> question) {
-  const auto answer = [this, question = std::move(question)](const std::stop_token&) {
-    --questions_;
-    question(history_);
+bool HistoryWorker::submit_query(std::function<void(history::History&)> query) {
+  const auto answer = [this, query = std::move(query)](const std::stop_token&) {
+    --queries_;
+    query(history_);
   };
-  if (++questions_ <= most_waiting_questions && worker_->submit(answer)) return true;
-  --questions_;
+  if (++queries_ <= most_waiting_queries && worker_->submit(answer)) return true;
+  --queries_;
   return false;
 }
 

@@ -5,9 +5,9 @@
 
 namespace blomers::subagents::kernel {
 
-class Refresh {
+class RefreshTimer {
  public:
-  explicit Refresh(Seconds period) : period_(period) {}
+  explicit RefreshTimer(Seconds period) : period_(period) {}
 
   /// True at first, after `request`, and then once a period.
   bool due(Instant now) {

@@ -10,9 +10,9 @@
 
 namespace blomers::subagents::kernel {
 
-class CpuAllowance {
+class CpuLimits {
  public:
-  explicit CpuAllowance(const std::filesystem::path& root);
+  explicit CpuLimits(const std::filesystem::path& root);
 
   /// Reads the limits again.
   void refresh();

@@ -1,4 +1,4 @@
-#include "subagents/service/machine_fingerprint.hpp"
+#include "subagents/service/enrolment/machine_fingerprint.hpp"
 
 #include <algorithm>
 
@@ -23,7 +23,7 @@ std::string line_if_readable(const std::filesystem::path& file) {
 
 }  // namespace
 
-std::vector<std::string> machine_marks(const std::filesystem::path& root) {
+std::vector<std::string> machine_fingerprint(const std::filesystem::path& root) {
   std::vector<std::string> marks;
   const auto add = [&](std::string_view kind, const std::string& value) {
     if (!value.empty()) marks.push_back(std::string(kind) + tls::sha256("blomers " + value).substr(0, 16));

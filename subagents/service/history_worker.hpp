@@ -12,11 +12,11 @@
 
 namespace blomers::agent {
 
-class Archive {
+class HistoryWorker {
  public:
-  explicit Archive(const std::filesystem::path& state_folder);
+  explicit HistoryWorker(const std::filesystem::path& state_folder);
   /// Saves what is left.
-  ~Archive();
+  ~HistoryWorker();
 
   // From the owner's thread.
   void configure(const Settings& settings);
@@ -26,9 +26,9 @@ class Archive {
   // From any thread.
   history::Recorder& recorder() { return history_.recorder(); }
   history::StoreHealth health() const { return history_.health(); }
-  void file(reports::NodeIdentity node, std::shared_ptr<const reports::StatisticalReport> report);
+  void write_report(reports::NodeIdentity node, std::shared_ptr<const reports::StatisticalReport> report);
   /// Runs `query` on the worker's thread. False if too many are waiting.
-  [[nodiscard]] bool consult(std::function<void(history::History&)> question);
+  [[nodiscard]] bool submit_query(std::function<void(history::History&)> query);
 
  private:
   history::History history_;
@@ -36,7 +36,7 @@ class Archive {
   history::Retention retention_;
   std::atomic<std::size_t> reports_kept_ = 0;
   std::atomic<bool> save_waits_ = false;
-  std::atomic<std::size_t> questions_ = 0;
+  std::atomic<std::size_t> queries_ = 0;
   std::optional<Worker> worker_;
 };
 

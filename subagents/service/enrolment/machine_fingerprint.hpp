@@ -9,7 +9,7 @@ namespace blomers::agent {
 
 /// The burnt-in addresses of the network cards, as "card:HASH", and systemd's ID, as "system:HASH".
 /// `root` holds sys/ and etc/.
-std::vector<std::string> machine_marks(const std::filesystem::path& root);
+std::vector<std::string> machine_fingerprint(const std::filesystem::path& root);
 
 /// Cards decide, since images often carry the system's ID: one card in common is the same machine.
 /// With no kind of mark that both have, it is taken to be the same.

@@ -13,14 +13,14 @@
 namespace blomers::snmp {
 
 /// `Machine::step(ready, now)` is called when the machine's `poll_fd()` is ready, or at its `due()`.
-template <class Part>
-class Driven {
+template <class Machine>
+class LoopAdapter {
  public:
   template <class... Arguments>
-  Driven(wire::EventLoop& loop, const Clock& clock, Arguments&&... arguments)
+  LoopAdapter(wire::EventLoop& loop, const Clock& clock, Arguments&&... arguments)
       : loop_(loop),
         clock_(clock),
-        part_(std::forward<Arguments>(arguments)...),
+        machine_(std::forward<Arguments>(arguments)...),
         timer_(loop, stepper(false)) {
     watch();
   }
@@ -29,27 +29,27 @@ class Driven {
   void call(const auto& action) {
     readable_.reset();
     writable_.reset();
-    action(part_, clock_.monotonic());
+    action(machine_, clock_.monotonic());
     watch();
   }
 
  private:
   wire::Callback stepper(bool ready) {
-    return [this, ready] { call([ready](Part& part, Instant now) { part.step(ready, now); }); };
+    return [this, ready] { call([ready](Machine& machine, Instant now) { machine.step(ready, now); }); };
   }
 
   void watch() {
-    const pollfd waker = part_.waker();
-    const int events = waker.fd < 0 ? 0 : waker.events;
-    if (events & POLLIN) readable_.emplace(loop_, wire::Watch::Kind::readable, waker.fd, stepper(true));
-    if (events & POLLOUT) writable_.emplace(loop_, wire::Watch::Kind::writable, waker.fd, stepper(false));
-    if (part_.due() == Instant::max()) return timer_.cancel();
-    timer_.start(std::max(part_.due() - clock_.monotonic(), Seconds{0}));
+    const pollfd poll_fd = machine_.poll_fd();
+    const int events = poll_fd.fd < 0 ? 0 : poll_fd.events;
+    if (events & POLLIN) readable_.emplace(loop_, wire::Watch::Kind::readable, poll_fd.fd, stepper(true));
+    if (events & POLLOUT) writable_.emplace(loop_, wire::Watch::Kind::writable, poll_fd.fd, stepper(false));
+    if (machine_.due() == Instant::max()) return timer_.cancel();
+    timer_.start(std::max(machine_.due() - clock_.monotonic(), Seconds{0}));
   }
 
   wire::EventLoop& loop_;
   const Clock& clock_;
-  Part part_;
+  Machine machine_;
   wire::Timer timer_;
   std::optional<wire::Watch> readable_;
   std::optional<wire::Watch> writable_;

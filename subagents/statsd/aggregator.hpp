@@ -14,9 +14,9 @@ namespace blomers::subagents::statsd {
 constexpr std::size_t most_names = 1000;
 constexpr std::size_t most_set_members = 100'000;  ///< of all sets, between two samples
 constexpr int most_lines_a_second = 100'000;
-constexpr Seconds forgotten_after{3600};  ///< with no new value
+constexpr Seconds metric_expiry{3600};  ///< with no new value
 
-class Aggregate {
+class Aggregator {
  public:
   /// Takes the lines of one datagram. Those that are malformed or past a limit are only counted.
   void take(std::string_view datagram, Instant now);

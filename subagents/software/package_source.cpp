@@ -1,4 +1,4 @@
-#include "subagents/software/catalogue.hpp"
+#include "subagents/software/package_source.hpp"
 
 #include <sys/stat.h>
 #include <unistd.h>
@@ -54,7 +54,7 @@ std::optional<fs::path> find_rpm_database(const fs::path& root) {
 
 }  // namespace
 
-std::vector<std::int64_t> Catalogue::stamp() const {
+std::vector<std::int64_t> PackageSource::stamp() const {
   struct stat status {};
   struct stat journal {};
   ::stat(path.c_str(), &status);
@@ -64,22 +64,23 @@ std::vector<std::int64_t> Catalogue::stamp() const {
           status.st_mtim.tv_nsec, journal.st_size};
 }
 
-std::vector<reports::Package> Catalogue::list() const {
+std::vector<reports::Package> PackageSource::list() const {
   if (kind == Kind::dpkg) return list_dpkg(path);
   if (kind == Kind::rpm) return parse_rpm_listing(query_rpm(folder()));
   return list_programs(path);
 }
 
-std::vector<Catalogue> find_catalogues(const fs::path& root, const std::vector<fs::path>& program_path) {
-  std::vector<Catalogue> found;
+std::vector<PackageSource> find_package_sources(const fs::path& root,
+                                                const std::vector<fs::path>& program_path) {
+  std::vector<PackageSource> found;
   std::error_code ignored;
   if (fs::path status = root / "var/lib/dpkg/status"; exists(status, ignored)) {
-    found.push_back({Catalogue::Kind::dpkg, std::move(status)});
+    found.push_back({PackageSource::Kind::dpkg, std::move(status)});
   }
   if (std::optional<fs::path> database = find_rpm_database(root))
-    found.push_back({Catalogue::Kind::rpm, *database});
+    found.push_back({PackageSource::Kind::rpm, *database});
   for (const fs::path& folder : program_path) {
-    if (is_directory(folder, ignored)) found.push_back({Catalogue::Kind::programs, folder});
+    if (is_directory(folder, ignored)) found.push_back({PackageSource::Kind::programs, folder});
   }
   return found;
 }

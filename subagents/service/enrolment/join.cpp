@@ -1,4 +1,4 @@
-#include "subagents/service/join.hpp"
+#include "subagents/service/enrolment/join.hpp"
 
 #include <fmt/core.h>
 #include <grp.h>
@@ -11,7 +11,7 @@
 #include "core/backoff.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "subagents/service/machine_fingerprint.hpp"
+#include "subagents/service/enrolment/machine_fingerprint.hpp"
 #include "wire/client.hpp"
 #include "wire/membership.hpp"
 #include "wire/pinned_token.hpp"
@@ -63,11 +63,11 @@ std::string key_to_keep(const fs::path& file, const wire::PinnedToken& ticket,
   } catch (const InputError& error) {
     fmt::print(stderr, "Replacing {}\n", error.what());
   }
-  const auto was_found_out = [](wire::Client& agent) {
+  const auto is_clone = [](wire::Client& agent) {
     return member(agent.call("pool.status"), "state") == "clone";
   };
   if (!earlier || tls::read_holder(earlier->authority).key_fingerprint != ticket.pin ||
-      is_another_machine(earlier->machine, marks) || std::ranges::any_of(agents, was_found_out)) {
+      is_another_machine(earlier->machine, marks) || std::ranges::any_of(agents, is_clone)) {
     return "";
   }
   return earlier->own.private_key;
@@ -100,7 +100,7 @@ ExitStatus join(Invocation invocation, const wire::Endpoint& scheduler, std::str
   if (by_default && ::geteuid() == 0 && fs::exists(packaged_settings, ignored))
     invocation.file = packaged_settings;
   const Settings settings = Configuration(std::move(invocation)).current();
-  const fs::path& folder = settings.foundation.state_folder;
+  const fs::path& folder = settings.startup.state_folder;
   if (by_default && ::geteuid() != 0 && fs::exists(packaged_socket, ignored)) {
     throw InputError(
         "this machine's agent is a system service: run this as root, or name your own agent's --state-dir");
@@ -110,13 +110,13 @@ ExitStatus join(Invocation invocation, const wire::Endpoint& scheduler, std::str
 
   std::list<wire::Client> agents = agents_running_in(folder);
   const std::string name = agents.empty()
-                               ? settings.roster.name
+                               ? settings.deployment.name
                                : agents.front().call("nodes.list").at("nodes").at(0).value("name", "");
   const fs::path file = folder / wire::membership_file_name;
   // A running agent may see another root than we do, as in a container, and would then take itself for a
   // clone.
   const std::vector<std::string> marks = agents.empty()
-                                             ? machine_marks(settings.foundation.root)
+                                             ? machine_fingerprint(settings.startup.root)
                                              : string_list_member(agents.front().call("pool.marks"), "marks");
   wire::Membership membership =
       wire::join_pool(scheduler, invitation, tls::Kind::node, name, key_to_keep(file, ticket, marks, agents));

@@ -11,7 +11,7 @@
 
 namespace blomers::reports {
 
-class EventFinder {
+class EventDetector {
  public:
   /// Hysteresis: a value recovers at this fraction of its threshold, so one that hovers there raises one
   /// event.

@@ -8,7 +8,7 @@
 
 namespace blomers::subagents::kernel {
 
-struct Catalogue {
+struct PackageSource {
   enum class Kind { dpkg, rpm, programs };
 
   Kind kind = Kind::dpkg;
@@ -29,11 +29,11 @@ struct Catalogue {
   /// Throws an Error if it cannot be read. A program is never run to learn its version.
   std::vector<reports::Package> list() const;
 
-  friend bool operator==(const Catalogue&, const Catalogue&) = default;
+  friend bool operator==(const PackageSource&, const PackageSource&) = default;
 };
 
 /// The databases under `root`, then those folders of `program_path` that exist.
-std::vector<Catalogue> find_catalogues(const std::filesystem::path& root,
-                                       const std::vector<std::filesystem::path>& program_path);
+std::vector<PackageSource> find_package_sources(const std::filesystem::path& root,
+                                                const std::vector<std::filesystem::path>& program_path);
 
 }  // namespace blomers::subagents::kernel

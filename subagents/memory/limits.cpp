@@ -1,4 +1,4 @@
-#include "subagents/memory/allowance.hpp"
+#include "subagents/memory/limits.hpp"
 
 #include "subagents/kernel/fields.hpp"
 
@@ -15,11 +15,11 @@ reports::Size lower_of(reports::Size a, reports::Size b) {
 
 }  // namespace
 
-void MemoryAllowance::find_files() {
-  const OwnCgroup::Lineage lineage = cgroup_.lineage("memory");
-  unified_ = lineage.unified;
+void MemoryLimits::find_files() {
+  const OwnCgroup::Ancestry ancestry = cgroup_.ancestry("memory");
+  unified_ = ancestry.unified;
   levels_.clear();
-  for (const std::filesystem::path& folder : lineage.folders) {
+  for (const std::filesystem::path& folder : ancestry.folders) {
     const auto file = [&](const char* version_2, const char* version_1) {
       const char* name = unified_ ? version_2 : version_1;
       return name == nullptr ? KernelFile() : KernelFile(folder / name);
@@ -31,11 +31,11 @@ void MemoryAllowance::find_files() {
                        .use = CgroupMemory(folder, unified_)});
   }
   inherited_limit_ =
-      size_of(number_after(read_once(lineage.folders.back() / "memory.stat"), "hierarchical_memory_limit"));
+      size_of(number_after(read_once(ancestry.folders.back() / "memory.stat"), "hierarchical_memory_limit"));
   if (inherited_limit_ == read_size(levels_.back().limit_file)) inherited_limit_.reset();
 }
 
-void MemoryAllowance::refresh() {
+void MemoryLimits::refresh() {
   if (cgroup_.moved()) find_files();
   for (Level& level : levels_) {
     level.limit = lower_of(read_size(level.limit_file), read_size(level.throttle_file));
@@ -45,7 +45,7 @@ void MemoryAllowance::refresh() {
   levels_.back().limit = lower_of(levels_.back().limit, inherited_limit_);
 }
 
-void MemoryAllowance::apply(reports::Memory& memory) {
+void MemoryLimits::apply(reports::Memory& memory) {
   const reports::Size machine = memory.total;
   for (Level& level : levels_) {
     apply_swap_limit(level, memory);
@@ -59,7 +59,7 @@ void MemoryAllowance::apply(reports::Memory& memory) {
   }
 }
 
-void MemoryAllowance::apply_swap_limit(Level& level, reports::Memory& memory) const {
+void MemoryLimits::apply_swap_limit(Level& level, reports::Memory& memory) const {
   if (!level.swap_limit || level.swap_limit >= memory.swap_total) return;
   const reports::Size used = unified_ ? read_size(level.swap_usage_file)
                                       : size_of(number_after(level.swap_usage_file.read(), "total_swap"));
