@@ -10,7 +10,7 @@
 namespace blomers::snmp {
 
 /// The last arcs of hrStorageTypes.
-enum class StorageType : std::uint32_t { other = 1, ram = 2, virtual_memory = 3, fixed_disk = 4, flash = 9 };
+enum class StorageType : std::uint32_t { other = 1, ram = 2, fixed_disk = 4, flash = 9 };
 
 struct StorageArea {
   std::uint32_t index = 0;

@@ -61,7 +61,7 @@ class HistoryTest : public testing::Test {
     return history->query({"n", {name}, from, clock.utc(), resolution});
   }
 
-  /// Everything since the start, as one tally.
+  /// Everything since the start, as one aggregate.
   Aggregate total(Seconds resolution, const std::string& name = "cpu.used") {
     Aggregate sum;
     const QueryResult answer = ask(start, resolution, name);
