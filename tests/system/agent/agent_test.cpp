@@ -210,7 +210,7 @@ TEST_F(AgentTest, ServesPrometheusAndTheCommandLine) {
   EXPECT_EQ(parse_json(blomers("report", {"--json", "--resources", "cpu"}).output)["resources"].size(), 1U);
   EXPECT_THAT(blomers("report", {"--history", "cpu.used", "--from", "10m"}).output, HasSubstr("MAXIMUM"));
   EXPECT_THAT(blomers("report", {"--history", "cpu.used", "--xml"}).output, HasSubstr("<point count="));
-  EXPECT_THAT(blomers("report", {"--statistics", "--xml"}).output, HasSubstr("<reports>\n<statistics"));
+  EXPECT_THAT(blomers("report", {"--statistics", "--xml"}).output, HasSubstr("<reports>\n  <statistics"));
   EXPECT_THAT(blomers("report", {"--history", "cpu.usd"}).errors, HasSubstr("did you mean"));
   EXPECT_EQ(blomers("configure", {"cpu.interval=soon"}).status, 2);
   EXPECT_EQ(blomers("configure", {"--agent", folder / "none.sock", "cpu.interval=3s"}).status, 1);
