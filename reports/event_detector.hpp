@@ -13,8 +13,7 @@ namespace blomers::reports {
 
 class EventDetector {
  public:
-  /// Hysteresis: a value recovers at this fraction of its threshold, so one that hovers there raises one
-  /// event.
+  /// Hysteresis: a value recovers only below this fraction of its threshold.
   static constexpr double recovery = 0.95;
 
   /// The events, without their node, since the previous report that was ok. What the first report holds

@@ -1,4 +1,4 @@
-// An agent's history, read from memory and disk together. It survives full disks, damaged files and wrong
+// An agent's history, in memory and on disk. It survives full disks, damaged files and wrong
 // clocks.
 #pragma once
 

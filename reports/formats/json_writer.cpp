@@ -1,5 +1,7 @@
 #include "reports/formats/json_writer.hpp"
 
+#include <fmt/compile.h>
+
 #include <algorithm>
 #include <array>
 #include <charconv>
@@ -22,42 +24,35 @@ void append_number(std::string& text, double value) {
 }
 
 JsonWriter& JsonWriter::key(std::string_view name) {
-  text(name);
-  text_ += ':';
+  separate();
+  text_.append("\"").append(name).append("\":");
   after_value_ = false;
   return *this;
 }
 
 JsonWriter& JsonWriter::text(std::string_view value) {
-  separate();
   const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
-  if (std::ranges::all_of(value, is_plain)) {
-    text_.append("\"").append(value).append("\"");
-  } else {
-    text_ += dump_json(Json(value));
-  }
+  if (!std::ranges::all_of(value, is_plain)) return raw(dump_json(Json(value)));
+  separate();
+  text_.append("\"").append(value).append("\"");
   return *this;
 }
 
 JsonWriter& JsonWriter::number(double value) {
+  if (!std::isfinite(value)) return raw("null");
   separate();
-  if (std::isfinite(value)) {
-    append_number(text_, value);
-  } else {
-    text_ += "null";
-  }
+  append_number(text_, value);
   return *this;
 }
 
-JsonWriter& JsonWriter::whole(std::uint64_t value) {
-  separate();
-  text_ += std::to_string(value);
-  return *this;
+JsonWriter& JsonWriter::exact(double value) {
+  std::array<char, 32> digits{};
+  return raw({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), value)});
 }
 
-JsonWriter& JsonWriter::flag(bool value) {
+JsonWriter& JsonWriter::raw(std::string_view json) {
   separate();
-  text_ += value ? "true" : "false";
+  text_ += json;
   return *this;
 }
 

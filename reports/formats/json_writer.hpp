@@ -1,4 +1,4 @@
-// A streaming JSON writer for the agent's replies. nlohmann-json has none, and its tree costs too much here.
+// A streaming JSON writer for reports and plans. nlohmann-json has none, and its tree costs too much here.
 //
 // Measured with g++ 12 -O2, this writer against the tree (callgrind and mallinfo2):
 //   a snapshot of CPU and memory    53,000 against 111,000 instructions
@@ -24,13 +24,18 @@ class JsonWriter {
   JsonWriter& begin_array() { return open('['); }
   JsonWriter& end_array() { return close(']'); }
 
+  /// `name` is not escaped, so it must be one of ours.
   JsonWriter& key(std::string_view name);
   /// Bytes that are not UTF-8 become U+FFFD.
   JsonWriter& text(std::string_view value);
-  /// Null unless it is finite.
+  /// Rounded as by `append_number`; null unless it is finite.
   JsonWriter& number(double value);
-  JsonWriter& whole(std::uint64_t value);
-  JsonWriter& flag(bool value);
+  /// With all the digits of a finite `value`.
+  JsonWriter& exact(double value);
+  JsonWriter& whole(std::uint64_t value) { return raw(std::to_string(value)); }
+  JsonWriter& flag(bool value) { return raw(value ? "true" : "false"); }
+  /// A value that is JSON already.
+  JsonWriter& raw(std::string_view json);
 
   std::string take() { return std::move(text_); }
 

@@ -1,5 +1,4 @@
-// The thread that samples one blocking source at its feed's interval, and sooner when the source has an
-// event.
+// The thread that samples one blocking source at its feed's interval, and at once on an event.
 #pragma once
 
 #include <pthread.h>

@@ -1,1 +1,3 @@
-blomers_library(plan_formats HOT PUBLIC blomers::model PRIVATE blomers::formats blomers::xml)
+blomers_library(plan_formats HOT
+  PUBLIC blomers::model
+  PRIVATE blomers::formats blomers::report_formats blomers::xml)

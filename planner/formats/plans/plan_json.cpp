@@ -1,137 +1,74 @@
 #include "planner/formats/plans/plan_json.hpp"
 
-#include <fmt/compile.h>
-
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "reports/formats/json_writer.hpp"
 
 namespace blomers::formats {
 namespace {
 
-/// Writes JSON straight to text: a tree of 100,000 placements would take longer than their planning.
-class JsonWriter {
- public:
-  void open(char bracket) {
-    separate();
-    text_ += bracket;
-    first_ = true;
+// A tree of 100,000 placements would take longer to build than their plan.
+using reports::JsonWriter;
+
+template <class Range, class Write>
+void write_objects(JsonWriter& out, std::string_view name, const Range& items, Write write_members) {
+  out.key(name).begin_array();
+  for (const auto& item : items) {
+    out.begin_object();
+    write_members(item);
+    out.end_object();
   }
+  out.end_array();
+}
 
-  void close(char bracket) {
-    text_ += bracket;
-    first_ = false;
-  }
-
-  void key(std::string_view name) {
-    separate();
-    text_.append("\"").append(name).append("\":");
-    first_ = true;
-  }
-
-  /// Something that is JSON already.
-  void raw(std::string_view json) {
-    separate();
-    text_ += json;
-  }
-
-  void value(std::string_view text) {
-    const bool plain =
-        std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
-    if (!plain) return raw(dump_json(Json(text)));
-    separate();
-    text_.append("\"").append(text).append("\"");
-  }
-
-  void value(double number) {
-    std::array<char, 32> digits{};
-    raw({digits.data(), fmt::format_to(digits.data(), FMT_COMPILE("{}"), number)});
-  }
-
-  void member(std::string_view name, const auto& content) {
-    key(name);
-    value(content);
-  }
-
-  void member(std::string_view name, const std::optional<double>& number) {
-    if (number) member(name, *number);
-  }
-
-  template <class Range, class Write>
-  void objects(std::string_view name, const Range& items, Write write) {
-    key(name);
-    open('[');
-    for (const auto& item : items) {
-      open('{');
-      write(item);
-      close('}');
-    }
-    close(']');
-  }
-
-  void strings(std::string_view name, const std::vector<std::string>& items) {
-    key(name);
-    open('[');
-    for (const std::string& item : items) value(item);
-    close(']');
-  }
-
-  std::string text() && { return std::move(text_); }
-
- private:
-  void separate() {
-    if (!std::exchange(first_, false)) text_ += ',';
-  }
-
-  std::string text_;
-  bool first_ = true;
-};
+void write_strings(JsonWriter& out, std::string_view name, const std::vector<std::string>& items) {
+  out.key(name).begin_array();
+  for (const std::string& item : items) out.text(item);
+  out.end_array();
+}
 
 void write_job(JsonWriter& out, const model::PlannedJob& job) {
-  out.member("name", job.name);
-  if (!job.user.empty()) out.member("user", job.user);
-  out.member("priority", job.priority);
-  out.member("start", job.start);
-  out.member("end", job.end);
-  out.member("deadline", job.deadline);
-  out.member("lateness", job.lateness);
-  out.member("unplaced", job.unplaced);
-  out.objects("precedence", job.precedence, [&](const model::Precedence& precedence) {
-    out.member("task", precedence.task);
-    out.strings("after", precedence.after);
+  out.key("name").text(job.name);
+  if (!job.user.empty()) out.key("user").text(job.user);
+  out.key("priority").exact(job.priority);
+  if (job.start) out.key("start").exact(*job.start);
+  if (job.end) out.key("end").exact(*job.end);
+  if (job.deadline) out.key("deadline").exact(*job.deadline);
+  out.key("lateness").exact(job.lateness);
+  out.key("unplaced").exact(job.unplaced);
+  write_objects(out, "precedence", job.precedence, [&](const model::Precedence& precedence) {
+    out.key("task").text(precedence.task);
+    write_strings(out, "after", precedence.after);
   });
 }
 
 void write_placement(JsonWriter& out, const model::PlacedTask& placed) {
-  out.member("job", placed.job);
-  out.member("task", placed.task);
-  out.member("node", placed.node);
-  if (!placed.other_nodes.empty()) out.strings("other_nodes", placed.other_nodes);
-  out.member("start", placed.start);
-  out.member("end", placed.end);
-  out.member("cores", placed.cores);
-  if (!placed.running) return;
-  out.key("running");
-  out.raw("true");
+  out.key("job").text(placed.job);
+  out.key("task").text(placed.task);
+  out.key("node").text(placed.node);
+  if (!placed.other_nodes.empty()) write_strings(out, "other_nodes", placed.other_nodes);
+  out.key("start").exact(placed.start);
+  out.key("end").exact(placed.end);
+  out.key("cores").exact(placed.cores);
+  if (placed.running) out.key("running").flag(true);
 }
 
 void write_unplaced(JsonWriter& out, const std::vector<model::UnplacedTask>& tasks) {
   const std::vector<model::Reason>* last = nullptr;  // the copies of a task have the same
   std::string reasons;
-  out.objects("unplaced", tasks, [&](const model::UnplacedTask& task) {
+  write_objects(out, "unplaced", tasks, [&](const model::UnplacedTask& task) {
     if (!last || *last != task.reasons) {
       Json list = Json::array();
       for (const model::Reason& reason : task.reasons) list.push_back(reason_to_json(reason));
       reasons = dump_json(list);
       last = &task.reasons;
     }
-    out.member("job", task.job);
-    out.member("task", task.task);
-    out.key("reasons");
-    out.raw(reasons);
+    out.key("job").text(task.job);
+    out.key("task").text(task.task);
+    out.key("reasons").raw(reasons);
   });
 }
 
@@ -193,24 +130,23 @@ model::PlannedNode planned_node_from(const Json& json) {
 
 std::string plan_json_text(const model::PlanRecord& plan) {
   JsonWriter out;
-  out.open('{');
-  out.member("makespan", plan.makespan);
-  out.member("lower_bound", plan.lower_bound);
-  out.member("origin", format_timestamp(plan.origin));
-  out.member("policy", model::policy_name(plan.policy));
-  out.member("algorithm", plan.algorithm);
-  out.objects("nodes", plan.nodes, [&](const model::PlannedNode& node) {
-    out.member("name", node.name);
-    if (!node.site.empty()) out.member("site", node.site);
-    out.member("cores", node.cores);
-    if (!node.unavailable.empty()) out.member("unavailable", node.unavailable);
+  out.begin_object();
+  out.key("makespan").exact(plan.makespan);
+  out.key("lower_bound").exact(plan.lower_bound);
+  out.key("origin").text(format_timestamp(plan.origin));
+  out.key("policy").text(model::policy_name(plan.policy));
+  out.key("algorithm").text(plan.algorithm);
+  write_objects(out, "nodes", plan.nodes, [&](const model::PlannedNode& node) {
+    out.key("name").text(node.name);
+    if (!node.site.empty()) out.key("site").text(node.site);
+    out.key("cores").exact(node.cores);
+    if (!node.unavailable.empty()) out.key("unavailable").text(node.unavailable);
   });
-  out.objects("jobs", plan.jobs, [&](const model::PlannedJob& job) { write_job(out, job); });
-  out.objects("placements", plan.placements,
-              [&](const model::PlacedTask& placed) { write_placement(out, placed); });
+  write_objects(out, "jobs", plan.jobs, [&](const model::PlannedJob& job) { write_job(out, job); });
+  write_objects(out, "placements", plan.placements,
+                [&](const model::PlacedTask& placed) { write_placement(out, placed); });
   write_unplaced(out, plan.unplaced);
-  out.close('}');
-  return std::move(out).text();
+  return out.end_object().take();
 }
 
 Json plan_to_json(const model::PlanRecord& plan) {

@@ -1,5 +1,4 @@
-// An enrolled agent's link to its scheduler: it connects outwards, so it works behind NAT, and renews its
-// certificate.
+// An enrolled agent's outgoing link to its scheduler. It works behind NAT, and renews the certificate.
 #pragma once
 
 #include <filesystem>
