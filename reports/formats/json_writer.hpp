@@ -1,7 +1,7 @@
 // A streaming JSON writer for reports and plans. nlohmann-json has none, and its tree costs too much here.
 //
 // Measured with g++ 12 -O2, this writer against the tree (callgrind and mallinfo2):
-//   a snapshot of CPU and memory    53,000 against 111,000 instructions
+//   a snapshot of CPU and memory    47,000 against 114,000 instructions
 //   a report of 2,000 packages      0.25 against 1.3 MB of heap, where the agent may use 2.5 MB in all
 //   a history of 100,000 points     7.9 against 64 MB of heap
 #pragma once
