@@ -1,7 +1,7 @@
 // Simulated annealing over the order of the tasks and the node of each, on one thread.
 #pragma once
 
-#include "planner/baselines/draft.hpp"
+#include "planner/baselines/list_scheduler.hpp"
 
 namespace blomers::planner::baselines {
 

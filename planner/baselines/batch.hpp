@@ -1,7 +1,7 @@
 // Baselines that weigh all ready tasks at each step, and put one where it ends soonest.
 #pragma once
 
-#include "planner/baselines/draft.hpp"
+#include "planner/baselines/list_scheduler.hpp"
 
 namespace blomers::planner::baselines {
 

@@ -1,7 +1,7 @@
 // Baselines that take the tasks in a fixed order, and put each in the first gap of the node they pick.
 #pragma once
 
-#include "planner/baselines/draft.hpp"
+#include "planner/baselines/list_scheduler.hpp"
 
 namespace blomers::planner::baselines {
 

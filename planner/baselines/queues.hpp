@@ -1,7 +1,7 @@
 // The baselines of batch systems. A task joins the queue once it is released and its predecessors end.
 #pragma once
 
-#include "planner/baselines/draft.hpp"
+#include "planner/baselines/list_scheduler.hpp"
 
 namespace blomers::planner::baselines {
 

@@ -7,7 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "planner/explain/chain.hpp"
+#include "planner/explain/critical_path.hpp"
 #include "planner/explain/job_view.hpp"
 #include "planner/explain/waits.hpp"
 #include "planner/model/matching.hpp"

@@ -7,8 +7,8 @@
 #include <utility>
 #include <vector>
 
-#include "planner/genetic/breeder.hpp"
 #include "planner/genetic/migration_queue.hpp"
+#include "planner/genetic/operators.hpp"
 
 namespace blomers::planner {
 

@@ -1,1 +1,2 @@
-blomers_library(import PUBLIC blomers::formats)
+blomers_add_all_folders()
+blomers_library(import PUBLIC blomers::import_workflow PRIVATE blomers::htcondor)

@@ -5,8 +5,8 @@
 
 #include "core/text.hpp"
 #include "planner/import/readers.hpp"
-#include "planner/import/shell_text.hpp"
-#include "planner/import/workflow.hpp"
+#include "planner/import/workflow/shell_text.hpp"
+#include "planner/import/workflow/workflow.hpp"
 
 namespace blomers::foreign {
 namespace {

@@ -6,6 +6,7 @@
 #include "core/encoding.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "planner/import/htcondor/htcondor.hpp"
 #include "planner/import/readers.hpp"
 
 namespace blomers::foreign {

@@ -1,23 +1,13 @@
 // Reads a job file of any format that we know: our own, DAGMan, HTCondor submit, JSDL, WfFormat or DAX.
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
-#include "planner/formats/jobs.hpp"
+#include "planner/import/workflow/import_context.hpp"
 
 namespace blomers::foreign {
-
-/// What a job file may refer to outside itself.
-struct Surroundings {
-  /// A file's text, or nothing if there is no such file.
-  std::function<std::optional<std::string>(const std::string& path)> read;
-  formats::FileFinder find;
-  std::function<std::optional<std::string>(const std::string& name)> variable;
-};
 
 /// This process's files and environment. Not for a service, which must not lend its rights to a caller.
 Surroundings own_surroundings();

@@ -4,8 +4,8 @@
 #include "core/text.hpp"
 #include "planner/formats/fields.hpp"
 #include "planner/import/readers.hpp"
-#include "planner/import/shell_text.hpp"
-#include "planner/import/workflow.hpp"
+#include "planner/import/workflow/shell_text.hpp"
+#include "planner/import/workflow/workflow.hpp"
 
 namespace blomers::foreign {
 namespace {

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "planner/formats/document.hpp"
-#include "planner/import/notes.hpp"
+#include "planner/import/workflow/notes.hpp"
 
 namespace blomers::foreign {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "planner/genetic/evolve.hpp"
-#include "planner/search/general/breeder.hpp"
+#include "planner/search/general/operators.hpp"
 
 namespace blomers::planner {
 namespace {

@@ -1,8 +1,8 @@
 // Local search that presses every machine's load under a target, by short ejection chains.
 #pragma once
 
-#include "planner/search/independent/exits.hpp"
-#include "planner/search/independent/offers.hpp"
+#include "planner/search/independent/candidate_list.hpp"
+#include "planner/search/independent/move_list.hpp"
 
 namespace blomers::planner::independent {
 

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "planner/import/shell_text.hpp"
+#include "planner/import/workflow/shell_text.hpp"
 #include "tests/planner/formats/importing.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"

@@ -1,2 +1,0 @@
-blomers_benchmark(pools
-  blomers::arguments blomers::general_search blomers::planner blomers::verifier blomers::workload)

@@ -1,0 +1,1 @@
+blomers_library(htcondor PUBLIC blomers::import_workflow)

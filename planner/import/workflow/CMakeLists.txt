@@ -1,0 +1,1 @@
+blomers_library(import_workflow PUBLIC blomers::formats)

@@ -1,0 +1,1 @@
+blomers_library(ruin_recreate HOT PUBLIC blomers::builder blomers::genetic)

@@ -1,0 +1,98 @@
+#include "planner/search/ruin_recreate/time_windows.hpp"
+
+#include <algorithm>
+#include <ranges>
+
+namespace blomers::planner {
+namespace {
+
+/// Where a shove stops short, some window is left too small, for a later shove to widen.
+constexpr std::size_t most_pushed = 256;
+
+}  // namespace
+
+void TimeWindows::measure() {
+  const model::Problem& problem = instance_.problem();
+  const Precedence& precedence = instance_.precedence();
+  first_starts_.resize(problem.tasks.size());
+  last_ends_.resize(problem.tasks.size());
+  std::vector<Time> gates(problem.gates.size(), 0);
+  const auto pass_on = [&](Index task, Time end) {
+    for (const auto& feed : precedence.feeds(task)) gates[feed.gate] = std::max(gates[feed.gate], end);
+  };
+  for (const auto& running : problem.running) pass_on(running.task, running.end);
+  for (const Index task : precedence.order()) {
+    Time& start = first_starts_[task] = instance_.release(task);
+    for (const Index gate : problem.tasks[task].after) start = std::max(start, gates[gate]);
+    pass_on(task,
+            revision_.movable(task) ? start + instance_.shortest_duration(task) : revision_.at(task).end);
+  }
+  std::ranges::fill(gates, never);
+  for (const Index task : std::views::reverse(precedence.order())) {
+    if (!revision_.at(task).placed()) continue;
+    Time& end = last_ends_[task] = revision_.job_due(task);
+    for (const auto& feed : precedence.feeds(task)) end = std::min(end, gates[feed.gate]);
+    const Time start =
+        revision_.movable(task) ? end - instance_.shortest_duration(task) : revision_.at(task).start;
+    for (const Index gate : problem.tasks[task].after) gates[gate] = std::min(gates[gate], start);
+  }
+}
+
+void TimeWindows::shove(Index task, Time reach, Random& random, std::vector<Index>& homeless) {
+  const Time ready = revision_.ready(task, revision_.at(task).node);
+  const Time due = revision_.due(task, revision_.at(task).node);
+  const Time shortest = instance_.shortest_duration(task);
+  const Time room_before = ready - first_starts_[task];
+  const Time room_after = last_ends_[task] - due;
+  if (random.unit() * (due - ready) > shortest) return;
+  const Time step = random.unit() * (shortest + reach);
+  const bool earlier = random.unit() * (room_before + room_after) < room_before;
+  pushed_.clear();
+  push(task, earlier ? ready - step : due + step - shortest, homeless);
+  for (std::size_t i = 0; i < std::min(pushed_.size(), most_pushed); ++i) {
+    earlier ? push_predecessors(pushed_[i], homeless) : push_successors(pushed_[i], homeless);
+  }
+}
+
+void TimeWindows::push(Index task, Time start, std::vector<Index>& homeless) {
+  if (!revision_.movable(task)) return;
+  if (revision_.booked(task)) {
+    revision_.lift(task);
+    homeless.push_back(task);
+  }
+  const Time shortest = instance_.shortest_duration(task);
+  model::Placement placement = revision_.at(task);
+  placement.start = std::max(first_starts_[task], std::min(start, last_ends_[task] - shortest));
+  placement.end = placement.start + shortest;
+  revision_.pencil_in(task, placement);
+  pushed_.push_back(task);
+}
+
+void TimeWindows::push_predecessors(Index task, std::vector<Index>& homeless) {
+  const model::Problem& problem = instance_.problem();
+  const model::Placement& waiter = revision_.at(task);
+  for (const Index gate : problem.tasks[task].after) {
+    const auto& [senders, bytes] = problem.gates[gate];
+    for (std::size_t i = 0; i < senders.size(); ++i) {
+      const model::Placement& sender = revision_.at(senders[i]);
+      const Time due =
+          waiter.start - (bytes.empty() ? 0 : problem.transfer_time(bytes[i], sender.node, waiter.node));
+      if (sender.end > due + time_grain)
+        push(senders[i], due - instance_.shortest_duration(senders[i]), homeless);
+    }
+  }
+}
+
+void TimeWindows::push_successors(Index task, std::vector<Index>& homeless) {
+  const model::Placement& sender = revision_.at(task);
+  for (const auto& [gate, bytes] : instance_.precedence().feeds(task)) {
+    for (const Index next : instance_.precedence().waiters(gate)) {
+      const model::Placement& waiter = revision_.at(next);
+      if (!waiter.placed()) continue;
+      const Time ready = sender.end + instance_.problem().transfer_time(bytes, sender.node, waiter.node);
+      if (waiter.start < ready - time_grain) push(next, ready, homeless);
+    }
+  }
+}
+
+}  // namespace blomers::planner
