@@ -2,8 +2,8 @@
 
 #include "planner/baselines/baselines.hpp"
 #include "planner/bound/bound.hpp"
-#include "planner/search/general/objective.hpp"
 #include "planner/search/general/general_search.hpp"
+#include "planner/search/general/objective.hpp"
 #include "planner/search/independent/independent.hpp"
 #include "planner/search/shop/shop.hpp"
 
@@ -16,12 +16,12 @@ model::Plan plan(const model::Problem& problem, const model::Request& request, c
     if (request.progress) request.progress(plan);
     return plan;
   }
-  // The two special searches know only the makespan, and would shuffle a plan that users have seen.
-  if (request.earlier == nullptr && !has_further_aims(problem)) {
+  // The specialised searches minimise only the makespan, and cannot start from an earlier plan.
+  if (request.earlier == nullptr && !has_other_objectives(problem)) {
     if (auto plan = plan_independent(problem, request, parts)) return std::move(*plan);
     if (auto plan = plan_shop(problem, request, parts)) return std::move(*plan);
   }
-  return plan_pool(problem, request, parts);
+  return plan_general(problem, request, parts);
 }
 
 }  // namespace blomers::planner

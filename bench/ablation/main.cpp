@@ -1,4 +1,4 @@
-// Shows what each part of the general search earns, on generated pools and one thread.
+// Shows what each part of the general search contributes, on generated problems and one thread.
 #include <fmt/core.h>
 
 #include <array>
@@ -22,11 +22,11 @@ struct Variant {
 };
 
 constexpr std::array<Variant, 8> variants{{{"the whole search", nullptr},
-                                           {"no squeeze", &Parts::squeezing},
-                                           {"no shoves", &Parts::shoving},
-                                           {"no parting", &Parts::parting},
-                                           {"no growing weights", &Parts::weighting},
-                                           {"no climbing", &Parts::climbing},
+                                           {"no ruin and recreate", &Parts::ruin_and_recreate},
+                                           {"no window widening", &Parts::window_widening},
+                                           {"no slack gathering", &Parts::slack_gathering},
+                                           {"no adaptive weights", &Parts::adaptive_weights},
+                                           {"no hill climbing", &Parts::hill_climbing},
                                            {"no recombination", &Parts::recombination},
                                            {"no population", &Parts::population}}};
 

@@ -1,4 +1,4 @@
-// Random problems in the public formats, by the recipes of the published sets.
+// Random problems in the public formats, generated as the published sets were.
 #pragma once
 
 #include <cstdint>

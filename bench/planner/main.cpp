@@ -40,21 +40,21 @@ void add_trial(const Command& root, Trial& trial) {
       });
 }
 
-struct PriorityList {
+struct GeneratorOptions {
   std::string format;
   int jobs = 20;
   int machines = 10;
   std::uint64_t seed = 1;
 };
 
-void add_generate(const Command& root, PriorityList& recipe) {
+void add_generate(const Command& root, GeneratorOptions& options) {
   root.subcommand("generate", "Print a random problem")
-      .argument("format", recipe.format, "etc, jobshop or flexible")
-      .option("--jobs", "N", whole_number(recipe.jobs), "Default: 20")
-      .option("--machines", "N", whole_number(recipe.machines), "Default: 10")
-      .option("--seed", "N", whole_number(recipe.seed), "Default: 1")
+      .argument("format", options.format, "etc, jobshop or flexible")
+      .option("--jobs", "N", whole_number(options.jobs), "Default: 20")
+      .option("--machines", "N", whole_number(options.machines), "Default: 10")
+      .option("--seed", "N", whole_number(options.seed), "Default: 1")
       .action([&] {
-        fmt::print("{}", generate_problem(recipe.format, recipe.jobs, recipe.machines, recipe.seed));
+        fmt::print("{}", generate_problem(options.format, options.jobs, options.machines, options.seed));
         return ExitStatus::done;
       });
 }
@@ -65,8 +65,8 @@ void add_generate(const Command& root, PriorityList& recipe) {
 int main(int argc, char** argv) {
   blomers::CommandLine command_line("bench-planner", "Measures the planner");
   blomers::bench::Trial trial;
-  blomers::bench::PriorityList recipe;
+  blomers::bench::GeneratorOptions options;
   blomers::bench::add_trial(command_line.root(), trial);
-  blomers::bench::add_generate(command_line.root(), recipe);
+  blomers::bench::add_generate(command_line.root(), options);
   return command_line.run(argc, argv);
 }

@@ -1,4 +1,4 @@
-// Times the planner on large pools, beside HEFT, and the placing of a job in a standing plan.
+// Times the planner on large pools, beside HEFT, and the placing of a job in an existing plan.
 #include <fmt/core.h>
 #include <sys/resource.h>
 

@@ -13,7 +13,7 @@ namespace blomers::cli {
 namespace {
 
 foreign::Import import_and_warn(std::string_view text, const std::string& file, Timestamp now) {
-  foreign::Import read = foreign::read_job_file(text, file, now, foreign::own_surroundings());
+  foreign::Import read = foreign::read_job_file(text, file, now, foreign::process_context());
   for (const std::string& note : read.notes) fmt::print(stderr, "blomers: warning: {}\n", note);
   return read;
 }
@@ -51,7 +51,7 @@ Json submit_once(wire::Client& scheduler, Json params) {
       if (error.fault() != wire::Fault::unavailable || scheduler.is_connected()) throw;
       if (system_clock().monotonic() > give_up) {
         throw Error(fmt::format(
-            "{}; the jobs may have been accepted, so to try again without doubling them add --key {}",
+            "{}; the jobs may have been accepted, so to retry without submitting them twice, add --key {}",
             error.what(), params["key"].get<std::string>()));
       }
       std::this_thread::sleep_for(Seconds{0.2});

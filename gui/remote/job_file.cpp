@@ -12,8 +12,8 @@ namespace blomers::gui {
 namespace {
 
 /// A window's own current folder means nothing to its user.
-foreign::Surroundings surroundings_in(const std::filesystem::path& folder) {
-  const foreign::Surroundings own = foreign::own_surroundings();
+foreign::ImportContext import_context_in(const std::filesystem::path& folder) {
+  const foreign::ImportContext own = foreign::process_context();
   return {
       [=](const std::string& path) { return own.read(folder / path); },
       [=](const std::string& pattern, const std::string& below) { return own.find(pattern, folder / below); },
@@ -27,7 +27,7 @@ JobFile read_job_file(const QString& path, Timestamp now) {
   const std::filesystem::path file = std::filesystem::absolute(QFile::encodeName(path).toStdString());
   const std::string text = read_text_file(file, largest);
   const foreign::Import read =
-      foreign::read_job_file(text, file.filename(), now, surroundings_in(file.parent_path()));
+      foreign::read_job_file(text, file.filename(), now, import_context_in(file.parent_path()));
   Json params{{"file", file.filename()}};
   if (read.self_contained) {
     params["text"] = text;

@@ -23,7 +23,7 @@ inline constexpr std::array<NamedAlgorithm, 11> algorithms{{
     {model::Algorithm::min_min, "min-min", "first the task that can end soonest"},
     {model::Algorithm::max_min, "max-min", "first the task whose soonest end is latest"},
     {model::Algorithm::sufferage, "sufferage", "first the task that loses most without its best node"},
-    {model::Algorithm::xsufferage, "xsufferage", "first the task that loses most without its best site"},
+    {model::Algorithm::xsufferage, "xsufferage", "first the task that loses most without its best location"},
     {model::Algorithm::heft, "heft", "by longest path to the end, each task where it ends soonest"},
     {model::Algorithm::annealing, "annealing", "simulated annealing of the order and nodes, from HEFT"},
 }};

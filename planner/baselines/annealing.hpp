@@ -6,7 +6,7 @@
 namespace blomers::planner::baselines {
 
 /// Starts from HEFT's plan, and cools geometrically over `request.generations` moves if that is set,
-/// or else over the caller's patience.
-model::Plan anneal(Draft& draft, const model::Request& request);
+/// or else over the time budget.
+model::Plan anneal(ListScheduler& scheduler, const model::Request& request);
 
 }  // namespace blomers::planner::baselines

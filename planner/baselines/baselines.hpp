@@ -6,7 +6,7 @@
 namespace blomers::planner {
 
 /// Runs `request.algorithm`, which is not the memetic one. If the stop rule fires before a list
-/// heuristic is through, the rest is placed in haste. The plan's lower bound is left at 0.
+/// heuristic has finished, the rest is placed in fast mode. The plan's lower bound is left at 0.
 model::Plan plan_baseline(const model::Problem& problem, const model::Request& request);
 
 }  // namespace blomers::planner

@@ -9,27 +9,26 @@ using model::Algorithm;
 
 class Batch {
  public:
-  Batch(Draft& draft, Algorithm algorithm)
-      : draft_(draft),
-        problem_(draft.instance().problem()),
+  Batch(ListScheduler& scheduler, Algorithm algorithm)
+      : scheduler_(scheduler),
+        problem_(scheduler.instance().problem()),
         algorithm_(algorithm),
         by_site_(algorithm == Algorithm::xsufferage && problem_.site_count > 1),
         changed_at_(problem_.nodes.size(), 0) {}
 
   void run() {
-    draft_.begin([](Index task) { return task; });
-    for (const auto& [key, task] : draft_.line()) prospects_.push_back({task});
-    while (draft_.goes_on() && update_prospects()) {
-      const auto chosen = std::ranges::max_element(prospects_, {}, [](const Prospect& prospect) {
-        return std::pair(prospect.urgency, -prospect.task);
-      });
+    scheduler_.begin([](Index task) { return task; });
+    for (const auto& [key, task] : scheduler_.queue()) ready_.push_back({task});
+    while (scheduler_.should_continue() && update_ready_tasks()) {
+      const auto chosen = std::ranges::max_element(
+          ready_, {}, [](const ReadyTask& ready) { return std::pair(ready.urgency, -ready.task); });
       const Index task = chosen->task;
-      const Slot slot = chosen->best.node == none ? draft_.builder().best(task)
-                                                  : draft_.builder().earliest(task, chosen->best.node);
+      const Slot slot = chosen->best.node == none ? scheduler_.builder().best(task)
+                                                  : scheduler_.builder().earliest(task, chosen->best.node);
       kept_ends_ -= chosen->ends.size();
-      std::swap(*chosen, prospects_.back());
-      prospects_.pop_back();
-      for (const Index joined : draft_.place(task, slot)) prospects_.push_back({joined});
+      std::swap(*chosen, ready_.back());
+      ready_.pop_back();
+      for (const Index joined : scheduler_.place(task, slot)) ready_.push_back({joined});
       ++step_;
       if (slot.placed()) changed_at_[slot.node] = step_;
       for (const Index node : slot.other_nodes) changed_at_[node] = step_;
@@ -50,7 +49,7 @@ class Batch {
     }
   };
 
-  struct Prospect {
+  struct ReadyTask {
     Index task = 0;
     double urgency = 0;
     End best;
@@ -63,21 +62,20 @@ class Batch {
     return end.step < (problem_.shape_of(task).pool_demand.empty() ? changed_at_[end.node] : step_);
   }
 
-  bool update_prospects() {
-    for (Prospect& prospect : prospects_) {
-      if (prospect.best.node != none && !is_stale(prospect.best, prospect.task) &&
-          !is_stale(prospect.second, prospect.task))
+  bool update_ready_tasks() {
+    for (ReadyTask& ready : ready_) {
+      if (ready.best.node != none && !is_stale(ready.best, ready.task) && !is_stale(ready.second, ready.task))
         continue;
-      if (problem_.shape_of(prospect.task).node_count == 1) {
-        find_ends(prospect);
+      if (problem_.shape_of(ready.task).node_count == 1) {
+        find_ends(ready);
       } else {
-        const Slot slot = draft_.builder().best(prospect.task);
-        prospect.best.time = prospect.second.time = slot.placed() ? slot.end : never;
+        const Slot slot = scheduler_.builder().best(ready.task);
+        ready.best.time = ready.second.time = slot.placed() ? slot.end : never;
       }
-      prospect.urgency = urgency(prospect.best.time, prospect.second.time);
-      if (!draft_.has_time(20)) return false;
+      ready.urgency = urgency(ready.best.time, ready.second.time);
+      if (!scheduler_.has_time(20)) return false;
     }
-    return draft_.has_time(std::ssize(prospects_));
+    return scheduler_.has_time(std::ssize(ready_));
   }
 
   double urgency(Time best, Time second) const {
@@ -86,53 +84,52 @@ class Batch {
     return algorithm_ == Algorithm::max_min ? best : second - best;
   }
 
-  void find_ends(Prospect& prospect) {
-    std::vector<End>& ends = prospect.ends;
+  void find_ends(ReadyTask& ready) {
+    std::vector<End>& ends = ready.ends;
     if (ends.empty()) {
-      for (const Index node : draft_.instance().hosts(prospect.task)) {
-        if (draft_.instance().large_enough(problem_.tasks[prospect.task].shape, node))
-          ends.push_back(end_on(prospect.task, node));
+      for (const Index node : scheduler_.instance().hosts(ready.task)) {
+        if (scheduler_.instance().large_enough(problem_.tasks[ready.task].shape, node))
+          ends.push_back(end_on(ready.task, node));
       }
       std::make_heap(ends.begin(), ends.end(), std::greater<>());
       kept_ends_ += ends.size();
     }
     auto heap_end = ends.end();
-    prospect.best = soonest(prospect, heap_end);
+    ready.best = soonest(ready, heap_end);
     if (algorithm_ == Algorithm::sufferage || algorithm_ == Algorithm::xsufferage) {
       do {
         if (heap_end != ends.begin()) std::pop_heap(ends.begin(), heap_end--, std::greater<>());
-        prospect.second = soonest(prospect, heap_end);
-      } while (by_site_ && prospect.second.node != none &&
-               site_of(prospect.second) == site_of(prospect.best));
+        ready.second = soonest(ready, heap_end);
+      } while (by_site_ && ready.second.node != none && site_of(ready.second) == site_of(ready.best));
     }
     while (heap_end != ends.end()) std::push_heap(ends.begin(), ++heap_end, std::greater<>());
     if (kept_ends_ > most_kept_ends) kept_ends_ -= std::exchange(ends, {}).size();
   }
 
   /// Brings the top of the heap up to date.
-  End soonest(Prospect& prospect, std::vector<End>::iterator heap_end) {
-    const auto top = prospect.ends.begin();
+  End soonest(ReadyTask& ready, std::vector<End>::iterator heap_end) {
+    const auto top = ready.ends.begin();
     if (top == heap_end) return {};
-    while (is_stale(*top, prospect.task)) {
+    while (is_stale(*top, ready.task)) {
       std::pop_heap(top, heap_end, std::greater<>());
-      heap_end[-1] = end_on(prospect.task, heap_end[-1].node);
+      heap_end[-1] = end_on(ready.task, heap_end[-1].node);
       std::push_heap(top, heap_end, std::greater<>());
     }
     return top->time == never ? End{} : *top;
   }
 
   End end_on(Index task, Index node) {
-    const Slot slot = draft_.builder().earliest(task, node);
+    const Slot slot = scheduler_.builder().earliest(task, node);
     return {slot.placed() ? slot.end : never, node, step_};
   }
 
   Index site_of(const End& end) const { return problem_.nodes[end.node].site; }
 
-  Draft& draft_;
+  ListScheduler& scheduler_;
   const model::Problem& problem_;
   Algorithm algorithm_;
   bool by_site_;
-  std::vector<Prospect> prospects_;
+  std::vector<ReadyTask> ready_;
   std::vector<int> changed_at_;  ///< By node, the step.
   int step_ = 0;
   std::size_t kept_ends_ = 0;
@@ -140,9 +137,9 @@ class Batch {
 
 }  // namespace
 
-model::Plan batch(Draft& draft, Algorithm algorithm) {
-  Batch(draft, algorithm).run();
-  return draft.finish();
+model::Plan batch(ListScheduler& scheduler, Algorithm algorithm) {
+  Batch(scheduler, algorithm).run();
+  return scheduler.finish();
 }
 
 }  // namespace blomers::planner::baselines

@@ -6,7 +6,7 @@
 namespace blomers::planner::baselines {
 
 /// Min-min, Max-min, Sufferage or XSufferage, in the forms of Casanova, Legrand, Zagorodnov and Berman.
-/// XSufferage compares sites, so in a pool of one site it is Sufferage.
-model::Plan batch(Draft& draft, model::Algorithm algorithm);
+/// XSufferage compares locations, so with only one it is Sufferage.
+model::Plan batch(ListScheduler& scheduler, model::Algorithm algorithm);
 
 }  // namespace blomers::planner::baselines

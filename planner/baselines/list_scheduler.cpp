@@ -2,38 +2,38 @@
 
 namespace blomers::planner::baselines {
 
-Draft::Draft(const Instance& instance, const model::Request& request)
+ListScheduler::ListScheduler(const Instance& instance, const model::Request& request)
     : instance_(instance),
       builder_(instance),
-      effort_([&request](std::int64_t /*spent*/) { return request.stopped(); }),
+      budget_([&request](std::int64_t /*spent*/) { return request.stopped(); }),
       keys_(instance.task_count()) {}
 
-void Draft::begin(Key key) {
+void ListScheduler::begin(Key key) {
   key_ = std::move(key);
   builder_.clear();
-  line_.clear();
+  queue_.clear();
   admit_ready();
 }
 
-void Draft::admit_ready() {
+void ListScheduler::admit_ready() {
   joined_.clear();
   for (Index task = builder_.take_ready(); task != none; task = builder_.take_ready()) {
     keys_[task] = key_(task);
-    line_.emplace(keys_[task], task);
+    queue_.emplace(keys_[task], task);
     joined_.push_back(task);
   }
 }
 
-const std::vector<Index>& Draft::place(Index task, const Slot& slot) {
-  line_.erase({keys_[task], task});
+const std::vector<Index>& ListScheduler::place(Index task, const Slot& slot) {
+  queue_.erase({keys_[task], task});
   builder_.place(task, slot);
   admit_ready();
   return joined_;
 }
 
-const model::Plan& Draft::finish() {
-  if (!line_.empty()) builder_.hurry();
-  while (!line_.empty()) place(first(), builder_.best(first(), {.breadth = 8}));
+const model::Plan& ListScheduler::finish() {
+  if (!queue_.empty()) builder_.use_fast_mode();
+  while (!queue_.empty()) place(first(), builder_.best(first(), {.breadth = 8}));
   return builder_.plan();
 }
 

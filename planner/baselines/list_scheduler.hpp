@@ -1,4 +1,4 @@
-// A plan that a baseline is making, and the tasks that it may place next.
+// The list scheduling that all baselines share: a growing plan, and the queue of ready tasks.
 #pragma once
 
 #include <functional>
@@ -10,33 +10,33 @@
 
 namespace blomers::planner::baselines {
 
-class Draft {
+class ListScheduler {
  public:
-  /// A task's place in line, asked once its predecessors are placed. Lower is sooner.
+  /// A task's priority in the queue, asked once its predecessors are placed. Lower is sooner.
   using Key = std::function<double(Index task)>;
-  using Line = std::set<std::pair<double, Index>>;
+  using ReadyQueue = std::set<std::pair<double, Index>>;
 
-  Draft(const Instance& instance, const model::Request& request);
+  ListScheduler(const Instance& instance, const model::Request& request);
 
   const Instance& instance() const { return instance_; }
   Builder& builder() { return builder_; }
-  WorkBudget& effort() { return effort_; }
+  WorkBudget& budget() { return budget_; }
 
   /// Starts an empty plan.
   void begin(Key key);
 
-  /// Whether tasks are in line, and there is time to choose well.
-  bool goes_on() { return !line_.empty() && has_time(); }
-  bool has_time(std::int64_t steps = 1) { return effort_.spend(steps + builder_.take_steps()); }
+  /// Whether tasks are ready, and there is time left.
+  bool should_continue() { return !queue_.empty() && has_time(); }
+  bool has_time(std::int64_t steps = 1) { return budget_.spend(steps + builder_.take_steps()); }
 
-  const Line& line() const { return line_; }
-  Index first() const { return line_.begin()->second; }
-  bool in_line(Index task) const { return line_.contains({keys_[task], task}); }
+  const ReadyQueue& queue() const { return queue_; }
+  Index first() const { return queue_.begin()->second; }
+  bool is_queued(Index task) const { return queue_.contains({keys_[task], task}); }
 
-  /// Takes the task out of line, placed or not. Gives those that join the line in consequence.
+  /// Takes the task out of the queue, placed or not. Returns the tasks that then become ready.
   const std::vector<Index>& place(Index task, const Slot& slot);
 
-  /// Places what is left, in haste.
+  /// Places what is left, in fast mode.
   const model::Plan& finish();
 
  private:
@@ -44,10 +44,10 @@ class Draft {
 
   const Instance& instance_;
   Builder builder_;
-  WorkBudget effort_;
+  WorkBudget budget_;
   Key key_;
   std::vector<double> keys_;
-  Line line_;
+  ReadyQueue queue_;
   std::vector<Index> joined_;
 };
 

@@ -5,11 +5,11 @@
 
 namespace blomers::planner::baselines {
 
-model::Plan round_robin(Draft& draft);
+model::Plan round_robin(ListScheduler& scheduler);
 
-model::Plan least_used(Draft& draft);
+model::Plan least_used(ListScheduler& scheduler);
 
 /// Heterogeneous earliest finish time, with insertion (Topcuoglu, Hariri and Wu).
-model::Plan heft(Draft& draft);
+model::Plan heft(ListScheduler& scheduler);
 
 }  // namespace blomers::planner::baselines

@@ -6,9 +6,9 @@
 namespace blomers::planner::baselines {
 
 /// Each task starts as soon as a node has room, and never before one that is ahead of it.
-model::Plan first_come_first_served(Draft& draft);
+model::Plan first_come_first_served(ListScheduler& scheduler);
 
-/// Only the head of the queue has a reservation. Others start as soon as they leave it whole (Lifka).
-model::Plan easy_backfilling(Draft& draft);
+/// EASY backfilling (Lifka): only the head of the queue has a reservation, which others may not delay.
+model::Plan easy_backfilling(ListScheduler& scheduler);
 
 }  // namespace blomers::planner::baselines

@@ -9,7 +9,7 @@
 namespace blomers::planner {
 namespace {
 
-/// The best of several arguments, each of which holds alone.
+/// The largest of several independent lower bounds.
 class Bounds {
  public:
   using Index = model::Index;
@@ -32,8 +32,8 @@ class Bounds {
   }
 
  private:
-  /// Steps that one argument may take, unless the problem's own table of times is larger.
-  static constexpr std::size_t allowance = 500'000;
+  /// Steps that one bound may take, unless the problem's own table of times is larger.
+  static constexpr std::size_t step_limit = 500'000;
 
   /// Resource-seconds for each second of a task's time with the least cores. More cores never save
   /// core-seconds, but they shorten the hold on everything else.
@@ -45,7 +45,7 @@ class Bounds {
   std::vector<std::vector<Index>> enclosing_sets() const {
     const auto& sets = problem_.node_sets;
     const bool affordable =
-        sets.size() * (sets.size() * problem_.nodes.size() + windows_.size()) <= allowance;
+        sets.size() * (sets.size() * problem_.nodes.size() + windows_.size()) <= step_limit;
     std::vector<std::vector<Index>> enclosing(sets.size());
     for (Index inner = 0; inner < std::ssize(sets); ++inner) {
       enclosing[inner].push_back(inner);
@@ -79,7 +79,7 @@ class Bounds {
     }
   }
 
-  /// Like tasks differ only by a factor, so they share a row of the relaxation.
+  /// Tasks of one shape differ only by a factor, so they share a row of the relaxation.
   struct Row {
     Index task = 0;  ///< Any of them.
     double estimate = 0;
@@ -107,7 +107,7 @@ class Bounds {
   std::optional<Choices> fill_times(const std::vector<Row>& rows, std::size_t resource) const {
     std::size_t size = 0;
     for (const Row& row : rows) size += problem_.node_set_of(row.task).nodes.size();
-    if (size == 0 || size > std::max(allowance / 10, problem_.durations.size())) return std::nullopt;
+    if (size == 0 || size > std::max(step_limit / 10, problem_.durations.size())) return std::nullopt;
     Choices choices{.machine_count = static_cast<Index>(problem_.nodes.size())};
     for (const Row& row : rows) {
       const Problem::Shape& shape = problem_.shape_of(row.task);
@@ -127,15 +127,15 @@ class Bounds {
     return choices;
   }
 
-  /// The same argument with each node weighted by its price, which sees sizes and unrelated speeds.
+  /// The Lagrangian bound: each node is weighted by its price, which accounts for sizes and unrelated speeds.
   void by_relaxation(std::size_t resource) {
     std::vector<Index> row_of_task(problem_.tasks.size(), model::none);
     const std::vector<Row> rows = rows_for(resource, row_of_task);
     const std::optional<Choices> choices = fill_times(rows, resource);
     if (!choices) return;
-    const auto limit = static_cast<std::int64_t>(problem_.durations.empty() ? allowance : 20 * allowance);
-    WorkBudget effort([&](std::int64_t spent) { return spent > limit; });
-    const std::vector<double> prices = find_prices(*choices, effort).of_machine;
+    const auto limit = static_cast<std::int64_t>(problem_.durations.empty() ? step_limit : 20 * step_limit);
+    WorkBudget budget([&](std::int64_t spent) { return spent > limit; });
+    const std::vector<double> prices = find_prices(*choices, budget).of_machine;
 
     Bottleneck pool(resource);
     for (Index node = 0; node < choices->machine_count; ++node) {

@@ -6,7 +6,7 @@
 namespace blomers::planner {
 
 /// No valid plan that places the tasks that `plan` places ends sooner. Its cost is about that of
-/// sorting the tasks: the dearer arguments are left out where the problem is too large for them.
+/// sorting the tasks: the costlier bounds are left out where the problem is too large for them.
 model::Time lower_bound(const model::Problem& problem, const model::Plan& plan);
 
 }  // namespace blomers::planner

@@ -33,8 +33,8 @@ std::vector<double> top_speeds(const Problem& problem, const Peaks& peaks) {
   return speeds;
 }
 
-TaskWindow lone_window(const Problem& problem, Index task, const Peaks& peaks,
-                       const std::vector<double>& speeds) {
+TaskWindow isolated_window(const Problem& problem, Index task, const Peaks& peaks,
+                           const std::vector<double>& speeds) {
   const Problem::Task& entry = problem.tasks[task];
   const Problem::Shape& shape = problem.shape_of(task);
   TaskWindow window{.task = task,
@@ -118,7 +118,7 @@ std::vector<TaskWindow> find_windows(const Problem& problem, const model::Plan& 
   }
   const std::vector<double> speeds = top_speeds(problem, peaks);
   for (Index task = 0; task < tasks; ++task) {
-    if (open[task]) windows[task] = lone_window(problem, task, peaks, speeds);
+    if (open[task]) windows[task] = isolated_window(problem, task, peaks, speeds);
   }
   propagate(PrecedenceGraph(problem, open), windows);
 

@@ -1,4 +1,4 @@
-// What precedence alone says of each task: the least time before it, in it and after it.
+// Heads and tails: by precedence alone, the least time before each task, in it and after it.
 #pragma once
 
 #include "planner/bound/peaks.hpp"

@@ -1,4 +1,4 @@
-// The chain of tasks that sets a job's end, and what it says of the job's lateness.
+// A job's critical path: the chain of tasks that sets its end, and that explains its lateness.
 #pragma once
 
 #include <vector>

@@ -111,7 +111,7 @@ class Explainer {
     for (const model::Reason& reason :
          matcher_.refusals(*copy.task, view_.job().user, model::copy_estimate(*copy.task, copy.part))) {
       Finding finding = reason_finding(reason, place.task);
-      finding.text.insert(0, "not elsewhere: ");
+      finding.text.insert(0, "cannot use other nodes: ");
       if (place.start - ready.time < same_moment)
         finding.remedy.clear();  // more nodes would not start it sooner
       add(std::move(finding));
@@ -140,10 +140,11 @@ class Explainer {
                        {"cores", place.cores},
                        {"speed", node->speed},
                        {"fitting_nodes", static_cast<double>(fitting.size())}};
-    if (const std::optional<double> liking = preference(*copy.task, *node)) {
-      const auto wishes = static_cast<double>(copy.task->prefers.size());
-      finding.text += fmt::format("; this one meets {:.0f} of its {} preferences", *liking * wishes, wishes);
-      finding.numbers["preference"] = *liking;
+    if (const std::optional<double> share_met = preference(*copy.task, *node)) {
+      const auto preferences = static_cast<double>(copy.task->prefers.size());
+      finding.text +=
+          fmt::format("; this one meets {:.0f} of its {} preferences", *share_met * preferences, preferences);
+      finding.numbers["preference"] = *share_met;
     }
     add(std::move(finding));
   }

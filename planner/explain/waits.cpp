@@ -15,7 +15,7 @@ using model::PlacedTask;
 using model::Task;
 
 /// One thing that a waiting copy needs, on a node or from the pool.
-struct Claim {
+struct Demand {
   std::string kind;
   std::string name;  ///< of a named resource
   double offered = 0;
@@ -28,7 +28,7 @@ struct Claim {
   }
 };
 
-/// How other tasks keep a claim from being met while a copy waits.
+/// How other tasks keep a demand from being met while a copy waits.
 struct Contention {
   double short_for = 0;  ///< seconds
   double least_free = 0;
@@ -36,43 +36,43 @@ struct Contention {
   std::set<std::string> jobs;
 };
 
-std::vector<Claim> resource_claims(const Task& task, const model::Resources& offered,
-                                   const std::string& kind) {
-  std::vector<Claim> claims;
+std::vector<Demand> resource_demands(const Task& task, const model::Resources& offered,
+                                     const std::string& kind) {
+  std::vector<Demand> demands;
   for (const model::Requirement& need : task.needs) {
     const auto found = offered.find(need.names.front());
     if (need.kind != model::Requirement::Kind::resource || found == offered.end()) continue;
-    claims.push_back({kind, found->first, static_cast<double>(found->second),
-                      [&need](const PlacedTask&, const Task& other) {
-                        const auto same =
-                            std::ranges::find_if(other.needs, [&](const model::Requirement& theirs) {
-                              return theirs.kind == need.kind && theirs.names == need.names;
-                            });
-                        return same == other.needs.end() ? 0.0 : same->amount;
-                      }});
+    demands.push_back({kind, found->first, static_cast<double>(found->second),
+                       [&need](const PlacedTask&, const Task& other) {
+                         const auto same =
+                             std::ranges::find_if(other.needs, [&](const model::Requirement& theirs) {
+                               return theirs.kind == need.kind && theirs.names == need.names;
+                             });
+                         return same == other.needs.end() ? 0.0 : same->amount;
+                       }});
   }
-  return claims;
+  return demands;
 }
 
-std::vector<Claim> node_claims(const Task& task, const model::Node& node) {
+std::vector<Demand> node_demands(const Task& task, const model::Node& node) {
   const model::Sizes sizes = model::offered(node);
-  std::vector<Claim> claims{
+  std::vector<Demand> demands{
       {"cores", "", static_cast<double>(sizes.cores),
        [](const PlacedTask& place, const Task&) { return static_cast<double>(place.cores); }},
       {"memory", "", static_cast<double>(sizes.memory.count),
        [](const PlacedTask&, const Task& other) { return static_cast<double>(other.memory.count); }},
       {"disk", "", static_cast<double>(sizes.disk.count),
        [](const PlacedTask&, const Task& other) { return static_cast<double>(other.disk.count); }}};
-  std::ranges::move(resource_claims(task, node.resources, "resource"), std::back_inserter(claims));
-  return claims;
+  std::ranges::move(resource_demands(task, node.resources, "resource"), std::back_inserter(demands));
+  return demands;
 }
 
-class WaitInquiry {
+class WaitAnalysis {
  public:
-  WaitInquiry(const JobView& view, const Copy& copy, double ready)
+  WaitAnalysis(const JobView& view, const Copy& copy, double ready)
       : view_(view), copy_(copy), from_(ready), to_(copy.place->start) {
     for (const PlacedTask& other : view.plan().placements) {
-      if (&other != copy.place && other.start < to_ && other.end > from_) meanwhile_.push_back(&other);
+      if (&other != copy.place && other.start < to_ && other.end > from_) overlapping_.push_back(&other);
     }
   }
 
@@ -84,20 +84,19 @@ class WaitInquiry {
       const model::Node* const node = view_.node(name);
       if (!node || findings_.size() >= most_nodes) continue;
       check_hours(*node);
-      for (const Claim& claim : node_claims(*copy_.task, *node)) check_claim(claim, name);
+      for (const Demand& demand : node_demands(*copy_.task, *node)) check_demand(demand, name);
     }
-    for (const Claim& claim : resource_claims(*copy_.task, view_.pool().resources, "pool_resource"))
-      check_claim(claim, "");
+    for (const Demand& demand : resource_demands(*copy_.task, view_.pool().resources, "pool_resource"))
+      check_demand(demand, "");
     if (findings_.empty()) {
-      findings_.push_back(
-          {"order",
-           copy_.place->task,
-           fmt::format(
-               "waits {}, though its nodes have room: the plan keeps to an order, or to a promised time",
-               span_text(to_ - from_)),
-           "a higher priority or a deadline would bring it forward",
-           {{"wait", to_ - from_}},
-           nodes});
+      findings_.push_back({"order",
+                           copy_.place->task,
+                           fmt::format("waits {}, though its nodes have room: the plan puts other work "
+                                       "first, or keeps a time promised earlier",
+                                       span_text(to_ - from_)),
+                           "a higher priority or a deadline would bring it forward",
+                           {{"wait", to_ - from_}},
+                           nodes});
     }
     return std::move(findings_);
   }
@@ -122,20 +121,20 @@ class WaitInquiry {
   }
 
   /// On the named node, or on all if there is no name.
-  Contention contention(const Claim& claim, const std::string& node, double needed) const {
-    Contention result{.least_free = claim.offered};
+  Contention contention(const Demand& demand, const std::string& node, double needed) const {
+    Contention result{.least_free = demand.offered};
     std::map<double, double> changes{{to_, 0}};
-    for (const PlacedTask* const other : meanwhile_) {
+    for (const PlacedTask* const other : overlapping_) {
       if (!node.empty() && other->node != node && std::ranges::count(other->other_nodes, node) == 0) continue;
       const Task* const task = view_.task_named(other->job, other->task);
-      const double amount = task ? claim.amount(*other, *task) : 0;
+      const double amount = task ? demand.amount(*other, *task) : 0;
       if (amount == 0) continue;
       changes[std::max(other->start, from_)] += amount;
       changes[std::min(other->end, to_)] -= amount;
       ++result.tasks;
       result.jobs.insert(other->job);
     }
-    double free = claim.offered;
+    double free = demand.offered;
     double since = from_;
     for (const auto& [time, change] : changes) {
       if (free < needed) result.short_for += time - since;
@@ -146,27 +145,27 @@ class WaitInquiry {
     return result;
   }
 
-  void check_claim(const Claim& claim, const std::string& node) {
-    const double needed = claim.amount(*copy_.place, *copy_.task);
+  void check_demand(const Demand& demand, const std::string& node) {
+    const double needed = demand.amount(*copy_.place, *copy_.task);
     if (needed == 0) return;
-    const Contention held = contention(claim, node, needed);
+    const Contention held = contention(demand, node, needed);
     if (held.short_for < same_moment || held.tasks == 0) return;
     const std::vector<std::string> jobs(held.jobs.begin(), held.jobs.end());
     const bool own = jobs == std::vector{view_.job().name};
-    Finding finding{"busy_" + claim.kind, copy_.place->task};
+    Finding finding{"busy_" + demand.kind, copy_.place->task};
     finding.text = fmt::format(
         "waits {} for {} {}, which offers {}: {} task{} of {} come{} first", span_text(held.short_for),
-        claim.text(needed), node.empty() ? "from the pool" : "on node " + printable(node),
-        claim.text(claim.offered), held.tasks, held.tasks == 1 ? "" : "s",
+        demand.text(needed), node.empty() ? "from the pool" : "on node " + printable(node),
+        demand.text(demand.offered), held.tasks, held.tasks == 1 ? "" : "s",
         own ? "its own job" : (jobs.size() == 1 ? "job " : "jobs ") + model::some_names(jobs, jobs.size()),
         held.tasks == 1 ? "s" : "");
-    finding.remedy = node.empty() ? "give the pool more of " + in_quotes(claim.name)
-                                  : fmt::format("add a node with {} that can take it", claim.text(needed));
+    finding.remedy = node.empty() ? "give the pool more of " + in_quotes(demand.name)
+                                  : fmt::format("add a node with {} that can take it", demand.text(needed));
     if (const std::optional<int> rival = highest_rival_priority(jobs); rival >= view_.job().priority) {
       finding.remedy += fmt::format(", or raise the job's priority above {}", *rival);
     }
-    finding.numbers = {{"wait", to_ - from_},      {"short_for", held.short_for},   {"needed", needed},
-                       {"offered", claim.offered}, {"least_free", held.least_free}, {"tasks", held.tasks}};
+    finding.numbers = {{"wait", to_ - from_},       {"short_for", held.short_for},   {"needed", needed},
+                       {"offered", demand.offered}, {"least_free", held.least_free}, {"tasks", held.tasks}};
     if (!node.empty()) finding.nodes = {node};
     findings_.push_back(std::move(finding));
   }
@@ -174,7 +173,7 @@ class WaitInquiry {
   /// Among these jobs' tasks that have not started, since no priority moves those that have.
   std::optional<int> highest_rival_priority(const std::vector<std::string>& jobs) const {
     std::optional<int> highest;
-    for (const PlacedTask* const other : meanwhile_) {
+    for (const PlacedTask* const other : overlapping_) {
       if (other->running || other->job == view_.job().name || !std::ranges::binary_search(jobs, other->job))
         continue;
       const model::Job& rival = *view_.job_named(other->job);
@@ -188,7 +187,7 @@ class WaitInquiry {
   const Copy& copy_;
   double from_;
   double to_;
-  std::vector<const PlacedTask*> meanwhile_;
+  std::vector<const PlacedTask*> overlapping_;
   std::vector<Finding> findings_;
 };
 
@@ -234,7 +233,7 @@ Finding transfer_finding(const Copy& copy, const Readiness& ready) {
 
 std::vector<Finding> queueing_findings(const JobView& view, const Copy& copy, double ready) {
   if (copy.place->running || copy.place->start - ready < same_moment) return {};
-  return WaitInquiry(view, copy, ready).findings();
+  return WaitAnalysis(view, copy, ready).findings();
 }
 
 }  // namespace blomers::explain

@@ -47,7 +47,7 @@ class XmlTree {
   const char* buffer_;
 };
 
-/// pugixml would end a value at "&#0;" without a word.
+/// pugixml would end a value at "&#0;" silently.
 std::size_t find_null_reference(std::string_view text) {
   for (std::size_t at = 0; (at = text.find("&#", at)) != std::string_view::npos; at += 2) {
     const std::size_t end = text.find_first_not_of("x0", at + 2);
@@ -71,7 +71,7 @@ Document::Document(std::string_view text, std::string file) : text_(text), file_
   if (text_[first] == '<') {
     read_xml();
   } else if (text_[first] == '`') {
-    refuse(first, "this is a fence of Markdown: remove the lines with ```");
+    refuse(first, "this is a Markdown code fence: remove the lines with ```");
   } else if (recognises(text_)) {
     read_json();
   } else {

@@ -11,7 +11,7 @@ namespace blomers::formats {
 namespace {
 
 /// The library's events carry no position, so its input tells how far it has read.
-class WatchedInput {
+class TrackingIterator {
  public:
   using iterator_category = std::input_iterator_tag;
   using value_type = char;
@@ -19,14 +19,14 @@ class WatchedInput {
   using pointer = const char*;
   using reference = const char&;
 
-  explicit WatchedInput(const char*& position) : position_(&position) {}
+  explicit TrackingIterator(const char*& position) : position_(&position) {}
 
   reference operator*() const { return **position_; }
-  WatchedInput& operator++() {
+  TrackingIterator& operator++() {
     ++*position_;
     return *this;
   }
-  bool operator==(const WatchedInput& other) const { return *position_ == *other.position_; }
+  bool operator==(const TrackingIterator& other) const { return *position_ == *other.position_; }
 
  private:
   const char** position_;
@@ -40,7 +40,7 @@ class JsonTree {
 
   bool read() {
     const char* end = text_.data() + text_.size();
-    return Json::sax_parse(WatchedInput(position_), WatchedInput(end), this);
+    return Json::sax_parse(TrackingIterator(position_), TrackingIterator(end), this);
   }
 
   bool null() { return add({}, Attribute::Form::empty); }

@@ -11,7 +11,7 @@
 
 namespace blomers::formats {
 
-/// What a task inside a loop finds its round in.
+/// The variable that gives a task inside a loop its round.
 constexpr std::string_view round_variable = "BLOMERS_ROUND";
 
 // Parsers for `Fields::read`.

@@ -159,7 +159,7 @@ std::string parse_text(std::string_view text) {
   return std::string(text);
 }
 
-bool parse_truth(std::string_view text) {
+bool parse_bool(std::string_view text) {
   const std::string word = to_lower(trim(text));
   if (word == "true" || word == "yes" || word == "1") return true;
   if (word == "false" || word == "no" || word == "0") return false;

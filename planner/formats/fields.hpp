@@ -86,7 +86,7 @@ void check_version(const Document& document, const Element& element);
 /// Any text that is not blank, of at most `max_name_size` bytes.
 std::string parse_name(std::string_view text);
 std::string parse_text(std::string_view text);
-bool parse_truth(std::string_view text);
+bool parse_bool(std::string_view text);
 
 /// The position of `text` among `names`, whatever its letter case, and with "_" for "-".
 std::size_t parse_choice(std::string_view text, std::span<const std::string_view> names);

@@ -19,7 +19,7 @@ model::ServiceClass parse_class(std::string_view text) {
 }
 
 /// "+10m", "now" or ISO 8601, to the millisecond, which is what the stored form keeps.
-Timestamp parse_moment(std::string_view text, Timestamp now) {
+Timestamp parse_time(std::string_view text, Timestamp now) {
   const std::string_view plain = trim(text);
   if (plain.find('/') != std::string_view::npos) {
     throw InputError(in_quotes(text) + " is not a time: write it like +10m or 2027-01-31T18:00:00Z");
@@ -50,10 +50,10 @@ std::int64_t written_size(const Element& element) {
 }
 
 /// A job whose tasks are being read.
-struct JobDraft {
+struct PartialJob {
   model::Job job;
   std::vector<std::size_t> offsets;
-  std::vector<std::vector<Mention>> mentions;
+  std::vector<std::vector<TaskReference>> references;
   std::vector<Loop> loops;
 };
 
@@ -90,8 +90,8 @@ class JobFileReader {
         document_, element, "job",
         {"name", "user", "priority", "start", "deadline", "directory", "class", "stay", "version"},
         {"task", "loop"});
-    const auto moment = [&](std::string_view text) { return parse_moment(text, now_); };
-    JobDraft draft{
+    const auto moment = [&](std::string_view text) { return parse_time(text, now_); };
+    PartialJob partial{
         {.name = fields.require("name", parse_name),
          .user = fields.read("user", parse_name).value_or(""),
          .priority = fields.read("priority", Count{-model::max_priority, model::max_priority}).value_or(0),
@@ -99,8 +99,8 @@ class JobFileReader {
          .deadline = fields.read("deadline", moment),
          .directory = fields.read("directory", parse_text).value_or(""),
          .service_class = fields.read("class", parse_class).value_or(model::ServiceClass::standard),
-         .stay = fields.read("stay", parse_truth).value_or(false)}};
-    model::Job& job = draft.job;
+         .stay = fields.read("stay", parse_bool).value_or(false)}};
+    model::Job& job = partial.job;
     if (job.service_class == model::ServiceClass::guaranteed && !job.deadline)
       fields.refuse(*fields.find("class"), "a guaranteed job needs a deadline");
     if (job.start && job.deadline && *job.deadline < *job.start) {
@@ -113,20 +113,20 @@ class JobFileReader {
     job.tasks.reserve(element.children.size());
     for (const Element& child : element.children) {
       if (is_named(child.name, "loop")) {
-        add_loop(child, draft);
+        add_loop(child, partial);
       } else {
-        add_task(child, draft, 1);
+        add_task(child, partial, 1);
       }
     }
     if (job.tasks.empty()) fields.refuse("it has no tasks");
-    link_tasks(draft);
+    link_tasks(partial);
     jobs_.push_back(std::move(job));
   }
 
-  void add_task(const Element& element, JobDraft& draft, int rounds) {
-    draft.offsets.push_back(element.offset);
-    const model::Task& task = draft.job.tasks.emplace_back(
-        read_task(document_, element, draft.mentions.emplace_back(), finder_, draft.job.directory));
+  void add_task(const Element& element, PartialJob& partial, int rounds) {
+    partial.offsets.push_back(element.offset);
+    const model::Task& task = partial.job.tasks.emplace_back(
+        read_task(document_, element, partial.references.emplace_back(), finder_, partial.job.directory));
     tasks_ += std::int64_t{rounds} * most_copies(task);
     if (tasks_ <= model::max_tasks) return;
     document_.refuse(
@@ -136,33 +136,33 @@ class JobFileReader {
                     task.division ? "; give a larger chunk, or fewer workers" : ""));
   }
 
-  void add_loop(const Element& element, JobDraft& draft) {
+  void add_loop(const Element& element, PartialJob& partial) {
     const Fields fields(document_, element, "loop", {"max", "until"}, {"task"});
-    Loop loop{draft.job.tasks.size(), 0, fields.require("max", Count{1, 1000}),
+    Loop loop{partial.job.tasks.size(), 0, fields.require("max", Count{1, 1000}),
               std::string(trim(fields.require("until", parse_name))), element.offset};
     unrolled_size_ += loop.rounds * written_size(element);
     if (unrolled_size_ > max_input_size.count) {
       fields.refuse(
           fmt::format("with all its rounds the file passes the limit of {}", format_bytes(max_input_size)));
     }
-    for (const Element& task : element.children) add_task(task, draft, loop.rounds);
-    loop.end = draft.job.tasks.size();
-    draft.loops.push_back(std::move(loop));
+    for (const Element& task : element.children) add_task(task, partial, loop.rounds);
+    loop.end = partial.job.tasks.size();
+    partial.loops.push_back(std::move(loop));
   }
 
-  void link_tasks(JobDraft& draft) {
-    model::Job& job = draft.job;
-    std::optional<TaskGraph> graph(std::in_place, document_, job, draft.offsets);
+  void link_tasks(PartialJob& partial) {
+    model::Job& job = partial.job;
+    std::optional<TaskGraph> graph(std::in_place, document_, job, partial.offsets);
     for (int task = 0; task < std::ssize(job.tasks); ++task) {
-      for (const Mention& mention : draft.mentions[task]) graph->link(task, mention);
+      for (const TaskReference& reference : partial.references[task]) graph->link(task, reference);
       // An input with no condition comes last, but the stored form lists it under "after".
-      if (draft.mentions[task].size() > 1)
+      if (partial.references[task].size() > 1)
         std::ranges::stable_sort(job.tasks[task].after, {}, &model::Dependency::on);
     }
     graph->refuse_cycles();
-    if (!draft.loops.empty()) {
-      unroll_loops(document_, draft.loops, job, draft.offsets);
-      graph.emplace(document_, job, draft.offsets).refuse_cycles();
+    if (!partial.loops.empty()) {
+      unroll_loops(document_, partial.loops, job, partial.offsets);
+      graph.emplace(document_, job, partial.offsets).refuse_cycles();
     }
     std::vector<int> copies(job.tasks.size());
     std::ranges::transform(job.tasks, copies.begin(), most_copies);
@@ -171,7 +171,7 @@ class JobFileReader {
         dependencies_ += std::min(copies[task], copies[graph->position(dependency.task)]);
       }
       if (dependencies_ <= max_dependencies) continue;
-      document_.refuse(draft.offsets[task],
+      document_.refuse(partial.offsets[task],
                        fmt::format("the file passes the limit of {} dependencies", max_dependencies));
     }
   }

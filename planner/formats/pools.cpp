@@ -68,14 +68,14 @@ class PoolFileReader {
                           .disk = fields.read("disk", parse_bytes),
                           .software = read_software(fields),
                           .resources = read_resources(fields),
-                          .drained = fields.read("drained", parse_truth).value_or(false)};
+                          .drained = fields.read("drained", parse_bool).value_or(false)};
     if (const Element* const owner = fields.only_part("owner")) node.rules = read_rules(*owner);
     if (const auto [first, added] = node_offsets_.emplace(node.name, element.offset); !added) {
       fields.refuse(
           fmt::format("the name is repeated; it was first used on line {}", document_.line(first->second)));
     }
     if (node.site) sites_.insert(*node.site);
-    if (sites_.size() > max_sites) fields.refuse(fmt::format("a pool is limited to {} sites", max_sites));
+    if (sites_.size() > max_sites) fields.refuse(fmt::format("a pool is limited to {} locations", max_sites));
     if (pool_.nodes.size() == max_pool_nodes)
       fields.refuse(fmt::format("a pool is limited to {} nodes", max_pool_nodes));
     pool_.nodes.push_back(std::move(node));
@@ -123,10 +123,10 @@ class PoolFileReader {
     model::Link link{fields.require("from", parse_word), fields.require("to", parse_word),
                      fields.require("bandwidth", parse_bandwidth)};
     if (!linked_.emplace(std::minmax(link.from, link.to)).second)
-      fields.refuse("these two sites are linked twice");
+      fields.refuse("these two locations are linked twice");
     for (const std::string& end : {link.from, link.to}) {
       if (node_offsets_.contains(end) && !sites_.contains(end))
-        fields.refuse(in_quotes(end) + " is a node, but a link joins sites");
+        fields.refuse(in_quotes(end) + " is a node, but a link joins locations (the nodes' \"site\" values)");
     }
     pool_.network.links.push_back(std::move(link));
   }

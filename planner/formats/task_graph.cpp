@@ -53,30 +53,30 @@ TaskGraph::TaskGraph(const Document& document, model::Job& job, const std::vecto
   }
 }
 
-void TaskGraph::link(int task, const Mention& mention) {
-  const std::string_view whole = trim(mention.names.value);
-  if (positions_.contains(whole) || mention.data) return link_one(task, whole, mention);
+void TaskGraph::link(int task, const TaskReference& reference) {
+  const std::string_view whole = trim(reference.names.value);
+  if (positions_.contains(whole) || reference.data) return link_one(task, whole, reference);
   for (const std::string_view word : split(whole)) {
     for (const std::string_view name : split(word, positions_.contains(word) ? "" : ","))
-      link_one(task, name, mention);
+      link_one(task, name, reference);
   }
 }
 
-void TaskGraph::link_one(int task, std::string_view name, const Mention& mention) {
+void TaskGraph::link_one(int task, std::string_view name, const TaskReference& reference) {
   const auto found = positions_.find(name);
-  if (found == positions_.end()) refuse_missing(task, name, mention.names.offset);
+  if (found == positions_.end()) refuse_missing(task, name, reference.names.offset);
   std::vector<model::Dependency>& after = job_.tasks[task].after;
   std::size_t& slot = slots_[found->second];
   if (slot >= after.size() || after[slot].task != name) {
     slot = after.size();
-    after.push_back({.task = std::string(name), .on = mention.on});
+    after.push_back({.task = std::string(name), .on = reference.on});
   }
-  if (mention.data ? after[slot].data.has_value() : after[slot].on != mention.on) {
-    document_.refuse(mention.names.offset,
+  if (reference.data ? after[slot].data.has_value() : after[slot].on != reference.on) {
+    document_.refuse(reference.names.offset,
                      fmt::format("task {}: it has two {} {}", in_quotes(job_.tasks[task].name),
-                                 mention.data ? "inputs from" : "conditions on", in_quotes(name)));
+                                 reference.data ? "inputs from" : "conditions on", in_quotes(name)));
   }
-  if (mention.data) after[slot].data = mention.data;
+  if (reference.data) after[slot].data = reference.data;
 }
 
 void TaskGraph::refuse_cycles() const {

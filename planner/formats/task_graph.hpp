@@ -1,4 +1,4 @@
-// Resolves what a job's tasks say of each other, and refuses what cannot be.
+// Resolves the references between a job's tasks, and rejects missing tasks and cycles.
 #pragma once
 
 #include <string_view>
@@ -24,14 +24,14 @@ class TaskGraph {
 
   int position(std::string_view name) const { return positions_.at(name); }
 
-  /// Adds dependencies to a task. All of one task's mentions must come together.
-  void link(int task, const Mention& mention);
+  /// Adds dependencies to a task. All of one task's references must come together.
+  void link(int task, const TaskReference& reference);
   void refuse_cycles() const;
 
  private:
   /// The task that has copies with names such as this one, if there is one.
   const model::Task* copied_task(std::string_view name) const;
-  void link_one(int task, std::string_view name, const Mention& mention);
+  void link_one(int task, std::string_view name, const TaskReference& reference);
   [[noreturn]] void refuse_missing(int task, std::string_view name, std::size_t offset) const;
   [[noreturn]] void refuse(int task, const std::string& cause) const;
 

@@ -105,22 +105,23 @@ Bytes size_of_all(const std::vector<model::File>& files) {
   return sum;
 }
 
-void read_mentions(const Document& document, const Fields& task, std::vector<Mention>& mentions) {
+void read_references(const Document& document, const Fields& task, std::vector<TaskReference>& references) {
   for (std::size_t on = 0; on < condition_names.size(); ++on) {
     for (const Attribute& after : task.values(condition_names[on]))
-      mentions.push_back({after, static_cast<model::Dependency::On>(on)});
+      references.push_back({after, static_cast<model::Dependency::On>(on)});
   }
   for (const Element& part : task.parts("input")) {
     const Fields input(document, part, "input", {"from", "size"});
     input.require("from", parse_name);
-    mentions.push_back({.names = *input.find("from"), .data = input.require("size", parse_bytes)});
+    references.push_back({.names = *input.find("from"), .data = input.require("size", parse_bytes)});
   }
 }
 
 }  // namespace
 
-model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions,
-                      const FileFinder& finder, const std::string& folder) {
+model::Task read_task(const Document& document, const Element& element,
+                      std::vector<TaskReference>& references, const FileFinder& finder,
+                      const std::string& folder) {
   const Fields fields(
       document, element, "task",
       // What the plan needs.
@@ -158,7 +159,7 @@ model::Task read_task(const Document& document, const Element& element, std::vec
     if (task.count) fields.refuse("it cannot have a count or a sweep and be divided too");
     task.division = read_division(document, *divide);
   }
-  read_mentions(document, fields, mentions);
+  read_references(document, fields, references);
   return task;
 }
 

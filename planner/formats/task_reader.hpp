@@ -26,15 +26,16 @@ constexpr std::array<std::string_view, 4> requirement_names{"software", "resourc
 constexpr std::array<std::string_view, 4> condition_names{"after", "after-failure", "after-end",
                                                           "after-no-failure"};
 
-/// A mention of other tasks, which only the whole job can resolve: a condition, or else an input.
-struct Mention {
+/// A reference to other tasks, which only the whole job can resolve: a condition, or else an input.
+struct TaskReference {
   Attribute names;
   model::Dependency::On on = model::Dependency::On::success;
   std::optional<Bytes> data;
 };
 
-/// The task without its dependencies, which are added to `mentions`. `folder` is its job's directory.
-model::Task read_task(const Document& document, const Element& element, std::vector<Mention>& mentions,
-                      const FileFinder& finder, const std::string& folder);
+/// The task without its dependencies, which are added to `references`. `folder` is its job's directory.
+model::Task read_task(const Document& document, const Element& element,
+                      std::vector<TaskReference>& references, const FileFinder& finder,
+                      const std::string& folder);
 
 }  // namespace blomers::formats

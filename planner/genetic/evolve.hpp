@@ -1,4 +1,4 @@
-// Runs the memetic algorithm on an island for each thread, and gives the best individual.
+// The island model: runs the memetic algorithm on one island per thread, and returns the best individual.
 #pragma once
 
 #include <future>
@@ -8,25 +8,26 @@
 
 namespace blomers::planner {
 
-/// `make_breeder()` is called once on each island's thread. The calling thread is the first island.
-template <class MakeBreeder, Breeder B = std::invoke_result_t<MakeBreeder>>
-Individual<B> evolve(const MakeBreeder& make_breeder, const Breeding& breeding, const model::Request& request,
-                     const Parts& parts, std::type_identity_t<Delivery<B>> delivery = {}) {
-  SharedState<B> shared(std::max(request.threads, 1), std::move(delivery));
+/// `make_operators()` is called once on each island's thread. The calling thread is the first island.
+template <class MakeOperators, GeneticOperators Operators = std::invoke_result_t<MakeOperators>>
+Individual<Operators> evolve(const MakeOperators& make_operators, const GeneticParameters& parameters,
+                             const model::Request& request, const Parts& parts,
+                             std::type_identity_t<OnImprovement<Operators>> on_improvement = {}) {
+  SharedState<Operators> shared(std::max(request.threads, 1), std::move(on_improvement));
   const auto abort = [&] {
     shared.end_at(-1);
-    for (std::size_t number = 0; number < shared.size(); ++number) shared.strait_from(number).close();
+    for (std::size_t number = 0; number < shared.size(); ++number) shared.outbox(number).close();
   };
   const auto run_island = [&](std::size_t number, Random random) {
     try {
-      B breeder = make_breeder();
-      Island<B>(number, breeder, breeding, request, parts, shared, random).evolve();
+      Operators operators = make_operators();
+      Island<Operators>(number, operators, parameters, request, parts, shared, random).evolve();
     } catch (...) {
       abort();
       throw;
     }
-    shared.strait_from(number).close();
-    shared.strait_to(number).abandon();
+    shared.outbox(number).close();
+    shared.inbox(number).abandon();
   };
 
   Random random(request.seed);

@@ -1,4 +1,4 @@
-// The way from one island to the next, on which migrants arrive in the same order on every run.
+// Carries migrants from one island to the next, in the same order on every run.
 #pragma once
 
 #include <condition_variable>
@@ -11,14 +11,14 @@
 
 namespace blomers::planner {
 
-/// Times are counts of effort. A receiver asks for what was sent well before its own present, so it
+/// Times are `WorkBudget` steps. A receiver asks for what was sent well before its own present, so it
 /// waits only for a sender that has fallen far behind.
 template <class Migrant>
 class MigrationQueue {
  public:
   void send(Migrant migrant, std::int64_t now) {
     const std::lock_guard lock(mutex_);
-    if (!abandoned_) under_way_.emplace_back(now, std::move(migrant));
+    if (!abandoned_) in_transit_.emplace_back(now, std::move(migrant));
   }
 
   /// The sender will send nothing more that is dated before `now`.
@@ -42,8 +42,8 @@ class MigrationQueue {
     std::unique_lock lock(mutex_);
     advanced_.wait(lock, [&] { return sender_time_ >= time; });
     std::optional<Migrant> last;
-    for (; !under_way_.empty() && under_way_.front().first < time; under_way_.pop_front()) {
-      last = std::move(under_way_.front().second);
+    for (; !in_transit_.empty() && in_transit_.front().first < time; in_transit_.pop_front()) {
+      last = std::move(in_transit_.front().second);
     }
     return last;
   }
@@ -51,7 +51,7 @@ class MigrationQueue {
  private:
   std::mutex mutex_;
   std::condition_variable advanced_;
-  std::deque<std::pair<std::int64_t, Migrant>> under_way_;
+  std::deque<std::pair<std::int64_t, Migrant>> in_transit_;
   std::int64_t sender_time_ = 0;
   bool abandoned_ = false;
 };

@@ -1,4 +1,4 @@
-// What a kind of problem gives the memetic engine: its genome, and the operators on it.
+// What a search supplies to the memetic algorithm: a genome, its genetic operators and their parameters.
 #pragma once
 
 #include <concepts>
@@ -10,43 +10,45 @@
 
 namespace blomers::planner {
 
-/// The numbers that suit a kind of problem.
-struct Breeding {
+/// Tuned for each kind of problem.
+struct GeneticParameters {
   std::size_t population = 8;  ///< On each island.
   /// Individuals nearer to each other than this compete for one place.
   double niche_radius = 0.02;
   /// For a child of two parents. A copy of one parent is always mutated.
   double mutation_chance = 0.2;
   int generations_between_migrations = 16;
-  /// After so many children in a row are turned away, all but the best make room for new founders.
-  int rejections_before_renewal = 50;
-  /// An island rests after so many generations without gain, or as many as led to its last gain.
+  /// After so many children in a row are rejected, the island restarts, keeping only its best.
+  int rejections_before_restart = 50;
+  /// An island stops after this many generations without improvement, or after as many as it took to
+  /// find the last improvement if that is more.
   int patience = 1000;
 };
 
-/// Each island has a breeder of its own, which may so keep scratch memory without locks.
-template <class B>
-concept Breeder = requires(B breeder, typename B::Genome genome, const typename B::Genome& parent,
-                           Random& random, WorkBudget& effort) {
-  /// A valid genome, even with no effort left. Founders are numbered from 0 across the islands, and
-  /// only number 0 is sure to be asked for: make it the earlier plan or the best heuristic.
-  { breeder.found(std::size_t{}, random, effort) } -> std::same_as<typename B::Genome>;
-  { breeder.recombine(parent, parent, random, effort) } -> std::same_as<typename B::Genome>;
-  breeder.mutate(genome, random, effort);
-  breeder.improve(genome, random, effort);
-  /// A cost of any type that has `<`. Lower is better.
-  { breeder.evaluate(genome) < breeder.evaluate(genome) } -> std::same_as<bool>;
-  /// Whether a cost meets the lower bound, which ends the search.
-  { breeder.unbeatable(breeder.evaluate(genome)) } -> std::same_as<bool>;
-  /// From 0 for the same to 1 for nothing in common.
-  { breeder.distance(parent, parent) } -> std::convertible_to<double>;
-};
+/// Each island has its own instance, which can therefore keep scratch memory without locks.
+template <class Operators>
+concept GeneticOperators =
+    requires(Operators operators, typename Operators::Genome genome, const typename Operators::Genome& parent,
+             Random& random, WorkBudget& budget) {
+      /// A valid genome, even with no budget left. Initial individuals are numbered from 0 across the
+      /// islands, and only number 0 is always created: make it the earlier plan or the best heuristic.
+      { operators.create(std::size_t{}, random, budget) } -> std::same_as<typename Operators::Genome>;
+      { operators.recombine(parent, parent, random, budget) } -> std::same_as<typename Operators::Genome>;
+      operators.mutate(genome, random, budget);
+      operators.improve(genome, random, budget);
+      /// A cost of any type that has `<`. Lower is better.
+      { operators.evaluate(genome) < operators.evaluate(genome) } -> std::same_as<bool>;
+      /// Whether a cost meets the lower bound, which ends the search.
+      { operators.is_optimal(operators.evaluate(genome)) } -> std::same_as<bool>;
+      /// From 0 for the same to 1 for nothing in common.
+      { operators.distance(parent, parent) } -> std::convertible_to<double>;
+    };
 
-template <class B>
+template <class Operators>
 struct Individual {
-  typename B::Genome genome;
-  decltype(std::declval<B&>().evaluate(genome)) cost;
-  std::int64_t generation = 0;  ///< In which it was bred.
+  typename Operators::Genome genome;
+  decltype(std::declval<Operators&>().evaluate(genome)) cost;
+  std::int64_t generation = 0;  ///< In which it was created.
 };
 
 }  // namespace blomers::planner

@@ -10,14 +10,14 @@ struct Parts {
   bool local_search = true;
   bool diversity = true;
   bool migration = true;
-  bool prices = true;               ///< Those of the linear relaxation, for independent tasks.
+  bool prices = true;               ///< Lagrangian multipliers, for independent tasks.
   bool vector_instructions = true;  ///< They change the speed, never the plan.
   // Of the general search:
-  bool squeezing = true;
-  bool shoving = true;
-  bool parting = true;
-  bool weighting = true;
-  bool climbing = true;
+  bool ruin_and_recreate = true;
+  bool window_widening = true;
+  bool slack_gathering = true;
+  bool adaptive_weights = true;
+  bool hill_climbing = true;
 };
 
 }  // namespace blomers::planner

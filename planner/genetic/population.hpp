@@ -1,4 +1,4 @@
-// The individuals of one island, kept good and kept apart.
+// The individuals of one island, with tournament selection and niching for diversity.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,7 @@ class Population {
   std::size_t size() const { return members_.size(); }
   const Member& best() const { return members_.front(); }
 
-  /// Two parents, which differ if there are two members. The first wins a tournament of two.
+  /// Two parents, which differ if there are two members. The first wins a binary tournament.
   std::pair<const Genome&, const Genome&> select(Random& random) const {
     const std::size_t first = std::min(random.below(size()), random.below(size()));
     const std::size_t second = (first + 1 + random.below(std::max<std::size_t>(size() - 1, 1))) % size();
@@ -27,7 +27,7 @@ class Population {
   }
 
   /// A newcomer must be as good as all in its niche, and then replaces them. Alone in its niche, it
-  /// takes a free place or that of the worst. Returns whether the population gained by it.
+  /// takes a free place or that of the worst. Returns whether the population improved.
   template <class Distance>
   bool admit(Member newcomer, Distance distance) {
     if (size() == capacity_ && members_.back().cost < newcomer.cost) return false;

@@ -1,4 +1,4 @@
-// What the islands of one search share: the ring of straits, and the best individual so far.
+// What the islands of one search share: the ring of migration queues, and the best individual so far.
 #pragma once
 
 #include <algorithm>
@@ -12,49 +12,49 @@
 
 namespace blomers::planner {
 
-/// Told of each individual that beats all before it, from the islands' threads, one call at a time.
-template <class B>
-using Delivery = std::function<void(const Individual<B>&)>;
+/// Called with each new best individual, from the islands' threads, one call at a time.
+template <class Operators>
+using OnImprovement = std::function<void(const Individual<Operators>&)>;
 
-template <class B>
+template <class Operators>
 class SharedState {
  public:
-  using Member = Individual<B>;
+  using Member = Individual<Operators>;
 
-  SharedState(std::size_t islands, Delivery<B> delivery)
-      : straits_(islands), delivery_(std::move(delivery)) {}
+  SharedState(std::size_t islands, OnImprovement<Operators> on_improvement)
+      : queues_(islands), on_improvement_(std::move(on_improvement)) {}
 
-  std::size_t size() const { return straits_.size(); }
-  MigrationQueue<Member>& strait_from(std::size_t island) { return straits_[island]; }
-  MigrationQueue<Member>& strait_to(std::size_t island) { return straits_[(island + size() - 1) % size()]; }
+  std::size_t size() const { return queues_.size(); }
+  MigrationQueue<Member>& outbox(std::size_t island) { return queues_[island]; }
+  MigrationQueue<Member>& inbox(std::size_t island) { return queues_[(island + size() - 1) % size()]; }
 
-  /// Of equal costs, the one found with least effort wins, whichever thread came first.
-  void deliver(const Member& member, bool unbeatable, std::int64_t effort, std::size_t island) {
+  /// Of equal costs, the one found with least work wins, whichever thread came first.
+  void deliver(const Member& member, bool is_optimal, std::int64_t budget, std::size_t island) {
     const std::lock_guard lock(mutex_);
-    const bool gained = !best_ || (!unbeatable_ && member.cost < best_->cost);
-    const bool tied = !gained && (unbeatable_ ? unbeatable : !(best_->cost < member.cost));
-    if (!gained && !(tied && std::pair(effort, island) < found_at_)) return;
+    const bool gained = !best_ || (!is_optimal_ && member.cost < best_->cost);
+    const bool tied = !gained && (is_optimal_ ? is_optimal : !(best_->cost < member.cost));
+    if (!gained && !(tied && std::pair(budget, island) < found_at_)) return;
     best_ = member;
-    unbeatable_ = unbeatable;
-    found_at_ = {effort, island};
-    if (unbeatable) end_at(effort);
-    if (gained && delivery_) delivery_(member);
+    is_optimal_ = is_optimal;
+    found_at_ = {budget, island};
+    if (is_optimal) end_at(budget);
+    if (gained && on_improvement_) on_improvement_(member);
   }
 
-  /// Once one island is at the bound, the others go on only while they could still tie with less effort.
-  bool ended(std::int64_t effort) const { return effort > end_.load(std::memory_order_relaxed); }
-  void end_at(std::int64_t effort) { end_ = std::min(end_.load(), effort); }
+  /// Once one island is at the bound, the others go on only while they could still tie with less work.
+  bool ended(std::int64_t budget) const { return budget > end_.load(std::memory_order_relaxed); }
+  void end_at(std::int64_t budget) { end_ = std::min(end_.load(), budget); }
 
   /// After the islands have stopped.
   Member take_best() { return std::move(*best_); }
 
  private:
-  std::vector<MigrationQueue<Member>> straits_;
-  Delivery<B> delivery_;
+  std::vector<MigrationQueue<Member>> queues_;
+  OnImprovement<Operators> on_improvement_;
   std::mutex mutex_;
   std::optional<Member> best_;
-  bool unbeatable_ = false;
-  std::pair<std::int64_t, std::size_t> found_at_;  ///< The effort and the island.
+  bool is_optimal_ = false;
+  std::pair<std::int64_t, std::size_t> found_at_;  ///< The work spent and the island.
   std::atomic<std::int64_t> end_ = std::numeric_limits<std::int64_t>::max();
 };
 

@@ -9,7 +9,7 @@
 
 namespace blomers::planner {
 
-/// Patience runs out evenly from now to `deadline`. `clock` must outlive the rule.
+/// The time budget is spent evenly from now to `deadline`. `clock` must outlive the rule.
 model::StopRule stop_at(const Clock& clock, Instant deadline);
 
 /// For Ctrl-C, or a problem that has changed. `flag` must outlive the rule.

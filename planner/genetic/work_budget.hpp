@@ -1,4 +1,4 @@
-// An island's own clock: it counts work, and asks the stop rule now and then.
+// A deterministic clock for a search: counts its work, and polls the stop rule periodically.
 #pragma once
 
 #include <cstdint>

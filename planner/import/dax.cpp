@@ -59,9 +59,9 @@ class DaxReader {
     const Element& root = tree_.root();
     if (parse_number<int>(value(root, {"version"}).substr(0, 1)).value_or(0) > 3)
       throw InputError(tree_.where(root), "this version of DAX is not supported: this release reads 2 and 3");
-    tree_.note_others(root,
-                      "version name count index jobCount fileCount childCount job dax dag child executable "
-                      "filename metadata");
+    tree_.note_unknown(root,
+                       "version name count index jobCount fileCount childCount job dax dag child executable "
+                       "filename metadata");
     for (const Element* executable : children(root, "executable"))
       executables_.emplace(value(*executable, {"name"}), executable);
     for (const Element& element : root.children) {
@@ -70,7 +70,7 @@ class DaxReader {
     }
     for (const Element* waiting : children(root, "child")) {
       const int number = workflow_.find(value(*waiting, {"ref"}), tree_.where(*waiting));
-      tree_.note_others(*waiting, "ref parent");
+      tree_.note_unknown(*waiting, "ref parent");
       for (const Element* parent : children(*waiting, "parent"))
         workflow_.link(workflow_.find(value(*parent, {"ref"}), tree_.where(*parent)), number);
     }
@@ -79,7 +79,7 @@ class DaxReader {
 
  private:
   void add_job(const Element& element) {
-    tree_.note_others(
+    tree_.note_unknown(
         element,
         "id name file namespace version node-label level dv-name dv-namespace dv-version runtime cores "
         "argument profile metadata uses stdin stdout stderr");

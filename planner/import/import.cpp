@@ -22,7 +22,7 @@ std::string_view first_statement(std::string_view text) {
   return {};
 }
 
-Import read_plain_text(std::string_view text, const std::string& file, const Surroundings& surroundings) {
+Import read_plain_text(std::string_view text, const std::string& file, const ImportContext& context) {
   const std::string_view first = first_statement(text);
   const bool is_dag = is_dag_command(first);
   if (!is_dag && (text.starts_with("pegasus:") || text.find("\npegasus:") != std::string_view::npos))
@@ -35,7 +35,7 @@ Import read_plain_text(std::string_view text, const std::string& file, const Sur
                            "file needs --format");
   }
   Notes notes;
-  model::Job job = (is_dag ? read_dagman : read_submit_file)(text, file, surroundings, notes);
+  model::Job job = (is_dag ? read_dagman : read_submit_file)(text, file, context, notes);
   return {{std::move(job)}, notes.lines()};
 }
 
@@ -49,7 +49,7 @@ auto* reader_for(const formats::Element& root) {
 
 }  // namespace
 
-Surroundings own_surroundings() {
+ImportContext process_context() {
   return {[](const std::string& path) -> std::optional<std::string> {
             std::error_code unseen;
             if (!std::filesystem::is_regular_file(path, unseen)) return std::nullopt;
@@ -64,9 +64,9 @@ Surroundings own_surroundings() {
 }
 
 Import read_job_file(std::string_view text, const std::string& file, Timestamp now,
-                     const Surroundings& surroundings) {
+                     const ImportContext& context) {
   if (!formats::Document::recognises(text) && !trim(text).empty())
-    return read_plain_text(text, file, surroundings);
+    return read_plain_text(text, file, context);
 
   const formats::Document document(text, file);
   Import result;
@@ -79,7 +79,7 @@ Import read_job_file(std::string_view text, const std::string& file, Timestamp n
   result.self_contained = true;
   result.jobs = formats::read_jobs(document, now, [&](const std::string& pattern, const std::string& folder) {
     result.self_contained = false;
-    return surroundings.find(pattern, folder);
+    return context.find(pattern, folder);
   });
   return result;
 }

@@ -10,7 +10,7 @@
 namespace blomers::foreign {
 
 /// This process's files and environment. Not for a service, which must not lend its rights to a caller.
-Surroundings own_surroundings();
+ImportContext process_context();
 
 struct Import {
   std::vector<model::Job> jobs;
@@ -22,6 +22,6 @@ struct Import {
 
 /// Recognises the format by content. Throws an InputError with the file, the line and the cause.
 Import read_job_file(std::string_view text, const std::string& file, Timestamp now,
-                     const Surroundings& surroundings);
+                     const ImportContext& context);
 
 }  // namespace blomers::foreign

@@ -36,10 +36,10 @@ class JsdlReader {
   model::Job read() && {
     const Element* const description = child(tree_.root(), "JobDescription");
     if (!description) throw InputError(tree_.where(tree_.root()), "the JobDescription is missing");
-    tree_.note_others(tree_.root(), "id JobDescription");
-    tree_.note_others(*description, "JobIdentification Application Resources DataStaging");
+    tree_.note_unknown(tree_.root(), "id JobDescription");
+    tree_.note_unknown(*description, "JobIdentification Application Resources DataStaging");
     const Element* const identity = child(*description, "JobIdentification");
-    if (identity) tree_.note_others(*identity, "JobName Description JobAnnotation");
+    if (identity) tree_.note_unknown(*identity, "JobName Description JobAnnotation");
     Workflow workflow(identity ? child_text(*identity, "JobName") : "", tree_.where(*description).file,
                       tree_.notes());
     if (const Element* const resources = child(*description, "Resources")) read_resources(*resources);
@@ -69,7 +69,7 @@ class JsdlReader {
   }
 
   void read_resources(const Element& resources) {
-    tree_.note_others(
+    tree_.note_unknown(
         resources,
         "CandidateHosts TotalResourceCount IndividualCPUCount TotalCPUCount IndividualPhysicalMemory "
         "TotalPhysicalMemory IndividualDiskSpace TotalDiskSpace IndividualCPUTime TotalCPUTime");
@@ -96,9 +96,10 @@ class JsdlReader {
   }
 
   void read_application(const Element& application) {
-    tree_.note_others(application,
-                      "ApplicationName ApplicationVersion Description POSIXApplication HPCProfileApplication "
-                      "SPMDApplication");
+    tree_.note_unknown(
+        application,
+        "ApplicationName ApplicationVersion Description POSIXApplication HPCProfileApplication "
+        "SPMDApplication");
     Invocation call;
     for (const std::string_view kind : {"POSIXApplication", "HPCProfileApplication", "SPMDApplication"}) {
       if (const Element* const process = child(application, kind)) call = read_process(*process);
@@ -115,10 +116,10 @@ class JsdlReader {
   }
 
   Invocation read_process(const Element& process) {
-    tree_.note_others(
+    tree_.note_unknown(
         process,
         "name Executable Argument Input Output Error WorkingDirectory Environment WallTimeLimit MemoryLimit");
-    for (const Element& part : process.children) tree_.note_others(part, "name");
+    for (const Element& part : process.children) tree_.note_unknown(part, "name");
     const auto text = [&](std::string_view name) { return std::string(child_text(process, name)); };
     Invocation call{text("Executable"), {}, text("Input"), text("Output"), text("Error")};
     for (const Element* argument : children(process, "Argument")) call.arguments.emplace_back(argument->text);
@@ -156,7 +157,7 @@ class JsdlReader {
   }
 
   void read_staging(const Element& staging) {
-    tree_.note_others(staging, "name FileName CreationFlag DeleteOnTermination Source Target");
+    tree_.note_unknown(staging, "name FileName CreationFlag DeleteOnTermination Source Target");
     const std::string name =
         parse_at(tree_.where(staging), "FileName", child_text(staging, "FileName"), formats::parse_name);
     const std::string file = literal_word(name);

@@ -65,7 +65,7 @@ Location Tree::place_of(std::size_t offset) const {
   return {file_, 1 + static_cast<int>(std::ranges::lower_bound(line_ends_, offset) - line_ends_.begin())};
 }
 
-void Tree::note_others(const Element& element, std::string_view known) const {
+void Tree::note_unknown(const Element& element, std::string_view known) const {
   const std::vector<std::string_view> names = split(known, " ");
   const auto check = [&](std::string_view name, std::size_t offset) {
     const std::string_view local = local_name(name);

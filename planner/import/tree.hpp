@@ -36,8 +36,8 @@ class Tree {
   Notes& notes() const { return notes_; }
   Location where(const Element& element) const { return place_of(element.offset); }
 
-  /// Notes each attribute and child that is not among `known`, which stand apart by spaces.
-  void note_others(const Element& element, std::string_view known) const;
+  /// Notes each attribute and child that is not among `known`, a list separated by spaces.
+  void note_unknown(const Element& element, std::string_view known) const;
 
   /// A quantity up to `most`, if `text` is not empty. Generators write some below 0, which count as 0.
   std::optional<double> amount(const Element& element, std::string_view what, std::string_view text,

@@ -1,4 +1,4 @@
-// WfCommons' WfFormat. Up to 1.4 a task is one object; 1.5 parts its specification from its execution.
+// WfCommons' WfFormat. Up to 1.4 a task is one object; 1.5 separates its specification from its execution.
 #include <fmt/core.h>
 
 #include "core/text.hpp"
@@ -51,7 +51,7 @@ class WfFormatReader {
   }
 
   void index_parts(const Element& specification, const Element* execution) {
-    tree_.note_others(specification, "tasks files");
+    tree_.note_unknown(specification, "tasks files");
     for (const Element* file : children(specification, "files"))
       sizes_.emplace(value(*file, {"id"}), size_of(*file));
     if (!execution) return;
@@ -67,8 +67,8 @@ class WfFormatReader {
   void add_task(const Element& element, std::string_view name) {
     const auto recorded = runs_.find(name);
     const Element& run = recorded == runs_.end() ? element : *recorded->second;
-    tree_.note_others(element, task_members);
-    if (&run != &element) tree_.note_others(run, task_members);
+    tree_.note_unknown(element, task_members);
+    if (&run != &element) tree_.note_unknown(run, task_members);
     model::Task task{.name = std::string(name), .command = command_of(run)};
     task.cores = whole_count(
         tree_.amount(run, "core count", value(run, {"coreCount", "cores"}), most_cores).value_or(1));

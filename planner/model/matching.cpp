@@ -165,7 +165,8 @@ Problem::NodeSet Matcher::admitted_nodes(const Task& task, const std::string& us
     const std::vector<bool>& met = nodes_meeting(preference);
     for (std::size_t at = 0; at < set.nodes.size(); ++at) set.preference[at] += met[set.nodes[at]] ? 1 : 0;
   }
-  for (double& liking : set.preference) liking /= static_cast<double>(task.prefers.size());
+  for (double& preference_share : set.preference)
+    preference_share /= static_cast<double>(task.prefers.size());
   return set;
 }
 

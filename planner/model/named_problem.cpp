@@ -56,7 +56,7 @@ class ProblemBuilder {
   }
 
  private:
-  /// Stamps near 2e9 s carry noise in their last digits, which rounding to microseconds takes off.
+  /// Timestamps near 2e9 s have noise in their last digits, which rounding to microseconds removes.
   Time plan_time(Timestamp time) const { return std::round((time - situation_.origin).count() * 1e6) / 1e6; }
 
   void add_job_entries() {
@@ -255,10 +255,10 @@ void settle_with(Matcher& matcher, Job& job, const Pool& pool) {
     std::int64_t slots = 0;
     for (const Index node : matcher.fitting_nodes(task, job.user, Seconds{0})) {
       const Sizes sizes = offered(pool.nodes[node]);
-      std::int64_t abreast = sizes.cores / task.cores;
-      if (task.memory.count > 0) abreast = std::min(abreast, sizes.memory.count / task.memory.count);
-      if (task.disk.count > 0) abreast = std::min(abreast, sizes.disk.count / task.disk.count);
-      slots += abreast;
+      std::int64_t concurrent = sizes.cores / task.cores;
+      if (task.memory.count > 0) concurrent = std::min(concurrent, sizes.memory.count / task.memory.count);
+      if (task.disk.count > 0) concurrent = std::min(concurrent, sizes.disk.count / task.disk.count);
+      slots += concurrent;
     }
     task.division->workers = static_cast<int>(std::clamp<std::int64_t>(slots / task.nodes, 1, max_workers));
   }

@@ -13,9 +13,9 @@ double to_microseconds(Time time) {
 }
 
 /// Why the planner left a task out: something that it waits for, or else a lack of room.
-class LeftOut {
+class UnplacedReasons {
  public:
-  LeftOut(const NamedProblem& named, const Plan& plan) : named_(named) {
+  UnplacedReasons(const NamedProblem& named, const Plan& plan) : named_(named) {
     for (const Problem::Gate& gate : named.problem.gates) {
       const auto found =
           std::ranges::find_if(gate.tasks, [&](Index task) { return !plan.placements[task].placed(); });
@@ -57,13 +57,13 @@ PlanRecord make_record(const NamedProblem& named, const Plan& plan, std::string_
 
   std::vector<bool> started(problem.tasks.size());
   for (const Problem::Running& running : problem.running) started[running.task] = true;
-  const LeftOut left_out(named, plan);
+  const UnplacedReasons unplaced(named, plan);
   record.placements.reserve(problem.tasks.size());
   for (Index task = 0; task < std::ssize(problem.tasks); ++task) {
     const Placement& place = plan.placements[task];
     PlannedJob& job = record.jobs[problem.tasks[task].job];
     if (!place.placed()) {
-      record.unplaced.push_back({job.name, named.task_names[task], {left_out.reason(task)}});
+      record.unplaced.push_back({job.name, named.task_names[task], {unplaced.reason(task)}});
       ++job.unplaced;
       continue;
     }

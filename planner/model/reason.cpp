@@ -89,7 +89,7 @@ std::string describe(const Reason& reason) {
     case ReasonKind::no_nodes:
       return "the pool has no nodes";
     case ReasonKind::unavailable:
-      return fmt::format("{} {}", nodes_that(reason, "is", "are"), subject);
+      return fmt::format("{} {}", nodes_that(reason, "is", "are"), subject == "stale" ? "down" : subject);
     case ReasonKind::cores:
     case ReasonKind::memory:
     case ReasonKind::disk:
@@ -104,7 +104,8 @@ std::string describe(const Reason& reason) {
       return fmt::format("needs {} {}, but {} {}", subject, wanted, nodes_that(reason, "has", "have"),
                          found.empty() ? "an unknown version" : found);
     case ReasonKind::site:
-      return fmt::format("must run at site {}, but {} elsewhere", wanted, nodes_that(reason, "is", "are"));
+      return fmt::format("must run at location {}, but {} elsewhere", wanted,
+                         nodes_that(reason, "is", "are"));
     case ReasonKind::node:
       return fmt::format("must run on {}, which {} not", wanted, nodes_that(reason, "is", "are"));
     case ReasonKind::user:
@@ -122,7 +123,7 @@ std::string describe(const Reason& reason) {
     case ReasonKind::no_room:
       break;
   }
-  return "no time was found at which enough of its nodes are open and free for long enough";
+  return "its nodes are never open and free for long enough";
 }
 
 std::string remedy(const Reason& reason) {
@@ -146,7 +147,8 @@ std::string remedy(const Reason& reason) {
       return fmt::format("install {} {}, or widen the range", subject, printable(reason.wanted));
     case ReasonKind::site:
     case ReasonKind::node:
-      return fmt::format("name another {}, or turn the need into a preference", kind_name(reason.kind));
+      return fmt::format("name another {}, or turn the need into a preference",
+                         reason.kind == ReasonKind::site ? "location" : "node");
     case ReasonKind::user:
       return "ask the node's owner to admit the job's user";
     case ReasonKind::hours:

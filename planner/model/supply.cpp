@@ -28,7 +28,7 @@ void append_offered(Amounts& amounts, const std::vector<std::string>& names, con
 }
 
 /// How many tasks of this demand fit side by side in `offer`.
-double tasks_abreast(const Amounts& demand, const Amounts& offer) {
+double concurrent_tasks(const Amounts& demand, const Amounts& offer) {
   double count = unlimited;
   for (std::size_t at = 0; at < demand.size(); ++at) {
     if (demand[at] > 0) count = std::min(count, std::floor(offer[at] / demand[at]));
@@ -45,15 +45,16 @@ double shape_throughput(const Problem& problem, const Pool& pool, const Problem:
   double slots = 0;
   for (std::size_t at = 0; at < nodes.size(); at += stride) {
     const Node& node = pool.nodes[nodes[at]];
-    const double abreast = tasks_abreast(shape.demand, problem.nodes[nodes[at]].capacity.front().amounts) *
-                           static_cast<double>(stride) / shape.node_count;
-    slots += abreast;
-    throughput += abreast * node.speed * node.rules.hours.open_share();
+    const double concurrent =
+        concurrent_tasks(shape.demand, problem.nodes[nodes[at]].capacity.front().amounts) *
+        static_cast<double>(stride) / shape.node_count;
+    slots += concurrent;
+    throughput += concurrent * node.speed * node.rules.hours.open_share();
   }
   if (slots == 0) return 0;
   if (problem.pool_capacity.empty()) return throughput;
   return throughput *
-         std::min(1.0, tasks_abreast(shape.pool_demand, problem.pool_capacity.front().amounts) / slots);
+         std::min(1.0, concurrent_tasks(shape.pool_demand, problem.pool_capacity.front().amounts) / slots);
 }
 
 /// The longest chain of estimates. Tasks stand after those that they wait for.
@@ -132,7 +133,7 @@ void add_hours(Problem& problem, const Pool& pool, Timestamp origin) {
 }
 
 /// Lowers a capacity to what others leave, for as long as that is forecast.
-void add_outlook(Capacity& capacity, const Node& node, const Columns& columns, Timestamp origin) {
+void apply_forecast(Capacity& capacity, const Node& node, const Columns& columns, Timestamp origin) {
   Time begin = 0;
   for (const OutsideUse& use : node.forecast) {
     const Time end = (use.until - origin).count();
@@ -237,7 +238,7 @@ void add_supply(Problem& problem, const Pool& pool, const Columns& columns, Time
   add_links(problem, pool);
   add_hours(problem, pool, origin);
   for (std::size_t node = 0; node < pool.nodes.size(); ++node)
-    add_outlook(problem.nodes[node].capacity, pool.nodes[node], columns, origin);
+    apply_forecast(problem.nodes[node].capacity, pool.nodes[node], columns, origin);
 }
 
 }  // namespace blomers::model

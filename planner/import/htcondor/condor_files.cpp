@@ -39,10 +39,10 @@ std::string_view take_word(std::string_view& text, std::string_view separators) 
 }
 
 const Lines& CondorFiles::open(const std::filesystem::path& path, const Location& named) {
-  if (!base_ && path.is_relative()) base_ = surroundings_.read(path) ? "" : beside_;
+  if (!base_ && path.is_relative()) base_ = context_.read(path) ? "" : beside_;
   const std::string file = (base() / path).lexically_normal();
   if (const auto known = opened_.find(file); known != opened_.end()) return known->second;
-  const std::optional<std::string> text = surroundings_.read(base() / path);
+  const std::optional<std::string> text = context_.read(base() / path);
   if (!text) {
     throw InputError(
         named,
@@ -55,7 +55,7 @@ const Lines& CondorFiles::open(const std::filesystem::path& path, const Location
 
 std::vector<std::string> CondorFiles::matching(const std::string& pattern,
                                                const std::filesystem::path& folder) const {
-  return surroundings_.find(pattern, base() / folder);
+  return context_.find(pattern, base() / folder);
 }
 
 void CondorFiles::spend(std::size_t bytes, const Location& where) {

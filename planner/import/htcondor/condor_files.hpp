@@ -31,13 +31,13 @@ class CondorFiles {
   static constexpr int max_depth = 32;
 
   /// `file` is the one that the user named. The others must outlive this.
-  CondorFiles(const std::string& file, const Surroundings& surroundings, Notes& notes)
-      : beside_(std::filesystem::path(file).parent_path()), surroundings_(surroundings), notes_(notes) {}
+  CondorFiles(const std::string& file, const ImportContext& context, Notes& notes)
+      : beside_(std::filesystem::path(file).parent_path()), context_(context), notes_(notes) {}
 
   /// `named` is the place that names the file. The lines live as long as this object.
   const Lines& open(const std::filesystem::path& path, const Location& named);
   std::vector<std::string> matching(const std::string& pattern, const std::filesystem::path& folder) const;
-  std::optional<std::string> variable(const std::string& name) const { return surroundings_.variable(name); }
+  std::optional<std::string> variable(const std::string& name) const { return context_.variable(name); }
 
   /// What paths count from: the current folder, as in HTCondor, unless the first file that was opened is
   /// not there. Then it is the folder of the user's file.
@@ -51,7 +51,7 @@ class CondorFiles {
  private:
   std::filesystem::path beside_;
   std::optional<std::filesystem::path> base_;
-  const Surroundings& surroundings_;
+  const ImportContext& context_;
   Notes& notes_;
   std::map<std::string, Lines> opened_;
   std::int64_t spent_ = 0;

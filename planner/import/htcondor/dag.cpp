@@ -265,7 +265,7 @@ class DagScope {
     std::vector<bool> has_child(node_count() - begin_);
     for (int node = begin_; node < node_count(); ++node) {
       for (const int parent : dag_.nodes[node].parents) has_child[parent - begin_] = true;
-      if (final_ && node != final_) dag_.nodes[*final_].outlasts.push_back(node);
+      if (final_ && node != final_) dag_.nodes[*final_].after_end_of.push_back(node);
     }
     Ends result{.nested = true};
     for (int node = begin_; node < node_count(); ++node) {

@@ -34,7 +34,7 @@ struct DagNode {
   int priority = 0;
   std::string category;
   std::vector<int> parents;
-  std::vector<int> outlasts;  ///< of a FINAL node: those whose end it waits for, whatever their outcome
+  std::vector<int> after_end_of;  ///< of a FINAL node: those whose end it waits for, whatever their outcome
 };
 
 struct Dag {

@@ -40,7 +40,7 @@ class DagmanReader {
     for (const DagNode& node : dag_.nodes) tasks.push_back(add_node(node));
     for (std::size_t number = 0; number < tasks.size(); ++number) {
       for (const int parent : dag_.nodes[number].parents) link(tasks[parent].last, tasks[number].first);
-      for (const int other : dag_.nodes[number].outlasts)
+      for (const int other : dag_.nodes[number].after_end_of)
         link(tasks[other].last, tasks[number].first, Workflow::On::end);
     }
     for (const auto& [category, most] : dag_.max_jobs) {
@@ -76,9 +76,9 @@ class DagmanReader {
       macros.provide(name, std::to_string(cluster_of(node)));
     for (const char* name : {"DAG_PARENT_NAMES", "+DAGParentNodeNames"})
       macros.provide(name, fmt::format("{}", fmt::join(parents, ",")));
-    macros.provide("RETRY", late_number(retry_number));
-    macros.provide("FAILED_COUNT", late_number(failed_count));
-    macros.provide("DAG_STATUS", late_number(dag_status));
+    macros.provide("RETRY", runtime_number(retry_number));
+    macros.provide("FAILED_COUNT", runtime_number(failed_count));
+    macros.provide("DAG_STATUS", runtime_number(dag_status));
     return queue_batches(submission, macros, files_);
   }
 
@@ -86,13 +86,13 @@ class DagmanReader {
   std::string script_argument(const std::string& word, const DagNode& node, const Location& where) const {
     const std::string name = to_lower(word);
     if (name == "$job" || name == "$node") return node.name;
-    if (name == "$retry") return late_number(retry_number);
+    if (name == "$retry") return runtime_number(retry_number);
     if (name == "$max_retries") return std::to_string(node.retries);
-    if (name == "$return") return late_number("BLOMERS_EXIT");
+    if (name == "$return") return runtime_number("BLOMERS_EXIT");
     if (name == "$pre_script_return") return node.pre ? "0" : "-1";
     if (name == "$jobid") return fmt::format("{}.0", cluster_of(node));
-    if (name == "$failed_count") return late_number(failed_count);
-    if (name == "$dag_status") return late_number(dag_status);
+    if (name == "$failed_count") return runtime_number(failed_count);
+    if (name == "$dag_status") return runtime_number(dag_status);
     if (word.starts_with('$'))
       files_.notes().add(where, in_quotes(word) + " is not supported, and stays as it is");
     return word;
@@ -178,18 +178,18 @@ class DagmanReader {
 
 }  // namespace
 
-model::Job read_dagman(std::string_view text, const std::string& file, const Surroundings& surroundings,
+model::Job read_dagman(std::string_view text, const std::string& file, const ImportContext& context,
                        Notes& notes) {
-  if (surroundings.read(file + ".rescue001"))
+  if (context.read(file + ".rescue001"))
     notes.add({file}, "its rescue DAG is not read: INCLUDE that file to pass over the nodes that are done");
-  CondorFiles files(file, surroundings, notes);
+  CondorFiles files(file, context, notes);
   const Lines lines = lines_of(text, file);
   return DagmanReader(parse_dag(lines, files), file, files).read();
 }
 
-model::Job read_submit_file(std::string_view text, const std::string& file, const Surroundings& surroundings,
+model::Job read_submit_file(std::string_view text, const std::string& file, const ImportContext& context,
                             Notes& notes) {
-  CondorFiles files(file, surroundings, notes);
+  CondorFiles files(file, context, notes);
   const Lines lines = lines_of(text, file);
   return DagmanReader({{{.name = "main", .submission = {lines, {file}}}}}, file, files).read();
 }

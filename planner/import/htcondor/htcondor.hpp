@@ -11,12 +11,12 @@ namespace blomers::foreign {
 
 /// Whether a line starts with one of DAGMan's keywords.
 bool is_dag_command(std::string_view line);
-model::Job read_dagman(std::string_view text, const std::string& file, const Surroundings& surroundings,
+model::Job read_dagman(std::string_view text, const std::string& file, const ImportContext& context,
                        Notes& notes);
 
 /// Whether a text has a "queue" statement.
 bool is_submit_description(std::string_view text);
-model::Job read_submit_file(std::string_view text, const std::string& file, const Surroundings& surroundings,
+model::Job read_submit_file(std::string_view text, const std::string& file, const ImportContext& context,
                             Notes& notes);
 
 }  // namespace blomers::foreign

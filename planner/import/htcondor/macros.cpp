@@ -114,7 +114,7 @@ std::optional<std::string> Macros::call(std::string_view function, std::string_v
   }
   if (function == "ENV") {
     std::string text = files_.variable(std::string(name)).value_or(rest);
-    if (text != rest && has_late_number(text))
+    if (text != rest && has_runtime_number(text))
       throw InputError(where, "the variable " + in_quotes(name) + " holds a control character");
     return text;
   }
@@ -123,11 +123,11 @@ std::optional<std::string> Macros::call(std::string_view function, std::string_v
     if (trim(sum).empty()) return std::nullopt;
     if (parse_number<std::int64_t>(sum)) return sum;
     std::erase(sum, ' ');  // so that it stays one argument
-    return late_number(sum);
+    return runtime_number(sum);
   }
   if (function.starts_with('F')) {
     const std::string path = look_up(name, depth).value_or("");
-    if (!has_late_number(path)) return path_parts(function.substr(1), path);
+    if (!has_runtime_number(path)) return path_parts(function.substr(1), path);
   }
   return std::nullopt;
 }

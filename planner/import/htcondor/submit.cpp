@@ -184,7 +184,7 @@ class SubmitReader {
       }
     }
     if (std::ranges::any_of(items, [&](const std::string& item) {
-          return statement.source != "in" && has_late_number(item);
+          return statement.source != "in" && has_runtime_number(item);
         }))
       throw InputError(where, "queue: a file's name holds a control character");
     return items;
@@ -202,9 +202,9 @@ class SubmitReader {
       }
       const bool several = statement.count > 1;
       for (const char* name : {"ItemIndex", "Row"}) macros_.provide(name, std::to_string(index));
-      macros_.provide("Step", several ? late_number("BLOMERS_INDEX") : "0");
+      macros_.provide("Step", several ? runtime_number("BLOMERS_INDEX") : "0");
       for (const char* name : {"Process", "ProcId", "+ProcId"})
-        macros_.provide(name, several ? late_number(fmt::format("BLOMERS_INDEX+{}", processes_))
+        macros_.provide(name, several ? runtime_number(fmt::format("BLOMERS_INDEX+{}", processes_))
                                       : std::to_string(processes_));
       processes_ += statement.count;
       if (processes_ > model::max_tasks)

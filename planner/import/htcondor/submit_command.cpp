@@ -72,7 +72,7 @@ std::string set_environment(model::Task& task, Macros& macros, Notes& notes) {
     const Location& where = macros.where("environment");
     const std::string name(trim(std::string_view(entry).substr(0, entry.find('='))));
     const std::string text = entry.find('=') == std::string::npos ? "" : entry.substr(entry.find('=') + 1);
-    if (has_late_number(text)) {
+    if (has_runtime_number(text)) {
       exports +=
           fmt::format("export {}={}\n", parse_at(where, "environment", name, formats::parse_variable_name),
                       word_with_numbers(text));
@@ -173,18 +173,19 @@ void write_command(model::Task& task, Macros& macros, const Location& queued, No
   const Transfers transfers{list_of(macros, "transfer_input_files", ",", notes),
                             list_of(macros, "transfer_output_files", ",", notes),
                             list_of(macros, "transfer_output_remaps", ";", notes)};
-  const bool boxed = !equals_ignoring_case(macros.take("should_transfer_files"), "no") && transfers.renames();
+  const bool sandboxed =
+      !equals_ignoring_case(macros.take("should_transfer_files"), "no") && transfers.renames();
   const std::string folder = macros.take("initialdir") + macros.take("initial_dir");
   task.command = set_environment(task, macros, notes);
   std::string program = word_with_numbers(call.program);
-  if ((boxed || !folder.empty()) && call.program.starts_with('.')) {
+  if ((sandboxed || !folder.empty()) && call.program.starts_with('.')) {
     task.command += fmt::format("program={}\n", absolute_word(call.program));
     program = "\"$program\"";
   }
   if (!folder.empty()) task.command += fmt::format("cd {} || exit\n", absolute_word(folder));
   const std::string start = "exec " + program + arguments_text(call, word_with_numbers);
   const std::string redirections = redirections_text(call, word_with_numbers);
-  task.command += boxed ? in_sandbox(start, redirections, transfers) : start + redirections;
+  task.command += sandboxed ? in_sandbox(start, redirections, transfers) : start + redirections;
 }
 
 }  // namespace blomers::foreign

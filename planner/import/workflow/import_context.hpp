@@ -9,7 +9,7 @@
 
 namespace blomers::foreign {
 
-struct Surroundings {
+struct ImportContext {
   /// A file's text, or nothing if there is no such file.
   std::function<std::optional<std::string>(const std::string& path)> read;
   formats::FileFinder find;

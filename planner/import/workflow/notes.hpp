@@ -1,4 +1,4 @@
-// What an import tells its user of the constructs that it could not carry over.
+// An import's warnings about the constructs that it could not convert.
 #pragma once
 
 #include <map>
@@ -11,7 +11,7 @@ namespace blomers::foreign {
 
 class Notes {
  public:
-  /// A cause is told once, with the first place that it was found at.
+  /// A cause is reported once, with the first place that it was found at.
   void add(const Location& where, const std::string& cause);
   void ignore(const Location& where, std::string_view construct);
 

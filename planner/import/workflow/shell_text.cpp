@@ -15,11 +15,11 @@ bool needs_no_quotes(char letter) {
 
 }  // namespace
 
-std::string late_number(std::string_view arithmetic) {
+std::string runtime_number(std::string_view arithmetic) {
   return number_opens + std::string(arithmetic) + number_closes;
 }
 
-bool has_late_number(std::string_view text) {
+bool has_runtime_number(std::string_view text) {
   return text.find(number_opens) != std::string_view::npos;
 }
 

@@ -9,16 +9,17 @@ namespace blomers::foreign {
 
 /// Stands within a word for a number that is known only when the task runs. `arithmetic` is the shell's.
 /// The marks are control characters, which the reader of HTCondor's files lets no text hold.
-std::string late_number(std::string_view arithmetic);
-bool has_late_number(std::string_view text);
+std::string runtime_number(std::string_view arithmetic);
+bool has_runtime_number(std::string_view text);
 
-/// `text` as the shell's arithmetic, if it is made of whole numbers, late numbers and operators; else empty.
+/// `text` as the shell's arithmetic, if it is made of whole numbers, run-time numbers and operators; else
+/// empty.
 std::string as_arithmetic(std::string_view text);
 
 /// One word that the shell passes on unchanged.
 std::string literal_word(std::string_view text);
 
-/// The same, but with its late numbers worked out.
+/// The same, but with its run-time numbers worked out.
 std::string word_with_numbers(std::string_view text);
 
 struct Invocation {

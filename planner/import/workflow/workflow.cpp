@@ -135,7 +135,7 @@ void Workflow::write_links() {
 
 /// Each throttled task waits for the end of the one that is `most` places before it. All throttles follow
 /// one order of precedence, so they cannot make a cycle.
-void Workflow::write_lanes() {
+void Workflow::write_throttles() {
   std::vector<int> places(entries_.size());
   int place = 0;
   for (const int position : model::precedence_order(job_))
@@ -169,7 +169,7 @@ model::Job Workflow::finish() && {
   tasks.reserve(entries_.size());
   for (const int number : order_by_priority()) tasks.push_back(std::move(job_.tasks[number]));
   job_.tasks = std::move(tasks);
-  if (!throttles_.empty()) write_lanes();
+  if (!throttles_.empty()) write_throttles();
   for (model::Task& task : job_.tasks)
     std::ranges::stable_sort(task.after, {}, &model::Dependency::on);  // as stored
   return std::move(job_);

@@ -57,7 +57,7 @@ class Workflow {
 
   void write_links();
   std::vector<int> order_by_priority() const;
-  void write_lanes();
+  void write_throttles();
 
   model::Job job_;
   std::string file_;

@@ -24,15 +24,15 @@ class Arrivals {
   Index last_sender(Index task);
 
  private:
-  struct Parcel {
-    Time latest_arrival;  ///< by the worst way
+  struct Transfer {
+    Time latest_arrival;  ///< over the slowest route
     Time sent;
     double bytes;
     Index node;
   };
   struct Gate {
     Time end = 0;
-    std::vector<Parcel> parcels;
+    std::vector<Transfer> transfers;
     bool sorted = false;
   };
   struct Arrival {
@@ -40,7 +40,7 @@ class Arrivals {
     Time time = 0;
   };
 
-  const std::vector<Parcel>& parcels_latest_first(Index gate);
+  const std::vector<Transfer>& transfers_latest_first(Index gate);
   Time arrival(Index gate, Index node);
 
   const Instance& instance_;

@@ -23,18 +23,18 @@ class Bookings {
   void release(Index task, const model::Placement& placement);
   void hold_all(const model::Plan& plan);
 
-  /// The first start from `wish.start` to `limit` at which the node and the pool have room for as
-  /// long as the wish lasts, or never.
-  Time earliest(Index task, const model::Placement& wish, Time limit);
+  /// The first start from `wanted.start` to `limit` at which the node and the pool have room for as long as
+  /// `wanted` lasts, or never.
+  Time earliest(Index task, const model::Placement& wanted, Time limit);
 
-  /// The last start from `limit` to `wish.start`, or never.
-  Time latest(Index task, const model::Placement& wish, Time limit);
+  /// The last start from `limit` to `wanted.start`, or never.
+  Time latest(Index task, const model::Placement& wanted, Time limit);
 
   /// The first time from `from` to `limit` at which the node has a core idle, or never.
-  Time vacancy(Index node, Time from, Time limit);
+  Time first_idle(Index node, Time from, Time limit);
 
   /// From now on gaps that were once too short for a shape are not looked at again.
-  void hurry() { hurried_ = true; }
+  void use_fast_mode() { fast_mode_ = true; }
 
   /// The work done since the last call, in the steps of `WorkBudget`.
   std::int64_t take_steps() { return std::exchange(steps_, 0); }
@@ -42,24 +42,24 @@ class Bookings {
  private:
   /// From `from` to `until`, a node has no gap for a shape that is longer than `longest_gap`. That
   /// stays true while tasks are only added, and spares long timelines from being read again.
-  struct Crowded {
+  struct GapCache {
     Time from = 0;
     Time until = 0;
     Time longest_gap = 0;
   };
 
   Units demand(Index task, double cores);
-  Time earliest_on_node(Index task, const model::Placement& wish, Time from, Time limit);
-  Time earliest_in(const Timeline& timeline, Units demand, Crowded* crowded, Time from, Time duration,
+  Time earliest_on_node(Index task, const model::Placement& wanted, Time from, Time limit);
+  Time earliest_in(const Timeline& timeline, Units demand, GapCache* gap_cache, Time from, Time duration,
                    Time limit);
-  Crowded* crowded(Index shape, Index place);
+  GapCache* gap_cache(Index shape, Index place);
 
   const Instance& instance_;
   std::vector<Timeline> vacant_;  ///< the nodes' and then the pool's, with the running tasks alone
   std::vector<Timeline> timelines_;
-  std::vector<Crowded> crowded_;  ///< by shape and timeline; empty if it would not pay
+  std::vector<GapCache> gap_caches_;  ///< by shape and timeline; empty if it would not pay
   bool only_added_ = true;
-  bool hurried_ = false;
+  bool fast_mode_ = false;
   std::vector<double> widened_demand_;
   std::vector<double> one_core_;
   std::int64_t steps_ = 0;

@@ -67,67 +67,68 @@ Slot Builder::earliest(Index task, Index node, Time not_before, double cores) {
   return start == never ? Slot{} : Slot{{node, none, start, start + duration, cores}};
 }
 
-double Builder::score_beyond_start(Index task, const model::Placement& wish, const Greed& greed) const {
-  const Time duration = wish.end - wish.start;
+double Builder::score_beyond_start(Index task, const model::Placement& wanted,
+                                   const PlacementRule& rule) const {
+  const Time duration = wanted.end - wanted.start;
   const double least = instance_.least_cores(task);
-  double score = greed.duration_weight * duration;
-  if (wish.cores > least) score += greed.area_weight * duration * (wish.cores / std::max(least, 1.0) - 1);
-  if (greed.load_weight > 0) {
-    const Time added = duration * wish.cores / std::max(instance_.cores(wish.node), 1.0);
-    score += greed.load_weight * (loads_[wish.node] + added / 2);
+  double score = rule.duration_weight * duration;
+  if (wanted.cores > least) score += rule.area_weight * duration * (wanted.cores / std::max(least, 1.0) - 1);
+  if (rule.load_weight > 0) {
+    const Time added = duration * wanted.cores / std::max(instance_.cores(wanted.node), 1.0);
+    score += rule.load_weight * (loads_[wanted.node] + added / 2);
   }
-  if (greed.dislike_weight > 0) {
-    score += greed.dislike_weight * instance_.dislike(task, wish.node) * instance_.mean_duration(task);
+  if (rule.dislike_weight > 0) {
+    score += rule.dislike_weight * instance_.dislike(task, wanted.node) * instance_.mean_duration(task);
   }
-  if (!greed.tolls.empty() && loads_[wish.node] == 0) score += greed.tolls[wish.node];
+  if (!rule.opening_costs.empty() && loads_[wanted.node] == 0) score += rule.opening_costs[wanted.node];
   return score;
 }
 
-void Builder::consider(Index task, Index node, const Greed& greed, Time ready, Choice& choice) {
+void Builder::consider(Index task, Index node, const PlacementRule& rule, Time ready, Choice& choice) {
   const model::Problem::Shape& shape = instance_.problem().shape_of(task);
   if (instance_.precedence().has_transfers()) ready = std::max(ready, arrivals_.ready_on(task, node));
-  double cores = std::max(instance_.least_cores(task), greed.cores);
+  double cores = std::max(instance_.least_cores(task), rule.cores);
   do {
     const Time duration = instance_.duration(task, node, cores);
-    const model::Placement wish{node, none, ready, ready + duration, cores};
-    const double rest = score_beyond_start(task, wish, greed);
+    const model::Placement wanted{node, none, ready, ready + duration, cores};
+    const double rest = score_beyond_start(task, wanted, rule);
     const Time limit = choice.score - rest - time_grain / 100;
-    const Time start = ready <= limit ? bookings_.earliest(task, wish, limit) : never;
+    const Time start = ready <= limit ? bookings_.earliest(task, wanted, limit) : never;
     if (start != never) choice = {{node, none, start, start + duration, cores}, start + rest};
-    cores =
-        greed.cores > 0 || shape.max_cores == 0 ? 0 : next_core_count(shape, cores, instance_.cores(node));
+    cores = rule.cores > 0 || shape.max_cores == 0 ? 0 : next_core_count(shape, cores, instance_.cores(node));
     steps_ += 4;
   } while (cores > 0);
 }
 
-void Builder::consider_hosts(Index task, std::size_t stride, const Greed& greed, Time ready, Choice& choice) {
+void Builder::consider_hosts(Index task, std::size_t stride, const PlacementRule& rule, Time ready,
+                             Choice& choice) {
   const std::span<const Index> hosts = instance_.hosts(task);
   const bool ever_slower =
       instance_.problem().tasks[task].durations == none && instance_.problem().shape_of(task).max_cores == 0;
   for (std::size_t i = stride > 1 ? samples_++ % stride : 0; i < hosts.size(); i += stride) {
-    if (ever_slower && ready + greed.duration_weight * instance_.duration(task, hosts[i]) >= choice.score)
+    if (ever_slower && ready + rule.duration_weight * instance_.duration(task, hosts[i]) >= choice.score)
       return;
-    consider(task, hosts[i], greed, ready, choice);
+    consider(task, hosts[i], rule, ready, choice);
   }
 }
 
-Slot Builder::best(Index task, const Greed& greed, Time not_before) {
+Slot Builder::best(Index task, const PlacementRule& rule, Time not_before) {
   const auto node_count = static_cast<std::size_t>(instance_.problem().shape_of(task).node_count);
-  const std::size_t sample = std::max(greed.breadth, 4 * node_count);
+  const std::size_t sample = std::max(rule.breadth, 4 * node_count);
   const std::size_t stride =
-      greed.breadth == 0 ? 1 : std::max<std::size_t>(instance_.hosts(task).size() / sample, 1);
+      rule.breadth == 0 ? 1 : std::max<std::size_t>(instance_.hosts(task).size() / sample, 1);
   if (node_count > 1) {
-    const Slot slot = best_together(task, stride, greed, not_before);
-    return slot.placed() || stride == 1 ? slot : best_together(task, 1, greed, not_before);
+    const Slot slot = best_multi_node(task, stride, rule, not_before);
+    return slot.placed() || stride == 1 ? slot : best_multi_node(task, 1, rule, not_before);
   }
   const Time ready = std::max(not_before, arrivals_.ready(task));
   Choice choice;
   if (stride > 1) {
     const Index sender = arrivals_.last_sender(task);
-    if (sender != none && instance_.admits(task, sender)) consider(task, sender, greed, ready, choice);
-    consider_hosts(task, stride, greed, ready, choice);
+    if (sender != none && instance_.admits(task, sender)) consider(task, sender, rule, ready, choice);
+    consider_hosts(task, stride, rule, ready, choice);
   }
-  if (!choice.placement.placed()) consider_hosts(task, 1, greed, ready, choice);
+  if (!choice.placement.placed()) consider_hosts(task, 1, rule, ready, choice);
   return {choice.placement};
 }
 

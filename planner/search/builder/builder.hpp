@@ -1,4 +1,4 @@
-// Builds a plan task by task, each in the first gap that keeps every constraint.
+// Builds a plan task by task, inserting each into the first gap that satisfies every constraint.
 #pragma once
 
 #include <cstdint>
@@ -15,15 +15,15 @@ struct Slot : model::Placement {
   std::vector<Index> other_nodes;
 };
 
-/// How a task picks its place: it takes the lowest sum of its start and these terms, which are in
+/// A greedy rule: a task takes the slot with the lowest sum of its start and these terms, which are in
 /// seconds. The default is the earliest end.
-struct Greed {
+struct PlacementRule {
   double duration_weight = 1;
-  double area_weight = 0;       ///< of the duration, times the cores taken beyond the least, over the least
-  double load_weight = 0;       ///< of the seconds for which the node's cores would be busy in all
-  double dislike_weight = 0;    ///< of the mean duration, on the node that the task likes least
-  std::span<const Time> tolls;  ///< empty, or by node: for being the first task there
-  double cores = 0;             ///< if set, the number to take from a task's range
+  double area_weight = 0;     ///< of the duration, times the cores taken beyond the least, over the least
+  double load_weight = 0;     ///< of the seconds for which the node's cores would be busy in all
+  double dislike_weight = 0;  ///< of the mean duration, on the node that the task likes least
+  std::span<const Time> opening_costs;  ///< empty, or by node: for being the first task there
+  double cores = 0;                     ///< if set, the number to take from a task's range
   /// If set, an even sample of about so many nodes is tried, and all only if none of them will do.
   std::size_t breadth = 0;
 };
@@ -48,10 +48,10 @@ class Builder {
   Slot earliest(Index task, Index node, Time not_before = 0, double cores = 0);
 
   /// The first place on `node_count` of these nodes, of which earlier ones are taken first.
-  Slot earliest_together(Index task, std::span<const Index> nodes, Time not_before = 0, double cores = 0);
+  Slot earliest_multi_node(Index task, std::span<const Index> nodes, Time not_before = 0, double cores = 0);
 
   /// The best place for any kind of task.
-  Slot best(Index task, const Greed& greed = {}, Time not_before = 0);
+  Slot best(Index task, const PlacementRule& rule = {}, Time not_before = 0);
 
   /// Does nothing for a slot that is not `placed()`.
   void place(Index task, const Slot& slot);
@@ -62,7 +62,7 @@ class Builder {
   const model::Plan& plan() const { return plan_; }
 
   /// Gives up quality for speed until the next `clear`.
-  void hurry() { bookings_.hurry(); }
+  void use_fast_mode() { bookings_.use_fast_mode(); }
 
   /// The work done since the last call, in the steps of `WorkBudget`.
   std::int64_t take_steps() { return bookings_.take_steps() + std::exchange(steps_, 0); }
@@ -75,10 +75,10 @@ class Builder {
 
   void record(Index task, const Slot& slot);
   void record_running();
-  double score_beyond_start(Index task, const model::Placement& wish, const Greed& greed) const;
-  void consider(Index task, Index node, const Greed& greed, Time ready, Choice& choice);
-  void consider_hosts(Index task, std::size_t stride, const Greed& greed, Time ready, Choice& choice);
-  Slot best_together(Index task, std::size_t stride, const Greed& greed, Time not_before);
+  double score_beyond_start(Index task, const model::Placement& wanted, const PlacementRule& rule) const;
+  void consider(Index task, Index node, const PlacementRule& rule, Time ready, Choice& choice);
+  void consider_hosts(Index task, std::size_t stride, const PlacementRule& rule, Time ready, Choice& choice);
+  Slot best_multi_node(Index task, std::size_t stride, const PlacementRule& rule, Time not_before);
 
   const Instance& instance_;
   Bookings bookings_;

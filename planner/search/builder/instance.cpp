@@ -22,22 +22,22 @@ std::span<const Time> listed_durations(const model::Problem& problem, Index task
 Instance::Instance(const model::Problem& problem)
     : problem_(problem),
       precedence_(problem),
-      node_ledger_(problem, &model::Problem::Shape::demand, true),
-      pool_ledger_(problem, &model::Problem::Shape::pool_demand, false) {
+      node_resources_(problem, &model::Problem::Shape::demand, true),
+      pool_resources_(problem, &model::Problem::Shape::pool_demand, false) {
   for (const auto& node : problem.nodes) {
-    const std::vector<double> peak = node_ledger_.peak(node.capacity);
+    const std::vector<double> peak = node_resources_.peak(node.capacity);
     peaks_.insert(peaks_.end(), peak.begin(), peak.end());
-    cores_.push_back(peak[0] / node_ledger_.first_in_units(1));
+    cores_.push_back(peak[0] / node_resources_.first_in_units(1));
     speeds_.push_back(node.speed);
   }
   for (const auto& shape : problem.shapes) least_cores_.push_back(shape.demand.empty() ? 0 : shape.demand[0]);
   for (const auto& job : problem.jobs) releases_.push_back(std::max(job.release, 0.0));
   list_hosts();
-  if (precedence_.has_transfers()) measure_ways();
+  if (precedence_.has_transfers()) measure_routes();
 }
 
 bool Instance::large_enough(Index shape, Index node) const {
-  return std::ranges::equal(node_ledger_.demand(shape), peak(node), std::less_equal{});
+  return std::ranges::equal(node_resources_.demand(shape), peak(node), std::less_equal{});
 }
 
 bool Instance::admits(Index task, Index node) const {
@@ -96,10 +96,12 @@ void Instance::add_hosts(std::vector<Index> nodes) {
   hosts_.push_back({std::move(nodes), slowness});
 }
 
-void Instance::measure_ways() {
-  for (const auto& node : problem_.nodes) worst_way_.pace = std::max(worst_way_.pace, 1 / node.bandwidth);
+void Instance::measure_routes() {
+  for (const auto& node : problem_.nodes)
+    worst_route_.seconds_per_byte = std::max(worst_route_.seconds_per_byte, 1 / node.bandwidth);
   for (const auto& link : problem_.links) {
-    worst_way_ = {std::max(worst_way_.latency, link.latency), std::max(worst_way_.pace, 1 / link.bandwidth)};
+    worst_route_ = {std::max(worst_route_.latency, link.latency),
+                    std::max(worst_route_.seconds_per_byte, 1 / link.bandwidth)};
   }
   const Index stride = node_count() / most_measured_nodes + 1;
   constexpr double bytes = 1e9;
@@ -108,11 +110,12 @@ void Instance::measure_ways() {
     for (Index b = a + stride; b < node_count(); b += stride) {
       const Time once = problem_.transfer_time(bytes, a, b);
       const Time twice = problem_.transfer_time(2 * bytes, a, b);
-      mean_way_ = {mean_way_.latency + 2 * once - twice, mean_way_.pace + (twice - once) / bytes};
+      mean_route_ = {mean_route_.latency + 2 * once - twice,
+                     mean_route_.seconds_per_byte + (twice - once) / bytes};
       ++pairs;
     }
   }
-  if (pairs > 0) mean_way_ = {mean_way_.latency / pairs, mean_way_.pace / pairs};
+  if (pairs > 0) mean_route_ = {mean_route_.latency / pairs, mean_route_.seconds_per_byte / pairs};
 }
 
 std::vector<Time> upward_ranks(const Instance& instance) {

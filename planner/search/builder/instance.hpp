@@ -16,8 +16,8 @@ class Instance {
 
   const model::Problem& problem() const { return problem_; }
   const Precedence& precedence() const { return precedence_; }
-  const ResourceTable& node_ledger() const { return node_ledger_; }
-  const ResourceTable& pool_ledger() const { return pool_ledger_; }
+  const ResourceTable& node_resources() const { return node_resources_; }
+  const ResourceTable& pool_resources() const { return pool_resources_; }
   Index task_count() const { return static_cast<Index>(problem_.tasks.size()); }
   Index node_count() const { return static_cast<Index>(problem_.nodes.size()); }
 
@@ -29,8 +29,8 @@ class Instance {
   bool admits(Index task, Index node) const;
   bool large_enough(Index shape, Index node) const;
 
-  /// The most that the node ever offers, in the ledger's units.
-  Units peak(Index node) const { return {&peaks_[node * node_ledger_.width()], node_ledger_.width()}; }
+  /// The most that the node ever offers, in the resource table's units.
+  Units peak(Index node) const { return {&peaks_[node * node_resources_.width()], node_resources_.width()}; }
   double cores(Index node) const { return cores_[node]; }
   double least_cores(Index task) const { return least_cores_[problem_.tasks[task].shape]; }
 
@@ -53,10 +53,10 @@ class Instance {
 
   /// Between two nodes taken at random.
   Time mean_transfer(double bytes) const {
-    return bytes > 0 ? mean_way_.latency + bytes * mean_way_.pace : 0;
+    return bytes > 0 ? mean_route_.latency + bytes * mean_route_.seconds_per_byte : 0;
   }
   Time longest_transfer(double bytes) const {
-    return bytes > 0 ? worst_way_.latency + bytes * worst_way_.pace : 0;
+    return bytes > 0 ? worst_route_.latency + bytes * worst_route_.seconds_per_byte : 0;
   }
 
  private:
@@ -64,20 +64,20 @@ class Instance {
     std::vector<Index> nodes;
     double mean_slowness = 0;
   };
-  struct Way {
+  struct Route {
     Time latency = 0;
-    double pace = 0;  ///< seconds a byte
+    double seconds_per_byte = 0;
   };
 
   const Hosts& hosts_of(Index task) const { return hosts_[hosts_by_shape_[problem_.tasks[task].shape]]; }
   void list_hosts();
   void add_hosts(std::vector<Index> nodes);
-  void measure_ways();
+  void measure_routes();
 
   const model::Problem& problem_;
   Precedence precedence_;
-  ResourceTable node_ledger_;
-  ResourceTable pool_ledger_;
+  ResourceTable node_resources_;
+  ResourceTable pool_resources_;
   std::vector<double> peaks_;
   std::vector<double> cores_;
   std::vector<double> speeds_;
@@ -85,11 +85,11 @@ class Instance {
   std::vector<Time> releases_;
   std::vector<Hosts> hosts_;
   std::vector<Index> hosts_by_shape_;
-  Way mean_way_;
-  Way worst_way_;
+  Route mean_route_;
+  Route worst_route_;
 };
 
-/// For each task, the longest way from its start to the end of its job's last task, with mean run
+/// For each task, the longest path from its start to the end of its job's last task, with mean run
 /// and transfer times: the upward rank of HEFT.
 std::vector<Time> upward_ranks(const Instance& instance);
 

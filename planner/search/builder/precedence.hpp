@@ -49,7 +49,7 @@ class Precedence {
   bool has_transfers_ = false;
 };
 
-/// Counts off the tasks that are done, and says which others that sets free.
+/// Tracks which tasks become ready as others finish (Kahn's topological sort).
 class Frontier {
  public:
   /// At first only the running tasks are done.

@@ -9,7 +9,7 @@
 namespace blomers::planner {
 namespace {
 
-constexpr double least_real_gain = 0.01;
+constexpr double significant_gain = 0.01;
 
 }  // namespace
 
@@ -21,15 +21,15 @@ BestPlanReporter::BestPlanReporter(const model::Problem& problem, const model::R
 }
 
 void BestPlanReporter::offer(const model::Plan& plan, const Cost& cost) {
-  if (!request_.progress || !worth_the_change(cost)) return;
+  if (!request_.progress || !is_significant_gain(cost)) return;
   const std::lock_guard lock(mutex_);
   if (cost >= announced_) return;
   announced_ = cost;
   request_.progress(with_bound(plan));
 }
 
-model::Plan BestPlanReporter::conclude(const model::Plan& best, const Cost& cost) const {
-  return worth_the_change(cost) ? with_bound(best) : first_;
+model::Plan BestPlanReporter::final_plan(const model::Plan& best, const Cost& cost) const {
+  return is_significant_gain(cost) ? with_bound(best) : first_;
 }
 
 Time BestPlanReporter::lower_bound_for(const model::Plan& plan) const {
@@ -44,14 +44,14 @@ model::Plan BestPlanReporter::with_bound(model::Plan plan) const {
   return plan;
 }
 
-bool BestPlanReporter::worth_the_change(const Cost& cost) const {
+bool BestPlanReporter::is_significant_gain(const Cost& cost) const {
   if (cost >= first_cost_) return false;
   if (request_.earlier == nullptr || cost.unplaced < first_cost_.unplaced ||
       cost.late_jobs < first_cost_.late_jobs) {
     return true;
   }
   const auto falls = [&](double Cost::*term) {
-    return cost.*term < first_cost_.*term * (1 - least_real_gain);
+    return cost.*term < first_cost_.*term * (1 - significant_gain);
   };
   return std::ranges::any_of(
       std::array{&Cost::lateness, &Cost::urgency, &Cost::overdue, &Cost::footprint, &Cost::aim}, falls);

@@ -1,4 +1,4 @@
-// Keeps the plan to give, and holds on to the one in force until another is worth the change.
+// Reports improved plans, but keeps the earlier plan unless a new one is significantly better.
 #pragma once
 
 #include <mutex>
@@ -10,21 +10,21 @@ namespace blomers::planner {
 
 class BestPlanReporter {
  public:
-  /// Announces the first plan, which is the earlier plan mended if the request has one.
+  /// Announces the first plan, which is the repaired earlier plan if the request has one.
   BestPlanReporter(const model::Problem& problem, const model::Request& request, const model::Plan& first,
                    const Cost& cost);
 
   /// Announces a plan if it beats the last. Any thread may call it.
   void offer(const model::Plan& plan, const Cost& cost);
 
-  /// The answer. Which of two equal plans was offered first depends on the threads' timing, so the
+  /// The final plan. Which of two equal plans was offered first depends on the threads' timing, so the
   /// search names its own best.
-  model::Plan conclude(const model::Plan& best, const Cost& cost) const;
+  model::Plan final_plan(const model::Plan& best, const Cost& cost) const;
 
   Time lower_bound_for(const model::Plan& plan) const;
 
  private:
-  bool worth_the_change(const Cost& cost) const;
+  bool is_significant_gain(const Cost& cost) const;
   model::Plan with_bound(model::Plan plan) const;
 
   const model::Problem& problem_;

@@ -39,26 +39,26 @@ FairShare::FairShare(const Instance& instance)
     double all = 0;
     for (const Index job : jobs) all += work_[job];
     const double slope = share_of(problem_.users[problem_.jobs[jobs[0]].user]) / power_;
-    knots_.push_back({turn(jobs[0], 0), 0, slope});
-    knots_.push_back({turn(jobs[0], all), 0, -slope});
+    knots_.push_back({virtual_time(jobs[0], 0), 0, slope});
+    knots_.push_back({virtual_time(jobs[0], all), 0, -slope});
   }
-  std::ranges::stable_sort(knots_, {}, &Knot::turn);
+  std::ranges::stable_sort(knots_, {}, &Knot::virtual_time);
   for (std::size_t i = 1; i < knots_.size(); ++i) {
     const Knot& before = knots_[i - 1];
-    knots_[i].time = before.time + before.slope * (knots_[i].turn - before.turn);
+    knots_[i].time = before.time + before.slope * (knots_[i].virtual_time - before.virtual_time);
     knots_[i].slope += before.slope;
   }
 }
 
-double FairShare::turn(Index job, double work) const {
+double FairShare::virtual_time(Index job, double work) const {
   if (!contested()) return 0;
   const model::Problem::User& user = problem_.users[problem_.jobs[job].user];
   return (user.usage + work) / share_of(user);
 }
 
-Time FairShare::time_of(double turn) const {
-  const Knot& knot = *std::prev(std::ranges::upper_bound(knots_, turn, {}, &Knot::turn));
-  return knot.time + knot.slope * (turn - knot.turn);
+Time FairShare::time_of(double virtual_time) const {
+  const Knot& knot = *std::prev(std::ranges::upper_bound(knots_, virtual_time, {}, &Knot::virtual_time));
+  return knot.time + knot.slope * (virtual_time - knot.virtual_time);
 }
 
 Time FairShare::delay(std::span<const Time> job_ends) const {
@@ -69,7 +69,7 @@ Time FairShare::delay(std::span<const Time> job_ends) const {
     double done = 0;
     for (const Index job : jobs) {
       done += work_[job];
-      const Time fair_end = std::max(problem_.jobs[job].release, 0.0) + time_of(turn(job, done));
+      const Time fair_end = std::max(problem_.jobs[job].release, 0.0) + time_of(virtual_time(job, done));
       sum += std::max(job_ends[job] - fair_end, 0.0) / static_cast<double>(jobs.size());
     }
   }

@@ -8,8 +8,8 @@
 
 namespace blomers::planner {
 
-/// The yardstick is a pool that divides itself without loss among the users who have work, in
-/// proportion to their shares, and first serves those who have used least.
+/// The reference is generalised processor sharing: an ideal pool that is divided without loss among
+/// the users who have work, in proportion to their shares, and first serves those who have used least.
 class FairShare {
  public:
   explicit FairShare(const Instance& instance);
@@ -23,21 +23,21 @@ class FairShare {
   /// The work that the whole pool does in a second.
   double power() const { return power_; }
 
-  /// Use over share, once the job's user has had `work` more. The lowest is served first.
-  double turn(Index job, double work) const;
+  /// Usage divided by share, once the job's user has had `work` more. The lowest is served first.
+  double virtual_time(Index job, double work) const;
 
-  /// How long jobs end after the yardstick has done as much for their user, as the mean over users
+  /// How long jobs end after the ideal pool has done as much for their user, as the mean over users
   /// of the mean over their jobs. The order of one user's jobs is free.
   Time delay(std::span<const Time> job_ends) const;
 
  private:
   struct Knot {
-    double turn;
+    double virtual_time;
     Time time;
     double slope;
   };
 
-  Time time_of(double turn) const;
+  Time time_of(double virtual_time) const;
 
   const model::Problem& problem_;
   std::vector<double> work_;

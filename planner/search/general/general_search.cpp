@@ -8,35 +8,36 @@
 namespace blomers::planner {
 namespace {
 
-/// With this much of the caller's patience spent, the first plan is finished in haste.
-constexpr double haste_from = 0.7;
+/// Once this fraction of the time budget is spent, the first plan is finished in fast mode.
+constexpr double fast_mode_from = 0.7;
 
 Candidate first_candidate(const Objective& objective, const Seeds& seeds, Decoder& decoder,
                           const model::Request& request) {
   Candidate first{seeds.first()};
-  if (request.earlier != nullptr) follow(first.recipe, *request.earlier);
-  WorkBudget effort([&](std::int64_t) { return request.stop && request.stop() >= haste_from; });
-  first.plan = decoder.decode_anyway(first.recipe, effort);
+  if (request.earlier != nullptr) pin_to_plan(first.list, *request.earlier);
+  WorkBudget budget([&](std::int64_t) { return request.stop && request.stop() >= fast_mode_from; });
+  first.plan = decoder.decode_anyway(first.list, budget);
   first.cost = objective.cost(first.plan);
   return first;
 }
 
-void try_seeds(Candidate& best, const Habitat& habitat, Decoder& decoder, const model::Request& request) {
-  std::vector<PriorityList> recipes = habitat.seeds.others();
-  if (request.earlier != nullptr) recipes.insert(recipes.begin(), habitat.seeds.first());
-  WorkBudget effort([&](std::int64_t) { return request.stopped(); });
-  for (PriorityList& recipe : recipes) {
-    const model::Plan* plan = decoder.decode(recipe, effort);
+void try_seeds(Candidate& best, const SearchContext& context, Decoder& decoder,
+               const model::Request& request) {
+  std::vector<PriorityList> lists = context.seeds.others();
+  if (request.earlier != nullptr) lists.insert(lists.begin(), context.seeds.first());
+  WorkBudget budget([&](std::int64_t) { return request.stopped(); });
+  for (PriorityList& list : lists) {
+    const model::Plan* plan = decoder.decode(list, budget);
     if (plan == nullptr) return;
-    const Cost cost = habitat.objective.cost(*plan);
+    const Cost cost = context.objective.cost(*plan);
     if (cost >= best.cost) continue;
-    best = {std::move(recipe), *plan, cost};
-    habitat.reporter.offer(best.plan, cost);
+    best = {std::move(list), *plan, cost};
+    context.reporter.offer(best.plan, cost);
   }
 }
 
-/// A generation ends at a local optimum, which takes the longer to reach the more tasks there are.
-Breeding breeding_for(const Instance& instance) {
+/// A generation ends at a local optimum, which takes longer to reach with more tasks.
+GeneticParameters parameters_for(const Instance& instance) {
   return {.population = 4,
           .generations_between_migrations = 8,
           .patience = std::clamp(20'000 / instance.task_count(), 2, 40)};
@@ -44,28 +45,29 @@ Breeding breeding_for(const Instance& instance) {
 
 }  // namespace
 
-model::Plan plan_pool(const model::Problem& problem, const model::Request& request, const Parts& parts) {
+model::Plan plan_general(const model::Problem& problem, const model::Request& request, const Parts& parts) {
   const Instance instance(problem);
   const Objective objective(instance);
   const Seeds seeds(instance, objective);
   Decoder decoder(instance);
-  Candidate founder = first_candidate(objective, seeds, decoder, request);
-  BestPlanReporter reporter(problem, request, founder.plan, founder.cost);
-  Habitat habitat{
-      instance, objective, seeds, parts, reporter, founder, reporter.lower_bound_for(founder.plan)};
+  Candidate initial = first_candidate(objective, seeds, decoder, request);
+  BestPlanReporter reporter(problem, request, initial.plan, initial.cost);
+  SearchContext context{
+      instance, objective, seeds, parts, reporter, initial, reporter.lower_bound_for(initial.plan)};
   const auto done = [&] {
-    return request.stopped() || instance.precedence().order().empty() || is_unbeatable(founder.cost, habitat);
+    return request.stopped() || instance.precedence().order().empty() ||
+           is_optimal_cost(initial.cost, context);
   };
   if (!done()) {
-    try_seeds(founder, habitat, decoder, request);
-    habitat.lower_bound = reporter.lower_bound_for(founder.plan);
+    try_seeds(initial, context, decoder, request);
+    context.lower_bound = reporter.lower_bound_for(initial.plan);
   }
-  if (done()) return reporter.conclude(founder.plan, founder.cost);
+  if (done()) return reporter.final_plan(initial.plan, initial.cost);
 
-  const auto best =
-      evolve([&] { return PoolBreeder(habitat); }, breeding_for(instance), request, parts,
-             [&](const Individual<PoolBreeder>& gain) { reporter.offer(gain.genome.plan, gain.cost); });
-  model::Plan plan = reporter.conclude(best.genome.plan, best.cost);
+  const auto best = evolve(
+      [&] { return PriorityListOperators(context); }, parameters_for(instance), request, parts,
+      [&](const Individual<PriorityListOperators>& gain) { reporter.offer(gain.genome.plan, gain.cost); });
+  model::Plan plan = reporter.final_plan(best.genome.plan, best.cost);
   plan.generations = best.generation;
   return plan;
 }

@@ -6,6 +6,6 @@
 
 namespace blomers::planner {
 
-model::Plan plan_pool(const model::Problem& problem, const model::Request& request, const Parts& parts);
+model::Plan plan_general(const model::Problem& problem, const model::Request& request, const Parts& parts);
 
 }  // namespace blomers::planner

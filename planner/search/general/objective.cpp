@@ -24,7 +24,7 @@ bool has_preferences(const model::Problem& problem) {
 
 }  // namespace
 
-bool has_further_aims(const model::Problem& problem) {
+bool has_other_objectives(const model::Problem& problem) {
   const auto stands_out = [&](const model::Problem::Job& job) {
     return job.deadline != never || job.promised_end != never || job.priority != problem.jobs[0].priority ||
            job.user != problem.jobs[0].user;
@@ -94,7 +94,7 @@ void Objective::add_job_terms(const std::vector<Time>& job_ends, Cost& cost) con
     slips += std::max(end - job.promised_end, 0.0);
     if (end <= job.deadline + time_grain) continue;
     const double weight = (levels_[index] + 1.0) * (levels_[index] + 1.0);
-    (hopeless(index) ? cost.overdue : cost.lateness) += weight * (end - job.deadline);
+    (misses_deadline_anyway(index) ? cost.overdue : cost.lateness) += weight * (end - job.deadline);
     if (problem_.policy == Policy::fewest_late) cost.late_jobs += weight;
   }
   const std::vector<Time> ends = level_ends(job_ends);
@@ -104,7 +104,7 @@ void Objective::add_job_terms(const std::vector<Time>& job_ends, Cost& cost) con
     return;
   }
   const double jobs = std::max(static_cast<double>(job_ends.size()), 1.0);
-  // A hundredth of the makespan keeps the wait from being bought with any length of tail.
+  // A hundredth of the makespan stops a tiny gain in waiting from justifying any makespan.
   cost.aim += problem_.policy == Policy::shortest_wait ? waits / jobs + ends[0] / 100 : ends[0];
   cost.aim += promise_weight * slips / jobs + fair_share_weight * fair_share_.delay(job_ends);
 }

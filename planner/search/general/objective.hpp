@@ -11,13 +11,13 @@
 
 namespace blomers::planner {
 
-/// Lower is better, and a term counts only where all before it are equal.
+/// Compared lexicographically; lower is better.
 struct Cost {
   double unplaced = 0;
   double late_jobs = 0;   ///< weighted by priority; under the policy of fewest late jobs alone
   Time lateness = 0;      ///< weighted by priority; of the jobs that an empty pool could end in time
   Time urgency = 0;       ///< for each priority but the lowest, the last end at or above it
-  Time overdue = 0;       ///< the lateness of the other jobs, which must not buy a place at the front
+  Time overdue = 0;       ///< the lateness of the other jobs, which must not move them ahead
   double footprint = 0;   ///< the nodes in use under packing, the steps of unevenness under even load
   Time aim = 0;           ///< the makespan or the mean wait, plus fair share, promises and preferences
   double unevenness = 0;  ///< of the nodes' loads: their deviation over their mean
@@ -47,7 +47,9 @@ class Objective {
 
   /// By the job's longest chain alone, on its best nodes.
   Time soonest_end(Index job) const { return soonest_ends_[job]; }
-  bool hopeless(Index job) const { return soonest_end(job) > problem_.jobs[job].deadline + time_grain; }
+  bool misses_deadline_anyway(Index job) const {
+    return soonest_end(job) > problem_.jobs[job].deadline + time_grain;
+  }
 
   const model::Problem& problem() const { return problem_; }
   const FairShare& fair_share() const { return fair_share_; }
@@ -73,6 +75,6 @@ class Objective {
 };
 
 /// Whether the order of jobs or the choice of nodes matters beyond the makespan.
-bool has_further_aims(const model::Problem& problem);
+bool has_other_objectives(const model::Problem& problem);
 
 }  // namespace blomers::planner

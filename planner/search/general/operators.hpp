@@ -1,4 +1,4 @@
-// The general search's genome and operators, for the memetic engine.
+// The general search's genome and operators, for the memetic algorithm.
 #pragma once
 
 #include <optional>
@@ -10,53 +10,53 @@
 
 namespace blomers::planner {
 
-/// A recipe, and the plan that it gives.
+/// A priority list, and the plan that it decodes to.
 struct Candidate {
-  PriorityList recipe;
+  PriorityList list;
   model::Plan plan;
   Cost cost;
 };
 
 /// What all islands share.
-struct Habitat {
+struct SearchContext {
   const Instance& instance;
   const Objective& objective;
   const Seeds& seeds;
   const Parts& parts;
   BestPlanReporter& reporter;
-  const Candidate& founder;  ///< the best before the search
-  Time lower_bound;          ///< for the tasks that the founder places
+  const Candidate& initial;  ///< the best plan before the search
+  Time lower_bound;          ///< for the tasks that `initial` places
 };
 
-class PoolBreeder {
+class PriorityListOperators {
  public:
   using Genome = Candidate;
 
-  explicit PoolBreeder(const Habitat& habitat);
+  explicit PriorityListOperators(const SearchContext& context);
 
-  Candidate found(std::size_t number, Random& random, WorkBudget& effort);
-  Candidate recombine(const Candidate& mother, const Candidate& father, Random& random, WorkBudget& effort);
-  void mutate(Candidate& candidate, Random& random, WorkBudget& effort);
-  void improve(Candidate& candidate, Random& random, WorkBudget& effort);
+  Candidate create(std::size_t number, Random& random, WorkBudget& budget);
+  Candidate recombine(const Candidate& mother, const Candidate& father, Random& random, WorkBudget& budget);
+  void mutate(Candidate& candidate, Random& random, WorkBudget& budget);
+  void improve(Candidate& candidate, Random& random, WorkBudget& budget);
   static Cost evaluate(const Candidate& candidate) { return candidate.cost; }
-  bool unbeatable(const Cost& cost) const;
+  bool is_optimal(const Cost& cost) const;
   static double distance(const Candidate& a, const Candidate& b);
 
  private:
-  std::optional<Candidate> grow(PriorityList recipe, WorkBudget& effort);
-  bool adopt(Candidate& candidate, std::optional<Candidate> rival) const;
-  void climb(Candidate& candidate, std::int64_t patience, Random& random, WorkBudget& effort);
-  void tighten(Candidate& candidate, DueTimes::Kind kind, std::int64_t patience, Random& random,
-               WorkBudget& effort);
-  std::optional<Candidate> squeeze(const Candidate& candidate, const DueTimes& goal, double& stride,
-                                   std::int64_t patience, Random& random, WorkBudget& effort);
+  std::optional<Candidate> decode(PriorityList list, WorkBudget& budget);
+  bool accept(Candidate& candidate, std::optional<Candidate> neighbour) const;
+  void hill_climb(Candidate& candidate, std::int64_t patience, Random& random, WorkBudget& budget);
+  void tighten(Candidate& candidate, Goal::Kind kind, std::int64_t patience, Random& random,
+               WorkBudget& budget);
+  std::optional<Candidate> ruin_and_recreate(const Candidate& candidate, const Goal& goal, double& stride,
+                                             std::int64_t patience, Random& random, WorkBudget& budget);
 
-  Habitat habitat_;
+  SearchContext context_;
   Decoder decoder_;
-  RuinAndRecreate squeeze_;
+  RuinAndRecreate ruin_and_recreate_;
 };
 
 /// Whether a plan of this cost leaves nothing to search for.
-bool is_unbeatable(const Cost& cost, const Habitat& habitat);
+bool is_optimal_cost(const Cost& cost, const SearchContext& context);
 
 }  // namespace blomers::planner

@@ -11,7 +11,7 @@ namespace {
 
 using model::Policy;
 
-/// Places that one decoding may try. Larger problems try a sample of the nodes for each task.
+/// Placements that one decoding may try. Larger problems try a sample of the nodes for each task.
 constexpr std::size_t most_tries = 20'000'000;
 constexpr std::size_t least_breadth = 64;
 
@@ -24,7 +24,8 @@ Seeds::Seeds(const Instance& instance, const Objective& objective)
       ranks_(upward_ranks(instance)),
       by_power_(problem_.nodes.size()) {
   for (Index job = 0; job < std::ssize(problem_.jobs); ++job) {
-    if (problem_.jobs[job].deadline != never && !objective.hopeless(job)) by_deadline_.push_back(job);
+    if (problem_.jobs[job].deadline != never && !objective.misses_deadline_anyway(job))
+      by_deadline_.push_back(job);
   }
   std::ranges::stable_sort(by_deadline_, {}, [&](Index job) { return problem_.jobs[job].deadline; });
   std::iota(by_power_.begin(), by_power_.end(), 0);
@@ -43,108 +44,107 @@ PriorityList Seeds::first() const {
 }
 
 std::vector<PriorityList> Seeds::others() const {
-  std::vector<PriorityList> recipes{blank()};
-  std::ranges::transform(ranks_, recipes[0].keys.begin(), std::negate{});
+  std::vector<PriorityList> lists{blank()};
+  std::ranges::transform(ranks_, lists[0].keys.begin(), std::negate{});
   const std::size_t open_nodes = nodes_for_deadlines();
   const bool by_job = objective_.counts_every_end();
-  if (!by_deadline_.empty()) recipes.push_back(make({Deadlines::ignored, by_job, 0, open_nodes}));
+  if (!by_deadline_.empty()) lists.push_back(make({Deadlines::ignored, by_job, 0, open_nodes}));
   if (objective_.fair_share().contested() && !by_job)
-    recipes.push_back(make({Deadlines::first, true, 0, open_nodes}));
+    lists.push_back(make({Deadlines::first, true, 0, open_nodes}));
   if (problem_.policy == Policy::packing && !by_deadline_.empty()) {
     for (std::size_t more = open_nodes; more < by_power_.size();) {
       more += more / 2 + 1;
-      recipes.push_back(make({.open_nodes = more}));
+      lists.push_back(make({.open_nodes = more}));
     }
   }
   if (problem_.policy == Policy::even_load) {
     // A busy pool is often as even with less regard for the load, and ends much sooner.
-    for (const double weight : {10.0, 3.0, 1.0, 0.3})
-      recipes.emplace_back(first()).greed.load_weight = weight;
+    for (const double weight : {10.0, 3.0, 1.0, 0.3}) lists.emplace_back(first()).rule.load_weight = weight;
   }
-  recipes.push_back(make({Deadlines::first, by_job, 0.5, open_nodes}));
-  return recipes;
+  lists.push_back(make({Deadlines::first, by_job, 0.5, open_nodes}));
+  return lists;
 }
 
 PriorityList Seeds::random(Random& random) const {
-  PriorityList recipe =
+  PriorityList list =
       make({.deadlines = static_cast<Deadlines>(random.below(3)),
-            .by_job = objective_.counts_every_end() || (has_further_aims(problem_) && random.chance(0.3)),
+            .by_job = objective_.counts_every_end() || (has_other_objectives(problem_) && random.chance(0.3)),
             .width_weight = random.unit(),
             .open_nodes = nodes_for_deadlines() + random.below(2)});
-  const double blur = 0.1 * random.unit() * instance_.task_count() + 4 * random.unit();
-  for (double& key : recipe.keys) key += blur * random.unit();
-  recipe.greed.duration_weight = 0.5 + random.unit();
-  recipe.greed.area_weight = random.unit() * random.unit();
-  recipe.greed.load_weight *= std::exp2(random.between(-10, 4));
-  return recipe;
+  const double noise = 0.1 * random.unit() * instance_.task_count() + 4 * random.unit();
+  for (double& key : list.keys) key += noise * random.unit();
+  list.rule.duration_weight = 0.5 + random.unit();
+  list.rule.area_weight = random.unit() * random.unit();
+  list.rule.load_weight *= std::exp2(random.between(-10, 4));
+  return list;
 }
 
 PriorityList Seeds::blank() const {
-  PriorityList recipe{.keys = std::vector<double>(problem_.tasks.size())};
-  recipe.pins.placements.resize(problem_.tasks.size());
-  recipe.greed.breadth = std::max(most_tries / (problem_.tasks.size() + 1), least_breadth);
-  return recipe;
+  PriorityList list{.keys = std::vector<double>(problem_.tasks.size())};
+  list.pins.placements.resize(problem_.tasks.size());
+  list.rule.breadth = std::max(most_tries / (problem_.tasks.size() + 1), least_breadth);
+  return list;
 }
 
-PriorityList Seeds::make(const Traits& traits) const {
-  PriorityList recipe = blank();
-  set_order(recipe, order(traits));
-  recipe.greed.dislike_weight = dislike_weight;
-  recipe.greed.area_weight = traits.width_weight;
+PriorityList Seeds::make(const Options& options) const {
+  PriorityList list = blank();
+  set_order(list, order(options));
+  list.rule.dislike_weight = dislike_weight;
+  list.rule.area_weight = options.width_weight;
   if (problem_.policy == Policy::packing) {
-    recipe.tolls = tolls(traits.open_nodes);
-    recipe.greed.breadth = 0;
+    list.opening_costs = opening_costs(options.open_nodes);
+    list.rule.breadth = 0;
   } else {
     // Under the other policies the load only settles ties.
-    recipe.greed.load_weight = problem_.policy == Policy::even_load ? 100 : 1e-4;
+    list.rule.load_weight = problem_.policy == Policy::even_load ? 100 : 1e-4;
   }
-  return recipe;
+  return list;
 }
 
-/// With the pool as one machine, Moore and Hodgson's rule finds the most jobs that can be in time.
-std::vector<char> Seeds::rushed_jobs(Deadlines deadlines) const {
-  std::vector<char> rushed(problem_.jobs.size());
-  if (deadlines == Deadlines::ignored) return rushed;
+/// With the pool as one machine, the Moore-Hodgson algorithm finds the most jobs that can be on time.
+std::vector<char> Seeds::urgent_jobs(Deadlines deadlines) const {
+  std::vector<char> urgent(problem_.jobs.size());
+  if (deadlines == Deadlines::ignored) return urgent;
   const double rate = objective_.fair_share().power();
-  std::priority_queue<std::pair<double, Index>> dearest;
+  std::priority_queue<std::pair<double, Index>> costliest;
   double work = 0;
   for (const Index job : by_deadline_) {
-    rushed[job] = 1;
+    urgent[job] = 1;
     work += objective_.fair_share().work(job);
-    dearest.emplace(objective_.fair_share().work(job) / std::pow(objective_.level(job) + 1, 2), job);
-    while (deadlines == Deadlines::first_if_they_fit && !dearest.empty() &&
+    costliest.emplace(objective_.fair_share().work(job) / std::pow(objective_.level(job) + 1, 2), job);
+    while (deadlines == Deadlines::first_if_they_fit && !costliest.empty() &&
            work > rate * problem_.jobs[job].deadline) {
-      rushed[dearest.top().second] = 0;
-      work -= objective_.fair_share().work(dearest.top().second);
-      dearest.pop();
+      urgent[costliest.top().second] = 0;
+      work -= objective_.fair_share().work(costliest.top().second);
+      costliest.pop();
     }
   }
-  return rushed;
+  return urgent;
 }
 
-std::vector<Index> Seeds::order(const Traits& traits) const {
+std::vector<Index> Seeds::order(const Options& options) const {
   struct Entry {
     Time deadline;
     int level;
-    double turn;
+    double virtual_time;
     double job_work;
     Index job;
     double rank;
     Index task;
 
-    auto key() const { return std::tuple(deadline, -level, turn, job_work, job, -rank, task); }
+    auto key() const { return std::tuple(deadline, -level, virtual_time, job_work, job, -rank, task); }
   };
   const FairShare& fair_share = objective_.fair_share();
   const std::optional<Slowdown>& slowdown = objective_.slowdown();
-  const std::vector<char> rushed = rushed_jobs(traits.deadlines);
+  const std::vector<char> urgent = urgent_jobs(options.deadlines);
   const double mean_rank = std::accumulate(ranks_.begin(), ranks_.end(), 0.0) / (instance_.task_count() + 1);
   std::vector<Entry> entries;
   for (const Index task : instance_.precedence().order()) {
     const Index job = problem_.tasks[task].job;
-    const double width = traits.width_weight * std::log2(std::max(instance_.least_cores(task), 1.0));
-    entries.push_back({rushed[job] != 0 ? problem_.jobs[job].deadline : never, objective_.level(job), 0,
-                       traits.by_job ? fair_share.work(job) / (slowdown ? slowdown->urgency(job) : 1) : 0,
-                       traits.by_job || fair_share.contested() ? job : 0, ranks_[task] + width * mean_rank,
+    const double width = options.width_weight * std::log2(std::max(instance_.least_cores(task), 1.0));
+    entries.push_back({urgent[job] != 0 ? problem_.jobs[job].deadline : never, objective_.level(job), 0,
+                       options.by_job ? fair_share.work(job) / (slowdown ? slowdown->urgency(job) : 1) : 0,
+                       options.by_job || fair_share.contested() ? job : 0, ranks_[task] + width * mean_rank,
                        task});
   }
   std::ranges::sort(entries, {}, &Entry::key);
@@ -153,9 +153,9 @@ std::vector<Index> Seeds::order(const Traits& traits) const {
     Index last_job = none;
     for (Entry& entry : entries) {
       double& work = given[problem_.jobs[entry.job].user];
-      if (!traits.by_job) work += work_of(instance_, entry.task);
-      if (traits.by_job && std::exchange(last_job, entry.job) != entry.job) work += entry.job_work;
-      entry.turn = fair_share.turn(entry.job, work);
+      if (!options.by_job) work += work_of(instance_, entry.task);
+      if (options.by_job && std::exchange(last_job, entry.job) != entry.job) work += entry.job_work;
+      entry.virtual_time = fair_share.virtual_time(entry.job, work);
     }
     std::ranges::sort(entries, {}, &Entry::key);
   }
@@ -165,14 +165,14 @@ std::vector<Index> Seeds::order(const Traits& traits) const {
 }
 
 /// Nodes in use are open too, and one that a task cannot do without opens all the same.
-std::vector<Time> Seeds::tolls(std::size_t open_nodes) const {
-  std::vector<Time> tolls(by_power_.size(), closed_toll);
+std::vector<Time> Seeds::opening_costs(std::size_t open_nodes) const {
+  std::vector<Time> opening_costs(by_power_.size(), closed_node_cost);
   const bool works =
       std::ranges::any_of(problem_.running, [](const auto& running) { return running.end > 0; });
-  if (works && by_deadline_.empty()) return tolls;
+  if (works && by_deadline_.empty()) return opening_costs;
   for (std::size_t place = 0; place < std::min(open_nodes, by_power_.size()); ++place)
-    tolls[by_power_[place]] = 0;
-  return tolls;
+    opening_costs[by_power_[place]] = 0;
+  return opening_costs;
 }
 
 std::size_t Seeds::nodes_for_deadlines() const {

@@ -1,4 +1,4 @@
-// The recipes that a search starts from: HEFT, and its kin for deadlines, priorities and policies.
+// The initial priority lists: HEFT's upward rank, and variants for deadlines, priorities and policies.
 #pragma once
 
 #include <vector>
@@ -9,8 +9,9 @@
 
 namespace blomers::planner {
 
-/// More than any plan lasts, yet small enough to leave times their precision.
-inline constexpr Time closed_toll = 1e8;
+/// The cost of using a closed node: more than any plan lasts, yet small enough to leave times their
+/// precision.
+inline constexpr Time closed_node_cost = 1e8;
 
 class Seeds {
  public:
@@ -27,18 +28,18 @@ class Seeds {
  private:
   enum class Deadlines { ignored, first, first_if_they_fit };
 
-  struct Traits {
+  struct Options {
     Deadlines deadlines = Deadlines::first;
     bool by_job = false;         ///< short jobs first, and users' turns by whole jobs
     double width_weight = 0;     ///< how far tasks of many cores move ahead, since they fit few gaps
     std::size_t open_nodes = 1;  ///< under packing
   };
 
-  PriorityList make(const Traits& traits) const;
+  PriorityList make(const Options& options) const;
   PriorityList blank() const;
-  std::vector<char> rushed_jobs(Deadlines deadlines) const;
-  std::vector<Index> order(const Traits& traits) const;
-  std::vector<Time> tolls(std::size_t open_nodes) const;
+  std::vector<char> urgent_jobs(Deadlines deadlines) const;
+  std::vector<Index> order(const Options& options) const;
+  std::vector<Time> opening_costs(std::size_t open_nodes) const;
   std::size_t nodes_for_deadlines() const;
   double power(Index node) const;
 

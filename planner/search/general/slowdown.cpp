@@ -11,7 +11,7 @@ constexpr model::Time least_length = 10;
 /// A wait this long costs as much as a wait of the job's own length.
 constexpr model::Time tolerable_wait = 8 * 3600;
 
-double hardship(model::Time wait) {
+double starvation_cost(model::Time wait) {
   const double ratio = wait / tolerable_wait;
   return (ratio * ratio) * (ratio * ratio);
 }
@@ -29,7 +29,7 @@ Slowdown::Slowdown(const model::Problem& problem, std::span<const model::Time> s
 }
 
 double Slowdown::Terms::cost(model::Time delay) const {
-  return share * (delay / length + (hardship(age + delay) - hardship(age)));
+  return share * (delay / length + (starvation_cost(age + delay) - starvation_cost(age)));
 }
 
 model::Time Slowdown::delay(std::span<const model::Time> job_ends) const {

@@ -8,21 +8,20 @@
 namespace blomers::planner {
 namespace {
 
-class Variation {
+class Mutation {
  public:
-  Variation(PriorityList& recipe, const model::Plan& plan, const Instance& instance, Random& random)
-      : recipe_(recipe), plan_(plan), instance_(instance), problem_(instance.problem()), random_(random) {}
+  Mutation(PriorityList& list, const model::Plan& plan, const Instance& instance, Random& random)
+      : recipe_(list), plan_(plan), instance_(instance), problem_(instance.problem()), random_(random) {}
 
   void apply() {
     const Index task = any_task();
     const double draw = random_.unit();
-    if (!recipe_.tolls.empty() && random_.chance(0.3)) return trade_nodes(task);
+    if (!recipe_.opening_costs.empty() && random_.chance(0.3)) return swap_open_nodes(task);
     if (draw < 0.4) return move_job(problem_.tasks[task].job);
     if (draw < 0.7) return move_task(task);
     if (draw < 0.95) return pin(task);
-    recipe_.greed.duration_weight =
-        std::clamp(recipe_.greed.duration_weight + random_.unit() - 0.5, 0.1, 3.0);
-    recipe_.greed.area_weight = random_.unit() * random_.unit();
+    recipe_.rule.duration_weight = std::clamp(recipe_.rule.duration_weight + random_.unit() - 0.5, 0.1, 3.0);
+    recipe_.rule.area_weight = random_.unit() * random_.unit();
     unpin_from(recipe_.keys[task]);
   }
 
@@ -94,15 +93,16 @@ class Variation {
   }
 
   /// Under packing: closes a node that is in use, opens another, or both.
-  void trade_nodes(Index task) {
+  void swap_open_nodes(Index task) {
     if (!plan_.placements[task].placed()) return;
-    std::ranges::fill(recipe_.tolls, closed_toll);
+    std::ranges::fill(recipe_.opening_costs, closed_node_cost);
     for (const model::Placement& placement : plan_.placements) {
-      if (placement.placed() && placement.end > 0) recipe_.tolls[placement.node] = 0;
+      if (placement.placed() && placement.end > 0) recipe_.opening_costs[placement.node] = 0;
     }
     const int kind = random_.below(3);
-    if (kind != 0) recipe_.tolls[plan_.placements[task].node] = 2 * closed_toll;
-    if (kind != 1) recipe_.tolls[instance_.hosts(task)[random_.below(instance_.hosts(task).size())]] = 0;
+    if (kind != 0) recipe_.opening_costs[plan_.placements[task].node] = 2 * closed_node_cost;
+    if (kind != 1)
+      recipe_.opening_costs[instance_.hosts(task)[random_.below(instance_.hosts(task).size())]] = 0;
     unpin_from(0);
   }
 
@@ -115,11 +115,11 @@ class Variation {
 
 }  // namespace
 
-void vary(PriorityList& recipe, const model::Plan& plan, const Instance& instance, Random& random) {
-  Variation(recipe, plan, instance, random).apply();
+void mutate_list(PriorityList& list, const model::Plan& plan, const Instance& instance, Random& random) {
+  Mutation(list, plan, instance, random).apply();
 }
 
-PriorityList cross(const PriorityList& mother, const PriorityList& father, Random& random) {
+PriorityList order_crossover(const PriorityList& mother, const PriorityList& father, Random& random) {
   PriorityList child = mother;
   const auto size = static_cast<double>(child.keys.size());
   const double cut = random.unit() * size;

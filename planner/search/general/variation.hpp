@@ -1,4 +1,4 @@
-// Mutation and recombination of recipes.
+// Mutation and crossover of priority lists.
 #pragma once
 
 #include "core/random.hpp"
@@ -6,11 +6,11 @@
 
 namespace blomers::planner {
 
-/// One small change to the order, a pin or the greed. `plan` is what the recipe gave, and its keys
+/// One small change to the order, a pin or the placement rule. `plan` is the decoded list, and its keys
 /// are places, as decoding leaves them.
-void vary(PriorityList& recipe, const model::Plan& plan, const Instance& instance, Random& random);
+void mutate_list(PriorityList& list, const model::Plan& plan, const Instance& instance, Random& random);
 
-/// The mother's list up to a random place, then the other tasks as the father has them.
-PriorityList cross(const PriorityList& mother, const PriorityList& father, Random& random);
+/// One-point order crossover: the mother's list up to a random cut, then the rest in the father's order.
+PriorityList order_crossover(const PriorityList& mother, const PriorityList& father, Random& random);
 
 }  // namespace blomers::planner

@@ -4,30 +4,30 @@
 
 namespace blomers::planner::independent {
 
-Offers::Offers(const Choices& choices, const std::vector<double>& prices, model::Time longest,
-               Random& random) {
+CandidateList::CandidateList(const Choices& choices, const std::vector<double>& prices, model::Time longest,
+                             Random& random) {
   constexpr std::ptrdiff_t most_per_task = 12;
-  // Alike machines tie. Without a blur, every task would be offered the same few of them.
-  constexpr double blur = 0.002;
+  // Identical machines tie. Without noise, every task would get the same few of them.
+  constexpr double noise = 0.002;
   std::vector<std::pair<double, model::Index>> costs;
   std::vector<std::pair<double, std::size_t>> reduced_costs;
   for (model::Index task = 0; task < choices.task_count(); ++task) {
     costs.clear();
     for (model::Index c = choices.first[task]; c < choices.first[task + 1]; ++c) {
       const auto [machine, time] = choices.all[c];
-      if (time <= longest) costs.emplace_back(prices[machine] * time * (1 + blur * random.unit()), c);
+      if (time <= longest) costs.emplace_back(prices[machine] * time * (1 + noise * random.unit()), c);
     }
     const std::ptrdiff_t kept = std::min(std::ssize(costs), most_per_task);
     std::ranges::partial_sort(costs, costs.begin() + kept);
     for (std::ptrdiff_t i = 0; i < kept; ++i) {
-      if (i > 0) reduced_costs.emplace_back(costs[i].first - costs[0].first, offers_.size());
-      offers_.push_back({costs[i].second});
+      if (i > 0) reduced_costs.emplace_back(costs[i].first - costs[0].first, candidates_.size());
+      candidates_.push_back({costs[i].second});
     }
-    first_.push_back(offers_.size());
+    first_.push_back(candidates_.size());
   }
   std::ranges::sort(reduced_costs);
   for (model::Index rank = 0; rank < std::ssize(reduced_costs); ++rank)
-    offers_[reduced_costs[rank].second].rank = rank;
+    candidates_[reduced_costs[rank].second].rank = rank;
 }
 
 }  // namespace blomers::planner::independent

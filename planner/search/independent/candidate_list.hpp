@@ -1,4 +1,4 @@
-// The few choices of each task that a short plan can afford, at the relaxation's prices.
+// Candidate lists: each task's few choices of lowest reduced cost, to which the local search is limited.
 #pragma once
 
 #include "core/random.hpp"
@@ -7,25 +7,26 @@
 namespace blomers::planner::independent {
 
 /// A choice's reduced cost is its priced time less the least of its task. A plan's makespan is above
-/// the prices' bound by at least the sum of its reduced costs, so the dear choices are of no use.
-class Offers {
+/// the prices' bound by at least the sum of its reduced costs, so costly choices are of no use.
+class CandidateList {
  public:
-  struct Offer {
+  struct Entry {
     model::Index choice = 0;
-    model::Index rank = 0;  ///< By reduced cost, among the offers of all tasks.
+    model::Index rank = 0;  ///< By reduced cost, among the candidates of all tasks.
   };
 
-  Offers(const Choices& choices, const std::vector<double>& prices, model::Time longest, Random& random);
+  CandidateList(const Choices& choices, const std::vector<double>& prices, model::Time longest,
+                Random& random);
 
-  model::Index size() const { return static_cast<model::Index>(offers_.size()); }
+  model::Index size() const { return static_cast<model::Index>(candidates_.size()); }
 
   /// By rising rank. The first has rank 0.
-  std::span<const Offer> of(model::Index task) const {
-    return {offers_.data() + first_[task], offers_.data() + first_[task + 1]};
+  std::span<const Entry> of(model::Index task) const {
+    return {candidates_.data() + first_[task], candidates_.data() + first_[task + 1]};
   }
 
  private:
-  std::vector<Offer> offers_;
+  std::vector<Entry> candidates_;
   std::vector<std::size_t> first_{0};
 };
 

@@ -1,4 +1,4 @@
-// Local search that presses every machine's load under a target, by short ejection chains.
+// Local search that brings every machine's load under a target, by ejection chains of up to two moves.
 #pragma once
 
 #include "planner/search/independent/candidate_list.hpp"
@@ -11,34 +11,35 @@ using Assignment = std::vector<Index>;
 
 std::vector<Time> loads_of(const Choices& choices, const Assignment& assignment);
 
-/// It lowers the priced time of all tasks plus a fine for each machine over the target. A machine that
-/// stays over it pays ever more, which drives the search out of each local optimum.
+/// Minimises the priced time of all tasks plus a penalty for each machine over the target. The penalty
+/// of a machine that stays over it grows, which drives the search out of local optima.
 class EjectionSearch {
  public:
   /// `bound` is a makespan that cannot be beaten.
   EjectionSearch(const Choices& choices, const std::vector<double>& prices, Time bound, bool use_vectors);
 
   /// Leaves the assignment of least makespan that it met in `steps` steps.
-  void improve(Assignment& assignment, const Offers& offers, int steps, Random& random, WorkBudget& effort);
+  void improve(Assignment& assignment, const CandidateList& candidates, int steps, Random& random,
+               WorkBudget& budget);
 
  private:
   /// A task leaves the first machine, and may push a second task out of the one that it enters.
   struct Chain {
     float cost = -1e-9F;  ///< A gain that is less than rounding is none.
-    std::optional<Exit> first;
-    std::optional<Exit> second;
+    std::optional<Move> first;
+    std::optional<Move> second;
   };
 
   void load(const Assignment& assignment);
   void aim_below(Time makespan);
   Index choose_machine(Random& random) const;
-  /// Has no first exit if none gains.
-  Chain cheapest_chain(Index machine, Random& random, WorkBudget& effort);
-  void take(const Exit& exit);
-  void open_exits(Index task);
+  /// Has no first move if none gains.
+  Chain cheapest_chain(Index machine, Random& random, WorkBudget& budget);
+  void apply(const Move& move);
+  void add_moves(Index task);
   void set_load(Index machine, Time load);
-  void raise_fine(Index machine);
-  void widen_exits(Index machine);
+  void raise_penalty(Index machine);
+  void widen_moves(Index machine);
 
   const Choices& choices_;
   const std::vector<double>& prices_;
@@ -46,16 +47,16 @@ class EjectionSearch {
   Time least_gain_;
   bool use_vectors_;
 
-  const Offers* offers_ = nullptr;
-  std::vector<Index> rank_limits_;  ///< By machine, for the offers to its tasks.
+  const CandidateList* candidates_ = nullptr;
+  std::vector<Index> rank_limits_;  ///< By machine, for its tasks' candidates.
   Assignment assignment_;
   std::vector<Time> loads_;
   Time target_ = 0;
-  Time unit_ = 1;  ///< Of the times in `fines_` and `exits_`, which keeps them in the range of a float.
+  Time unit_ = 1;  ///< Of the times in `penalties_` and `moves_`, which keeps them in the range of a float.
   std::vector<Index> overloaded_;
-  Fines fines_;
+  Penalties penalties_;
   std::vector<float> base_rates_;
-  std::vector<Exits> exits_;
+  std::vector<MoveList> moves_;
   int raises_ = 0;
 };
 

@@ -10,8 +10,8 @@ namespace blomers::planner {
 namespace independent {
 namespace {
 
-/// What all islands know before they start.
-struct Outset {
+/// What all islands share.
+struct SearchContext {
   Choices choices;
   std::vector<double> prices;
   Time bound = 0;
@@ -22,77 +22,71 @@ Time makespan_of(const Choices& choices, const Assignment& assignment) {
   return std::ranges::max(loads_of(choices, assignment));
 }
 
-/// Gives each task that has no choice yet, dearest first, the machine where its priced time and its
-/// overrun of the bound cost least.
-void complete(const Outset& outset, Assignment& assignment) {
-  const Choices& choices = outset.choices;
+/// Gives each task, costliest first, the machine where its priced time and its overrun of the bound cost
+/// least.
+Assignment assign_greedily(const SearchContext& context) {
+  const Choices& choices = context.choices;
+  Assignment assignment(choices.task_count());
   std::vector<Time> loads(choices.machine_count, 0);
   std::vector<std::pair<double, Index>> waiting;
-  for (Index task = 0; task < choices.task_count(); ++task) {
-    if (assignment[task] == model::none) {
-      waiting.emplace_back(-cheapest(choices.of(task), outset.prices), task);
-    } else {
-      loads[choices.all[assignment[task]].machine] += choices.all[assignment[task]].time;
-    }
-  }
+  waiting.reserve(assignment.size());
+  for (Index task = 0; task < choices.task_count(); ++task)
+    waiting.emplace_back(-cheapest(choices.of(task), context.prices), task);
   std::ranges::sort(waiting);
   for (const auto& [price, task] : waiting) {
     const auto cost = [&](const Choice& choice) {
-      const Time overrun = std::max(loads[choice.machine] + choice.time - outset.bound, 0.0);
-      return outset.prices[choice.machine] * choice.time + overrun / choices.machine_count;
+      const Time overrun = std::max(loads[choice.machine] + choice.time - context.bound, 0.0);
+      return context.prices[choice.machine] * choice.time + overrun / choices.machine_count;
     };
     const Choice& best = *std::ranges::min_element(choices.of(task), {}, cost);
     assignment[task] = static_cast<Index>(&best - choices.all.data());
     loads[best.machine] += best.time;
   }
+  return assignment;
 }
 
-Outset prepare(const model::Problem& problem, Choices table, const model::Request& request,
-               const Parts& parts) {
-  Outset outset{std::move(table)};
-  const Choices& choices = outset.choices;
+SearchContext prepare(const model::Problem& problem, Choices table, const model::Request& request,
+                      const Parts& parts) {
+  SearchContext context{std::move(table)};
+  const Choices& choices = context.choices;
   // Prices get a share of the time, unless a count of generations asks for the same plan on every run.
   const double share = request.generations > 0 ? 1 : 0.4;
-  WorkBudget effort([&](std::int64_t /*spent*/) { return request.stop && request.stop() >= share; });
-  Prices prices = find_prices(choices, effort);
-  outset.prices = std::move(prices.of_machine);
-  if (!parts.prices) std::ranges::fill(outset.prices, 1.0 / choices.machine_count);
-  outset.first.assign(choices.task_count(), model::none);
+  WorkBudget budget([&](std::int64_t /*spent*/) { return request.stop && request.stop() >= share; });
+  Prices prices = find_prices(choices, budget);
+  context.prices = std::move(prices.of_machine);
+  if (!parts.prices) std::ranges::fill(context.prices, 1.0 / choices.machine_count);
   for (Index task = 0; task < choices.task_count(); ++task) {
     prices.bound = std::max(prices.bound, std::ranges::min(choices.of(task), {}, &Choice::time).time);
-    if (request.earlier != nullptr && task < std::ssize(request.earlier->placements)) {
-      outset.first[task] = choices.find(task, request.earlier->placements[task].node);
-    }
   }
-  outset.bound = round_up_bound(prices.bound, problem, choices);
-  complete(outset, outset.first);
-  return outset;
+  context.bound = round_up_bound(prices.bound, problem, choices);
+  context.first = assign_greedily(context);
+  return context;
 }
 
-class AssignmentBreeder {
+class AssignmentOperators {
  public:
   using Genome = Assignment;
 
-  AssignmentBreeder(const Outset& outset, const Parts& parts)
-      : outset_(outset),
-        choices_(outset.choices),
-        search_(choices_, outset.prices, outset.bound, parts.vector_instructions) {}
+  AssignmentOperators(const SearchContext& context, const Parts& parts)
+      : context_(context),
+        choices_(context.choices),
+        search_(choices_, context.prices, context.bound, parts.vector_instructions) {}
 
-  Assignment found(std::size_t number, Random& random, WorkBudget& effort) {
-    // New offers break ties between alike machines in a new way.
-    if (!offers_ || number % 8 == 7)
-      offers_.emplace(choices_, outset_.prices, makespan_of(choices_, outset_.first), random);
-    Assignment assignment = outset_.first;
+  Assignment create(std::size_t number, Random& random, WorkBudget& budget) {
+    // New candidate lists break ties between identical machines in a new way.
+    if (!candidates_ || number % 8 == 7)
+      candidates_.emplace(choices_, context_.prices, makespan_of(choices_, context_.first), random);
+    Assignment assignment = context_.first;
     if (number == 0) return assignment;
     for (Index task = 0; task < choices_.task_count(); ++task)
-      assignment[task] = offers_->of(task).front().choice;
-    mutate(assignment, random, effort);
+      assignment[task] = candidates_->of(task).front().choice;
+    mutate(assignment, random, budget);
     return assignment;
   }
 
-  /// Some machines get all their tasks as in the father, so that their close fit is handed on.
+  /// Crossover by machine: some get all their tasks as in the father, so that a tight packing is inherited.
   Assignment recombine(const Assignment& mother, const Assignment& father, Random& random,
-                       WorkBudget& /*effort*/) const {
+                       WorkBudget& /*budget*/) const {
     std::vector<bool> from_father;
     for (Index machine = 0; machine < choices_.machine_count; ++machine)
       from_father.push_back(random.chance(0.5));
@@ -103,19 +97,19 @@ class AssignmentBreeder {
     return child;
   }
 
-  void mutate(Assignment& assignment, Random& random, WorkBudget& /*effort*/) const {
+  void mutate(Assignment& assignment, Random& random, WorkBudget& /*budget*/) const {
     for (Index left = choices_.machine_count; left > 0; --left) {
       const Index task = random.below(choices_.task_count());
       assignment[task] = choices_.first[task] + random.below(choices_.count(task));
     }
   }
 
-  void improve(Assignment& assignment, Random& random, WorkBudget& effort) {
-    search_.improve(assignment, *offers_, 500 + 15 * choices_.task_count(), random, effort);
+  void improve(Assignment& assignment, Random& random, WorkBudget& budget) {
+    search_.improve(assignment, *candidates_, 500 + 15 * choices_.task_count(), random, budget);
   }
 
   Time evaluate(const Assignment& assignment) const { return makespan_of(choices_, assignment); }
-  bool unbeatable(Time makespan) const { return meets_bound(makespan, outset_.bound); }
+  bool is_optimal(Time makespan) const { return meets_bound(makespan, context_.bound); }
 
   static double distance(const Assignment& a, const Assignment& b) {
     const double differing =
@@ -124,9 +118,9 @@ class AssignmentBreeder {
   }
 
  private:
-  const Outset& outset_;
+  const SearchContext& context_;
   const Choices& choices_;
-  std::optional<Offers> offers_;
+  std::optional<CandidateList> candidates_;
   EjectionSearch search_;
 };
 
@@ -158,15 +152,17 @@ std::optional<model::Plan> plan_independent(const model::Problem& problem, const
   if (!all_free_at_once(problem)) return std::nullopt;
   std::optional<Choices> choices = as_one_task_machines(problem);
   if (!choices) return std::nullopt;
-  const Outset outset = prepare(problem, std::move(*choices), request, parts);
-  const Breeding breeding{.population = 6, .niche_radius = 0.01, .mutation_chance = 0.1, .patience = 500};
+  const SearchContext context = prepare(problem, std::move(*choices), request, parts);
+  const GeneticParameters parameters{
+      .population = 6, .niche_radius = 0.01, .mutation_chance = 0.1, .patience = 500};
   const auto plan_of = [&](const Assignment& assignment) {
-    return to_plan(problem, outset.choices, assignment);
+    return to_plan(problem, context.choices, assignment);
   };
-  model::Plan first = plan_of(outset.first);
-  first.lower_bound = outset.bound;
+  model::Plan first = plan_of(context.first);
+  first.lower_bound = context.bound;
   return evolve_plan(
-      std::move(first), [&] { return AssignmentBreeder(outset, parts); }, breeding, request, parts, plan_of);
+      std::move(first), [&] { return AssignmentOperators(context, parts); }, parameters, request, parts,
+      plan_of);
 }
 
 }  // namespace blomers::planner

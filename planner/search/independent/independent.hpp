@@ -8,8 +8,7 @@
 
 namespace blomers::planner {
 
-/// Seeks the shortest makespan, starting from `request.earlier` if there is one. Empty if the problem
-/// has another structure.
+/// Minimises the makespan (R||Cmax), ignoring `request.earlier`. Empty if the problem has another structure.
 std::optional<model::Plan> plan_independent(const model::Problem& problem, const model::Request& request,
                                             const Parts& parts = {});
 

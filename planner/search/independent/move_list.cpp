@@ -10,47 +10,47 @@
 namespace blomers::planner::independent {
 namespace {
 
-constexpr float endless = std::numeric_limits<float>::infinity();
+constexpr float infinite_cost = std::numeric_limits<float>::infinity();
 
 }  // namespace
 
-void Exits::clear() {
+void MoveList::clear() {
   batches_.clear();
   size_ = 0;
 }
 
-void Exits::put(Index position, const Exit& exit) {
+void MoveList::put(Index position, const Move& move) {
   Batch& batch = batches_[position / lanes];
   const Index lane = position % lanes;
-  batch.task[lane] = exit.task;
-  batch.choice[lane] = exit.choice;
-  batch.machine[lane] = exit.machine;
-  batch.relief[lane] = exit.relief;
-  batch.burden[lane] = exit.burden;
-  batch.surcharge[lane] = exit.surcharge;
+  batch.task[lane] = move.task;
+  batch.choice[lane] = move.choice;
+  batch.machine[lane] = move.machine;
+  batch.time_here[lane] = move.time_here;
+  batch.time_there[lane] = move.time_there;
+  batch.cost_change[lane] = move.cost_change;
 }
 
-void Exits::add(const Exit& exit) {
-  if (size_ % lanes == 0) batches_.emplace_back().surcharge.fill(endless);
-  put(size_++, exit);
+void MoveList::add(const Move& move) {
+  if (size_ % lanes == 0) batches_.emplace_back().cost_change.fill(infinite_cost);
+  put(size_++, move);
 }
 
-void Exits::remove_task(Index task) {
+void MoveList::remove_task(Index task) {
   for (Index position = size_; position-- > 0;) {
     if ((*this)[position].task != task) continue;
     put(position, (*this)[--size_]);
-    batches_.back().surcharge[size_ % lanes] = endless;
+    batches_.back().cost_change[size_ % lanes] = infinite_cost;
     if (size_ % lanes == 0) batches_.pop_back();
   }
 }
 
-Exits::Cheapest Exits::cheapest(float excess, float rate, const Fines& fines) const {
-  Cheapest best{endless, 0};
+MoveList::Cheapest MoveList::cheapest(float excess, float rate, const Penalties& penalties) const {
+  Cheapest best{infinite_cost, 0};
   for (Index position = 0; position < size_; ++position) {
-    const Exit exit = (*this)[position];
-    const float over_there = std::max(exit.burden + std::min(fines.excess[exit.machine], 0.0F), 0.0F);
-    const float over_here = std::max(excess - exit.relief, 0.0F);
-    const float cost = exit.surcharge + fines.rate[exit.machine] * over_there + rate * over_here;
+    const Move move = (*this)[position];
+    const float over_there = std::max(move.time_there + std::min(penalties.excess[move.machine], 0.0F), 0.0F);
+    const float over_here = std::max(excess - move.time_here, 0.0F);
+    const float cost = move.cost_change + penalties.rate[move.machine] * over_there + rate * over_here;
     if (cost < best.cost) best = {cost, position};
   }
   return best;
@@ -73,19 +73,20 @@ bool has_vector_instructions() {
   return __builtin_cpu_supports("avx2") != 0;
 }
 
-[[gnu::target("avx2")]] Exits::Cheapest Exits::cheapest_by_vectors(float excess, float rate,
-                                                                   const Fines& fines) const {
+[[gnu::target("avx2")]] MoveList::Cheapest MoveList::cheapest_by_vectors(float excess, float rate,
+                                                                         const Penalties& penalties) const {
   const __m256 zero = _mm256_setzero_ps();
-  __m256 least = _mm256_set1_ps(endless);
+  __m256 least = _mm256_set1_ps(infinite_cost);
   __m256 positions = _mm256_setr_ps(0, 1, 2, 3, 4, 5, 6, 7);
   __m256 where = zero;
   for (const Batch& batch : batches_) {
     const __m256i machine = _mm256_load_si256(reinterpret_cast<const __m256i*>(batch.machine.data()));
-    const __m256 room = _mm256_min_ps(_mm256_i32gather_ps(fines.excess.data(), machine, sizeof(float)), zero);
-    const __m256 over_there = _mm256_max_ps(_mm256_load_ps(batch.burden.data()) + room, zero);
-    const __m256 over_here = _mm256_max_ps(excess - _mm256_load_ps(batch.relief.data()), zero);
-    const __m256 rate_there = _mm256_i32gather_ps(fines.rate.data(), machine, sizeof(float));
-    const __m256 cost = _mm256_load_ps(batch.surcharge.data()) + rate_there * over_there + rate * over_here;
+    const __m256 room =
+        _mm256_min_ps(_mm256_i32gather_ps(penalties.excess.data(), machine, sizeof(float)), zero);
+    const __m256 over_there = _mm256_max_ps(_mm256_load_ps(batch.time_there.data()) + room, zero);
+    const __m256 over_here = _mm256_max_ps(excess - _mm256_load_ps(batch.time_here.data()), zero);
+    const __m256 rate_there = _mm256_i32gather_ps(penalties.rate.data(), machine, sizeof(float));
+    const __m256 cost = _mm256_load_ps(batch.cost_change.data()) + rate_there * over_there + rate * over_here;
     where = _mm256_blendv_ps(where, positions, _mm256_cmp_ps(cost, least, _CMP_LT_OQ));
     least = _mm256_min_ps(least, cost);
     positions += static_cast<float>(lanes);
@@ -101,8 +102,8 @@ bool has_vector_instructions() {
   return false;
 }
 
-Exits::Cheapest Exits::cheapest_by_vectors(float excess, float rate, const Fines& fines) const {
-  return cheapest(excess, rate, fines);
+MoveList::Cheapest MoveList::cheapest_by_vectors(float excess, float rate, const Penalties& penalties) const {
+  return cheapest(excess, rate, penalties);
 }
 
 #endif

@@ -1,4 +1,4 @@
-// The ways in which tasks can leave one machine, laid out so that eight are weighed at once.
+// The moves of tasks off one machine, laid out so that SIMD code evaluates eight at once.
 #pragma once
 
 #include <array>
@@ -11,22 +11,22 @@ namespace blomers::planner::independent {
 using model::Index;
 using model::Time;
 
-/// By machine, how far its load is over the target, and the fine for each unit that it is over.
-struct Fines {
+/// By machine, how far its load is over the target, and the penalty for each unit that it is over.
+struct Penalties {
   std::vector<float> excess;
   std::vector<float> rate;
 };
 
-struct Exit {
+struct Move {
   Index task = 0;
   Index choice = 0;
-  Index machine = 0;    ///< Where the task goes.
-  float relief = 0;     ///< Its time here.
-  float burden = 0;     ///< Its time there.
-  float surcharge = 0;  ///< Its priced time there less that here.
+  Index machine = 0;  ///< Where the task goes.
+  float time_here = 0;
+  float time_there = 0;
+  float cost_change = 0;  ///< Its priced time there less that here.
 };
 
-class Exits {
+class MoveList {
  public:
   struct Cheapest {
     float cost;
@@ -34,33 +34,33 @@ class Exits {
   };
 
   Index size() const { return size_; }
-  Exit operator[](Index position) const;
+  Move operator[](Index position) const;
 
   void clear();
-  void add(const Exit& exit);
+  void add(const Move& move);
   void remove_task(Index task);
 
-  /// The first exit with the least sum of its surcharge, the further fine where it leads, and the fine
-  /// that remains here on `excess` at `rate`. Its cost is infinite if there is none.
-  Cheapest cheapest(float excess, float rate, const Fines& fines) const;
+  /// The first move with the least sum of its cost change, the added penalty at its destination, and the
+  /// penalty that remains here on `excess` at `rate`. Its cost is infinite if there is none.
+  Cheapest cheapest(float excess, float rate, const Penalties& penalties) const;
 
   /// The same to the last bit, with AVX2. Only where `has_vector_instructions`.
-  Cheapest cheapest_by_vectors(float excess, float rate, const Fines& fines) const;
+  Cheapest cheapest_by_vectors(float excess, float rate, const Penalties& penalties) const;
 
  private:
   static constexpr Index lanes = 8;
 
-  /// Unused lanes have an infinite surcharge.
+  /// Unused lanes have an infinite cost change.
   struct alignas(32) Batch {
     std::array<Index, lanes> machine{};
-    std::array<float, lanes> relief{};
-    std::array<float, lanes> burden{};
-    std::array<float, lanes> surcharge{};
+    std::array<float, lanes> time_here{};
+    std::array<float, lanes> time_there{};
+    std::array<float, lanes> cost_change{};
     std::array<Index, lanes> task{};
     std::array<Index, lanes> choice{};
   };
 
-  void put(Index position, const Exit& exit);
+  void put(Index position, const Move& move);
 
   std::vector<Batch> batches_;
   Index size_ = 0;
@@ -68,11 +68,11 @@ class Exits {
 
 bool has_vector_instructions();
 
-inline Exit Exits::operator[](Index position) const {
+inline Move MoveList::operator[](Index position) const {
   const Batch& batch = batches_[static_cast<std::size_t>(position) / lanes];
   const std::size_t lane = static_cast<std::size_t>(position) % lanes;
-  return {batch.task[lane],   batch.choice[lane], batch.machine[lane],
-          batch.relief[lane], batch.burden[lane], batch.surcharge[lane]};
+  return {batch.task[lane],      batch.choice[lane],     batch.machine[lane],
+          batch.time_here[lane], batch.time_there[lane], batch.cost_change[lane]};
 }
 
 }  // namespace blomers::planner::independent

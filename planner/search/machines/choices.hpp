@@ -36,7 +36,7 @@ struct Choices {
 };
 
 /// Empty unless every task fits on some node, no two fit on a node together, and nothing else but
-/// precedence and release times constrains them. Empty too if the table would be too large to pay.
+/// precedence and release times constrains them. Empty too if the table would be too large.
 std::optional<Choices> as_one_task_machines(const model::Problem& problem);
 
 /// `bound`, rounded up if every time in the problem is whole, since the best makespan then is too.

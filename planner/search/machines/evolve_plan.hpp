@@ -1,4 +1,4 @@
-// Runs the memetic engine for a search whose cost is the makespan, and hands out its genomes as plans.
+// Runs the memetic algorithm for a search whose cost is the makespan, and reports its genomes as plans.
 #pragma once
 
 #include "planner/genetic/evolve.hpp"
@@ -6,10 +6,11 @@
 
 namespace blomers::planner {
 
-/// `first` is the plan of founder 0, with the lower bound. `plan_of` makes a plan of a genome.
-template <class MakeBreeder, class PlanOf>
-model::Plan evolve_plan(model::Plan first, const MakeBreeder& make_breeder, const Breeding& breeding,
-                        const model::Request& request, const Parts& parts, const PlanOf& plan_of) {
+/// `first` is the plan of initial individual 0, with the lower bound. `plan_of` makes a plan of a genome.
+template <class MakeOperators, class PlanOf>
+model::Plan evolve_plan(model::Plan first, const MakeOperators& make_operators,
+                        const GeneticParameters& parameters, const model::Request& request,
+                        const Parts& parts, const PlanOf& plan_of) {
   const model::Time bound = first.lower_bound;
   first.lower_bound = reported_bound(bound, first.makespan);
   if (request.progress) request.progress(first);
@@ -21,7 +22,7 @@ model::Plan evolve_plan(model::Plan first, const MakeBreeder& make_breeder, cons
     plan.generations = individual.generation;
     return plan;
   };
-  return finish(evolve(make_breeder, breeding, request, parts, [&](const auto& individual) {
+  return finish(evolve(make_operators, parameters, request, parts, [&](const auto& individual) {
     if (request.progress && individual.cost < first.makespan) request.progress(finish(individual));
   }));
 }

@@ -9,11 +9,12 @@ namespace {
 
 using model::Index;
 
-/// A market in which each task spreads over its machines in proportion to cost^-sharpness, and prices
-/// move until the loads are level. As the sharpness doubles, they tend to the relaxation's dual.
-class Market {
+/// Solves a smoothed Lagrangian dual. Each task spreads over its machines in proportion to
+/// cost^-sharpness, and prices move until the loads are level. As the sharpness grows, the prices tend to
+/// the dual solution of the linear relaxation.
+class SmoothedDual {
  public:
-  explicit Market(const Choices& choices) : choices_(choices), prices_(choices.machine_count, 0) {
+  explicit SmoothedDual(const Choices& choices) : choices_(choices), prices_(choices.machine_count, 0) {
     std::vector<double> offered(prices_.size(), 0);
     for (Index task = 0; task < choices.task_count(); ++task) {
       const double fastest = std::ranges::min(choices.of(task), {}, &Choice::time).time;
@@ -28,13 +29,13 @@ class Market {
   }
 
   const std::vector<double>& prices() const { return prices_; }
-  std::size_t bid_count() const { return bids_.size(); }
+  std::size_t share_count() const { return shares_.size(); }
 
-  /// Takes the tasks' bids at a sharpness of 2^`doublings`. Gives the bound of the present prices.
-  double open(int doublings) {
+  /// Computes the tasks' shares at a sharpness of 2^`doublings`. Gives the bound of the present prices.
+  double compute_shares(int doublings) {
     sharpness_ = std::ldexp(1.0, doublings);
     const double reach = std::exp(negligible_exponent / sharpness_);
-    bids_.clear();
+    shares_.clear();
     ends_.clear();
     double bound = 0;
     for (Index task = 0; task < choices_.task_count(); ++task) {
@@ -46,16 +47,16 @@ class Market {
         if (cost > least * reach) continue;
         double weight = least / cost;
         for (int i = 0; i < doublings; ++i) weight *= weight;
-        bids_.push_back({choice.machine, weight, choice.time});
+        shares_.push_back({choice.machine, weight, choice.time});
       }
-      ends_.push_back(bids_.size());
+      ends_.push_back(shares_.size());
     }
     return bound;
   }
 
   /// Some damped Newton steps, each machine for itself. Gives the priced imbalance before the last.
-  double trade(int steps) {
-    appeal_.assign(prices_.size(), 1);
+  double update_prices(int steps) {
+    factors_.assign(prices_.size(), 1);
     momentum_.resize(prices_.size(), 0);
     double imbalance = 0;
     for (int step = 0; step < steps; ++step) {
@@ -67,22 +68,22 @@ class Market {
         imbalance += prices_[m] * std::abs(level - loads_[m]) / level;
         const double newton = (level - loads_[m]) / (slopes_[m] + level / sharpness_);
         momentum_[m] = std::clamp(0.6 * (momentum_[m] + newton), -1.0, 1.0);
-        appeal_[m] *= std::exp(momentum_[m]);
+        factors_[m] *= std::exp(momentum_[m]);
       }
     }
-    for (std::size_t m = 0; m < prices_.size(); ++m) prices_[m] *= std::pow(appeal_[m], -1 / sharpness_);
+    for (std::size_t m = 0; m < prices_.size(); ++m) prices_[m] *= std::pow(factors_[m], -1 / sharpness_);
     normalise();
     return imbalance;
   }
 
  private:
-  struct Bid {
+  struct Share {
     Index machine;
     double weight;
     double time;
   };
 
-  /// Bids that weigh less than e to the minus this are left out.
+  /// Shares that weigh less than e to the minus this are left out.
   static constexpr double negligible_exponent = 12;
 
   void spread() {
@@ -91,13 +92,13 @@ class Market {
     std::size_t begin = 0;
     for (const std::size_t end : ends_) {
       double total = 0;
-      for (std::size_t i = begin; i < end; ++i) total += bids_[i].weight * appeal_[bids_[i].machine];
+      for (std::size_t i = begin; i < end; ++i) total += shares_[i].weight * factors_[shares_[i].machine];
       const double scale = 1 / total;
       for (; begin < end; ++begin) {
-        const Bid& bid = bids_[begin];
-        const double share = bid.weight * appeal_[bid.machine] * scale;
-        loads_[bid.machine] += share * bid.time;
-        slopes_[bid.machine] += share * (1 - share) * bid.time;
+        const Share& share = shares_[begin];
+        const double fraction = share.weight * factors_[share.machine] * scale;
+        loads_[share.machine] += fraction * share.time;
+        slopes_[share.machine] += fraction * (1 - fraction) * share.time;
       }
     }
   }
@@ -112,12 +113,12 @@ class Market {
   const Choices& choices_;
   std::vector<double> prices_;
   double sharpness_ = 1;
-  std::vector<Bid> bids_;
-  std::vector<std::size_t> ends_;  ///< Of each task's bids.
-  std::vector<double> appeal_;     ///< The factor on a machine's bids since they were taken.
+  std::vector<Share> shares_;
+  std::vector<std::size_t> ends_;  ///< Of each task's shares.
+  std::vector<double> factors_;    ///< The factor on a machine's shares since they were computed.
   std::vector<double> momentum_;
   std::vector<double> loads_;
-  std::vector<double> slopes_;  ///< Of a load, against the logarithm of the appeal.
+  std::vector<double> slopes_;  ///< Of a load, against the logarithm of the factor.
 };
 
 }  // namespace
@@ -128,19 +129,19 @@ double cheapest(std::span<const Choice> choices, const std::vector<double>& pric
   return least;
 }
 
-Prices find_prices(const Choices& choices, WorkBudget& effort) {
+Prices find_prices(const Choices& choices, WorkBudget& budget) {
   constexpr int most_doublings = 11;
   constexpr int most_rounds = 8;
   constexpr int steps = 6;
-  Market market(choices);
-  Prices best{market.prices()};
+  SmoothedDual dual(choices);
+  Prices best{dual.prices()};
   for (int doublings = 2; doublings <= most_doublings; ++doublings) {
     for (int round = 0; round < most_rounds; ++round) {
-      const double bound = market.open(doublings);
-      if (bound > best.bound) best = {market.prices(), bound};
-      if (!effort.spend(static_cast<std::int64_t>(choices.all.size() + steps * market.bid_count())))
+      const double bound = dual.compute_shares(doublings);
+      if (bound > best.bound) best = {dual.prices(), bound};
+      if (!budget.spend(static_cast<std::int64_t>(choices.all.size() + steps * dual.share_count())))
         return best;
-      if (market.trade(steps) < std::ldexp(0.1, -doublings)) break;
+      if (dual.update_prices(steps) < std::ldexp(0.1, -doublings)) break;
     }
   }
   return best;

@@ -1,4 +1,4 @@
-// What a second on each machine is worth: the dual of the relaxation in which tasks may be split.
+// Machine prices: the Lagrangian multipliers of the load constraints, which give a bound on the makespan.
 #pragma once
 
 #include "planner/genetic/work_budget.hpp"
@@ -16,7 +16,7 @@ struct Prices {
 /// The least priced time among `choices`.
 double cheapest(std::span<const Choice> choices, const std::vector<double>& prices);
 
-/// The best prices found before `effort` runs out.
-Prices find_prices(const Choices& choices, WorkBudget& effort);
+/// The best prices found before `budget` runs out.
+Prices find_prices(const Choices& choices, WorkBudget& budget);
 
 }  // namespace blomers::planner

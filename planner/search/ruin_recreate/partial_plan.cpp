@@ -5,20 +5,20 @@
 namespace blomers::planner {
 
 PartialPlan::PartialPlan(const Instance& instance)
-    : instance_(instance), bookings_(instance), tenants_(instance.node_count()) {}
+    : instance_(instance), bookings_(instance), occupants_(instance.node_count()) {}
 
 void PartialPlan::load(const model::Plan& plan, std::vector<Time> job_dues) {
   plan_ = plan;
   job_dues_ = std::move(job_dues);
   bookings_.hold_all(plan);
-  for (std::vector<Tenant>& tenants : tenants_) tenants.clear();
+  for (std::vector<Occupant>& occupants : occupants_) occupants.clear();
   positions_.assign(instance_.task_count(), none);
   for (Index task = 0; task < instance_.task_count(); ++task) {
-    if (movable(task)) enrol(task);
+    if (movable(task)) add_occupant(task);
   }
 }
 
-void PartialPlan::put_off(const std::vector<Time>& job_dues) {
+void PartialPlan::postpone(const std::vector<Time>& job_dues) {
   for (std::size_t job = 0; job < job_dues.size(); ++job)
     job_dues_[job] = std::max(job_dues_[job], job_dues[job]);
 }
@@ -27,37 +27,37 @@ bool PartialPlan::movable(Index task) const {
   return at(task).placed() && at(task).others == none && !instance_.precedence().running(task);
 }
 
-void PartialPlan::enrol(Index task) {
+void PartialPlan::add_occupant(Index task) {
   const model::Placement& placement = at(task);
-  positions_[task] = static_cast<Index>(tenants_[placement.node].size());
-  tenants_[placement.node].push_back(
+  positions_[task] = static_cast<Index>(occupants_[placement.node].size());
+  occupants_[placement.node].push_back(
       {static_cast<float>(placement.start), static_cast<float>(placement.end), task});
 }
 
-void PartialPlan::lift(Index task) {
+void PartialPlan::remove(Index task) {
   bookings_.release(task, at(task));
-  std::vector<Tenant>& tenants = tenants_[at(task).node];
-  positions_[tenants.back().task] = positions_[task];
-  tenants[positions_[task]] = tenants.back();
-  tenants.pop_back();
+  std::vector<Occupant>& occupants = occupants_[at(task).node];
+  positions_[occupants.back().task] = positions_[task];
+  occupants[positions_[task]] = occupants.back();
+  occupants.pop_back();
   positions_[task] = none;
 }
 
-void PartialPlan::put(Index task, const model::Placement& placement) {
+void PartialPlan::insert(Index task, const model::Placement& placement) {
   plan_.placements[task] = placement;
   bookings_.hold(task, placement, placement.node);
-  enrol(task);
+  add_occupant(task);
 }
 
-void PartialPlan::part(Index node, Time time, Time reach) {
+void PartialPlan::gather_slack(Index node, Time time, Time reach) {
   sliding_.clear();
   const auto middle = static_cast<float>(time);
-  for (const auto& [start, end, task] : tenants_[node]) {
+  for (const auto& [start, end, task] : occupants_[node]) {
     const float distance = start + end < 2 * middle ? middle - start : end - middle;
     if (end > time - reach && start < time + reach) sliding_.emplace_back(distance, task);
   }
   std::ranges::sort(sliding_, std::greater{});
-  steps_ += std::ssize(tenants_[node]) / 2 + 20 * std::ssize(sliding_);
+  steps_ += std::ssize(occupants_[node]) / 2 + 20 * std::ssize(sliding_);
   for (const auto& [distance, task] : sliding_) slide(task, time, reach);
 }
 
@@ -68,12 +68,12 @@ void PartialPlan::slide(Index task, Time time, Time reach) {
   const Time furthest = earlier ? std::max(ready(task, placement.node), placement.start - reach)
                                 : std::min(due(task, placement.node) - duration, placement.start + reach);
   if (std::abs(furthest - placement.start) <= time_grain) return;
-  lift(task);
-  const model::Placement wish{placement.node, none, furthest, furthest + duration, placement.cores};
-  const Time start = earlier ? bookings_.earliest(task, wish, placement.start)
-                             : bookings_.latest(task, wish, placement.start);
+  remove(task);
+  const model::Placement wanted{placement.node, none, furthest, furthest + duration, placement.cores};
+  const Time start = earlier ? bookings_.earliest(task, wanted, placement.start)
+                             : bookings_.latest(task, wanted, placement.start);
   if (start != never) placement = {placement.node, none, start, start + duration, placement.cores};
-  put(task, placement);
+  insert(task, placement);
 }
 
 Time PartialPlan::ready(Index task, Index node) {

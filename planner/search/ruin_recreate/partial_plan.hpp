@@ -1,4 +1,4 @@
-// A plan under revision, from which tasks are lifted and into which they are put back.
+// A plan from which tasks can be removed, and into which they can be inserted again.
 #pragma once
 
 #include <span>
@@ -8,12 +8,12 @@
 
 namespace blomers::planner {
 
-/// A lifted task holds no resources but keeps its times, which its predecessors and successors
+/// A removed task holds no resources but keeps its times, which its predecessors and successors
 /// go on respecting. So precedence holds throughout, and is checked between neighbours alone.
 class PartialPlan {
  public:
-  /// A task that is booked on a node, and may be lifted.
-  struct Tenant {
+  /// A task that is booked on a node, and may be removed.
+  struct Occupant {
     float start;
     float end;
     Index task;
@@ -25,29 +25,29 @@ class PartialPlan {
   void load(const model::Plan& plan, std::vector<Time> job_dues);
 
   /// Due times only ever move later.
-  void put_off(const std::vector<Time>& job_dues);
+  void postpone(const std::vector<Time>& job_dues);
 
   Time job_due(Index task) const { return job_dues_[instance_.problem().tasks[task].job]; }
   const model::Plan& plan() const { return plan_; }
   const model::Placement& at(Index task) const { return plan_.placements[task]; }
-  std::span<const Tenant> tenants(Index node) const { return tenants_[node]; }
+  std::span<const Occupant> occupants(Index node) const { return occupants_[node]; }
   bool booked(Index task) const { return positions_[task] != none; }
 
   /// Running tasks and those on several nodes stay where they are.
   bool movable(Index task) const;
 
-  void lift(Index task);
-  void put(Index task, const model::Placement& placement);
+  void remove(Index task);
+  void insert(Index task, const model::Placement& placement);
 
-  /// Changes the times of a lifted task.
-  void pencil_in(Index task, const model::Placement& placement) { plan_.placements[task] = placement; }
+  /// Changes the times of a removed task, without booking it.
+  void set_times(Index task, const model::Placement& placement) { plan_.placements[task] = placement; }
 
   /// The first start and last end that the task's job and neighbours allow on a node.
   Time ready(Index task, Index node);
   Time due(Index task, Index node);
 
   /// Slides the node's tasks within `reach` of `time` away from it, which gathers their slack there.
-  void part(Index node, Time time, Time reach);
+  void gather_slack(Index node, Time time, Time reach);
 
   Bookings& bookings() { return bookings_; }
 
@@ -55,15 +55,15 @@ class PartialPlan {
   std::int64_t take_steps() { return bookings_.take_steps() + std::exchange(steps_, 0); }
 
  private:
-  void enrol(Index task);
+  void add_occupant(Index task);
   void slide(Index task, Time time, Time reach);
 
   const Instance& instance_;
   Bookings bookings_;
   model::Plan plan_;
   std::vector<Time> job_dues_;
-  std::vector<std::vector<Tenant>> tenants_;
-  std::vector<Index> positions_;  ///< of each task among its node's tenants
+  std::vector<std::vector<Occupant>> occupants_;
+  std::vector<Index> positions_;  ///< of each task among its node's occupants
   std::vector<std::pair<float, Index>> sliding_;
   std::int64_t steps_ = 0;
 };

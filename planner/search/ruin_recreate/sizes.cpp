@@ -15,14 +15,14 @@ constexpr double least_size = 1e-3;
 /// For each resource, the time for which each task would take all that is on offer.
 using Shares = std::vector<std::vector<double>>;
 
-void add_shares(const Instance& instance, const ResourceTable& ledger, const std::vector<double>& supply,
+void add_shares(const Instance& instance, const ResourceTable& resources, const std::vector<double>& supply,
                 Shares& shares) {
-  for (std::size_t r = 0; r < ledger.width(); ++r) {
+  for (std::size_t r = 0; r < resources.width(); ++r) {
     std::vector<double>& share = shares.emplace_back(instance.task_count());
     for (const Index task : instance.precedence().order()) {
       const model::Problem::Task& entry = instance.problem().tasks[task];
       const Time time = entry.durations == none ? entry.estimate : instance.shortest_duration(task);
-      share[task] = ledger.demand(entry.shape)[r] * time / std::max(supply[r], 1.0);
+      share[task] = resources.demand(entry.shape)[r] * time / std::max(supply[r], 1.0);
     }
   }
 }
@@ -31,18 +31,18 @@ void add_shares(const Instance& instance, const ResourceTable& ledger, const std
 
 std::vector<double> task_sizes(const Instance& instance) {
   const model::Problem& problem = instance.problem();
-  std::vector<double> on_nodes(instance.node_ledger().width());
+  std::vector<double> on_nodes(instance.node_resources().width());
   double mean_speed = 0;
   for (Index node = 0; node < instance.node_count(); ++node) {
     for (std::size_t r = 0; r < on_nodes.size(); ++r)
       on_nodes[r] += instance.peak(node)[r] * problem.nodes[node].speed;
     mean_speed += problem.nodes[node].speed / instance.node_count();
   }
-  std::vector<double> in_pool = instance.pool_ledger().peak(problem.pool_capacity);
+  std::vector<double> in_pool = instance.pool_resources().peak(problem.pool_capacity);
   for (double& supply : in_pool) supply *= mean_speed;
   Shares shares;
-  add_shares(instance, instance.node_ledger(), on_nodes, shares);
-  add_shares(instance, instance.pool_ledger(), in_pool, shares);
+  add_shares(instance, instance.node_resources(), on_nodes, shares);
+  add_shares(instance, instance.pool_resources(), in_pool, shares);
 
   std::vector<double> uses;
   for (const auto& share : shares) uses.push_back(std::accumulate(share.begin(), share.end(), 0.0));

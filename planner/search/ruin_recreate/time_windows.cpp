@@ -6,7 +6,7 @@
 namespace blomers::planner {
 namespace {
 
-/// Where a shove stops short, some window is left too small, for a later shove to widen.
+/// Limits the tasks that one widening moves. A window that stays too small is widened later.
 constexpr std::size_t most_pushed = 256;
 
 }  // namespace
@@ -24,23 +24,22 @@ void TimeWindows::measure() {
   for (const Index task : precedence.order()) {
     Time& start = first_starts_[task] = instance_.release(task);
     for (const Index gate : problem.tasks[task].after) start = std::max(start, gates[gate]);
-    pass_on(task,
-            revision_.movable(task) ? start + instance_.shortest_duration(task) : revision_.at(task).end);
+    pass_on(task, partial_.movable(task) ? start + instance_.shortest_duration(task) : partial_.at(task).end);
   }
   std::ranges::fill(gates, never);
   for (const Index task : std::views::reverse(precedence.order())) {
-    if (!revision_.at(task).placed()) continue;
-    Time& end = last_ends_[task] = revision_.job_due(task);
+    if (!partial_.at(task).placed()) continue;
+    Time& end = last_ends_[task] = partial_.job_due(task);
     for (const auto& feed : precedence.feeds(task)) end = std::min(end, gates[feed.gate]);
     const Time start =
-        revision_.movable(task) ? end - instance_.shortest_duration(task) : revision_.at(task).start;
+        partial_.movable(task) ? end - instance_.shortest_duration(task) : partial_.at(task).start;
     for (const Index gate : problem.tasks[task].after) gates[gate] = std::min(gates[gate], start);
   }
 }
 
-void TimeWindows::shove(Index task, Time reach, Random& random, std::vector<Index>& homeless) {
-  const Time ready = revision_.ready(task, revision_.at(task).node);
-  const Time due = revision_.due(task, revision_.at(task).node);
+void TimeWindows::widen(Index task, Time reach, Random& random, std::vector<Index>& unplaced) {
+  const Time ready = partial_.ready(task, partial_.at(task).node);
+  const Time due = partial_.due(task, partial_.at(task).node);
   const Time shortest = instance_.shortest_duration(task);
   const Time room_before = ready - first_starts_[task];
   const Time room_after = last_ends_[task] - due;
@@ -48,49 +47,49 @@ void TimeWindows::shove(Index task, Time reach, Random& random, std::vector<Inde
   const Time step = random.unit() * (shortest + reach);
   const bool earlier = random.unit() * (room_before + room_after) < room_before;
   pushed_.clear();
-  push(task, earlier ? ready - step : due + step - shortest, homeless);
+  push(task, earlier ? ready - step : due + step - shortest, unplaced);
   for (std::size_t i = 0; i < std::min(pushed_.size(), most_pushed); ++i) {
-    earlier ? push_predecessors(pushed_[i], homeless) : push_successors(pushed_[i], homeless);
+    earlier ? push_predecessors(pushed_[i], unplaced) : push_successors(pushed_[i], unplaced);
   }
 }
 
-void TimeWindows::push(Index task, Time start, std::vector<Index>& homeless) {
-  if (!revision_.movable(task)) return;
-  if (revision_.booked(task)) {
-    revision_.lift(task);
-    homeless.push_back(task);
+void TimeWindows::push(Index task, Time start, std::vector<Index>& unplaced) {
+  if (!partial_.movable(task)) return;
+  if (partial_.booked(task)) {
+    partial_.remove(task);
+    unplaced.push_back(task);
   }
   const Time shortest = instance_.shortest_duration(task);
-  model::Placement placement = revision_.at(task);
+  model::Placement placement = partial_.at(task);
   placement.start = std::max(first_starts_[task], std::min(start, last_ends_[task] - shortest));
   placement.end = placement.start + shortest;
-  revision_.pencil_in(task, placement);
+  partial_.set_times(task, placement);
   pushed_.push_back(task);
 }
 
-void TimeWindows::push_predecessors(Index task, std::vector<Index>& homeless) {
+void TimeWindows::push_predecessors(Index task, std::vector<Index>& unplaced) {
   const model::Problem& problem = instance_.problem();
-  const model::Placement& waiter = revision_.at(task);
+  const model::Placement& waiter = partial_.at(task);
   for (const Index gate : problem.tasks[task].after) {
     const auto& [senders, bytes] = problem.gates[gate];
     for (std::size_t i = 0; i < senders.size(); ++i) {
-      const model::Placement& sender = revision_.at(senders[i]);
+      const model::Placement& sender = partial_.at(senders[i]);
       const Time due =
           waiter.start - (bytes.empty() ? 0 : problem.transfer_time(bytes[i], sender.node, waiter.node));
       if (sender.end > due + time_grain)
-        push(senders[i], due - instance_.shortest_duration(senders[i]), homeless);
+        push(senders[i], due - instance_.shortest_duration(senders[i]), unplaced);
     }
   }
 }
 
-void TimeWindows::push_successors(Index task, std::vector<Index>& homeless) {
-  const model::Placement& sender = revision_.at(task);
+void TimeWindows::push_successors(Index task, std::vector<Index>& unplaced) {
+  const model::Placement& sender = partial_.at(task);
   for (const auto& [gate, bytes] : instance_.precedence().feeds(task)) {
     for (const Index next : instance_.precedence().waiters(gate)) {
-      const model::Placement& waiter = revision_.at(next);
+      const model::Placement& waiter = partial_.at(next);
       if (!waiter.placed()) continue;
       const Time ready = sender.end + instance_.problem().transfer_time(bytes, sender.node, waiter.node);
-      if (waiter.start < ready - time_grain) push(next, ready, homeless);
+      if (waiter.start < ready - time_grain) push(next, ready, unplaced);
     }
   }
 }

@@ -2,15 +2,15 @@
 
 namespace blomers::planner::shop {
 
-Graph::Graph(const ShopInstance& floor)
-    : floor_(floor),
-      tasks_(floor.task_count()),
-      chains_(floor.plain_chains),
-      vertices_(tasks_ + floor.choices.machine_count),
+Graph::Graph(const ShopInstance& instance)
+    : instance_(instance),
+      tasks_(instance.task_count()),
+      chains_(instance.plain_chains),
+      vertices_(tasks_ + instance.choices.machine_count),
       is_carried_(vertices_.size(), 0) {
   for (const Side side : {before, after}) {
     for (Index task = 0; task < tasks_; ++task) {
-      const std::vector<Index>& others = floor.neighbours[side][task];
+      const std::vector<Index>& others = instance.neighbours[side][task];
       vertices_[task].in_chain[side] = others.empty() ? ring_of(0) : others.front();
     }
   }
@@ -23,8 +23,8 @@ void Graph::load(const Sequence& sequence) {
   for (Index position = 0; position < tasks_; ++position) {
     const Index task = order_[position];
     vertices_[task].position = position;
-    vertices_[task].time = floor_.ticks[choice_[task]];
-    link(task, ring_of(floor_.choices.all[choice_[task]].machine), before);
+    vertices_[task].time = instance_.ticks[choice_[task]];
+    link(task, ring_of(instance_.choices.all[choice_[task]].machine), before);
   }
   measure(0, tasks_ - 1);
 }
@@ -49,7 +49,7 @@ void Graph::apply(const Move& move) {
   vertices_[old_after].on_machine[before] = old_before;
   link(move.task, move.anchor, move.side);
   choice_[move.task] = move.choice;
-  moved.time = floor_.ticks[move.choice];
+  moved.time = instance_.ticks[move.choice];
 
   const Index old_position = moved.position;
   const auto [new_before, new_after] = moved.on_machine;
@@ -64,7 +64,7 @@ void Graph::apply(const Move& move) {
   measure(std::min(old_position, far_position), std::max(old_position, far_position));
 }
 
-/// Mends the topological order: the task, and all that depend on it on the way, go past the goal.
+/// Repairs the topological order: the task, and all that depend on it on the way, go past the goal.
 template <Side side>
 void Graph::carry_past(Index task, Index goal) {
   constexpr Index step = side == after ? 1 : -1;
@@ -84,7 +84,7 @@ void Graph::carry_past(Index task, Index goal) {
     const Vertex& vertex = vertices_[other];
     if (carried(vertex.on_machine[back]) ||
         (chains_ ? carried(vertex.in_chain[back])
-                 : std::ranges::any_of(floor_.neighbours[back][other], carried))) {
+                 : std::ranges::any_of(instance_.neighbours[back][other], carried))) {
       is_carried_[other] = 1;
       carried_.push_back(other);
     } else {
@@ -145,7 +145,7 @@ void Graph::trace_critical_path(std::vector<Index>& path, Random& random) const 
     if (chains_) {
       consider(vertex.in_chain[before], start);
     } else {
-      for (const Index other : floor_.neighbours[before][path.back()]) consider(other, start);
+      for (const Index other : instance_.neighbours[before][path.back()]) consider(other, start);
     }
   }
 }

@@ -1,4 +1,4 @@
-// A sequence as a graph of precedence and machine arcs, whose longest paths follow each move.
+// A sequence as a disjunctive graph of precedence and machine arcs, with longest paths updated at each move.
 #pragma once
 
 #include <algorithm>
@@ -20,14 +20,14 @@ class Graph {
   /// Two to a cache line. After the tasks comes a vertex of no length for each machine, which closes
   /// the machine's ring and also stands for a missing neighbour.
   struct alignas(32) Vertex {
-    std::array<Ticks, 2> reach{};  ///< The longest path to each end of the plan, with its own time.
+    std::array<Ticks, 2> reach{};  ///< Head and tail, each including its own time.
     Ticks time = 0;
     Index position = 0;  ///< In the topological order.
     std::array<Index, 2> on_machine{};
     std::array<Index, 2> in_chain{};
   };
 
-  explicit Graph(const ShopInstance& floor);
+  explicit Graph(const ShopInstance& instance);
 
   void load(const Sequence& sequence);
   void store(Sequence& sequence) const;
@@ -55,8 +55,8 @@ class Graph {
   Ticks precedence_reach(Index task) const {
     if (chains_) [[likely]]
       return vertices_[vertices_[task].in_chain[side]].reach[side];
-    Ticks reach = side == before ? floor_.release_ticks[task] : 0;
-    for (const Index other : floor_.neighbours[side][task])
+    Ticks reach = side == before ? instance_.release_ticks[task] : 0;
+    for (const Index other : instance_.neighbours[side][task])
       reach = std::max(reach, vertices_[other].reach[side]);
     return reach;
   }
@@ -72,7 +72,7 @@ class Graph {
                               b.reach[opposite(side)] - b.time >= a.reach[opposite(side)]);
     };
     return chains_ ? leads(vertices_[task].in_chain[side])
-                   : std::ranges::any_of(floor_.neighbours[side][task], leads);
+                   : std::ranges::any_of(instance_.neighbours[side][task], leads);
   }
 
  private:
@@ -83,7 +83,7 @@ class Graph {
   void measure_from(Index position);
   void measure(Index first_changed, Index last_changed);
 
-  const ShopInstance& floor_;
+  const ShopInstance& instance_;
   Index tasks_;
   bool chains_;
   std::vector<Vertex> vertices_;

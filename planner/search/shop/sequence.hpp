@@ -10,21 +10,21 @@ struct Sequence {
   std::vector<Index> order;   ///< Keeps precedence. Each machine runs its tasks in this order.
   std::vector<Index> choice;  ///< By task.
 
-  // These follow from the above, by `settle`.
+  // These follow from the above, by `compute_starts`.
   std::vector<Time> start;
-  std::vector<Index> turn;  ///< By task, how many come before it on its machine.
+  std::vector<Index> position;  ///< By task, how many come before it on its machine.
   Time makespan = 0;
 };
 
-/// Starts every task as early as the order allows.
-void settle(const ShopInstance& floor, Sequence& sequence);
+/// Starts every task as early as the order allows: the semi-active schedule.
+void compute_starts(const ShopInstance& instance, Sequence& sequence);
 
-/// The order that is nearest to the wished starts and keeps precedence. Settled.
-Sequence sequence_near(const ShopInstance& floor, const std::vector<Time>& wished_starts,
+/// The order that is nearest to the wanted starts and keeps precedence, with its starts.
+Sequence sequence_near(const ShopInstance& instance, const std::vector<Time>& wanted_starts,
                        std::vector<Index> choice);
 
-/// Runs the shop so that an idle machine takes its waiting task with the most work after it, as
-/// judged with a relative error of up to `noise`. Settled.
-Sequence dispatch(const ShopInstance& floor, double noise, Random& random);
+/// Priority dispatching by most work remaining, which is judged with a relative error of up to `noise`.
+/// The result has its starts.
+Sequence dispatch(const ShopInstance& instance, double noise, Random& random);
 
 }  // namespace blomers::planner::shop

@@ -9,106 +9,106 @@ namespace blomers::planner {
 namespace shop {
 namespace {
 
-class SequenceBreeder {
+class SequenceOperators {
  public:
   using Genome = Sequence;
 
-  SequenceBreeder(const ShopInstance& floor, const Sequence& first, Time bound)
-      : floor_(floor), first_(first), bound_(bound), tabu_search_(floor) {}
+  SequenceOperators(const ShopInstance& instance, const Sequence& first, Time bound)
+      : instance_(instance), first_(first), bound_(bound), tabu_search_(instance) {}
 
-  Sequence found(std::size_t number, Random& random, WorkBudget& /*effort*/) const {
-    return number == 0 ? first_ : dispatch(floor_, 0.5, random);
+  Sequence create(std::size_t number, Random& random, WorkBudget& /*budget*/) const {
+    return number == 0 ? first_ : dispatch(instance_, 0.5, random);
   }
 
-  /// Path relinking in one stride: the child lies on the straight line between its parents' start
+  /// Path relinking in one step: the child lies on the straight line between its parents' start
   /// times, so it keeps every order of two tasks on which they agree.
   Sequence recombine(const Sequence& mother, const Sequence& father, Random& random,
-                     WorkBudget& /*effort*/) const {
-    const double way = 0.25 + 0.5 * random.unit();
+                     WorkBudget& /*budget*/) const {
+    const double fraction = 0.25 + 0.5 * random.unit();
     std::vector<Time> starts = mother.start;
     std::vector<Index> choice = mother.choice;
-    for (Index task = 0; task < floor_.task_count(); ++task) {
-      starts[task] += way * (father.start[task] - mother.start[task]);
-      if (random.chance(way)) choice[task] = father.choice[task];
+    for (Index task = 0; task < instance_.task_count(); ++task) {
+      starts[task] += fraction * (father.start[task] - mother.start[task]);
+      if (random.chance(fraction)) choice[task] = father.choice[task];
     }
-    return sequence_near(floor_, starts, std::move(choice));
+    return sequence_near(instance_, starts, std::move(choice));
   }
 
-  /// Shakes the tasks around one moment of the plan.
-  void mutate(Sequence& sequence, Random& random, WorkBudget& /*effort*/) const {
+  /// Perturbs the tasks around one moment of the plan.
+  void mutate(Sequence& sequence, Random& random, WorkBudget& /*budget*/) const {
     const Time moment = sequence.makespan * random.unit();
     const Time reach = sequence.makespan * 0.15;
-    for (Index task = 0; task < floor_.task_count(); ++task) {
+    for (Index task = 0; task < instance_.task_count(); ++task) {
       if (std::abs(sequence.start[task] - moment) > reach) continue;
       sequence.start[task] += reach * (random.unit() - 0.5);
       if (random.chance(0.1))
-        sequence.choice[task] = floor_.choices.first[task] + random.below(floor_.choices.count(task));
+        sequence.choice[task] = instance_.choices.first[task] + random.below(instance_.choices.count(task));
     }
-    sequence = sequence_near(floor_, sequence.start, sequence.choice);
+    sequence = sequence_near(instance_, sequence.start, sequence.choice);
   }
 
   /// Shallow at first for a quick answer, and deeper as the search goes on.
-  void improve(Sequence& sequence, Random& random, WorkBudget& effort) {
-    const int depth = std::min(500 + 20 * improved_++, 100 * floor_.task_count());
-    tabu_search_.improve(sequence, depth, random, effort);
+  void improve(Sequence& sequence, Random& random, WorkBudget& budget) {
+    const int depth = std::min(500 + 20 * improved_++, 100 * instance_.task_count());
+    tabu_search_.improve(sequence, depth, random, budget);
   }
 
   Time evaluate(Sequence& sequence) const {
-    settle(floor_, sequence);
+    compute_starts(instance_, sequence);
     return sequence.makespan;
   }
 
-  bool unbeatable(Time makespan) const { return meets_bound(makespan, bound_); }
+  bool is_optimal(Time makespan) const { return meets_bound(makespan, bound_); }
 
-  /// A task counts in full if it is on another machine, or several turns away on the same.
+  /// A task counts in full if it is on another machine, or several positions away on the same.
   double distance(const Sequence& a, const Sequence& b) const {
     constexpr Index far = 4;
     Index sum = 0;
-    for (Index task = 0; task < floor_.task_count(); ++task) {
-      sum += a.choice[task] == b.choice[task] ? std::min(std::abs(a.turn[task] - b.turn[task]), far) : far;
+    for (Index task = 0; task < instance_.task_count(); ++task) {
+      sum += a.choice[task] == b.choice[task] ? std::min(std::abs(a.position[task] - b.position[task]), far)
+                                              : far;
     }
-    return static_cast<double>(sum) / (far * floor_.task_count());
+    return static_cast<double>(sum) / (far * instance_.task_count());
   }
 
  private:
-  const ShopInstance& floor_;
+  const ShopInstance& instance_;
   const Sequence& first_;
   Time bound_;
   TabuSearch tabu_search_;
   int improved_ = 0;
 };
 
-/// Tasks that had a place keep their machine and order. The others follow as `fresh` has them.
-Sequence resume(const ShopInstance& floor, const model::Plan& earlier, Sequence fresh) {
-  for (Index task = 0; task < floor.task_count(); ++task) {
-    const bool known = task < std::ssize(earlier.placements);
-    const Index choice = known ? floor.choices.find(task, earlier.placements[task].node) : model::none;
+/// Keeps the machines and the order of `plan`. A task that it puts on no valid choice follows as in `fresh`.
+Sequence sequence_of(const ShopInstance& instance, const model::Plan& plan, Sequence fresh) {
+  for (Index task = 0; task < instance.task_count(); ++task) {
+    const Index choice = instance.choices.find(task, plan.placements[task].node);
     if (choice == model::none) {
-      fresh.start[task] += earlier.makespan;
+      fresh.start[task] += plan.makespan;
     } else {
       fresh.choice[task] = choice;
-      fresh.start[task] = earlier.placements[task].start;
+      fresh.start[task] = plan.placements[task].start;
     }
   }
-  return sequence_near(floor, fresh.start, fresh.choice);
+  return sequence_near(instance, fresh.start, fresh.choice);
 }
 
-/// The earlier plan, or else the better of two heuristics.
-Sequence first_sequence(const model::Problem& problem, const ShopInstance& floor,
+/// The better of priority dispatching and HEFT.
+Sequence first_sequence(const model::Problem& problem, const ShopInstance& instance,
                         const model::Request& request) {
   Random random(request.seed);
-  Sequence dispatched = dispatch(floor, 0, random);
-  if (request.earlier != nullptr) return resume(floor, *request.earlier, std::move(dispatched));
+  Sequence dispatched = dispatch(instance, 0, random);
   if (request.stopped()) return dispatched;
   const model::Plan heft =
       plan_baseline(problem, {.algorithm = model::Algorithm::heft, .stop = request.stop});
-  return heft.makespan < dispatched.makespan ? resume(floor, heft, std::move(dispatched)) : dispatched;
+  return heft.makespan < dispatched.makespan ? sequence_of(instance, heft, std::move(dispatched))
+                                             : dispatched;
 }
 
-model::Plan to_plan(const model::Problem& problem, const ShopInstance& floor, const Sequence& sequence) {
+model::Plan to_plan(const model::Problem& problem, const ShopInstance& instance, const Sequence& sequence) {
   model::Plan plan{.makespan = sequence.makespan};
-  for (Index task = 0; task < floor.task_count(); ++task) {
-    const auto [machine, time] = floor.choices.all[sequence.choice[task]];
+  for (Index task = 0; task < instance.task_count(); ++task) {
+    const auto [machine, time] = instance.choices.all[sequence.choice[task]];
     const Time start = sequence.start[task];
     plan.placements.push_back(
         {.node = machine, .start = start, .end = start + time, .cores = problem.shape_of(task).demand[0]});
@@ -121,19 +121,20 @@ model::Plan to_plan(const model::Problem& problem, const ShopInstance& floor, co
 
 std::optional<model::Plan> plan_shop(const model::Problem& problem, const model::Request& request,
                                      const Parts& parts) {
-  const std::optional<shop::ShopInstance> floor = shop::as_floor(problem);
-  if (!floor) return std::nullopt;
-  const shop::Sequence founder = shop::first_sequence(problem, *floor, request);
+  const std::optional<shop::ShopInstance> instance = shop::as_shop(problem);
+  if (!instance) return std::nullopt;
+  const shop::Sequence initial = shop::first_sequence(problem, *instance, request);
   const auto plan_of = [&](const shop::Sequence& sequence) {
-    return shop::to_plan(problem, *floor, sequence);
+    return shop::to_plan(problem, *instance, sequence);
   };
-  model::Plan first = plan_of(founder);
+  model::Plan first = plan_of(initial);
   const model::Time bound = first.lower_bound =
-      round_up_bound(lower_bound(problem, first), problem, floor->choices);
-  const Breeding breeding{.population = 10, .niche_radius = 0.15, .mutation_chance = 0.1, .patience = 1000};
+      round_up_bound(lower_bound(problem, first), problem, instance->choices);
+  const GeneticParameters parameters{
+      .population = 10, .niche_radius = 0.15, .mutation_chance = 0.1, .patience = 1000};
   return evolve_plan(
-      std::move(first), [&] { return shop::SequenceBreeder(*floor, founder, bound); }, breeding, request,
-      parts, plan_of);
+      std::move(first), [&] { return shop::SequenceOperators(*instance, initial, bound); }, parameters,
+      request, parts, plan_of);
 }
 
 }  // namespace blomers::planner

@@ -1,4 +1,4 @@
-// The search for tasks with precedence or release times on machines that run one task at a time.
+// The search for flexible job shops: precedence or release times, on machines that run one task at a time.
 #pragma once
 
 #include <optional>
@@ -8,8 +8,7 @@
 
 namespace blomers::planner {
 
-/// Seeks the shortest makespan, starting from `request.earlier` if there is one. Empty if the problem
-/// has another structure.
+/// Minimises the makespan, ignoring `request.earlier`. Empty if the problem has another structure.
 std::optional<model::Plan> plan_shop(const model::Problem& problem, const model::Request& request,
                                      const Parts& parts = {});
 

@@ -21,40 +21,41 @@ bool is_small_enough(const model::Problem& problem) {
 }
 
 /// A power of two keeps whole times whole, and the longest path leaves room to add up a few paths.
-void count_ticks(ShopInstance& floor) {
-  Time horizon = std::ranges::max(floor.release);
-  for (Index task = 0; task < floor.task_count(); ++task) {
-    horizon += std::ranges::max(floor.choices.of(task), {}, &Choice::time).time;
+void count_ticks(ShopInstance& instance) {
+  Time horizon = std::ranges::max(instance.release);
+  for (Index task = 0; task < instance.task_count(); ++task) {
+    horizon += std::ranges::max(instance.choices.of(task), {}, &Choice::time).time;
   }
   const int shift = horizon > 0 ? 27 - std::ilogb(horizon) : 0;
   const auto to_ticks = [&](Time time) { return static_cast<Ticks>(std::lround(std::ldexp(time, shift))); };
-  for (const Choice& choice : floor.choices.all) floor.ticks.push_back(std::max(to_ticks(choice.time), 1));
-  for (const Time release : floor.release) floor.release_ticks.push_back(to_ticks(release));
+  for (const Choice& choice : instance.choices.all)
+    instance.ticks.push_back(std::max(to_ticks(choice.time), 1));
+  for (const Time release : instance.release) instance.release_ticks.push_back(to_ticks(release));
 }
 
 }  // namespace
 
-std::optional<ShopInstance> as_floor(const model::Problem& problem) {
+std::optional<ShopInstance> as_shop(const model::Problem& problem) {
   if (!is_small_enough(problem)) return std::nullopt;
   std::optional<Choices> choices = as_one_task_machines(problem);
   if (!choices) return std::nullopt;
-  ShopInstance floor{.choices = std::move(*choices)};
-  for (auto& side : floor.neighbours) side.resize(problem.tasks.size());
-  for (Index task = 0; task < floor.task_count(); ++task) {
-    floor.release.push_back(std::max(problem.jobs[problem.tasks[task].job].release, 0.0));
+  ShopInstance instance{.choices = std::move(*choices)};
+  for (auto& side : instance.neighbours) side.resize(problem.tasks.size());
+  for (Index task = 0; task < instance.task_count(); ++task) {
+    instance.release.push_back(std::max(problem.jobs[problem.tasks[task].job].release, 0.0));
     for (const Index gate : problem.tasks[task].after) {
       for (const Index earlier : problem.gates[gate].tasks) {
-        floor.neighbours[before][task].push_back(earlier);
-        floor.neighbours[after][earlier].push_back(task);
+        instance.neighbours[before][task].push_back(earlier);
+        instance.neighbours[after][earlier].push_back(task);
       }
     }
   }
   const auto single = [](const std::vector<Index>& tasks) { return tasks.size() <= 1; };
-  floor.plain_chains = std::ranges::max(floor.release) == 0 &&
-                       std::ranges::all_of(floor.neighbours[before], single) &&
-                       std::ranges::all_of(floor.neighbours[after], single);
-  count_ticks(floor);
-  return floor;
+  instance.plain_chains = std::ranges::max(instance.release) == 0 &&
+                          std::ranges::all_of(instance.neighbours[before], single) &&
+                          std::ranges::all_of(instance.neighbours[after], single);
+  count_ticks(instance);
+  return instance;
 }
 
 }  // namespace blomers::planner::shop

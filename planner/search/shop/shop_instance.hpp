@@ -1,4 +1,4 @@
-// The fixed facts of a shop: each task's machines, neighbours and release time.
+// The input of the shop search: each task's machines, neighbours and release time.
 #pragma once
 
 #include <array>
@@ -31,6 +31,6 @@ struct ShopInstance {
 };
 
 /// Empty if the problem is no shop, or too large for a search that visits every task at each move.
-std::optional<ShopInstance> as_floor(const model::Problem& problem);
+std::optional<ShopInstance> as_shop(const model::Problem& problem);
 
 }  // namespace blomers::planner::shop

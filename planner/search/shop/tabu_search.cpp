@@ -11,17 +11,17 @@ constexpr Ticks no_estimate = std::numeric_limits<Ticks>::max();
 
 }  // namespace
 
-TabuSearch::TabuSearch(const ShopInstance& floor) : floor_(floor), graph_(floor) {}
+TabuSearch::TabuSearch(const ShopInstance& instance) : instance_(instance), graph_(instance) {}
 
-void TabuSearch::improve(Sequence& sequence, int depth, Random& random, WorkBudget& effort) {
+void TabuSearch::improve(Sequence& sequence, int depth, Random& random, WorkBudget& budget) {
   random_ = random.fork();
   order_tabu_until_.assign(tabu_slots, 0);
-  choice_tabu_until_.assign(floor_.ticks.size(), 0);
+  choice_tabu_until_.assign(instance_.ticks.size(), 0);
   graph_.load(sequence);
   best_makespan_ = graph_.makespan();
   int last_gain = 0;
-  for (iteration_ = 0; iteration_ - last_gain < depth && effort.spend(steps_); ++iteration_) {
-    steps_ = floor_.task_count();
+  for (iteration_ = 0; iteration_ - last_gain < depth && budget.spend(steps_); ++iteration_) {
+    steps_ = instance_.task_count();
     const Move move = choose_move();
     if (move.task == model::none) break;
     forbid_undoing(move);
@@ -36,20 +36,20 @@ void TabuSearch::improve(Sequence& sequence, int depth, Random& random, WorkBudg
 Move TabuSearch::choose_move() {
   chosen_estimate_ = no_estimate;
   fallback_ = {};
-  ties_ = tabu_offers_ = 0;
+  ties_ = tabu_moves_ = 0;
   graph_.trace_critical_path(path_, random_);
   for (std::ptrdiff_t last = 0, first = 0; last < std::ssize(path_); last = ++first) {
     while (first + 1 < std::ssize(path_) && graph_[path_[first]].on_machine[before] == path_[first + 1])
       ++first;
     const std::ptrdiff_t size = first - last + 1;
-    if (size >= 2) offer_first_inwards<after>({&path_[first], -1, size});
+    if (size >= 2) consider_first_inwards<after>({&path_[first], -1, size});
     if (size <= 2) continue;
-    offer_inner_to_end<after>({&path_[first], -1, size});
-    offer_first_inwards<before>({&path_[last], 1, size});
-    offer_inner_to_end<before>({&path_[last], 1, size});
+    consider_inner_to_end<after>({&path_[first], -1, size});
+    consider_first_inwards<before>({&path_[last], 1, size});
+    consider_inner_to_end<before>({&path_[last], 1, size});
   }
-  if (std::ssize(floor_.ticks) > floor_.task_count()) {
-    for (const Index task : path_) offer_other_machines(task);
+  if (std::ssize(instance_.ticks) > instance_.task_count()) {
+    for (const Index task : path_) consider_other_machines(task);
   }
   return ties_ > 0 ? chosen_ : fallback_;
 }
@@ -57,7 +57,7 @@ Move TabuSearch::choose_move() {
 /// The estimate is the longest path through the tasks that change places. Each one extends the one
 /// before it, so that a whole block costs its length and not the square of it.
 template <Side side>
-void TabuSearch::offer_first_inwards(Block block) {
+void TabuSearch::consider_first_inwards(Block block) {
   constexpr Side back = opposite(side);
   const Index task = block[0];
   const bool at_edge = graph_[task].reach[back] == graph_[task].time;
@@ -73,12 +73,12 @@ void TabuSearch::offer_first_inwards(Block block) {
     if (at_edge && i + 1 < block.size) continue;
     const Ticks through =
         std::max(end, own_head) + graph_[task].time + std::max(own_tail, graph_.machine_reach<side>(passed));
-    offer({task, graph_.choice_of(task), passed, side}, std::max(leaving_early, through));
+    consider({task, graph_.choice_of(task), passed, side}, std::max(leaving_early, through));
   }
 }
 
 template <Side side>
-void TabuSearch::offer_inner_to_end(Block block) {
+void TabuSearch::consider_inner_to_end(Block block) {
   constexpr Side back = opposite(side);
   const Index last = block[block.size - 1];
   if (graph_[last].reach[side] == graph_[last].time) return;
@@ -102,30 +102,30 @@ void TabuSearch::offer_inner_to_end(Block block) {
     const Ticks head =
         std::max({free_at + first_to_moved, entering_to_moved, graph_.precedence_reach<back>(task)});
     const Ticks through = head + graph_[task].time + std::max(beyond, graph_.precedence_reach<side>(task));
-    offer({task, graph_.choice_of(task), last, side},
-          std::max({through, entering_leaving, free_at + first_leaving}));
+    consider({task, graph_.choice_of(task), last, side},
+             std::max({through, entering_leaving, free_at + first_leaving}));
   }
 }
 
-void TabuSearch::offer_other_machines(Index task) {
-  const Index count = floor_.choices.count(task);
+void TabuSearch::consider_other_machines(Index task) {
+  const Index count = instance_.choices.count(task);
   for (Index i = 0; i < std::min(count, most_machines_tried); ++i) {
     const Index choice =
-        floor_.choices.first[task] + (count > most_machines_tried ? random_.below(count) : i);
-    if (choice != graph_.choice_of(task)) offer_best_place(task, choice);
+        instance_.choices.first[task] + (count > most_machines_tried ? random_.below(count) : i);
+    if (choice != graph_.choice_of(task)) consider_best_position(task, choice);
   }
 }
 
-void TabuSearch::offer_best_place(Index task, Index choice) {
+void TabuSearch::consider_best_position(Index task, Index choice) {
   const Ticks head = graph_.precedence_reach<before>(task);
   const Ticks tail = graph_.precedence_reach<after>(task);
-  const Ticks time = floor_.ticks[choice];
+  const Ticks time = instance_.ticks[choice];
   // Of two moves that are about as good, the one that saves work wins.
   const Ticks extra = (time - graph_[task].time) / 64;
   if (head + time + tail + extra > chosen_estimate_) return;
   Move move{task, choice};
   Ticks least = no_estimate;
-  Index anchor = graph_.ring_of(floor_.choices.all[choice].machine);
+  Index anchor = graph_.ring_of(instance_.choices.all[choice].machine);
   for (;; ++steps_) {
     const Index next = graph_[anchor].on_machine[after];
     // A place after `next` is as good if that ends before the task could start anyway.
@@ -141,13 +141,13 @@ void TabuSearch::offer_best_place(Index task, Index choice) {
     anchor = next;
   }
   const Ticks left_behind = graph_.machine_reach<before>(task) + graph_.machine_reach<after>(task);
-  if (least != no_estimate) offer(move, std::max(least, left_behind) + extra);
+  if (least != no_estimate) consider(move, std::max(least, left_behind) + extra);
 }
 
-inline void TabuSearch::offer(const Move& move, Ticks estimate) {
+inline void TabuSearch::consider(const Move& move, Ticks estimate) {
   if (estimate > chosen_estimate_) return;
   if (estimate >= best_makespan_ && is_tabu(move)) {
-    if (ties_ == 0 && random_.below(++tabu_offers_) == 0) fallback_ = move;
+    if (ties_ == 0 && random_.below(++tabu_moves_) == 0) fallback_ = move;
     return;
   }
   if (estimate < chosen_estimate_) ties_ = 0;

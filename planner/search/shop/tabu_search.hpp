@@ -8,10 +8,10 @@ namespace blomers::planner::shop {
 
 class TabuSearch {
  public:
-  explicit TabuSearch(const ShopInstance& floor);
+  explicit TabuSearch(const ShopInstance& instance);
 
   /// Leaves the best sequence that it met, once `depth` moves in a row have found no better.
-  void improve(Sequence& sequence, int depth, Random& random, WorkBudget& effort);
+  void improve(Sequence& sequence, int depth, Random& random, WorkBudget& budget);
 
  private:
   /// Tasks that follow each other on one machine and on the critical path, seen from one end.
@@ -25,18 +25,18 @@ class TabuSearch {
 
   Move choose_move();
   template <Side side>
-  void offer_first_inwards(Block block);
+  void consider_first_inwards(Block block);
   template <Side side>
-  void offer_inner_to_end(Block block);
-  void offer_other_machines(Index task);
-  void offer_best_place(Index task, Index choice);
-  void offer(const Move& move, Ticks estimate);
+  void consider_inner_to_end(Block block);
+  void consider_other_machines(Index task);
+  void consider_best_position(Index task, Index choice);
+  void consider(const Move& move, Ticks estimate);
 
   bool is_tabu(const Move& move) const;
   void forbid_undoing(const Move& move);
   static std::size_t slot_of(Index task, Index passed, Side side);
 
-  const ShopInstance& floor_;
+  const ShopInstance& instance_;
   Graph graph_;
   Random random_{0};
   std::vector<Index> path_;
@@ -50,7 +50,7 @@ class TabuSearch {
   Ticks chosen_estimate_ = 0;
   int ties_ = 0;
   Move fallback_;  ///< A random one, for when all are tabu.
-  int tabu_offers_ = 0;
+  int tabu_moves_ = 0;
 };
 
 }  // namespace blomers::planner::shop

@@ -167,7 +167,7 @@ TEST(Dagman, SplicesSubDagsAndFinalNodesArePutInPlace) {
   EXPECT_EQ(dag.after("last"), "top(end) S+x(end) S+y(end) U+x(end) U+y(end) wide+post(end) U+pre(end)");
 }
 
-TEST(Dagman, ACategoryRunsInAsManyLanesAsItsLimit) {
+TEST(Dagman, ACategoryRunsAtMostItsLimitAtOnce) {
   const Imported dag(
       "JOB a s\nJOB b s\nJOB c s\nJOB d s\nCATEGORY ALL_NODES heavy\nMAXJOBS heavy 2\nPARENT d CHILD a",
       {{"s", plain_submit}});

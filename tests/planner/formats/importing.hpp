@@ -15,17 +15,17 @@ struct Imported {
   /// Imports `text` as the file "f", and checks that the job survives being stored.
   explicit Imported(const std::string& text, const std::map<std::string, std::string>& files = {},
                     const std::string& file = "f") {
-    const Surroundings surroundings{
-        [&](const std::string& path) {
-          return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
-        },
-        [](const auto&, const auto&) {
-          return std::vector<std::string>{"a.dat", "b.dat"};
-        },
-        [](const std::string& name) {
-          return name == "HOME" ? std::optional<std::string>("/home/ann") : std::nullopt;
-        }};
-    const Import read = read_job_file(text, file, Timestamp{}, surroundings);
+    const ImportContext context{[&](const std::string& path) {
+                                  return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
+                                },
+                                [](const auto&, const auto&) {
+                                  return std::vector<std::string>{"a.dat", "b.dat"};
+                                },
+                                [](const std::string& name) {
+                                  return name == "HOME" ? std::optional<std::string>("/home/ann")
+                                                        : std::nullopt;
+                                }};
+    const Import read = read_job_file(text, file, Timestamp{}, context);
     job = read.jobs.at(0);
     for (const std::string& note : read.notes) notes += note + "\n";
     EXPECT_NO_THROW(EXPECT_TRUE(formats::job_from_json(formats::job_to_json(job)) == job) << text) << text;

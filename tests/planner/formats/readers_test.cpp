@@ -199,7 +199,7 @@ TEST(Sweeps, GiveRangesAndFiles) {
   EXPECT_THAT(find_files("*.png", folder / "[d]"), ElementsAre("a.png", "b.png"));
 }
 
-TEST(Pools, ShareSoftwareAndLieOverMeasuredNodes) {
+TEST(Pools, ShareSoftwareAndOverrideMeasuredNodes) {
   const model::PoolFile file = read_pool(R"({"nodes": [
       {"name": "a", "speed": 2, "software": [{"name": "x"}], "owner": {"share": "50%"}},
       {"name": "b", "cores": 4, "software": {"name": "x"}, "drained": true}],

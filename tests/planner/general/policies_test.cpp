@@ -13,9 +13,9 @@ namespace {
 using model::Index;
 using model::Policy;
 
-class Aims : public testing::Test {
+class Policies : public testing::Test {
  protected:
-  Aims() {
+  Policies() {
     problem.node_sets.emplace_back();
     problem.shapes.emplace_back();
   }
@@ -57,14 +57,14 @@ class Aims : public testing::Test {
   model::Plan result;
 };
 
-TEST_F(Aims, TheDefaultEndsEarliestAndThenSpreadsTheLoad) {
+TEST_F(Policies, TheDefaultEndsEarliestAndThenSpreadsTheLoad) {
   add_nodes(4, 8);
   add_job(8, 10);
   EXPECT_EQ(nodes_used(Policy::earliest_end), 4);
   EXPECT_EQ(result.makespan, 10);
 }
 
-TEST_F(Aims, EvenLoadUsesASlowNodeThatTheDefaultLeavesIdle) {
+TEST_F(Policies, EvenLoadUsesASlowNodeThatTheDefaultLeavesIdle) {
   add_nodes(1, 8, 3);
   add_nodes(1, 8, 1);
   add_job(4, 30);
@@ -72,7 +72,7 @@ TEST_F(Aims, EvenLoadUsesASlowNodeThatTheDefaultLeavesIdle) {
   EXPECT_EQ(nodes_used(Policy::even_load), 2);
 }
 
-TEST_F(Aims, PackingUsesTheFewestNodesThatKeepTheDeadlines) {
+TEST_F(Policies, PackingUsesTheFewestNodesThatKeepTheDeadlines) {
   add_nodes(6, 4);
   add_job(24, 10);
   EXPECT_EQ(nodes_used(Policy::packing), 1);
@@ -81,7 +81,7 @@ TEST_F(Aims, PackingUsesTheFewestNodesThatKeepTheDeadlines) {
   EXPECT_EQ(result.makespan, 20);
 }
 
-TEST_F(Aims, ShortestWaitRunsShortJobsFirst) {
+TEST_F(Policies, ShortestWaitRunsShortJobsFirst) {
   add_nodes(1, 2);
   add_job(2, 50);
   add_job(2, 5);
@@ -89,7 +89,7 @@ TEST_F(Aims, ShortestWaitRunsShortJobsFirst) {
   EXPECT_EQ(ends(Policy::shortest_wait), (Ends{75, 5, 25}));
 }
 
-TEST_F(Aims, LeastSlowdownRunsShortJobsFirstUntilALongOneHasWaitedTooLong) {
+TEST_F(Policies, LeastSlowdownRunsShortJobsFirstUntilALongOneHasWaitedTooLong) {
   add_nodes(1, 1);
   add_job(1, 3000);
   add_job(1, 600);
@@ -98,7 +98,7 @@ TEST_F(Aims, LeastSlowdownRunsShortJobsFirstUntilALongOneHasWaitedTooLong) {
   EXPECT_EQ(ends(Policy::least_slowdown), (Ends{3000, 3600}));
 }
 
-TEST_F(Aims, FewestLateGivesUpOneJobWhereTheDefaultSpreadsTheDelay) {
+TEST_F(Policies, FewestLateGivesUpOneJobWhereTheDefaultSpreadsTheDelay) {
   add_nodes(1, 1);
   add_job(1, 10, {.deadline = 10});
   add_job(1, 2, {.deadline = 11});
@@ -108,7 +108,7 @@ TEST_F(Aims, FewestLateGivesUpOneJobWhereTheDefaultSpreadsTheDelay) {
   EXPECT_EQ(ends(Policy::fewest_late), (Ends{10, 19, 13, 17}));
 }
 
-TEST_F(Aims, HigherPrioritiesEndFirstUnderEveryPolicy) {
+TEST_F(Policies, HigherPrioritiesEndFirstUnderEveryPolicy) {
   add_nodes(1, 2);
   add_job(2, 5);
   add_job(4, 10, {.priority = 3});
@@ -116,7 +116,7 @@ TEST_F(Aims, HigherPrioritiesEndFirstUnderEveryPolicy) {
   for (int policy = 0; policy < 5; ++policy) EXPECT_EQ(ends(static_cast<Policy>(policy)), (Ends{55, 50, 30}));
 }
 
-TEST_F(Aims, ADeadlineGoesBeforePriorityOnlyIfItCanBeMet) {
+TEST_F(Policies, ADeadlineGoesBeforePriorityOnlyIfItCanBeMet) {
   add_nodes(1, 1);
   add_job(1, 10, {.deadline = 12});
   add_job(1, 10, {.priority = 5});
@@ -125,7 +125,7 @@ TEST_F(Aims, ADeadlineGoesBeforePriorityOnlyIfItCanBeMet) {
   EXPECT_EQ(ends(), (Ends{20, 10}));
 }
 
-TEST_F(Aims, ASmallUserDoesNotWaitBehindALargeOne) {
+TEST_F(Policies, ASmallUserDoesNotWaitBehindALargeOne) {
   add_nodes(2, 2);
   problem.users = {{}, {}};
   add_job(40, 10, {.user = 0});
@@ -134,7 +134,7 @@ TEST_F(Aims, ASmallUserDoesNotWaitBehindALargeOne) {
   EXPECT_LE(result.makespan, 110);
 }
 
-TEST_F(Aims, ALargerShareOrLessRecentUseEndsFirst) {
+TEST_F(Policies, ALargerShareOrLessRecentUseEndsFirst) {
   add_nodes(1, 2);
   add_job(12, 10, {.user = 0});
   add_job(12, 10, {.user = 1});
@@ -144,7 +144,7 @@ TEST_F(Aims, ALargerShareOrLessRecentUseEndsFirst) {
   EXPECT_EQ(ends(), (Ends{60, 120}));
 }
 
-TEST_F(Aims, APreferenceWinsSmallDifferencesOnly) {
+TEST_F(Policies, APreferenceWinsSmallDifferencesOnly) {
   add_nodes(1, 4, 1.05);
   add_nodes(1, 4, 1);
   problem.node_sets[0].preference = {0, 1};
@@ -154,7 +154,7 @@ TEST_F(Aims, APreferenceWinsSmallDifferencesOnly) {
   EXPECT_EQ(ends()[0], 50);
 }
 
-TEST_F(Aims, ANewJobLeavesTheEarlierTasksWhereTheyWere) {
+TEST_F(Policies, ANewJobLeavesTheEarlierTasksWhereTheyWere) {
   add_nodes(3, 2);
   for (int job = 0; job < 6; ++job) add_job(5, 10 + job);
   ends();
@@ -165,7 +165,7 @@ TEST_F(Aims, ANewJobLeavesTheEarlierTasksWhereTheyWere) {
   EXPECT_EQ(result.placements, earlier.placements);
 }
 
-TEST_F(Aims, AnEarlierPlanGivesWayToARealGainButNotToATinyOne) {
+TEST_F(Policies, AnEarlierPlanGivesWayToARealGainButNotToATinyOne) {
   add_nodes(1, 2);
   add_nodes(1, 2, 1.005);
   add_job(1, 100);
@@ -175,7 +175,7 @@ TEST_F(Aims, AnEarlierPlanGivesWayToARealGainButNotToATinyOne) {
   EXPECT_EQ(ends(Policy::earliest_end, &earlier)[0], 80);
 }
 
-TEST_F(Aims, AnUrgentJobOvertakesPromisedWorkButNotRunningWork) {
+TEST_F(Policies, AnUrgentJobOvertakesPromisedWorkButNotRunningWork) {
   add_nodes(1, 1);
   add_job(1, 10);
   add_job(1, 10, {.promised_end = 17});

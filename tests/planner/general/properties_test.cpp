@@ -61,7 +61,7 @@ TEST(Planner, GivesAValidPlanWheneverItIsStopped) {
   }
 }
 
-TEST(Planner, MendsAnEarlierPlanThatNoLongerHolds) {
+TEST(Planner, RepairsAnEarlierPlanThatNoLongerHolds) {
   for (int seed = 0; seed < 100; ++seed) {
     Problem problem = random_problem(seed, {});
     const Plan earlier = plan(problem, {.stop = [] { return 1.0; }});

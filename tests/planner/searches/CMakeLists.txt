@@ -1,1 +1,2 @@
-blomers_tests(searches blomers::baselines blomers::bound blomers::independent blomers::shop blomers::verifier)
+blomers_tests(searches
+  blomers::baselines blomers::bound blomers::independent blomers::planner blomers::shop blomers::verifier)

@@ -1,5 +1,6 @@
 #include <gtest/gtest.h>
 
+#include "planner/planner.hpp"
 #include "planner/search/independent/independent.hpp"
 #include "planner/search/shop/graph.hpp"
 #include "planner/search/shop/shop.hpp"
@@ -59,11 +60,12 @@ TEST_P(OneTaskMachines, ThePlanDependsOnNeitherTimingNorVectorInstructions) {
   }
 }
 
-TEST_P(OneTaskMachines, ResumesFromAnEarlierPlanAndPlacesWhatIsNew) {
+TEST_P(OneTaskMachines, TheGeneralSearchKeepsTheirPlanAndPlacesWhatIsNew) {
   model::Problem problem = draw(100, 6);
   const model::Plan earlier = search(problem, {.generations = 20});
   test::add_task(problem, {1, 1, 1, 1, 1, 1});
-  const model::Plan plan = search(problem, {.stop = [] { return 1.0; }, .earlier = &earlier});
+  const model::Plan plan = planner::plan(problem, {.stop = [] { return 1.0; }, .earlier = &earlier});
+  verifier::require_valid(problem, plan);
   for (std::size_t task = 0; task < earlier.placements.size(); ++task) {
     EXPECT_EQ(plan.placements[task].node, earlier.placements[task].node);
   }
@@ -97,16 +99,16 @@ TEST(ShopGraph, PathsKeptAcrossMovesEqualThoseMeasuredAfresh) {
   using namespace shop;
   Random random(2);
   for (int round = 0; round < 20; ++round) {
-    const ShopInstance floor = as_floor(test::random_machines(random, 30, 3, true)).value();
-    Sequence sequence = dispatch(floor, 0.5, random);
-    Graph graph(floor);
-    Graph afresh(floor);
+    const ShopInstance instance = as_shop(test::random_machines(random, 30, 3, true)).value();
+    Sequence sequence = dispatch(instance, 0.5, random);
+    Graph graph(instance);
+    Graph afresh(instance);
     graph.load(sequence);
     for (int attempt = 0; attempt < 300; ++attempt) {
       const Index task = random.below(30);
       const Index anchor = random.below(30);
       const Index next = graph[anchor].on_machine[after];
-      const Index choice = floor.choices.find(task, floor.choices.all[graph.choice_of(anchor)].machine);
+      const Index choice = instance.choices.find(task, instance.choices.all[graph.choice_of(anchor)].machine);
       if (choice == model::none || task == anchor || task == next || graph.may_lead_to<after>(task, anchor))
         continue;
       if (graph.is_task(next) && graph.may_lead_to<before>(task, next)) continue;

@@ -11,33 +11,33 @@ namespace blomers::planner {
 namespace {
 
 /// Seeks a word whose low 48 bits are clear. The high bits tell equally good words apart.
-struct BitBreeder {
+struct BitOperators {
   using Genome = std::uint64_t;
 
-  static Genome found(std::size_t /*number*/, Random& random, WorkBudget& /*effort*/) {
+  static Genome create(std::size_t /*number*/, Random& random, WorkBudget& /*budget*/) {
     return random.next();
   }
-  static Genome recombine(Genome a, Genome b, Random& random, WorkBudget& /*effort*/) {
+  static Genome recombine(Genome a, Genome b, Random& random, WorkBudget& /*budget*/) {
     return a ^ ((a ^ b) & random.next());
   }
-  static void mutate(Genome& word, Random& random, WorkBudget& /*effort*/) {
+  static void mutate(Genome& word, Random& random, WorkBudget& /*budget*/) {
     word ^= Genome{1} << random.below(64);
   }
-  static void improve(Genome& /*word*/, Random& random, WorkBudget& effort) {
-    effort.spend(random.between(1, 1000));
+  static void improve(Genome& /*word*/, Random& random, WorkBudget& budget) {
+    budget.spend(random.between(1, 1000));
     if (random.chance(0.05)) std::this_thread::yield();
   }
   static double evaluate(Genome word) { return std::popcount(word << 16); }
-  bool unbeatable(double cost) const { return cost <= bound; }
+  bool is_optimal(double cost) const { return cost <= bound; }
   static double distance(Genome a, Genome b) { return std::popcount(a ^ b) / 64.0; }
 
   double bound = 0;
 };
 
-Individual<BitBreeder> evolve_bits(const model::Request& request, double bound,
-                                   Delivery<BitBreeder> delivery = {}) {
-  return evolve([=] { return BitBreeder{bound}; }, {.mutation_chance = 0.8}, request, {},
-                std::move(delivery));
+Individual<BitOperators> evolve_bits(const model::Request& request, double bound,
+                                     OnImprovement<BitOperators> on_improvement = {}) {
+  return evolve([=] { return BitOperators{bound}; }, {.mutation_chance = 0.8}, request, {},
+                std::move(on_improvement));
 }
 
 TEST(Memetic, SameSeedThreadsAndGenerationsGiveTheSameIndividual) {
@@ -48,7 +48,7 @@ TEST(Memetic, SameSeedThreadsAndGenerationsGiveTheSameIndividual) {
   }
 }
 
-TEST(Memetic, DeliversEachGainAndEndsAtTheBound) {
+TEST(Memetic, ReportsEachImprovementAndEndsAtTheBound) {
   std::vector<double> costs;
   const auto best =
       evolve_bits({.threads = 2}, 0, [&](const auto& individual) { costs.push_back(individual.cost); });
@@ -61,7 +61,7 @@ TEST(Memetic, DeliversEachGainAndEndsAtTheBound) {
 TEST(Memetic, GivesAnIndividualEvenIfStoppedBeforeItStarts) {
   const std::atomic<bool> interrupted = true;
   const auto best = evolve_bits({.threads = 4, .stop = stop_when_set(interrupted)}, 0);
-  EXPECT_EQ(best.cost, BitBreeder::evaluate(best.genome));
+  EXPECT_EQ(best.cost, BitOperators::evaluate(best.genome));
 }
 
 TEST(Memetic, AFailureOnOneIslandStopsAllAndReachesTheCaller) {
@@ -71,11 +71,11 @@ TEST(Memetic, AFailureOnOneIslandStopsAllAndReachesTheCaller) {
   EXPECT_THROW(evolve_bits({.threads = 3}, 0, fail), Error);
 }
 
-TEST(Memetic, RestsOnceItStopsGaining) {
+TEST(Memetic, StopsOnStagnation) {
   EXPECT_EQ(evolve_bits({.threads = 2}, -1).cost, 0);
 }
 
-TEST(StopRule, TheMostImpatientRuleCounts) {
+TEST(StopRule, TheRuleNearestItsLimitCounts) {
   ManualClock clock;
   std::atomic<bool> interrupted = false;
   const auto rule = stop_on_any({stop_at(clock, clock.monotonic() + Seconds{4}), stop_when_set(interrupted)});
