@@ -1,4 +1,4 @@
-// The way to one node's agent: straight to its socket, or through the scheduler.
+// A connection to one node's agent: directly to its socket, or through the scheduler.
 #pragma once
 
 #include <memory>

@@ -20,10 +20,10 @@ void declare_engine_options(const Command& command, dispatch::EngineSettings& se
       .option(
           "--ssh-config", "FILE",
           [&settings](Text file) { settings.ssh_config = std::filesystem::absolute(file); },
-          "Give ssh this file in place of your own")
+          "Use this ssh configuration file instead of your own")
       .option(
           "--lost-after", "TIME", [&settings](Text time) { settings.lost_after = parse_duration(time); },
-          "How long ssh may fail to reach a node before its tasks go elsewhere (2m)");
+          "How long ssh may fail to reach a node before its tasks are moved (2m)");
 }
 
 std::string describe_end(const orders::Order& order, const orders::Status& status) {
@@ -40,8 +40,8 @@ BackgroundDispatcher::BackgroundDispatcher(const wire::Target& scheduler,
                          if (first_answer_) std::exchange(first_answer_, std::nullopt)->set_value(trouble);
                        },
                    .ended = std::bind_front(&BackgroundDispatcher::take_end, this)}),
-      escort_(loop_, scheduler, settings, scope,
-              {.ended = std::bind_front(&BackgroundDispatcher::take_end, this)}) {
+      follower_(loop_, scheduler, settings, scope,
+                {.ended = std::bind_front(&BackgroundDispatcher::take_end, this)}) {
   std::future<std::string> answer = first_answer_->get_future();
   thread_.emplace(loop_);
   if (const std::string trouble = answer.get(); !trouble.empty()) throw Error("cannot dispatch: " + trouble);
@@ -54,7 +54,7 @@ void BackgroundDispatcher::take_end(const orders::Order& order, const orders::St
 
 void BackgroundDispatcher::finish() {
   thread_.reset();
-  escort_.finish();
+  follower_.finish();
   dispatcher_.release_all();
   std::promise<void> shown;
   if (printer_.submit([&shown](const std::stop_token&) { shown.set_value(); })) shown.get_future().wait();

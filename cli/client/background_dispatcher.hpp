@@ -32,7 +32,7 @@ class BackgroundDispatcher {
   std::optional<std::promise<std::string>> first_answer_{std::in_place};
   wire::EventLoop loop_;
   dispatch::Dispatcher dispatcher_;
-  dispatch::DelegationFollower escort_;
+  dispatch::DelegationFollower follower_;
   /// A reader that pauses, such as a pager, must not hold up the tasks.
   Worker printer_{1, SIZE_MAX};
   std::optional<dispatch::LoopThread> thread_;

@@ -44,8 +44,8 @@ std::optional<double> expected_end_of(const Json& jobs) {
   return last;
 }
 
-/// Whether time alone may lift it, as when a node is silent, or is large enough but busy.
-bool may_pass(const explain::Finding& finding) {
+/// Whether the obstacle may go away by itself, as when a node is down, or is large enough but busy.
+bool is_temporary(const explain::Finding& finding) {
   const auto number = [&](const char* name) {
     return finding.numbers.contains(name) ? finding.numbers.at(name) : 0;
   };
@@ -53,7 +53,7 @@ bool may_pass(const explain::Finding& finding) {
          (number("needed") > 0 && number("total") >= number("needed"));
 }
 
-/// As it would be typed, if that is plain to see.
+/// The name, if it needs no shell quoting.
 std::string job_argument(const std::string& name) {
   const auto plain = [](unsigned char letter) {
     return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
@@ -62,7 +62,7 @@ std::string job_argument(const std::string& name) {
 }
 
 /// Writes a line that stays, over any line of progress.
-void remark(const std::string& text) {
+void print_notice(const std::string& text) {
   fmt::print(stderr, "{}blomers: {}\n", ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", text);
 }
 
@@ -87,37 +87,37 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
       jobs = std::move(news.at("jobs"));
       if (news.at("over") == true) break;
       show_progress(jobs);
-      if (attendance_ != nullptr) give_up_on_stuck(jobs);
-      if (attendance_ == nullptr && venue_.depends_on_us())
-        throw Error("the command that ran these jobs has gone; \"blomers wait JOB\" takes them up");
+      if (dispatcher_ != nullptr) give_up_on_stuck(jobs);
+      if (dispatcher_ == nullptr && connection_.depends_on_us())
+        throw Error("the command that ran these jobs has exited; \"blomers wait JOB\" resumes them");
     }
     if (limit && system_clock().monotonic() - begun_ >= *limit) {
-      remark("still not ended after " + format_duration(*limit));
+      print_notice("still not ended after " + format_duration(*limit));
       session_.print_if_json({{"jobs", jobs}});
       return ExitStatus::failed;
     }
     if (!signals_.take()) continue;
-    if (attendance_ == nullptr || cancelled_ || unreachable_) {
-      remark("no longer waiting");
+    if (dispatcher_ == nullptr || cancelled_ || unreachable_) {
+      print_notice("no longer waiting");
       return ExitStatus::failed;
     }
-    remark("cancelling; interrupt again to leave at once");
+    print_notice("cancelling; interrupt again to exit at once");
     for (const Json& job : jobs) cancel(job);
   }
-  if (attendance_ != nullptr) attendance_->finish();
+  if (dispatcher_ != nullptr) dispatcher_->finish();
   return conclude(jobs);
 }
 
 /// The result of jobs.wait; null while the scheduler is away.
 Json JobWatch::poll(const std::vector<std::int64_t>& ids, Seconds timeout) {
   try {
-    Json answer = venue_.call("jobs.wait", {{"jobs", ids}, {"timeout", timeout.count()}});
-    if (std::exchange(unreachable_, false)) remark("the scheduler is back");
+    Json answer = connection_.call("jobs.wait", {{"jobs", ids}, {"timeout", timeout.count()}});
+    if (std::exchange(unreachable_, false)) print_notice("the scheduler is back");
     return answer;
   } catch (const wire::RpcError& error) {
     if (error.fault() != wire::Fault::unavailable) throw;
     if (!std::exchange(unreachable_, true))
-      remark(std::string(error.what()) + "; running tasks go on, and we wait for the scheduler");
+      print_notice(std::string(error.what()) + "; running tasks continue while we wait for the scheduler");
     std::this_thread::sleep_for(timeout);
     return nullptr;
   }
@@ -139,13 +139,13 @@ void JobWatch::show_progress(const Json& jobs) {
                         format_local_time(from_unix_seconds(*end)));
   }
   // Wrapping is turned off, or a long line could not be written over.
-  on_terminal ? fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h", line) : remark(line);
+  on_terminal ? fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h", line) : print_notice(line);
 }
 
 void JobWatch::give_up_on_stuck(const Json& jobs) {
   for (const Json& job : jobs) {
-    if (venue_.alone() != nullptr && !job.value("attended", true)) {
-      venue_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+    if (connection_.private_scheduler() != nullptr && !job.value("attended", true)) {
+      connection_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
       throw InputError(fmt::format("the job {} is for the user {}, and you may run only your own",
                                    in_quotes(job.value("name", "")), in_quotes(job.value("user", ""))));
     }
@@ -154,22 +154,23 @@ void JobWatch::give_up_on_stuck(const Json& jobs) {
     if (has_ended(job) || job.value("unplaced", 0) < std::max(left, 1) || job.value("running", 0) > 0)
       continue;
     const auto explanation =
-        explain::explanation_from_json(venue_.scheduler().call("jobs.explain", {{"job", job.at("id")}}));
+        explain::explanation_from_json(connection_.scheduler().call("jobs.explain", {{"job", job.at("id")}}));
     if (explanation.state != "unplaced") continue;
     const std::string text(trim(explain::to_text(explanation)));
-    if (std::exchange(last_explanation_, text) != text) remark(text);
-    if (venue_.alone() == nullptr && std::ranges::any_of(explanation.findings, may_pass)) continue;
+    if (std::exchange(last_explanation_, text) != text) print_notice(text);
+    if (connection_.private_scheduler() == nullptr && std::ranges::any_of(explanation.findings, is_temporary))
+      continue;
     stuck_ = true;
-    venue_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+    connection_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
   }
 }
 
 void JobWatch::cancel(const Json& job) {
   cancelled_ = true;
   try {
-    if (!has_ended(job)) venue_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+    if (!has_ended(job)) connection_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
   } catch (const InputError& error) {
-    remark(error.what());  // it has ended meanwhile
+    print_notice(error.what());  // it has ended meanwhile
   }
 }
 
@@ -178,12 +179,13 @@ ExitStatus JobWatch::conclude(const Json& jobs) {
   if (first_expected_end_) result["first_expected_end"] = *first_expected_end_;
   session_.print_if_json(result);
   const bool failed = !std::ranges::all_of(jobs, has_succeeded);
-  remark(fmt::format("{}, after {}{}", counts_of(jobs), format_duration(system_clock().monotonic() - begun_),
-                     !failed && sum_over(jobs, "failed") > 0 ? "; each failure was allowed for" : ""));
+  print_notice(fmt::format("{}, after {}{}", counts_of(jobs),
+                           format_duration(system_clock().monotonic() - begun_),
+                           !failed && sum_over(jobs, "failed") > 0 ? "; each failure was allowed for" : ""));
   for (const Json& job : jobs) {
     if (stuck_ || has_succeeded(job)) continue;
     const std::string name = job.at("name");
-    remark(fmt::format(
+    print_notice(fmt::format(
         R"(the job {0} {1}; "blomers logs {2}" shows its output, and "blomers retry {2}" resumes it)",
         in_quotes(name), job.at("state") == "failed" ? "failed" : "was cancelled", job_argument(name)));
   }

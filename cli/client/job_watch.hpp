@@ -1,4 +1,4 @@
-// Waits for jobs to end, and shows how they are coming on.
+// Waits for jobs to end, and shows their progress.
 #pragma once
 
 #include <csignal>
@@ -10,7 +10,7 @@
 
 namespace blomers::cli {
 
-/// Holds back SIGINT and SIGTERM, so that they can be asked for. Make it before any thread.
+/// Blocks SIGINT and SIGTERM, so that they can be polled. Make it before any thread.
 class BlockedSignals {
  public:
   BlockedSignals();
@@ -23,11 +23,11 @@ class BlockedSignals {
 
 class JobWatch {
  public:
-  /// With an `attendance` the jobs are ours to run: an interrupt cancels them, and so does finding that
+  /// With a `dispatcher` the jobs are ours to run: an interrupt cancels them, and so does finding that
   /// they can never start. Without, an interrupt only ends the waiting.
-  JobWatch(Session& session, SchedulerConnection& venue, const BlockedSignals& signals,
-           BackgroundDispatcher* attendance)
-      : session_(session), venue_(venue), signals_(signals), attendance_(attendance) {}
+  JobWatch(Session& session, SchedulerConnection& connection, const BlockedSignals& signals,
+           BackgroundDispatcher* dispatcher)
+      : session_(session), connection_(connection), signals_(signals), dispatcher_(dispatcher) {}
 
   /// Prints the result, and gives the command's exit status.
   ExitStatus follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit = std::nullopt);
@@ -40,9 +40,9 @@ class JobWatch {
   ExitStatus conclude(const Json& jobs);
 
   Session& session_;
-  SchedulerConnection& venue_;
+  SchedulerConnection& connection_;
   const BlockedSignals& signals_;
-  BackgroundDispatcher* attendance_;
+  BackgroundDispatcher* dispatcher_;
   Instant begun_ = system_clock().monotonic();
   Instant next_line_;
   std::string last_counts_;

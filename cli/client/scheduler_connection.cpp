@@ -7,22 +7,23 @@
 
 namespace blomers::cli {
 
-SchedulerConnection::SchedulerConnection(Session& session, std::optional<dispatch::PrivateScheduler> alone)
-    : session_(session), alone_(std::move(alone)) {
-  if (alone_) reach_alone();
-  scheduler();  // its absence is told before anything else is tried
+SchedulerConnection::SchedulerConnection(Session& session,
+                                         std::optional<dispatch::PrivateScheduler> private_scheduler)
+    : session_(session), private_scheduler_(std::move(private_scheduler)) {
+  if (private_scheduler_) connect_private();
+  scheduler();  // a missing scheduler is reported before anything else is tried
 }
 
-void SchedulerConnection::reach_alone() {
+void SchedulerConnection::connect_private() {
   // Its other process may be starting or ending, and so hold the folder without listening.
   constexpr int patience = 100;
   for (int tries = 1;; ++tries) {
     try {
-      alone_->start_if_free();
+      private_scheduler_->start_if_free();
       client_ = std::make_unique<wire::Client>(target());
       return;
     } catch (const Error&) {
-      if (alone_->ours() || tries == patience) throw;
+      if (private_scheduler_->ours() || tries == patience) throw;
       std::this_thread::sleep_for(Seconds{0.05});
     }
   }
@@ -34,25 +35,26 @@ Json SchedulerConnection::call(std::string_view method, const Json& params) {
     try {
       return scheduler().call(method, params);
     } catch (const wire::RpcError& error) {
-      const bool has_gone = error.fault() == wire::Fault::unavailable && alone_ && !alone_->ours();
+      const bool has_gone =
+          error.fault() == wire::Fault::unavailable && private_scheduler_ && !private_scheduler_->ours();
       if (!has_gone || handovers == most_handovers) throw;
     }
-    reach_alone();
+    connect_private();
   }
 }
 
 SchedulerConnection SchedulerConnection::for_submission(Session& session, const std::string& digest) {
-  if (session.has_scheduler()) return standing(session);
+  if (session.has_scheduler()) return configured(session);
   return {session, dispatch::PrivateScheduler::for_submission(digest)};
 }
 
 SchedulerConnection SchedulerConnection::for_job(Session& session, const std::string& name) {
-  if (session.has_scheduler()) return standing(session);
-  std::optional<dispatch::PrivateScheduler> alone = dispatch::PrivateScheduler::for_job(name);
-  if (!alone)
+  if (session.has_scheduler()) return configured(session);
+  std::optional<dispatch::PrivateScheduler> private_scheduler = dispatch::PrivateScheduler::for_job(name);
+  if (!private_scheduler)
     throw Error("no job named " + in_quotes(name) +
                 " was run on this machine, and no scheduler is set up; name one with --server");
-  return {session, std::move(alone)};
+  return {session, std::move(private_scheduler)};
 }
 
 Json SchedulerConnection::own_queued_jobs() {

@@ -1,4 +1,4 @@
-// Where jobs are run: at the user's scheduler, or without one on this machine alone.
+// A connection to the user's scheduler or, if there is none, to a private one on this machine.
 #pragma once
 
 #include <optional>
@@ -10,7 +10,7 @@ namespace blomers::cli {
 
 class SchedulerConnection {
  public:
-  static SchedulerConnection standing(Session& session) { return {session, std::nullopt}; }
+  static SchedulerConnection configured(Session& session) { return {session, std::nullopt}; }
   static SchedulerConnection for_submission(Session& session, const std::string& digest);
   /// Throws an Error if there is no scheduler, and no job of this name was run here.
   static SchedulerConnection for_job(Session& session, const std::string& name);
@@ -18,11 +18,15 @@ class SchedulerConnection {
   wire::Client& scheduler() { return client_ ? *client_ : session_.scheduler(); }
   /// A private scheduler ends with the process that has it. If that is another, we then take it over.
   Json call(std::string_view method, const Json& params);
-  wire::Target target() const { return alone_ ? wire::Target{alone_->socket()} : session_.target(); }
-  /// Null at a standing scheduler.
-  const dispatch::PrivateScheduler* alone() const { return alone_ ? &*alone_ : nullptr; }
+  wire::Target target() const {
+    return private_scheduler_ ? wire::Target{private_scheduler_->socket()} : session_.target();
+  }
+  /// Null unless the scheduler is a private one.
+  const dispatch::PrivateScheduler* private_scheduler() const {
+    return private_scheduler_ ? &*private_scheduler_ : nullptr;
+  }
   /// Whether nothing will run unless this process runs it.
-  bool depends_on_us() const { return alone_ && alone_->ours(); }
+  bool depends_on_us() const { return private_scheduler_ && private_scheduler_->ours(); }
 
   /// The job as jobs.list gives it, with its attempts after the one given.
   Json job(const Json& name_or_id, std::int64_t attempts_after = INT64_MAX);
@@ -31,11 +35,11 @@ class SchedulerConnection {
   Json own_queued_jobs();
 
  private:
-  SchedulerConnection(Session& session, std::optional<dispatch::PrivateScheduler> alone);
-  void reach_alone();
+  SchedulerConnection(Session& session, std::optional<dispatch::PrivateScheduler> private_scheduler);
+  void connect_private();
 
   Session& session_;
-  std::optional<dispatch::PrivateScheduler> alone_;
+  std::optional<dispatch::PrivateScheduler> private_scheduler_;
   std::unique_ptr<wire::Client> client_;
 };
 

@@ -24,7 +24,8 @@ Command Session::command(const Command& parent, const std::string& name, const s
 
 void Session::declare_options(const Command& command) {
   command.option("--server", "ADDRESS", server_, "The scheduler, as HOST:PORT or the path of its socket")
-      .option("--token-file", "FILE", token_file_, "Read the token to show the scheduler from this file")
+      .option("--token-file", "FILE", token_file_,
+              "Authenticate to the scheduler with the token in this file")
       .flag("--json", json_, "Print the result as JSON");
 }
 

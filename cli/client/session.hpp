@@ -1,4 +1,4 @@
-// What every command shares: the options before its name, and the way to the scheduler.
+// What every command shares: the options before its name, and the connection to the scheduler.
 #pragma once
 
 #include <memory>

@@ -9,8 +9,8 @@
 
 namespace blomers::cli {
 
-/// The jobs of a file in any format that we read. What it has to say of constructs that are not
-/// supported goes to standard error.
+/// The jobs of a file in any format that we read. Warnings about unsupported constructs go to
+/// standard error.
 std::vector<model::Job> jobs_of(const std::string& file, Timestamp now);
 
 /// The params that give a file's jobs to jobs.submit or plan.preview. The file is read here too, so that

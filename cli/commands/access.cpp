@@ -37,7 +37,7 @@ std::string grant_table(const Json& grants) {
   return table.empty() ? "No tokens, invitations or certificates.\n" : table.to_string();
 }
 
-/// Where the invited will dial, as a word for a shell.
+/// The address that the invited machine connects to, quoted for a shell.
 std::string invited_address(wire::Client& scheduler, const std::string& chosen) {
   const Json info = scheduler.call("service.info");
   const wire::Endpoint own =
@@ -48,7 +48,7 @@ std::string invited_address(wire::Client& scheduler, const std::string& chosen) 
       wire::numeric_addresses(wire::Endpoint::parse(required_member<std::string>(info, "listen"), 0));
   if (chosen.empty() && !bound.empty() && bound.front().is_local()) {
     fmt::print(stderr,
-               "The scheduler listens on loopback alone. For other machines, set listen to \"0.0.0.0:{}\".\n",
+               "The scheduler listens only on loopback. For other machines, set listen to \"0.0.0.0:{}\".\n",
                own.port);
   }
   const std::string address = endpoint.to_string();
@@ -65,9 +65,9 @@ void add_invite(Session& session) {
       .option(
           "--uses", "N",
           [params](const std::string& text) { (*params)["uses"] = parse_whole_number(text, 1, 1'000'000); },
-          "How many may use it (1)")
-      .option("--address", "HOST[:PORT]", *address, "Where they reach the scheduler, if not by its own name")
-      .option("--user", "NAME", text_param(params, "user"), "Invite this person in place of a node")
+          "How many times it may be used (1)")
+      .option("--address", "HOST[:PORT]", *address, "The scheduler's address as the invited machine sees it")
+      .option("--user", "NAME", text_param(params, "user"), "Invite this user instead of a node")
       .option("--role", "ROLE", text_param(params, "role"),
               "With --user: reader, submitter (the default) or admin")
       .example("blomers invite --uses 40 --expires 1d")
@@ -91,7 +91,7 @@ void add_join(Session& session) {
   session
       .command("join", "Get a certificate for yourself, with the line that \"blomers invite --user\" printed")
       .argument("SCHEDULER", words->first, "HOST:PORT")
-      .argument("INVITATION", words->second, "")
+      .argument("INVITATION", words->second, "The invitation code")
       .example("blomers join head.example.org:7471 blomers1-...")
       .action([words, &session] {
         const std::filesystem::path file = wire::user_membership_file();
@@ -123,7 +123,7 @@ void add_tokens(Session& session) {
   session
       .command(tokens, "create",
                "Print a new token, for $BLOMERS_TOKEN or --token-file; it is shown only once")
-      .argument("USER", *subject, "Whose it is")
+      .argument("USER", *subject, "The token's owner")
       .option("--role", "ROLE", text_param(params, "role"), "reader, submitter (the default) or admin")
       .option("--expires", "TIME", lifetime_param(params), "How long it lasts (until it is revoked)")
       .example("blomers tokens create prometheus --role reader")
@@ -150,7 +150,7 @@ void add_audit(Session& session) {
   session.command("audit", "List the latest changes, and who made them")
       .option(
           "--count", "N", [count](const std::string& text) { *count = parse_whole_number(text, 1, 100'000); },
-          "How many (100)")
+          "How many entries to list (100)")
       .example("blomers audit --count 20")
       .action([count, &session] {
         const Json result = session.scheduler().call("audit.list", {{"count", *count}});

@@ -1,4 +1,4 @@
-// blomers alerts and blomers silence: what is wrong in the pool, and holding back word of it.
+// blomers alerts and blomers silence: lists the pool's alerts, and mutes them.
 #include <fmt/core.h>
 
 #include <climits>
@@ -50,7 +50,7 @@ void send_test_alert(Session& session) {
   const Json sent = session.scheduler().call("alerts.test");
   if (session.print_if_json(sent)) return;
   fmt::print(
-      "A test alert is on its way (webhooks: {}, trap sinks: {}). The scheduler's log tells of any "
+      "A test alert is on its way (webhooks: {}, trap sinks: {}). The scheduler logs any "
       "failure.\n",
       sent.value("webhooks", 0), sent.value("trap_sinks", 0));
 }
@@ -77,7 +77,7 @@ void run_silence(const SilenceOptions& options, Session& session) {
                                                                 {"reason", options.reason}});
   if (session.print_if_json(made)) return;
   fmt::print("{}{}", silence_table(Json::array({made})),
-             member(made, "covers") == 0 ? "\nIt covers nothing that is wrong at present.\n" : "");
+             member(made, "covers") == 0 ? "\nIt matches no current alert.\n" : "");
 }
 
 }  // namespace
@@ -85,8 +85,8 @@ void run_silence(const SilenceOptions& options, Session& session) {
 void add_alerts(Session& session) {
   const auto all = std::make_shared<bool>(false);
   const auto test = std::make_shared<bool>(false);
-  session.command("alerts", "List what is wrong in the pool, and the silences")
-      .flag("--all", *all, "Also the latest alerts that are resolved")
+  session.command("alerts", "List the pool's alerts and silences")
+      .flag("--all", *all, "Also list recently resolved alerts")
       .flag("--test", *test, "Send a test alert to the webhooks and trap sinks instead")
       .example("blomers alerts --all")
       .action([all, test, &session] {
@@ -98,14 +98,14 @@ void add_alerts(Session& session) {
 void add_silence(Session& session) {
   const auto options = std::make_shared<SilenceOptions>();
   using Text = const std::string&;
-  session.command("silence", "Hold back the alerts of a node, a job or a site for a time")
+  session.command("silence", "Silence the alerts of a node, a job or a site for a time")
       .argument("SUBJECT", options->subject, "Its name, or a pattern such as 'rack*'",
                 Command::Need::optional)
       .option(
           "--for", "TIME", [options](Text time) { options->span = parse_duration(time); },
           "How long (default 1h)")
-      .option("--rule", "NAME", options->rule, "Only this rule's symptoms")
-      .option("--reason", "TEXT", options->reason, "For your colleagues, and the audit log")
+      .option("--rule", "NAME", options->rule, "Silence only this rule's alerts")
+      .option("--reason", "TEXT", options->reason, "A note for colleagues and the audit log")
       .option(
           "--end", "ID", [options](Text id) { options->ended = parse_whole_number(id, 1, LLONG_MAX); },
           "End this silence now")

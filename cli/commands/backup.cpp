@@ -48,17 +48,17 @@ int back_up(const fs::path& state, const fs::path& target) {
   if (*place.lexically_relative(fs::canonical(state)).begin() != "..") {
     throw InputError({target.string()}, "it is inside the state folder; name a folder outside");
   }
-  const fs::path draft = place.string() + ".partial-" + random_token(4);
+  const fs::path partial = place.string() + ".partial-" + random_token(4);
   try {
-    fs::create_directories(draft);
-    fs::permissions(draft, fs::perms::owner_all);
-    const int files = copy_state(state, draft);
+    fs::create_directories(partial);
+    fs::permissions(partial, fs::perms::owner_all);
+    const int files = copy_state(state, partial);
     ::sync();
-    fs::rename(draft, place);
+    fs::rename(partial, place);
     return files;
   } catch (const std::exception&) {
     std::error_code ignored;
-    fs::remove_all(draft, ignored);
+    fs::remove_all(partial, ignored);
     throw;
   }
 }
@@ -71,10 +71,12 @@ void add_backup(Session& session) {
     std::string state;
   };
   const auto options = std::make_shared<Options>();
-  session.command("backup", "Copy a running service's state, on its own machine, as root or its user")
+  session
+      .command("backup",
+               "Copy a running service's state; run it on that machine, as root or the service's user")
       .argument("FOLDER", options->target, "A new folder; to restore, make it the service's state folder")
       .option("--state-dir", "DIR", options->state,
-              "The state folder of an agent or a scheduler (the scheduler's)")
+              "The state folder of an agent or a scheduler (default: the scheduler's)")
       .example("sudo blomers backup /var/backups/blomers-monday")
       .action([options, &session] {
         fs::path state = options->state;

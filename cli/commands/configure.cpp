@@ -14,7 +14,7 @@
 namespace blomers::cli {
 namespace {
 
-struct ConfigureChoices {
+struct ConfigureOptions {
   std::vector<std::string> assignments;
   std::vector<std::string> resets;
   std::vector<std::string> nodes;
@@ -23,28 +23,28 @@ struct ConfigureChoices {
   bool all = false;
 };
 
-std::list<AgentConnection> lines_to_configure(Session& session, const ConfigureChoices& choices) {
-  std::list<AgentConnection> lines;
-  for (const std::string& agent : choices.agents) lines.emplace_back(session, agent, "");
-  for (const std::string& node : choices.nodes) lines.emplace_back(session, "", node);
-  if (choices.all || !choices.site.empty()) {
-    const Json params = choices.site.empty() ? Json::object() : Json{{"site", choices.site}};
+std::list<AgentConnection> agents_to_configure(Session& session, const ConfigureOptions& options) {
+  std::list<AgentConnection> connections;
+  for (const std::string& agent : options.agents) connections.emplace_back(session, agent, "");
+  for (const std::string& node : options.nodes) connections.emplace_back(session, "", node);
+  if (options.all || !options.site.empty()) {
+    const Json params = options.site.empty() ? Json::object() : Json{{"site", options.site}};
     const Json listed = session.scheduler().call("nodes.list", params);
     if (member(listed, "nodes").empty()) throw InputError("the scheduler knows no such nodes");
     for (const Json& node : listed["nodes"])
-      lines.emplace_back(session, "", required_member<std::string>(node, "name"));
+      connections.emplace_back(session, "", required_member<std::string>(node, "name"));
   }
-  if (lines.empty()) {
-    if (session.has_scheduler()) throw InputError("say which nodes: --node, --site, --all or --agent");
-    lines.emplace_back(session, default_state_folder("agent") / wire::control_socket_name, "");
+  if (connections.empty()) {
+    if (session.has_scheduler()) throw InputError("say which nodes: --node, --location, --all or --agent");
+    connections.emplace_back(session, default_state_folder("agent") / wire::control_socket_name, "");
   }
-  return lines;
+  return connections;
 }
 
-Json wanted_changes(const ConfigureChoices& choices) {
+Json wanted_changes(const ConfigureOptions& options) {
   Json changes = Json::object();
-  for (const std::string& key : choices.resets) changes[settings::normal_key(key)] = nullptr;
-  for (const std::string& text : choices.assignments) {
+  for (const std::string& key : options.resets) changes[settings::normal_key(key)] = nullptr;
+  for (const std::string& text : options.assignments) {
     const settings::Setting setting = settings::parse_assignment(text);
     changes[setting.key] = setting.value;
   }
@@ -62,16 +62,16 @@ std::string describe_settings(const Json& result) {
 }
 
 /// A node that cannot be reached does not keep the others from being changed.
-ExitStatus configure_nodes(Session& session, const ConfigureChoices& choices) {
-  const Json changes = wanted_changes(choices);
+ExitStatus configure_nodes(Session& session, const ConfigureOptions& options) {
+  const Json changes = wanted_changes(options);
   Json outcomes = Json::array();
   ExitStatus status = ExitStatus::done;
-  for (AgentConnection& line : lines_to_configure(session, choices)) {
-    const std::string name = printable(line.name());
+  for (AgentConnection& connection : agents_to_configure(session, options)) {
+    const std::string name = printable(connection.name());
     Json outcome;
     try {
-      outcome = changes.empty() ? line.call("settings.get", Json::object())
-                                : line.call("settings.set", {{"settings", changes}});
+      outcome = changes.empty() ? connection.call("settings.get", Json::object())
+                                : connection.call("settings.set", {{"settings", changes}});
       if (!session.json())
         fmt::print("{}:{}", name, changes.empty() ? '\n' + describe_settings(outcome) : " changed\n");
       outcome.erase("help");
@@ -81,7 +81,7 @@ ExitStatus configure_nodes(Session& session, const ConfigureChoices& choices) {
       status = std::max(status, dynamic_cast<const InputError*>(&error) != nullptr ? ExitStatus::bad_input
                                                                                    : ExitStatus::failed);
     }
-    outcome["name"] = line.name();
+    outcome["name"] = connection.name();
     outcomes.push_back(std::move(outcome));
   }
   session.print_if_json({{"nodes", outcomes}});
@@ -91,19 +91,19 @@ ExitStatus configure_nodes(Session& session, const ConfigureChoices& choices) {
 }  // namespace
 
 void add_configure(Session& session) {
-  const auto choices = std::make_shared<ConfigureChoices>();
+  const auto options = std::make_shared<ConfigureOptions>();
   session.command("configure", "Show or change the settings of running agents")
-      .argument("KEY=VALUE", choices->assignments, "What to change; with none, the settings are shown",
+      .argument("KEY=VALUE", options->assignments, "What to change; with none, the settings are shown",
                 Command::Need::optional)
-      .option("--reset", "KEY", choices->resets, "Take an earlier change back; may be repeated")
-      .option("--node", "NODE", choices->nodes, "A node of the pool; may be repeated")
-      .option("--site", "SITE", choices->site, "Every node of this site")
-      .flag("--all", choices->all, "Every node of the pool")
-      .option("--agent", "SOCKET", choices->agents,
+      .option("--reset", "KEY", options->resets, "Undo an earlier change; may be repeated")
+      .option("--node", "NODE", options->nodes, "A node of the pool; may be repeated")
+      .option("--site,--location", "NAME", options->site, "Every node at this location")
+      .flag("--all", options->all, "Every node of the pool")
+      .option("--agent", "SOCKET", options->agents,
               "An agent's control.sock, with no scheduler; may be repeated")
       .example("blomers configure --node n1 cpu.interval=1s software.enabled=false")
       .example("blomers configure --all storage.threshold=90% --reset polling.interval")
-      .action([&session, choices] { return configure_nodes(session, *choices); });
+      .action([&session, options] { return configure_nodes(session, *options); });
 }
 
 }  // namespace blomers::cli

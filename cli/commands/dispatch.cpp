@@ -26,7 +26,7 @@ ExitStatus serve_jobs(Session& session, const dispatch::EngineSettings& settings
   wire::EventLoop loop;
   loop.stop_on_signals();
   dispatch::Dispatcher dispatcher(loop, target, settings, {}, {.attached = attached, .ended = ended});
-  dispatch::DelegationFollower escort(loop, target, settings, {}, {.ended = ended});
+  dispatch::DelegationFollower follower(loop, target, settings, {}, {.ended = ended});
   loop.run();
   return ExitStatus::done;
 }
@@ -36,7 +36,7 @@ ExitStatus serve_jobs(Session& session, const dispatch::EngineSettings& settings
 void add_dispatch(Session& session) {
   const auto settings = std::make_shared<dispatch::EngineSettings>();
   const Command command = session.command(
-      "dispatch", "Run your queued jobs as the plan says, until stopped; their tasks outlive it");
+      "dispatch", "Run your queued jobs as the plan says, until stopped; running tasks continue after that");
   declare_engine_options(command, *settings);
   command.example("blomers dispatch --engine slurm")
       .example("systemctl --user enable --now blomers-dispatch")

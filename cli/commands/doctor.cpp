@@ -1,4 +1,4 @@
-// blomers doctor: finds the usual faults of an installation, and says how to mend each.
+// blomers doctor: finds the usual faults of an installation, and says how to fix each.
 #include <fmt/core.h>
 
 #include <memory>
@@ -23,7 +23,8 @@ struct DoctorOptions {
             "--snmp", "HOST:PORT",
             [this](const std::string& text) { snmp.address = doctor::snmp_address(text); },
             "Where the agent's snmpd listens (127.0.0.1:161)")
-        .option("--community", "TEXT", snmp.community, "A community that should see our subtree (public)");
+        .option("--community", "TEXT", snmp.community,
+                "An SNMP community that should see the agent's subtree (public)");
   }
 };
 
@@ -37,19 +38,19 @@ std::optional<std::filesystem::path> installed_service(std::string_view name) {
 }
 
 /// False if there is no agent to examine.
-bool look_at_agent(doctor::Findings& examination, const DoctorOptions& options) {
+bool look_at_agent(doctor::Findings& findings, const DoctorOptions& options) {
   const auto folder = options.agent_folder.empty() ? installed_service("agent") : options.agent_folder;
-  if (folder) doctor::examine_agent(examination, *folder, options.snmp);
+  if (folder) doctor::examine_agent(findings, *folder, options.snmp);
   return folder.has_value();
 }
 
 /// False if there is no scheduler to examine.
-bool look_at_scheduler(doctor::Findings& examination, const Session& session) {
+bool look_at_scheduler(doctor::Findings& findings, const Session& session) {
   std::optional<wire::Membership> membership;
   try {
     membership = wire::Membership::load(wire::user_membership_file());
   } catch (const InputError& error) {
-    examination.about("you").fault(error.what(), "Delete that file, and ask for a new invitation.");
+    findings.about("you").fault(error.what(), "Delete that file, and ask for a new invitation.");
     return true;
   }
   std::optional<wire::Target> target;
@@ -60,8 +61,8 @@ bool look_at_scheduler(doctor::Findings& examination, const Session& session) {
   }
   if (!target) return false;
   const bool shows_certificate = target->tls && target->token.empty() && membership;
-  if (!shows_certificate || doctor::check_certificate(examination.about("you"), *membership))
-    doctor::examine_scheduler(examination, *target);
+  if (!shows_certificate || doctor::check_certificate(findings.about("you"), *membership))
+    doctor::examine_scheduler(findings, *target);
   return true;
 }
 
@@ -71,24 +72,24 @@ void add_doctor(Session& session) {
   const auto options = std::make_shared<DoctorOptions>();
   const auto examine = [options, &session](bool agent, bool scheduler) -> Command::Action {
     return [=, &session] {
-      doctor::Findings examination(system_clock());
-      const bool has_agent = agent && look_at_agent(examination, *options);
-      const bool has_scheduler = scheduler && look_at_scheduler(examination, session);
+      doctor::Findings findings(system_clock());
+      const bool has_agent = agent && look_at_agent(findings, *options);
+      const bool has_scheduler = scheduler && look_at_scheduler(findings, session);
       if (!has_agent && !has_scheduler) {
-        examination.about("this machine")
+        findings.about("this machine")
             .fault("there is nothing to examine",
                    "Name an agent's folder with --state-dir, or a scheduler with --server.");
       }
-      if (!session.print_if_json(examination.to_json())) fmt::print("{}", examination.to_text());
-      return examination.faults() == 0 ? ExitStatus::done : ExitStatus::failed;
+      if (!session.print_if_json(findings.to_json())) fmt::print("{}", findings.to_text());
+      return findings.faults() == 0 ? ExitStatus::done : ExitStatus::failed;
     };
   };
-  const Command both = session.command("doctor", "Find the usual faults, and say how to mend each");
+  const Command both = session.command("doctor", "Find the usual faults, and say how to fix each");
   options->declare(both);
   both.example("blomers doctor").action(examine(true, true));
 
   const Command agent =
-      session.command(both, "agent", "Examine only this machine's agent, and its way to the pool");
+      session.command(both, "agent", "Examine only this machine's agent, and its connection to the pool");
   options->declare(agent);
   agent.example("blomers doctor agent --community secret").action(examine(true, false));
 

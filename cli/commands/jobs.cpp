@@ -12,7 +12,7 @@ void add_jobs(Session& session) {
   session.command("jobs", "List the queued jobs, and the latest finished ones")
       .option(
           "--user", "NAME", [params](const std::string& user) { (*params)["user"] = user; },
-          "Only this user's")
+          "List only this user's jobs")
       .option(
           "--finished", "N",
           [params](const std::string& count) {
@@ -33,7 +33,7 @@ void add_cancel(Session& session) {
       .argument("JOB", *names, "A name or an ID")
       .example("blomers cancel film")
       .action([names, &session] {
-        // Every name is looked up first, so that a slip in one cancels none.
+        // Every name is looked up first, so that one wrong name cancels nothing.
         std::vector<Json> ids;
         for (const std::string& name : *names)
           ids.push_back(session.scheduler().call("jobs.get", {{"job", name}}).at("id"));

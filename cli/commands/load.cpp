@@ -75,28 +75,28 @@ class LoadCommand {
     command
         .option(
             "--cpu", "LEVEL", [this](Text text) { order_.cores = parse_cores(text); },
-            "A share of all processors, such as 50%, or 1.5cores")
+            "CPU load: a share of all processors, such as 50%, or 1.5cores")
         .option(
             "--memory", "LEVEL", [this](Text text) { order_.memory = parse_memory_level(text); },
-            "To hold: 2GiB, or a share of all memory")
+            "Memory to hold: 2GiB, or a share of all memory")
         .option(
             "--disk", "RATE", [this](Text text) { order_.disk_writes = parse_rate(text); },
-            "To write, such as 20MB/s")
+            "The rate of disk writes, such as 20MB/s")
         .option(
             "--disk-space", "SIZE", [this](Text text) { order_.disk_space = parse_bytes(text); },
-            "To hold on the disk")
+            "Disk space to hold")
         .option(
             "--folder", "DIR", [this](Text text) { order_.folder = text; },
-            "On the disk to load (default: the current one)")
+            "A folder on the disk to load (default: the current one)")
         .option(
             "--network", "RATE", [this](Text text) { order_.network = parse_rate(text); },
-            "To send, such as 100Mbit/s")
+            "The rate to send at, such as 100Mbit/s")
         .option(
             "--to", "HOST:PORT", [=, this](Text text) { order_.receiver = address(text); },
             "A receiver to send to (default: its own, on loopback)")
         .option(
             "--receive", "HOST:PORT", [=, this](Text text) { listen_ = address(text); },
-            "Be a receiver, and make no load")
+            "Receive network load at this address, and generate none")
         .option(
             "--duration", "TIME", [this](Text text) { duration_ = parse_load_time(text); },
             "How long (default 10s, or once through the trace)")
@@ -105,7 +105,7 @@ class LoadCommand {
             "steady (the default), square, ramp, triangle or sine")
         .option(
             "--period", "TIME", [this](Text text) { period_ = parse_load_time(text); },
-            "Of the pattern or trace (default: the duration, or the trace's own)")
+            "The period of the pattern or trace (default: the duration, or the trace's own)")
         .option("--trace", "FILE", trace_,
                 "A CSV of timestamp,value: each value is a percentage of the level");
   }
@@ -180,7 +180,7 @@ class LoadCommand {
 
 void add_load(Session& session) {
   const Command command =
-      session.command("load", "Make a stated load on processors, memory, disk or network");
+      session.command("load", "Generate a given load on processors, memory, disk or network");
   const auto load = std::make_shared<LoadCommand>(session);
   load->declare(command);
   command.example("blomers load --cpu 50% --memory 1GiB --duration 2m")

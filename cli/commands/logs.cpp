@@ -30,7 +30,7 @@ std::string title_of(const Json& attempt) {
       fmt::format("{} on {}", attempt.value("task", ""), attempt.at("nodes").at(0).get<std::string>()));
 }
 
-/// Copies what is new in attempts' logs, with a heading whenever the speaker changes.
+/// Copies what is new in attempts' logs, with a heading whenever the attempt changes.
 class LogReader {
  public:
   explicit LogReader(const LogOptions& options) : options_(options) {}
@@ -83,13 +83,13 @@ class LogReader {
 
   void announce(const Json& attempt) {
     const std::int64_t id = attempt.at("attempt");
-    if (std::exchange(speaker_, id) != id) fmt::print(stderr, "==> {} <==\n", title_of(attempt));
+    if (std::exchange(last_announced_, id) != id) fmt::print(stderr, "==> {} <==\n", title_of(attempt));
   }
 
   const LogOptions& options_;
   std::map<std::string, std::int64_t> offsets_;
   std::set<std::int64_t> finished_;
-  std::int64_t speaker_ = 0;
+  std::int64_t last_announced_ = 0;
   bool complete_ = true;
 };
 
@@ -107,9 +107,9 @@ std::string attempt_table(const Json& attempts) {
 }
 
 /// The job, with the attempts at the wanted task alone.
-Json job_with_attempts(SchedulerConnection& venue, const Json& job, const std::string& task,
+Json job_with_attempts(SchedulerConnection& connection, const Json& job, const std::string& task,
                        std::int64_t after) {
-  Json found = venue.job(job, after);
+  Json found = connection.job(job, after);
   std::erase_if(found.at("attempts").get_ref<Json::array_t&>(), [&](const Json& attempt) {
     const std::string name = attempt.at("task");
     return !task.empty() && name != task && model::base_name(name) != task;
@@ -117,8 +117,8 @@ Json job_with_attempts(SchedulerConnection& venue, const Json& job, const std::s
   return found;
 }
 
-void require_task(SchedulerConnection& venue, const Json& job, const std::string& task) {
-  const Json whole = venue.call("jobs.get", {{"job", job.at("id")}});
+void require_task(SchedulerConnection& connection, const Json& job, const std::string& task) {
+  const Json whole = connection.call("jobs.get", {{"job", job.at("id")}});
   if (std::ranges::none_of(whole.at("definition").at("tasks"), [&](const Json& each) {
         return each.value("name", "") == model::base_name(task);
       }))
@@ -127,9 +127,9 @@ void require_task(SchedulerConnection& venue, const Json& job, const std::string
 }
 
 ExitStatus show_logs(Session& session, const LogOptions& options) {
-  SchedulerConnection venue = SchedulerConnection::for_job(session, options.job);
-  Json job = job_with_attempts(venue, options.job, options.task, 0);
-  if (!options.task.empty() && job.at("attempts").empty()) require_task(venue, job, options.task);
+  SchedulerConnection connection = SchedulerConnection::for_job(session, options.job);
+  Json job = job_with_attempts(connection, options.job, options.task, 0);
+  if (!options.task.empty() && job.at("attempts").empty()) require_task(connection, job, options.task);
   if (session.print_if_json({{"attempts", job.at("attempts")}})) return ExitStatus::done;
   if (options.list) {
     fmt::print("{}", attempt_table(job.at("attempts")));
@@ -137,10 +137,10 @@ ExitStatus show_logs(Session& session, const LogOptions& options) {
   }
   if (job.at("attempts").empty()) fmt::print(stderr, "blomers: nothing has been started\n");
   LogReader reader(options);
-  for (std::int64_t settled = 0;; job = job_with_attempts(venue, job.at("id"), options.task, settled)) {
+  for (std::int64_t settled = 0;; job = job_with_attempts(connection, job.at("id"), options.task, settled)) {
     settled = reader.read(job.at("attempts"), settled);
-    if (!options.follow || job.contains("ended") || venue.depends_on_us()) break;
-    venue.call("jobs.wait", {{"jobs", Json::array({job.at("id")})}, {"timeout", 0.5}});
+    if (!options.follow || job.contains("ended") || connection.depends_on_us()) break;
+    connection.call("jobs.wait", {{"jobs", Json::array({job.at("id")})}, {"timeout", 0.5}});
   }
   return reader.complete() ? ExitStatus::done : ExitStatus::failed;
 }
@@ -152,9 +152,10 @@ void add_logs(Session& session) {
   session.command("logs", "Show what a job's tasks have written")
       .argument("JOB", options->job, "A name or an ID")
       .argument("TASK", options->task, "Only this task, such as render or render[3]", Command::Need::optional)
-      .flag("-f,--follow", options->follow, "Go on until the job ends")
+      .flag("-f,--follow", options->follow, "Keep showing new output until the job ends")
       .flag("-l,--list", options->list, "List the attempts, with their time, CPU and peak memory")
-      .option("--ssh-config", "FILE", options->ssh_config, "For output that is still on its node")
+      .option("--ssh-config", "FILE", options->ssh_config,
+              "The ssh configuration for fetching output that is still on its node")
       .example("blomers logs -f film encode")
       .action([options, &session] { return show_logs(session, *options); });
 }

@@ -21,9 +21,10 @@ std::vector<std::string> node_row(const Json& node) {
   const auto used = optional_member<double>(member(node, "cpu"), "used");
   const auto offered = optional_member<int>(member(node, "offered"), "cores");
   const auto speed = optional_member<double>(member(node, "offered"), "speed");
+  const std::string status = node.value("status", "");
   return {node.value("name", ""),
           node.value("site", ""),
-          node.value("status", ""),
+          status == "stale" ? "down" : status,
           count ? fmt::format("{} / {}", offered.value_or(0), *count) : "-",
           used ? fmt::format("{:.0f}%", *used * 100) : "-",
           speed ? fmt::format("{:.3g}", *speed) : "-",
@@ -62,16 +63,16 @@ void add_nodes(Session& session) {
   };
   const auto filter = std::make_shared<Filter>();
   const Command nodes = session.command("nodes", "List the nodes and what they have free");
-  nodes.option("--site", "NAME", filter->site, "Only the nodes of this site")
+  nodes.option("--site,--location", "NAME", filter->site, "Only the nodes at this location")
       .option("--software", "PACKAGE", filter->software,
-              "Only the nodes that have it; a range of versions may follow")
+              "Only the nodes with this package; a range of versions may follow")
       .example("blomers nodes --software 'blender >=3.4'")
       .action([filter, &session] {
         const Json result =
             session.scheduler().call("nodes.list", {{"site", filter->site}, {"software", filter->software}});
         if (session.print_if_json(result)) return ExitStatus::done;
-        Table table(
-            {"NODE", "SITE", "STATUS", ">CORES FREE", ">CPU", ">SPEED", ">MEMORY FREE", ">DISK FREE", ""});
+        Table table({"NODE", "LOCATION", "STATUS", ">CORES FREE", ">CPU", ">SPEED", ">MEMORY FREE",
+                     ">DISK FREE", ""});
         for (const Json& node : member(result, "nodes")) table.add(node_row(node));
         const bool filtered = !filter->site.empty() || !filter->software.empty();
         const char* none = filtered
@@ -86,7 +87,7 @@ void add_nodes(Session& session) {
   add_node_change(session, nodes, "resume", "resumed", "Give a drained node work again");
   add_node_change(session, nodes, "remove", "removed", "Take a node out of the pool");
   add_node_change(session, nodes, "revoke", "revoked",
-                  "Take a node out, and refuse its certificate for good");
+                  "Remove a node, and revoke its certificate permanently");
 }
 
 }  // namespace blomers::cli

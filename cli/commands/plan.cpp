@@ -33,8 +33,7 @@ class PlanCommand {
             "--format", "NAME", [this](const std::string& name) { format_ = parse_problem_format(name); },
             "jobs (the default), or a benchmark's: etc, jobshop or flexible");
     search_.declare(command);
-    command.flag("--compare", compare_,
-                 "Set all the algorithms side by side; they share the time limit (default 5s)");
+    command.flag("--compare", compare_, "Compare all the algorithms; they share the time limit (default 5s)");
     output_.declare(command);
   }
 

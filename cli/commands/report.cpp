@@ -14,7 +14,7 @@ namespace {
 /// A table that fits a screen or two.
 constexpr int points_for_people = 61;
 
-struct ReportChoices {
+struct ReportOptions {
   std::string node;
   std::string agent;
   std::vector<std::string> history;
@@ -34,31 +34,31 @@ double read_moment(const std::string& text) {
                    0.001);
 }
 
-void check_together(const Session& session, const ReportChoices& choices) {
+void check_together(const Session& session, const ReportOptions& options) {
   const int kinds =
-      int{!choices.history.empty()} + int{choices.statistics} + int{choices.series} + int{choices.events};
+      int{!options.history.empty()} + int{options.statistics} + int{options.series} + int{options.events};
   if (kinds > 1) throw InputError("choose one of --history, --statistics, --series and --events");
-  if (choices.xml && session.json()) throw InputError("choose one of --json and --xml");
-  if (!choices.range.empty() && choices.history.empty() &&
-      (!choices.events || choices.range.contains("resolution"))) {
+  if (options.xml && session.json()) throw InputError("choose one of --json and --xml");
+  if (!options.range.empty() && options.history.empty() &&
+      (!options.events || options.range.contains("resolution"))) {
     throw InputError("--from, --to and --resolution go with --history SERIES, such as --history cpu.used");
   }
-  if (!choices.resources.empty() && kinds > 0 && !choices.statistics) {
-    throw InputError("--resources narrows the present state or --statistics");
+  if (!options.resources.empty() && kinds > 0 && !options.statistics) {
+    throw InputError("--resources applies only to the present state or to --statistics");
   }
-  if (choices.node.empty() && choices.agent.empty() && session.has_scheduler()) {
+  if (options.node.empty() && options.agent.empty() && session.has_scheduler()) {
     throw InputError("name a node (see \"blomers nodes\"), or an agent with --agent");
   }
 }
 
-Json fetch_history(AgentConnection& line, const ReportChoices& choices, bool for_people) {
-  Json params = choices.range;
-  params["series"] = choices.history;
+Json fetch_history(AgentConnection& connection, const ReportOptions& options, bool for_people) {
+  Json params = options.range;
+  params["series"] = options.history;
   if (for_people) params["points"] = points_for_people;
-  Json result = line.call("history", params);
+  Json result = connection.call("history", params);
   for (const Json& curve : member(result, "series")) {
     if (curve.contains("unit")) continue;
-    const Json known = line.call("series.list", Json::object());
+    const Json known = connection.call("series.list", Json::object());
     std::vector<std::string_view> names;
     for (const Json& entry : member(known, "series"))
       names.emplace_back(entry.at("name").get_ref<const std::string&>());
@@ -69,28 +69,28 @@ Json fetch_history(AgentConnection& line, const ReportChoices& choices, bool for
   return result;
 }
 
-ExitStatus show_report(Session& session, const ReportChoices& choices) {
-  check_together(session, choices);
-  const bool own_machine = choices.node.empty() && choices.agent.empty();
-  AgentConnection line(session, own_machine ? "127.0.0.1" : choices.agent, choices.node);
+ExitStatus show_report(Session& session, const ReportOptions& options) {
+  check_together(session, options);
+  const bool own_machine = options.node.empty() && options.agent.empty();
+  AgentConnection connection(session, own_machine ? "127.0.0.1" : options.agent, options.node);
   const auto print = [&](const Json& result, std::string_view root, std::string (*describe)(const Json&)) {
     if (!session.print_if_json(result))
-      fmt::print("{}", choices.xml ? reports::result_to_xml(root, result) : describe(result));
+      fmt::print("{}", options.xml ? reports::result_to_xml(root, result) : describe(result));
   };
-  if (!choices.history.empty()) {
-    print(fetch_history(line, choices, !choices.xml && !session.json()), "history", describe_history);
-  } else if (choices.series) {
-    print(line.call("series.list", Json::object()), "catalogue", describe_series);
-  } else if (choices.events) {
-    print(line.call("events", choices.range), "events", describe_events);
-  } else if (choices.statistics && choices.xml) {
-    Json params = choices.resources;
+  if (!options.history.empty()) {
+    print(fetch_history(connection, options, !options.xml && !session.json()), "history", describe_history);
+  } else if (options.series) {
+    print(connection.call("series.list", Json::object()), "catalogue", describe_series);
+  } else if (options.events) {
+    print(connection.call("events", options.range), "events", describe_events);
+  } else if (options.statistics && options.xml) {
+    Json params = options.resources;
     params["format"] = "xml";
-    fmt::print("{}", reports::join_statistics(line.call("statistics", params)));
-  } else if (choices.statistics) {
-    print(line.call("statistics", choices.resources), "reports", describe_statistics);
+    fmt::print("{}", reports::join_statistics(connection.call("statistics", params)));
+  } else if (options.statistics) {
+    print(connection.call("statistics", options.resources), "reports", describe_statistics);
   } else {
-    print(line.call("snapshot", choices.resources), "snapshot", describe_snapshot);
+    print(connection.call("snapshot", options.resources), "snapshot", describe_snapshot);
   }
   return ExitStatus::done;
 }
@@ -98,36 +98,38 @@ ExitStatus show_report(Session& session, const ReportChoices& choices) {
 }  // namespace
 
 void add_report(Session& session) {
-  const auto choices = std::make_shared<ReportChoices>();
+  const auto options = std::make_shared<ReportOptions>();
   session.command("report", "Show a node's present state or its history")
-      .argument("NODE", choices->node, "A node's name or ID; without it, the agent's own",
+      .argument("NODE", options->node, "A node's name or ID; default: the agent's own node",
                 Command::Need::optional)
-      .option("--agent", "HOST:PORT", choices->agent, "Ask this agent, or its socket, and not the scheduler")
+      .option("--agent", "HOST:PORT", options->agent,
+              "Ask this agent (an address or a socket) instead of the scheduler")
       .option(
           "--resources", "LIST",
-          [choices](const std::string& text) { choices->resources["resources"] = split(text, ", "); },
-          "Only these, such as cpu,memory")
-      .flag("--statistics", choices->statistics, "The latest statistical reports")
-      .option("--history", "SERIES", choices->history,
+          [options](const std::string& text) { options->resources["resources"] = split(text, ", "); },
+          "Only these resources, such as cpu,memory")
+      .flag("--statistics", options->statistics, "The latest statistical reports")
+      .option("--history", "SERIES", options->history,
               "The history of a series, such as cpu.used; may be repeated")
-      .flag("--series", choices->series, "List the series that have a history")
-      .flag("--events", choices->events, "What came, went or crossed a threshold")
+      .flag("--series", options->series, "List the series that have a history")
+      .flag("--events", options->events,
+            "List events: items that appeared, disappeared or crossed a threshold")
       .option(
           "--from", "TIME",
-          [choices](const std::string& text) { choices->range["from"] = read_moment(text); },
-          "A date and time, or how long ago (1h)")
+          [options](const std::string& text) { options->range["from"] = read_moment(text); },
+          "The start: a date and time, or how long ago (1h)")
       .option(
-          "--to", "TIME", [choices](const std::string& text) { choices->range["to"] = read_moment(text); },
-          "A date and time, or how long ago (now)")
+          "--to", "TIME", [options](const std::string& text) { options->range["to"] = read_moment(text); },
+          "The end: a date and time, or how long ago (now)")
       .option(
           "--resolution", "TIME",
-          [choices](const std::string& text) { choices->range["resolution"] = parse_duration(text).count(); },
+          [options](const std::string& text) { options->range["resolution"] = parse_duration(text).count(); },
           "The length of each period of the history")
-      .flag("--xml", choices->xml, "Print XML")
+      .flag("--xml", options->xml, "Print XML")
       .example("blomers report n1")
       .example("blomers report n1 --history cpu.used --from 7d --resolution 6h")
       .example("blomers report --agent 127.0.0.1:7470 --statistics --xml")
-      .action([&session, choices] { return show_report(session, *choices); });
+      .action([&session, options] { return show_report(session, *options); });
 }
 
 }  // namespace blomers::cli

@@ -21,10 +21,10 @@ struct RunOptions {
 };
 
 /// The key of the same submission, if a run of it was cut short and its jobs are still queued.
-std::optional<std::string> unfinished_key(SchedulerConnection& venue, const std::string& digest) {
-  for (const Json& job : venue.own_queued_jobs()) {
+std::optional<std::string> unfinished_key(SchedulerConnection& connection, const std::string& digest) {
+  for (const Json& job : connection.own_queued_jobs()) {
     if (!job.contains("attended")) continue;
-    if (std::string key = venue.job(job.at("id")).value("key", ""); key.starts_with(digest)) return key;
+    if (std::string key = connection.job(job.at("id")).value("key", ""); key.starts_with(digest)) return key;
   }
   return std::nullopt;
 }
@@ -36,26 +36,26 @@ ExitStatus run_jobs(Session& session, const RunOptions& options) {
   const std::string digest = tls::sha256(dump_json(params)).substr(0, 16);
 
   const BlockedSignals signals;
-  SchedulerConnection venue = SchedulerConnection::for_submission(session, digest);
-  const std::optional<std::string> earlier = unfinished_key(venue, digest);
+  SchedulerConnection connection = SchedulerConnection::for_submission(session, digest);
+  const std::optional<std::string> earlier = unfinished_key(connection, digest);
   if (earlier)
     fmt::print(stderr, "blomers: these jobs are in the queue already, so they go on from where they are\n");
   const std::string key = earlier.value_or(digest + '-' + random_token(8));
   params["key"] = key;
 
   // It comes first, so that a dispatcher in the background does not take the jobs.
-  BackgroundDispatcher attendance(venue.target(), options.engine, {.key = key},
+  BackgroundDispatcher dispatcher(connection.target(), options.engine, {.key = key},
                                   !options.quiet && !session.json());
-  const Json accepted = submit_once(venue.scheduler(), std::move(params));
+  const Json accepted = submit_once(connection.scheduler(), std::move(params));
   std::vector<std::int64_t> ids;
   std::vector<std::string> names;
   for (const Json& job : accepted.at("jobs")) {
     ids.push_back(job.at("id"));
     names.push_back(job.at("name"));
   }
-  if (venue.alone() != nullptr) venue.alone()->note_jobs(names);
-  venue.scheduler().call("schedule.status", {{"wait", true}}, Seconds{600});
-  return JobWatch(session, venue, signals, &attendance).follow(ids);
+  if (connection.private_scheduler() != nullptr) connection.private_scheduler()->note_jobs(names);
+  connection.scheduler().call("schedule.status", {{"wait", true}}, Seconds{600});
+  return JobWatch(session, connection, signals, &dispatcher).follow(ids);
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-// blomers schedule: the scheduler's plan in force.
+// blomers schedule: the scheduler's current plan.
 #include "cli/commands/commands.hpp"
 #include "cli/output/plan_output.hpp"
 #include "core/json.hpp"
@@ -8,7 +8,7 @@ namespace blomers::cli {
 
 void add_schedule(Session& session) {
   const auto output = std::make_shared<PlanOutput>();
-  const Command command = session.command("schedule", "Draw the plan in force as a Gantt chart");
+  const Command command = session.command("schedule", "Draw the current plan as a Gantt chart");
   output->declare(command);
   command.example("blomers schedule")
       .example("blomers schedule --export plan.svg")

@@ -37,21 +37,20 @@ class SimulateCommand {
 
   void declare(const Command& command) {
     using Text = const std::string&;
-    world_.declare(command);
+    setting_.declare(command);
     command
         .option(
             "--algorithm", "LIST",
             [this](Text text) { contest_.strategies = simulation::parse_strategies(text); },
-            "Those of blomers plan, apart by commas. After a name, :present or :blind takes away the "
-            "forecasts or all "
-            "measures, :stated uses users' estimates, :exact the true run times, and :unsearched ends "
-            "memetic at its first plan")
+            "Algorithms of blomers plan, separated by commas. A suffix on a name changes its input: "
+            ":present (no forecasts), :blind (no measurements), :stated (users' estimates), "
+            ":exact (true run times), or :unsearched (memetic stops at its first plan)")
         .option(
             "--policy", "NAME", [this](Text text) { policy_ = model::parse_policy(text); },
             "By default earliest-end for a batch, else least-slowdown")
         .option(
             "--effort", "N", [this](Text text) { effort_ = parse_whole_number(text, 0, 1'000'000); },
-            "The search for each plan, in units of about 0.2 ms (default 100 for a batch, else 10)")
+            "The search effort for each plan, in units of about 0.2 ms (default 100 for a batch, else 10)")
         .option(
             "--cycle", "TIME", [this](Text text) { cycle_ = parse_duration(text); },
             "The least time between plans (default 15m for a batch, else 0s)")
@@ -62,18 +61,18 @@ class SimulateCommand {
         .option(
             "--seeds", "N",
             [this](Text text) { contest_.seeds = static_cast<int>(parse_whole_number(text, 1, 1000)); },
-            "How many worlds to average over (default 1)")
+            "How many random scenarios to average over (default 1)")
         .option(
             "--threads", "N",
             [this](Text text) { contest_.threads = static_cast<int>(parse_whole_number(text, 1, 256)); },
-            "Runs at once, which changes no result (default: one for each processor)")
+            "Simulations to run in parallel; results do not depend on it (default: one for each processor)")
         .option(
             "--plot", "FILE", [this](Text text) { check_plot_file(plot_ = text); },
             "Draw the comparison, as an SVG");
   }
 
   ExitStatus run() {
-    const simulation::Setting setting = world_.read();
+    const simulation::Setting setting = setting_.read();
     complete_contest(setting);
     if (!session_.json())
       fmt::print("{}; {} seed{}.\n\n", describe(setting), contest_.seeds, contest_.seeds == 1 ? "" : "s");
@@ -110,7 +109,7 @@ class SimulateCommand {
     for (const std::vector<std::string>& row : std::span(rows).subspan(1)) table.add(row);
     const std::string text = table.to_string();
     fmt::print("{}", text);
-    if (text.find('(') != std::string::npos) fmt::print("\nIn brackets are 95% intervals.\n");
+    if (text.find('(') != std::string::npos) fmt::print("\nBrackets give 95% confidence intervals.\n");
     const auto left_some = [](const simulation::Contender& each) {
       return each.figure(simulation::Measure::unfinished).value > 0;
     };
@@ -120,7 +119,7 @@ class SimulateCommand {
   }
 
   Session& session_;
-  SettingOptions world_;
+  SettingOptions setting_;
   simulation::Contest contest_{.threads = load::processor_count()};
   std::optional<model::Policy> policy_;
   std::optional<std::int64_t> effort_;

@@ -37,7 +37,8 @@ void add_submit(Session& session) {
   const auto options = std::make_shared<Options>();
   session.command("submit", "Queue the jobs of a file")
       .argument("FILE", options->file, "A job file; - for standard input")
-      .option("--key", "TEXT", options->key, "A submission that repeats your key queues nothing new")
+      .option("--key", "TEXT", options->key,
+              "An idempotency key: submitting again with the same key queues nothing new")
       .example("blomers submit examples/first.xml")
       .action([options, &session] {
         Json params = submission_of(options->file);

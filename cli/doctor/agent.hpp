@@ -1,4 +1,4 @@
-// Examines the agent of this machine: its disk, its subagents, its way to the pool, and SNMP.
+// Examines the agent of this machine: its disk, its subagents, its connection to the pool, and SNMP.
 #pragma once
 
 #include <filesystem>
@@ -8,9 +8,9 @@
 
 namespace blomers::doctor {
 
-void examine_agent(Findings& examination, const std::filesystem::path& state_folder, const SnmpAccess& snmp);
+void examine_agent(Findings& findings, const std::filesystem::path& state_folder, const SnmpAccess& snmp);
 
-/// Adds a finding for each part of an agent's `snapshot` that is unwell. False if there is one.
-bool check_snapshot(Findings& examination, const Json& snapshot);
+/// Adds a finding for each part of an agent's `snapshot` that has a fault. False if there is one.
+bool check_snapshot(Findings& findings, const Json& snapshot);
 
 }  // namespace blomers::doctor

@@ -9,7 +9,7 @@ namespace blomers::doctor {
 namespace {
 
 constexpr std::string_view clock_remedy =
-    "Keep both clocks by NTP: \"timedatectl set-ntp true\", or install chrony.";
+    "Synchronise both clocks with NTP: \"timedatectl set-ntp true\", or install chrony.";
 
 /// More than NTP ever leaves, and enough to shift start times and deadlines visibly.
 constexpr Seconds tolerable_skew{2};
@@ -45,76 +45,75 @@ std::string remedy_for(std::string_view cause, std::string_view service, const w
         "settings and restart it. Or it has stopped. {3}",
         endpoint.port, endpoint.host, service, start);
   }
-  if (is(EACCES)) return "Run this as root, or let this user through the folders above the socket.";
-  if (says("cannot find the host")) return "Mend the name's spelling, or add it to DNS or /etc/hosts.";
+  if (is(EACCES)) return "Run this as root, or give this user access to the folders above the socket.";
+  if (says("cannot find the host")) return "Correct the name's spelling, or add it to DNS or /etc/hosts.";
   if (says("clock")) return std::string(clock_remedy);
   if (says("certificate") || says("token") || says("role"))
     return R"(Get a new identity from an administrator, by "blomers invite" or "blomers tokens create".)";
   return fmt::format("Check that it is {0} that listens there, and read \"journalctl -u {0}\".", service);
 }
 
-bool consult(Findings& examination, std::string_view service, const wire::Target& target,
-             const std::function<void(wire::Client&)>& questions) {
+bool with_connection(Findings& findings, std::string_view service, const wire::Target& target,
+                     const std::function<void(wire::Client&)>& check) {
   try {
     wire::Client client(target);
     // Only an answer shows that it is our service, and that it takes our certificate.
-    client.call("auth", Json::object(), answer_patience);
-    examination.well(fmt::format("{} answers at {}", service, target.endpoint.to_string()));
-    questions(client);
+    client.call("auth", Json::object(), answer_timeout);
+    findings.ok(fmt::format("{} answers at {}", service, target.endpoint.to_string()));
+    check(client);
     return true;
   } catch (const Error& error) {
-    examination.fault(error.what(), remedy_for(error.what(), service, target.endpoint));
+    findings.fault(error.what(), remedy_for(error.what(), service, target.endpoint));
     return false;
   }
 }
 
-void check_disk(Findings& examination, const std::filesystem::path& folder) {
+void check_disk(Findings& findings, const std::filesystem::path& folder) {
   struct statvfs space {};
   if (::statvfs(folder.c_str(), &space) != 0) return;  // the service's own check tells of a missing folder
   const Bytes room{static_cast<std::int64_t>(space.f_bavail * space.f_frsize)};
   const std::string disk = "the disk of " + folder.string();
   const std::string make_room =
-      "Free some space there; a smaller history.size for an agent, or keep_jobs for a scheduler, keeps less.";
+      "Free some space there. To store less, lower an agent's history.size or a scheduler's keep_jobs.";
   if ((space.f_flag & ST_RDONLY) != 0) {
-    examination.fault(disk + " is read-only",
-                      "Look for disk errors in \"dmesg\", check the file system, and mount it for writing.");
+    findings.fault(disk + " is read-only",
+                   "Look for disk errors in \"dmesg\", check the file system, and mount it for writing.");
   } else if (room < least_room) {
-    examination.fault(fmt::format("{} is full: {} is free", disk, format_bytes(room)), make_room);
+    findings.fault(fmt::format("{} is full: {} is free", disk, format_bytes(room)), make_room);
   } else if (space.f_files != 0 && space.f_favail == 0) {
-    examination.fault(disk + " is full: it has no inode left",
-                      "Delete some files there; \"du --inodes\" finds many.");
+    findings.fault(disk + " is full: it has no inode left",
+                   "Delete some files there; \"du --inodes\" finds many.");
   } else if (room < ample_room) {
-    examination.warning(fmt::format("{} has only {} free", disk, format_bytes(room)), make_room);
+    findings.warning(fmt::format("{} has only {} free", disk, format_bytes(room)), make_room);
   } else {
-    examination.well(fmt::format("{} has {} free", disk, format_bytes(room)));
+    findings.ok(fmt::format("{} has {} free", disk, format_bytes(room)));
   }
 }
 
-bool check_certificate(Findings& examination, const wire::Membership& membership) {
+bool check_certificate(Findings& findings, const wire::Membership& membership) {
   const tls::Holder holder = tls::read_holder(membership.own.certificate);
-  const Timestamp now = examination.clock().utc();
+  const Timestamp now = findings.clock().utc();
   const std::string until = format_local_time(holder.valid_until);
   if (now < holder.valid_from) {
-    examination.fault("the certificate is not valid until " + format_local_time(holder.valid_from),
-                      fmt::format("This machine's clock says {}. {}", format_local_time(now), clock_remedy));
+    findings.fault("the certificate is not valid until " + format_local_time(holder.valid_from),
+                   fmt::format("This machine's clock says {}. {}", format_local_time(now), clock_remedy));
     return false;
   }
   if (now >= holder.valid_until) {
     const std::string invite =
         holder.kind == tls::Kind::user ? "blomers invite --user " + holder.name : "blomers invite";
-    examination.fault(
-        "the certificate expired at " + until,
-        fmt::format("Unless this machine's clock is fast, run \"{}\" on the scheduler, and here "
-                    "the command that it prints.",
-                    invite));
+    findings.fault("the certificate expired at " + until,
+                   fmt::format("Unless this machine's clock is fast, run \"{}\" on the scheduler, then run "
+                               "the command that it prints here.",
+                               invite));
     return false;
   }
   if (now - membership.renewal_time() > holder.valid_until - now) {
-    examination.warning(
+    findings.warning(
         "the certificate has not been renewed, and expires at " + until,
-        "It renews by itself when the scheduler is next reached; see that it is before then.");
+        "It renews on the next connection to the scheduler; make sure that one happens before then.");
   } else {
-    examination.well("the certificate is valid until " + until);
+    findings.ok("the certificate is valid until " + until);
   }
   return true;
 }
@@ -127,20 +126,20 @@ std::optional<Skew> measure_skew(const Clock& clock, const std::function<Json()>
   return Skew{from_unix_seconds(*theirs) - (clock.utc() - half_way), half_way};
 }
 
-bool check_skew(Findings& examination, Skew skew, std::string_view whose, std::string_view other) {
+bool check_skew(Findings& findings, Skew skew, std::string_view whose, std::string_view other) {
   const Seconds size = std::chrono::abs(skew.ahead);
-  if (size - skew.doubt <= tolerable_skew) return true;
-  examination.fault(fmt::format("{} is {} {} {}", whose, format_duration(size),
-                                skew.ahead.count() > 0 ? "ahead of" : "behind", other),
-                    std::string(clock_remedy));
+  if (size - skew.uncertainty <= tolerable_skew) return true;
+  findings.fault(fmt::format("{} is {} {} {}", whose, format_duration(size),
+                             skew.ahead.count() > 0 ? "ahead of" : "behind", other),
+                 std::string(clock_remedy));
   return false;
 }
 
-Skew check_scheduler_clock(Findings& examination, wire::Client& scheduler) {
-  const std::optional<Skew> skew = measure_skew(
-      examination.clock(), [&] { return scheduler.call("auth", Json::object(), answer_patience); });
-  if (skew && check_skew(examination, Skew{} - *skew, "this machine's clock", "the scheduler's"))
-    examination.well("this machine's clock agrees with the scheduler's");
+Skew check_scheduler_clock(Findings& findings, wire::Client& scheduler) {
+  const std::optional<Skew> skew =
+      measure_skew(findings.clock(), [&] { return scheduler.call("auth", Json::object(), answer_timeout); });
+  if (skew && check_skew(findings, Skew{} - *skew, "this machine's clock", "the scheduler's"))
+    findings.ok("this machine's clock agrees with the scheduler's");
   return skew.value_or(Skew{});
 }
 

@@ -17,8 +17,8 @@ class Findings {
   /// Names the subject of the findings that follow, such as "agent".
   Findings& about(std::string subject);
 
-  void well(std::string text) { add("ok", std::move(text), ""); }
-  /// Something that could not be checked, and how to let it be.
+  void ok(std::string text) { add("ok", std::move(text), ""); }
+  /// Something that could not be checked, and how to make the check possible.
   void skipped(std::string text, std::string remedy) { add("skipped", std::move(text), std::move(remedy)); }
   /// Something that works, but soon may not.
   void warning(std::string text, std::string remedy) { add("warning", std::move(text), std::move(remedy)); }

@@ -6,6 +6,6 @@
 
 namespace blomers::doctor {
 
-void examine_scheduler(Findings& examination, const wire::Target& target);
+void examine_scheduler(Findings& findings, const wire::Target& target);
 
 }  // namespace blomers::doctor

@@ -25,7 +25,7 @@ std::size_t sockets_at(std::string_view path) {
 }
 
 /// Asks with the tool that an administrator would use, which spares every other command Net-SNMP's libraries.
-void check_view(Findings& examination, const wire::Endpoint& address, const std::string& community) {
+void check_view(Findings& findings, const wire::Endpoint& address, const std::string& community) {
   const std::string subtree = "." + snmp::format_oid(snmp::blomers_oid({}));
   const std::string where = address.to_string();
   const ProgramResult query = run_program("snmpgetnext",
@@ -33,18 +33,18 @@ void check_view(Findings& examination, const wire::Endpoint& address, const std:
                                            (where.starts_with('[') ? "udp6:" : "udp:") + where, subtree},
                                           Seconds{30}, mebibytes(1));
   if (query.status == ProgramResult::Status::not_installed)
-    return examination.skipped("snmpd's view was not checked", "Install snmpgetnext: \"apt install snmp\".");
+    return findings.skipped("snmpd's view was not checked", "Install snmpgetnext: \"apt install snmp\".");
   const std::vector<std::string_view> lines = split(query.output, "\n");
   const auto answer =
       std::ranges::find_if(lines, [](std::string_view line) { return line.starts_with(".1."); });
   if (answer == lines.end()) {
     // snmpd ignores a community that it does not know, so silence need not be a fault.
-    examination.warning(fmt::format("snmpd does not answer at {}, so its view was not checked", where),
-                        "Give its agentaddress with --snmp, and one of its communities with --community.");
+    findings.warning(fmt::format("snmpd does not answer at {}, so its view was not checked", where),
+                     "Give its agentaddress with --snmp, and one of its communities with --community.");
   } else if (answer->starts_with(subtree + '.')) {
-    examination.well(fmt::format("snmpd at {} shows the agent's subtree", where));
+    findings.ok(fmt::format("snmpd at {} shows the agent's subtree", where));
   } else {
-    examination.fault(
+    findings.fault(
         fmt::format("snmpd at {} answers, but this community's view hides the agent's subtree", where),
         fmt::format("Add \"view systemonly included {}\", with your view's name, to snmpd's settings "
                     "in /etc/snmp, and restart snmpd.",
@@ -60,27 +60,26 @@ wire::Endpoint snmp_address(std::string_view text) {
   return address;
 }
 
-void examine_snmp(Findings& examination, std::string_view agentx, const std::string& agentx_error,
+void examine_snmp(Findings& findings, std::string_view agentx, const std::string& agentx_error,
                   const SnmpAccess& access) {
   if (agentx.starts_with("unix:")) agentx.remove_prefix(5);
   const std::optional<std::size_t> sockets =
       agentx.starts_with('/') ? std::optional(sockets_at(agentx)) : std::nullopt;
   if (sockets == 0) {
-    examination.skipped(
-        fmt::format("no snmpd listens at {}, so nothing is served by SNMP", agentx),
-        "If that is wanted, install and start snmpd, with \"master agentx\" in its settings.");
+    findings.skipped(fmt::format("no snmpd listens at {}, so nothing is served by SNMP", agentx),
+                     "If that is wanted, install and start snmpd, with \"master agentx\" in its settings.");
   } else if (!agentx_error.empty()) {
-    examination.fault("the agent's AgentX is off: " + agentx_error,
-                      "Upgrade blomers, or install a version of Net-SNMP that it is tested with.");
+    findings.fault("the agent's AgentX is off: " + agentx_error,
+                   "Upgrade blomers, or install a version of Net-SNMP that it is tested with.");
   } else if (sockets == 1) {
-    examination.fault(
+    findings.fault(
         fmt::format("the agent has not joined the snmpd at {}", agentx),
         "Let the agent's group use that socket, as by \"agentXPerms 0660 0755 blomers-agent blomers-agent\", "
         "and restart snmpd. \"journalctl -u blomers-agent\" has the cause.");
   } else if (access.address || agentx == system_agentx_socket) {
-    check_view(examination, access.address.value_or(snmp_address("127.0.0.1")), access.community);
+    check_view(findings, access.address.value_or(snmp_address("127.0.0.1")), access.community);
   } else {
-    examination.skipped("snmpd's view was not checked", "Give its address with --snmp.");
+    findings.skipped("snmpd's view was not checked", "Give its address with --snmp.");
   }
 }
 

@@ -18,7 +18,7 @@ struct SnmpAccess {
 wire::Endpoint snmp_address(std::string_view text);
 
 /// `agentx` is the agent's setting of that name, and `agentx_error` its reason for not using it, if any.
-void examine_snmp(Findings& examination, std::string_view agentx, const std::string& agentx_error,
+void examine_snmp(Findings& findings, std::string_view agentx, const std::string& agentx_error,
                   const SnmpAccess& access);
 
 }  // namespace blomers::doctor

@@ -11,21 +11,25 @@
 namespace blomers::cli {
 
 void OneLineJob::declare_options(const Command& command) {
-  command.option("-c,--command", "TEXT", fields_["command"], "Run this with /bin/sh, in place of a job file")
+  command
+      .option("-c,--command", "TEXT", fields_["command"],
+              "Run this command with /bin/sh, instead of a job file")
       .option("--range", "X=1..100", lists_["range"],
-              "Run it for each number, with the number in $X; sweeps multiply")
+              "Run it for each number, with the number in $X; several sweeps give every combination")
       .option("--values", "X='a b c'", lists_["values"], "Run it for each word")
       .option("--files", "X='*.png'", lists_["files"], "Run it for each file that matches")
-      .option("--count", "N", fields_["count"], "Run so many copies, each with its $BLOMERS_INDEX")
+      .option("--count", "N", fields_["count"], "Run this many copies, each with its $BLOMERS_INDEX")
       .option("--name", "TEXT", name_, "The job's name")
-      .option("--estimate", "TIME", fields_["estimate"], "How long each should take")
-      .option("--cores", "N", fields_["cores"], "The cores that each holds (1)")
-      .option("--memory", "SIZE", fields_["memory"], "The memory that each holds")
-      .option("--time-limit", "TIME", fields_["time-limit"], "End one that runs longer")
-      .option("--memory-limit", "SIZE", fields_["memory-limit"], "End one that uses more")
-      .option("--retries", "N", fields_["retries"], "Try one that fails again, so many times (0)")
-      .option("--reads", "FILE", lists_["reads"], "Copy this to each node first; it may hold ${X}")
-      .option("--writes", "FILE", lists_["writes"], "Copy this back afterwards");
+      .option("--estimate", "TIME", fields_["estimate"], "The estimated run time of each task")
+      .option("--cores", "N", fields_["cores"], "Cores for each task (1)")
+      .option("--memory", "SIZE", fields_["memory"], "Memory for each task")
+      .option("--time-limit", "TIME", fields_["time-limit"], "Stop a task that runs longer than this")
+      .option("--memory-limit", "SIZE", fields_["memory-limit"],
+              "Stop a task that uses more memory than this")
+      .option("--retries", "N", fields_["retries"], "Retry a failed task up to this many times (0)")
+      .option("--reads", "FILE", lists_["reads"],
+              "Copy this file to the node first; the name may contain ${X}")
+      .option("--writes", "FILE", lists_["writes"], "Copy this file back afterwards");
 }
 
 bool OneLineJob::has_options() const {
@@ -43,7 +47,7 @@ Json OneLineJob::submission() const {
       const std::size_t equals = sweep.find('=');
       if (equals == std::string::npos)
         throw InputError(std::string("--") + kind + ": " + in_quotes(sweep) +
-                         " needs a variable's name and = before it");
+                         " must start with a variable's name and =");
       task["sweep"].push_back({{"name", sweep.substr(0, equals)}, {kind, sweep.substr(equals + 1)}});
     }
   }

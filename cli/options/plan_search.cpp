@@ -38,7 +38,7 @@ std::string own_user_name() {
 }
 
 std::string algorithm_help() {
-  std::string help = "The way to plan:";
+  std::string help = "The planning algorithm:";
   for (const planner::NamedAlgorithm& each : planner::algorithms)
     help += fmt::format("\n  {}: {}", each.name, each.summary);
   return help;
@@ -72,7 +72,7 @@ void SearchOptions::declare(const Command& command) {
           "earliest-end (the default), fewest-late, shortest-wait, least-slowdown, even-load or packing")
       .option(
           "--time-limit", "TIME", [this](Text time) { time_limit = parse_duration(time); },
-          "The most time to take, reading and printing included (default 1s)")
+          "The total time limit, including reading and printing (default 1s)")
       .option(
           "--threads", "N",
           [this](Text count) { threads = static_cast<int>(parse_whole_number(count, 1, 256)); },
@@ -82,10 +82,10 @@ void SearchOptions::declare(const Command& command) {
           "The seed of the search (default 1)")
       .option(
           "--generations", "N", [this](Text count) { generations = parse_whole_number(count, 1, LLONG_MAX); },
-          "Stop after this many; with the same seed and threads the plan is the same")
+          "Stop after this many generations; the same seed and threads then give the same plan")
       .option(
           "--origin", "TIME", [this](Text time) { origin = parse_timestamp(time); },
-          "Plan as if it were now this time, in ISO 8601")
+          "Plan as if this were the current time (ISO 8601)")
       .flag("--progress", progress, "Report progress even if standard error is not a terminal");
 }
 

@@ -81,32 +81,32 @@ void SettingOptions::declare(const Command& command) {
           "parallel computer")
       .option(
           "--tasks", "N", [this](Text text) { tasks_ = parse_whole_number(text, 1, most_simulated_tasks); },
-          "How many to generate (default 1000), or to take from the start of the log")
+          "How many tasks to generate (default 1000), or to take from the start of the log")
       .option(
           "--nodes", "N", [this](Text text) { nodes_ = parse_whole_number(text, 1, most_simulated_nodes); },
           "A batch's nodes, or a stream's processors (default 115)")
       .option("--pool", "FILE", pool_, "Run the batch on the nodes of this pool file")
       .option(
           "--demand", "SHARE", [this](Text text) { demand_ = parse_percentage(text); },
-          "How much of the computer a stream asks for (default 70%)")
+          "The share of the computer's capacity that a stream requests (default 70%)")
       .option(
           "--outside", "NAME",
           [this](Text text) {
             outside_ = is_first_word(text, "office", "none") ? OutsideLoad::office : OutsideLoad::none;
           },
-          "Others' load: office (the default for a batch) or none")
+          "Outside load on the nodes: office (the default for a batch) or none")
       .option("--trace", "FILE", traces_,
-              "Others' load from a CSV of timestamp,percentage; each node replays one of these")
+              "Outside load from a CSV of timestamp,percentage; may be repeated, and each node replays one")
       .option(
           "--ceiling", "SHARE", [this](Text text) { ceiling_ = parse_percentage(text); },
-          "The use that a node should not pass (default 80% for a batch with outside load, else 100%)")
+          "The use that a node should not exceed (default 80% for a batch with outside load, else 100%)")
       .option(
           "--fail-every", "TIME",
           [this](Text text) { uptime_ = parse_at_least(text, std::chrono::hours{1}); },
           "A node's mean time between failures (default: none fails)")
       .option(
           "--repair", "TIME", [this](Text text) { repair_ = parse_at_least(text, Seconds{1}); },
-          "The mean time that a failed node is away (default 1h)");
+          "The mean time that a failed node is down (default 1h)");
 }
 
 Workload SettingOptions::workload() const {
@@ -149,8 +149,7 @@ std::string describe(const simulation::Setting& setting) {
     text = fmt::format("A stream of {} jobs on {} processors", setting.tasks, setting.machines);
   } else {
     text = fmt::format("A log of {} jobs on {} processors", setting.log.jobs.size(), setting.log.processors);
-    if (setting.log.skipped > 0)
-      text += fmt::format(" (without {} records of no whole run)", setting.log.skipped);
+    if (setting.log.skipped > 0) text += fmt::format(" (without {} incomplete records)", setting.log.skipped);
   }
   if (setting.outside != OutsideLoad::none)
     text += setting.outside == OutsideLoad::office ? ", office load" : ", recorded load";

@@ -1,4 +1,4 @@
-// The options of blomers simulate that say which world to simulate.
+// The options of blomers simulate that describe the pool and the workload.
 #pragma once
 
 #include <optional>

@@ -21,7 +21,7 @@ std::string end_of_job(const Json& job) {
 }
 
 /// The time to the cautious end.
-std::string caution_on_job(const Json& job) {
+std::string cautious_end_of_job(const Json& job) {
   const auto cautious = optional_member<double>(job, "cautious_end");
   if (!cautious) return "-";
   return "in " +
@@ -44,7 +44,7 @@ std::string job_table(const Json& jobs) {
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
     table.add({dump_json(member(job, "id")), job.value("name", ""), job.value("user", ""),
                job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
-               done, end_of_job(job), caution_on_job(job), remark_on_job(job)});
+               done, end_of_job(job), cautious_end_of_job(job), remark_on_job(job)});
     needs_explaining |= !job.contains("ended") && !remark_on_job(job).empty();
   }
   if (table.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";

@@ -61,19 +61,20 @@ void ProgressLine::follow(model::Request& request) {
       best_ += fmt::format(", {:.2f}% above the bound", 100 * (plan.makespan / plan.lower_bound - 1));
   };
   request.stop = [this, stop = std::move(request.stop)] {
-    renew();
+    redraw();
     return stop();
   };
 }
 
-void ProgressLine::renew() {
+void ProgressLine::redraw() {
   const std::unique_lock lock(mutex_, std::try_to_lock);
   const Instant now = system_clock().monotonic();
   if (!lock || now < next_) return;
   next_ = now + Seconds{on_terminal_ ? 0.1 : 1};
   shown_ = true;
   const std::string line = fmt::format("{} {:.1f}s: {}", algorithm_, (now - started_).count(), best_);
-  std::fputs((on_terminal_ ? "\r" + line + " (Ctrl-C takes it)\x1b[K" : line + "\n").c_str(), stderr);
+  std::fputs((on_terminal_ ? "\r" + line + " (Ctrl-C accepts this plan)\x1b[K" : line + "\n").c_str(),
+             stderr);
 }
 
 }  // namespace blomers::cli

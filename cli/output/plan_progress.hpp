@@ -1,4 +1,4 @@
-// A search as its user meets it: a line of progress, and Ctrl-C.
+// Shows a search's progress, and lets Ctrl-C end it.
 #pragma once
 
 #include <atomic>
@@ -15,7 +15,7 @@ namespace blomers::cli {
 void catch_interrupts();
 const std::atomic<bool>& interrupted();
 
-/// Writes to standard error: on a terminal one line that renews itself, else a line a second.
+/// Writes to standard error: on a terminal one line that updates in place, else a line a second.
 class ProgressLine {
  public:
   explicit ProgressLine(std::string_view algorithm);
@@ -27,7 +27,7 @@ class ProgressLine {
   void follow(model::Request& request);
 
  private:
-  void renew();
+  void redraw();
 
   std::string algorithm_;
   bool on_terminal_;

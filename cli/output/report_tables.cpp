@@ -217,7 +217,7 @@ std::string describe_events(const Json& events) {
                                           {"ITEM", "item"},           {"EVENT", "kind"},
                                           {"USED", "value", "share"}, {"THRESHOLD", "threshold", "share"}};
   const std::string text = tabulate(columns, member(events, "events"));
-  return text.empty() ? "Nothing happened in this range.\n" : text;
+  return text.empty() ? "No events in this range.\n" : text;
 }
 
 }  // namespace blomers::cli

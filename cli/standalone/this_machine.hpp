@@ -1,4 +1,4 @@
-// This machine as a node, with no agent to speak for it.
+// This machine as a node, without an agent.
 #pragma once
 
 #include "scheduler/nodes/node_registry.hpp"

@@ -81,7 +81,7 @@ TEST(RunAlone, ThoseWhoWaitOutliveTheRun) {
   orphan.await_log("1 running");
   first.signal(SIGKILL);
   EXPECT_EQ(orphan.wait(), 1);
-  EXPECT_THAT(orphan.errors(), testing::HasSubstr("takes them up"));
+  EXPECT_THAT(orphan.errors(), testing::HasSubstr("resumes them"));
 
   Process successor(user.command_line({"wait", "job"}));
   successor.await_log("1 running");

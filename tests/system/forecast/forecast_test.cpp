@@ -61,7 +61,7 @@ TEST(ForecastCommand, ReadsAFileAndRefusesABadOne) {
   EXPECT_THAT(run({program, "forecast", "-", "--steps", "2"}, {.input = text}).output, HasSubstr("MEAN"));
 
   EXPECT_THAT(run({program, "forecast", "-", "--horizon", "7d"}, {.input = text}).output,
-              HasSubstr("rests on only"));
+              HasSubstr("is based on only"));
 
   const Outcome refused = run({program, "forecast", folder.write("bad.csv", "timestamp,value\n1,2\n2,x\n")});
   EXPECT_EQ(refused.status, 2);

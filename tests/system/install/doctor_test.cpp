@@ -89,9 +89,9 @@ TEST_F(Doctor, FindsNoFaultInAHealthyPool) {
   enrol(agent, scheduler);
   const Words both{"--state-dir", agent.state_dir(), "--server", scheduler.socket()};
   EXPECT_THAT(faults(both), IsEmpty());
-  EXPECT_THAT(findings("ok", both),
-              AllOf(Contains(HasSubstr("the node is in the pool")), Contains(HasSubstr("well: 1 of 1")),
-                    Contains(HasSubstr("pool: this machine's clock agrees"))));
+  EXPECT_THAT(findings("ok", both), AllOf(Contains(HasSubstr("the node is in the pool")),
+                                          Contains(HasSubstr("healthy nodes: 1 of 1")),
+                                          Contains(HasSubstr("pool: this machine's clock agrees"))));
   EXPECT_THAT(scheduler.blomers({"doctor", "scheduler"}).output, testing::EndsWith("\nNo fault found.\n"));
 }
 

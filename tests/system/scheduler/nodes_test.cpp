@@ -35,10 +35,23 @@ TEST(SchedulerNodes, OneThatIsDownGetsNoWorkUntilItIsBack) {
   scheduler.call("jobs.submit",
                  parse_json(R"({"jobs": [{"name": "a", "tasks": [{"name": "t", "estimate": "1h"}]}]})"));
   EXPECT_EQ(scheduler.call("schedule.get")["unplaced"].size(), 1);
+  EXPECT_THAT(scheduler.blomers({"nodes"}).output, testing::ContainsRegex("n1 +down"));
+  EXPECT_THAT(scheduler.blomers({"explain", "a"}).output, testing::HasSubstr("node n1 is down"));
 
   agent.kill();
   agent.start();
   EXPECT_TRUE(eventually([&] { return scheduler.call("schedule.get")["placements"].size() == 1; }));
+}
+
+TEST(SchedulerNodes, AreChosenByLocationUnderEitherNameOfTheFlag) {
+  const RunningAgent agent("n1", 4, 0, {"--site", "lyon"});
+  const RunningScheduler scheduler({"--agent", agent.address()});
+  ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
+  for (const char* flag : {"--location", "--site"}) {
+    EXPECT_THAT(scheduler.blomers({"nodes", flag, "lyon"}).output, testing::ContainsRegex("n1 +lyon"));
+    EXPECT_EQ(scheduler.blomers({"nodes", flag, "oslo"}).output, "No node matches.\n");
+    EXPECT_EQ(scheduler.blomers({"configure", flag, "lyon", "cpu.interval=3s"}).output, "n1: changed\n");
+  }
 }
 
 TEST(SchedulerNodes, SubagentsInProcessesOfTheirOwnAreOneNode) {

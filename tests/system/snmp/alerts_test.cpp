@@ -93,7 +93,7 @@ TEST_F(Alerts, TheyAndTheirSilencesOutlastAKill) {
   RunningScheduler scheduler(flags("deadline_for = '0s'"));
   EXPECT_EQ(scheduler.blomers({"silence", "film", "--rule", "deadline"}).status, 2);
   EXPECT_THAT(scheduler.blomers({"silence", "fi*", "--for", "2h", "--reason", "it's known"}).output,
-              HasSubstr("covers nothing"));
+              HasSubstr("matches no current alert"));
   scheduler.blomers(
       {"submit",
        folder.write("job.xml", "<job name='film' deadline='+1h'><task name='t' estimate='2h'/></job>")});
