@@ -4,6 +4,7 @@
 #include <climits>
 
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/clock.hpp"
 #include "core/json.hpp"
@@ -97,18 +98,13 @@ void add_alerts(Session& session) {
 
 void add_silence(Session& session) {
   const auto options = std::make_shared<SilenceOptions>();
-  using Text = const std::string&;
   session.command("silence", "Silence the alerts of a node, a job or a site for a time")
       .argument("SUBJECT", options->subject, "Its name, or a pattern such as 'rack*'",
                 Command::Need::optional)
-      .option(
-          "--for", "TIME", [options](Text time) { options->span = parse_duration(time); },
-          "How long (default 1h)")
+      .option("--for", "TIME", parse_into(options->span, parse_duration), "How long (default 1h)")
       .option("--rule", "NAME", options->rule, "Silence only this rule's alerts")
       .option("--reason", "TEXT", options->reason, "A note for colleagues and the audit log")
-      .option(
-          "--end", "ID", [options](Text id) { options->ended = parse_whole_number(id, 1, LLONG_MAX); },
-          "End this silence now")
+      .option("--end", "ID", number_into(options->ended, 1LL, LLONG_MAX), "End this silence now")
       .example("blomers silence rack2 --for 4h --reason 'new disk'")
       .example("blomers silence --end 3")
       .action([options, &session] {

@@ -7,6 +7,7 @@
 #include "cli/doctor/agent.hpp"
 #include "cli/doctor/checks.hpp"
 #include "cli/doctor/scheduler.hpp"
+#include "cli/options/readers.hpp"
 #include "core/json.hpp"
 #include "wire/profile.hpp"
 
@@ -19,10 +20,8 @@ struct DoctorOptions {
 
   void declare(const Command& command) {
     command.option("--state-dir", "DIR", agent_folder, "The agent's state folder (/var/lib/blomers/agent)")
-        .option(
-            "--snmp", "HOST:PORT",
-            [this](const std::string& text) { snmp.address = doctor::snmp_address(text); },
-            "Where the agent's snmpd listens (127.0.0.1:161)")
+        .option("--snmp", "HOST:PORT", parse_into(snmp.address, doctor::snmp_address),
+                "Where the agent's snmpd listens (127.0.0.1:161)")
         .option("--community", "TEXT", snmp.community,
                 "An SNMP community that should see the agent's subtree (public)");
   }

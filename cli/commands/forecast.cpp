@@ -5,6 +5,7 @@
 
 #include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
@@ -139,12 +140,8 @@ void add_forecast(Session& session) {
                 "A node's name or ID, or a file of \"timestamp,value\"; - is standard input",
                 Command::Need::optional)
       .option("--horizon", "TIME", read_horizon, "The coming period whose mean is forecast (1h)")
-      .option(
-          "--steps", "N",
-          [options](const std::string& text) {
-            options->steps = static_cast<int>(parse_whole_number(text, 1, 500));
-          },
-          "Also forecast each of this many equal parts of the horizon")
+      .option("--steps", "N", number_into(options->steps, 1, 500),
+              "Also forecast each of this many equal parts of the horizon")
       .option("--series", "NAME", options->series, "A node's series, such as cpu.used; may be repeated")
       .option("--agent", "HOST:PORT", options->agent,
               "Ask this agent (an address or a socket) instead of the scheduler")

@@ -1,5 +1,6 @@
 // blomers load: makes a stated load on this machine, to try monitors and plans against.
 #include "simulation/load/load.hpp"
+#include "cli/options/readers.hpp"
 
 #include <fmt/core.h>
 
@@ -73,39 +74,30 @@ class LoadCommand {
       return endpoint;
     };
     command
-        .option(
-            "--cpu", "LEVEL", [this](Text text) { order_.cores = parse_cores(text); },
-            "CPU load: a share of all processors, such as 50%, or 1.5cores")
-        .option(
-            "--memory", "LEVEL", [this](Text text) { order_.memory = parse_memory_level(text); },
-            "Memory to hold: 2GiB, or a share of all memory")
-        .option(
-            "--disk", "RATE", [this](Text text) { order_.disk_writes = parse_rate(text); },
-            "The rate of disk writes, such as 20MB/s")
-        .option(
-            "--disk-space", "SIZE", [this](Text text) { order_.disk_space = parse_bytes(text); },
-            "Disk space to hold")
+        .option("--cpu", "LEVEL", parse_into(order_.cores, parse_cores),
+                "CPU load: a share of all processors, such as 50%, or 1.5cores")
+        .option("--memory", "LEVEL", parse_into(order_.memory, parse_memory_level),
+                "Memory to hold: 2GiB, or a share of all memory")
+        .option("--disk", "RATE", parse_into(order_.disk_writes, parse_rate),
+                "The rate of disk writes, such as 20MB/s")
+        .option("--disk-space", "SIZE", parse_into(order_.disk_space, parse_bytes), "Disk space to hold")
         .option(
             "--folder", "DIR", [this](Text text) { order_.folder = text; },
             "A folder on the disk to load (default: the current one)")
-        .option(
-            "--network", "RATE", [this](Text text) { order_.network = parse_rate(text); },
-            "The rate to send at, such as 100Mbit/s")
+        .option("--network", "RATE", parse_into(order_.network, parse_rate),
+                "The rate to send at, such as 100Mbit/s")
         .option(
             "--to", "HOST:PORT", [=, this](Text text) { order_.receiver = address(text); },
             "A receiver to send to (default: its own, on loopback)")
         .option(
             "--receive", "HOST:PORT", [=, this](Text text) { listen_ = address(text); },
             "Receive network load at this address, and generate none")
-        .option(
-            "--duration", "TIME", [this](Text text) { duration_ = parse_load_time(text); },
-            "How long (default 10s, or once through the trace)")
-        .option(
-            "--pattern", "NAME", [this](Text text) { pattern_ = load::parse_pattern(text); },
-            "steady (the default), square, ramp, triangle or sine")
-        .option(
-            "--period", "TIME", [this](Text text) { period_ = parse_load_time(text); },
-            "The period of the pattern or trace (default: the duration, or the trace's own)")
+        .option("--duration", "TIME", parse_into(duration_, parse_load_time),
+                "How long (default 10s, or once through the trace)")
+        .option("--pattern", "NAME", parse_into(pattern_, load::parse_pattern),
+                "steady (the default), square, ramp, triangle or sine")
+        .option("--period", "TIME", parse_into(period_, parse_load_time),
+                "The period of the pattern or trace (default: the duration, or the trace's own)")
         .option("--trace", "FILE", trace_,
                 "A CSV of timestamp,value: each value is a percentage of the level");
   }

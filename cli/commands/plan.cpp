@@ -5,6 +5,7 @@
 #include "cli/client/submission.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/plan_search.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/plan_comparison.hpp"
 #include "cli/output/plan_output.hpp"
 #include "core/json.hpp"
@@ -29,9 +30,8 @@ class PlanCommand {
 
   void declare(const Command& command) {
     command.argument("FILE", file_, "A job file, ours or DAGMan, JSDL, WfFormat or DAX; - for standard input")
-        .option(
-            "--format", "NAME", [this](const std::string& name) { format_ = parse_problem_format(name); },
-            "jobs (the default), or a benchmark's: etc, jobshop or flexible");
+        .option("--format", "NAME", parse_into(format_, parse_problem_format),
+                "jobs (the default), or a benchmark's: etc, jobshop or flexible");
     search_.declare(command);
     command.flag("--compare", compare_, "Compare all the algorithms; they share the time limit (default 5s)");
     output_.declare(command);

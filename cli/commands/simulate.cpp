@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/options/simulate_setting.hpp"
 #include "cli/output/table.hpp"
 #include "core/file.hpp"
@@ -39,32 +40,22 @@ class SimulateCommand {
     using Text = const std::string&;
     setting_.declare(command);
     command
+        .option("--algorithm", "LIST", parse_into(contest_.strategies, simulation::parse_strategies),
+                "Algorithms of blomers plan, separated by commas. A suffix on a name changes its input: "
+                ":present (no forecasts), :blind (no measurements), :stated (users' estimates), "
+                ":exact (true run times), or :unsearched (memetic stops at its first plan)")
+        .option("--policy", "NAME", parse_into(policy_, model::parse_policy),
+                "By default earliest-end for a batch, else least-slowdown")
         .option(
-            "--algorithm", "LIST",
-            [this](Text text) { contest_.strategies = simulation::parse_strategies(text); },
-            "Algorithms of blomers plan, separated by commas. A suffix on a name changes its input: "
-            ":present (no forecasts), :blind (no measurements), :stated (users' estimates), "
-            ":exact (true run times), or :unsearched (memetic stops at its first plan)")
-        .option(
-            "--policy", "NAME", [this](Text text) { policy_ = model::parse_policy(text); },
-            "By default earliest-end for a batch, else least-slowdown")
-        .option(
-            "--effort", "N", [this](Text text) { effort_ = parse_whole_number(text, 0, 1'000'000); },
+            "--effort", "N", number_into(effort_, 0, 1'000'000),
             "The search effort for each plan, in units of about 0.2 ms (default 100 for a batch, else 10)")
+        .option("--cycle", "TIME", parse_into(cycle_, parse_duration),
+                "The least time between plans (default 15m for a batch, else 0s)")
+        .option("--seed", "N", number_into(contest_.first_seed, 0LL, LLONG_MAX), "The first seed (default 1)")
+        .option("--seeds", "N", number_into(contest_.seeds, 1, 1000),
+                "How many random scenarios to average over (default 1)")
         .option(
-            "--cycle", "TIME", [this](Text text) { cycle_ = parse_duration(text); },
-            "The least time between plans (default 15m for a batch, else 0s)")
-        .option(
-            "--seed", "N",
-            [this](Text text) { contest_.first_seed = parse_whole_number(text, 0, LLONG_MAX); },
-            "The first seed (default 1)")
-        .option(
-            "--seeds", "N",
-            [this](Text text) { contest_.seeds = static_cast<int>(parse_whole_number(text, 1, 1000)); },
-            "How many random scenarios to average over (default 1)")
-        .option(
-            "--threads", "N",
-            [this](Text text) { contest_.threads = static_cast<int>(parse_whole_number(text, 1, 256)); },
+            "--threads", "N", number_into(contest_.threads, 1, 256),
             "Simulations to run in parallel; results do not depend on it (default: one for each processor)")
         .option(
             "--plot", "FILE", [this](Text text) { check_plot_file(plot_ = text); },

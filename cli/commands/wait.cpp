@@ -3,6 +3,7 @@
 
 #include "cli/client/job_watch.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/job_table.hpp"
 #include "core/json.hpp"
 
@@ -73,9 +74,7 @@ void add_wait(Session& session) {
       .argument("JOB", options->names, "A name or an ID; with none, all your queued jobs",
                 Command::Need::optional)
       .flag("--run", options->run, "Also run them, and show their output")
-      .option(
-          "--timeout", "TIME", [options](const std::string& time) { options->limit = parse_duration(time); },
-          "Give up after this long");
+      .option("--timeout", "TIME", parse_into(options->limit, parse_duration), "Give up after this long");
   declare_engine_options(command, options->engine);
   command.example("blomers wait film && mpv film.mp4").action([options, &session] {
     return wait_for_jobs(session, *options);

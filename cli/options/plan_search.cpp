@@ -10,6 +10,7 @@
 #include <climits>
 
 #include "cli/client/submission.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/plan_progress.hpp"
 #include "core/file.hpp"
 #include "planner/baselines/algorithms.hpp"
@@ -62,30 +63,19 @@ void read_jobs_and_pool(LocalProblem& local, const std::string& file, const std:
 }  // namespace
 
 void SearchOptions::declare(const Command& command) {
-  using Text = const std::string&;
   command.option("--pool", "FILE", pool_file, "Plan in this process, onto the nodes of this pool file")
-      .option(
-          "--algorithm", "NAME", [this](Text name) { algorithm = planner::algorithm_named(name); },
-          algorithm_help())
-      .option(
-          "--policy", "NAME", [this](Text name) { policy = model::parse_policy(name); },
-          "earliest-end (the default), fewest-late, shortest-wait, least-slowdown, even-load or packing")
-      .option(
-          "--time-limit", "TIME", [this](Text time) { time_limit = parse_duration(time); },
-          "The total time limit, including reading and printing (default 1s)")
-      .option(
-          "--threads", "N",
-          [this](Text count) { threads = static_cast<int>(parse_whole_number(count, 1, 256)); },
-          "Threads to search on (default: one for each processor, up to 16)")
-      .option(
-          "--seed", "N", [this](Text number) { seed = parse_whole_number(number, 0, LLONG_MAX); },
-          "The seed of the search (default 1)")
-      .option(
-          "--generations", "N", [this](Text count) { generations = parse_whole_number(count, 1, LLONG_MAX); },
-          "Stop after this many generations; the same seed and threads then give the same plan")
-      .option(
-          "--origin", "TIME", [this](Text time) { origin = parse_timestamp(time); },
-          "Plan as if this were the current time (ISO 8601)")
+      .option("--algorithm", "NAME", parse_into(algorithm, planner::algorithm_named), algorithm_help())
+      .option("--policy", "NAME", parse_into(policy, model::parse_policy),
+              "earliest-end (the default), fewest-late, shortest-wait, least-slowdown, even-load or packing")
+      .option("--time-limit", "TIME", parse_into(time_limit, parse_duration),
+              "The total time limit, including reading and printing (default 1s)")
+      .option("--threads", "N", number_into(threads, 1, 256),
+              "Threads to search on (default: one for each processor, up to 16)")
+      .option("--seed", "N", number_into(seed, 0LL, LLONG_MAX), "The seed of the search (default 1)")
+      .option("--generations", "N", number_into(generations, 1LL, LLONG_MAX),
+              "Stop after this many generations; the same seed and threads then give the same plan")
+      .option("--origin", "TIME", parse_into(origin, parse_timestamp),
+              "Plan as if this were the current time (ISO 8601)")
       .flag("--progress", progress, "Report progress even if standard error is not a terminal");
 }
 

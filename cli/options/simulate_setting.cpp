@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "cli/options/load_levels.hpp"
+#include "cli/options/readers.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
@@ -79,16 +80,13 @@ void SettingOptions::declare(const Command& command) {
           },
           "batch (the default): staged jobs, all at once, on mixed nodes; stream: jobs that arrive at a "
           "parallel computer")
-      .option(
-          "--tasks", "N", [this](Text text) { tasks_ = parse_whole_number(text, 1, most_simulated_tasks); },
-          "How many tasks to generate (default 1000), or to take from the start of the log")
-      .option(
-          "--nodes", "N", [this](Text text) { nodes_ = parse_whole_number(text, 1, most_simulated_nodes); },
-          "A batch's nodes, or a stream's processors (default 115)")
+      .option("--tasks", "N", number_into(tasks_, 1, most_simulated_tasks),
+              "How many tasks to generate (default 1000), or to take from the start of the log")
+      .option("--nodes", "N", number_into(nodes_, 1, most_simulated_nodes),
+              "A batch's nodes, or a stream's processors (default 115)")
       .option("--pool", "FILE", pool_, "Run the batch on the nodes of this pool file")
-      .option(
-          "--demand", "SHARE", [this](Text text) { demand_ = parse_percentage(text); },
-          "The share of the computer's capacity that a stream requests (default 70%)")
+      .option("--demand", "SHARE", parse_into(demand_, parse_percentage),
+              "The share of the computer's capacity that a stream requests (default 70%)")
       .option(
           "--outside", "NAME",
           [this](Text text) {
@@ -97,9 +95,8 @@ void SettingOptions::declare(const Command& command) {
           "Outside load on the nodes: office (the default for a batch) or none")
       .option("--trace", "FILE", traces_,
               "Outside load from a CSV of timestamp,percentage; may be repeated, and each node replays one")
-      .option(
-          "--ceiling", "SHARE", [this](Text text) { ceiling_ = parse_percentage(text); },
-          "The use that a node should not exceed (default 80% for a batch with outside load, else 100%)")
+      .option("--ceiling", "SHARE", parse_into(ceiling_, parse_percentage),
+              "The use that a node should not exceed (default 80% for a batch with outside load, else 100%)")
       .option(
           "--fail-every", "TIME",
           [this](Text text) { uptime_ = parse_at_least(text, std::chrono::hours{1}); },

@@ -149,10 +149,6 @@ std::string plan_json_text(const model::PlanRecord& plan) {
   return out.end_object().take();
 }
 
-Json plan_to_json(const model::PlanRecord& plan) {
-  return parse_json(plan_json_text(plan));
-}
-
 model::PlanRecord plan_from_json(const Json& json) {
   model::PlanRecord plan{.algorithm = text_member(json, "algorithm"),
                          .makespan = required_member<double>(json, "makespan"),

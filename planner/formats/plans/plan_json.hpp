@@ -8,10 +8,8 @@
 
 namespace blomers::formats {
 
-/// One line, without its end. Much faster than dumping `plan_to_json`.
+/// One line, without its end. Written directly, which is much faster than dumping a `Json`.
 std::string plan_json_text(const model::PlanRecord& plan);
-
-Json plan_to_json(const model::PlanRecord& plan);
 
 /// Ignores members that it does not know. Throws an InputError if one is missing or of a wrong type.
 model::PlanRecord plan_from_json(const Json& json);

@@ -270,7 +270,7 @@ TEST(Plans, SurviveJsonAndKeepNamesAsText) {
                                {{name, "u", 3, -1, std::nullopt, 2, 0.5, 1, {{"b", {"a"}}}}},
                                {{name, "a", "n", {"m"}, -1, 2.5, 2, true}},
                                {{name, "b", {{model::Reason::Kind::memory, "", "", "", 9, 4, 8, 1, {"n"}}}}}};
-  EXPECT_TRUE(plan_from_json(plan_to_json(plan)) == plan);
+  EXPECT_TRUE(plan_from_json(parse_json(plan_json_text(plan))) == plan);
   EXPECT_THAT(plan_csv(plan), HasSubstr("\r\n\"'=1+\"\"2\"\",<b>\x01é\",a,n,-1,2.5,2,running,m,\r\n"));
   const auto read_back = [](const std::string& xml, const std::string& path) {
     return test::run({"xmllint", "--xpath", "string(" + path + ")", "-"}, {.input = xml}).output;
