@@ -1,7 +1,5 @@
 #include <gtest/gtest.h>
 
-#include <thread>
-
 #include "core/random.hpp"
 #include "tests/system/federation/test_site.hpp"
 
@@ -43,6 +41,11 @@ class TwoNetworks {
   std::optional<Process> second_;
 };
 
+/// Whether the site's overlay has given up on all its neighbours.
+bool is_isolated(const TestSite& site) {
+  return site.call("sites.list").at("sites").at(0).at("neighbours").empty();
+}
+
 TEST(Partitions, LeaveEachJobWithOneOwnerWhicheverSideIsKilledAtWhicheverStep) {
   const TwoNetworks networks;
   TestSite host("girona", 64, {"--listen", TwoNetworks::host(0) + ":7471"}, "trust_sockets = false",
@@ -70,7 +73,9 @@ TEST(Partitions, LeaveEachJobWithOneOwnerWhicheverSideIsKilledAtWhicheverStep) {
       const bool cut = random.chance(0.5);
       if (cut) networks.plug(false);
       victim->start();
-      if (cut) std::this_thread::sleep_for(Seconds{2.5});  // long enough to be given up for dead
+      if (cut) {
+        ASSERT_TRUE(eventually([&] { return is_isolated(home) && is_isolated(host); }));
+      }
       networks.plug(true);
       for (const std::string& name : names)
         ASSERT_TRUE(home.job_becomes(name, "done")) << name << step << '\n'

@@ -1,9 +1,8 @@
-// Nodes come in by invitation, stay in by themselves, and can be put out.
+// Nodes join by invitation, reconnect by themselves, and can be removed.
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <csignal>
-#include <thread>
 
 #include "tests/system/trust/site.hpp"
 #include "wire/membership.hpp"
@@ -210,12 +209,15 @@ TEST_F(Join, ADamagedMembershipIsReportedAndMendedByJoiningAgain) {
   enrol(n1, "n1");
 }
 
-TEST(Silence, ASchedulerThatWasPausedDoesNotBlameItsAgents) {
+TEST(DownNodes, ASchedulerThatWasPausedDoesNotBlameItsAgents) {
   RunningScheduler scheduler({"--stale-after", "4s"});
   const Machine n1("n1");
   ASSERT_EQ(n1.join(invite_node(scheduler)).status, 0);
   scheduler.process().signal(SIGSTOP);
-  std::this_thread::sleep_for(Seconds{5});
+  // The pause must outlast --stale-after, so wait until the agent's snapshots are newer than that.
+  const auto snapshot_time = [&] { return n1.call("snapshot")["time"].get<double>(); };
+  const double paused = snapshot_time();
+  ASSERT_TRUE(eventually([&] { return snapshot_time() > paused + 5; }));
   const double resumed = unix_seconds(system_clock().utc());
   scheduler.process().signal(SIGCONT);
   ASSERT_TRUE(eventually([&] { return scheduler.node("n1")["seen"] > resumed + 1; }));
