@@ -1,4 +1,4 @@
-// The simulated machines at work: tasks advance, share cores with outside load, and die in outages.
+// Models the machines: tasks advance, share cores with outside load, and die in outages.
 #pragma once
 
 #include <span>
@@ -65,7 +65,7 @@ class Cluster {
 
   /// The share of its cores that is asked for now, by others and by us.
   virtual double use(std::size_t machine) const;
-  /// Lessens what is left of each by what it does in `span` from now.
+  /// Subtracts from each process the work that it does in the next `span`.
   virtual void work(Seconds span, std::span<Process> processes);
   double rate(const Process& process) const;
   void count_overload(Seconds span);

@@ -18,7 +18,7 @@ struct Blocks {
 
 Blocks weekly_blocks(const Outcome& outcome, Measure measure) {
   std::map<std::int64_t, Outcome> weeks;
-  for (const JobFate& job : outcome.jobs)
+  for (const JobTimes& job : outcome.jobs)
     weeks[std::chrono::floor<std::chrono::weeks>(job.submitted).count()].jobs.push_back(job);
   Blocks blocks;
   for (const auto& [number, week] : weeks) {
@@ -38,57 +38,59 @@ Blocks blocks_of(const std::vector<Outcome>& outcomes, Measure measure) {
 }
 
 /// Hands the runs out to threads: a whole seed at a time if there are enough, since its runs share forecasts.
-class Tournament {
+class ComparisonRunner {
  public:
-  Tournament(const Contest& contest, const Clock& clock)
-      : contest_(contest), clock_(clock), batch_(contest.seeds >= contest.threads ? entries() : 1) {
-    for (const Strategy& strategy : contest.strategies)
-      contenders_.push_back({strategy, std::vector<Outcome>(contest.seeds)});
+  ComparisonRunner(const Comparison& comparison, const Clock& clock)
+      : comparison_(comparison),
+        clock_(clock),
+        batch_(comparison.seeds >= comparison.threads ? entries() : 1) {
+    for (const Strategy& strategy : comparison.strategies)
+      results_.push_back({strategy, std::vector<Outcome>(comparison.seeds)});
   }
 
-  std::vector<Contender> play() && {
+  std::vector<StrategyResult> run_all() && {
     std::vector<std::future<void>> others;
-    for (int thread = 1; thread < contest_.threads; ++thread)
+    for (int thread = 1; thread < comparison_.threads; ++thread)
       others.push_back(std::async(std::launch::async, [this] { work(); }));
     work();
     for (std::future<void>& other : others) other.get();
-    return std::move(contenders_);
+    return std::move(results_);
   }
 
  private:
-  int entries() const { return static_cast<int>(contest_.strategies.size()); }
-  int runs() const { return entries() * contest_.seeds; }
+  int entries() const { return static_cast<int>(comparison_.strategies.size()); }
+  int runs() const { return entries() * comparison_.seeds; }
 
   void work() {
     try {
       for (int first = next_.fetch_add(batch_); first < runs(); first = next_.fetch_add(batch_))
-        play_batch(first);
+        run_batch(first);
     } catch (...) {
       next_ = runs();
       throw;
     }
   }
 
-  void play_batch(int first) {
+  void run_batch(int first) {
     const int round = first / entries();
-    const std::uint64_t seed = contest_.first_seed + round;
-    const Scenario scenario = contest_.scenario(seed);
-    ObservedPool observatory(scenario);
+    const std::uint64_t seed = comparison_.first_seed + round;
+    const Scenario scenario = comparison_.scenario(seed);
+    ObservedPool observed_pool(scenario);
     for (int run = first; run < first + batch_; ++run) {
-      Contender& contender = contenders_[run % entries()];
+      StrategyResult& result = results_[run % entries()];
       const Instant start = clock_.monotonic();
       Cluster cluster(scenario);
-      contender.outcomes[round] = simulate(cluster, observatory, contender.strategy, contest_.terms, seed);
+      result.outcomes[round] = simulate(cluster, observed_pool, result.strategy, comparison_.planning, seed);
       const std::scoped_lock lock(mutex_);
-      contender.took += clock_.monotonic() - start;
-      if (contest_.progress) contest_.progress(++done_, runs());
+      result.took += clock_.monotonic() - start;
+      if (comparison_.progress) comparison_.progress(++done_, runs());
     }
   }
 
-  const Contest& contest_;
+  const Comparison& comparison_;
   const Clock& clock_;
   int batch_;
-  std::vector<Contender> contenders_;
+  std::vector<StrategyResult> results_;
   std::atomic<int> next_ = 0;
   std::mutex mutex_;
   int done_ = 0;
@@ -96,27 +98,27 @@ class Tournament {
 
 }  // namespace
 
-Interval Contender::figure(Measure measure) const {
+Interval StrategyResult::figure(Measure measure) const {
   const Blocks blocks = blocks_of(outcomes, measure);
   return ratio_of_sums(blocks.sums, blocks.weights);
 }
 
-Interval Contender::over(const Contender& other, Measure measure) const {
+Interval StrategyResult::over(const StrategyResult& other, Measure measure) const {
   const Blocks ours = blocks_of(outcomes, measure);
   const Blocks theirs = blocks_of(other.outcomes, measure);
   if (ours.weights == theirs.weights) return ratio_of_sums(ours.sums, theirs.sums);
   return ratio_of_sums(std::array{figure(measure).value}, std::array{other.figure(measure).value});
 }
 
-std::vector<Contender> compare(const Contest& contest, const Clock& clock) {
-  return Tournament(contest, clock).play();
+std::vector<StrategyResult> compare(const Comparison& comparison, const Clock& clock) {
+  return ComparisonRunner(comparison, clock).run_all();
 }
 
-std::vector<MeasureName> telling_measures(std::span<const Contender> contenders) {
+std::vector<MeasureName> nonzero_measures(std::span<const StrategyResult> results) {
   std::vector<MeasureName> telling;
   std::ranges::copy_if(measures, std::back_inserter(telling), [&](const MeasureName& name) {
     return std::ranges::any_of(
-        contenders, [&](const Contender& contender) { return contender.figure(name.measure).value > 0; });
+        results, [&](const StrategyResult& result) { return result.figure(name.measure).value > 0; });
   });
   return telling;
 }

@@ -12,7 +12,7 @@
 
 namespace blomers::simulation {
 
-struct Contender {
+struct StrategyResult {
   Strategy strategy;
   std::vector<Outcome> outcomes;  ///< by seed
   Seconds took{0};                ///< in real time; the first to need a forecast pays for it
@@ -21,22 +21,22 @@ struct Contender {
   /// weeks of submission, and other measures have none.
   Interval figure(Measure measure) const;
   /// This one's figure over the other's, paired by seed or by week.
-  Interval over(const Contender& other, Measure measure) const;
+  Interval over(const StrategyResult& other, Measure measure) const;
 };
 
-struct Contest {
+struct Comparison {
   std::function<Scenario(std::uint64_t seed)> scenario;  ///< may be called on several threads at once
   std::vector<Strategy> strategies;
-  Terms terms;
+  PlanningOptions planning;
   std::uint64_t first_seed = 1;
   int seeds = 1;
   int threads = 1;                                   ///< they change no figure
   std::function<void(int done, int runs)> progress;  ///< may be empty; one call at a time
 };
 
-std::vector<Contender> compare(const Contest& contest, const Clock& clock);
+std::vector<StrategyResult> compare(const Comparison& comparison, const Clock& clock);
 
-/// Those that are above 0 for some contender.
-std::vector<MeasureName> telling_measures(std::span<const Contender> contenders);
+/// Those that are above 0 for some strategy.
+std::vector<MeasureName> nonzero_measures(std::span<const StrategyResult> results);
 
 }  // namespace blomers::simulation

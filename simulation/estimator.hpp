@@ -1,4 +1,4 @@
-// What a strategy believes of run times.
+// The run-time estimates that a strategy plans with.
 #pragma once
 
 #include <unordered_map>

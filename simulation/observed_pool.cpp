@@ -6,26 +6,27 @@
 
 namespace blomers::simulation {
 
-model::Node ObservedPool::node(std::size_t machine, Seconds now, Sight sight) {
+model::Node ObservedPool::node(std::size_t machine, Seconds now, LoadView load_view) {
   const Machine& entry = scenario_.machines[machine];
   model::Node node = entry.node;
-  if (sight == Sight::blind || (entry.outside.empty() && scenario_.ceiling >= 1)) return node;
+  if (load_view == LoadView::blind || (entry.outside.empty() && scenario_.ceiling >= 1)) return node;
   const std::size_t sample = scenario_.sample_at(now);
   prediction::CurrentLoad present{scenario_.origin + now,
                                   sample == 0 ? 0 : entry.outside_at(sample - 1) * node.total.cores};
-  if (sight == Sight::wary && present.busy_cores > 0)
+  if (load_view == LoadView::wary && present.busy_cores > 0)
     present.busy_cores += prediction::headroom * node.total.cores;
   const prediction::CapacityForecast unknown;
-  const bool foresees = sight == Sight::forecast && !entry.outside.empty();
-  prediction::apply_forecast(node, foresees ? outlook_at(machine, now) : unknown, present, scenario_.ceiling);
+  const bool uses_forecast = load_view == LoadView::forecast && !entry.outside.empty();
+  prediction::apply_forecast(node, uses_forecast ? forecast_at(machine, now) : unknown, present,
+                             scenario_.ceiling);
   return node;
 }
 
-const prediction::CapacityForecast& ObservedPool::outlook_at(std::size_t machine, Seconds now) {
+const prediction::CapacityForecast& ObservedPool::forecast_at(std::size_t machine, Seconds now) {
   constexpr std::size_t most_kept = 30'000;
-  if (outlooks_.size() > most_kept) outlooks_.clear();
+  if (forecasts_.size() > most_kept) forecasts_.clear();
   const std::size_t known = scenario_.sample_at(std::floor(now / forecast_period) * forecast_period);
-  const auto [found, added] = outlooks_.try_emplace({known, machine});
+  const auto [found, added] = forecasts_.try_emplace({known, machine});
   if (!added) return found->second;
 
   const Machine& entry = scenario_.machines[machine];

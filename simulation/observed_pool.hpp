@@ -1,4 +1,4 @@
-// The pool as a scheduler sees it at some moment: from measures of the periods that have ended.
+// The pool as a scheduler sees it at some moment: from measurements of the periods that have ended.
 #pragma once
 
 #include <map>
@@ -18,14 +18,14 @@ class ObservedPool {
   /// `scenario` must outlive it.
   explicit ObservedPool(const Scenario& scenario) : scenario_(scenario) {}
 
-  model::Node node(std::size_t machine, Seconds now, Sight sight);
+  model::Node node(std::size_t machine, Seconds now, LoadView load_view);
 
  private:
-  const prediction::CapacityForecast& outlook_at(std::size_t machine, Seconds now);
+  const prediction::CapacityForecast& forecast_at(std::size_t machine, Seconds now);
 
   const Scenario& scenario_;
   std::map<std::pair<std::size_t, std::size_t>, prediction::CapacityForecast>
-      outlooks_;  ///< by sample and machine
+      forecasts_;  ///< by sample and machine
 };
 
 }  // namespace blomers::simulation

@@ -4,7 +4,7 @@
 
 namespace blomers::simulation {
 
-double JobFate::bounded_slowdown() const {
+double JobTimes::bounded_slowdown() const {
   constexpr Seconds bound{10};
   return std::max(1.0, (end.value_or(submitted) - submitted) /
                            std::max(end.value_or(submitted) - start.value_or(submitted), bound));
@@ -16,7 +16,7 @@ double value_of(Measure measure, const Outcome& outcome) {
   Seconds longest{0};
   double slowdowns = 0;
   double ended = 0;
-  for (const JobFate& job : outcome.jobs) {
+  for (const JobTimes& job : outcome.jobs) {
     if (!job.start || !job.end) continue;
     last = std::max(last, *job.end - outcome.jobs.front().submitted);
     waits += *job.start - job.submitted;

@@ -11,7 +11,7 @@
 
 namespace blomers::simulation {
 
-struct JobFate {
+struct JobTimes {
   Seconds submitted{0};
   std::optional<Seconds> start;  ///< of its first task
   std::optional<Seconds> end;    ///< none if it never found room
@@ -22,10 +22,9 @@ struct JobFate {
 };
 
 struct Outcome {
-  std::vector<JobFate> jobs;  ///< by submission
+  std::vector<JobTimes> jobs;  ///< by submission
   Overload overload;
   int killed_tasks = 0;
-  std::int64_t plans = 0;
 };
 
 enum class Measure {

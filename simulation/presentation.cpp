@@ -15,9 +15,9 @@ std::string three_digits(double value) {
   return fmt::format("{:.{}f}", value, value >= 9.995 ? 1 : 2);
 }
 
-double largest(std::span<const Contender> contenders, Measure measure) {
+double largest(std::span<const StrategyResult> results, Measure measure) {
   double most = 0;
-  for (const Contender& contender : contenders) most = std::max(most, contender.figure(measure).high);
+  for (const StrategyResult& result : results) most = std::max(most, result.figure(measure).high);
   return most;
 }
 
@@ -26,20 +26,20 @@ constexpr double bar_width = 190;
 constexpr double panel_width = bar_width + 80;
 constexpr double row_height = 22;
 constexpr double heading_height = 36;
-constexpr std::size_t panels_abreast = 3;
+constexpr std::size_t max_columns = 3;
 
-void draw_panel(pugi::xml_node panel, std::span<const Contender> contenders, const MeasureName& name,
+void draw_panel(pugi::xml_node panel, std::span<const StrategyResult> results, const MeasureName& name,
                 bool labelled) {
   add_element(panel, "text", {{"y", -10}, {"font-weight", "bold"}}, name.heading);
-  const double most = largest(contenders, name.measure);
+  const double most = largest(results, name.measure);
   const double scale = most > 0 ? bar_width / most : 0;
   double y = 0;
-  for (const Contender& contender : contenders) {
-    const Interval figure = contender.figure(name.measure);
-    const bool ours = contender.strategy.algorithm == model::Algorithm::memetic;
+  for (const StrategyResult& result : results) {
+    const Interval figure = result.figure(name.measure);
+    const bool ours = result.strategy.algorithm == model::Algorithm::memetic;
     if (labelled)
       add_element(panel, "text", {{"x", -10}, {"y", y + 12}, {"text-anchor", "end"}},
-                  name_of(contender.strategy));
+                  name_of(result.strategy));
     add_element(panel, "rect",
                 {{"y", y},
                  {"width", fmt::format("{:.1f}", figure.value * scale)},
@@ -69,40 +69,40 @@ std::string format_figure(const Interval& figure, bool is_time, double scale) {
   return text;
 }
 
-std::vector<std::vector<std::string>> rows_of(std::span<const Contender> contenders) {
+std::vector<std::vector<std::string>> rows_of(std::span<const StrategyResult> results) {
   std::vector<std::vector<std::string>> rows{{"algorithm"}};
-  for (const Contender& contender : contenders) rows.push_back({name_of(contender.strategy)});
-  for (const MeasureName& name : telling_measures(contenders)) {
-    const double most = largest(contenders, name.measure);
+  for (const StrategyResult& result : results) rows.push_back({name_of(result.strategy)});
+  for (const MeasureName& name : nonzero_measures(results)) {
+    const double most = largest(results, name.measure);
     rows.front().emplace_back(name.heading);
-    for (std::size_t row = 0; row < contenders.size(); ++row)
-      rows[row + 1].push_back(format_figure(contenders[row].figure(name.measure), name.is_time, most));
+    for (std::size_t row = 0; row < results.size(); ++row)
+      rows[row + 1].push_back(format_figure(results[row].figure(name.measure), name.is_time, most));
   }
   rows.front().emplace_back("took");
-  for (std::size_t row = 0; row < contenders.size(); ++row)
-    rows[row + 1].push_back(fmt::format("{:.1f} s", contenders[row].took.count()));
+  for (std::size_t row = 0; row < results.size(); ++row)
+    rows[row + 1].push_back(fmt::format("{:.1f} s", results[row].took.count()));
   return rows;
 }
 
-Json to_json(std::span<const Contender> contenders) {
-  Json results = Json::array();
-  for (const Contender& contender : contenders) {
-    Json result{{"algorithm", name_of(contender.strategy)}, {"took", contender.took.count()}};
+Json to_json(std::span<const StrategyResult> results) {
+  Json rows = Json::array();
+  for (const StrategyResult& result : results) {
+    Json row{{"algorithm", name_of(result.strategy)}, {"took", result.took.count()}};
     for (const MeasureName& name : measures) {
-      const Interval figure = contender.figure(name.measure);
-      Json& entry = result[std::string(name.key)] = {
-          {"mean", figure.value}, {"low", figure.low}, {"high", figure.high}};
-      for (const Outcome& outcome : contender.outcomes)
+      const Interval figure = result.figure(name.measure);
+      Json& entry =
+          row[std::string(name.key)] = {{"mean", figure.value}, {"low", figure.low}, {"high", figure.high}};
+      for (const Outcome& outcome : result.outcomes)
         entry["by_seed"].push_back(value_of(name.measure, outcome));
     }
-    results.push_back(std::move(result));
+    rows.push_back(std::move(row));
   }
-  return results;
+  return rows;
 }
 
-std::string plot(std::span<const Contender> contenders, std::span<const MeasureName> panels) {
-  const double panel_height = heading_height + row_height * static_cast<double>(contenders.size());
-  const std::size_t columns = std::clamp<std::size_t>(panels.size(), 2, panels_abreast);
+std::string plot(std::span<const StrategyResult> results, std::span<const MeasureName> panels) {
+  const double panel_height = heading_height + row_height * static_cast<double>(results.size());
+  const std::size_t columns = std::clamp<std::size_t>(panels.size(), 2, max_columns);
   const std::size_t lines = (panels.size() + columns - 1) / columns;
   const double height = panel_height * static_cast<double>(lines) + heading_height;
   pugi::xml_document document;
@@ -119,8 +119,7 @@ std::string plot(std::span<const Contender> contenders, std::span<const MeasureN
     const std::string place =
         fmt::format("translate({} {})", label_width + panel_width * static_cast<double>(panel % columns),
                     heading_height + panel_height * static_cast<double>(line));
-    draw_panel(add_element(svg, "g", {{"transform", place}}), contenders, panels[panel],
-               panel % columns == 0);
+    draw_panel(add_element(svg, "g", {{"transform", place}}), results, panels[panel], panel % columns == 0);
   }
   add_element(svg, "text", {{"x", label_width}, {"y", height - 12}, {"fill", "#666"}},
               "Lower is better. Whiskers are 95% intervals.");

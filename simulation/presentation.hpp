@@ -10,12 +10,12 @@ namespace blomers::simulation {
 /// that will stand beside it, and sets the unit.
 std::string format_figure(const Interval& figure, bool is_time, double scale);
 
-/// The headings, and then a row for each contender.
-std::vector<std::vector<std::string>> rows_of(std::span<const Contender> contenders);
+/// The headings, and then a row for each strategy.
+std::vector<std::vector<std::string>> rows_of(std::span<const StrategyResult> results);
 
-Json to_json(std::span<const Contender> contenders);
+Json to_json(std::span<const StrategyResult> results);
 
-/// An SVG with a panel for each measure, and in it a bar for each contender.
-std::string plot(std::span<const Contender> contenders, std::span<const MeasureName> panels);
+/// An SVG with a panel for each measure, and in it a bar for each strategy.
+std::string plot(std::span<const StrategyResult> results, std::span<const MeasureName> panels);
 
 }  // namespace blomers::simulation

@@ -32,7 +32,7 @@ std::vector<Submission> submissions_of(const swf::Log& log) {
 
 }  // namespace
 
-Scenario make_scenario(const Setting& setting, std::uint64_t seed) {
+Scenario make_scenario(const ScenarioOptions& setting, std::uint64_t seed) {
   Random random(seed);
   Random for_machines = random.fork();
   Random for_jobs = random.fork();
@@ -62,7 +62,7 @@ Scenario make_scenario(const Setting& setting, std::uint64_t seed) {
   return scenario;
 }
 
-Terms usual_terms(Workload workload) {
+PlanningOptions default_planning(Workload workload) {
   if (workload == Workload::batch) return {.cycle = Seconds{900}, .effort = 100};
   return {.policy = model::Policy::least_slowdown};
 }

@@ -1,4 +1,4 @@
-// From a few choices and a seed to a whole scenario.
+// Generates a scenario from options and a seed.
 #pragma once
 
 #include <optional>
@@ -17,7 +17,7 @@ enum class Workload {
 
 enum class OutsideLoad { none, office, recorded };
 
-struct Setting {
+struct ScenarioOptions {
   Workload workload = Workload::batch;
   swf::Log log;
   int tasks = 1000;               ///< of a generated workload
@@ -32,9 +32,9 @@ struct Setting {
 };
 
 /// Machines, jobs, load and failures each have their own draws, so that changing one leaves the others.
-Scenario make_scenario(const Setting& setting, std::uint64_t seed);
+Scenario make_scenario(const ScenarioOptions& setting, std::uint64_t seed);
 
-/// A batch should end early, and jobs that arrive should be little slowed.
-Terms usual_terms(Workload workload);
+/// A batch should end early, and a stream of jobs should have a low slowdown.
+PlanningOptions default_planning(Workload workload);
 
 }  // namespace blomers::simulation

@@ -11,27 +11,27 @@ namespace blomers::simulation {
 namespace {
 
 constexpr Seconds forever{model::never};
-constexpr Seconds longest_standstill = std::chrono::weeks{1};
+constexpr Seconds max_idle_time = std::chrono::weeks{1};
 
 class Simulation {
  public:
-  Simulation(Cluster& cluster, ObservedPool& observatory, const Strategy& strategy, const Terms& terms,
-             std::uint64_t seed)
+  Simulation(Cluster& cluster, ObservedPool& observed_pool, const Strategy& strategy,
+             const PlanningOptions& planning, std::uint64_t seed)
       : scenario_(cluster.scenario()),
-        observatory_(observatory),
+        observed_pool_(observed_pool),
         strategy_(strategy),
-        terms_(terms),
+        planning_(planning),
         random_(seed),
         cluster_(cluster),
-        estimator_(scenario_, strategy.run_times, terms.policy),
-        rules_{.policy = terms.policy, .revise = [this](const queue::QueuedJob& job, model::Job& planned) {
+        estimator_(scenario_, strategy.run_times, planning.policy),
+        rules_{.policy = planning.policy, .revise = [this](const queue::QueuedJob& job, model::Job& planned) {
                  estimator_.revise(job, planned);
                }} {
     for (const Machine& machine : scenario_.machines) machines_.emplace(machine.node.name, machines_.size());
   }
 
   Outcome run() && {
-    while (goes_on()) {
+    while (continues()) {
       now_ = next_event();
       const Cluster::Exits exits = cluster_.advance_to(now_);
       for (const Process& process : exits.ended) end(process);
@@ -52,9 +52,9 @@ class Simulation {
                                                                : nullptr;
   }
 
-  bool goes_on() const {
+  bool continues() const {
     if (next_submission() != nullptr || !cluster_.idle()) return true;
-    return !queue_.jobs().empty() && next_event() < last_stir_ + longest_standstill;
+    return !queue_.jobs().empty() && next_event() < last_activity_ + max_idle_time;
   }
 
   Seconds next_event() const {
@@ -62,7 +62,7 @@ class Simulation {
     if (const Submission* submission = next_submission()) next = std::min(next, submission->time);
     if (waiting_cores_.empty()) return next;
     const std::optional<Timestamp> start = starter_.next_due();
-    // A stamp is coarser than a time from the origin, so aim just past it.
+    // A timestamp is coarser than a time from the origin, so aim just past it.
     for (const Seconds due :
          {next_cycle_, first_end_, start ? *start - scenario_.origin + Seconds{1e-3} : forever}) {
       if (due > now_) next = std::min(next, due);
@@ -70,7 +70,7 @@ class Simulation {
     return next;
   }
 
-  /// While none has, no plan would start anything, so none is made.
+  /// While no task has room, a plan could start nothing, so none is made.
   bool some_task_has_room() const {
     return !waiting_cores_.empty() && *waiting_cores_.begin() <= cluster_.most_free_cores();
   }
@@ -90,7 +90,7 @@ class Simulation {
       for (const model::Task& task : next->job.tasks) {
         for (int copy = 0; copy < model::copy_count(task); ++copy) waiting_cores_.insert(task.cores);
       }
-      last_stir_ = now_;
+      last_activity_ = now_;
     }
   }
 
@@ -103,8 +103,8 @@ class Simulation {
     for (const std::string& node : started.run.nodes) process.machines.push_back(machines_.at(node));
     cluster_.start(std::move(process));
     waiting_cores_.erase(waiting_cores_.find(queue_.find(started.job)->task(started.task)->cores));
-    JobFate& fate = outcome_.jobs[started.job];
-    fate.start = fate.start.value_or(now_);
+    JobTimes& job_times = outcome_.jobs[started.job];
+    job_times.start = job_times.start.value_or(now_);
   }
 
   double speed_of(const Process& process) const {
@@ -118,7 +118,7 @@ class Simulation {
     run.end = stamp();
     estimator_.learn(job, process.task, (run.end - run.start) * speed_of(process));
     job.record(process.task, std::move(run));
-    last_stir_ = now_;
+    last_activity_ = now_;
     if (!job.finished()) return;
     outcome_.jobs[process.job].end = now_;
     queue_.retire(process.job, stamp());
@@ -146,23 +146,23 @@ class Simulation {
     }
   }
 
-  model::Pool see_pool(std::span<const model::Job> jobs) {
+  model::Pool observe_pool(std::span<const model::Job> jobs) {
     model::Pool pool;
     pool.nodes.reserve(machines_.size());
     for (std::size_t machine = 0; machine < machines_.size(); ++machine) {
-      pool.nodes.push_back(observatory_.node(machine, now_, strategy_.sight));
+      pool.nodes.push_back(observed_pool_.node(machine, now_, strategy_.load_view));
       pool.nodes.back().unavailable = cluster_.is_up(machine) ? "" : "down";
     }
-    if (strategy_.sight == Sight::forecast) prediction::make_room_for_long_tasks(pool, jobs, stamp());
+    if (strategy_.load_view == LoadView::forecast) prediction::make_room_for_long_tasks(pool, jobs, stamp());
     return pool;
   }
 
   /// The planner asks its stop rule after each so much work, so counting the calls is a repeatable budget.
   model::Request request() {
     model::Request request{
-        .algorithm = strategy_.algorithm, .seed = random_.next(), .generations = terms_.generations};
+        .algorithm = strategy_.algorithm, .seed = random_.next(), .generations = planning_.generations};
     if (strategy_.algorithm != model::Algorithm::memetic) return request;
-    request.stop = [left = strategy_.searches ? terms_.effort : 0]() mutable {
+    request.stop = [left = strategy_.searches ? planning_.effort : 0]() mutable {
       return left-- > 0 ? 0.0 : 1.0;
     };
     return request;
@@ -170,22 +170,21 @@ class Simulation {
 
   void plan() {
     extend_overruns();
-    const auto pool_for = [this](std::span<const model::Job> jobs) { return see_pool(jobs); };
+    const auto pool_for = [this](std::span<const model::Job> jobs) { return observe_pool(jobs); };
     const queue::Schedule* earlier = strategy_.searches ? schedule_.get() : nullptr;
     schedule_ = std::make_shared<const queue::Schedule>(
         queue::make_schedule(queue_, pool_for, rules_, stamp(), earlier, request()));
     starter_ = queue::TaskStarter(schedule_, queue_, [](queue::JobId) { return true; });
-    ++outcome_.plans;
-    next_cycle_ = now_ + terms_.cycle;
+    next_cycle_ = now_ + planning_.cycle;
     first_end_ = forever;
     for (const model::PlacedTask& placed : schedule_->plan.placements)
       first_end_ = std::min(first_end_, now_ + Seconds{placed.end + 1e-4});
   }
 
   const Scenario& scenario_;
-  ObservedPool& observatory_;
+  ObservedPool& observed_pool_;
   Strategy strategy_;
-  Terms terms_;
+  PlanningOptions planning_;
   Random random_;
   Cluster& cluster_;
   Estimator estimator_;
@@ -198,15 +197,15 @@ class Simulation {
   Seconds now_{0};
   Seconds next_cycle_{0};
   Seconds first_end_ = forever;  ///< in the plan: a task that runs past it calls for another
-  Seconds last_stir_{0};
+  Seconds last_activity_{0};
   Outcome outcome_;
 };
 
 }  // namespace
 
-Outcome simulate(Cluster& cluster, ObservedPool& observatory, const Strategy& strategy, const Terms& terms,
-                 std::uint64_t seed) {
-  return Simulation(cluster, observatory, strategy, terms, seed).run();
+Outcome simulate(Cluster& cluster, ObservedPool& observed_pool, const Strategy& strategy,
+                 const PlanningOptions& planning, std::uint64_t seed) {
+  return Simulation(cluster, observed_pool, strategy, planning, seed).run();
 }
 
 }  // namespace blomers::simulation

@@ -8,7 +8,7 @@ namespace blomers::simulation {
 
 /// The same arguments give the same outcome. Planning takes no virtual time. It ends when all jobs
 /// have, or when nothing has run, failed or arrived for a week.
-Outcome simulate(Cluster& cluster, ObservedPool& observatory, const Strategy& strategy, const Terms& terms,
-                 std::uint64_t seed);
+Outcome simulate(Cluster& cluster, ObservedPool& observed_pool, const Strategy& strategy,
+                 const PlanningOptions& planning, std::uint64_t seed);
 
 }  // namespace blomers::simulation

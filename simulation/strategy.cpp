@@ -12,7 +12,7 @@
 namespace blomers::simulation {
 namespace {
 
-/// The sights, the run times, and the word for no search.
+/// In the order of LoadView and of RunTimes, and then the word for no search.
 constexpr std::array<std::string_view, 8> trait_names{"blind",  "present", "wary",  "forecast",
                                                       "stated", "learned", "exact", "unsearched"};
 constexpr int first_run_times = 4;
@@ -25,7 +25,7 @@ void apply_trait(Strategy& strategy, std::string_view word) {
                                  did_you_mean(spelling, trait_names)));
   }
   if (position < first_run_times) {
-    strategy.sight = static_cast<Sight>(position);
+    strategy.load_view = static_cast<LoadView>(position);
   } else if (spelling != trait_names.back()) {
     strategy.run_times = static_cast<RunTimes>(position - first_run_times);
   } else if (strategy.algorithm == model::Algorithm::memetic) {
@@ -53,7 +53,8 @@ std::vector<Strategy> parse_strategies(std::string_view text) {
 
 std::string name_of(const Strategy& strategy) {
   std::vector<std::string_view> words{planner::name_of(strategy.algorithm)};
-  if (strategy.sight != Strategy{}.sight) words.push_back(trait_names.at(static_cast<int>(strategy.sight)));
+  if (strategy.load_view != Strategy{}.load_view)
+    words.push_back(trait_names.at(static_cast<int>(strategy.load_view)));
   if (strategy.run_times != Strategy{}.run_times)
     words.push_back(trait_names.at(first_run_times + static_cast<int>(strategy.run_times)));
   if (!strategy.searches) words.push_back(trait_names.back());

@@ -11,9 +11,9 @@
 namespace blomers::simulation {
 
 /// What it knows of outside load.
-enum class Sight {
+enum class LoadView {
   blind,    ///< nothing: it fills every core, as a batch system does
-  present,  ///< the latest measure, which it takes to last
+  present,  ///< the latest measurement, assumed to persist
   wary,     ///< the same, with the headroom that forecasts keep under a ceiling
   forecast
 };
@@ -21,12 +21,12 @@ enum class Sight {
 enum class RunTimes {
   stated,   ///< users' estimates
   learned,  ///< from the tasks that have ended
-  exact     ///< the truth, which no real scheduler has: a yardstick
+  exact     ///< the truth, which no real scheduler has: an oracle for comparison
 };
 
 struct Strategy {
   model::Algorithm algorithm = model::Algorithm::memetic;
-  Sight sight = Sight::forecast;
+  LoadView load_view = LoadView::forecast;
   RunTimes run_times = RunTimes::learned;
   bool searches = true;  ///< without it, the memetic planner gives its first plan, made anew each time
 };
@@ -35,14 +35,14 @@ struct Strategy {
 /// ":exact" and ":unsearched". Throws an InputError.
 Strategy parse_strategy(std::string_view text);
 
-/// One or more, apart by commas or spaces.
+/// One or more, separated by commas or spaces.
 std::vector<Strategy> parse_strategies(std::string_view text);
 
 /// As `parse_strategy` reads it, without the defaults.
 std::string name_of(const Strategy& strategy);
 
 /// What all the strategies of a comparison have in common.
-struct Terms {
+struct PlanningOptions {
   model::Policy policy = model::Policy::earliest_end;
   /// The least time between plans. In between, tasks start in the order of the last one.
   Seconds cycle{0};

@@ -35,48 +35,49 @@ Trial adjusted(Trial trial, const Options& options) {
   return trial;
 }
 
-ExitStatus conclude(const Trial& trial, std::span<const Contender> contenders, const Options& options) {
+ExitStatus conclude(const Trial& trial, std::span<const StrategyResult> results, const Options& options) {
   if (!options.plots.empty())
-    replace_file(fmt::format("{}/proof-{}.svg", options.plots, trial.name), plot(trial, contenders));
-  return report(trial, contenders) ? ExitStatus::done : ExitStatus::failed;
+    replace_file(fmt::format("{}/proof-{}.svg", options.plots, trial.name), plot(trial, results));
+  return report(trial, results) ? ExitStatus::done : ExitStatus::failed;
 }
 
-ExitStatus hold(const Trial& trial, const Options& options) {
-  const Contest contest{.scenario = [&](std::uint64_t seed) { return make_scenario(trial.setting, seed); },
-                        .strategies = trial.strategies,
-                        .terms = usual_terms(trial.setting.workload),
-                        .first_seed = options.first_seed,
-                        .seeds = trial.seeds,
-                        .threads = options.threads};
-  return conclude(trial, compare(contest, system_clock()), options);
+ExitStatus run_trial(const Trial& trial, const Options& options) {
+  const Comparison comparison{
+      .scenario = [&](std::uint64_t seed) { return make_scenario(trial.setting, seed); },
+      .strategies = trial.strategies,
+      .planning = default_planning(trial.setting.workload),
+      .first_seed = options.first_seed,
+      .seeds = trial.seeds,
+      .threads = options.threads};
+  return conclude(trial, compare(comparison, system_clock()), options);
 }
 
-void run_for_real(Contender& contender, const Trial& trial, const Options& options) {
+void run_for_real(StrategyResult& result, const Trial& trial, const Options& options) {
   const Instant start = system_clock().monotonic();
   for (std::uint64_t seed = options.first_seed; seed < options.first_seed + trial.seeds; ++seed) {
     Scenario scenario = make_scenario(trial.setting, seed);
-    ObservedPool observatory(scenario);
+    ObservedPool observed_pool(scenario);
     RealCluster cluster(scenario, options.program);
-    contender.outcomes.push_back(
-        simulate(cluster, observatory, contender.strategy, usual_terms(Workload::batch), seed));
+    result.outcomes.push_back(
+        simulate(cluster, observed_pool, result.strategy, default_planning(Workload::batch), seed));
   }
-  contender.took = system_clock().monotonic() - start;
+  result.took = system_clock().monotonic() - start;
 }
 
 /// The strategies run side by side, so that whatever else the machine does meets them alike.
-ExitStatus hold_for_real(Trial trial, const Options& options) {
-  hold(trial, options);
+ExitStatus run_trial_for_real(Trial trial, const Options& options) {
+  run_trial(trial, options);
   std::fflush(stdout);
-  std::vector<Contender> contenders(trial.strategies.size());
-  std::vector<std::future<void>> runs(contenders.size());
-  for (std::size_t index = 0; index < contenders.size(); ++index) {
-    contenders[index].strategy = trial.strategies[index];
+  std::vector<StrategyResult> results(trial.strategies.size());
+  std::vector<std::future<void>> runs(results.size());
+  for (std::size_t index = 0; index < results.size(); ++index) {
+    results[index].strategy = trial.strategies[index];
     runs[index] =
-        std::async(std::launch::async, [&, index] { run_for_real(contenders[index], trial, options); });
+        std::async(std::launch::async, [&, index] { run_for_real(results[index], trial, options); });
   }
   for (std::future<void>& run : runs) run.get();
   trial.title = "The same with real processes";
-  return conclude(trial, contenders, options);
+  return conclude(trial, results, options);
 }
 
 Command declare(const Command& command, Options& options) {
@@ -107,14 +108,14 @@ int main(int argc, char** argv) {
                    "Sets our scheduler beside the baselines, and fails if it misses a target.");
   Options options;
   declare(line.root().subcommand("pool", "A batch on nodes that others use"), options).action([&] {
-    return hold(adjusted(pool_trial(), options), options);
+    return run_trial(adjusted(pool_trial(), options), options);
   });
   declare(line.root().subcommand("queue", "Jobs that arrive at a parallel computer"), options)
       .argument("LOG", options.log, "In the Standard Workload Format (default: generated jobs)",
                 Command::Need::optional)
-      .action([&] { return hold(adjusted(queue_trial(options.log), options), options); });
+      .action([&] { return run_trial(adjusted(queue_trial(options.log), options), options); });
   declare(line.root().subcommand("real", "A small batch, simulated and then with real processes"), options)
       .option("--program", "FILE", options.program, "The blomers that makes the loads")
-      .action([&] { return hold_for_real(adjusted(small_trial(), options), options); });
+      .action([&] { return run_trial_for_real(adjusted(small_trial(), options), options); });
   return line.run(argc, argv);
 }

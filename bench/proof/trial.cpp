@@ -23,24 +23,24 @@ void print_table(const std::vector<std::vector<std::string>>& rows) {
   fmt::print("\n");
 }
 
-void print_ratios(const Trial& trial, std::span<const Contender> contenders) {
+void print_ratios(const Trial& trial, std::span<const StrategyResult> results) {
   std::vector<std::vector<std::string>> rows{{"ours over"}};
   for (const Measure measure : trial.measures) rows.front().emplace_back(measure_named(measure).heading);
-  for (const Contender& other : contenders.first(contenders.size() - 1)) {
+  for (const StrategyResult& other : results.first(results.size() - 1)) {
     rows.push_back({name_of(other.strategy)});
     for (const Measure measure : trial.measures)
-      rows.back().push_back(format_figure(contenders.back().over(other, measure), false, 1));
+      rows.back().push_back(format_figure(results.back().over(other, measure), false, 1));
   }
   print_table(rows);
 }
 
-bool check_targets(const Trial& trial, std::span<const Contender> contenders) {
-  bool all = contenders.back().figure(Measure::unfinished).value == 0;
+bool check_targets(const Trial& trial, std::span<const StrategyResult> results) {
+  bool all = results.back().figure(Measure::unfinished).value == 0;
   for (const Target& target : trial.targets) {
-    const auto other = std::ranges::find(contenders, target.baseline,
-                                         [](const Contender& each) { return name_of(each.strategy); });
-    if (other == contenders.end()) continue;
-    const double ratio = contenders.back().over(*other, target.measure).value;
+    const auto other = std::ranges::find(results, target.baseline,
+                                         [](const StrategyResult& each) { return name_of(each.strategy); });
+    if (other == results.end()) continue;
+    const double ratio = results.back().over(*other, target.measure).value;
     fmt::print("- {}: {} is {:.3f} of that of {}; the target is {}\n",
                ratio <= target.ratio ? "met" : "MISSED", measure_named(target.measure).heading, ratio,
                target.baseline, target.ratio);
@@ -101,17 +101,17 @@ Trial small_trial() {
           {Measure::overloads, Measure::overload_time, Measure::makespan}};
 }
 
-bool report(const Trial& trial, std::span<const Contender> contenders) {
+bool report(const Trial& trial, std::span<const StrategyResult> results) {
   fmt::print("\n## {}; seeds: {}\n\n", trial.title, trial.seeds);
-  print_table(rows_of(contenders));
-  print_ratios(trial, contenders);
-  return check_targets(trial, contenders);
+  print_table(rows_of(results));
+  print_ratios(trial, results);
+  return check_targets(trial, results);
 }
 
-std::string plot(const Trial& trial, std::span<const Contender> contenders) {
+std::string plot(const Trial& trial, std::span<const StrategyResult> results) {
   std::vector<MeasureName> panels(trial.measures.size());
   std::ranges::transform(trial.measures, panels.begin(), measure_named);
-  return plot(contenders, panels);
+  return plot(results, panels);
 }
 
 }  // namespace blomers::simulation

@@ -16,7 +16,7 @@ struct Target {
 struct Trial {
   std::string name;
   std::string title;
-  Setting setting;
+  ScenarioOptions setting;
   int seeds = 1;
   std::vector<Strategy> strategies;  ///< ours is the last
   std::vector<Measure> measures;
@@ -30,8 +30,8 @@ Trial queue_trial(const std::string& log);
 Trial small_trial();
 
 /// Prints Markdown: the figures, ours over each other's, and the targets. Gives whether all were met.
-bool report(const Trial& trial, std::span<const Contender> contenders);
+bool report(const Trial& trial, std::span<const StrategyResult> results);
 
-std::string plot(const Trial& trial, std::span<const Contender> contenders);
+std::string plot(const Trial& trial, std::span<const StrategyResult> results);
 
 }  // namespace blomers::simulation

@@ -40,7 +40,7 @@ class SimulateCommand {
     using Text = const std::string&;
     setting_.declare(command);
     command
-        .option("--algorithm", "LIST", parse_into(contest_.strategies, simulation::parse_strategies),
+        .option("--algorithm", "LIST", parse_into(comparison_.strategies, simulation::parse_strategies),
                 "Algorithms of blomers plan, separated by commas. A suffix on a name changes its input: "
                 ":present (no forecasts), :blind (no measurements), :stated (users' estimates), "
                 ":exact (true run times), or :unsearched (memetic stops at its first plan)")
@@ -51,11 +51,12 @@ class SimulateCommand {
             "The search effort for each plan, in units of about 0.2 ms (default 100 for a batch, else 10)")
         .option("--cycle", "TIME", parse_into(cycle_, parse_duration),
                 "The least time between plans (default 15m for a batch, else 0s)")
-        .option("--seed", "N", number_into(contest_.first_seed, 0LL, LLONG_MAX), "The first seed (default 1)")
-        .option("--seeds", "N", number_into(contest_.seeds, 1, 1000),
+        .option("--seed", "N", number_into(comparison_.first_seed, 0LL, LLONG_MAX),
+                "The first seed (default 1)")
+        .option("--seeds", "N", number_into(comparison_.seeds, 1, 1000),
                 "How many random scenarios to average over (default 1)")
         .option(
-            "--threads", "N", number_into(contest_.threads, 1, 256),
+            "--threads", "N", number_into(comparison_.threads, 1, 256),
             "Simulations to run in parallel; results do not depend on it (default: one for each processor)")
         .option(
             "--plot", "FILE", [this](Text text) { check_plot_file(plot_ = text); },
@@ -63,55 +64,58 @@ class SimulateCommand {
   }
 
   ExitStatus run() {
-    const simulation::Setting setting = setting_.read();
-    complete_contest(setting);
+    const simulation::ScenarioOptions setting = setting_.read();
+    complete_comparison(setting);
     if (!session_.json())
-      fmt::print("{}; {} seed{}.\n\n", describe(setting), contest_.seeds, contest_.seeds == 1 ? "" : "s");
+      fmt::print("{}; {} seed{}.\n\n", describe(setting), comparison_.seeds,
+                 comparison_.seeds == 1 ? "" : "s");
     std::fflush(stdout);
-    const std::vector<simulation::Contender> contenders = simulation::compare(contest_, system_clock());
+    const std::vector<simulation::StrategyResult> results = simulation::compare(comparison_, system_clock());
     if (!session_.print_if_json({{"setting", describe(setting)},
-                                 {"first_seed", contest_.first_seed},
-                                 {"results", simulation::to_json(contenders)}}))
-      print(contenders);
-    if (!plot_.empty())
-      replace_file(plot_, simulation::plot(contenders, simulation::telling_measures(contenders)));
+                                 {"first_seed", comparison_.first_seed},
+                                 {"results", simulation::to_json(results)}}))
+      print(results);
+    if (!plot_.empty()) replace_file(plot_, simulation::plot(results, simulation::nonzero_measures(results)));
     return ExitStatus::done;
   }
 
  private:
-  void complete_contest(const simulation::Setting& setting) {
-    contest_.scenario = [&setting](std::uint64_t seed) { return simulation::make_scenario(setting, seed); };
-    if (contest_.strategies.empty()) {
-      contest_.strategies = simulation::parse_strategies(
+  void complete_comparison(const simulation::ScenarioOptions& setting) {
+    comparison_.scenario = [&setting](std::uint64_t seed) {
+      return simulation::make_scenario(setting, seed);
+    };
+    if (comparison_.strategies.empty()) {
+      comparison_.strategies = simulation::parse_strategies(
           setting.workload == simulation::Workload::batch ? "round-robin:present,least-used:present,memetic"
                                                           : "easy:stated,easy,memetic");
     }
-    simulation::Terms& terms = contest_.terms = simulation::usual_terms(setting.workload);
-    terms.policy = policy_.value_or(terms.policy);
-    terms.effort = effort_.value_or(terms.effort);
-    terms.cycle = cycle_.value_or(terms.cycle);
-    if (::isatty(STDERR_FILENO) != 0) contest_.progress = show_runs_done;
+    simulation::PlanningOptions& planning = comparison_.planning =
+        simulation::default_planning(setting.workload);
+    planning.policy = policy_.value_or(planning.policy);
+    planning.effort = effort_.value_or(planning.effort);
+    planning.cycle = cycle_.value_or(planning.cycle);
+    if (::isatty(STDERR_FILENO) != 0) comparison_.progress = show_runs_done;
   }
 
-  static void print(std::span<const simulation::Contender> contenders) {
-    std::vector<std::vector<std::string>> rows = simulation::rows_of(contenders);
+  static void print(std::span<const simulation::StrategyResult> results) {
+    std::vector<std::vector<std::string>> rows = simulation::rows_of(results);
     for (std::string& heading : std::span(rows.front()).subspan(1)) heading.insert(0, ">");
     Table table(rows.front());
     for (const std::vector<std::string>& row : std::span(rows).subspan(1)) table.add(row);
     const std::string text = table.to_string();
     fmt::print("{}", text);
     if (text.find('(') != std::string::npos) fmt::print("\nBrackets give 95% confidence intervals.\n");
-    const auto left_some = [](const simulation::Contender& each) {
+    const auto left_some = [](const simulation::StrategyResult& each) {
       return each.figure(simulation::Measure::unfinished).value > 0;
     };
-    if (std::ranges::any_of(contenders, left_some))
+    if (std::ranges::any_of(results, left_some))
       fmt::print(
           "Unfinished jobs never found room, or kept being killed. The other figures leave them out.\n");
   }
 
   Session& session_;
   SettingOptions setting_;
-  simulation::Contest contest_{.threads = load::processor_count()};
+  simulation::Comparison comparison_{.threads = load::processor_count()};
   std::optional<model::Policy> policy_;
   std::optional<std::int64_t> effort_;
   std::optional<Seconds> cycle_;

@@ -120,9 +120,9 @@ void SettingOptions::refuse_contradictions() const {
   if (repair_ && !uptime_) throw InputError("--repair needs --fail-every");
 }
 
-simulation::Setting SettingOptions::read() const {
+simulation::ScenarioOptions SettingOptions::read() const {
   refuse_contradictions();
-  simulation::Setting setting{.workload = workload()};
+  simulation::ScenarioOptions setting{.workload = workload()};
   const bool batch = setting.workload == Workload::batch;
   setting.tasks = tasks_.value_or(setting.tasks);
   setting.machines = nodes_.value_or(setting.machines);
@@ -137,7 +137,7 @@ simulation::Setting SettingOptions::read() const {
   return setting;
 }
 
-std::string describe(const simulation::Setting& setting) {
+std::string describe(const simulation::ScenarioOptions& setting) {
   std::string text;
   if (setting.workload == Workload::batch) {
     text = fmt::format("A batch of {} tasks on {} nodes", setting.tasks,

@@ -15,7 +15,7 @@ class SettingOptions {
   void declare(const Command& command);
 
   /// Reads the files that were named. Throws an InputError, also if options contradict each other.
-  simulation::Setting read() const;
+  simulation::ScenarioOptions read() const;
 
  private:
   simulation::Workload workload() const;
@@ -35,6 +35,6 @@ class SettingOptions {
 };
 
 /// One line that says what will be simulated.
-std::string describe(const simulation::Setting& setting);
+std::string describe(const simulation::ScenarioOptions& setting);
 
 }  // namespace blomers::cli

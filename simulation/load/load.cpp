@@ -10,11 +10,11 @@
 namespace blomers::load {
 namespace {
 
-/// What one thread does. A resource's lanes share its level evenly.
-struct Lane {
+/// What one thread does. A resource's workers share its level evenly.
+struct LoadWorker {
   std::size_t result = 0;
   double level = 0;
-  std::unique_ptr<ResourceLoad> strain;
+  std::unique_ptr<ResourceLoad> resource;
   Levels means;
   std::exception_ptr failure;
 };
@@ -34,51 +34,51 @@ class Run {
 
   Outcome finish() && {
     loop_.stop_on_signals();
-    const Course course{order_.profile, system_clock().monotonic(), order_.duration};
-    std::size_t working = lanes_.size();
+    const Timeline timeline{order_.profile, system_clock().monotonic(), order_.duration};
+    std::size_t working = workers_.size();
     std::vector<std::jthread> threads;
-    threads.reserve(lanes_.size());
-    for (Lane& lane : lanes_) {
+    threads.reserve(workers_.size());
+    for (LoadWorker& worker : workers_) {
       threads.emplace_back([&](const std::stop_token& stop) {
-        work(lane, course, stop);
+        work(worker, timeline, stop);
         loop_.post([&] {
-          if (--working == 0 || lane.failure) loop_.stop();
+          if (--working == 0 || worker.failure) loop_.stop();
         });
       });
     }
     loop_.run();
     outcome_.interrupted = working > 0;
-    outcome_.duration = system_clock().monotonic() - course.start;
+    outcome_.duration = system_clock().monotonic() - timeline.start;
     for (std::jthread& thread : threads) thread.request_stop();
     threads.clear();
-    for (const Lane& lane : lanes_) {
-      if (lane.failure) std::rethrow_exception(lane.failure);
-      outcome_.results[lane.result].means.asked += lane.means.asked;
-      outcome_.results[lane.result].means.reached += lane.means.reached;
+    for (const LoadWorker& worker : workers_) {
+      if (worker.failure) std::rethrow_exception(worker.failure);
+      outcome_.results[worker.result].means.asked += worker.means.asked;
+      outcome_.results[worker.result].means.reached += worker.means.reached;
     }
     return std::move(outcome_);
   }
 
  private:
-  static void work(Lane& lane, const Course& course, const std::stop_token& stop) {
+  static void work(LoadWorker& worker, const Timeline& timeline, const std::stop_token& stop) {
     try {
       const Sleep sleep = [](Seconds span) { std::this_thread::sleep_for(span); };
-      lane.means = pace(*lane.strain, lane.level, course, system_clock(), sleep, stop);
+      worker.means = pace(*worker.resource, worker.level, timeline, system_clock(), sleep, stop);
     } catch (...) {
-      lane.failure = std::current_exception();
+      worker.failure = std::current_exception();
     }
   }
 
-  void add(const Result& result, std::unique_ptr<ResourceLoad> strain) {
-    lanes_.push_back({outcome_.results.size(), result.level, std::move(strain)});
+  void add(const Result& result, std::unique_ptr<ResourceLoad> resource) {
+    workers_.push_back({outcome_.results.size(), result.level, std::move(resource)});
     outcome_.results.push_back(result);
   }
 
-  /// Threads at half load or less have time to spare for making good what a busy machine held back.
+  /// Threads at half load or less have time to spare to catch up after a busy machine delayed them.
   void add_processors() {
     const int count = std::min(processor_count(), static_cast<int>(std::ceil(2 * order_.cores)));
     for (int thread = 0; thread < count; ++thread)
-      lanes_.push_back({outcome_.results.size(), order_.cores / count, processor_time()});
+      workers_.push_back({outcome_.results.size(), order_.cores / count, processor_time()});
     outcome_.results.push_back({"cpu", Unit::cores, order_.cores});
   }
 
@@ -96,7 +96,7 @@ class Run {
   const Order& order_;
   wire::EventLoop loop_;
   std::optional<Receiver> receiver_;
-  std::vector<Lane> lanes_;
+  std::vector<LoadWorker> workers_;
   Outcome outcome_;
 };
 

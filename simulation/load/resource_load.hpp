@@ -24,7 +24,7 @@ class ResourceLoad {
   virtual double step(double amount) = 0;
 };
 
-struct Course {
+struct Timeline {
   Profile profile;
   Instant start;
   Seconds duration{0};
@@ -38,9 +38,9 @@ struct Levels {
 
 using Sleep = std::function<void(Seconds)>;
 
-/// Keeps `strain` at `level` times the profile until the course ends. It counts what was really
-/// consumed, so a flow that was held up makes good the last half second.
-Levels pace(ResourceLoad& strain, double level, const Course& course, const Clock& clock, const Sleep& sleep,
-            const std::stop_token& stop);
+/// Keeps `resource` at `level` times the profile until the timeline ends. It counts what was really
+/// consumed, so a flow that was delayed catches up on the last half second.
+Levels pace(ResourceLoad& resource, double level, const Timeline& timeline, const Clock& clock,
+            const Sleep& sleep, const std::stop_token& stop);
 
 }  // namespace blomers::load

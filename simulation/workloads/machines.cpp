@@ -13,9 +13,9 @@ constexpr Seconds load_history = std::chrono::weeks{1};
 constexpr Seconds load_length = std::chrono::weeks{2};
 
 /// Builds one machine's outside load. Times are hours since the epoch, in UTC.
-class LoadSketch {
+class LoadBuilder {
  public:
-  explicit LoadSketch(Timestamp begin)
+  explicit LoadBuilder(Timestamp begin)
       : begin_(unix_seconds(begin) / 3600), shares_(static_cast<std::size_t>(load_length / sample_period)) {}
 
   /// Adds to the load from `from` for `hours`: `level`, and noise that takes about half an hour to fade.
@@ -98,19 +98,19 @@ Machine parallel_computer(int cores) {
 void add_office_load(Scenario& scenario, Random& random) {
   scenario.history = load_history;
   for (Machine& machine : scenario.machines) {
-    LoadSketch sketch(scenario.origin - load_history);
+    LoadBuilder builder(scenario.origin - load_history);
     const double kind = random.unit();
     if (kind < 0.6) {
-      sketch.add_floor(0.03, 0.01, random);
-      sketch.add_working_days(random);
+      builder.add_floor(0.03, 0.01, random);
+      builder.add_working_days(random);
     } else if (kind < 0.85) {
-      sketch.add_floor(uniform(random, 0.1, 0.35), 0.03, random);
-      sketch.add_nightly_batch(random);
+      builder.add_floor(uniform(random, 0.1, 0.35), 0.03, random);
+      builder.add_nightly_batch(random);
     } else {
-      sketch.add_floor(0.02, 0.005, random);
+      builder.add_floor(0.02, 0.005, random);
     }
-    sketch.add_bursts(random);
-    machine.outside = std::move(sketch).finish();
+    builder.add_bursts(random);
+    machine.outside = std::move(builder).finish();
   }
 }
 

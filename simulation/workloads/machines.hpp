@@ -15,7 +15,7 @@ std::vector<Machine> mixed_machines(int count, Random& random);
 Machine parallel_computer(int cores);
 
 /// Three in five machines become workstations, busy in their owners' hours; one in four a server with
-/// a nightly batch; the rest lie idle. All have noise, and bursts that nothing foretells.
+/// a nightly batch; the rest lie idle. All have noise, and unpredictable bursts.
 void add_office_load(Scenario& scenario, Random& random);
 
 /// Each machine replays one of `traces`, which hold a share for each period, from a random place.

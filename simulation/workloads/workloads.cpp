@@ -29,13 +29,13 @@ void add_stage(Submission& submission, const std::string& name, int copies, doub
 }
 
 /// What a user runs, until they turn to something else. As in most logs, no program's name tells which.
-struct Habit {
+struct UserPattern {
   int cores = 0;
   double seconds = 0;
   Seconds request{0};
 };
 
-Habit new_habit(int machine_cores, Random& random) {
+UserPattern new_pattern(int machine_cores, Random& random) {
   const double width = log_uniform(random, 1, machine_cores);
   const int cores = static_cast<int>(random.chance(0.7) ? std::exp2(std::floor(std::log2(width))) : width);
   const double seconds = random.chance(0.4) ? log_uniform(random, 5, 600) : log_uniform(random, 600, 60'000);
@@ -76,27 +76,27 @@ std::vector<Submission> staged_batch(int tasks, Random& random) {
 }
 
 std::vector<Submission> job_stream(int jobs, int cores, double load, Random& random) {
-  std::vector<Habit> habits(50);
+  std::vector<UserPattern> patterns(50);
   std::vector<Submission> submissions;
   std::size_t user = 0;
   double turns = 0;
   Seconds work{0};
   for (int number = 1; number <= jobs; ++number) {
-    const bool same_sitting = random.chance(0.5);
-    if (!same_sitting) user = random.below(habits.size());
-    turns += exponential(random, same_sitting ? 0.1 : 1);
-    Habit& habit = habits[user];
-    if (habit.cores == 0 || random.chance(0.2)) habit = new_habit(cores, random);
+    const bool same_session = random.chance(0.5);
+    if (!same_session) user = random.below(patterns.size());
+    turns += exponential(random, same_session ? 0.1 : 1);
+    UserPattern& pattern = patterns[user];
+    if (pattern.cores == 0 || random.chance(0.2)) pattern = new_pattern(cores, random);
     const double seconds =
-        random.chance(0.1) ? log_uniform(random, 1, 60) : habit.seconds * std::exp(normal(random, 0.4));
-    const Seconds length = std::min(Seconds{std::ceil(seconds)}, habit.request);
-    work += length * habit.cores;
+        random.chance(0.1) ? log_uniform(random, 1, 60) : pattern.seconds * std::exp(normal(random, 0.4));
+    const Seconds length = std::min(Seconds{std::ceil(seconds)}, pattern.request);
+    work += length * pattern.cores;
     model::Task task{.name = "run",
-                     .estimate = habit.request,
-                     .cores = habit.cores,
-                     .max_cores = habit.cores,
+                     .estimate = pattern.request,
+                     .cores = pattern.cores,
+                     .max_cores = pattern.cores,
                      .command = program_name(0)};
-    task.execution.time_limit = habit.request;
+    task.execution.time_limit = pattern.request;
     submissions.push_back(
         {Seconds{turns},
          {.name = std::to_string(number), .user = fmt::format("user{}", user), .tasks = {std::move(task)}},

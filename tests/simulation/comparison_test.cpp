@@ -12,19 +12,19 @@ namespace blomers::simulation {
 namespace {
 
 TEST(Comparison, GivesTheSameFiguresOnAnyNumberOfThreads) {
-  const Setting setting{.tasks = 20,
-                        .machines = 3,
-                        .outside = OutsideLoad::office,
-                        .ceiling = 0.8,
-                        .failures = {std::chrono::hours{20}}};
-  Contest contest{.scenario = [&](std::uint64_t seed) { return make_scenario(setting, seed); },
-                  .strategies = parse_strategies("least-used,memetic"),
-                  .terms = {.cycle = Seconds{1800}, .effort = 2},
-                  .seeds = 2};
+  const ScenarioOptions setting{.tasks = 20,
+                                .machines = 3,
+                                .outside = OutsideLoad::office,
+                                .ceiling = 0.8,
+                                .failures = {std::chrono::hours{20}}};
+  Comparison comparison{.scenario = [&](std::uint64_t seed) { return make_scenario(setting, seed); },
+                        .strategies = parse_strategies("least-used,memetic"),
+                        .planning = {.cycle = Seconds{1800}, .effort = 2},
+                        .seeds = 2};
   const ManualClock clock;
-  const std::vector<Contender> alone = compare(contest, clock);
-  contest.threads = 3;
-  EXPECT_EQ(rows_of(compare(contest, clock)), rows_of(alone));
+  const std::vector<StrategyResult> alone = compare(comparison, clock);
+  comparison.threads = 3;
+  EXPECT_EQ(rows_of(compare(comparison, clock)), rows_of(alone));
   const Interval makespan = alone.back().figure(Measure::makespan);
   EXPECT_LT(makespan.low, makespan.high);
   EXPECT_EQ(alone.back().figure(Measure::unfinished).value, 0);

@@ -28,10 +28,10 @@ class World : public testing::Test {
   /// Runs it, and gives each job's start to the second, or -1.
   Times starts(std::string_view strategy) {
     Cluster cluster(scenario);
-    ObservedPool observatory(scenario);
-    outcome = simulate(cluster, observatory, parse_strategy(strategy), terms, 1);
+    ObservedPool observed_pool(scenario);
+    outcome = simulate(cluster, observed_pool, parse_strategy(strategy), planning, 1);
     Times times;
-    for (const JobFate& job : outcome.jobs)
+    for (const JobTimes& job : outcome.jobs)
       times.push_back(std::round(job.start.value_or(Seconds{-1}).count()));
     return times;
   }
@@ -47,7 +47,7 @@ class World : public testing::Test {
   }
 
   Scenario scenario{.origin = from_unix_seconds(1'799'020'800), .machines = {parallel_computer(10)}};
-  Terms terms{.policy = model::Policy::least_slowdown};
+  PlanningOptions planning{.policy = model::Policy::least_slowdown};
   Outcome outcome;
 };
 
@@ -140,18 +140,18 @@ TEST_F(World, NoEstimateSeesARunTimeThatIsYetToCome) {
 
 TEST_F(World, NoAlgorithmStartsAJobEarlyOrOversubscribesTheComputer) {
   scenario = make_scenario({.workload = Workload::stream, .tasks = 30, .machines = 16, .demand = 1}, 3);
-  terms.effort = 1;
+  planning.effort = 1;
   for (const planner::NamedAlgorithm& algorithm : planner::algorithms) {
     SCOPED_TRACE(algorithm.name);
     starts(algorithm.name);
     ASSERT_EQ(figure(Measure::unfinished), 0);
     EXPECT_EQ(figure(Measure::overloads), 0);
     for (std::size_t job = 0; job < outcome.jobs.size(); ++job) {
-      const JobFate& fate = outcome.jobs[job];
-      const Seconds start = fate.start.value_or(Seconds{-1});
+      const JobTimes& job_times = outcome.jobs[job];
+      const Seconds start = job_times.start.value_or(Seconds{-1});
       EXPECT_GE(start, scenario.submissions[job].time);
-      EXPECT_NEAR((fate.end.value_or(start) - start).count(), scenario.submissions[job].lengths[0][0].count(),
-                  0.01);
+      EXPECT_NEAR((job_times.end.value_or(start) - start).count(),
+                  scenario.submissions[job].lengths[0][0].count(), 0.01);
     }
   }
 }

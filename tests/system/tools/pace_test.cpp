@@ -44,10 +44,10 @@ class FakeStock final : public ResourceLoad {
 class Pacing : public testing::Test {
  protected:
   /// For ten seconds, with sleeps that overshoot as real ones do.
-  Levels run(ResourceLoad& strain, double level, Pattern pattern = Pattern::steady) {
+  Levels run(ResourceLoad& resource, double level, Pattern pattern = Pattern::steady) {
     const Sleep sleep = [this](Seconds span) { clock.advance(span + Seconds{0.002}); };
-    return pace(strain, level, {pattern_profile(pattern, Seconds{4}), clock.monotonic(), Seconds{10}}, clock,
-                sleep, {});
+    return pace(resource, level, {pattern_profile(pattern, Seconds{4}), clock.monotonic(), Seconds{10}},
+                clock, sleep, {});
   }
 
   ManualClock clock;
