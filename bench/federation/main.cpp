@@ -12,9 +12,10 @@ namespace {
 constexpr int paper_queue = 5;
 
 Outcome run_experiment(const Experiment& experiment, Strategy strategy, int queue) {
-  strategy.beat = Seconds{600};  // no site fails here, and beats would be most of the simulator's work
-  World world(experiment.seed, std::move(strategy), {.guests = queue});
-  found_community(world, experiment);
+  strategy.heartbeat =
+      Seconds{600};  // no site fails here, and heartbeats would be most of the simulator's work
+  World world(experiment.seed, std::move(strategy), {.max_jobs = queue});
+  build_federation(world, experiment);
   return run_jobs(world, experiment);
 }
 
@@ -53,8 +54,8 @@ void grow() {
     for (const int sites : {125, 250, 500, 1000, 2000}) {
       const Experiment experiment{
           .sites = sites, .systems = systems, .jobs_per_site = 20, .arrivals = Seconds{8640}};
-      World world(experiment.seed, {.beat = Seconds{600}}, {.guests = paper_queue});
-      found_community(world, experiment);
+      World world(experiment.seed, {.heartbeat = Seconds{600}}, {.max_jobs = paper_queue});
+      build_federation(world, experiment);
       const Topology topology = world.topology();
       const Outcome outcome = run_jobs(world, experiment);
       fmt::print("| {} | {} | {:.1f} | {:.1f} | {:.1f}% | {:.1f} | {:.2f} |\n", systems, sites,
@@ -68,8 +69,8 @@ void grow() {
 void lose_a_fifth() {
   const Experiment experiment{
       .sites = 1000, .jobs_per_site = 1, .arrivals = Seconds{30}, .job_length = Seconds{20}};
-  World world(experiment.seed, {}, {.guests = paper_queue});
-  found_community(world, experiment);
+  World world(experiment.seed, {}, {.max_jobs = paper_queue});
+  build_federation(world, experiment);
   fmt::print(
       "| jobs submitted | connected | neighbours | mean distance | completed | messages | upkeep a site a "
       "second |\n");
@@ -80,7 +81,8 @@ void lose_a_fifth() {
     const double site_seconds = (world.clock.monotonic() - start).count() * outcome.jobs;
     fmt::print("| {} | {} | {:.1f} | {:.1f} | {:.1f}% | {:.1f} | {:.1f} |\n", when, topology.connected,
                topology.mean_neighbours, topology.mean_distance, percent(outcome.completed, outcome.runnable),
-               outcome.messages_per_delegation(), static_cast<double>(outcome.traffic.upkeep) / site_seconds);
+               outcome.messages_per_delegation(),
+               static_cast<double>(outcome.traffic.overlay) / site_seconds);
   };
   measure("before");
   for (int killed = 0; killed < experiment.sites / 5;) {

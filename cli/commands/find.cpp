@@ -41,7 +41,7 @@ ExitStatus find_sites(Session& session, const FindOptions& options) {
     table.add({site.value("name", ""), site.value("address", ""),
                site.at("hops") == 0 ? "here" : dump_json(site.at("hops")), dump_json(member(site, "fitting")),
                dump_json(member(site, "fitting_now")), dump_json(member(site, "jobs")),
-               site.at("serves_us") == true ? "" : "takes no guest of ours now"});
+               site.at("serves_us") == true ? "" : "accepts no job from this site now"});
   }
   if (!session.print_if_json(result))
     fmt::print("{}", table.empty() ? "No site that answered has such nodes.\n" : table.to_string());
@@ -62,7 +62,7 @@ void add_find(Session& session) {
       options->params[key] = fmt::format("{}B", parse_bytes(text).count);
     };
   };
-  session.command("find", "Search the community for sites with nodes that fit a task")
+  session.command("find", "Search the federation for sites with nodes that fit a task")
       .option("--cores", "N", count("cores"), "On one node")
       .option("--memory", "SIZE", size("memory"), "On one node")
       .option("--disk", "SIZE", size("disk"), "On one node")

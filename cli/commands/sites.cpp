@@ -1,21 +1,21 @@
-// blomers sites: the community, the work that moves within it, and letting a site in or out.
+// blomers sites: lists the federation and its delegated jobs, invites a site, or leaves.
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "protocol/federation/contact.hpp"
 
 namespace blomers::cli {
 namespace {
 
 std::string site_table(const Json& sites) {
-  constexpr std::size_t short_id_length = 12;
-  Table table(
-      {"SITE", "ID", "ADDRESS", ">HOPS", ">NODES", ">FREE CORES", ">MEMORY", ">JOBS", ">GUESTS", ">AWAY"});
+  Table table({"SITE", "ID", "ADDRESS", ">HOPS", ">NODES", ">FREE CORES", ">MEMORY", ">JOBS", ">HOSTED",
+               ">DELEGATED"});
   for (const Json& site : sites) {
     const auto count = [&](const char* key) { return std::to_string(site.value(key, std::int64_t{0})); };
-    table.add({site.value("name", ""), site.value("id", "").substr(0, short_id_length),
+    table.add({site.value("name", ""), site.value("id", "").substr(0, federation::short_id_length),
                site.value("address", ""), site.value("hops", 0) == 0 ? "here" : count("hops"), count("nodes"),
                count("free_cores") + "/" + count("cores"),
                format_bytes({site.value("memory_bytes", std::int64_t{0})}), count("jobs"), count("guests"),
@@ -48,7 +48,7 @@ ExitStatus show_sites(Session& session, bool glue) {
   fmt::print("{}{}", site_table(result.at("sites")), moved_work_table(result.at("work")));
   std::string promises;
   for (const auto& [key, title] :
-       {std::pair{"guaranteed", "Guaranteed deadlines"}, {"guests", "Ends promised to guests"}}) {
+       {std::pair{"guaranteed", "Guaranteed deadlines"}, {"guests", "Ends promised for hosted jobs"}}) {
     const Json& count = result.at("promises").at(key);
     if (count.at("kept") != 0 || count.at("broken") != 0)
       promises +=
@@ -77,8 +77,7 @@ ExitStatus invite_site(Session& session, Seconds lifetime) {
 
 void add_sites(Session& session) {
   const auto glue = std::make_shared<bool>(false);
-  const Command sites =
-      session.command("sites", "Show the community of sites, and the work that moves within it");
+  const Command sites = session.command("sites", "Show the sites of the federation, and the delegated jobs");
   sites.flag("--glue", *glue, "Print this site's resources as GLUE 2.0 XML")
       .example("blomers sites")
       .action([glue, &session] { return show_sites(session, *glue); });
@@ -91,11 +90,11 @@ void add_sites(Session& session) {
       .example("blomers sites invite --expires 2h")
       .action([lifetime, &session] { return invite_site(session, *lifetime); });
 
-  session.command(sites, "leave", "Leave the community, and forget the invitations that this site came in by")
+  session.command(sites, "leave", "Leave the federation, and forget the invitations that this site used")
       .example("blomers sites leave")
       .action([&session] {
         if (!session.print_if_json(session.scheduler().call("sites.leave")))
-          fmt::print("This site has left its community.\n");
+          fmt::print("This site has left the federation.\n");
         return ExitStatus::done;
       });
 }

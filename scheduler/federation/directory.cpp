@@ -4,22 +4,20 @@
 
 #include "core/json.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/model/matching.hpp"
+#include "scheduler/federation/delegation/shape.hpp"
 #include "scheduler/federation/glue.hpp"
-#include "scheduler/federation/shape.hpp"
-#include "scheduler/queue/state/free_resources.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 namespace {
 
-constexpr std::size_t largest_question = 8 << 10;
-constexpr int most_finds = 16;
-constexpr int most_work_listed = 200;
+constexpr std::size_t max_query_bytes = 8 << 10;
+constexpr int max_finds = 16;
+constexpr int max_work_listed = 200;
 
-/// Only the members that a profile may have, so that no site can speak for another or break a reader.
-Json site_entries(const std::vector<federation::Site::Sighting>& sightings) {
+/// Copies only the known members of each profile, so that no site can pose as another or break a client.
+Json site_entries(const std::vector<Site::SurveyReply>& replies) {
   Json sites = Json::array();
-  for (const auto& [site, hops, text] : sightings) {
+  for (const auto& [site, hops, text] : replies) {
     try {
       const Json profile = parse_json(text);
       Json entry{{"id", site.id},
@@ -40,7 +38,7 @@ Json site_entries(const std::vector<federation::Site::Sighting>& sightings) {
   return sites;
 }
 
-/// A survey may come to a site by a detour, so the distances are taken from the links that sites report.
+/// A survey may reach a site by a detour, so hops are recomputed by breadth-first search on reported links.
 void shorten_hops(Json& sites) {
   std::map<std::string, Json*> by_id;
   std::vector<Json*> reached;
@@ -68,88 +66,75 @@ Json promise_json(db::PromiseCount count) {
 
 }  // namespace
 
-Directory::Directory(const SchedulerParts& parts, LiveSite& site, const AgreementStore& registry)
-    : at_(parts), site_(site), agreements_(registry) {
-  at_.methods.add("sites.list", wire::Role::reader, "", std::bind_front(&Directory::list, this));
-  at_.methods.add("sites.find", wire::Role::reader, "nodes cores memory disk estimate needs",
-                  std::bind_front(&Directory::find, this));
-  at_.methods.add("sites.glue", wire::Role::reader, "", [this](const wire::Call& call) {
-    call.reply({{"xml", glue_document(site_->self(), nodes::make_pool(*at_.pool.snapshot(), {}),
-                                      at_.jobs.queue(), at_.clock.utc())}});
+Directory::Directory(wire::Methods& methods, const Clock& clock, db::Database& database,
+                     const SchedulerFacade& scheduler, LiveSite& site, const AgreementStore& agreements)
+    : clock_(clock), promises_(database), scheduler_(scheduler), site_(site), agreements_(agreements) {
+  methods.add("sites.list", wire::Role::reader, "", std::bind_front(&Directory::list, this));
+  methods.add("sites.find", wire::Role::reader, "nodes cores memory disk estimate needs",
+              std::bind_front(&Directory::find, this));
+  const auto glue = [this] { return glue_document(site_->self(), scheduler_.pool_status(), clock_.utc()); };
+  methods.add("sites.glue", wire::Role::reader, "", [glue](const wire::Call& call) {
+    call.reply({{"xml", glue()}});
   });
-  at_.methods.add_page("/glue2.xml", wire::Role::reader, [this] {
-    return http::Response{200, "application/xml",
-                          glue_document(site_->self(), nodes::make_pool(*at_.pool.snapshot(), {}),
-                                        at_.jobs.queue(), at_.clock.utc())};
+  methods.add_page("/glue2.xml", wire::Role::reader, [glue] {
+    return http::Response{200, "application/xml", glue()};
   });
 }
 
-std::optional<std::string> Directory::profile(const federation::Query& survey) const {
-  if (survey.work.shape.size() > largest_question) return std::nullopt;
-  std::vector<model::Job> asked;
-  if (!survey.work.shape.empty()) asked.push_back(guest_of(survey.work));
-  const model::Pool pool = nodes::make_pool(*at_.pool.snapshot(), asked);
-  const queue::FreeResources room(at_.jobs.queue(), pool, at_.clock.utc());
+std::optional<std::string> Directory::profile(const Query& survey) const {
+  if (survey.work.shape.size() > max_query_bytes) return std::nullopt;
+  const PoolStatus status = scheduler_.pool_status();
   std::int64_t cores = 0;
-  std::int64_t free_cores = 0;
   std::int64_t memory = 0;
-  for (const model::Node& node : pool.nodes) {
+  for (const model::Node& node : status.pool.nodes) {
     cores += node.total.cores;
     memory += node.total.memory.count;
-    if (node.unavailable.empty())
-      free_cores += std::max(room.offered(node).cores - room.cores_held(node.name), 0);
   }
   const bool is_ours = survey.origin.id == site_->self().id;
   Json profile{{"neighbours", site_->overlay().neighbour_ids()},
-               {"nodes", pool.nodes.size()},
+               {"nodes", status.pool.nodes.size()},
                {"cores", cores},
-               {"free_cores", free_cores},
+               {"free_cores", status.free_cores},
                {"memory_bytes", memory},
-               {"jobs", at_.jobs.queue().jobs().size()},
-               {"guests", site_->guests().present().size()},
+               {"jobs", status.jobs},
+               {"guests", site_->hosted_jobs().present().size()},
                {"delegated", site_->delegations().count()},
-               {"serves_us", is_ours || site_->guests().would_serve(survey.origin, survey.work)}};
-  if (asked.empty()) return dump_json(profile);
-
-  const model::Job& job = asked.front();
-  const model::Task& task = job.tasks.at(0);
-  const std::string user = is_ours ? job.user.substr(0, job.user.find('@')) : job.user;
-  model::Matcher matcher(pool);
-  if (!matcher.obstacles(task, user, task.estimate).empty()) return std::nullopt;
-  const std::vector<model::Index> fitting = matcher.fitting_nodes(task, user, task.estimate);
-  const queue::Demand demand = queue::demand_of({0, job, {}}, model::copy_name(task, 0), task.cores);
-  profile["fitting"] = fitting.size();
-  profile["fitting_now"] = std::ranges::count_if(
-      fitting, [&](model::Index node) { return room.fits(pool.nodes[node], demand, task.estimate); });
+               {"serves_us", is_ours || site_->hosted_jobs().would_serve(survey.origin, survey.work)}};
+  if (survey.work.shape.empty()) return dump_json(profile);
+  model::Job job = hosted_job_of(survey.work);
+  if (is_ours) job.user = job.user.substr(0, job.user.find('@'));
+  const std::optional<NodeMatch> match = scheduler_.match(job);
+  if (!match) return std::nullopt;
+  profile.update({{"fitting", match->fitting}, {"fitting_now", match->fitting_now}});
   return dump_json(profile);
 }
 
 void Directory::list(const wire::Call& call) {
   listings_.push_back(call);
   if (listings_.size() > 1) return;
-  if (at_.clock.monotonic() < census_lasts_until_) return answer_listings();
-  survey({}, [this](Sightings sightings) {
-    census_ = std::move(sightings);
-    // Windows that poll must not keep a large community flooded.
-    census_lasts_until_ = at_.clock.monotonic() + Seconds{0.1} * (census_.size() - 1);
+  if (clock_.monotonic() < cache_expiry_) return answer_listings();
+  survey({}, [this](SurveyReplies replies) {
+    cached_replies_ = std::move(replies);
+    // Cached, so that a polling GUI does not flood a large federation.
+    cache_expiry_ = clock_.monotonic() + Seconds{0.1} * (cached_replies_.size() - 1);
     answer_listings();
   });
 }
 
 void Directory::answer_listings() {
   const std::vector<wire::Call> calls = std::exchange(listings_, {});
-  Json sites = site_entries(census_);
+  Json sites = site_entries(cached_replies_);
   shorten_hops(sites);
   std::ranges::sort(sites.get_ref<Json::array_t&>(), {}, [](const Json& site) {
     return std::pair{site.value("hops", 0), site.value("name", "")};
   });
-  const Timestamp now = at_.clock.utc();
+  const Timestamp now = clock_.utc();
   const Json result{{"self", site_->self().id},
                     {"sites", std::move(sites)},
                     {"work", recent_work()},
                     {"promises",
-                     {{"guaranteed", promise_json(at_.store().count_promises(db::Promise::guaranteed, now))},
-                      {"guests", promise_json(at_.store().count_promises(db::Promise::guest, now))}}}};
+                     {{"guaranteed", promise_json(promises_.count_promises(db::Promise::guaranteed, now))},
+                      {"guests", promise_json(promises_.count_promises(db::Promise::hosted, now))}}}};
   for (const wire::Call& call : calls) call.reply(result);
 }
 
@@ -157,17 +142,17 @@ void Directory::find(const wire::Call& call) {
   Json task{{"name", "wanted"}, {"estimate", "1s"}};
   if (call.params().is_object()) task.update(call.params());
   const Json file{{"jobs", Json::array({Json{{"name", "wanted"}, {"tasks", Json::array({task})}}})}};
-  model::Job job = formats::read_jobs(dump_json(file), "request", at_.clock.utc()).at(0);
+  model::Job job = formats::read_jobs(dump_json(file), "request", clock_.utc()).at(0);
   job.user = call.caller().user;
-  const std::optional<federation::Work> work = work_of(job, site_->self().name);
-  if (!work || work->shape.size() > largest_question)
+  const std::optional<Work> work = work_of(job, site_->self().name);
+  if (!work || work->shape.size() > max_query_bytes)
     throw InputError("that is too many needs for one search");
-  if (finds_ >= most_finds)
+  if (finds_ >= max_finds)
     throw wire::RpcError(wire::Fault::unavailable, "too many searches are under way; try again");
   ++finds_;
-  survey(*work, [this, call](const Sightings& sightings) {
+  survey(*work, [this, call](const SurveyReplies& replies) {
     --finds_;
-    Json sites = site_entries(sightings);
+    Json sites = site_entries(replies);
     std::ranges::sort(sites.get_ref<Json::array_t&>(), std::greater{}, [](const Json& site) {
       return std::tuple{site.value("serves_us", false), site.value("fitting_now", 0.0),
                         site.value("fitting", 0.0), -site.value("hops", 0), site.value("id", "")};
@@ -176,11 +161,11 @@ void Directory::find(const wire::Call& call) {
   });
 }
 
-void Directory::survey(const federation::Work& work, std::function<void(Sightings)> done) {
-  const auto add_self = [this, work, done = std::move(done)](Sightings sightings) {
+void Directory::survey(const Work& work, std::function<void(SurveyReplies)> done) {
+  const auto add_self = [this, work, done = std::move(done)](SurveyReplies replies) {
     if (auto own = profile({.origin = site_->self(), .work = work}))
-      sightings.push_back({site_->self(), 0, *std::move(own)});
-    done(std::move(sightings));
+      replies.push_back({site_->self(), 0, *std::move(own)});
+    done(std::move(replies));
   };
   if (site_->overlay().neighbours().empty()) return add_self({});
   site_.act().survey(work, site_->strategy().wait, add_self);
@@ -188,11 +173,11 @@ void Directory::survey(const federation::Work& work, std::function<void(Sighting
 
 Json Directory::recent_work() const {
   Json work = Json::array();
-  for (const federation::Agreement& agreement : agreements_.latest(most_work_listed)) {
-    const db::JobRow job = at_.jobs.journal().find(agreement.job).value_or(db::JobRow{});
-    const bool is_ours = agreement.side == federation::Agreement::Side::home;
-    const federation::Contact& from = is_ours ? site_->self() : agreement.partner;
-    const federation::Contact& to = is_ours ? agreement.partner : site_->self();
+  for (const Agreement& agreement : agreements_.latest(max_work_listed)) {
+    const db::JobRow job = scheduler_.record(agreement.job).value_or(db::JobRow{});
+    const bool is_ours = agreement.side == Agreement::Side::home;
+    const Contact& from = is_ours ? site_->self() : agreement.partner;
+    const Contact& to = is_ours ? agreement.partner : site_->self();
     work.push_back({{"job", job.name},
                     {"user", job.user},
                     {"from", from.id},
@@ -207,4 +192,4 @@ Json Directory::recent_work() const {
   return work;
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

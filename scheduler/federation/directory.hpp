@@ -1,35 +1,40 @@
 // The methods "sites.list", "sites.find" and "sites.glue", and this site's answers to those of others.
 #pragma once
 
-#include "scheduler/federation/agreement_store.hpp"
-#include "scheduler/federation/live_site.hpp"
+#include "db/journal/promise_store.hpp"
+#include "scheduler/federation/delegation/agreement_store.hpp"
+#include "scheduler/federation/delegation/live_site.hpp"
+#include "wire/methods.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
 class Directory {
  public:
-  Directory(const SchedulerParts& parts, LiveSite& site, const AgreementStore& registry);
+  Directory(wire::Methods& methods, const Clock& clock, db::Database& database,
+            const SchedulerFacade& scheduler, LiveSite& site, const AgreementStore& agreements);
 
   /// As `LocalScheduler::profile`.
-  std::optional<std::string> profile(const federation::Query& survey) const;
+  std::optional<std::string> profile(const Query& survey) const;
 
  private:
-  using Sightings = std::vector<federation::Site::Sighting>;
+  using SurveyReplies = std::vector<Site::SurveyReply>;
 
   void list(const wire::Call& call);
   void answer_listings();
   void find(const wire::Call& call);
   /// Includes this site.
-  void survey(const federation::Work& work, std::function<void(Sightings)> done);
+  void survey(const Work& work, std::function<void(SurveyReplies)> done);
   Json recent_work() const;
 
-  const SchedulerParts& at_;
+  const Clock& clock_;
+  db::PromiseStore promises_;
+  const SchedulerFacade& scheduler_;
   LiveSite& site_;
   const AgreementStore& agreements_;
-  std::vector<wire::Call> listings_;  ///< they share one survey
-  Sightings census_;
-  Instant census_lasts_until_;
+  std::vector<wire::Call> listings_;  ///< calls that wait for the same survey
+  SurveyReplies cached_replies_;
+  Instant cache_expiry_;
   int finds_ = 0;
 };
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

@@ -6,7 +6,7 @@
 #include "core/version.hpp"
 #include "core/xml/xml.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 namespace {
 
 /// The schema fixes the order of an entity's children.
@@ -48,11 +48,9 @@ void add_environments(pugi::xml_node manager, const std::string& urn, const mode
 
 }  // namespace
 
-std::string glue_document(const federation::Contact& site, const model::Pool& pool, const queue::Queue& queue,
-                          Timestamp now) {
+std::string glue_document(const Contact& site, const PoolStatus& status, Timestamp now) {
   const std::string urn = "urn:blomers:" + site.id;
-  std::size_t running = 0;
-  for (const auto& [id, job] : queue.jobs()) running += job.runs().empty() ? 0 : 1;
+  const model::Pool& pool = status.pool;
   std::int64_t cores = 0;
   std::int64_t slots = 0;
   for (const model::Node& node : pool.nodes) {
@@ -66,14 +64,15 @@ std::string glue_document(const federation::Contact& site, const model::Pool& po
   pugi::xml_node domain = add_entity(domains, "AdminDomain", "Domain", {{"ID", urn}, {"Name", site.name}});
   domain.append_attribute("CreationTime") =
       format_timestamp(std::chrono::floor<std::chrono::seconds>(now)).c_str();
-  const pugi::xml_node service = add_entity(domain.append_child("Services"), "ComputingService", "Service",
-                                            {{"ID", urn + ":service"},
-                                             {"Capability", "executionmanagement.jobmanager"},
-                                             {"Type", "org.blomers.scheduler"},
-                                             {"QualityLevel", "production"},
-                                             {"TotalJobs", std::to_string(queue.jobs().size())},
-                                             {"RunningJobs", std::to_string(running)},
-                                             {"WaitingJobs", std::to_string(queue.jobs().size() - running)}});
+  const pugi::xml_node service =
+      add_entity(domain.append_child("Services"), "ComputingService", "Service",
+                 {{"ID", urn + ":service"},
+                  {"Capability", "executionmanagement.jobmanager"},
+                  {"Type", "org.blomers.scheduler"},
+                  {"QualityLevel", "production"},
+                  {"TotalJobs", std::to_string(status.jobs)},
+                  {"RunningJobs", std::to_string(status.running_jobs)},
+                  {"WaitingJobs", std::to_string(status.jobs - status.running_jobs)}});
   const pugi::xml_node manager = add_entity(service, "ComputingManager", "Manager",
                                             {{"ID", urn + ":manager"},
                                              {"ProductName", "blomers"},
@@ -84,4 +83,4 @@ std::string glue_document(const federation::Contact& site, const model::Pool& po
   return dump_xml(document);
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

@@ -4,25 +4,23 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "scheduler/federation/negotiation/message_json.hpp"
 #include "wire/pinned_token.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
-Joining::Joining(wire::EventLoop& loop, db::SiteStore& store, CertificateChains& chains,
-                 std::function<void(const federation::Contact&)> joined)
+Joining::Joining(wire::EventLoop& loop, PeerStore& store, CertificateChains& chains,
+                 std::function<void(const Contact&)> joined)
     : loop_(loop), store_(store), chains_(chains), joined_(std::move(joined)) {
-  for (const db::PeerRow& peer : store_.peers()) {
-    chains_.add(string_list_member(parse_json(peer.passport), "passport"));
-    joined_(federation::contact_from_json(parse_json(peer.contact)));
+  for (const Peer& peer : store_.peers()) {
+    chains_.add(peer.chain);
+    joined_(peer.contact);
   }
 }
 
-void Joining::configure(const FederationSettings& settings) {
+void Joining::configure(const Settings& settings) {
   attempts_.clear();
   std::set<std::string> known;  // addresses and IDs
-  for (const db::PeerRow& peer : store_.peers())
-    known.insert({peer.address, federation::contact_from_json(parse_json(peer.contact)).id});
+  for (const Peer& peer : store_.peers()) known.insert({peer.address, peer.contact.id});
   for (const wire::Endpoint& peer : settings.peers) {
     if (peer.is_unix()) {
       add_attempt({peer}, "");
@@ -59,28 +57,28 @@ void Joining::try_to_join(Attempt& attempt) {
   };
   if (peer.is_unix() && !wire::is_own_users_socket(peer.path))
     return try_later("no scheduler of this user has its control.sock there", Seconds{3});
-  attempt.errand.emplace(loop_, attempt.target, "sites.join",
-                         Json{{"invitation", attempt.invitation}, {"public_key", chains_.public_key()}},
-                         [this, &peer, try_later](Json& welcome, const std::optional<wire::RpcError>& error) {
-                           if (error)
-                             return try_later(error->what(),
-                                              Seconds{error->fault() == wire::Fault::unavailable ? 3 : 300});
-                           try {
-                             take_welcome(peer, welcome);
-                           } catch (const Error& fault) {
-                             try_later(fault.what(), Seconds{300});
-                           }
-                         });
+  attempt.call.emplace(
+      loop_, attempt.target, "sites.join",
+      Json{{"invitation", attempt.invitation}, {"public_key", chains_.public_key()}},
+      [this, &peer, try_later](Json& acceptance, const std::optional<wire::RpcError>& error) {
+        if (error)
+          return try_later(error->what(), Seconds{error->fault() == wire::Fault::unavailable ? 3 : 300});
+        try {
+          store_acceptance(peer, acceptance);
+        } catch (const Error& fault) {
+          try_later(fault.what(), Seconds{300});
+        }
+      });
 }
 
-void Joining::take_welcome(const wire::Endpoint& peer, const Json& welcome) {
-  federation::Contact site = federation::contact_from_json(member(welcome, "site"));
+void Joining::store_acceptance(const wire::Endpoint& peer, const Json& acceptance) {
+  Contact site = contact_from_json(member(acceptance, "site"));
   (peer.is_unix() ? site.socket : site.address) = peer.to_string();
-  chains_.add(string_list_member(welcome, "passport"));
-  store_.save_peer(
-      {peer.to_string(), dump_json(to_json(site)), dump_json({{"passport", member(welcome, "passport")}})});
+  const CertificateChain chain = string_list_member(acceptance, "passport");
+  chains_.add(chain);
+  store_.save_peer({peer.to_string(), site, chain});
   log::info("joined the site {} at {}", in_quotes(site.name), peer.to_string());
   joined_(site);
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

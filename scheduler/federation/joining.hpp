@@ -1,43 +1,43 @@
-// Asks each named peer for a passport, until it answers.
+// Joins the federation: asks each configured peer for a certificate chain until it answers.
 #pragma once
 
 #include <list>
 
-#include "db/federation/site_store.hpp"
 #include "scheduler/federation/links/certificate_chains.hpp"
+#include "scheduler/federation/peer_store.hpp"
 #include "scheduler/federation/settings.hpp"
 #include "wire/single_call.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
 class Joining {
  public:
-  /// Takes up the stored passports, and tells `joined` of their peers and of each later one.
-  Joining(wire::EventLoop& loop, db::SiteStore& store, CertificateChains& chains,
-          std::function<void(const federation::Contact&)> joined);
+  /// Loads the stored chains. Calls `joined` for each stored peer, and for each one that is joined later.
+  Joining(wire::EventLoop& loop, PeerStore& store, CertificateChains& chains,
+          std::function<void(const Contact&)> joined);
 
-  /// Gives up the attempts so far, and begins those that these settings call for.
-  void configure(const FederationSettings& settings);
+  /// Cancels the current attempts, and starts those that these settings call for.
+  void configure(const Settings& settings);
 
  private:
   struct Attempt {
     wire::Target target;
     std::string invitation;
     std::optional<wire::Timer> retry;
-    std::optional<wire::SingleCall> errand;
+    std::optional<wire::SingleCall> call;
     Seconds pause{0.1};
     std::string cause;  ///< as last logged
   };
 
   void add_attempt(wire::Target target, std::string invitation);
   void try_to_join(Attempt& attempt);
-  void take_welcome(const wire::Endpoint& peer, const Json& welcome);
+  void store_acceptance(const wire::Endpoint& peer, const Json& acceptance);
 
   wire::EventLoop& loop_;
-  db::SiteStore& store_;
+  PeerStore& store_;
   CertificateChains& chains_;
-  std::function<void(const federation::Contact&)> joined_;
+  std::function<void(const Contact&)> joined_;
   std::list<Attempt> attempts_;
 };
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

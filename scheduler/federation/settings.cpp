@@ -5,12 +5,12 @@
 #include "core/text.hpp"
 #include "wire/pinned_token.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 namespace {
 
 using SettingText = const std::string&;
 
-void read_peers(FederationSettings& settings, SettingText text, const std::filesystem::path& folder) {
+void read_peers(Settings& settings, SettingText text, const std::filesystem::path& folder) {
   for (const std::string& address : settings::read_list(text)) {
     wire::Endpoint peer = wire::Endpoint::parse(address, wire::scheduler_port);
     if (peer.is_unix()) peer.path = std::filesystem::absolute(folder / peer.path);
@@ -18,7 +18,7 @@ void read_peers(FederationSettings& settings, SettingText text, const std::files
   }
 }
 
-void read_invitations(FederationSettings& settings, SettingText text) {
+void read_invitations(Settings& settings, SettingText text) {
   for (const std::string& invitation : settings::read_list(text)) {
     if (!wire::PinnedToken::parse(invitation))
       throw InputError("that is not a whole invitation; copy what \"blomers sites invite\" printed");
@@ -29,7 +29,7 @@ void read_invitations(FederationSettings& settings, SettingText text) {
 std::vector<std::string> read_ids(SettingText text) {
   std::vector<std::string> ids = settings::read_list(to_lower(text));
   for (const std::string& id : ids) {
-    if (!federation::looks_like_id(id))
+    if (!looks_like_id(id))
       throw InputError(in_quotes(id) + " is not a site's ID as \"blomers sites\" shows it");
   }
   return ids;
@@ -43,14 +43,13 @@ std::string read_engine(SettingText text) {
 
 }  // namespace
 
-std::vector<settings::Key> community_keys(FederationSettings& settings, const std::filesystem::path& folder) {
+std::vector<settings::Key> settings_keys(Settings& settings, const std::filesystem::path& folder) {
   using settings::read_duration;
-  const auto key = [&settings](const std::string& name,
-                               std::function<void(FederationSettings&, SettingText)> read) {
+  const auto key = [&settings](const std::string& name, std::function<void(Settings&, SettingText)> read) {
     return settings::Key{.name = "community." + name,
                          .read = std::bind_front(std::move(read), std::ref(settings))};
   };
-  using It = FederationSettings&;
+  using It = Settings&;
   return {
       key("peers", [folder](It it, SettingText text) { read_peers(it, text, folder); }),
       key("invitations", read_invitations),
@@ -59,20 +58,20 @@ std::vector<settings::Key> community_keys(FederationSettings& settings, const st
       key("search_together",
           [](It it, SettingText text) { it.search_together = settings::read_truth(text); }),
       key("engine", [](It it, SettingText text) { it.engine = read_engine(text); }),
-      key("serve", [](It it, SettingText text) { it.terms.serve = settings::read_list(text); }),
+      key("serve", [](It it, SettingText text) { it.rules.serve = settings::read_list(text); }),
       key("guests",
           [](It it, SettingText text) {
-            it.terms.guests = static_cast<int>(settings::read_whole(text, 0, 10'000));
+            it.rules.max_jobs = static_cast<int>(settings::read_whole(text, 0, 10'000));
           }),
-      key("core_time", [](It it, SettingText text) { it.terms.core_time = parse_duration(text); }),
-      key("hours", [](It it, SettingText text) { it.terms.hours = model::WeeklyHours::parse(text); }),
+      key("core_time", [](It it, SettingText text) { it.rules.core_time = parse_duration(text); }),
+      key("hours", [](It it, SettingText text) { it.rules.hours = model::WeeklyHours::parse(text); }),
       key("beat",
           [](It it, SettingText text) {
-            it.strategy.beat = read_duration(text, Seconds{0.1}, Seconds{600});
+            it.strategy.heartbeat = read_duration(text, Seconds{0.1}, Seconds{600});
           }),
       key("wait",
           [](It it, SettingText text) { it.strategy.wait = read_duration(text, Seconds{0.1}, Seconds{10}); }),
   };
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

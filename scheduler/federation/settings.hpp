@@ -6,20 +6,20 @@
 #include "scheduler/federation/negotiation/strategy.hpp"
 #include "wire/net/endpoint.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
-struct FederationSettings {
+struct Settings {
   std::vector<wire::Endpoint> peers;
   std::vector<std::string> invitations;  ///< each is tried on each peer, and works on the one that made it
-  std::vector<std::string> refuse;       ///< IDs, or their starts
+  std::vector<std::string> refuse;       ///< site IDs, or prefixes of them
   bool trust_sockets = true;
   bool search_together = false;
-  std::string engine = "auto";  ///< by which guests' dispatchers reach this site's nodes
-  federation::HostingRules terms;
-  federation::Strategy strategy;
+  std::string engine = "auto";  ///< with which hosted jobs' dispatchers reach this site's nodes
+  HostingRules rules;
+  Strategy strategy;
 };
 
-/// The keys write to `settings`. A socket's path counts from `folder`.
-std::vector<settings::Key> community_keys(FederationSettings& settings, const std::filesystem::path& folder);
+/// The keys write to `settings`. A socket's path is relative to `folder`.
+std::vector<settings::Key> settings_keys(Settings& settings, const std::filesystem::path& folder);
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

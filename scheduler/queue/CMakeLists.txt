@@ -1,4 +1,4 @@
 blomers_add_all_folders()
 blomers_library(queue
-  PUBLIC blomers::federation_db blomers::journal blomers::nodes blomers::queue_state
+  PUBLIC blomers::journal blomers::nodes blomers::queue_state
   PRIVATE blomers::formats blomers::genetic)

@@ -3,7 +3,7 @@
 
 #include <deque>
 
-#include "db/federation/site_store.hpp"
+#include "db/journal/promise_store.hpp"
 #include "scheduler/queue/planning.hpp"
 
 namespace blomers::service {
@@ -33,7 +33,7 @@ class Admission {
   void drop_first();
 
   wire::Executor& executor_;
-  db::SiteStore store_;
+  db::PromiseStore store_;
   GroupCommit& commits_;
   const PersistentQueue& jobs_;
   Planning& planning_;

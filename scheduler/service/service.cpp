@@ -52,6 +52,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
                       {.joined = [this](const std::string& key) { node_methods_.restore_nodes_of(key); },
                        .revoked = [this](const std::string& key) { node_methods_.disconnect_agent(key); }}),
       node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_),
+      federation_adapter_(*executor_, jobs_, planning_, pool_),
       server_(loop, {&methods_,
                      [this](const wire::Credentials& credentials) {
                        return access_control_.authenticate(credentials);
@@ -62,7 +63,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
   do_maintenance();
   server_.listen(control_socket());
   if (settings_.listen) bound_ = server_.listen(*settings_.listen);
-  join_community(loop);
+  start_federation(loop);
   apply_pool_settings();
   for (const std::string& address : map_.agents())
     pool_.links().dial({wire::Endpoint::parse(address, wire::agent_port)});
@@ -102,13 +103,13 @@ void Service::apply_pool_settings() {
   }});
 }
 
-void Service::join_community(wire::EventLoop& loop) {
+void Service::start_federation(wire::EventLoop& loop) {
   federation::Contact self{.name = settings_.site.empty() ? host_name() : settings_.site,
                            .socket = control_socket().path};
   if (bound_ && !bound_->is_unix()) self.address = wire::Endpoint{public_host(), bound_->port}.to_string();
-  federation_.emplace(SchedulerParts{loop, clock_, methods_, database_, commits_, jobs_, planning_, pool_},
-                      access_control_, std::move(self), settings_.community);
-  job_methods_.set_remote_jobs(federation_->elsewhere());
+  federation_ = federation::start_federation(methods_, loop, clock_, database_, commits_, access_control_,
+                                             federation_adapter_, std::move(self), settings_.community);
+  job_methods_.set_remote_jobs(federation_->remote_jobs());
 }
 
 void Service::add_own_methods() {

@@ -3,12 +3,12 @@
 
 #include "scheduler/access/access_methods.hpp"
 #include "scheduler/alerts/alerting.hpp"
-#include "scheduler/federation/federation.hpp"
 #include "scheduler/nodes/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"
 #include "scheduler/queue/methods/job_methods.hpp"
 #include "scheduler/queue/methods/plan_methods.hpp"
+#include "scheduler/service/federation_adapter.hpp"
 #include "scheduler/service/settings.hpp"
 #include "wire/server.hpp"
 
@@ -30,7 +30,7 @@ class Service {
  private:
   void apply_pool_settings();
   void add_own_methods();
-  void join_community(wire::EventLoop& loop);
+  void start_federation(wire::EventLoop& loop);
   void do_maintenance();
   std::string public_host() const;
 
@@ -57,7 +57,8 @@ class Service {
   Alerting alerting_;
   AccessMethods access_methods_;
   NodeMethods node_methods_;
-  std::optional<Federation> federation_;  ///< once the address is known
+  FederationAdapter federation_adapter_;
+  std::unique_ptr<federation::Federation> federation_;  ///< once the address is known
   wire::Server server_;
   std::optional<wire::Endpoint> bound_;
   wire::Timer maintenance_timer_;

@@ -30,7 +30,7 @@ struct Settings {
   PredictionSettings prediction;
   AccessSettings access;
   alerts::Settings alerts;
-  FederationSettings community;
+  federation::Settings community;
 };
 
 /// The defaults, then `file` unless it is empty, then `flags`. Throws an InputError with the file,

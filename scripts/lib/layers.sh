@@ -15,7 +15,7 @@ check_layers() {
   only_in '<sqlite3' db || status=1
   only_in '"cli/' cli || status=1
   only_in '"(tests|bench)/' tests || status=1
-  only_in '"scheduler/' scheduler simulation cli/standalone dispatch/dispatcher/delegation || status=1
+  only_in '"scheduler/' scheduler simulation cli/standalone || status=1
   return $status
 }
 

@@ -19,7 +19,7 @@ Outcome& Outcome::operator+=(const Outcome& other) {
   runnable += other.runnable;
   completed += other.completed;
   delegated += other.delegated;
-  traffic.upkeep += other.traffic.upkeep;
+  traffic.overlay += other.traffic.overlay;
   traffic.search += other.traffic.search;
   traffic.agreement += other.traffic.agreement;
   traffic.offers += other.traffic.offers;
@@ -36,14 +36,14 @@ double Outcome::hops_per_offer() const {
          static_cast<double>(std::max<std::int64_t>(traffic.offers, 1));
 }
 
-void found_community(World& world, const Experiment& experiment) {
-  constexpr int beats_to_join = 10;
-  constexpr int beats_to_settle = 20;
+void build_federation(World& world, const Experiment& experiment) {
+  constexpr int heartbeats_to_join = 10;
+  constexpr int heartbeats_to_settle = 20;
   for (int site = 0; site < experiment.sites; ++site) {
     world.add_site({any_system(world, experiment), world.random.between(64, 128)}, site - 1);
-    world.run_for(world.strategy.beat * beats_to_join / experiment.sites);
+    world.run_for(world.strategy.heartbeat * heartbeats_to_join / experiment.sites);
   }
-  world.run_for(world.strategy.beat * beats_to_settle);
+  world.run_for(world.strategy.heartbeat * heartbeats_to_settle);
 }
 
 Outcome run_jobs(World& world, const Experiment& experiment) {
@@ -82,7 +82,8 @@ Strategy neighbour_policy(int negotiations) {
 
 Strategy search_policy(Seconds wait, int negotiations) {
   constexpr Seconds mean_latency{0.05};
-  const Round flood{.hop_limit = static_cast<int>(std::lround(wait / mean_latency)) - 1, .onward = true};
+  const Round flood{.hop_limit = static_cast<int>(std::lround(wait / mean_latency)) - 1,
+                    .always_forward = true};
   return {.rounds = std::vector(negotiations, flood), .learn = false, .wait = wait, .attempts = 1};
 }
 

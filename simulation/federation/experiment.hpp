@@ -27,14 +27,14 @@ struct Outcome {
   double hops_per_offer() const;
 };
 
-/// Adds the sites, each joining by the one before it, which is the worst start for short paths, and lets
+/// Adds the sites, each joining through the one before it, which is the worst start for short paths, and lets
 /// the overlay settle.
-void found_community(World& world, const Experiment& experiment);
+void build_federation(World& world, const Experiment& experiment);
 
 /// Submits jobs at every living site, and runs until they have had time to end.
 Outcome run_jobs(World& world, const Experiment& experiment);
 
-// The paper's policies, where `negotiations` is its "Nego" and HostingRules::guests its "Queue".
+// The paper's policies, where `negotiations` is its "Nego" and HostingRules::max_jobs its "Queue".
 Strategy local_policy();
 Strategy neighbour_policy(int negotiations);
 /// Floods as far as answers can come back from within `wait`.

@@ -21,7 +21,7 @@ void Member::start() {
   stored.reserve(store_.size());
   for (const auto& [key, agreement] : store_) stored.push_back(agreement);
   site_ = std::make_unique<Site>(
-      Context{contact_, world_.clock, *this, *this, world_.random.fork(), world_.strategy, world_.terms},
+      Context{contact_, world_.clock, *this, *this, world_.random.fork(), world_.strategy, world_.rules},
       std::move(stored));
   act([&](Site& site) {
     if (peer_ >= 0) site.overlay().join(world_.member(peer_).contact());
@@ -81,13 +81,13 @@ std::optional<std::string> Member::profile(const Query& survey) {
   return machine_.system;
 }
 
-bool Member::enact(Agreement& agreement) {
+bool Member::commit(Agreement& agreement) {
   const Faults& faults = world_.faults;
   if (world_.random.chance(faults.crash / 2)) throw Crash{};
   if (world_.random.chance(faults.full_disk)) return false;
   if (agreement.side == Agreement::Side::host) {
-    enact_as_host(agreement);
-  } else if (!enact_at_home(agreement)) {
+    commit_as_host(agreement);
+  } else if (!commit_at_home(agreement)) {
     return false;
   }
   store_[{agreement.partner.id, agreement.proposal.agreement}] = agreement;
@@ -95,7 +95,7 @@ bool Member::enact(Agreement& agreement) {
   return true;
 }
 
-bool Member::enact_at_home(const Agreement& agreement) {
+bool Member::commit_at_home(const Agreement& agreement) {
   Job& job = world_.job(agreement.job);
   if (agreement.recalled) {
     job.cancelled = true;
@@ -112,7 +112,7 @@ bool Member::enact_at_home(const Agreement& agreement) {
   return true;
 }
 
-void Member::enact_as_host(Agreement& agreement) {
+void Member::commit_as_host(Agreement& agreement) {
   if (agreement.stage == Stage::accepted) {
     agreement.job = std::stoll(agreement.proposal.work.shape);
     enqueue(agreement.job, false);
@@ -128,7 +128,7 @@ std::optional<Timestamp> Member::start_time(const Job& job) const {
 
 void Member::enqueue(JobId id, bool may_leave) {
   Job& job = world_.job(id);
-  job.most_queues = std::max(job.most_queues, ++job.queues);
+  job.peak_queues = std::max(job.peak_queues, ++job.queues);
   Booking& booking = queue_[id] = {};
   const std::optional<Timestamp> start = start_time(job);
   const bool is_late = start && job.deadline && *start + job.length > *job.deadline;
@@ -159,21 +159,21 @@ void Member::finish(JobId id, std::uint64_t booking) {
   const auto queued = queue_.find(id);
   if (queued == queue_.end() || queued->second.serial != booking) return;
   Job& job = world_.job(id);
-  const bool is_guest = job.home != number_;
+  const bool is_hosted = job.home != number_;
   std::optional<Stage>& outcome = queued->second.outcome;
   if (site_ && !outcome) {
-    outcome = is_guest && world_.random.chance(world_.faults.give_back) ? Stage::returned : Stage::done;
+    outcome = is_hosted && world_.random.chance(world_.faults.give_back) ? Stage::returned : Stage::done;
     if (outcome == Stage::done) {
       ++job.completions;
       job.ran_at = number_;
       job.ended = world_.clock.utc();
     }
   }
-  if (site_ && !is_guest) {
+  if (site_ && !is_hosted) {
     job.outcome = Stage::done;
     return dequeue(id);
   }
-  act([id, stage = outcome](Site& site) { site.guests().report(id, *stage, ""); });
+  act([id, stage = outcome](Site& site) { site.hosted_jobs().report(id, *stage, ""); });
   // A dead site finishes nothing, and a report that could not be stored is made again.
   if (queue_.contains(id)) world_.after(Seconds{60}, [this, id, booking] { finish(id, booking); });
 }

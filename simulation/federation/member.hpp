@@ -1,4 +1,4 @@
-// One simulated site: a machine that serves first come first, a store that survives a crash, and a
+// One simulated site: a first-come, first-served machine, a store that survives a crash, and a
 // Site that does not.
 #pragma once
 
@@ -6,7 +6,7 @@
 
 namespace blomers::federation::simulator {
 
-class Member final : public LocalScheduler, public Post {
+class Member final : public LocalScheduler, public Transport {
  public:
   Member(World& world, int number, Machine machine, int peer);
 
@@ -29,12 +29,12 @@ class Member final : public LocalScheduler, public Post {
  private:
   void quote(const Work& work, std::function<void(std::optional<Timestamp>)> answer) override;
   std::optional<std::string> profile(const Query& survey) override;
-  bool may_go(JobId /*job*/, const Contact& /*site*/) override { return true; }
-  bool enact(Agreement& agreement) override;
+  bool may_delegate(JobId /*job*/, const Contact& /*site*/) override { return true; }
+  bool commit(Agreement& agreement) override;
   void send(const Contact& to, const Message& message) override { world_.carry(number_, to, message); }
 
-  bool enact_at_home(const Agreement& agreement);
-  void enact_as_host(Agreement& agreement);
+  bool commit_at_home(const Agreement& agreement);
+  void commit_as_host(Agreement& agreement);
   std::optional<Timestamp> start_time(const Job& job) const;
   void enqueue(JobId id, bool may_leave);
   void dequeue(JobId id);
@@ -44,7 +44,7 @@ class Member final : public LocalScheduler, public Post {
 
   struct Booking {
     std::uint64_t serial = 0;      ///< 0 while it has no place on the machine
-    std::optional<Stage> outcome;  ///< of a guest, until its agreement says so
+    std::optional<Stage> outcome;  ///< of a hosted job, until its agreement says so
   };
 
   World& world_;

@@ -5,8 +5,8 @@
 namespace blomers::federation::simulator {
 namespace {
 
-constexpr Seconds least_latency{0.02};
-constexpr Seconds most_latency{0.08};
+constexpr Seconds min_latency{0.02};
+constexpr Seconds max_latency{0.08};
 
 void count_in(Traffic& traffic, const Message& message) {
   if (const auto* offer = std::get_if<Offer>(&message)) {
@@ -15,9 +15,9 @@ void count_in(Traffic& traffic, const Message& message) {
     ++traffic.search;
   } else if (std::holds_alternative<Query>(message)) {
     ++traffic.search;
-  } else if (std::holds_alternative<Beat>(message) || std::holds_alternative<Parting>(message) ||
+  } else if (std::holds_alternative<Heartbeat>(message) || std::holds_alternative<Disconnect>(message) ||
              std::holds_alternative<Ant>(message)) {
-    ++traffic.upkeep;
+    ++traffic.overlay;
   } else {
     ++traffic.agreement;
   }
@@ -25,8 +25,8 @@ void count_in(Traffic& traffic, const Message& message) {
 
 }  // namespace
 
-World::World(std::uint64_t seed, Strategy common_strategy, HostingRules common_terms)
-    : random(seed), strategy(std::move(common_strategy)), terms(std::move(common_terms)) {}
+World::World(std::uint64_t seed, Strategy common_strategy, HostingRules common_rules)
+    : random(seed), strategy(std::move(common_strategy)), rules(std::move(common_rules)) {}
 
 World::~World() = default;
 
@@ -63,7 +63,7 @@ void World::carry(int from, const Contact& to, const Message& message) {
   const int target = std::stoi(to.id);
   if (random.chance(faults.loss) || (!parts_.empty() && parts_[from] != parts_[target])) return;
   do {
-    Seconds latency = least_latency + (most_latency - least_latency) * random.unit();
+    Seconds latency = min_latency + (max_latency - min_latency) * random.unit();
     if (random.chance(faults.delay)) latency += faults.longest_delay * random.unit();
     after(latency, [this, from, target, message] {
       member(target).act([&](Site& site) { site.receive(member(from).contact(), message); });

@@ -1,4 +1,4 @@
-// Simulated sites on a simulated network, each running the real community logic.
+// A discrete-event simulation of a network of sites, each running the real negotiation.
 #pragma once
 
 #include <memory>
@@ -26,7 +26,7 @@ struct Job {
   bool cancelled = false;        ///< by its user
   std::optional<Stage> outcome;  ///< as its home site knows it
   int queues = 0;                ///< the sites whose queues hold it now
-  int most_queues = 0;
+  int peak_queues = 0;
   int completions = 0;
   int ran_at = -1;
   Timestamp ended;
@@ -41,11 +41,11 @@ struct Faults {
   double full_disk = 0;
   double crash = 0;  ///< just before or just after the write; the site is back within `longest_outage`
   Seconds longest_outage{0};
-  double give_back = 0;  ///< that a host gives a guest back in place of running it
+  double give_back = 0;  ///< that a host gives a job back instead of running it
 };
 
 struct Traffic {
-  std::int64_t upkeep = 0;  ///< of the overlay
+  std::int64_t overlay = 0;  ///< of the overlay
   std::int64_t search = 0;
   std::int64_t agreement = 0;
   std::int64_t offers = 0;
@@ -62,10 +62,10 @@ struct Topology {
 
 class World {
  public:
-  World(std::uint64_t seed, Strategy strategy, HostingRules terms);
+  World(std::uint64_t seed, Strategy strategy, HostingRules rules);
   ~World();
 
-  /// Starts a site, which joins by `peer` unless that is negative. Gives its number.
+  /// Starts a site, which joins through `peer` unless that is negative. Gives its number.
   int add_site(Machine machine, int peer);
   /// Submits the job at its home site after `delay`.
   JobId submit(Job job, Seconds delay = Seconds{0});
@@ -86,7 +86,7 @@ class World {
   ManualClock clock;
   Random random;
   const Strategy strategy;
-  const HostingRules terms;
+  const HostingRules rules;
   Faults faults;
   Traffic traffic;
 

@@ -5,15 +5,14 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
-#include "scheduler/federation/negotiation/message_json.hpp"
 
 namespace blomers::dispatch {
 namespace {
 
-constexpr Seconds pause_between_approaches{2};
-/// For the orders to stop, which follow an attachment.
+constexpr Seconds connect_retry_pause{2};
+/// The time allowed for the stop orders that follow an attachment.
 constexpr Seconds time_for_orders{0.5};
-constexpr Seconds longest_farewell{600};
+constexpr Seconds max_stop_wait{600};
 
 bool is_copy_of(const model::Task& task, const std::string& copy) {
   const std::size_t bracket = task.name.size() + 1;
@@ -26,18 +25,18 @@ bool is_copy_of(const model::Task& task, const std::string& copy) {
 
 }  // namespace
 
-DelegatedJobDispatcher::DelegatedJobDispatcher(wire::EventLoop& loop, const Json& invitation,
+DelegatedJobDispatcher::DelegatedJobDispatcher(wire::EventLoop& loop, const Json& params,
                                                EngineSettings settings, Dispatcher::Events events)
     : loop_(loop),
-      id_(required_member<std::int64_t>(invitation, "job")),
-      job_(formats::job_from_json(member(invitation, "definition"))),
-      site_(federation::contact_from_json(member(invitation, "site"))),
-      pass_(required_member<std::string>(invitation, "pass")),
+      id_(required_member<std::int64_t>(params, "job")),
+      job_(formats::job_from_json(member(params, "definition"))),
+      site_(federation::contact_from_json(member(params, "site"))),
+      token_(required_member<std::string>(params, "pass")),
       settings_(std::move(settings)),
       events_(std::move(events)),
-      retry_(loop, [this] { approach(); }) {
-  settings_.kind = guest_engine(required_member<std::string>(invitation, "engine"));
-  approach();
+      retry_(loop, [this] { connect(); }) {
+  settings_.kind = host_engine(required_member<std::string>(params, "engine"));
+  connect();
 }
 
 void DelegatedJobDispatcher::set_over(bool over) {
@@ -48,32 +47,33 @@ bool DelegatedJobDispatcher::may_end() const {
   const Instant now = system_clock().monotonic();
   if (!over_since_) return false;
   return (attached_since_ && now > *attached_since_ + time_for_orders && dispatcher_->idle()) ||
-         now > *over_since_ + longest_farewell;
+         now > *over_since_ + max_stop_wait;
 }
 
-void DelegatedJobDispatcher::approach() {
-  approach_.emplace(loop_, site_,
-                    [this](const std::optional<SiteConnector::Way>& way, const std::string& /*cause*/) {
-                      retry_.start(pause_between_approaches);
-                      if (!way) return;
-                      attach(way->target);
-                      retry_.cancel();
-                    });
+void DelegatedJobDispatcher::connect() {
+  connector_.emplace(
+      loop_, site_,
+      [this](const std::optional<SiteConnector::Address>& address, const std::string& /*cause*/) {
+        retry_.start(connect_retry_pause);
+        if (!address) return;
+        attach(address->target);
+        retry_.cancel();
+      });
 }
 
 void DelegatedJobDispatcher::attach(const wire::Target& target) {
-  const auto attached = [this](const std::string& trouble) {
-    if (trouble.empty()) attached_since_ = system_clock().monotonic();
+  const auto attached = [this](const std::string& error) {
+    if (error.empty()) attached_since_ = system_clock().monotonic();
   };
   const auto ended = [this](Order order, const Status& status) {
     order.job = id_;
     if (events_.ended) events_.ended(order, status);
   };
-  dispatcher_.emplace(loop_, target, settings_, Dispatcher::Scope{.pass = pass_},
-                      Dispatcher::Events{attached, [this](Order& order) { vet(order); }, ended});
+  dispatcher_.emplace(loop_, target, settings_, Dispatcher::Scope{.pass = token_},
+                      Dispatcher::Events{attached, [this](Order& order) { fill_from_home(order); }, ended});
 }
 
-void DelegatedJobDispatcher::vet(Order& order) const {
+void DelegatedJobDispatcher::fill_from_home(Order& order) const {
   const auto task = std::ranges::find(job_.tasks, model::base_name(order.task), &model::Task::name);
   if (task == job_.tasks.end() || !is_copy_of(*task, order.task))
     throw Error(in_quotes(order.task) + " is not a task of this job");

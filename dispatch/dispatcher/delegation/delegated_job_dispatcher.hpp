@@ -1,4 +1,4 @@
-// Dispatches one job at the site that hosts it. That site says when and where; what runs comes from home.
+// Dispatches one job at its host site. The host says when and where; the commands come from the home site.
 #pragma once
 
 #include "dispatch/dispatcher/delegation/site_connector.hpp"
@@ -9,7 +9,7 @@ namespace blomers::dispatch {
 class DelegatedJobDispatcher {
  public:
   /// `invitation` is the params of "sites.follow". Throws an InputError.
-  DelegatedJobDispatcher(wire::EventLoop& loop, const Json& invitation, EngineSettings settings,
+  DelegatedJobDispatcher(wire::EventLoop& loop, const Json& params, EngineSettings settings,
                          Dispatcher::Events events);
 
   /// Whether the job is over, or has passed to another dispatcher.
@@ -19,20 +19,20 @@ class DelegatedJobDispatcher {
   bool may_end() const;
 
  private:
-  void approach();
+  void connect();
   void attach(const wire::Target& target);
-  void vet(Order& order) const;
+  void fill_from_home(Order& order) const;
 
   wire::EventLoop& loop_;
   std::int64_t id_;  ///< at home
   model::Job job_;
   federation::Contact site_;
-  std::string pass_;
+  std::string token_;
   EngineSettings settings_;
   Dispatcher::Events events_;
   std::optional<Instant> over_since_;
   std::optional<Instant> attached_since_;
-  std::optional<SiteConnector> approach_;
+  std::optional<SiteConnector> connector_;
   std::optional<Dispatcher> dispatcher_;
   wire::Timer retry_;
 };

@@ -8,8 +8,8 @@ namespace blomers::dispatch {
 namespace {
 
 constexpr Seconds sweep_period{0.1};
-constexpr Seconds escort_heartbeat{60};
-constexpr Seconds longest_finish{30};
+constexpr Seconds heartbeat_period{60};
+constexpr Seconds finish_timeout{30};
 
 }  // namespace
 
@@ -25,7 +25,7 @@ DelegationFollower::DelegationFollower(wire::EventLoop& loop, wire::Target home,
                    if (link_.connection() != nullptr) link_.connection()->notify("auth", Json::object());
                  }),
       link_(loop, std::move(home), wire::client_options(&methods_),
-            {.opened = [this](wire::Connection&) { enlist(); }, .down = [](const std::string&) {}},
+            {.opened = [this](wire::Connection&) { register_at_home(); }, .down = [](const std::string&) {}},
             Seconds{1}) {
   methods_.add("sites.probe", wire::Role::reader, "*", [this](const wire::Call& call) {
     probes_.remove_if([](const Probe& probe) { return probe.answered(); });
@@ -36,25 +36,24 @@ DelegationFollower::DelegationFollower(wire::EventLoop& loop, wire::Target home,
     call.reply(nullptr);
   });
   methods_.add("sites.come_back", wire::Role::reader, "*", [this](const wire::Call& call) {
-    if (const auto visit = visits_.find(required_member<std::string>(call.params(), "pass"));
-        visit != visits_.end())
-      visit->second.set_over(true);
+    if (const auto job = jobs_.find(required_member<std::string>(call.params(), "pass")); job != jobs_.end())
+      job->second.set_over(true);
     sweep_.start(sweep_period);
     call.reply(nullptr);
   });
-  heartbeat_.repeat(escort_heartbeat);
+  heartbeat_.repeat(heartbeat_period);
 }
 
 void DelegationFollower::finish() {
-  for (auto& [pass, visit] : visits_) visit.set_over(true);
-  const Instant limit = system_clock().monotonic() + longest_finish;
+  for (auto& [token, job] : jobs_) job.set_over(true);
+  const Instant limit = system_clock().monotonic() + finish_timeout;
   sweep();
-  loop_.run_until([&] { return visits_.empty() || system_clock().monotonic() > limit; });
+  loop_.run_until([&] { return jobs_.empty() || system_clock().monotonic() > limit; });
 }
 
-void DelegationFollower::enlist() {
-  // Jobs may have ended while home was away. It names the others again before it answers.
-  for (auto& [pass, visit] : visits_) visit.set_over(true);
+void DelegationFollower::register_at_home() {
+  // Jobs may have ended while the link was down. The scheduler names the others again before it answers.
+  for (auto& [token, job] : jobs_) job.set_over(true);
   sweep_.cancel();
   link_.connection()->call("sites.escort", {{"key", scope_.key}, {"jobs", scope_.jobs}},
                            [this](Json&, const std::optional<wire::RpcError>& error) {
@@ -62,17 +61,16 @@ void DelegationFollower::enlist() {
                            });
 }
 
-void DelegationFollower::follow(const Json& invitation) {
-  const auto visit = visits_
-                         .try_emplace(required_member<std::string>(invitation, "pass"), loop_, invitation,
-                                      settings_, events_)
-                         .first;
-  visit->second.set_over(member(invitation, "over") == true);
+void DelegationFollower::follow(const Json& params) {
+  const auto job =
+      jobs_.try_emplace(required_member<std::string>(params, "pass"), loop_, params, settings_, events_)
+          .first;
+  job->second.set_over(member(params, "over") == true);
 }
 
 void DelegationFollower::sweep() {
-  std::erase_if(visits_, [](const auto& entry) { return entry.second.may_end(); });
-  if (std::ranges::any_of(visits_, [](const auto& entry) { return entry.second.is_over(); }))
+  std::erase_if(jobs_, [](const auto& entry) { return entry.second.may_end(); });
+  if (std::ranges::any_of(jobs_, [](const auto& entry) { return entry.second.is_over(); }))
     sweep_.start(sweep_period);
 }
 

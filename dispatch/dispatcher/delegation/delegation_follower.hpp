@@ -11,19 +11,19 @@ class DelegationFollower {
   DelegationFollower(wire::EventLoop& loop, wire::Target home, EngineSettings settings,
                      Dispatcher::Scope scope, Dispatcher::Events events);
 
-  /// The jobs have ended: turns the loop, for a limited time, until their tasks abroad have too.
+  /// Call once the jobs have ended: runs the loop, for a limited time, until their delegated tasks have too.
   void finish();
 
  private:
-  void enlist();
-  void follow(const Json& invitation);
+  void register_at_home();
+  void follow(const Json& params);
   void sweep();
 
   wire::EventLoop& loop_;
   EngineSettings settings_;
   Dispatcher::Scope scope_;
   Dispatcher::Events events_;
-  std::map<std::string, DelegatedJobDispatcher> visits_;  ///< by pass
+  std::map<std::string, DelegatedJobDispatcher> jobs_;  ///< by access token
   std::list<Probe> probes_;
   wire::Timer sweep_;
   wire::Timer heartbeat_;

@@ -6,7 +6,6 @@
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/ssh/route.hpp"
-#include "scheduler/federation/negotiation/message_json.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -18,7 +17,7 @@ bool names_this_machine(std::string_view node) {
 
 }  // namespace
 
-EngineKind guest_engine(const std::string& name) {
+EngineKind host_engine(const std::string& name) {
   const EngineKind kind = parse_engine(name);
   if (kind == EngineKind::local) throw InputError("another site's work cannot be all on this machine");
   return kind;
@@ -40,34 +39,35 @@ SiteConnector::SiteConnector(wire::EventLoop& loop, const federation::Contact& s
 
 void SiteConnector::try_next() {
   if (targets_.empty()) return done_(std::nullopt, cause_.empty() ? "it has no address" : cause_);
-  knocks_.emplace_back(loop_, targets_.front(), "sites.knock", Json{{"to", id_}},
-                       [this](Json& result, const std::optional<wire::RpcError>& error) {
-                         if (!error)
-                           return done_(Way{targets_.front(), member(result, "same_machine") == true}, "");
-                         if (cause_.empty()) cause_ = error->what();
-                         targets_.pop_front();
-                         next_.start(Seconds{0});
-                       });
+  calls_.emplace_back(loop_, targets_.front(), "sites.knock", Json{{"to", id_}},
+                      [this](Json& result, const std::optional<wire::RpcError>& error) {
+                        if (!error)
+                          return done_(Address{targets_.front(), member(result, "same_machine") == true}, "");
+                        if (cause_.empty()) cause_ = error->what();
+                        targets_.pop_front();
+                        next_.start(Seconds{0});
+                      });
 }
 
 Probe::Probe(wire::EventLoop& loop, const wire::Call& call, std::string ssh_config)
     : loop_(loop),
       call_(call),
       ssh_config_(std::move(ssh_config)),
-      approach_(loop, federation::contact_from_json(member(call.params(), "site")),
-                [this](const std::optional<SiteConnector::Way>& way, const std::string& cause) {
-                  try {
-                    way ? try_node(*way) : answer(cause);
-                  } catch (const Error& error) {
-                    answer(error.what());
-                  }
-                }) {}
+      connector_(loop, federation::contact_from_json(member(call.params(), "site")),
+                 [this](const std::optional<SiteConnector::Address>& address, const std::string& cause) {
+                   try {
+                     address ? try_node(*address) : answer(cause);
+                   } catch (const Error& error) {
+                     answer(error.what());
+                   }
+                 }) {}
 
-void Probe::try_node(const SiteConnector::Way& way) {
-  const Json& door = member(call_.params(), "door");
-  const auto node = required_member<std::string>(door, "node");
-  const EngineKind engine = guest_engine(required_member<std::string>(door, "engine"));
-  const bool is_here = names_this_machine(node) || (way.same_machine && member(door, "node_is_here") == true);
+void Probe::try_node(const SiteConnector::Address& address) {
+  const Json& access = member(call_.params(), "door");
+  const auto node = required_member<std::string>(access, "node");
+  const EngineKind engine = host_engine(required_member<std::string>(access, "engine"));
+  const bool is_here =
+      names_this_machine(node) || (address.same_machine && member(access, "node_is_here") == true);
   if (engine == EngineKind::automatic && is_here) return answer("");
   std::vector<std::string> words =
       engine == EngineKind::slurm

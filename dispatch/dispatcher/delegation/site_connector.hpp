@@ -1,4 +1,4 @@
-// Finds the way to another site's scheduler, and whether the user may work on its nodes.
+// Finds a working address of another site's scheduler, and checks that the user can reach its nodes.
 #pragma once
 
 #include <deque>
@@ -6,7 +6,7 @@
 
 #include "dispatch/dispatcher/engine_router.hpp"
 #include "dispatch/engines/child.hpp"
-#include "scheduler/federation/negotiation/message.hpp"
+#include "protocol/federation/contact.hpp"
 #include "wire/single_call.hpp"
 
 namespace blomers::dispatch {
@@ -14,12 +14,12 @@ namespace blomers::dispatch {
 /// Tries the site's address, and then its socket.
 class SiteConnector {
  public:
-  struct Way {
+  struct Address {
     wire::Target target;
     bool same_machine = false;
   };
-  /// Called once, with a way or else a cause. It must not destroy the approach.
-  using Done = std::function<void(const std::optional<Way>&, const std::string& cause)>;
+  /// Called once, with a working address or else a cause. It must not destroy the connector.
+  using Done = std::function<void(const std::optional<Address>&, const std::string& cause)>;
 
   SiteConnector(wire::EventLoop& loop, const federation::Contact& site, Done done);
 
@@ -31,7 +31,7 @@ class SiteConnector {
   Done done_;
   std::deque<wire::Target> targets_;
   std::string cause_;
-  std::list<wire::SingleCall> knocks_;
+  std::list<wire::SingleCall> calls_;
   wire::Timer next_;
 };
 
@@ -43,7 +43,7 @@ class Probe {
   bool answered() const { return answered_; }
 
  private:
-  void try_node(const SiteConnector::Way& way);
+  void try_node(const SiteConnector::Address& address);
   void answer(const std::string& obstacle);
 
   wire::EventLoop& loop_;
@@ -52,10 +52,10 @@ class Probe {
   bool answered_ = false;
   bool has_output_ = false;
   std::optional<Child> tool_;
-  SiteConnector approach_;
+  SiteConnector connector_;
 };
 
-/// The engine that a site names for its guests. Throws an InputError.
-EngineKind guest_engine(const std::string& name);
+/// The engine that a site names for hosted jobs. Throws an InputError.
+EngineKind host_engine(const std::string& name);
 
 }  // namespace blomers::dispatch

@@ -10,14 +10,14 @@
 namespace blomers::federation {
 
 std::string pack_problem(const model::Problem& problem, const model::Plan* earlier) {
-  return pack(Venture{problem, earlier != nullptr ? *earlier : model::Plan{}});
+  return pack(SearchInput{problem, earlier != nullptr ? *earlier : model::Plan{}});
 }
 
 std::string search_for_other(std::string_view packed_problem, model::Request request) {
-  const Venture venture = unpack_venture(packed_problem);
-  require_sound(venture);
-  request.earlier = venture.earlier.placements.empty() ? nullptr : &venture.earlier;
-  return pack(planner::plan(venture.problem, request));
+  const SearchInput input = unpack_input(packed_problem);
+  validate(input);
+  request.earlier = input.earlier.placements.empty() ? nullptr : &input.earlier;
+  return pack(planner::plan(input.problem, request));
 }
 
 Choice choose_plan(const model::Problem& problem, model::Plan own,
@@ -31,7 +31,7 @@ Choice choose_plan(const model::Problem& problem, model::Plan own,
     try {
       plan = unpack_plan(packed);
     } catch (const InputError&) {
-      continue;  // like a helper that was lost
+      continue;  // as if the helper had not answered
     }
     if (!verifier::verify(problem, plan).empty()) continue;
     ++choice.valid;

@@ -1,5 +1,5 @@
-// One round of a search that several schedulers share. Each is an island that starts from the leader's
-// best plan, and sends its own best back. A problem travels as numbers alone, with no name or command.
+// One round of an island-model search across schedulers. Each helper starts from the leader's best plan
+// and sends its own best back. A problem is sent as numbers only, with no name or command.
 #pragma once
 
 #include <string>

@@ -68,7 +68,7 @@ auto members_of(model::Plan& it) {
   auto& [a, b, c, d, e] = it;
   return std::tie(a, b, c, d, e);
 }
-auto members_of(Venture& it) {
+auto members_of(SearchInput& it) {
   return std::tie(it.problem, it.earlier);
 }
 
@@ -137,14 +137,14 @@ Value unpacked(std::string_view text) {
 
 }  // namespace
 
-std::string pack(Venture venture) {
-  return packed(venture);
+std::string pack(SearchInput input) {
+  return packed(input);
 }
 std::string pack(model::Plan plan) {
   return packed(plan);
 }
-Venture unpack_venture(std::string_view text) {
-  return unpacked<Venture>(text);
+SearchInput unpack_input(std::string_view text) {
+  return unpacked<SearchInput>(text);
 }
 model::Plan unpack_plan(std::string_view text) {
   return unpacked<model::Plan>(text);

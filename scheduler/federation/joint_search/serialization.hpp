@@ -1,4 +1,4 @@
-// Problems and plans as a row of numbers, which read back exactly.
+// Serializes problems and plans, without loss, as a sequence of numbers.
 #pragma once
 
 #include <string>
@@ -8,16 +8,16 @@
 
 namespace blomers::federation {
 
-struct Venture {
+struct SearchInput {
   model::Problem problem;
   model::Plan earlier;  ///< with no placements if there is none
 };
 
-std::string pack(Venture venture);
+std::string pack(SearchInput input);
 std::string pack(model::Plan plan);
 
-// These throw an InputError, and check the form alone.
-Venture unpack_venture(std::string_view text);
+// These throw an InputError, and check only the syntax.
+SearchInput unpack_input(std::string_view text);
 model::Plan unpack_plan(std::string_view text);
 
 }  // namespace blomers::federation

@@ -122,7 +122,7 @@ void check_jobs(const model::Problem& problem) {
   }
 }
 
-/// Takes away tasks and gates that wait for nothing, until none is left or a cycle is.
+/// Finds cycles among the tasks and gates, with Kahn's topological sort.
 void check_order(const model::Problem& problem) {
   const std::size_t tasks = problem.tasks.size();
   std::vector<std::vector<std::size_t>> followers(tasks + problem.gates.size());
@@ -161,12 +161,12 @@ void check_earlier(const model::Problem& problem, const model::Plan& plan) {
 
 }  // namespace
 
-void require_sound(const Venture& venture) {
-  check_nodes(venture.problem);
-  check_tasks(venture.problem);
-  check_jobs(venture.problem);
-  check_order(venture.problem);
-  check_earlier(venture.problem, venture.earlier);
+void validate(const SearchInput& input) {
+  check_nodes(input.problem);
+  check_tasks(input.problem);
+  check_jobs(input.problem);
+  check_order(input.problem);
+  check_earlier(input.problem, input.earlier);
 }
 
 }  // namespace blomers::federation

@@ -1,4 +1,4 @@
-// The planner trusts its problem, so one from another site is first held to all that problem.hpp promises.
+// Checks a problem from another site against the invariants of problem.hpp, which the planner relies on.
 #pragma once
 
 #include "scheduler/federation/joint_search/serialization.hpp"
@@ -6,6 +6,6 @@
 namespace blomers::federation {
 
 /// Throws an InputError.
-void require_sound(const Venture& venture);
+void validate(const SearchInput& input);
 
 }  // namespace blomers::federation

@@ -6,27 +6,27 @@
 #include "scheduler/federation/negotiation/hosting_rules.hpp"
 #include "wire/call.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 namespace {
 
-// The names in a site's certificates. A pass must never serve as a link of a passport.
+// The names in a site's certificates. A client certificate must never count as a link of a chain.
 constexpr const char* member_name = "member";
-constexpr const char* pass_name = "pass";
+constexpr const char* client_name = "pass";
 
-// Both fit in a stranger's message.
-constexpr std::size_t longest_passport = 64;
-constexpr std::size_t most_shown_bytes = 60'000;
+// These keep the chains within the size limit of an unauthenticated request.
+constexpr std::size_t max_chain_length = 64;
+constexpr std::size_t max_shown_bytes = 60'000;
 
-/// The sites in the passport, its holder last. Throws an InputError if a signature is false.
-std::vector<tls::Holder> holders_in(const CertificateChain& passport) {
-  if (passport.empty() || passport.size() > longest_passport)
-    throw InputError("a passport has 1 to 64 certificates");
+/// The sites in the chain, its holder last. Throws an InputError if a signature is invalid.
+std::vector<tls::Holder> holders_in(const CertificateChain& chain) {
+  if (chain.empty() || chain.size() > max_chain_length)
+    throw InputError("a certificate chain has 1 to 64 certificates");
   std::vector<tls::Holder> holders;
-  for (const std::string& certificate : passport) {
+  for (const std::string& certificate : chain) {
     tls::Holder holder = tls::read_holder(certificate);
-    const bool sound = holders.empty() || (holder.kind == tls::Kind::site && holder.name == member_name &&
+    const bool valid = holders.empty() || (holder.kind == tls::Kind::site && holder.name == member_name &&
                                            tls::signed_by(certificate, holders.back().public_key));
-    if (!sound) throw InputError("a certificate in the passport is no invitation by the site before it");
+    if (!valid) throw InputError("a certificate in the chain was not issued by the site before it");
     holders.push_back(std::move(holder));
   }
   return holders;
@@ -39,38 +39,38 @@ CertificateChains::CertificateChains(const Clock& clock, tls::KeyPair authority)
   clear();
 }
 
-void CertificateChains::add(const CertificateChain& passport) {
-  const std::vector<tls::Holder> holders = holders_in(passport);
-  if (holders.back().key_fingerprint != id()) throw InputError("the passport is another site's");
-  const std::size_t known = forebears_.size();
-  for (const tls::Holder& holder : holders) forebears_.insert(holder.key_fingerprint);
-  if (forebears_.size() > known) chains_.push_back(passport);
+void CertificateChains::add(const CertificateChain& chain) {
+  const std::vector<tls::Holder> holders = holders_in(chain);
+  if (holders.back().key_fingerprint != id()) throw InputError("the certificate chain is another site's");
+  const std::size_t known = ancestors_.size();
+  for (const tls::Holder& holder : holders) ancestors_.insert(holder.key_fingerprint);
+  if (ancestors_.size() > known) chains_.push_back(chain);
 }
 
 void CertificateChains::clear() {
   chains_.clear();
   admitted_.clear();
-  forebears_ = {id()};
+  ancestors_ = {id()};
 }
 
 Json CertificateChains::shown() const {
-  // The site's own certificate is a passport too, for those that it has invited.
+  // The site's own certificate is a chain too, for the sites that it has invited.
   Json list = Json::array({Json{{"certificates", CertificateChain{authority_.certificate}}}});
-  for (const CertificateChain& passport : chains_) {
-    list.push_back({{"certificates", passport}});
-    if (dump_json(list).size() > most_shown_bytes) list.erase(list.size() - 1);
+  for (const CertificateChain& chain : chains_) {
+    list.push_back({{"certificates", chain}});
+    if (dump_json(list).size() > max_shown_bytes) list.erase(list.size() - 1);
   }
   return list;
 }
 
 CertificateChain CertificateChains::issue(const std::string& public_key) const {
-  CertificateChain passport = chains_.empty() ? CertificateChain{authority_.certificate} : chains_.front();
-  if (passport.size() == longest_passport)
+  CertificateChain chain = chains_.empty() ? CertificateChain{authority_.certificate} : chains_.front();
+  if (chain.size() == max_chain_length)
     throw InputError("this site is 63 invitations away from the first; join by another");
   const Timestamp now = clock_.utc();
-  passport.push_back(
+  chain.push_back(
       tls::issue(authority_, public_key, tls::Kind::site, member_name, now, own_.valid_until - now));
-  return passport;
+  return chain;
 }
 
 void CertificateChains::refuse(std::vector<std::string> ids) {
@@ -78,17 +78,17 @@ void CertificateChains::refuse(std::vector<std::string> ids) {
   refused_ = std::move(ids);
 }
 
-bool CertificateChains::is_refused(const federation::SiteId& id) const {
-  return federation::is_named({id}, refused_);
+bool CertificateChains::is_refused(const SiteId& id) const {
+  return is_named({id}, refused_);
 }
 
 Json CertificateChains::admit(const Json& shown) {
   if (!shown.is_array()) refuse_member("passports", "a list");
   for (const Json& entry : shown) {
     const std::vector<tls::Holder> holders = holders_in(string_list_member(entry, "certificates"));
-    // What comes before the last common site proves nothing, and counts for nothing.
+    // What comes before the last common site proves nothing, and is ignored.
     const auto common = std::find_if(holders.rbegin(), holders.rend(), [&](const tls::Holder& holder) {
-      return forebears_.contains(holder.key_fingerprint);
+      return ancestors_.contains(holder.key_fingerprint);
     });
     if (common == holders.rend()) continue;
     const bool refused = std::any_of(holders.rbegin(), common + 1, [&](const tls::Holder& holder) {
@@ -97,13 +97,13 @@ Json CertificateChains::admit(const Json& shown) {
     if (refused) continue;
     admitted_.insert(holders.back().key_fingerprint);
     return {{"authority", authority_.certificate},
-            {"pass", tls::issue(authority_, holders.back().public_key, tls::Kind::site, pass_name,
+            {"pass", tls::issue(authority_, holders.back().public_key, tls::Kind::site, client_name,
                                 clock_.utc(), Seconds{86400})}};
   }
-  throw wire::RpcError(wire::Fault::forbidden, "your site is not of this community, or is refused here");
+  throw wire::RpcError(wire::Fault::forbidden, "your site is not in this federation, or is refused here");
 }
 
-std::shared_ptr<const tls::Context> CertificateChains::context_for(const federation::SiteId& id,
+std::shared_ptr<const tls::Context> CertificateChains::context_for(const SiteId& id,
                                                                    const Json& admission) const {
   const auto authority = required_member<std::string>(admission, "authority");
   if (tls::read_holder(authority).key_fingerprint != id)
@@ -113,8 +113,8 @@ std::shared_ptr<const tls::Context> CertificateChains::context_for(const federat
 }
 
 bool CertificateChains::is_admitted(const tls::Holder& holder) const {
-  return holder.kind == tls::Kind::site && holder.name == pass_name &&
+  return holder.kind == tls::Kind::site && holder.name == client_name &&
          admitted_.contains(holder.key_fingerprint);
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

@@ -1,5 +1,5 @@
-// How sites know each other with no common authority. A site's ID is the fingerprint of its own pool's
-// authority. Whoever invites it signs that key, and the chain of such signatures is its passport.
+// Authenticates sites with no common authority, as a web of trust. A site's ID is the fingerprint of its
+// pool's authority. The site that invites it signs that key, which extends a chain of certificates.
 #pragma once
 
 #include <set>
@@ -8,36 +8,37 @@
 #include "scheduler/federation/negotiation/message.hpp"
 #include "wire/tls/context.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
-/// Certificates: a founder's own, and then one for each site, signed by the site before.
+/// The founding site's own certificate, and then one for each site, signed by the site before.
 using CertificateChain = std::vector<std::string>;
 
 class CertificateChains {
  public:
   CertificateChains(const Clock& clock, tls::KeyPair authority);
 
-  const federation::SiteId& id() const { return own_.key_fingerprint; }
+  const SiteId& id() const { return own_.key_fingerprint; }
   const std::string& public_key() const { return own_.public_key; }
 
-  /// Keeps a passport that a peer has made for this site. Throws an InputError if it is none.
-  void add(const CertificateChain& passport);
+  /// Keeps a chain that a peer issued to this site. Throws an InputError if it is invalid.
+  void add(const CertificateChain& chain);
   void clear();
-  /// For `admit`, at another site.
+  /// The chains to present to `admit` at another site.
   Json shown() const;
 
   /// For a site that this one invites.
   CertificateChain issue(const std::string& public_key) const;
 
-  /// Shuts out these sites, and every site that came in by their invitations.
+  /// Refuses these sites, and every site that joined through them.
   void refuse(std::vector<std::string> ids);
-  bool is_refused(const federation::SiteId& id) const;
+  bool is_refused(const SiteId& id) const;
 
-  /// If one of the `shown` passports has a site in common with one of ours: a certificate of our own
-  /// authority's, with which its holder may connect. It is useless to anyone else. Throws otherwise.
+  /// If one of the `shown` chains has a site in common with one of ours, issues a client certificate with
+  /// which its holder may connect. Throws otherwise.
   Json admit(const Json& shown);
-  /// The other side of `admit`: TLS that trusts the site `id` alone, and shows the pass that it gave.
-  std::shared_ptr<const tls::Context> context_for(const federation::SiteId& id, const Json& admission) const;
+  /// The other side of `admit`: TLS that trusts the site `id` alone, and presents the client certificate from
+  /// it.
+  std::shared_ptr<const tls::Context> context_for(const SiteId& id, const Json& admission) const;
   bool is_admitted(const tls::Holder& holder) const;
 
  private:
@@ -45,9 +46,9 @@ class CertificateChains {
   tls::KeyPair authority_;
   tls::Holder own_;
   std::vector<CertificateChain> chains_;
-  std::set<federation::SiteId> forebears_;  ///< every site in them
+  std::set<SiteId> ancestors_;  ///< this site, and every site in `chains_`
   std::vector<std::string> refused_;
-  std::set<federation::SiteId> admitted_;
+  std::set<SiteId> admitted_;
 };
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

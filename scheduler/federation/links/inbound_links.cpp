@@ -9,17 +9,17 @@
 #include "scheduler/federation/negotiation/message_json.hpp"
 #include "wire/pinned_token.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 namespace {
 
-/// A kind of grant of its own, which "pool.join" does not take.
+/// A separate kind of grant, which "pool.join" does not accept.
 constexpr const char* site_invitation = "site-invitation";
 
 }  // namespace
 
 InboundLinks::InboundLinks(wire::Methods& methods, const Clock& clock, db::Database& database,
-                           GroupCommit& commits, AccessControl& access_control, CertificateChains& chains,
-                           federation::Contact self, bool trust_sockets)
+                           service::GroupCommit& commits, service::AccessControl& access_control,
+                           CertificateChains& chains, Contact self, bool trust_sockets)
     : clock_(clock),
       grants_(database),
       commits_(commits),
@@ -27,7 +27,7 @@ InboundLinks::InboundLinks(wire::Methods& methods, const Clock& clock, db::Datab
       chains_(chains),
       self_(std::move(self)),
       trust_sockets_(trust_sockets),
-      site_terms_(std::make_shared<const wire::ConnectionOptions>(
+      site_options_(std::make_shared<const wire::ConnectionOptions>(
           wire::ConnectionOptions{&site_methods_, [](const wire::Credentials&) {
                                     return wire::Caller{"", wire::Role::reader};
                                   }})) {
@@ -38,25 +38,25 @@ InboundLinks::InboundLinks(wire::Methods& methods, const Clock& clock, db::Datab
   methods.add("sites.enter", unprivileged, "passports", [this](const wire::Call& call) {
     call.reply(chains_.admit(member(call.params(), "passports")));
   });
-  methods.add("sites.knock", unprivileged, "to", std::bind_front(&InboundLinks::knock, this));
+  methods.add("sites.knock", unprivileged, "to", std::bind_front(&InboundLinks::identify, this));
   methods.add("sites.hello", unprivileged, "version site to", std::bind_front(&InboundLinks::hello, this));
 }
 
 void InboundLinks::add(std::string name, std::string_view params, Handler handler) {
   site_methods_.add(std::move(name), wire::Role::reader, params,
                     [this, handler = std::move(handler)](const wire::Call& call) {
-                      handler(federation::Contact(visitors_.at(call.connection().get()).site), call);
+                      handler(Contact(sessions_.at(call.connection().get()).site), call);
                     });
 }
 
 void InboundLinks::close_all() {
-  for (const auto& [key, visitor] : std::exchange(visitors_, {})) {
-    if (const auto connection = visitor.connection.lock())
+  for (const auto& [key, session] : std::exchange(sessions_, {})) {
+    if (const auto connection = session.connection.lock())
       connection->close("the sites to trust have changed");
   }
 }
 
-void InboundLinks::knock(const wire::Call& call) const {
+void InboundLinks::identify(const wire::Call& call) const {
   if (required_member<std::string>(call.params(), "to") != self_.id)
     throw wire::RpcError(wire::Fault::not_found, "another site is at this address");
   call.reply({{"same_machine", call.connection()->credentials().local}});
@@ -86,13 +86,13 @@ void InboundLinks::invite(const wire::Call& call) {
 
 void InboundLinks::join(const wire::Call& call) {
   const auto public_key = required_member<std::string>(call.params(), "public_key");
-  const federation::SiteId id = tls::fingerprint_of_key(public_key);
+  const SiteId id = tls::fingerprint_of_key(public_key);
   if (id == self_.id) throw InputError("that is this site itself, or a copy of its state folder");
-  const auto welcome = [this, call, public_key] {
+  const auto acceptance = [this, call, public_key] {
     call.reply({{"site", to_json(self_)}, {"passport", chains_.issue(public_key)}});
   };
   if (chains_.is_refused(id)) throw wire::RpcError(wire::Fault::forbidden, "your site is refused here");
-  if (is_own_user(call.connection()->credentials())) return welcome();
+  if (is_own_user(call.connection()->credentials())) return acceptance();
 
   const auto ticket =
       wire::PinnedToken::parse(optional_member<std::string>(call.params(), "invitation").value_or(""));
@@ -100,7 +100,7 @@ void InboundLinks::join(const wire::Call& call) {
     std::optional<db::Grant> grant = ticket ? grants_.find(tls::sha256(ticket->secret)) : std::nullopt;
     const std::string_view status =
         grant && grant->kind == site_invitation ? access_control_.status_of(*grant) : "";
-    if (status == "used" && grant->name == id) return "";  // it has lost our first answer
+    if (status == "used" && grant->name == id) return "";  // a retry after a lost answer
     if (status != "valid") {
       throw wire::RpcError(wire::Fault::forbidden,
                            "the invitation is unknown, expired, used or revoked; ask for another with "
@@ -110,24 +110,24 @@ void InboundLinks::join(const wire::Call& call) {
     grant->uses_left = 0;
     return fmt::format("site {}, by invitation {}", id, grants_.save(*grant).id);
   };
-  commits_.commit(call, "sites.join", redeem, welcome);
+  commits_.commit(call, "sites.join", redeem, acceptance);
 }
 
 void InboundLinks::hello(const wire::Call& call) {
   const std::shared_ptr<wire::Connection> connection = call.connection();
   const wire::Credentials& shown = connection->credentials();
-  const federation::Contact site = federation::contact_from_json(member(call.params(), "site"));
+  const Contact site = contact_from_json(member(call.params(), "site"));
   const bool proven = shown.certificate && chains_.is_admitted(*shown.certificate) &&
                       shown.certificate->key_fingerprint == site.id;
   if ((!proven && !is_own_user(shown)) || chains_.is_refused(site.id))
-    throw wire::RpcError(wire::Fault::forbidden, "your site is not of this community, or is refused here");
+    throw wire::RpcError(wire::Fault::forbidden, "your site is not in this federation, or is refused here");
   if (required_member<std::string>(call.params(), "to") != self_.id)
     throw wire::RpcError(wire::Fault::not_found, "another site is at this address now");
-  if (required_member<int>(call.params(), "version") != federation::protocol_version)
+  if (required_member<int>(call.params(), "version") != protocol_version)
     throw InputError("the two sites run versions of blomers that cannot work together; upgrade the older");
-  visitors_[connection.get()] = {site, connection};
-  connection->on_close([this, key = connection.get()](const std::string&) { visitors_.erase(key); });
-  connection->set_options(site_terms_);
+  sessions_[connection.get()] = {site, connection};
+  connection->on_close([this, key = connection.get()](const std::string&) { sessions_.erase(key); });
+  connection->set_options(site_options_);
   call.reply(Json::object());
 }
 
@@ -135,4 +135,4 @@ bool InboundLinks::is_own_user(const wire::Credentials& shown) const {
   return trust_sockets_ && shown.uid == ::geteuid();
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

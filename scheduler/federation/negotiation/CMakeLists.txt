@@ -1,1 +1,1 @@
-blomers_library(negotiation HOT PUBLIC blomers::model)
+blomers_library(negotiation HOT PUBLIC blomers::federation_protocol blomers::model)

@@ -1,4 +1,4 @@
-// One job's passage to another site, as each side keeps it on disk.
+// The delegation of one job, as the home site and the host site each store it.
 #pragma once
 
 #include <algorithm>
@@ -9,7 +9,7 @@
 
 namespace blomers::federation {
 
-/// A job's number at this site.
+/// A job's ID at this site.
 using JobId = std::int64_t;
 
 /// The job is the host's from the moment when the host stores `accepted` until it stores `returned`,
@@ -20,7 +20,7 @@ struct Agreement {
   Side side = Side::home;
   Contact partner;
   Proposal proposal;
-  JobId job = 0;  ///< 0 at a host that never took it in
+  JobId job = 0;  ///< 0 at a host that never accepted it
   Stage stage = Stage::proposed;
   Timestamp since;
   Timestamp promised_end;

@@ -1,4 +1,4 @@
-// What the parts of a site share, all of it handed in.
+// The injected dependencies and the settings that the parts of a Site share.
 #pragma once
 
 #include "core/random.hpp"
@@ -11,11 +11,11 @@ namespace blomers::federation {
 struct Context {
   Contact self;
   const Clock& clock;
-  Post& post;
-  LocalScheduler& workplace;
+  Transport& transport;
+  LocalScheduler& scheduler;
   Random random;  ///< must be seeded anew at each start
   Strategy strategy;
-  HostingRules terms;
+  HostingRules rules;
 
   Instant now() const { return clock.monotonic(); }
 };

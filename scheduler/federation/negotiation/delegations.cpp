@@ -5,14 +5,14 @@ namespace blomers::federation {
 void Delegations::resume(Agreement agreement) {
   const Serial serial = agreement.proposal.agreement;
   serials_[agreement.job] = serial;
-  open_[serial] = {std::move(agreement), Retry{here_.now()}};
+  open_[serial] = {std::move(agreement), Retry{context_.now()}};
 }
 
 bool Delegations::propose(JobId job, const Contact& host, const Work& work, std::optional<Timestamp> latest) {
-  const Timestamp now = here_.clock.utc();
-  const Proposal proposal{here_.random.next(), work, latest, now + here_.strategy.proposal_life};
+  const Timestamp now = context_.clock.utc();
+  const Proposal proposal{context_.random.next(), work, latest, now + context_.strategy.proposal_life};
   Agreement agreement{Agreement::Side::home, host, proposal, job, Stage::proposed, now};
-  if (serials_.contains(job) || !here_.workplace.enact(agreement)) return false;
+  if (serials_.contains(job) || !context_.scheduler.commit(agreement)) return false;
   resume(std::move(agreement));
   ask(open_[proposal.agreement]);
   return true;
@@ -24,7 +24,7 @@ bool Delegations::recall(JobId job) {
   Open& open = open_.at(serial->second);
   Agreement changed = open.agreement;
   changed.recalled = true;
-  if (!here_.workplace.enact(changed)) return false;
+  if (!context_.scheduler.commit(changed)) return false;
   open = {std::move(changed), Retry{}};
   ask(open);
   return true;
@@ -34,9 +34,9 @@ void Delegations::receive(const Contact& from, const Status& status) {
   const auto found = open_.find(status.agreement);
   if (found == open_.end()) {
     // It is over here. If the host thinks otherwise, this is an old message or our store was lost.
-    return here_.post.send(from, is_over(status.stage)
-                                     ? Message{Receipt{status.agreement}}
-                                     : Message{Recall{status.agreement, here_.clock.utc()}});
+    return context_.transport.send(from, is_over(status.stage)
+                                             ? Message{Receipt{status.agreement}}
+                                             : Message{Recall{status.agreement, context_.clock.utc()}});
   }
   Open& open = found->second;
   if (open.agreement.partner.id != from.id || status.stage == Stage::proposed) return;
@@ -45,23 +45,23 @@ void Delegations::receive(const Contact& from, const Status& status) {
   changed.stage = status.stage;
   changed.promised_end = status.promised_end;
   changed.report = status.report;
-  const bool is_news = changed.stage != open.agreement.stage;
-  if (is_news && !here_.workplace.enact(changed)) return;
+  const bool stage_changed = changed.stage != open.agreement.stage;
+  if (stage_changed && !context_.scheduler.commit(changed)) return;
 
   if (is_over(changed.stage)) {
     serials_.erase(changed.job);
     open_.erase(found);
-    here_.post.send(from, Receipt{status.agreement});
+    context_.transport.send(from, Receipt{status.agreement});
   } else {
     open.agreement = changed;
     if (!changed.recalled) open.retry.reset();
   }
-  if (is_news) on_answer_(changed);
+  if (stage_changed) on_answer_(changed);
 }
 
 void Delegations::tick() {
   for (auto& [serial, open] : open_) {
-    if (open.retry && open.retry->due <= here_.now()) ask(open);
+    if (open.retry && open.retry->due <= context_.now()) ask(open);
   }
 }
 
@@ -86,12 +86,12 @@ std::vector<const Agreement*> Delegations::open() const {
 }
 
 void Delegations::ask(Open& open) {
-  // There is no giving up: a silent host may be running the job.
+  // Never give up: a host that does not answer may be running the job.
   const Proposal& proposal = open.agreement.proposal;
-  open.retry->put_off(here_.now(), here_.strategy.retry);
-  here_.post.send(open.agreement.partner, open.agreement.recalled
-                                              ? Message{Recall{proposal.agreement, proposal.expires}}
-                                              : Message{proposal});
+  open.retry->put_off(context_.now(), context_.strategy.retry);
+  context_.transport.send(open.agreement.partner, open.agreement.recalled
+                                                      ? Message{Recall{proposal.agreement, proposal.expires}}
+                                                      : Message{proposal});
 }
 
 }  // namespace blomers::federation

@@ -10,11 +10,11 @@ namespace blomers::federation {
 
 class Delegations {
  public:
-  /// `on_answer` is told when a host has taken a job, or has given it back.
-  Delegations(Context& here, std::function<void(const Agreement&)> on_answer)
-      : here_(here), on_answer_(std::move(on_answer)) {}
+  /// `on_answer` is called when a host has accepted a job, or has given it back.
+  Delegations(Context& context, std::function<void(const Agreement&)> on_answer)
+      : context_(context), on_answer_(std::move(on_answer)) {}
 
-  /// Takes up a stored agreement that is not over.
+  /// Resumes a stored agreement that is not over.
   void resume(Agreement agreement);
   /// Holds the job back and proposes it to `host`. False if it cannot be held back.
   bool propose(JobId job, const Contact& host, const Work& work, std::optional<Timestamp> latest);
@@ -25,7 +25,7 @@ class Delegations {
   void tick();
   Instant next_due() const;
 
-  /// Null unless the job is away, or may be.
+  /// Null unless the job is delegated, or proposed.
   const Agreement* find(JobId job) const;
   std::vector<const Agreement*> open() const;
   std::size_t count() const { return open_.size(); }
@@ -38,7 +38,7 @@ class Delegations {
 
   void ask(Open& open);
 
-  Context& here_;
+  Context& context_;
   std::function<void(const Agreement&)> on_answer_;
   std::map<Serial, Open> open_;
   std::map<JobId, Serial> serials_;

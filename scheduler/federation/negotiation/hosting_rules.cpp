@@ -8,9 +8,9 @@ bool looks_like_id(const std::string& name) {
   return name.size() >= short_id_length && name.find_first_not_of("0123456789abcdef") == std::string::npos;
 }
 
-bool HostingRules::admit(const Contact& home, const Work& work, Burden burden) const {
-  return (serve.empty() || is_named(home, serve)) && burden.guests < guests &&
-         (!core_time || burden.core_time + work.core_time <= *core_time);
+bool HostingRules::admit(const Contact& home, const Work& work, HostedLoad hosted_load) const {
+  return (serve.empty() || is_named(home, serve)) && hosted_load.jobs < max_jobs &&
+         (!core_time || hosted_load.core_time + work.core_time <= *core_time);
 }
 
 bool HostingRules::open_throughout(model::Period period) const {

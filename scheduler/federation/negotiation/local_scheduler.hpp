@@ -1,4 +1,4 @@
-// What the community asks of the scheduler that it runs in: a real one, or a simulated one.
+// What the negotiation needs of its own site, real or simulated.
 #pragma once
 
 #include <functional>
@@ -19,19 +19,19 @@ class LocalScheduler {
   virtual std::optional<std::string> profile(const Query& survey) = 0;
 
   /// Whether the job's user could have it run at that site.
-  virtual bool may_go(JobId job, const Contact& site) = 0;
+  virtual bool may_delegate(JobId job, const Contact& site) = 0;
 
   /// Stores the agreement and makes the queue agree with it, both or neither, durably before it returns:
   ///
   ///     stage      at home                 at the host
   ///     proposed   holds the job back
-  ///     accepted                           queues a guest, and sets `job`
-  ///     returned   queues the job again    drops the guest
-  ///     the rest   ends the job            drops the guest
+  ///     accepted                           queues the job, and sets `job`
+  ///     returned   queues the job again    drops the job
+  ///     the rest   ends the job            drops the job
   ///
   /// A recalled job ends at home at once. False if nothing was changed: the store has failed, or a job
   /// to hold back has started.
-  virtual bool enact(Agreement& agreement) = 0;
+  virtual bool commit(Agreement& agreement) = 0;
 };
 
 }  // namespace blomers::federation

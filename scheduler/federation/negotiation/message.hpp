@@ -1,4 +1,4 @@
-// All that sites say to each other. Any message may be lost, late or repeated.
+// The messages between sites. Any message may be lost, late or repeated.
 #pragma once
 
 #include <cstdint>
@@ -8,21 +8,12 @@
 #include <vector>
 
 #include "core/clock.hpp"
+#include "protocol/federation/contact.hpp"
 
 namespace blomers::federation {
 
-using SiteId = std::string;
 /// Of a query or an agreement. Drawn at random, so that a site which restarts repeats none.
 using Serial = std::uint64_t;
-
-struct Contact {
-  SiteId id;
-  std::string name;
-  std::string address;  ///< HOST:PORT, if it has one
-  std::string socket;   ///< for sites on the same machine
-
-  friend bool operator==(const Contact&, const Contact&) = default;
-};
 
 /// A job as other sites see it.
 struct Work {
@@ -31,7 +22,7 @@ struct Work {
   Seconds core_time{0};
 };
 
-/// How an agreement stands. From `returned` on it is over.
+/// The state of an agreement. From `returned` on it is over.
 enum class Stage {
   proposed,  ///< only the home site is ever here: it does not know yet what the host has decided
   accepted,
@@ -47,25 +38,25 @@ constexpr bool is_over(Stage stage) {
 
 // The overlay.
 
-/// "You are my neighbour, and these are my others."
-struct Beat {
+/// Keeps a link alive, and lists the sender's neighbours.
+struct Heartbeat {
   std::vector<SiteId> neighbours;
-  bool insist = false;  ///< the link is new: make room for it
+  bool is_new_link = false;  ///< the receiver must accept it, even if it has to drop another
 };
 
-/// "You are not my neighbour."
-struct Parting {
-  std::optional<Contact> instead;  ///< a neighbour of the sender's, to stay connected through
+/// Ends or refuses a link.
+struct Disconnect {
+  std::optional<Contact> replacement;  ///< a neighbour of the sender's, to stay connected through
 };
 
-/// Walks at random, and links the site where it ends to its origin if that shortens a path.
+/// As in BlåtAnt: walks at random, and links the site where it ends to its origin if that shortens a path.
 struct Ant {
   Contact origin;
   int steps = 0;
-  bool hungry = false;  ///< the origin is short of neighbours, and takes any
+  bool needs_neighbours = false;  ///< the origin is short of neighbours, and takes any
 };
 
-// Finding.
+// Resource discovery.
 
 struct Query {
   Serial serial = 0;
@@ -75,9 +66,9 @@ struct Query {
   std::optional<Timestamp> latest;  ///< the latest end that the origin would take
   int hops = 0;                     ///< so far
   int hop_limit = 0;
-  int fanout = 0;       ///< the sites that each one passes it to
-  bool onward = false;  ///< even a site that makes an offer passes it on
-  bool survey = false;  ///< it asks what sites have, and no job will follow
+  int fanout = 0;               ///< the sites that each one passes it to
+  bool always_forward = false;  ///< even a site that makes an offer passes it on
+  bool survey = false;          ///< it asks what sites have, and no job will follow
 };
 
 struct Offer {
@@ -87,7 +78,7 @@ struct Offer {
   std::string profile;  ///< for a survey, in a form that only a LocalScheduler reads
 };
 
-// Agreeing.
+// Agreements.
 
 struct Proposal {
   Serial agreement = 0;
@@ -96,13 +87,13 @@ struct Proposal {
   Timestamp expires;  ///< never accepted after this, so that a host need not remember it for ever
 };
 
-/// Cancels the job, or sees to it that its proposal is never accepted.
+/// Cancels the job, or ensures that its proposal is never accepted.
 struct Recall {
   Serial agreement = 0;
   Timestamp expires;
 };
 
-/// The host's answer to a proposal or a recall, and its word of each later change.
+/// The host's answer to a proposal or a recall, and its notice of each later change.
 struct Status {
   Serial agreement = 0;
   Stage stage = Stage::returned;
@@ -115,12 +106,12 @@ struct Receipt {
   Serial agreement = 0;
 };
 
-using Message = std::variant<Beat, Parting, Ant, Query, Offer, Proposal, Recall, Status, Receipt>;
+using Message = std::variant<Heartbeat, Disconnect, Ant, Query, Offer, Proposal, Recall, Status, Receipt>;
 
-/// Carries messages, or loses them. It never calls back into the sender.
-class Post {
+/// Best-effort delivery of messages. It never calls back into the sender.
+class Transport {
  public:
-  virtual ~Post() = default;
+  virtual ~Transport() = default;
   virtual void send(const Contact& to, const Message& message) = 0;
 };
 

@@ -13,14 +13,7 @@ namespace {
 constexpr std::array<std::string_view, std::variant_size_v<Message>> message_names{
     "beat", "parting", "ant", "query", "offer", "proposal", "recall", "status", "receipt"};
 
-constexpr std::size_t longest_name = 300;
-constexpr std::size_t longest_report = 16 << 10;
-
-std::string text_in(const Json& json, std::string_view key, std::size_t longest) {
-  std::string text = optional_member<std::string>(json, key).value_or("");
-  if (text.size() > longest) refuse_member(key, "shorter");
-  return text;
-}
+constexpr std::size_t max_report_bytes = 16 << 10;
 
 template <class Number>
 Number number_in(const Json& json, std::string_view key, Number most) {
@@ -41,7 +34,7 @@ Json work_json(const Work& work, std::optional<Timestamp> latest) {
 }
 
 Work work_in(const Json& json) {
-  return {text_in(json, "kind", longest_name), text_in(json, "shape", largest_shape),
+  return {bounded_text(json, "kind"), bounded_text(json, "shape", max_shape_bytes),
           Seconds{number_in(json, "core_seconds", 1e30)}};
 }
 
@@ -49,16 +42,16 @@ std::optional<Timestamp> latest_in(const Json& json) {
   return member(json, "latest").is_null() ? std::nullopt : std::optional(time_in(json, "latest"));
 }
 
-Json fields_of(const Beat& beat) {
-  return {{"neighbours", beat.neighbours}, {"insist", beat.insist}};
+Json fields_of(const Heartbeat& heartbeat) {
+  return {{"neighbours", heartbeat.neighbours}, {"insist", heartbeat.is_new_link}};
 }
 
-Json fields_of(const Parting& parting) {
-  return parting.instead ? Json{{"instead", to_json(*parting.instead)}} : Json::object();
+Json fields_of(const Disconnect& disconnect) {
+  return disconnect.replacement ? Json{{"instead", to_json(*disconnect.replacement)}} : Json::object();
 }
 
 Json fields_of(const Ant& ant) {
-  return {{"origin", to_json(ant.origin)}, {"steps", ant.steps}, {"hungry", ant.hungry}};
+  return {{"origin", to_json(ant.origin)}, {"steps", ant.steps}, {"hungry", ant.needs_neighbours}};
 }
 
 Json fields_of(const Query& query) {
@@ -69,7 +62,7 @@ Json fields_of(const Query& query) {
                {"hops", query.hops},
                {"hop_limit", query.hop_limit},
                {"fanout", query.fanout},
-               {"onward", query.onward},
+               {"onward", query.always_forward},
                {"survey", query.survey}});
   return json;
 }
@@ -102,10 +95,10 @@ Json fields_of(const Receipt& receipt) {
   return {{"agreement", receipt.agreement}};
 }
 
-Beat beat_in(const Json& json) {
-  Beat beat{string_list_member(json, "neighbours"), required_member<bool>(json, "insist")};
-  if (beat.neighbours.size() > everyone) refuse_member("neighbours", "fewer");
-  return beat;
+Heartbeat heartbeat_in(const Json& json) {
+  Heartbeat heartbeat{string_list_member(json, "neighbours"), required_member<bool>(json, "insist")};
+  if (heartbeat.neighbours.size() > all_neighbours) refuse_member("neighbours", "fewer");
+  return heartbeat;
 }
 
 Query query_in(const Json& json) {
@@ -114,10 +107,10 @@ Query query_in(const Json& json) {
           .topic = required_member<Serial>(json, "topic"),
           .work = work_in(json),
           .latest = latest_in(json),
-          .hops = number_in(json, "hops", most_hops),
-          .hop_limit = number_in(json, "hop_limit", most_hops),
-          .fanout = number_in(json, "fanout", everyone),
-          .onward = required_member<bool>(json, "onward"),
+          .hops = number_in(json, "hops", max_hops),
+          .hop_limit = number_in(json, "hop_limit", max_hops),
+          .fanout = number_in(json, "fanout", all_neighbours),
+          .always_forward = required_member<bool>(json, "onward"),
           .survey = required_member<bool>(json, "survey")};
 }
 
@@ -129,22 +122,10 @@ Proposal proposal_in(const Json& json) {
 Status status_in(const Json& json) {
   return {required_member<Serial>(json, "agreement"),
           parse_stage(required_member<std::string>(json, "stage")), time_in(json, "promised_end"),
-          text_in(json, "report", longest_report)};
+          bounded_text(json, "report", max_report_bytes)};
 }
 
 }  // namespace
-
-Json to_json(const Contact& contact) {
-  return {
-      {"id", contact.id}, {"name", contact.name}, {"address", contact.address}, {"socket", contact.socket}};
-}
-
-Contact contact_from_json(const Json& json) {
-  Contact contact{text_in(json, "id", longest_name), text_in(json, "name", longest_name),
-                  text_in(json, "address", longest_name), text_in(json, "socket", longest_name)};
-  if (contact.id.empty()) refuse_member("id", "given");
-  return contact;
-}
 
 Json to_json(const Message& message) {
   Json json = std::visit([](const auto& body) { return fields_of(body); }, message);
@@ -154,19 +135,19 @@ Json to_json(const Message& message) {
 
 Message message_from_json(const Json& json) {
   const auto type = required_member<std::string>(json, "type");
-  if (type == "beat") return beat_in(json);
+  if (type == "beat") return heartbeat_in(json);
   if (type == "parting") {
-    const Json& instead = member(json, "instead");
-    return instead.is_null() ? Parting{} : Parting{contact_from_json(instead)};
+    const Json& replacement = member(json, "instead");
+    return replacement.is_null() ? Disconnect{} : Disconnect{contact_from_json(replacement)};
   }
   if (type == "ant") {
-    return Ant{contact_from_json(member(json, "origin")), number_in(json, "steps", most_hops),
+    return Ant{contact_from_json(member(json, "origin")), number_in(json, "steps", max_hops),
                required_member<bool>(json, "hungry")};
   }
   if (type == "query") return query_in(json);
   if (type == "offer") {
-    return Offer{required_member<Serial>(json, "topic"), number_in(json, "hops", most_hops),
-                 time_in(json, "end"), text_in(json, "profile", longest_report)};
+    return Offer{required_member<Serial>(json, "topic"), number_in(json, "hops", max_hops),
+                 time_in(json, "end"), bounded_text(json, "profile", max_report_bytes)};
   }
   if (type == "proposal") return proposal_in(json);
   if (type == "recall") return Recall{required_member<Serial>(json, "agreement"), time_in(json, "expires")};

@@ -1,4 +1,4 @@
-// Messages and agreements as they cross the wire and lie on disk.
+// The JSON form of messages and agreements, for the wire and the disk.
 #pragma once
 
 #include "core/json_fwd.hpp"
@@ -10,12 +10,9 @@ namespace blomers::federation {
 constexpr int protocol_version = 1;
 
 /// The largest shape of a job that is offered to others, in bytes.
-constexpr std::size_t largest_shape = 256 << 10;
+constexpr std::size_t max_shape_bytes = 256 << 10;
 
 // The readers throw an InputError.
-
-Json to_json(const Contact& contact);
-Contact contact_from_json(const Json& json);
 
 Json to_json(const Message& message);
 Message message_from_json(const Json& json);

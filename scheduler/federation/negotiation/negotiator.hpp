@@ -1,5 +1,5 @@
-// Finds a host for each job that wants one: query, rank the offers, propose; then again, wider and
-// on easier terms.
+// Finds a host for each job that needs one, as in the Contract Net protocol: query, rank the offers,
+// propose. Each further round asks more sites (an expanding-ring search), and may relax the deadline.
 #pragma once
 
 #include <map>
@@ -12,14 +12,14 @@
 namespace blomers::federation {
 
 /// A missing time is no limit.
-struct Wish {
+struct HostRequest {
   Work work;
   std::optional<Timestamp> wanted_end;
-  std::optional<Timestamp> latest_end;  ///< past which the job would rather stay
+  std::optional<Timestamp> latest_end;  ///< past this, the job is better off at home
 };
 
 /// How the search for a host is going.
-struct Prospects {
+struct SearchProgress {
   int rounds = 0;
   int offers = 0;
   int refusals = 0;
@@ -28,14 +28,14 @@ struct Prospects {
 
 class Negotiator {
  public:
-  Negotiator(Context& here, Router& router, Delegations& delegations)
-      : here_(here), router_(router), delegations_(delegations) {}
+  Negotiator(Context& context, Router& router, Delegations& delegations)
+      : context_(context), router_(router), delegations_(delegations) {}
 
-  /// Starts to look for a host, or changes the wish of a search that has begun.
-  void seek(JobId job, Wish wish);
+  /// Starts to look for a host, or changes the request of a search that has begun.
+  void seek(JobId job, HostRequest request);
   /// Stops looking. An agreement that is under way stands.
   void withdraw(JobId job);
-  /// Gives every search that rests or has given up a new start, as when more sites can be reached.
+  /// Restarts every search that is paused or has given up, as when more sites can be reached.
   void renew();
 
   void receive(const Contact& from, const Offer& offer);
@@ -43,10 +43,10 @@ class Negotiator {
   void tick();
   Instant next_due() const;
 
-  std::optional<Prospects> prospects(JobId job) const;
+  std::optional<SearchProgress> progress(JobId job) const;
 
  private:
-  enum class Phase { resting, asking, proposing, given_up };
+  enum class Phase { paused, asking, proposing, given_up };
 
   struct Bid {
     Contact site;
@@ -54,17 +54,17 @@ class Negotiator {
   };
 
   struct Search {
-    Wish wish;
+    HostRequest request;
     Serial topic = 0;
-    Phase phase = Phase::resting;
+    Phase phase = Phase::paused;
     Instant due;
     int attempt = 0;
-    std::size_t round = 0;  ///< how many of this attempt's have begun
-    bool is_brief = false;  ///< this attempt has one round only, since its kind is in a drought
-    int offers_before = 0;  ///< this attempt
+    std::size_t round = 0;      ///< how many of this attempt's have begun
+    bool single_round = false;  ///< this attempt has one round only, since its kind recently got no offer
+    int offers_before = 0;      ///< the count when this attempt began
     std::optional<Timestamp> latest;
     std::vector<Bid> bids;
-    Prospects prospects;
+    SearchProgress progress;
   };
 
   void advance(JobId job, Search& search);
@@ -72,12 +72,12 @@ class Negotiator {
   void begin_round(Search& search);
   void enter(JobId job, Search& search, Phase phase, Seconds span = Seconds{0});
 
-  Context& here_;
+  Context& context_;
   Router& router_;
   Delegations& delegations_;
   std::map<JobId, Search> searches_;
   std::map<Serial, JobId> topics_;
-  std::set<std::pair<Instant, JobId>> agenda_;  ///< the searches that rest or ask
+  std::set<std::pair<Instant, JobId>> due_searches_;  ///< of the searches that are paused or asking
   int asking_ = 0;
   NoOfferCache no_offers_;
 };

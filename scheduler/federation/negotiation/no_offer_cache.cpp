@@ -7,19 +7,19 @@
 namespace blomers::federation {
 namespace {
 
-constexpr Seconds longest_drought_pause{1800};
-constexpr std::size_t most_droughts = 256;
+constexpr Seconds max_entry_pause{1800};
+constexpr std::size_t max_entries = 256;
 
 }  // namespace
 
 void NoOfferCache::prolong(const std::string& kind, Instant now, Seconds shortest) {
-  if (holds(kind, now)) return;  // searches that ran side by side tell the same news
-  if (no_offers_.size() >= most_droughts && !no_offers_.contains(kind))
+  if (holds(kind, now)) return;  // concurrent searches count as one
+  if (no_offers_.size() >= max_entries && !no_offers_.contains(kind))
     no_offers_.erase(
         std::ranges::min_element(no_offers_, {}, [](const auto& entry) { return entry.second.until; }));
-  Drought& drought = no_offers_[kind];
-  drought.pause = Backoff{shortest, longest_drought_pause, 3}.after(drought.pause);
-  drought.until = now + drought.pause;
+  Entry& entry = no_offers_[kind];
+  entry.pause = Backoff{shortest, max_entry_pause, 3}.after(entry.pause);
+  entry.until = now + entry.pause;
 }
 
 bool NoOfferCache::holds(const std::string& kind, Instant now) const {

@@ -1,4 +1,4 @@
-// The kinds of work for which nobody has offered of late, so that like jobs do not each ask everyone.
+// A negative cache of the kinds of work that got no offer, so that similar jobs do not each ask every site.
 #pragma once
 
 #include <map>
@@ -19,12 +19,12 @@ class NoOfferCache {
   bool holds(const std::string& kind, Instant now) const;
 
  private:
-  struct Drought {
+  struct Entry {
     Instant until;
     Seconds pause{0};
   };
 
-  std::map<std::string, Drought> no_offers_;
+  std::map<std::string, Entry> no_offers_;
 };
 
 }  // namespace blomers::federation

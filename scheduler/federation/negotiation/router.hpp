@@ -1,4 +1,5 @@
-// Where a query goes next: first to the sites that served its kind before, as in SORD, then to neighbours.
+// Routes queries after SORD (self-organising resource discovery): first to the sites that offered for the
+// same kind of work before, and then to random neighbours.
 #pragma once
 
 #include <deque>
@@ -11,13 +12,13 @@ namespace blomers::federation {
 
 class Router {
  public:
-  Router(Context& here, const Overlay& overlay) : here_(here), overlay_(overlay) {}
+  Router(Context& context, const Overlay& overlay) : context_(context), overlay_(overlay) {}
 
   /// Starts a query, of which `work`, `topic`, `latest` and `survey` are given.
   void launch(Query query, const Round& round);
   /// False for a query that has been here before.
   bool is_new(const Query& query);
-  void pass_on(Query query, const SiteId& from);
+  void forward(Query query, const SiteId& from);
 
   /// Notes that `site` has offered to do work of this kind.
   void learn(const std::string& kind, const Contact& site);
@@ -25,18 +26,18 @@ class Router {
   void unlearn(const std::string& kind);
 
  private:
-  struct Lesson {
-    std::deque<Contact> guides;  ///< the latest first
-    Instant learnt;
+  struct KindHistory {
+    std::deque<Contact> providers;  ///< the latest first
+    Instant last_used;
     Instant next_flood;
   };
 
-  Lesson& lesson_for(const std::string& kind);
+  KindHistory& history_for(const std::string& kind);
   void spread(Query query, int fanout, const SiteId& from);
 
-  Context& here_;
+  Context& context_;
   const Overlay& overlay_;
-  std::map<std::string, Lesson> run_time_learning_;
+  std::map<std::string, KindHistory> history_;
   std::unordered_set<Serial> seen_;
   std::deque<Serial> seen_in_order_;
 };

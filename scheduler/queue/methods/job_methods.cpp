@@ -88,7 +88,7 @@ void JobMethods::list(const wire::Call& call) {
       jobs.push_back(summary_of(
           {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
     }
-    for (const queue::JobId id : remote_jobs_->jobs_away()) {
+    for (const queue::JobId id : remote_jobs_->delegated_jobs()) {
       const db::JobRow row = jobs_.journal().find(id).value();
       if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
     }
@@ -104,7 +104,7 @@ void JobMethods::get(const wire::Call& call) {
   summary["attempts"] =
       attempts_json(row, jobs_.journal().attempts(row.id, after.value_or(0)), execution_.attempts(), whole);
   if (whole) summary["key"] = jobs_.journal().key(row.id);
-  if (remote_jobs_->is_hosted(row)) {
+  if (remote_jobs_->runs_remotely(row)) {
     const Json definition = parse_json(jobs_.journal().definition(row.id));
     if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
     return remote_jobs_->get(call, row, summary, whole);
@@ -133,14 +133,14 @@ void JobMethods::cancel(const wire::Call& call) {
 void JobMethods::hold(const wire::Call& call, bool held) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
-  remote_jobs_->require_ours_alone(row);
+  remote_jobs_->require_local(row);
   jobs_.hold(call, row.id, held,
              [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
 void JobMethods::retry(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
-  remote_jobs_->require_ours_alone(row);
+  remote_jobs_->require_local(row);
   if (row.end && execution_.attempts().count_of(row.id) > 0) {
     throw InputError(fmt::format(
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
@@ -192,7 +192,7 @@ void JobMethods::explain(const wire::Call& call) {
   const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
   planning_.when_current([this, call, asked = row, task] {
     const db::JobRow job = jobs_.journal().find(asked.id).value_or(asked);
-    if (remote_jobs_->is_hosted(job)) return remote_jobs_->explain(call, job);
+    if (remote_jobs_->runs_remotely(job)) return remote_jobs_->explain(call, job);
     if (job.end) {
       const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
                                               format_local_time(job.end->time), job.end->done, job.tasks);

@@ -10,16 +10,16 @@ class RemoteJobs {
   virtual ~RemoteJobs() = default;
 
   /// The unfinished jobs that are in another site's queue, and not in ours.
-  virtual std::vector<queue::JobId> jobs_away() const = 0;
+  virtual std::vector<queue::JobId> delegated_jobs() const = 0;
   /// Adds the site, and the progress there, to a job's entry in "jobs.list".
   virtual void describe(const db::JobRow& row, Json& summary) const = 0;
-  /// Throws an InputError if another site has a say in the job.
-  virtual void require_ours_alone(const db::JobRow& row) const = 0;
-  /// Cancels the job if it is away. Throws an RpcError if that cannot be stored.
+  /// Throws an InputError if the job is delegated or hosted.
+  virtual void require_local(const db::JobRow& row) const = 0;
+  /// Cancels the job if it is delegated. Throws an RpcError if that cannot be stored.
   virtual void recall(queue::JobId id) = 0;
 
-  /// Whether another site has the job's runs, so that the next two must answer for it.
-  virtual bool is_hosted(const db::JobRow& row) const = 0;
+  /// Whether another site has the job's runs, so that `get` and `explain` must answer for it.
+  virtual bool runs_remotely(const db::JobRow& row) const = 0;
   /// Answers "jobs.get" with `summary` and the host's runs and attempts.
   virtual void get(const wire::Call& call, const db::JobRow& row, const Json& summary, bool as_owner) = 0;
   virtual void explain(const wire::Call& call, const db::JobRow& row) = 0;

@@ -13,7 +13,7 @@ namespace blomers::federation {
 namespace {
 
 /// Takes any work, and checks that all that it stores or sends can be read again.
-class OpenHouse final : public LocalScheduler, public Post {
+class AcceptingScheduler final : public LocalScheduler, public Transport {
  public:
   ManualClock clock;
 
@@ -22,9 +22,9 @@ class OpenHouse final : public LocalScheduler, public Post {
     answer(clock.utc());
   }
   std::optional<std::string> profile(const Query& /*survey*/) override { return "{}"; }
-  bool may_go(JobId /*job*/, const Contact& /*site*/) override { return true; }
+  bool may_delegate(JobId /*job*/, const Contact& /*site*/) override { return true; }
 
-  bool enact(Agreement& agreement) override {
+  bool commit(Agreement& agreement) override {
     if (agreement.side == Agreement::Side::host && agreement.stage == Stage::accepted)
       agreement.job = ++last_job_;
     must_hold([&] { return agreement_from_json(to_json(agreement)).stage == agreement.stage; });
@@ -50,25 +50,25 @@ void unless_refused(const std::function<void()>& read) {
   }
 }
 
-void converse(std::string_view text) {
-  OpenHouse house;
-  Site site({{"self"}, house.clock, house, house, Random(1)}, {});
+void feed_messages(std::string_view text) {
+  AcceptingScheduler scheduler;
+  Site site({{"self"}, scheduler.clock, scheduler, scheduler, Random(1)}, {});
   site.negotiator().seek(1, {});
   for (const std::string_view line : split(text, "\n")) {
     unless_refused([&] {
       site.receive({"site" + std::to_string(line.size() % 9)}, message_from_json(parse_json(line)));
     });
-    house.clock.advance(Seconds{1});
+    scheduler.clock.advance(Seconds{1});
     site.tick();
   }
   unless_refused([&] { agreement_from_json(parse_json(text)); });
-  unless_refused([&] { require_sound(unpack_venture(text)); });
+  unless_refused([&] { validate(unpack_input(text)); });
 }
 
 }  // namespace
 }  // namespace blomers::federation
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
-  blomers::federation::converse({reinterpret_cast<const char*>(data), size});
+  blomers::federation::feed_messages({reinterpret_cast<const char*>(data), size});
   return 0;
 }

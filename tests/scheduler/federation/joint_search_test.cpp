@@ -28,11 +28,11 @@ TEST(JointSearch, AdoptsABetterPlanAndNoFalseOne) {
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     const model::Problem problem = test::random_problem(seed, {});
     const model::Plan own = planner::plan(problem, at_once);
-    model::Plan boast = own;
-    for (model::Placement& placement : boast.placements) placement.start = placement.end = 0;
-    const Choice wary = choose_plan(problem, own, {pack(boast), "1 2 x", ""});
-    EXPECT_EQ(wary.valid, 0);
-    EXPECT_EQ(wary.plan.placements, own.placements);
+    model::Plan invalid = own;
+    for (model::Placement& placement : invalid.placements) placement.start = placement.end = 0;
+    const Choice refused = choose_plan(problem, own, {pack(invalid), "1 2 x", ""});
+    EXPECT_EQ(refused.valid, 0);
+    EXPECT_EQ(refused.plan.placements, own.placements);
 
     const Choice choice =
         choose_plan(problem, own, {search_for_other(pack_problem(problem, &own), {.generations = 2})});

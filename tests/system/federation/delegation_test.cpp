@@ -108,24 +108,24 @@ TEST_F(Delegation, GoesOnlyWhereTheDispatcherCanReach) {
 TEST_F(Delegation, MovesAJobThatWouldBeLateUnlessItStays) {
   home_.submit(reservation("blocker", 2, "10h"));
   ASSERT_TRUE(home_.job_becomes("blocker", "running"));
-  home_.submit(reservation("homebody", 1, "0.1s", R"("deadline": "+1h", "stay": true,)"));
+  home_.submit(reservation("staying", 1, "0.1s", R"("deadline": "+1h", "stay": true,)"));
   home_.submit(reservation("patient", 1, "0.1s"));
   home_.submit(reservation("urgent", 1, "0.1s", R"("deadline": "+1h",)"));
   EXPECT_TRUE(home_.job_becomes("urgent", "done"));
-  EXPECT_EQ(home_.job("homebody").at("state"), "queued");
+  EXPECT_EQ(home_.job("staying").at("state"), "queued");
   EXPECT_EQ(home_.job("patient").at("state"), "queued");
 }
 
-TEST_F(Delegation, KeepsToTheOwnersTermsAndPutsOwnUsersFirst) {
+TEST_F(Delegation, KeepsToTheHostingRulesAndPutsOwnUsersFirst) {
   host_.reload("serve = [\"bern\"]");
-  home_.submit(reservation("guest", 8, "1h", R"("start": "+1h",)"));
+  home_.submit(reservation("hosted", 8, "1h", R"("start": "+1h",)"));
   ASSERT_TRUE(eventually([&] {
-    return home_.call("jobs.explain", {{"job", "guest"}}).at("state") == "unplaced";
+    return home_.call("jobs.explain", {{"job", "hosted"}}).at("state") == "unplaced";
   }));
-  EXPECT_TRUE(host_.job("guest@lyon").empty());
+  EXPECT_TRUE(host_.job("hosted@lyon").empty());
 
   host_.reload("serve = [\"lyon\"]");
-  ASSERT_TRUE(host_.job_becomes("guest@lyon", "queued"));
+  ASSERT_TRUE(host_.job_becomes("hosted@lyon", "queued"));
   host_.submit(reservation("own", 8, "5h", R"("start": "+90m",)"));
   EXPECT_TRUE(eventually([&] {
     return host_.job("own").at("expected_end").get<double>() <

@@ -150,7 +150,7 @@ TEST(SearchTogether, BorrowsFromANeighbourThatOptsInAndOutlivesIt) {
 TEST(Example, RunsAJobAtAnotherOfThreeSites) {
   const FakeMachine machine(4, gibibytes(16));
   const Outcome outcome =
-      run({source_path("examples/community/three-sites"), "--root", machine.root()},
+      run({source_path("examples/federation/three-sites"), "--root", machine.root()},
           {{"BLOMERS_BIN=" + std::filesystem::path(program_path("blomers")).parent_path().string()}});
   EXPECT_EQ(outcome.status, 0) << outcome.errors;
   EXPECT_THAT(outcome.output, HasSubstr("Frame 1 was rendered on girona-1, at girona"));

@@ -1,4 +1,4 @@
-#include "scheduler/federation/shape.hpp"
+#include "scheduler/federation/delegation/shape.hpp"
 
 #include <fmt/format.h>
 
@@ -12,10 +12,10 @@
 #include "scheduler/federation/negotiation/message_json.hpp"
 #include "wire/tls/certificate.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 namespace {
 
-constexpr std::int64_t most_tasks_abroad = 100'000;
+constexpr std::int64_t max_hosted_tasks = 100'000;
 
 model::Job stripped(const model::Job& job) {
   model::Job shape{.name = job.name,
@@ -27,7 +27,7 @@ model::Job stripped(const model::Job& job) {
                    .stay = true};
   for (model::Task& task : shape.tasks) {
     const model::Execution& given = task.execution;
-    // Run times are learned by command, so each task's stand-in is its own.
+    // Run times are learned by command, so each task gets a different placeholder.
     if (!task.command.empty())
       task.command = "false " + tls::sha256(job.name + '\n' + task.name).substr(0, 16);
     task.sweep.clear();
@@ -53,10 +53,10 @@ Seconds core_time_of(const model::Job& job) {
 bool has_too_many_tasks(const model::Job& job) {
   std::int64_t count = 0;
   for (const model::Task& task : job.tasks) count += model::copy_count(task);
-  return count > most_tasks_abroad;
+  return count > max_hosted_tasks;
 }
 
-/// Sizes count by their powers of two, so that like jobs learn from each other's searches.
+/// Sizes count by their powers of two, so that similar jobs share what their searches learn.
 std::string kind_of(const model::Job& job) {
   std::set<std::string> traits;
   for (const model::Task& task : job.tasks) {
@@ -70,25 +70,25 @@ std::string kind_of(const model::Job& job) {
 
 }  // namespace
 
-std::optional<federation::Work> work_of(const model::Job& job, const std::string& home) {
+std::optional<Work> work_of(const model::Job& job, const std::string& home) {
   if (has_too_many_tasks(job)) return std::nullopt;
   model::Job shape = stripped(job);
-  shape.user = name_abroad(job.user, home);
-  federation::Work work{kind_of(shape), dump_json(formats::job_to_json(shape)), core_time_of(shape)};
-  return work.shape.size() <= federation::largest_shape ? std::optional(std::move(work)) : std::nullopt;
+  shape.user = qualified_name(job.user, home);
+  Work work{kind_of(shape), dump_json(formats::job_to_json(shape)), core_time_of(shape)};
+  return work.shape.size() <= max_shape_bytes ? std::optional(std::move(work)) : std::nullopt;
 }
 
-model::Job guest_of(const federation::Work& work) {
+model::Job hosted_job_of(const Work& work) {
   model::Job job = stripped(formats::job_from_json(parse_json(work.shape)));
   if (has_too_many_tasks(job) || core_time_of(job) > work.core_time * 1.001)
-    throw InputError("the job is larger than its site says, or than a guest may be");
+    throw InputError("the job is larger than its site says, or than a hosted job may be");
   return job;
 }
 
-std::string name_abroad(const std::string& name, const std::string& home) {
+std::string qualified_name(const std::string& name, const std::string& home) {
   constexpr std::size_t longest_part = 100;
   return fmt::format("{}@{}", utf8_prefix(printable(name), longest_part),
                      utf8_prefix(printable(home), longest_part));
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

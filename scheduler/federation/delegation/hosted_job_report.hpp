@@ -1,4 +1,4 @@
-// What a host tells a guest's home site of it, as the report in a Status.
+// A hosted job's progress, which the host site sends to the home site in `Status::report`.
 #pragma once
 
 #include <optional>
@@ -6,10 +6,10 @@
 
 #include "core/clock.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
 struct HostedJobReport {
-  std::string pass;  ///< lets its owner's dispatcher in; empty if it has no commands
+  std::string token;  ///< admits its owner's dispatcher; empty if it has no commands
   std::string engine;
   int running = 0;
   int done = 0;
@@ -18,8 +18,8 @@ struct HostedJobReport {
   std::optional<Timestamp> expected_end;
 
   std::string to_text() const;
-  /// A report that cannot be read says nothing.
+  /// Gives an empty report if `text` is malformed.
   static HostedJobReport parse(const std::string& text);
 };
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

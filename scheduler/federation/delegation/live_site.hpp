@@ -1,29 +1,29 @@
-// The community's logic on an event loop.
+// Runs a Site's timers on an event loop.
 #pragma once
 
 #include "scheduler/federation/negotiation/site.hpp"
 #include "wire/net/event_loop.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
 class LiveSite {
  public:
   /// `after_tick` is called soon after anything may have changed, and never from within the site.
-  LiveSite(wire::EventLoop& loop, federation::Context surroundings, std::vector<federation::Agreement> stored,
+  LiveSite(wire::EventLoop& loop, Context context, std::vector<Agreement> stored,
            std::function<void()> after_tick)
-      : clock_(surroundings.clock),
-        site_(std::move(surroundings), std::move(stored)),
+      : clock_(context.clock),
+        site_(std::move(context), std::move(stored)),
         after_tick_(std::move(after_tick)),
         timer_(loop, [this] { tick(); }) {
     timer_.start(Seconds{0});
   }
 
-  /// For calls that may change what is due.
-  federation::Site& act() {
+  /// Use this for calls that may change `Site::next_due`: it schedules a tick.
+  Site& act() {
     timer_.start(Seconds{0});
     return site_;
   }
-  federation::Site* operator->() { return &site_; }
+  Site* operator->() { return &site_; }
 
  private:
   void tick() {
@@ -34,9 +34,9 @@ class LiveSite {
   }
 
   const Clock& clock_;
-  federation::Site site_;
+  Site site_;
   std::function<void()> after_tick_;
   wire::Timer timer_;
 };
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

@@ -9,7 +9,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Site 0 has Linux, and the others have one machine each of `hosts`.
-void found(World& world, const std::vector<Machine>& hosts) {
+void add_sites(World& world, const std::vector<Machine>& hosts) {
   world.add_site({"linux", 4}, -1);
   for (const Machine& machine : hosts) world.add_site(machine, 0);
   world.run_for(30s);
@@ -17,7 +17,7 @@ void found(World& world, const std::vector<Machine>& hosts) {
 
 TEST(Overlay, KeepsAboutSixNeighboursAndShortPaths) {
   World world(1, {}, {});
-  found_community(world, {.sites = 150});
+  build_federation(world, {.sites = 150});
   const Topology topology = world.topology();
   EXPECT_TRUE(topology.connected);
   EXPECT_NEAR(topology.mean_neighbours, 6, 0.8);
@@ -27,7 +27,7 @@ TEST(Overlay, KeepsAboutSixNeighboursAndShortPaths) {
 TEST(Overlay, RecoversFromTheLossOfAFifth) {
   const Experiment experiment{.sites = 100, .jobs_per_site = 2, .arrivals = 20s, .job_length = 10s};
   World world(2, {}, {});
-  found_community(world, experiment);
+  build_federation(world, experiment);
   for (int site = 0; site < 20; ++site) world.member(site).kill();  // the oldest, by which others joined
   const Outcome outcome = run_jobs(world, experiment);
   EXPECT_EQ(outcome.completed, outcome.jobs);
@@ -37,7 +37,7 @@ TEST(Overlay, RecoversFromTheLossOfAFifth) {
 
 TEST(Overlay, HealsAfterAPartition) {
   World world(3, {}, {});
-  found_community(world, {.sites = 30});
+  build_federation(world, {.sites = 30});
   std::vector<int> parts(30);
   std::fill_n(parts.begin(), 15, 1);
   world.partition(parts);
@@ -50,7 +50,7 @@ TEST(Overlay, HealsAfterAPartition) {
 
 TEST(Overlay, DropsASiteThatLeavesAtOnce) {
   World world(4, {}, {});
-  found(world, {{"bsd", 1}, {"bsd", 1}});
+  add_sites(world, {{"bsd", 1}, {"bsd", 1}});
   world.member(0).act([](Site& site) { site.overlay().leave(); });
   world.member(0).kill();
   world.run_for(0.2s);
@@ -59,12 +59,12 @@ TEST(Overlay, DropsASiteThatLeavesAtOnce) {
 
 TEST(Survey, ReachesEverySiteThatHasWhatIsAsked) {
   World world(5, {}, {});
-  found_community(world, {.sites = 60});
+  build_federation(world, {.sites = 60});
   std::size_t expected = 0;
   for (int site = 1; site < 60; ++site) expected += world.member(site).machine().system == "os-1" ? 1 : 0;
   std::size_t seen = 0;
   world.member(0).act([&](Site& site) {
-    site.survey({"os-1"}, 2s, [&](const std::vector<Site::Sighting>& sightings) { seen = sightings.size(); });
+    site.survey({"os-1"}, 2s, [&](const std::vector<Site::SurveyReply>& replies) { seen = replies.size(); });
   });
   world.run_for(3s);
   EXPECT_EQ(seen, expected);
@@ -72,8 +72,8 @@ TEST(Survey, ReachesEverySiteThatHasWhatIsAsked) {
 
 TEST(Negotiation, MeetsTheTargetsInTheExperimentOfMaGate) {
   const Experiment experiment{.sites = 50, .jobs_per_site = 25, .arrivals = 3h};
-  World world(6, {.beat = 600s}, {.guests = 5});
-  found_community(world, experiment);
+  World world(6, {.heartbeat = 600s}, {.max_jobs = 5});
+  build_federation(world, experiment);
   const Outcome outcome = run_jobs(world, experiment);
   EXPECT_GE(outcome.completed, outcome.runnable * 0.95);
   EXPECT_GT(outcome.delegated, outcome.jobs / 2);
@@ -82,8 +82,8 @@ TEST(Negotiation, MeetsTheTargetsInTheExperimentOfMaGate) {
 
 TEST(Negotiation, LearnsWhereARareKindIsServed) {
   const auto messages = [](bool learn) {
-    World world(7, {.learn = learn, .beat = 600s}, {.guests = 100});
-    found_community(world, {.sites = 80});
+    World world(7, {.learn = learn, .heartbeat = 600s}, {.max_jobs = 100});
+    build_federation(world, {.sites = 80});
     world.add_site({"rare", 100}, 79);
     world.run_for(1h);
     for (int i = 0; i < 20; ++i) world.submit({0, "rare", 1, 10s}, 60s * i);
@@ -96,7 +96,7 @@ TEST(Negotiation, LearnsWhereARareKindIsServed) {
 
 TEST(Negotiation, TakesTheEarliestOffer) {
   World world(8, {}, {});
-  found(world, {{"bsd", 1}, {"bsd", 1}, {"bsd", 1}});
+  add_sites(world, {{"bsd", 1}, {"bsd", 1}, {"bsd", 1}});
   world.submit({1, "bsd", 1, 300s});
   world.submit({2, "bsd", 1, 100s});
   world.submit({3, "bsd", 1, 200s});
@@ -107,7 +107,7 @@ TEST(Negotiation, TakesTheEarliestOffer) {
 
 TEST(Negotiation, MovesAJobThatWouldBeLateAndRelaxesWhenAllRefuse) {
   World world(9, {}, {});
-  found(world, {{"linux", 4}});
+  add_sites(world, {{"linux", 4}});
   const Timestamp now = world.clock.utc();
   world.submit({0, "linux", 4, 1000s});
   const JobId on_time = world.submit({0, "linux", 4, 100s, now + 120s}, 1s);
@@ -120,13 +120,13 @@ TEST(Negotiation, MovesAJobThatWouldBeLateAndRelaxesWhenAllRefuse) {
 }
 
 TEST(Negotiation, AsksOnlyBrieflyForAKindThatNobodyHasAndStillFindsANewcomer) {
-  World world(10, {.beat = 60s}, {});
-  found(world, {{"bsd", 1}});
+  World world(10, {.heartbeat = 60s}, {});
+  add_sites(world, {{"bsd", 1}});
   world.submit({0, "plan9", 1, 10s});
   world.run_for(1000s);
   const JobId later = world.submit({0, "plan9", 1, 10s});
   world.run_for(20s);
-  EXPECT_EQ(world.member(0).site()->negotiator().prospects(later).value().rounds, 3);  // one an attempt
+  EXPECT_EQ(world.member(0).site()->negotiator().progress(later).value().rounds, 3);  // one an attempt
 
   world.add_site({"plan9", 1}, 1);
   world.run_for(200s);
@@ -134,23 +134,23 @@ TEST(Negotiation, AsksOnlyBrieflyForAKindThatNobodyHasAndStillFindsANewcomer) {
 }
 
 TEST(Negotiation, AsksNobodyUnderAStrategyWithNoRounds) {
-  World world(10, {.rounds = {}, .beat = 60s}, {});
-  found(world, {{"bsd", 1}});
+  World world(10, {.rounds = {}, .heartbeat = 60s}, {});
+  add_sites(world, {{"bsd", 1}});
   const JobId first = world.submit({0, "bsd", 1, 10s});
   const JobId second = world.submit({0, "bsd", 1, 10s}, 1s);
   world.run_for(60s);
   for (const JobId id : {first, second})
-    EXPECT_EQ(world.member(0).site()->negotiator().prospects(id).value().rounds, 0);
+    EXPECT_EQ(world.member(0).site()->negotiator().progress(id).value().rounds, 0);
 }
 
 TEST(Negotiation, GivesUpAfterABoundedNumberOfRounds) {
-  World world(10, {.beat = 60s}, {});
-  found(world, {{"bsd", 1}});
+  World world(10, {.heartbeat = 60s}, {});
+  add_sites(world, {{"bsd", 1}});
   const JobId id = world.submit({0, "plan9", 1, 10s});
   world.run_for(3h);
-  const Prospects prospects = world.member(0).site()->negotiator().prospects(id).value();
-  EXPECT_TRUE(prospects.given_up);
-  EXPECT_EQ(prospects.rounds, 32);
+  const SearchProgress progress = world.member(0).site()->negotiator().progress(id).value();
+  EXPECT_TRUE(progress.given_up);
+  EXPECT_EQ(progress.rounds, 32);
 
   world.add_site({"plan9", 1}, 1);
   world.run_for(1s);
@@ -159,14 +159,14 @@ TEST(Negotiation, GivesUpAfterABoundedNumberOfRounds) {
   EXPECT_EQ(world.job(id).outcome, Stage::done);
 }
 
-TEST(OwnersTerms, SayWhomHowMuchAndWhen) {
+TEST(HostingLimits, SayWhomHowMuchAndWhen) {
   const Contact lyon{"0123456789abcdef", "lyon"};
   const Work hour{.core_time = 1h};
   EXPECT_TRUE(HostingRules{.serve = {"lyon"}}.admit(lyon, hour, {}));
   EXPECT_TRUE(HostingRules{.serve = {"0123456789ab"}}.admit(lyon, hour, {}));
   EXPECT_FALSE(HostingRules{.serve = {"girona"}}.admit(lyon, hour, {}));
   EXPECT_FALSE(HostingRules{.serve = {"aaaaaaaaaaaa"}}.admit({"0123456789abcdef", "aaaaaaaaaaaa"}, hour, {}));
-  EXPECT_FALSE(HostingRules{.guests = 2}.admit(lyon, hour, {.guests = 2}));
+  EXPECT_FALSE(HostingRules{.max_jobs = 2}.admit(lyon, hour, {.jobs = 2}));
   EXPECT_TRUE(HostingRules{.core_time = 3h}.admit(lyon, hour, {1, 2h}));
   EXPECT_FALSE(HostingRules{.core_time = 3h}.admit(lyon, hour, {1, 2.5h}));
 
@@ -177,17 +177,17 @@ TEST(OwnersTerms, SayWhomHowMuchAndWhen) {
   EXPECT_FALSE(nights.open_throughout({evening - 2h, evening}));
 }
 
-TEST(OwnersTerms, HoldWhenProposalsArriveTogether) {
-  World world(11, {}, {.guests = 2});
-  found(world, {{"bsd", 64}});
+TEST(HostingLimits, HoldWhenProposalsArriveTogether) {
+  World world(11, {}, {.max_jobs = 2});
+  add_sites(world, {{"bsd", 64}});
   for (int i = 0; i < 6; ++i) world.submit({0, "bsd", 1, 100s});
   world.run_for(50s);
-  EXPECT_EQ(world.member(1).site()->guests().present().size(), 2);
+  EXPECT_EQ(world.member(1).site()->hosted_jobs().present().size(), 2);
 }
 
-/// Five sites and twelve jobs, through every fault at once, and then in peace.
-void live_through_faults(World& world) {
-  found(world, {{"bsd", 2}, {"bsd", 2}, {"mac", 2}, {"mac", 2}});
+/// Five sites and twelve jobs, through every fault at once, and then with none.
+void run_with_faults(World& world) {
+  add_sites(world, {{"bsd", 2}, {"bsd", 2}, {"mac", 2}, {"mac", 2}});
   Random& random = world.random;
   world.faults = {.loss = 0.4 * random.unit(),
                   .repeat = 0.4 * random.unit(),
@@ -217,7 +217,7 @@ void live_through_faults(World& world) {
   world.faults = {};
   world.partition({});
   world.run_for(300s);
-  // Searches that failed for long are resting for longer than this test runs.
+  // Searches that failed for long are paused for longer than this test runs.
   for (int site = 0; site < world.size(); ++site)
     world.member(site).act([](Site& it) { it.negotiator().renew(); });
   world.run_for(700s);
@@ -227,10 +227,10 @@ TEST(Agreements, LeaveEachJobWithExactlyOneOwnerThroughAnyFaults) {
   int delegated = 0;
   for (std::uint64_t seed = 1; seed <= 120; ++seed) {
     SCOPED_TRACE(seed);
-    World world(seed, {.beat = 30s, .proposal_life = 30s}, {.guests = 2});
-    live_through_faults(world);
+    World world(seed, {.heartbeat = 30s, .proposal_life = 30s}, {.max_jobs = 2});
+    run_with_faults(world);
     for (const Job& job : world.jobs()) {
-      ASSERT_EQ(job.most_queues, 1) << "two sites held it at once";
+      ASSERT_EQ(job.peak_queues, 1) << "two sites held it at once";
       ASSERT_EQ(job.queues, 0) << "a site still holds it";
       ASSERT_EQ(job.outcome, job.cancelled ? Stage::cancelled : Stage::done);
       ASSERT_LE(job.completions, 1);

@@ -1,13 +1,13 @@
-#include "scheduler/federation/hosted_job_report.hpp"
+#include "scheduler/federation/delegation/hosted_job_report.hpp"
 
 #include "core/error.hpp"
 #include "core/json.hpp"
 
-namespace blomers::service {
+namespace blomers::federation {
 
 std::string HostedJobReport::to_text() const {
-  Json json{{"pass", pass}, {"engine", engine}, {"running", running},
-            {"done", done}, {"failed", failed}, {"skipped", skipped}};
+  Json json{{"pass", token}, {"engine", engine}, {"running", running},
+            {"done", done},  {"failed", failed}, {"skipped", skipped}};
   if (expected_end) json["expected_end"] = static_cast<std::int64_t>(std::ceil(unix_seconds(*expected_end)));
   return dump_json(json);
 }
@@ -30,4 +30,4 @@ HostedJobReport HostedJobReport::parse(const std::string& text) {
   }
 }
 
-}  // namespace blomers::service
+}  // namespace blomers::federation

@@ -1,1 +1,0 @@
-blomers_library(federation_db PUBLIC blomers::sqlite)

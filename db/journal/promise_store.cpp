@@ -1,0 +1,26 @@
+#include "db/journal/promise_store.hpp"
+
+namespace blomers::db {
+namespace {
+
+std::string_view name_of(Promise kind) {
+  return kind == Promise::guaranteed ? "guaranteed" : "guest";
+}
+
+}  // namespace
+
+void PromiseStore::save_promise(std::int64_t job, Promise kind, Timestamp due) {
+  database_.run("INSERT OR IGNORE INTO promises VALUES (?, ?, ?)", job, name_of(kind), unix_seconds(due));
+}
+
+PromiseCount PromiseStore::count_promises(Promise kind, Timestamp now) {
+  Statement row = database_.query(
+      "SELECT count(*) FILTER (WHERE ended <= due AND outcome IN ('done', 'failed')),"
+      " count(*) FILTER (WHERE coalesce(ended, ?) > due OR outcome = 'returned')"
+      " FROM promises JOIN jobs ON jobs.id = job WHERE kind = ?",
+      unix_seconds(now), name_of(kind));
+  row.next();
+  return {row.integer(0), row.integer(1)};
+}
+
+}  // namespace blomers::db

@@ -1,0 +1,1 @@
+blomers_library(federation_protocol PUBLIC blomers::core)
