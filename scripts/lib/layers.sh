@@ -11,7 +11,7 @@ check_layers() {
   includes '"[^"]+/[^"]+"' | sed -E 's|^(.*)/[^/:]+:#include "(.*)/[^/]+".*|\1 \2|' | sort -u | tsort >/dev/null || status=1
   for index in "${!layers[@]}"; do only_in "\"${layers[index]}/" "${layers[@]:index}" || status=1; done
   only_in '<Q[A-Za-z/]+>' gui || status=1
-  only_in '<net-snmp/' wire/snmp || status=1
+  only_in '<net-snmp/' wire/snmp/netsnmp || status=1
   only_in '<sqlite3' db || status=1
   only_in '"cli/' cli || status=1
   only_in '"(tests|bench)/' tests || status=1

@@ -9,7 +9,7 @@
 
 #include "core/file.hpp"
 #include "wire/net/endpoint.hpp"
-#include "wire/snmp/agentx_codec.hpp"
+#include "wire/snmp/netsnmp/agentx_codec.hpp"
 
 namespace blomers::snmp {
 

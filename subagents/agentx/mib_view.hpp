@@ -7,7 +7,7 @@
 #include "reports/latest.hpp"
 #include "subagents/agentx/subagent_table.hpp"
 #include "subagents/polling/control.hpp"
-#include "wire/snmp/agentx_codec.hpp"
+#include "wire/snmp/netsnmp/agentx_codec.hpp"
 
 namespace blomers::snmp {
 

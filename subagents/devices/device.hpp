@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/units.hpp"
-#include "wire/snmp/login.hpp"
+#include "wire/snmp/netsnmp/login.hpp"
 
 namespace blomers::snmp {
 

@@ -12,7 +12,7 @@
 #include "subagents/devices/walk.hpp"
 #include "subagents/polling/feed.hpp"
 #include "subagents/smi/device_source.hpp"
-#include "wire/snmp/client.hpp"
+#include "wire/snmp/netsnmp/client.hpp"
 
 namespace blomers::snmp {
 

@@ -13,7 +13,7 @@
 #include "subagents/statsd/source.hpp"
 #include "subagents/storage/source.hpp"
 #include "subagents/watch/source.hpp"
-#include "wire/snmp/agentx_codec.hpp"
+#include "wire/snmp/netsnmp/agentx_codec.hpp"
 
 namespace blomers::agent {
 namespace {

@@ -1,1 +1,1 @@
-blomers_library(snmp_smi PUBLIC blomers::reports blomers::snmp_netsnmp)
+blomers_library(snmp_smi PUBLIC blomers::reports blomers::snmp_types)

@@ -7,7 +7,7 @@
 #include "scheduler/alerts/notifiers/webhook.hpp"
 #include "subagents/smi/conventions.hpp"
 #include "wire/net/endpoint.hpp"
-#include "wire/snmp/trap.hpp"
+#include "wire/snmp/netsnmp/trap.hpp"
 
 namespace blomers::service {
 namespace {

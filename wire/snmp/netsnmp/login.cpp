@@ -1,10 +1,10 @@
-#include "wire/snmp/login.hpp"
+#include "wire/snmp/netsnmp/login.hpp"
 
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "wire/snmp/pdu.hpp"
+#include "wire/snmp/netsnmp/pdu.hpp"
 
 namespace blomers::snmp {
 namespace {

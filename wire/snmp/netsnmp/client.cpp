@@ -1,4 +1,4 @@
-#include "wire/snmp/client.hpp"
+#include "wire/snmp/netsnmp/client.hpp"
 
 #include <fcntl.h>
 
@@ -8,7 +8,7 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "wire/snmp/usm_state.hpp"
+#include "wire/snmp/netsnmp/usm_state.hpp"
 
 namespace blomers::snmp {
 namespace {

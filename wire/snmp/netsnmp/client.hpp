@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "wire/snmp/exchange.hpp"
-#include "wire/snmp/login.hpp"
+#include "wire/snmp/netsnmp/login.hpp"
 
 namespace blomers::snmp {
 

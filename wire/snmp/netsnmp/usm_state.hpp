@@ -3,8 +3,8 @@
 
 #include <optional>
 
-#include "wire/snmp/login.hpp"
-#include "wire/snmp/pdu.hpp"
+#include "wire/snmp/netsnmp/login.hpp"
+#include "wire/snmp/netsnmp/pdu.hpp"
 
 namespace blomers::snmp {
 

@@ -1,4 +1,4 @@
-#include "wire/snmp/agentx_codec.hpp"
+#include "wire/snmp/netsnmp/agentx_codec.hpp"
 
 #include <dlfcn.h>
 
@@ -6,7 +6,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "wire/snmp/pdu.hpp"
+#include "wire/snmp/netsnmp/pdu.hpp"
 
 namespace blomers::snmp {
 namespace {

@@ -1,4 +1,4 @@
-#include "wire/snmp/usm_state.hpp"
+#include "wire/snmp/netsnmp/usm_state.hpp"
 
 #include <cstring>
 #include <mutex>

@@ -1,9 +1,9 @@
-#include "wire/snmp/trap.hpp"
+#include "wire/snmp/netsnmp/trap.hpp"
 
 #include <tuple>
 
 #include "core/error.hpp"
-#include "wire/snmp/pdu.hpp"
+#include "wire/snmp/netsnmp/pdu.hpp"
 
 namespace blomers::snmp {
 

@@ -1,4 +1,4 @@
-#include "wire/snmp/pdu.hpp"
+#include "wire/snmp/netsnmp/pdu.hpp"
 
 #include <algorithm>
 #include <mutex>
