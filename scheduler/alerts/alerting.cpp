@@ -59,7 +59,6 @@ void Alerting::configure(alerts::Settings settings) {
 
 void Alerting::evaluate() {
   const std::shared_ptr<const queue::Schedule> schedule = planning_.schedule();
-  if (!schedule) return;
   violations_ = evaluator_.evaluate(node_readings(pool_.registry(), *schedule), job_readings(*schedule),
                                     settings_.rules, clock_.monotonic());
   update_alerts();

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/log.hpp"
 #include "core/text.hpp"
 
 namespace blomers::service {
@@ -56,8 +57,11 @@ void Dispatchers::assign_jobs() {
   for (auto& [name, session] : sessions_) {
     if (session.all_jobs) by_user[session.user] = &session;
     if (!session.key.empty() && session.jobs.empty()) {
-      for (const db::JobRow& row : jobs_.journal().submitted_with(session.user, session.key))
-        session.jobs.insert(row.id);
+      // A failed read must not stop the assignment halfway. It is tried again with the next.
+      log::failures_of([this, &waiting = session] {
+        for (const db::JobRow& row : jobs_.journal().submitted_with(waiting.user, waiting.key))
+          waiting.jobs.insert(row.id);
+      });
     }
     for (const queue::JobId id : session.jobs) {
       const queue::QueuedJob* job = jobs_.queue().find(id);

@@ -50,7 +50,7 @@ std::optional<Capacity> estimate_capacity(const Measurements& measurements, cons
                             whole_bytes(measurements.storage.total.value_or(0))},
                   .busy_cores = busy + std::max(0.0, cores - real_cores),
                   .busy_memory = busy_space(measurements.memory, own.memory),
-                  .busy_disk = busy_space(measurements.storage, own.disk)};
+                  .busy_disk = busy_space(measurements.storage, Bytes{})};
 }
 
 bool differs_much(const Capacity& planned, const Capacity& now) {

@@ -12,7 +12,6 @@ namespace blomers::nodes {
 struct OwnUse {
   double cores = 0;
   Bytes memory;
-  Bytes disk;
 
   friend bool operator==(const OwnUse&, const OwnUse&) = default;
 };
