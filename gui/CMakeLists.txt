@@ -12,6 +12,7 @@ function(blomers_qt_library name)
 endfunction()
 
 add_subdirectory(model)
+add_subdirectory(model/tables)
 add_subdirectory(remote)
 add_subdirectory(charts)
 add_subdirectory(views)

@@ -4,7 +4,7 @@
 #include <QFormLayout>
 
 #include "core/error.hpp"
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 
 namespace blomers::gui {
 

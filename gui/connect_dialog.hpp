@@ -6,7 +6,7 @@
 #include <functional>
 
 #include "gui/model/access.hpp"
-#include "gui/views/parts.hpp"
+#include "gui/views/widgets.hpp"
 
 namespace blomers::gui {
 

@@ -15,7 +15,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "gui/charts/colours.hpp"
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 
 namespace blomers::gui {
 

@@ -5,7 +5,7 @@
 #include <QKeyEvent>
 
 #include "gui/charts/colours.hpp"
-#include "gui/model/schedule.hpp"
+#include "gui/model/tables/schedule.hpp"
 
 namespace blomers::gui {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/charts/chart.hpp"
-#include "gui/model/heat_layout.hpp"
+#include "gui/charts/heat_layout.hpp"
 
 namespace blomers::gui {
 

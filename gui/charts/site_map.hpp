@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/charts/chart.hpp"
-#include "gui/model/community.hpp"
+#include "gui/model/tables/federation.hpp"
 
 namespace blomers::gui {
 

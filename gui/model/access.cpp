@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -4,7 +4,7 @@
 #include <queue>
 #include <unordered_map>
 
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::gui {

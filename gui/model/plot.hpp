@@ -4,8 +4,8 @@
 #include <span>
 #include <vector>
 
+#include "gui/model/format.hpp"
 #include "gui/model/timeline.hpp"
-#include "gui/model/wording.hpp"
 
 namespace blomers::gui {
 

@@ -3,8 +3,8 @@
 
 #include <vector>
 
+#include "gui/model/format.hpp"
 #include "gui/model/timeline.hpp"
-#include "gui/model/wording.hpp"
 
 namespace blomers::gui {
 

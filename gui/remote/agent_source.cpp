@@ -5,7 +5,7 @@
 #include "core/json.hpp"
 #include "core/software/version.hpp"
 #include "core/text.hpp"
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 #include "gui/remote/source.hpp"
 
 namespace blomers::gui {

@@ -5,7 +5,7 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 #include "planner/import/import.hpp"
 
 namespace blomers::gui {

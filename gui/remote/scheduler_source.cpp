@@ -1,6 +1,6 @@
 // The pool as its scheduler sees it.
 #include "core/json.hpp"
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 #include "gui/remote/source.hpp"
 
 namespace blomers::gui {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 #include "gui/remote/session_thread.hpp"
 #include "planner/formats/plans/plan_json.hpp"
 #include "wire/profile.hpp"

@@ -11,15 +11,15 @@
 #include "core/json_fwd.hpp"
 #include "core/worker.hpp"
 #include "gui/model/access.hpp"
-#include "gui/model/alerts.hpp"
-#include "gui/model/community.hpp"
 #include "gui/model/measures.hpp"
-#include "gui/model/runs.hpp"
-#include "gui/model/schedule.hpp"
-#include "gui/model/settings_model.hpp"
-#include "gui/remote/answers.hpp"
+#include "gui/model/tables/alerts.hpp"
+#include "gui/model/tables/federation.hpp"
+#include "gui/model/tables/runs.hpp"
+#include "gui/model/tables/schedule.hpp"
+#include "gui/model/tables/settings_model.hpp"
+#include "gui/remote/call_queue.hpp"
 #include "gui/remote/job_file.hpp"
-#include "gui/remote/mailbox.hpp"
+#include "gui/remote/results.hpp"
 
 namespace blomers::gui {
 

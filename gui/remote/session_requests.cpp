@@ -1,5 +1,5 @@
 // What the views ask of a session, as against what it polls.
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 #include "gui/remote/session_thread.hpp"
 
 namespace blomers::gui {

@@ -3,9 +3,9 @@
 
 #include <memory>
 
-#include "gui/model/node.hpp"
-#include "gui/remote/answers.hpp"
-#include "gui/remote/peer.hpp"
+#include "gui/model/tables/node.hpp"
+#include "gui/remote/results.hpp"
+#include "gui/remote/service_client.hpp"
 
 namespace blomers::gui {
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/charts/heat_map.hpp"
-#include "gui/model/pool_model.hpp"
+#include "gui/model/tables/pool_model.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {

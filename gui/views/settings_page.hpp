@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/remote/session.hpp"
-#include "gui/views/parts.hpp"
+#include "gui/views/widgets.hpp"
 
 namespace blomers::gui {
 

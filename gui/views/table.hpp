@@ -3,7 +3,7 @@
 
 #include <QTableView>
 
-#include "gui/model/table_model.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 namespace blomers::gui {
 

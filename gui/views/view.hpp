@@ -3,7 +3,7 @@
 
 #include "gui/charts/chart.hpp"
 #include "gui/remote/session.hpp"
-#include "gui/views/parts.hpp"
+#include "gui/views/widgets.hpp"
 
 namespace blomers::gui {
 

@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "gui/model/measures.hpp"
-#include "gui/model/schedule.hpp"
+#include "gui/model/tables/schedule.hpp"
 #include "gui/model/ticks.hpp"
 
 namespace blomers::gui {

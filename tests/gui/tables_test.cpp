@@ -5,11 +5,11 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "gui/charts/heat_layout.hpp"
 #include "gui/model/access.hpp"
-#include "gui/model/heat_layout.hpp"
-#include "gui/model/pool_model.hpp"
+#include "gui/model/tables/pool_model.hpp"
 #include "gui/remote/job_file.hpp"
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 #include "tests/support/folder.hpp"
 
 namespace blomers::gui {

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 
 namespace blomers::gui {
 

@@ -1,7 +1,7 @@
 // The sites that a scheduler knows, and the work that moves between it and them.
 #pragma once
 
-#include "gui/model/node.hpp"
+#include "gui/model/tables/node.hpp"
 
 namespace blomers::gui {
 

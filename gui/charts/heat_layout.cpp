@@ -1,4 +1,4 @@
-#include "gui/model/heat_layout.hpp"
+#include "gui/charts/heat_layout.hpp"
 
 #include <algorithm>
 #include <map>

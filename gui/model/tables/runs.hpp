@@ -1,7 +1,7 @@
 // What became of a job's tasks, against what the plan promised.
 #pragma once
 
-#include "gui/model/table_model.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 namespace blomers::gui {
 

@@ -1,7 +1,7 @@
-#include "gui/remote/peer.hpp"
+#include "gui/remote/service_client.hpp"
 
 #include "core/json.hpp"
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 
 namespace blomers::gui {
 

@@ -1,4 +1,4 @@
-#include "gui/model/community.hpp"
+#include "gui/model/tables/federation.hpp"
 
 #include <QSet>
 #include <algorithm>

@@ -1,4 +1,4 @@
-#include "gui/model/schedule.hpp"
+#include "gui/model/tables/schedule.hpp"
 
 #include <QSet>
 #include <algorithm>

@@ -6,8 +6,8 @@
 #include <optional>
 #include <vector>
 
-#include "gui/model/table_model.hpp"
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
+#include "gui/model/tables/table_model.hpp"
 #include "reports/resource.hpp"
 
 namespace blomers::gui {

@@ -1,4 +1,4 @@
-#include "gui/model/settings_model.hpp"
+#include "gui/model/tables/settings_model.hpp"
 
 #include <algorithm>
 

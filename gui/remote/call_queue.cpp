@@ -1,4 +1,4 @@
-#include "gui/remote/mailbox.hpp"
+#include "gui/remote/call_queue.hpp"
 
 #include <QCoreApplication>
 #include <QEvent>

@@ -1,4 +1,4 @@
-#include "gui/model/node.hpp"
+#include "gui/model/tables/node.hpp"
 
 #include <algorithm>
 #include <cmath>

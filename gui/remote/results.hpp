@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "gui/model/gantt_layout.hpp"
-#include "gui/model/table_model.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 namespace blomers::gui {
 

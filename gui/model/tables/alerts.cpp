@@ -1,4 +1,4 @@
-#include "gui/model/alerts.hpp"
+#include "gui/model/tables/alerts.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -3,7 +3,7 @@
 
 #include <QRect>
 
-#include "gui/model/node.hpp"
+#include "gui/model/tables/node.hpp"
 
 namespace blomers::gui {
 

@@ -1,4 +1,4 @@
-#include "gui/views/parts.hpp"
+#include "gui/views/widgets.hpp"
 
 #include <QPainter>
 #include <QScrollBar>

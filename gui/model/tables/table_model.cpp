@@ -1,4 +1,4 @@
-#include "gui/model/table_model.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 #include <QSet>
 #include <algorithm>

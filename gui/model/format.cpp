@@ -1,4 +1,4 @@
-#include "gui/model/wording.hpp"
+#include "gui/model/format.hpp"
 
 #include <QDateTime>
 #include <algorithm>

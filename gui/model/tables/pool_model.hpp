@@ -4,7 +4,7 @@
 #include <QHash>
 #include <QSet>
 
-#include "gui/model/node.hpp"
+#include "gui/model/tables/node.hpp"
 
 namespace blomers::gui {
 

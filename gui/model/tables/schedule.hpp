@@ -3,7 +3,7 @@
 
 #include "gui/model/gantt_layout.hpp"
 #include "gui/model/plot.hpp"
-#include "gui/model/table_model.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 namespace blomers::gui {
 

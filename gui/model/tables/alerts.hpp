@@ -1,7 +1,7 @@
 // The scheduler's alerts and silences, as rows.
 #pragma once
 
-#include "gui/model/table_model.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 namespace blomers::gui {
 

@@ -1,4 +1,4 @@
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 
 #include <QSet>
 #include <algorithm>

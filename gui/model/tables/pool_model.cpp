@@ -1,4 +1,4 @@
-#include "gui/model/pool_model.hpp"
+#include "gui/model/tables/pool_model.hpp"
 
 #include <algorithm>
 #include <cmath>

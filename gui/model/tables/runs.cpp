@@ -1,4 +1,4 @@
-#include "gui/model/runs.hpp"
+#include "gui/model/tables/runs.hpp"
 
 #include <QFile>
 #include <QFileInfo>

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/json.hpp"
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -4,13 +4,13 @@
 #include <QMap>
 
 #include "core/json_fwd.hpp"
-#include "gui/model/alerts.hpp"
-#include "gui/model/community.hpp"
 #include "gui/model/measures.hpp"
-#include "gui/model/runs.hpp"
-#include "gui/model/schedule.hpp"
-#include "gui/model/settings_model.hpp"
-#include "gui/remote/answers.hpp"
+#include "gui/model/tables/alerts.hpp"
+#include "gui/model/tables/federation.hpp"
+#include "gui/model/tables/runs.hpp"
+#include "gui/model/tables/schedule.hpp"
+#include "gui/model/tables/settings_model.hpp"
+#include "gui/remote/results.hpp"
 
 namespace blomers::gui {
 

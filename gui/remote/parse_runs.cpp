@@ -3,7 +3,7 @@
 
 #include "core/clock.hpp"
 #include "core/json.hpp"
-#include "gui/remote/reading.hpp"
+#include "gui/remote/parse.hpp"
 
 namespace blomers::gui {
 namespace {
