@@ -14,6 +14,7 @@
 #include "core/encoding.hpp"
 #include "core/text.hpp"
 #include "planner/formats/plans/series.hpp"
+#include "planner/formats/plans/ticks.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::cli {

@@ -1,19 +1,16 @@
 #include "gui/model/gantt_layout.hpp"
 
 #include <algorithm>
-#include <queue>
 #include <unordered_map>
 
 #include "gui/model/format.hpp"
+#include "planner/formats/plans/lane_packer.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::gui {
 namespace {
 
 constexpr double row_padding = 3;
-
-template <class Value>
-using LeastFirst = std::priority_queue<Value, std::vector<Value>, std::greater<>>;
 
 std::vector<const model::PlannedNode*> nodes_by_site(const model::PlanRecord& plan) {
   std::multimap<std::pair<QString, QString>, const model::PlannedNode*> sorted;
@@ -68,24 +65,16 @@ void GanttLayout::make_bars() {
 }
 
 void GanttLayout::assign_lanes() {
-  constexpr double touching = 1e-3;
-  LeastFirst<std::pair<double, int>> busy;
-  LeastFirst<int> vacant;
-  for (int index = 0; Bar & bar : bars_) {
-    Row& row = rows_[bar.row];
-    if (row.bar_count++ == 0) {
-      row.first_bar = index;
-      busy = {};
-      vacant = {};
-      vacant.push(0);
-    }
-    for (; !busy.empty() && busy.top().first <= bar.time.from + touching; busy.pop())
-      vacant.push(busy.top().second);
-    if (vacant.empty()) vacant.push(row.lanes++);
-    bar.lane = vacant.top();
-    vacant.pop();
-    busy.emplace(bar.time.to, bar.lane);
+  for (int index = 0; const Bar& bar : bars_) {
+    if (rows_[bar.row].bar_count++ == 0) rows_[bar.row].first_bar = index;
     ++index;
+  }
+  for (Row& row : rows_) {
+    formats::LanePacker packer(1e-3);
+    for (Bar& bar : std::span(bars_).subspan(row.first_bar, row.bar_count)) {
+      bar.lane = static_cast<int>(packer.take(bar.time.from, bar.time.to, 1).front().first);
+      row.lanes = std::max(row.lanes, bar.lane + 1);
+    }
   }
 }
 

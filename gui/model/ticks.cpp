@@ -5,12 +5,12 @@
 #include <array>
 #include <cmath>
 
+#include "planner/formats/plans/ticks.hpp"
+
 namespace blomers::gui {
 namespace {
 
 constexpr double seconds_a_day = 86400;
-constexpr std::array clock_steps{1.0,   2.0,   5.0,    10.0,   15.0,   30.0,    60.0,    120.0,  300.0,
-                                 600.0, 900.0, 1800.0, 3600.0, 7200.0, 10800.0, 21600.0, 43200.0};
 
 double decimal_step(double least) {
   const double power = std::pow(10.0, std::floor(std::log10(least)));
@@ -23,9 +23,7 @@ double decimal_step(double least) {
 double round_step(double least, Unit unit) {
   if (unit == Unit::bytes || unit == Unit::bytes_per_second)
     return std::exp2(std::ceil(std::log2(std::max(least, 1.0))));
-  if (unit != Unit::seconds || least < 1) return decimal_step(least);
-  const auto* const step = std::ranges::lower_bound(clock_steps, least);
-  return step != clock_steps.end() ? *step : std::ceil(least / seconds_a_day) * seconds_a_day;
+  return unit == Unit::seconds ? formats::axis_step(least, 1) : decimal_step(least);
 }
 
 /// Counts from each local midnight, so that ticks stay round across a change of the clocks.
@@ -84,8 +82,8 @@ std::vector<Tick> value_ticks(Span values, Unit unit, int steps) {
 std::vector<Tick> time_ticks(Span span, int most) {
   const double least = span.length() / std::max(most, 1);
   std::vector<Tick> ticks;
-  if (const auto* const step = std::ranges::lower_bound(clock_steps, least); step != clock_steps.end()) {
-    add_clock_ticks(ticks, span, *step);
+  if (const double step = formats::axis_step(std::max(least, 1.0), 1); step < seconds_a_day) {
+    add_clock_ticks(ticks, span, step);
   } else {
     add_calendar_ticks(ticks, span, least / seconds_a_day);
   }

@@ -2,57 +2,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
 #include <cmath>
 #include <iterator>
-#include <map>
 #include <unordered_map>
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
 #include "core/xml/xml.hpp"
+#include "planner/formats/plans/lane_packer.hpp"
 #include "planner/formats/plans/plan_exports.hpp"
 #include "planner/formats/plans/series.hpp"
+#include "planner/formats/plans/ticks.hpp"
 
 namespace blomers::formats {
 namespace {
-
-/// Hands out a node's cores by number, lowest first, so that tasks that overlap in time stack up.
-class CoreLanes {
- public:
-  using Range = std::pair<std::int64_t, std::int64_t>;
-
-  /// Calls must come in order of `start`.
-  std::vector<Range> take(double start, double end, std::int64_t cores) {
-    for (; !held_.empty() && held_.begin()->first <= start + 1e-5; held_.erase(held_.begin()))
-      give_back(held_.begin()->second);
-    std::vector<Range> ranges;
-    while (cores > 0) {
-      const auto [low, high] = *free_.begin();
-      const std::int64_t taken = std::min(cores, high - low);
-      free_.erase(free_.begin());
-      if (low + taken < high) free_.emplace(low + taken, high);
-      held_.emplace(end, ranges.emplace_back(low, low + taken));
-      cores -= taken;
-    }
-    return ranges;
-  }
-
- private:
-  void give_back(Range range) {
-    if (const auto above = free_.find(range.second); above != free_.end()) {
-      range.second = above->second;
-      free_.erase(above);
-    }
-    const auto added = free_.insert(range).first;
-    if (added == free_.begin() || std::prev(added)->second != range.first) return;
-    std::prev(added)->second = range.second;
-    free_.erase(added);
-  }
-
-  std::map<std::int64_t, std::int64_t> free_{{0, LLONG_MAX}};
-  std::multimap<double, Range> held_;  ///< by end
-};
 
 class SvgChart {
  public:
@@ -136,7 +99,7 @@ class SvgChart {
     std::ranges::sort(tasks, {}, [&](std::size_t index) {
       return std::tuple(plan_.placements[index].start, -plan_.placements[index].end, index);
     });
-    CoreLanes lanes;
+    LanePacker lanes(1e-5);  // a lane is a core
     for (const std::size_t index : tasks) {
       const model::PlacedTask& placed = plan_.placements[index];
       for (const auto& [low, high] : lanes.take(placed.start, placed.end, placed.cores)) {

@@ -1,7 +1,5 @@
 #include "planner/formats/plans/series.hpp"
 
-#include <array>
-
 #include "planner/model/job.hpp"
 
 namespace blomers::formats {
@@ -29,18 +27,6 @@ std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_nod
     for (const std::string& node : plan.placements[index].other_nodes) by_node[node].push_back(index);
   }
   return by_node;
-}
-
-double axis_step(double span, int marks) {
-  constexpr std::array steps{0.001, 0.002, 0.005, 0.01,  0.02,  0.05,   0.1,    0.2,   0.5,
-                             1.,    2.,    5.,    10.,   15.,   30.,    60.,    120.,  300.,
-                             600.,  900.,  1800., 3600., 7200., 10800., 21600., 43200.};
-  for (const double step : steps) {
-    if (step * marks >= span) return step;
-  }
-  double days = 86400;
-  for (int turn = 0; days * marks < span; ++turn) days *= turn % 3 == 1 ? 2.5 : 2;
-  return days;
 }
 
 }  // namespace blomers::formats

@@ -1,4 +1,4 @@
-// What a chart tells apart by colour, and where it puts its time marks.
+// Groups a plan's tasks for a Gantt chart: by colour, and by node.
 #pragma once
 
 #include <string>
@@ -22,8 +22,5 @@ struct Series {
 /// The positions in `plan.placements` of the tasks on each node that has any.
 std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_node(
     const model::PlanRecord& plan);
-
-/// A round number of seconds that cuts `span` into at most `marks` parts.
-double axis_step(double span, int marks);
 
 }  // namespace blomers::formats
