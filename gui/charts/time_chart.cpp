@@ -40,9 +40,18 @@ QRectF TimeChart::plot_area() const {
   return QRectF(rect()).adjusted(left, line() + 22, -std::min(line() * 16.0, width() * 0.32), -line() - 12);
 }
 
-double TimeChart::y_of(double value) const {
-  const QRectF area = plot_area();
-  return area.bottom() - (value - values_.from) / values_.length() * area.height();
+TimeChart::Scale TimeChart::scale() const {
+  return {plot_area(), timeline().span(), values_};
+}
+
+QPointF TimeChart::Scale::operator()(double time, double value) const {
+  constexpr double farthest = 50;  // in widths: Qt Charts drops a line whose bounds overflow an int
+  return {area.left() + std::clamp((time - times.from) / times.length(), -farthest, farthest) * area.width(),
+          area.bottom() - (value - values.from) / values.length() * area.height()};
+}
+
+double TimeChart::pixels_per_point() const {
+  return std::clamp(static_cast<double>(plot_.curves.size()) / 2, 1.0, 4.0);
 }
 
 QPen TimeChart::pen_of(const Curve& curve) const {

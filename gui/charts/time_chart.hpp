@@ -1,8 +1,8 @@
 // Draws a plot: curves with their bands, marks, the shared cursor, and a legend with values.
 #pragma once
 
-#include "gui/charts/axes.hpp"
 #include "gui/charts/chart.hpp"
+#include "gui/charts/qt_charts.hpp"
 #include "gui/model/plot.hpp"
 
 namespace blomers::gui {
@@ -29,14 +29,27 @@ class TimeChart : public TimedChart {
   void paintEvent(QPaintEvent* event) override;
 
  private:
-  double y_of(double value) const;
+  /// Maps a time and a value to the widget's coordinates.
+  struct Scale {
+    QRectF area;
+    Span times;
+    Span values;
+
+    QPointF operator()(double time, double value) const;
+    double seconds_per_pixel() const { return times.length() / area.width(); }
+  };
+
+  Scale scale() const;
+  /// How far lines are thinned. Qt Charts costs time for each point, so more curves get fewer points each.
+  double pixels_per_point() const;
   QPen pen_of(const Curve& curve) const;
   /// Measured, or else foreseen; null if neither.
   const Point* point_of(const Curve& curve, double time) const;
   QString value_text(const Curve& curve) const;
-  void draw_band(QPainter& painter, const Curve& curve) const;
-  void draw_line(QPainter& painter, const Curve& curve) const;
-  void draw_forecasts(QPainter& painter) const;
+  void draw_curves(QPainter& painter, const std::vector<Curve>& curves, Span span);
+  void draw_band(QPainter& painter, const Curve& curve, Span span);
+  void draw_line(QPainter& painter, const Curve& curve, Span span);
+  void draw_forecasts(QPainter& painter);
   void draw_marks(QPainter& painter) const;
   void draw_cursor(QPainter& painter) const;
   void draw_legend(QPainter& painter) const;
@@ -44,6 +57,7 @@ class TimeChart : public TimedChart {
   Legend legend_;
   Plot plot_;
   Axes axes_;
+  SeriesPainter series_;
   Span values_;  ///< from the foot of the plot to its top
 };
 

@@ -21,85 +21,91 @@ void TimeChart::paintEvent(QPaintEvent* /*event*/) {
   const std::vector<Tick> ticks = value_ticks(plot_.value_range(span), plot_.unit, steps);
   values_ = {ticks.front().value, ticks.back().value};
   axes_.draw(painter, *this, area, span, time_ticks(span, room_for_times()), ticks);
-
-  // A Qt Charts series has neither gaps nor a band, so it would take a series for each stretch.
-  painter.setClipRect(area.adjusted(0, -3, 1, 3));
-  for (const Curve& curve : plot_.curves) draw_band(painter, curve);
-  painter.setRenderHint(QPainter::Antialiasing);
-  for (const Curve& curve : plot_.curves) draw_line(painter, curve);
+  series_.set_area(area.adjusted(0, -3, 1, 3));  // a line along an edge keeps its width
+  draw_curves(painter, plot_.curves, span);
   draw_forecasts(painter);
-  painter.setClipping(false);
   draw_marks(painter);
   draw_cursor(painter);
   draw_legend(painter);
   draw_focus(painter);
 }
 
-// A column for each period, at least a pixel wide, so that no peak is too thin to see.
-void TimeChart::draw_band(QPainter& painter, const Curve& curve) const {
-  const QColor colour =
-      translucent(series_colour(curve.colour, palette()), plot_.curves.size() > 6 ? 26 : 60);
-  const QRectF area = plot_area();
-  const Span span = timeline().span();
-  const auto column = [&](double time) {
-    return qRound(area.left() + std::clamp((time - span.from) / span.length(), -0.1, 1.1) * area.width());
-  };
-  const double scale = area.height() / values_.length();
-  for (const Point& point : curve.around(span)) {
-    const int left = column(point.time);
-    const int top = qRound(area.bottom() - (point.maximum - values_.from) * scale);
-    const int tall = qRound((point.maximum - point.minimum) * scale);
-    if (tall > 0)
-      painter.fillRect(left, top, std::max(1, column(point.time + curve.resolution) - left), tall, colour);
-  }
+void TimeChart::draw_curves(QPainter& painter, const std::vector<Curve>& curves, Span span) {
+  painter.setRenderHint(QPainter::Antialiasing, false);  // it makes a jagged area many times slower to fill
+  for (const Curve& curve : curves) draw_band(painter, curve, span);
+  painter.setRenderHint(QPainter::Antialiasing);
+  for (const Curve& curve : curves) draw_line(painter, curve, span);
 }
 
-void TimeChart::draw_forecasts(QPainter& painter) const {
+// One area for the whole curve, with no height where nothing was measured. A wide period is a step,
+// and a narrow one a single vertex.
+void TimeChart::draw_band(QPainter& painter, const Curve& curve, Span span) {
+  const double narrowest = 2.5 * pixels_per_point();
+  const Scale place = scale();
+  const double pixel = place.seconds_per_pixel();
+  QPolygonF upper;
+  QPolygonF lower;
+  for (const Period& period : curve.thinned(span, narrowest * pixel)) {
+    const double from = std::max(period.time.from, span.from);
+    const QRectF column(place(from, period.maximum),
+                        place(std::max(period.time.to, period.time.from + pixel), period.minimum));
+    if (column.height() < 0.5 || column.width() <= 0) continue;
+    const bool adjacent = !lower.isEmpty() && column.left() < lower.back().x() + 0.5;
+    if (adjacent && column.width() < 2 * narrowest) {
+      const double middle = (lower[lower.size() - 2].x() + column.left()) / 2;
+      upper.back().rx() = lower.back().rx() = std::max(middle, column.left() - column.width() / 2);
+    } else {
+      if (!adjacent && !lower.isEmpty()) upper << lower.back() << column.bottomLeft();
+      upper << column.topLeft();
+      lower << column.bottomLeft();
+    }
+    upper << column.topRight();
+    lower << column.bottomRight();
+  }
+  if (upper.isEmpty()) return;
+  const int alpha = plot_.curves.size() > 6 ? 26 : 60;
+  series_.draw_band(painter, upper, lower, translucent(series_colour(curve.colour, palette()), alpha));
+}
+
+void TimeChart::draw_line(QPainter& painter, const Curve& curve, Span span) {
+  const Scale place = scale();
+  const QPen pen = pen_of(curve);
+  QPolygonF run;
+  const auto draw_run = [&] {
+    if (run.size() > 1) series_.draw_line(painter, run, pen);
+    if (run.size() == 1) {
+      run << run.front() + QPointF(0.1, 0);
+      series_.draw_line(painter, run, QPen(pen.color(), 3, Qt::SolidLine, Qt::RoundCap));
+    }
+    run.clear();
+  };
+  for (const Period& period : curve.thinned(span, pixels_per_point() * place.seconds_per_pixel())) {
+    if (period.gap) draw_run();
+    const double time = period.time.from + period.time.length() / 2;
+    if (time < span.from && span.from > place.times.from) continue;  // a forecast stays out of the past
+    const QPointF point = place(time, period.mean);
+    if (plot_.steps && !run.isEmpty()) run << QPointF(point.x(), run.back().y());
+    run << point;
+  }
+  if (plot_.steps && !run.isEmpty()) run << QPointF(place.area.right(), run.back().y());
+  draw_run();
+}
+
+void TimeChart::draw_forecasts(QPainter& painter) {
   if (plot_.forecasts.empty()) return;
   const double present =
       timeline().live() ? timeline().latest() : plot_.forecasts.front().points.front().time;
   QRectF future = plot_area();
   future.setLeft(std::max(x_of(present), future.left()));
   if (future.isEmpty()) return;
-  painter.setClipRect(future.adjusted(-1, -line() - 3, 1, 3));
   painter.fillRect(future, translucent(ink(palette(), 1), 10));
   painter.fillRect(QRectF(future.topLeft(), QSizeF(1, future.height())), ink(palette(), 0.6));
   const QString caption = "forecast, with its 90% band";
   write(painter, {future.left(), future.top() - line() - 2, future.width(), line() + 0.0},
         fontMetrics().horizontalAdvance(caption) < future.width() ? caption : "forecast",
         ink(palette(), 0.6));
-  for (const Curve& curve : plot_.forecasts) draw_band(painter, curve);
-  for (const Curve& curve : plot_.forecasts) draw_line(painter, curve);
-}
-
-void TimeChart::draw_line(QPainter& painter, const Curve& curve) const {
-  const QPen pen = pen_of(curve);
-  const QRectF area = plot_area();
   const Span span = timeline().span();
-  QPolygonF stretch;
-  const auto finish = [&] {
-    if (stretch.size() == 1) {
-      painter.setPen(QPen(pen.color(), 3, Qt::SolidLine, Qt::RoundCap));
-      painter.drawPoint(stretch.front());
-    }
-    painter.setPen(pen);
-    // The time to stroke a wide line grows faster than its length, so it goes in pieces.
-    const int piece = pen.isCosmetic() ? INT_MAX / 2 : 32;
-    for (int at = 0; at + 1 < stretch.size(); at += piece)
-      painter.drawPolyline(&stretch[at], std::min(piece + 1, static_cast<int>(stretch.size()) - at));
-    stretch.clear();
-  };
-  for (const Point& point : curve.around(span)) {
-    if (point.gap) finish();
-    const double across =
-        std::clamp((point.time + curve.resolution / 2 - span.from) / span.length(), -50.0, 50.0);
-    const QPointF place(area.left() + across * area.width(),
-                        area.bottom() - (point.mean - values_.from) / values_.length() * area.height());
-    if (plot_.steps && !stretch.isEmpty()) stretch << QPointF(place.x(), stretch.back().y());
-    stretch << place;
-  }
-  if (plot_.steps && !stretch.isEmpty()) stretch << QPointF(area.right(), stretch.back().y());
-  finish();
+  draw_curves(painter, plot_.forecasts, {std::max(present, span.from), span.to});
 }
 
 void TimeChart::draw_marks(QPainter& painter) const {
@@ -129,7 +135,7 @@ void TimeChart::draw_cursor(QPainter& painter) const {
   for (const Curve& curve : plot_.curves) {
     painter.setBrush(series_colour(curve.colour, palette()));
     if (const Point* point = point_of(curve, *time))
-      painter.drawEllipse(QPointF(x, y_of(point->mean)), 3.5, 3.5);
+      painter.drawEllipse(QPointF(x, scale()(*time, point->mean).y()), 3.5, 3.5);
   }
 }
 

@@ -1,6 +1,7 @@
 #include "gui/model/plot.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 namespace blomers::gui {
 
@@ -20,6 +21,26 @@ std::span<const Point> Curve::around(Span span) const {
   if (first != points.begin()) --first;
   if (last != points.end()) ++last;
   return {first, last};
+}
+
+std::vector<Period> Curve::thinned(Span span, double shortest) const {
+  // Buckets lie on a fixed grid, so that the picture keeps its shape while the span moves.
+  const double step = resolution > 0 ? std::ceil(shortest / resolution) * resolution : 0;
+  const auto bucket = [&](double time) { return std::floor((time + resolution / 2) / step); };
+  std::vector<Period> periods;
+  int merged = 0;
+  for (const Point& point : around(span)) {
+    if (periods.empty() || point.gap || step == 0 || bucket(point.time) != bucket(periods.back().time.from)) {
+      periods.push_back({{point.time}, 0, point.minimum, point.maximum, point.gap});
+      merged = 0;
+    }
+    Period& period = periods.back();
+    period.time.to = point.time + resolution;
+    period.mean += (point.mean - period.mean) / ++merged;
+    period.minimum = std::min(period.minimum, point.minimum);
+    period.maximum = std::max(period.maximum, point.maximum);
+  }
+  return periods;
 }
 
 const Point* Plot::foreseen(const Curve& curve, double time) const {

@@ -18,6 +18,15 @@ struct Point {
   bool gap = false;  ///< nothing was measured for a while before it
 };
 
+/// One or more consecutive points, merged.
+struct Period {
+  Span time;
+  double mean = 0;
+  double minimum = 0;
+  double maximum = 0;
+  bool gap = false;  ///< as in its first point
+};
+
 struct Curve {
   QString label;
   double resolution = 0;  ///< the length of a period
@@ -30,6 +39,9 @@ struct Curve {
   const Point* at(double time) const;
   /// The points within `span`, and one more on each side so that the line reaches the edges.
   std::span<const Point> around(Span span) const;
+  /// The points `around` the span, merged into periods of at least `shortest` seconds, though never across
+  /// a gap. Every minimum and maximum survives.
+  std::vector<Period> thinned(Span span, double shortest) const;
 };
 
 struct Mark {

@@ -86,6 +86,18 @@ TEST(Plot, ShowsWhatIsFreeWithItsBandGapsAndMarks) {
             "'=n2,1970-01-01T00:00:00Z,0,0,0,share,false\r\n");
 }
 
+TEST(Curve, IsThinnedWithoutLosingAPeakOrAGap) {
+  const Curve curve{
+      "n1", 10, {{0, 1, 0, 1}, {10, 2, 2, 9}, {20, 6, 5, 6}, {30, 4, 4, 4}, {50, 7, 7, 7, true}}};
+  const std::vector<Period> periods = curve.thinned({0, 100}, 25);
+  ASSERT_EQ(periods.size(), 3);
+  EXPECT_EQ(periods[0].time, (Span{0, 30}));
+  EXPECT_EQ(std::tuple(periods[0].mean, periods[0].minimum, periods[0].maximum), std::tuple(3.0, 0.0, 9.0));
+  EXPECT_EQ(periods[1].time, (Span{30, 40}));
+  EXPECT_TRUE(periods[2].gap);
+  EXPECT_EQ(curve.thinned({0, 100}, 10).size(), curve.points.size());
+}
+
 TEST(Plot, AsksForEveryChartWithinOneRequest) {
   QStringList known{"network.receive_bytes_per_second:lo"};
   for (int n = 0; n < 100; ++n) known << QString("network.receive_bytes_per_second:veth%1").arg(n);

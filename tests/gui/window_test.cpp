@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "core/json.hpp"
+#include "gui/charts/colours.hpp"
 #include "tests/gui/desktop.hpp"
 #include "tests/support/services/services.hpp"
 
@@ -128,6 +129,37 @@ TEST_F(Desktop, GraphsNodesOfTwoSitesAndExportsAChart) {
   EXPECT_FALSE(text_of("shown span").contains("now"));
   press(Qt::Key_0);
   EXPECT_TRUE(shows("shown span", "to now"));
+}
+
+TEST_F(Desktop, DrawsLinesBandsAndForecastsAndLeavesGapsEmpty) {
+  Timeline timeline;
+  timeline.look_ahead(0.5, 100);
+  timeline.follow(100, 100);
+  TimeChart chart("chart", timeline);
+  chart.setPalette(light_palette());
+  chart.resize(1000, 300);
+  const auto point = [](double time, bool gap = false) { return Point{time, 0.5, 0.25, 0.75, gap}; };
+  chart.set_plot(
+      {.unit = Unit::share,
+       .curves = {{"n1", 10, {point(0), point(10), point(40, true), point(50), {70, 0.5, 0.5, 0.5, true}}}},
+       .forecasts = {{"n1", 50, {point(80), point(130)}}}});
+  for (const char* name : {"chart.png", "chart.svg"}) {
+    SCOPED_TRACE(name);
+    chart.export_to(to_qt(home() / name));
+    const QImage picture = QImage(to_qt(home() / name)).scaled(chart.size());
+    // All but the curve is grey or nearly so.
+    const auto blue_pixels_at = [&](double time) {
+      int count = 0;
+      for (int y = 0; y < picture.height(); ++y) {
+        const QColor colour = picture.pixelColor(qRound(chart.x_of(time)), y);
+        if (colour.blue() > colour.red() + 25) ++count;
+      }
+      return count;
+    };
+    for (const int in_band : {2, 10, 18, 50, 110, 170}) EXPECT_GT(blue_pixels_at(in_band), 100) << in_band;
+    for (const int in_gap : {22, 30, 38, 65, 90, 190}) EXPECT_EQ(blue_pixels_at(in_gap), 0) << in_gap;
+    EXPECT_THAT(blue_pixels_at(75), testing::AllOf(testing::Gt(0), testing::Lt(6)));  // a lone point is a dot
+  }
 }
 
 TEST_F(Desktop, ChangesSettingsStraightOnAnAgentIfItMay) {
