@@ -49,12 +49,12 @@ void ConnectDialog::accept() {
   } else {
     address = {.server = server_->text().trimmed(), .token = token_->text().trimmed()};
   }
-  if (address.empty()) return fault_->say("Give an address.", Tone::bad);
+  if (address.empty()) return fault_->show_text("Give an address.", Tone::bad);
   try {
     open_(address);
     QDialog::accept();
   } catch (const Error& fault) {
-    fault_->say(to_qt(fault.what()), Tone::bad);
+    fault_->show_text(to_qt(fault.what()), Tone::bad);
   }
 }
 

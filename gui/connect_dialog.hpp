@@ -20,10 +20,10 @@ class ConnectDialog : public QDialog {
  private:
   std::function<void(const Address&)> open_;
   QRadioButton* to_scheduler_ = new QRadioButton("To a &scheduler: its nodes, jobs and plan");
-  QRadioButton* to_agents_ = new QRadioButton("Straight to &agents: their nodes alone");
+  QRadioButton* to_agents_ = new QRadioButton("Directly to &agents: only their nodes");
   QLineEdit* server_ = make_field("server", "HOST:PORT, or the path of control.sock");
   QLineEdit* token_ = make_field("token", "Optional, and not remembered");
-  QLineEdit* agents_ = make_field("agents", "HOST:PORT or a socket, apart by commas");
+  QLineEdit* agents_ = make_field("agents", "HOST:PORT or a socket, separated by commas");
   Banner* fault_ = new Banner("address fault");
 };
 

@@ -41,7 +41,7 @@ Address first_address(const Options& options, const Preferences& preferences) {
   if (given.direct() && !given.server.isEmpty()) throw InputError("give --server or --agent, not both");
   if (!given.empty()) return given;
   std::vector<Address> remembered = preferences.addresses();
-  // A trial pool's folder goes with it, while that of a scheduler which is only down stays.
+  // Skip the socket of a trial pool that has ended: its folder is gone, unlike a stopped scheduler's.
   std::erase_if(remembered, [](const Address& address) {
     return address.server.startsWith('/') && !QFileInfo::exists(QFileInfo(address.server).path());
   });
@@ -82,8 +82,8 @@ void save_screenshot(Window& window, const std::string& file) {
   wake.start(20ms);
   while (!window.ready()) {
     if (for_connection.hasExpired() && access.settled() && !access.online())
-      throw Error(
-          ("cannot reach the " + access.address.title() + ": " + access.peers.front().cause).toStdString());
+      throw Error(("cannot reach the " + access.address.title() + ": " + access.connections.front().cause)
+                      .toStdString());
     if (for_data.hasExpired() || (for_connection.hasExpired() && !window.session().fault().isEmpty()))
       throw Error(("the " + access.address.title() + " sent nothing to show. " + window.session().fault())
                       .toStdString());

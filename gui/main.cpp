@@ -9,13 +9,12 @@ int main(int argc, char** argv) {
       .argument("file", options.job_file, "A job file whose plan to preview",
                 blomers::Command::Need::optional)
       .option("--server", "ADDRESS", options.server, "The scheduler: HOST:PORT, or its control.sock")
-      .option("--token-file", "FILE", options.token_file,
-              "Read the token to show the scheduler from this file")
+      .option("--token-file", "FILE", options.token_file, "Read the access token from this file")
       .option("--agent", "ADDRESS", options.agents, "An agent to read directly; may be repeated")
       .option("--view", "NAME", options.view, "The first view: pool, graphs, schedule, node, sites or alerts")
       .option("--node", "NAME", options.nodes, "A node to graph and to show; may be repeated")
       .option("--span", "DURATION", options.span, "How far back the graphs reach, such as 6h")
-      .flag("--forecast", options.forecast, "Let the graphs run on into the forecast")
+      .flag("--forecast", options.forecast, "Extend the graphs with the forecast")
       .option("--theme", "NAME", options.theme, "system, light or dark")
       .option("--size", "WIDTHxHEIGHT", options.size, "The window's size")
       .option("--screenshot", "FILE.png", options.screenshot,

@@ -7,8 +7,8 @@
 namespace blomers::gui {
 namespace {
 
-template <class Widget, class DelegatedJobDispatcher>
-void for_each_named(const QWidget& window, DelegatedJobDispatcher visit) {
+template <class Widget, class Visit>
+void for_each_named(const QWidget& window, Visit visit) {
   for (Widget* widget : window.findChildren<Widget*>()) {
     if (!widget->objectName().isEmpty()) visit(*widget, "layout/" + widget->objectName().replace(' ', '_'));
   }

@@ -17,7 +17,7 @@ void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, 
   painter->save();
   painter->setRenderHint(QPainter::Antialiasing);
   painter->setPen(option->state.testFlag(State_HasFocus) ? option->palette.highlight().color()
-                                                         : ink(option->palette, 0.45));
+                                                         : shade(option->palette, 0.45));
   painter->setBrush(Qt::NoBrush);
   painter->drawRoundedRect(box, radius, radius);
   painter->restore();

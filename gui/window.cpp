@@ -21,14 +21,14 @@ Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
   tabs_->addTab(node_, "Node");
   tabs_->addTab(new SitesView(session_), "Sites");
   auto* const alerts = new AlertsView(session_);
-  connect(alerts, &AlertsView::tallied, this,
-          [this, tab = tabs_->addTab(alerts, "Alerts")](int count, bool news) {
+  connect(alerts, &AlertsView::count_changed, this,
+          [this, tab = tabs_->addTab(alerts, "Alerts")](int count, bool has_new) {
             tabs_->setTabText(tab, count > 0 ? QString("▲ Alerts (%1)").arg(count) : "Alerts");
-            if (news) QApplication::alert(this);
+            if (has_new) QApplication::alert(this);
           });
   pages_->addWidget(make_welcome());
   pages_->addWidget(tabs_);
-  setCentralWidget(make_column({trouble_, pages_}, pages_));
+  setCentralWidget(make_column({problem_, pages_}, pages_));
   connection_->setObjectName("connection");
   connection_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   identity_->setObjectName("identity");
@@ -76,7 +76,7 @@ QWidget* Window::make_welcome() {
       "A scheduler shows every node, the jobs and the plan. It listens on port 7471, and on control.sock in "
       "its state folder, where you can also submit jobs.\n\n"
       "An agent shows its own machine, with no scheduler. It listens on port 7470.\n\n"
-      "If neither runs yet, start blomers-agent in a terminal and connect straight to 127.0.0.1:7470.");
+      "If neither runs yet, start blomers-agent in a terminal and connect directly to 127.0.0.1:7470.");
   advice->setObjectName("welcome");
   advice->setFixedWidth(fontMetrics().height() * 30);
   QPushButton* const start = make_button("&Connect…");
@@ -141,10 +141,10 @@ void Window::show_access() {
   setWindowTitle(chosen ? "Blomers: " + access.address.title() + lost : "Blomers");
   connection_->setText(chosen ? state + service : "Not connected");
   identity_->setText(access.identity());
-  const QString trouble = access.trouble();
-  trouble_->say(trouble.isEmpty() && !session_.fault().isEmpty()
-                    ? "What you see may be out of date: " + session_.fault()
-                    : trouble);
+  const QString problem = access.problem();
+  problem_->show_text(problem.isEmpty() && !session_.fault().isEmpty()
+                          ? "What you see may be out of date: " + session_.fault()
+                          : problem);
 }
 
 void Window::ask_to_connect() {

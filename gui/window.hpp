@@ -19,7 +19,7 @@ class Window : public QMainWindow {
   static QStringList view_names() { return {"pool", "graphs", "schedule", "node", "sites", "alerts"}; }
   static QStringList theme_names() { return {"system", "light", "dark"}; }
 
-  /// `period` is how often it asks for news.
+  /// `period` is how often it polls.
   Window(Preferences& preferences, const Clock& clock, Seconds period = Seconds{2});
   ~Window() override;
 
@@ -56,7 +56,7 @@ class Window : public QMainWindow {
   QString theme_;
 
   QPushButton* reconnect_ = make_button("Connect…");
-  Banner* trouble_ = new Banner("trouble", {reconnect_});
+  Banner* problem_ = new Banner("trouble", {reconnect_});
   QStackedWidget* pages_ = new QStackedWidget;
   QTabWidget* tabs_ = new QTabWidget;
   PoolView* pool_ = new PoolView(session_);

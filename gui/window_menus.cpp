@@ -31,7 +31,7 @@ void Window::add_file_menu() {
         try {
           open(address);
         } catch (const Error& fault) {
-          trouble_->say(to_qt(fault.what()), Tone::bad);
+          problem_->show_text(to_qt(fault.what()), Tone::bad);
         }
       });
     }

@@ -44,7 +44,7 @@ Json node_list(Random& random) {
   return {{"nodes", std::move(nodes)}};
 }
 
-/// On few nodes, so that every task is in sight at once.
+/// On few nodes, so that every task is visible at once.
 model::PlanRecord large_plan(Random& random) {
   constexpr int cores = 8;
   constexpr int lanes = 10 * cores;

@@ -57,16 +57,16 @@ double first_picture_milliseconds(const std::string& server) {
   return static_cast<double>(timer.elapsed());
 }
 
-void serve_until(const std::function<bool()>& done) {
+void process_events_until(const std::function<bool()>& done) {
   while (!done()) QApplication::processEvents(QEventLoop::WaitForMoreEvents);
   QApplication::processEvents();
 }
 
 /// Fetches all that the current view shows again, and draws it.
-void renew(gui::Window& window, const QString& view) {
+void refresh(gui::Window& window, const QString& view) {
   if (view == "graphs") {
     window.graphs().show_latest(year * (window.graphs().shown().length() > year ? 1 : 1.01));
-    return serve_until([&] { return window.ready(); });
+    return process_events_until([&] { return window.ready(); });
   }
   bool arrived = false;
   const QObject listener;
@@ -74,7 +74,7 @@ void renew(gui::Window& window, const QString& view) {
                    view == "pool" ? &gui::Session::nodes_changed : &gui::Session::plan_changed, &listener,
                    [&] { arrived = true; });
   window.session().refresh();
-  serve_until([&] { return arrived; });
+  process_events_until([&] { return arrived; });
 }
 
 void measure_window(const std::string& server, const QString& pictures) {
@@ -88,21 +88,21 @@ void measure_window(const std::string& server, const QString& pictures) {
   window.show();
   for (const auto& [view, title] : views) {
     window.show_view(view);
-    serve_until([&] { return window.ready(); });
+    process_events_until([&] { return window.ready(); });
     // Unlike repaint(), grab() paints every widget, the opaque ones included.
     const double redraw = median_of(21, [&] { return busy_milliseconds([&] { window.grab(); }); });
-    const double renewal =
-        median_of(21, [&, name = view] { return busy_milliseconds([&] { renew(window, name); }); });
+    const double refreshed =
+        median_of(21, [&, name = view] { return busy_milliseconds([&] { refresh(window, name); }); });
     fmt::print("{:<24}redraw {:5.1f} ms (target 50); with all values new {:5.1f} ms\n", title, redraw,
-               renewal);
+               refreshed);
     if (!pictures.isEmpty()) window.grab().save(pictures + '/' + view + ".png");
   }
-  for (int renewals = 0; renewals < 240;) {
+  for (int refreshes = 0; refreshes < 240;) {
     for (const auto& [view, title] : views) {
       window.show_view(view);
-      for (int n = 0; n < 20; ++n, ++renewals) renew(window, view);
+      for (int n = 0; n < 20; ++n, ++refreshes) refresh(window, view);
     }
-    fmt::print("private memory after {:3} more renewals: {:.1f} MB\n", renewals, private_megabytes());
+    fmt::print("private memory after {:3} more refreshes: {:.1f} MB\n", refreshes, private_megabytes());
   }
 }
 

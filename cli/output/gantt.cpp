@@ -103,7 +103,7 @@ class TerminalGantt {
   std::string row(const model::PlannedNode& node) const {
     const auto tasks = tasks_by_node_.find(node.name);
     if (tasks == tasks_by_node_.end() && !node.unavailable.empty()) {
-      return fmt::format("{:<{}}|", " " + short_name(node.unavailable), cells_);
+      return fmt::format("{:<{}}|", " " + short_name(formats::why_unavailable(node)), cells_);
     }
     std::vector<std::map<std::size_t, double>> use(cells_);
     for (std::size_t at = 0; tasks != tasks_by_node_.end() && at < tasks->second.size(); ++at) {
@@ -122,12 +122,12 @@ class TerminalGantt {
       for (const auto& part : cell) cores += part.second;
       total += cores;
       const auto most = std::ranges::max_element(cell, {}, [](const auto& part) { return part.second; });
-      text += cores < 1e-9 ? "." : painted(most->first, 2 * cores >= node.cores - 1e-9);
+      text += cores < 1e-9 ? "." : coloured(most->first, 2 * cores >= node.cores - 1e-9);
     }
     return fmt::format("{}| {:3.0f}%", text, 100 * total / cells_ / std::max(1, node.cores));
   }
 
-  std::string painted(std::size_t series, bool strong) const {
+  std::string coloured(std::size_t series, bool strong) const {
     constexpr std::array colours{75, 215, 114, 211, 141, 185, 80, 174, 111, 150, 218, 180};
     if (!style_.colour) return {letter(series, strong)};
     return fmt::format("\x1b[{};5;{}m{}\x1b[0m", strong ? "30;48" : "38", colours[series % colours.size()],
@@ -178,23 +178,23 @@ class TerminalGantt {
     return table.to_string() + left_out(extents.size(), most_listed_rows, "task");
   }
 
-  /// Past the last letter, only jobs in trouble are listed.
+  /// Past the last letter, only late jobs and those with unplaced tasks are listed.
   std::string job_table() const {
     const auto optional_time = [](std::optional<double> time) { return time ? time_text(*time) : "-"; };
     Table table({"", "JOB", ">START", ">END", ">DEADLINE", ""});
     std::size_t shown = 0;
     for (std::size_t index = 0; index < plan_.jobs.size() && shown < 2 * most_listed_rows; ++index) {
       const model::PlannedJob& job = plan_.jobs[index];
-      std::string trouble = job.lateness > 0 ? time_text(job.lateness) + " late" : "";
+      std::string problem = job.lateness > 0 ? time_text(job.lateness) + " late" : "";
       if (job.unplaced > 0)
-        trouble += fmt::format("{}{} unplaced", trouble.empty() ? "" : ", ", counted(job.unplaced, "task"));
-      if (index >= most_listed_rows && trouble.empty()) continue;
+        problem += fmt::format("{}{} unplaced", problem.empty() ? "" : ", ", counted(job.unplaced, "task"));
+      if (index >= most_listed_rows && problem.empty()) continue;
       table.add({{series_.by_task ? ' ' : letter(index)},
                  job.name,
                  job.start && *job.start < 0 ? "running" : optional_time(job.start),
                  optional_time(job.end),
                  optional_time(job.deadline),
-                 trouble});
+                 problem});
       ++shown;
     }
     return table.to_string() + left_out(plan_.jobs.size(), shown, "job");

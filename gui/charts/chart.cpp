@@ -77,7 +77,7 @@ void Chart::ask_to_export() {
 bool Chart::event(QEvent* event) {
   if (event->type() != QEvent::ToolTip) return QWidget::event(event);
   const auto* const help = static_cast<QHelpEvent*>(event);
-  QToolTip::showText(help->globalPos(), plain_tip(tip_at(help->pos())), this);
+  QToolTip::showText(help->globalPos(), plain_tooltip(tooltip_at(help->pos())), this);
   return true;
 }
 
@@ -96,7 +96,7 @@ void Chart::write(QPainter& painter, const QRectF& area, const QString& text, co
 }
 
 void Chart::draw_notice(QPainter& painter, const QRectF& area, const QString& text) const {
-  painter.setPen(ink(palette(), 0.7));
+  painter.setPen(shade(palette(), 0.7));
   painter.drawText(area.adjusted(8, 0, -8, 0), Qt::AlignCenter | Qt::TextWordWrap, text);
 }
 
@@ -151,7 +151,7 @@ void TimedChart::mouseMoveEvent(QMouseEvent* event) {
     timeline_.pan(time_at(grabbed_x_) - time_at(x));
     grabbed_x_ = x;
   }
-  timeline_.point_at(timeline_.span().contains(time_at(x)) ? std::optional(time_at(x)) : std::nullopt);
+  timeline_.set_cursor(timeline_.span().contains(time_at(x)) ? std::optional(time_at(x)) : std::nullopt);
 }
 
 void TimedChart::mouseReleaseEvent(QMouseEvent* event) {
@@ -160,7 +160,7 @@ void TimedChart::mouseReleaseEvent(QMouseEvent* event) {
 }
 
 void TimedChart::leaveEvent(QEvent* /*event*/) {
-  timeline_.point_at(std::nullopt);
+  timeline_.set_cursor(std::nullopt);
 }
 
 void TimedChart::keyPressEvent(QKeyEvent* event) {
@@ -169,7 +169,7 @@ void TimedChart::keyPressEvent(QKeyEvent* event) {
   if (direction == 0) return Chart::keyPressEvent(event);
   if (event->modifiers().testFlag(Qt::ShiftModifier)) return timeline_.pan(direction * span.length() / 8);
   const double next = timeline_.cursor().value_or(span.to) + direction * span.length() / 100;
-  timeline_.point_at(std::clamp(next, span.from, span.to));
+  timeline_.set_cursor(std::clamp(next, span.from, span.to));
 }
 
 }  // namespace blomers::gui

@@ -13,19 +13,20 @@ class Chart : public QWidget {
  public:
   explicit Chart(const QString& name);
 
-  /// Writes PNG, SVG or CSV, as the name ends, whole or not at all. Throws an Error with the cause.
+  /// Writes PNG, SVG or CSV, by the name's suffix, atomically. Throws an Error with the cause.
   void export_to(const QString& file);
-  /// Asks where to, and exports.
+  /// Asks for a file name, and exports to it.
   void ask_to_export();
 
  protected:
   virtual QString csv() const = 0;
   /// Plain text; empty where there is nothing.
-  virtual QString tip_at(QPoint point) const = 0;
+  virtual QString tooltip_at(QPoint point) const = 0;
 
   bool event(QEvent* event) override;
   void contextMenuEvent(QContextMenuEvent* event) override;
 
+  /// The height of a line of text.
   int line() const { return fontMetrics().height(); }
   /// One line of plain text, cut to fit.
   static void write(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,

@@ -55,7 +55,7 @@ QColor tone_colour(Tone tone, const QPalette& palette) {
   switch (tone) {
     case Tone::absent:
     case Tone::stale:
-      return ink(palette, 0.62);
+      return shade(palette, 0.62);
     case Tone::good:
       return dark ? 0x4cd0a5 : 0x007a59;
     case Tone::warning:
@@ -72,7 +72,7 @@ QColor blend(const QColor& from, const QColor& to, double share) {
   return {between(from.red(), to.red()), between(from.green(), to.green()), between(from.blue(), to.blue())};
 }
 
-QColor ink(const QPalette& palette, double strength) {
+QColor shade(const QPalette& palette, double strength) {
   return blend(palette.color(QPalette::Base), palette.color(QPalette::Text), strength);
 }
 

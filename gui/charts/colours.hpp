@@ -14,13 +14,13 @@ constexpr int series_colour_count = 8;
 
 /// After Okabe and Ito's set, in a shade that shows on the palette's background.
 QColor series_colour(int index, const QPalette& palette);
-/// Dark blue for 0 to yellow for 1, ever lighter, as in the viridis map.
+/// Dark blue for 0 to yellow for 1, rising in lightness, as in the viridis map.
 QColor heat_colour(double share);
 QColor tone_colour(Tone tone, const QPalette& palette);
 
 QColor blend(const QColor& from, const QColor& to, double share);
 /// Between the palette's background (0) and its text (1).
-QColor ink(const QPalette& palette, double strength);
+QColor shade(const QPalette& palette, double strength);
 /// Black or white.
 QColor text_colour_on(const QColor& background);
 QColor translucent(QColor colour, int alpha);

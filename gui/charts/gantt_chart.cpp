@@ -33,8 +33,8 @@ void GanttChart::set_now(double now) {
   update();
 }
 
-void GanttChart::emphasise(const QStringList& jobs) {
-  emphasised_ = jobs;
+void GanttChart::highlight(const QStringList& jobs) {
+  highlighted_ = jobs;
   update();
 }
 
@@ -70,7 +70,7 @@ QString GanttChart::csv() const {
   return layout_ ? plan_csv(*layout_) : QString();
 }
 
-QString GanttChart::tip_at(QPoint point) const {
+QString GanttChart::tooltip_at(QPoint point) const {
   const Bar* const bar = bar_under(point);
   return bar != nullptr ? describe(*layout_, *bar, now_) : QString();
 }
@@ -84,8 +84,8 @@ void GanttChart::click(QPointF point) {
 std::vector<QColor> GanttChart::colours_of_jobs() const {
   std::vector<QColor> colours;
   for (const QString& name : layout_->job_names()) {
-    const bool faded = !emphasised_.isEmpty() && !emphasised_.contains(name);
-    colours.push_back(faded ? ink(palette(), 0.2) : series_colour(colours_.value(name), palette()));
+    const bool faded = !highlighted_.isEmpty() && !highlighted_.contains(name);
+    colours.push_back(faded ? shade(palette(), 0.2) : series_colour(colours_.value(name), palette()));
   }
   return colours;
 }
@@ -124,14 +124,14 @@ void GanttChart::wheelEvent(QWheelEvent* event) {
 
 void GanttChart::keyPressEvent(QKeyEvent* event) {
   const int key = event->key();
-  const int bars_on = (key == Qt::Key_Right) - (key == Qt::Key_Left);
+  const int bars_right = (key == Qt::Key_Right) - (key == Qt::Key_Left);
   const int rows_down = (key == Qt::Key_Down) - (key == Qt::Key_Up);
   const int pages = (key == Qt::Key_PageDown) - (key == Qt::Key_PageUp);
   if (pages != 0) return scroll_->setValue(scroll_->value() + pages * scroll_->pageStep());
   if (!layout_ || event->modifiers().testFlag(Qt::ShiftModifier) ||
-      (bars_on == 0 && rows_down == 0 && key != Qt::Key_Escape))
+      (bars_right == 0 && rows_down == 0 && key != Qt::Key_Escape))
     return TimedChart::keyPressEvent(event);
-  choose(key == Qt::Key_Escape ? nullptr : layout_->neighbour(chosen_, bars_on, rows_down));
+  choose(key == Qt::Key_Escape ? nullptr : layout_->neighbour(chosen_, bars_right, rows_down));
   Q_EMIT chosen();
 }
 

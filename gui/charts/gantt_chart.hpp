@@ -20,7 +20,7 @@ class GanttChart : public TimedChart {
   void set_plan(SharedPlan plan, SharedPast past, Grouping grouping);
   void set_now(double now);
   /// Fades all other jobs; none fades if `jobs` is empty.
-  void emphasise(const QStringList& jobs);
+  void highlight(const QStringList& jobs);
   void choose(const Bar* bar);
 
   /// Null without a plan.
@@ -31,12 +31,12 @@ class GanttChart : public TimedChart {
   QSize minimumSizeHint() const override { return {line() * 20, line() * 8}; }
 
  Q_SIGNALS:
-  /// By the user.
+  /// The user chose a bar, or none.
   void chosen();
 
  protected:
   QString csv() const override;
-  QString tip_at(QPoint point) const override;
+  QString tooltip_at(QPoint point) const override;
   QRectF plot_area() const override;
   void click(QPointF point) override;
   void paintEvent(QPaintEvent* event) override;
@@ -55,11 +55,11 @@ class GanttChart : public TimedChart {
   void draw_row(QPainter& painter, const GanttLayout::Row& row, const std::vector<QColor>& colours) const;
   void draw_bar(QPainter& painter, const Bar& bar, QColor colour) const;
   void draw_arrows(QPainter& painter) const;
-  void draw_moments(QPainter& painter) const;
+  void draw_time_markers(QPainter& painter) const;
 
   std::unique_ptr<GanttLayout> layout_;
   QHash<QString, int> colours_;
-  QStringList emphasised_;
+  QStringList highlighted_;
   const Bar* chosen_ = nullptr;
   double now_ = 0;
   int label_width_ = 0;

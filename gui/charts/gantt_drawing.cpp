@@ -38,12 +38,12 @@ void GanttChart::paintEvent(QPaintEvent* /*event*/) {
   painter.setRenderHint(QPainter::Antialiasing);
   draw_arrows(painter);
   if (chosen_ != nullptr) {
-    painter.setPen(QPen(ink(palette(), 1), 2));
+    painter.setPen(QPen(shade(palette(), 1), 2));
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(area_of(*chosen_));
   }
   painter.setClipping(false);
-  draw_moments(painter);
+  draw_time_markers(painter);
   draw_focus(painter);
 }
 
@@ -52,11 +52,11 @@ void GanttChart::draw_time_axis(QPainter& painter) const {
   for (const Tick& tick : time_ticks(timeline().span(), room_for_times())) {
     const double x = std::round(x_of(tick.value));
     const double half = fontMetrics().horizontalAdvance(tick.label) / 2.0 + 2;
-    painter.fillRect(QRectF(x, plot.top(), 1, plot.height()), ink(palette(), 0.1));
+    painter.fillRect(QRectF(x, plot.top(), 1, plot.height()), shade(palette(), 0.1));
     if (x + half <= width())
-      write(painter, {x - half, 4, half * 2, line() + 0.0}, tick.label, ink(palette(), 0.7));
+      write(painter, {x - half, 4, half * 2, line() + 0.0}, tick.label, shade(palette(), 0.7));
   }
-  painter.fillRect(QRectF(0, plot.top() - 1, width(), 1), ink(palette(), 0.3));
+  painter.fillRect(QRectF(0, plot.top() - 1, width(), 1), shade(palette(), 0.3));
 }
 
 void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row,
@@ -64,13 +64,13 @@ void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row,
   const QRectF plot = plot_area();
   const double top = plot.top() + row.top - scroll_->value();
   painter.setClipRect(QRectF(0, plot.top(), width(), plot.height()));
-  painter.fillRect(QRectF(0, std::round(top + row.height) - 1, plot.right(), 1), ink(palette(), 0.12));
-  // The label of a tall row stays in sight while any of the row does.
+  painter.fillRect(QRectF(0, std::round(top + row.height) - 1, plot.right(), 1), shade(palette(), 0.12));
+  // The label of a tall row stays visible while any of the row is.
   const double label_top = std::min(std::max(top, plot.top()), top + row.height - line() - 8) + 4;
   const QRectF label(8, label_top, plot.left() - 14, line());
-  write(painter, label, row.label, ink(palette(), 1));
+  write(painter, label, row.label, shade(palette(), 1));
   const QRectF rest = label.adjusted(fontMetrics().horizontalAdvance(row.label + ' '), 0, 0, 0);
-  if (rest.width() > line() * 1.5) write(painter, rest, row.note, ink(palette(), 0.6), Qt::AlignRight);
+  if (rest.width() > line() * 1.5) write(painter, rest, row.note, shade(palette(), 0.6), Qt::AlignRight);
 
   painter.setClipRect(plot);
   const Span span = timeline().span();
@@ -93,7 +93,7 @@ void GanttChart::draw_bar(QPainter& painter, const Bar& bar, QColor colour) cons
   painter.fillRect(area, colour);
   const QColor text = failed ? tone_colour(Tone::bad, palette()) : text_colour_on(colour);
   if (failed || bar.task->running) {
-    painter.setPen(failed ? text : ink(palette(), 1));
+    painter.setPen(failed ? text : shade(palette(), 1));
     painter.setBrush(Qt::NoBrush);
     painter.drawRect(area.adjusted(0, 0, -1, -1));
   }
@@ -113,20 +113,20 @@ void GanttChart::draw_bar(QPainter& painter, const Bar& bar, QColor colour) cons
 }
 
 void GanttChart::draw_arrows(QPainter& painter) const {
-  constexpr std::size_t most_arrows =
-      40;  // past this they hide the bars, and only the chosen job's are drawn
+  // More would hide the bars, so past this only the chosen job's are drawn.
+  constexpr std::size_t most_arrows = 40;
   std::size_t drawn = 0;
   for (const auto& [from, to] : layout_->arrows()) {
     if (layout_->arrows().size() > most_arrows && (chosen_ == nullptr || chosen_->job != to->job)) continue;
     if (++drawn > most_arrows) break;
-    draw_arrow(painter, area_of(*from), area_of(*to), QPen(ink(palette(), 0.75), 1));
+    draw_arrow(painter, area_of(*from), area_of(*to), QPen(shade(palette(), 0.75), 1));
   }
   if (chosen_ == nullptr) return;
-  for (const Bar* awaited : layout_->awaited_by(*chosen_))
-    draw_arrow(painter, area_of(*awaited), area_of(*chosen_), QPen(ink(palette(), 1), 2));
+  for (const Bar* before : layout_->predecessors_of(*chosen_))
+    draw_arrow(painter, area_of(*before), area_of(*chosen_), QPen(shade(palette(), 1), 2));
 }
 
-void GanttChart::draw_moments(QPainter& painter) const {
+void GanttChart::draw_time_markers(QPainter& painter) const {
   const QRectF plot = plot_area();
   std::vector<QRectF> labels;
   const auto draw = [&](double time, const QString& name, const QPen& pen, Span heights) {
@@ -145,9 +145,9 @@ void GanttChart::draw_moments(QPainter& painter) const {
   };
   const model::PlanRecord& plan = layout_->plan();
   const Span all_rows{plot.top(), plot.bottom()};
-  draw(now_, "now", QPen(ink(palette(), 1), 1.5), all_rows);
+  draw(now_, "now", QPen(shade(palette(), 1), 1.5), all_rows);
   if (plan.lower_bound > 0)
-    draw(layout_->absolute(plan.lower_bound), "lower bound", QPen(ink(palette(), 0.75), 1.5, Qt::DotLine),
+    draw(layout_->absolute(plan.lower_bound), "lower bound", QPen(shade(palette(), 0.75), 1.5, Qt::DotLine),
          all_rows);
   for (std::size_t index = 0; index < plan.jobs.size(); ++index) {
     const model::PlannedJob& job = plan.jobs[index];

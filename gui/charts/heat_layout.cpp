@@ -6,18 +6,18 @@
 namespace blomers::gui {
 namespace {
 
-using NodesBySite = std::map<std::pair<QString, QString>, std::vector<Node>>;
+using NodesByLocation = std::map<std::pair<QString, QString>, std::vector<Node>>;
 
 int tiles_across(QSize tile, int width) {
   return std::max(1, width / tile.width());
 }
 
-QSize largest_tile(const NodesBySite& sites, QSize room, int line, int heading) {
+QSize largest_tile(const NodesByLocation& locations, QSize room, int line, int heading) {
   constexpr int smallest = 8;
   const auto fits = [&](QSize tile) {
     const int across = tiles_across(tile, room.width());
     qsizetype height = 0;
-    for (const auto& [site, nodes] : sites)
+    for (const auto& [location, nodes] : locations)
       height += heading + (std::ssize(nodes) + across - 1) / across * tile.height();
     return height <= room.height();
   };
@@ -30,15 +30,15 @@ QSize largest_tile(const NodesBySite& sites, QSize room, int line, int heading) 
 }  // namespace
 
 HeatLayout::HeatLayout(const std::vector<Node>& nodes, QSize room, int line) {
-  NodesBySite sites;
-  for (const Node& node : nodes) sites[{natural_key(node.site), node.site}].push_back(node);
+  NodesByLocation locations;
+  for (const Node& node : nodes) locations[{natural_key(node.location), node.location}].push_back(node);
   const int heading = line + 8;
-  const QSize pitch = largest_tile(sites, room, line, heading);
+  const QSize pitch = largest_tile(locations, room, line, heading);
   const int across = tiles_across(pitch, room.width());
   const int gap = pitch.height() > 20 ? 3 : pitch.height() > 11 ? 2 : 1;
   labelled = pitch.width() > pitch.height();
-  for (const auto& [site, members] : sites) {
-    headings.push_back({{0, height, room.width(), heading}, site.second, summarise(members)});
+  for (const auto& [location, members] : locations) {
+    headings.push_back({{0, height, room.width(), heading}, location.second, summarise(members)});
     height += heading;
     int count = 0;
     for (const Node& node : members) {

@@ -1,4 +1,4 @@
-// Where each node's tile goes in the heat map: by site, as large as still lets all be seen.
+// Where each node's tile goes in the heat map: grouped by location, at the largest size at which all fit.
 #pragma once
 
 #include <QRect>
@@ -10,7 +10,7 @@ namespace blomers::gui {
 struct HeatLayout {
   struct Heading {
     QRect area;
-    QString site;
+    QString location;
     QString summary;
   };
   struct Tile {

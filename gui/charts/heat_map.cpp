@@ -35,7 +35,7 @@ QString HeatMap::csv() const {
   return nodes_csv(nodes_);
 }
 
-QString HeatMap::tip_at(QPoint point) const {
+QString HeatMap::tooltip_at(QPoint point) const {
   const HeatLayout::Tile* const tile = tiles_.tile_at(point - origin());
   return tile != nullptr ? describe(tile->node) : QString();
 }
@@ -43,18 +43,19 @@ QString HeatMap::tip_at(QPoint point) const {
 void HeatMap::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
-  draw_key(painter);
+  draw_legend(painter);
   painter.translate(origin());
   QFont bold = font();
   bold.setBold(true);
   for (const HeatLayout::Heading& heading : tiles_.headings) {
-    const QString site = heading.site.isEmpty() ? "No site" : heading.site;
-    const int indent = std::min(QFontMetrics(bold).horizontalAdvance(site) + 10, heading.area.width() / 2);
+    const QString location = heading.location.isEmpty() ? "No location" : heading.location;
+    const int indent =
+        std::min(QFontMetrics(bold).horizontalAdvance(location) + 10, heading.area.width() / 2);
     painter.setFont(bold);
-    write(painter, QRect(heading.area.topLeft(), QSize(indent, heading.area.height())), site,
-          ink(palette(), 1));
+    write(painter, QRect(heading.area.topLeft(), QSize(indent, heading.area.height())), location,
+          shade(palette(), 1));
     painter.setFont(font());
-    write(painter, heading.area.adjusted(indent, 0, 0, 0), heading.summary, ink(palette(), 0.7));
+    write(painter, heading.area.adjusted(indent, 0, 0, 0), heading.summary, shade(palette(), 0.7));
   }
   for (const HeatLayout::Tile& tile : tiles_.tiles) draw_tile(painter, tile);
   painter.translate(-origin());
@@ -67,11 +68,11 @@ QColor HeatMap::draw_swatch(QPainter& painter, const QRect& area, const Gauge& g
     return text_colour_on(heat_colour(*gauge.share()));
   }
   const bool stale = gauge.status == Status::stale;
-  painter.setPen(QPen(ink(palette(), 0.45), 1, stale ? Qt::SolidLine : Qt::DotLine));
-  painter.setBrush(stale ? QBrush(ink(palette(), tiles_.labelled ? 0.3 : 0.6), Qt::BDiagPattern)
+  painter.setPen(QPen(shade(palette(), 0.45), 1, stale ? Qt::SolidLine : Qt::DotLine));
+  painter.setBrush(stale ? QBrush(shade(palette(), tiles_.labelled ? 0.3 : 0.6), Qt::BDiagPattern)
                          : Qt::NoBrush);
   painter.drawRect(area.adjusted(0, 0, -1, -1));
-  return ink(palette(), 0.9);
+  return shade(palette(), 0.9);
 }
 
 void HeatMap::draw_tile(QPainter& painter, const HeatLayout::Tile& tile) const {
@@ -84,37 +85,37 @@ void HeatMap::draw_tile(QPainter& painter, const HeatLayout::Tile& tile) const {
         gauge.free ? gauge_cell({Status::ok, gauge.free}, kind_.unit).text + " free" : "not measured";
     write(painter, upper, node.name, text);
     write(painter, upper.translated(0, line()), node.status == "ok" ? amount : node.status, text);
-  } else if (node.status != "ok" && node.status != "stale") {
+  } else if (node.status != "ok" && node.status != "stale" && node.status != "down") {
     painter.setPen(text);
     painter.drawLine(tile.area.topLeft(), tile.area.bottomRight());
     painter.drawLine(tile.area.topRight(), tile.area.bottomLeft());
   }
   if (node.id != selected_) return;
-  painter.setPen(QPen(ink(palette(), 1), 2));
+  painter.setPen(QPen(shade(palette(), 1), 2));
   painter.setBrush(Qt::NoBrush);
   painter.drawRect(tile.area);
 }
 
-void HeatMap::draw_key(QPainter& painter) const {
+void HeatMap::draw_legend(QPainter& painter) const {
   QRect next(origin().x(), 8, 0, line());
   const auto take = [&next](int length) {
     const QRect taken(next.topLeft(), QSize(length, next.height()));
     next.translate(length + 6, 0);
     return taken;
   };
-  const auto say = [&](const QString& words) {
-    write(painter, take(fontMetrics().horizontalAdvance(words) + 2), words, ink(palette(), 0.7));
+  const auto show_text = [&](const QString& words) {
+    write(painter, take(fontMetrics().horizontalAdvance(words) + 2), words, shade(palette(), 0.7));
   };
-  say(QString(kind_.title) + ":  none");
+  show_text(QString(kind_.title) + ":  none");
   const QRect scale = take(line() * 6).adjusted(0, 2, 0, -2);
   QLinearGradient gradient(scale.topLeft(), scale.topRight());
   for (const double share : {0.0, 0.25, 0.5, 0.75, 1.0}) gradient.setColorAt(share, heat_colour(share));
   painter.fillRect(scale, gradient);
-  say("all");
+  show_text("all");
   for (const Status status : {Status::stale, Status::absent}) {
     take(6);
     draw_swatch(painter, take(line()), {status});
-    say(status == Status::stale ? "stale" : "not measured");
+    show_text(status == Status::stale ? "stale" : "not measured");
   }
 }
 

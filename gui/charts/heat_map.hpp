@@ -23,7 +23,7 @@ class HeatMap : public Chart {
 
  protected:
   QString csv() const override;
-  QString tip_at(QPoint point) const override;
+  QString tooltip_at(QPoint point) const override;
   void paintEvent(QPaintEvent* event) override;
   void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
@@ -36,7 +36,7 @@ class HeatMap : public Chart {
   /// Gives the colour for text on the tile.
   QColor draw_swatch(QPainter& painter, const QRect& area, const Gauge& gauge) const;
   void draw_tile(QPainter& painter, const HeatLayout::Tile& tile) const;
-  void draw_key(QPainter& painter) const;
+  void draw_legend(QPainter& painter) const;
 
   std::vector<Node> nodes_;
   GaugeKind kind_ = gauge_kinds.front();

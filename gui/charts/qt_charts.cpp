@@ -60,9 +60,9 @@ void Axes::draw(QPainter& painter, const QWidget& widget, const QRectF& area, Sp
                 const std::vector<Tick>& times, const std::vector<Tick>& values) {
   for (QCategoryAxis* axis : {scene_->time, scene_->value}) {
     axis->setLabelsFont(widget.font());
-    axis->setLabelsColor(ink(widget.palette(), 0.7));
-    axis->setGridLineColor(ink(widget.palette(), 0.1));
-    axis->setLinePenColor(ink(widget.palette(), 0.3));
+    axis->setLabelsColor(shade(widget.palette(), 0.7));
+    axis->setGridLineColor(shade(widget.palette(), 0.1));
+    axis->setLinePenColor(shade(widget.palette(), 0.3));
   }
   QStringList labels;
   for (const Tick& tick : values) labels << tick.label;

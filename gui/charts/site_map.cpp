@@ -9,9 +9,9 @@
 
 namespace blomers::gui {
 
-void SiteMap::set_community(Federation community) {
+void SiteMap::set_federation(Federation federation) {
   constexpr std::size_t most_in_the_ring = 12;
-  federation_ = std::move(community);
+  federation_ = std::move(federation);
   drawn_ = nearest_sites(federation_, most_in_the_ring);
   update();
 }
@@ -20,12 +20,12 @@ QString SiteMap::csv() const {
   return table_csv(site_titles(), site_rows(federation_));
 }
 
-QString SiteMap::tip_at(QPoint point) const {
+QString SiteMap::tooltip_at(QPoint point) const {
   for (const Site& site : drawn_) {
     if (area_of(site.id).contains(point))
       return QString("%1\n%2, %3, %4")
           .arg(site.name, counted(site.nodes, "node"), counted(site.jobs, "job"),
-               counted(site.guests, "guest"));
+               counted(site.hosted, "hosted job"));
   }
   return {};
 }
@@ -47,7 +47,7 @@ void SiteMap::paintEvent(QPaintEvent* /*event*/) {
   QPainter painter(this);
   painter.fillRect(rect(), palette().base());
   painter.setRenderHint(QPainter::Antialiasing);
-  painter.setPen(ink(palette(), 0.3));
+  painter.setPen(shade(palette(), 0.3));
   for (const Site& site : drawn_) {
     for (const QString& id : site.neighbours) {
       if (const QRectF other = area_of(id); !other.isNull())
@@ -58,14 +58,14 @@ void SiteMap::paintEvent(QPaintEvent* /*event*/) {
   for (const Site& site : drawn_) draw_site(painter, site);
   if (const std::size_t rest = federation_.sites.size() - drawn_.size(); rest > 0)
     write(painter, QRectF(8, 4, width(), line()), QString("%1 more in the table").arg(rest),
-          ink(palette(), 0.7));
+          shade(palette(), 0.7));
   draw_focus(painter);
 }
 
 void SiteMap::draw_site(QPainter& painter, const Site& site) const {
   const QRectF box = area_of(site.id);
-  const QColor colour = site.cpu.share() ? heat_colour(*site.cpu.share()) : ink(palette(), 0.1);
-  painter.setPen(site.hops == 0 ? QPen(ink(palette(), 1), 2) : Qt::NoPen);
+  const QColor colour = site.cpu.share() ? heat_colour(*site.cpu.share()) : shade(palette(), 0.1);
+  painter.setPen(site.hops == 0 ? QPen(shade(palette(), 1), 2) : Qt::NoPen);
   painter.setBrush(colour);
   painter.drawRoundedRect(box, 5, 5);
   const QRectF upper(box.left() + 5, box.top() + 5, box.width() - 10, line());
@@ -86,7 +86,7 @@ void SiteMap::draw_flow(QPainter& painter, const Flow& flow) const {
   path.quadTo(straight.center() + bend, straight.p2());
   double reach = 1;
   while (reach > 0.5 && to.adjusted(-2, -2, 2, 2).contains(path.pointAtPercent(reach))) reach -= 0.005;
-  const QColor colour = flow.open > 0 ? series_colour(5, palette()) : ink(palette(), 0.6);
+  const QColor colour = flow.open > 0 ? series_colour(5, palette()) : shade(palette(), 0.6);
   painter.strokePath(path, QPen(colour, 2, flow.open > 0 ? Qt::SolidLine : Qt::DashLine));
   const QPointF tip = path.pointAtPercent(reach);
   const auto barb = [&](double turn) {
@@ -99,7 +99,7 @@ void SiteMap::draw_flow(QPainter& painter, const Flow& flow) const {
   QRectF label(0, 0, fontMetrics().horizontalAdvance(flow.label()) + 10, line() + 2);
   label.moveCenter(path.pointAtPercent(0.5));
   painter.fillRect(label, palette().base());
-  write(painter, label, flow.label(), ink(palette(), 1), Qt::AlignHCenter);
+  write(painter, label, flow.label(), shade(palette(), 1), Qt::AlignHCenter);
 }
 
 }  // namespace blomers::gui

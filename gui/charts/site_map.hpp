@@ -1,4 +1,4 @@
-// The nearest sites in a ring, with lines between neighbours and arrows for the work that moves.
+// The nearest sites in a ring, with lines between neighbours and arrows for delegated jobs.
 #pragma once
 
 #include "gui/charts/chart.hpp"
@@ -10,13 +10,13 @@ class SiteMap : public Chart {
  public:
   SiteMap() : Chart("site map") {}
 
-  void set_community(Federation community);
+  void set_federation(Federation federation);
 
   QSize minimumSizeHint() const override { return {line() * 20, line() * 9}; }
 
  protected:
   QString csv() const override;
-  QString tip_at(QPoint point) const override;
+  QString tooltip_at(QPoint point) const override;
   void paintEvent(QPaintEvent* event) override;
 
  private:

@@ -66,8 +66,8 @@ QPen TimeChart::pen_of(const Curve& curve) const {
 }
 
 const Point* TimeChart::point_of(const Curve& curve, double time) const {
-  const Point* const foreseen = plot_.foreseen(curve, time);
-  return foreseen != nullptr ? foreseen : curve.at(time);
+  const Point* const forecast = plot_.forecast_at(curve, time);
+  return forecast != nullptr ? forecast : curve.at(time);
 }
 
 QString TimeChart::value_text(const Curve& curve) const {
@@ -77,17 +77,17 @@ QString TimeChart::value_text(const Curve& curve) const {
   return point != nullptr ? format_value(point->mean, plot_.unit) : "—";
 }
 
-QString TimeChart::tip_at(QPoint point) const {
+QString TimeChart::tooltip_at(QPoint point) const {
   constexpr qsizetype most_lines = 40;
   const double time = time_at(point.x());
   QStringList lines;
   for (const Mark& mark : plot_.marks) {
-    if (std::abs(x_of(mark.time) - point.x()) < 6) lines << format_moment(mark.time, time) + "  " + mark.text;
+    if (std::abs(x_of(mark.time) - point.x()) < 6) lines << format_time(mark.time, time) + "  " + mark.text;
   }
   for (const Curve& curve : plot_.curves) {
     const double moment = std::min(time, timeline().span().to);
     const Point* const found = point_of(curve, moment);
-    lines << curve.label + (plot_.foreseen(curve, moment) != nullptr ? ", forecast: " : ": ") +
+    lines << curve.label + (plot_.forecast_at(curve, moment) != nullptr ? ", forecast: " : ": ") +
                  (found != nullptr ? format_value(found->mean, plot_.unit) : "not measured");
     if (found != nullptr && found->minimum < found->maximum)
       lines.back() +=

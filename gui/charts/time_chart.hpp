@@ -17,14 +17,14 @@ class TimeChart : public TimedChart {
 
   void set_plot(Plot plot);
   const Plot& plot() const { return plot_; }
-  /// Shows `control` in place of the title, but for exports.
+  /// Shows `control` in place of the title, except in exports.
   void set_title_control(QWidget* control);
 
   QSize minimumSizeHint() const override;
 
  protected:
   QString csv() const override;
-  QString tip_at(QPoint point) const override;
+  QString tooltip_at(QPoint point) const override;
   QRectF plot_area() const override;
   void paintEvent(QPaintEvent* event) override;
 
@@ -43,7 +43,7 @@ class TimeChart : public TimedChart {
   /// How far lines are thinned. Qt Charts costs time for each point, so more curves get fewer points each.
   double pixels_per_point() const;
   QPen pen_of(const Curve& curve) const;
-  /// Measured, or else foreseen; null if neither.
+  /// The forecast point, or else the measured one; null if there is neither.
   const Point* point_of(const Curve& curve, double time) const;
   QString value_text(const Curve& curve) const;
   void draw_curves(QPainter& painter, const std::vector<Curve>& curves, Span span);
@@ -58,7 +58,7 @@ class TimeChart : public TimedChart {
   Plot plot_;
   Axes axes_;
   SeriesPainter series_;
-  Span values_;  ///< from the foot of the plot to its top
+  Span values_;  ///< from the bottom of the plot to its top
 };
 
 }  // namespace blomers::gui

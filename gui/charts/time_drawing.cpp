@@ -98,12 +98,12 @@ void TimeChart::draw_forecasts(QPainter& painter) {
   QRectF future = plot_area();
   future.setLeft(std::max(x_of(present), future.left()));
   if (future.isEmpty()) return;
-  painter.fillRect(future, translucent(ink(palette(), 1), 10));
-  painter.fillRect(QRectF(future.topLeft(), QSizeF(1, future.height())), ink(palette(), 0.6));
+  painter.fillRect(future, translucent(shade(palette(), 1), 10));
+  painter.fillRect(QRectF(future.topLeft(), QSizeF(1, future.height())), shade(palette(), 0.6));
   const QString caption = "forecast, with its 90% band";
   write(painter, {future.left(), future.top() - line() - 2, future.width(), line() + 0.0},
         fontMetrics().horizontalAdvance(caption) < future.width() ? caption : "forecast",
-        ink(palette(), 0.6));
+        shade(palette(), 0.6));
   const Span span = timeline().span();
   draw_curves(painter, plot_.forecasts, {std::max(present, span.from), span.to});
 }
@@ -114,10 +114,10 @@ void TimeChart::draw_marks(QPainter& painter) const {
     if (!timeline().span().contains(mark.time)) continue;
     const double x = x_of(mark.time);
     const double base = area.top() - (mark.rising ? 1 : 9);
-    painter.setPen(QPen(ink(palette(), 0.5), 1, Qt::DotLine));
+    painter.setPen(QPen(shade(palette(), 0.5), 1, Qt::DotLine));
     painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
     painter.setPen(Qt::NoPen);
-    painter.setBrush(ink(palette(), 0.8));
+    painter.setBrush(shade(palette(), 0.8));
     painter.drawPolygon(QPolygonF({{x - 5, base}, {x + 5, base}, {x, base + (mark.rising ? -8 : 8)}}));
   }
 }
@@ -127,10 +127,10 @@ void TimeChart::draw_cursor(QPainter& painter) const {
   if (!time || !timeline().span().contains(*time)) return;
   const QRectF area = plot_area();
   const double x = std::round(x_of(*time)) + 0.5;
-  painter.setPen(ink(palette(), 0.6));
+  painter.setPen(shade(palette(), 0.6));
   painter.drawLine(QLineF(x, area.top(), x, area.bottom()));
-  write(painter, {area.left(), 4, area.width(), line() + 4.0}, format_moment(*time, timeline().span().to),
-        ink(palette(), 0.8), Qt::AlignRight);
+  write(painter, {area.left(), 4, area.width(), line() + 4.0}, format_time(*time, timeline().span().to),
+        shade(palette(), 0.8), Qt::AlignRight);
   painter.setPen(palette().color(QPalette::Base));
   for (const Curve& curve : plot_.curves) {
     painter.setBrush(series_colour(curve.colour, palette()));
@@ -154,7 +154,7 @@ void TimeChart::draw_legend(QPainter& painter) const {
   });
   for (int index = 0; index < count; ++index) {
     if (index + 1 == room && count > room)
-      return write(painter, slot, QString("and %1 more").arg(count - index), ink(palette(), 0.6));
+      return write(painter, slot, QString("and %1 more").arg(count - index), shade(palette(), 0.6));
     const Curve& curve = plot_.curves[index];
     const QString value = with_values ? value_text(curve) : QString();
     QPen pen = pen_of(curve);
@@ -162,7 +162,7 @@ void TimeChart::draw_legend(QPainter& painter) const {
     painter.setPen(pen);
     painter.drawLine(QLineF(slot.left(), slot.center().y(), slot.left() + 16, slot.center().y()));
     write(painter, slot.adjusted(22, 0, -fontMetrics().horizontalAdvance(value) - 6, 0), curve.label,
-          ink(palette(), 0.8));
+          shade(palette(), 0.8));
     write(painter, slot, value, palette().color(QPalette::Text), Qt::AlignRight);
     slot.translate(beside ? QPointF(0, line()) : QPointF(slot.width() + 10, 0));
   }

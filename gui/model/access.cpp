@@ -7,10 +7,11 @@
 namespace blomers::gui {
 namespace {
 
-const PeerState* most_trusting(const std::vector<PeerState>& peers) {
-  const PeerState* best = nullptr;
-  for (const PeerState& peer : peers) {
-    if (peer.phase == PeerState::Phase::up && (best == nullptr || peer.role > best->role)) best = &peer;
+const ConnectionState* most_privileged(const std::vector<ConnectionState>& connections) {
+  const ConnectionState* best = nullptr;
+  for (const ConnectionState& connection : connections) {
+    if (connection.phase == ConnectionState::Phase::up && (best == nullptr || connection.role > best->role))
+      best = &connection;
   }
   return best;
 }
@@ -23,23 +24,25 @@ QString Address::title() const {
 }
 
 bool Access::online() const {
-  return most_trusting(peers) != nullptr;
+  return most_privileged(connections) != nullptr;
 }
 
 bool Access::settled() const {
-  return std::ranges::count(peers, PeerState::Phase::connecting, &PeerState::phase) == 0;
+  return std::ranges::count(connections, ConnectionState::Phase::connecting, &ConnectionState::phase) == 0;
 }
 
 QString Access::identity() const {
-  const PeerState* const peer = most_trusting(peers);
-  if (peer == nullptr) return {};
-  return QString("%1 (%2)").arg(peer->user.isEmpty() ? "anonymous" : peer->user, to_qt(name_of(peer->role)));
+  const ConnectionState* const connection = most_privileged(connections);
+  if (connection == nullptr) return {};
+  return QString("%1 (%2)").arg(connection->user.isEmpty() ? "anonymous" : connection->user,
+                                to_qt(name_of(connection->role)));
 }
 
-QString Access::trouble() const {
-  const auto down = std::ranges::find(peers, PeerState::Phase::down, &PeerState::phase);
-  if (down == peers.end()) return online() ? refusal(wire::Role::reader, "see this pool") : QString();
-  const auto others = std::ranges::count(peers, PeerState::Phase::down, &PeerState::phase) - 1;
+QString Access::problem() const {
+  const auto down = std::ranges::find(connections, ConnectionState::Phase::down, &ConnectionState::phase);
+  if (down == connections.end()) return online() ? refusal(wire::Role::reader, "see this pool") : QString();
+  const auto others =
+      std::ranges::count(connections, ConnectionState::Phase::down, &ConnectionState::phase) - 1;
   const QString service = address.direct() ? "agent" : "scheduler";
   const QString who = QString("the %1 at %2").arg(service, down->address) +
                       (others > 0 ? " and " + counted(others, "other") : "");
@@ -49,14 +52,14 @@ QString Access::trouble() const {
       .arg(who, down->cause, service);
 }
 
-QString Access::refusal(wire::Role needed, const QString& deed) const {
-  const PeerState* const peer = most_trusting(peers);
-  if (peer == nullptr) return QString("You cannot %1 while there is no connection.").arg(deed);
-  if (peer->role >= needed) return {};
+QString Access::refusal(wire::Role needed, const QString& action) const {
+  const ConnectionState* const connection = most_privileged(connections);
+  if (connection == nullptr) return QString("You cannot %1 while there is no connection.").arg(action);
+  if (connection->role >= needed) return {};
   const QString remedy = address.direct() ? "Connect to the agent's control.sock as root or as its own user."
                                           : "Connect to the scheduler's control.sock, or with a token.";
   return QString("To %1 you need the role %2, and you are %3. %4")
-      .arg(deed, to_qt(name_of(needed)), identity(), remedy);
+      .arg(action, to_qt(name_of(needed)), identity(), remedy);
 }
 
 }  // namespace blomers::gui

@@ -1,4 +1,4 @@
-// What the window is connected to, how that connection stands, and what the user may do through it.
+// What the window is connected to, the state of each connection, and what the user may do.
 #pragma once
 
 #include <QStringList>
@@ -20,7 +20,7 @@ struct Address {
   QString title() const;
 };
 
-struct PeerState {
+struct ConnectionState {
   enum class Phase { connecting, up, down };
 
   QString address;
@@ -30,23 +30,23 @@ struct PeerState {
   QString user;  ///< empty if anonymous
   wire::Role role = wire::Role::unprivileged;
 
-  friend bool operator==(const PeerState&, const PeerState&) = default;
+  friend bool operator==(const ConnectionState&, const ConnectionState&) = default;
 };
 
 struct Access {
   Address address;
-  std::vector<PeerState> peers;
+  std::vector<ConnectionState> connections;
 
-  /// Whether any peer answers.
+  /// Whether any service is connected.
   bool online() const;
-  /// Whether every peer has answered or failed.
+  /// Whether every connection has succeeded or failed.
   bool settled() const;
   /// "ada (admin)". With several agents, the highest role that one of them gives.
   QString identity() const;
   /// What is wrong with the connection, and what to do; empty if nothing is.
-  QString trouble() const;
-  /// Why the user cannot do `deed` ("submit jobs"), which takes `needed`; empty if they can.
-  QString refusal(wire::Role needed, const QString& deed) const;
+  QString problem() const;
+  /// Why the user cannot do `action` ("submit jobs"), which takes the role `needed`; empty if they can.
+  QString refusal(wire::Role needed, const QString& action) const;
 };
 
 }  // namespace blomers::gui

@@ -40,7 +40,7 @@ QString format_value(double value, Unit unit) {
   }
 }
 
-QString format_moment(double time, double now) {
+QString format_time(double time, double now) {
   const QDateTime moment = QDateTime::fromSecsSinceEpoch(std::llround(time));
   const QDate today = QDateTime::fromSecsSinceEpoch(std::llround(now)).date();
   if (moment.date() == today) return moment.toString("HH:mm:ss");
@@ -55,7 +55,7 @@ QString counted(qsizetype count, const QString& noun) {
   return to_qt(blomers::counted(count, noun.toStdString()));
 }
 
-QString plain_tip(const QString& text) {
+QString plain_tooltip(const QString& text) {
   if (text.isEmpty()) return {};
   const bool wraps =
       std::ranges::any_of(text.split('\n'), [](const QString& line) { return line.size() > 80; });

@@ -1,4 +1,4 @@
-// Values, times and other people's names as text for the screen, tooltips and CSV.
+// Formats values, times and users' text for the screen, tooltips and CSV.
 #pragma once
 
 #include <QString>
@@ -17,17 +17,17 @@ QString to_qt(std::string_view text);
 QString format_value(double value, Unit unit);
 
 /// Local time, with the date unless it is the day of `now`. Both are Unix seconds.
-QString format_moment(double time, double now);
+QString format_time(double time, double now);
 
 QString capitalised(const QString& words);
 
 /// "1 node", "3 nodes".
 QString counted(qsizetype count, const QString& noun);
 
-/// Qt takes a tooltip for markup if it looks like it. This one shows `text` as it is.
-QString plain_tip(const QString& text);
+/// Escapes `text`, since Qt renders a tooltip as HTML if it looks like HTML.
+QString plain_tooltip(const QString& text);
 
-/// Orders names as people do: "n2" before "N10".
+/// The key for a natural sort: "n2" before "N10".
 QString natural_key(const QString& name);
 
 /// A text field, quoted if need be, that a spreadsheet will not take for a formula.

@@ -5,6 +5,7 @@
 
 #include "gui/model/format.hpp"
 #include "planner/formats/plans/lane_packer.hpp"
+#include "planner/formats/plans/series.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::gui {
@@ -12,7 +13,7 @@ namespace {
 
 constexpr double row_padding = 3;
 
-std::vector<const model::PlannedNode*> nodes_by_site(const model::PlanRecord& plan) {
+std::vector<const model::PlannedNode*> nodes_by_location(const model::PlanRecord& plan) {
   std::multimap<std::pair<QString, QString>, const model::PlannedNode*> sorted;
   for (const model::PlannedNode& node : plan.nodes)
     sorted.insert({{natural_key(to_qt(node.site)), natural_key(to_qt(node.name))}, &node});
@@ -47,8 +48,8 @@ void GanttLayout::make_bars() {
     return entry->second;
   };
   if (grouping_ == Grouping::by_node) {
-    for (const model::PlannedNode* node : nodes_by_site(*plan_))
-      node_row(node->name, node->unavailable.empty() ? node->site : node->unavailable);
+    for (const model::PlannedNode* node : nodes_by_location(*plan_))
+      node_row(node->name, node->unavailable.empty() ? node->site : formats::why_unavailable(*node));
   }
   const auto add_bars = [&](const model::PlacedTask& task, const EndedTask* ended, Span time) {
     const int job = job_index(task.job, {});
@@ -176,10 +177,10 @@ const GanttLayout::Bar* GanttLayout::find(std::string_view job, std::string_view
   return found;
 }
 
-const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_on, int rows_down) const {
+const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_right, int rows_down) const {
   if (from == nullptr) return bars_.empty() ? nullptr : bars_.data();
   if (rows_down == 0)
-    return &bars_[std::clamp<std::ptrdiff_t>(from - bars_.data() + bars_on, 0, std::ssize(bars_) - 1)];
+    return &bars_[std::clamp<std::ptrdiff_t>(from - bars_.data() + bars_right, 0, std::ssize(bars_) - 1)];
   for (int row = from->row + rows_down; row >= 0 && row < std::ssize(rows_); row += rows_down) {
     const std::span<const Bar> there = bars(rows_[row]);
     if (there.empty()) continue;
@@ -189,14 +190,14 @@ const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_on, int
   return from;
 }
 
-std::vector<const GanttLayout::Bar*> GanttLayout::awaited_by(const Bar& bar) const {
+std::vector<const GanttLayout::Bar*> GanttLayout::predecessors_of(const Bar& bar) const {
   if (bar.ended != nullptr) return {};
   const Bar* const first = stages_.at({bar.job, model::base_name(bar.task->task)}).first;
-  std::vector<const Bar*> awaited;
+  std::vector<const Bar*> predecessors;
   for (const Arrow& arrow : arrows_) {
-    if (arrow.to == first) awaited.push_back(arrow.from);
+    if (arrow.to == first) predecessors.push_back(arrow.from);
   }
-  return awaited;
+  return predecessors;
 }
 
 QHash<QString, int> job_colours(const QStringList& jobs, const QHash<QString, int>& before, int colours) {

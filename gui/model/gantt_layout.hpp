@@ -37,7 +37,7 @@ class GanttLayout {
   };
   struct Row {
     QString label;
-    QString note;  ///< its site or owner, or why it takes no work
+    QString note;  ///< its location or owner, or why it takes no work
     int first_bar = 0;
     int bar_count = 0;
     int lanes = 1;
@@ -59,7 +59,7 @@ class GanttLayout {
 
   const model::PlanRecord& plan() const { return *plan_; }
   Grouping grouping() const { return grouping_; }
-  /// The plan's jobs, then those of the past alone.
+  /// The plan's jobs, then those that have only ended tasks.
   const QStringList& job_names() const { return job_names_; }
   /// By job, the rows are in the order of `job_names`.
   const std::vector<Row>& rows() const { return rows_; }
@@ -70,23 +70,23 @@ class GanttLayout {
   Span extent_of(const Bar& bar) const;
   /// How long after its job's deadline it ends; 0 if it does not.
   double lateness_of(const Bar& bar) const;
-  /// All the planned work, and as long a stretch of the past, or ten minutes of it.
+  /// All the planned work, and an equally long part of the past, ten minutes at least.
   Span time() const;
   /// Of all the bars of the job `name`, if it has any.
   std::optional<Span> time_of(const QString& name) const;
   double absolute(double plan_time) const { return unix_seconds(plan_->origin) + plan_time; }
 
-  /// `slack` is how far in time a miss still counts, for bars too thin to hit.
+  /// A miss by up to `slack` seconds counts as a hit, so that thin bars can be clicked.
   const Bar* bar_at(double time, double y, double slack) const;
-  /// The latest of that name.
+  /// The task's latest bar.
   const Bar* find(std::string_view job, std::string_view task) const;
   /// The next bar in time, or the nearest in the next row that has any. Without `from`, the first bar.
-  const Bar* neighbour(const Bar* from, int bars_on, int rows_down) const;
+  const Bar* neighbour(const Bar* from, int bars_right, int rows_down) const;
 
   /// For each precedence, from the copy that ends last to the one that starts first.
   const std::vector<Arrow>& arrows() const { return arrows_; }
   /// Of each task that `bar` waits for, the copy that ends last.
-  std::vector<const Bar*> awaited_by(const Bar& bar) const;
+  std::vector<const Bar*> predecessors_of(const Bar& bar) const;
 
  private:
   struct Stage {

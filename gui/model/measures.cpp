@@ -96,7 +96,7 @@ QStringList series_for(std::span<const Measure* const> measures, const QStringLi
     std::ranges::stable_sort(names, {},
                              [](const QString& name) { return natural_key(name.section(':', 1)); });
   }
-  // In turns, so that a host with a hundred interfaces leaves room for its other charts.
+  // Round robin, so that a host with a hundred interfaces leaves room for its other charts.
   QStringList chosen;
   for (qsizetype turn = 0; turn < most_in_a_request; ++turn) {
     for (const QStringList& names : candidates) {

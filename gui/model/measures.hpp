@@ -17,7 +17,7 @@ struct Measure {
   const char* title;
   Unit unit;
   std::vector<Metric> metrics;
-  bool complement = false;  ///< shows 1 less the value: what is free, in place of what is used
+  bool complement = false;  ///< shows 1 - value: what is free instead of what is used
 };
 
 const std::vector<Measure>& all_measures();

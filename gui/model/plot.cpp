@@ -6,7 +6,7 @@
 namespace blomers::gui {
 
 const Point* Curve::at(double time) const {
-  constexpr double longest_hold = 60;  // of the last point, after which nothing says that it still holds
+  constexpr double longest_hold = 60;  // seconds for which the last point stays valid
   const auto next = std::ranges::upper_bound(points, time, {}, &Point::time);
   if (next == points.begin()) return nullptr;
   const Point& point = *(next - 1);
@@ -43,7 +43,7 @@ std::vector<Period> Curve::thinned(Span span, double shortest) const {
   return periods;
 }
 
-const Point* Plot::foreseen(const Curve& curve, double time) const {
+const Point* Plot::forecast_at(const Curve& curve, double time) const {
   const auto forecast = std::ranges::find(forecasts, curve.label, &Curve::label);
   if (forecast == forecasts.end() || time <= curve.points.back().time + curve.resolution) return nullptr;
   return forecast->at(time);

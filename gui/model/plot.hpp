@@ -1,4 +1,4 @@
-// What a chart over time shows: curves with their bands and gaps, and marked moments.
+// What a chart over time shows: curves with their bands and gaps, and marked events.
 #pragma once
 
 #include <span>
@@ -46,7 +46,7 @@ struct Curve {
 
 struct Mark {
   double time = 0;
-  bool rising = false;  ///< an item appeared or a threshold was exceeded, as against the reverse
+  bool rising = false;  ///< an item appeared or a threshold was exceeded; false for the reverse
   QString text;
 };
 
@@ -55,14 +55,14 @@ struct Plot {
   Unit unit = Unit::number;
   std::vector<Curve> curves;
   std::vector<Mark> marks;
-  QString notice;      ///< why there is nothing to see, if there is not
+  QString notice;      ///< shown when there are no curves
   bool steps = false;  ///< values change in jumps, and the axis need not start at zero
 
-  /// Each under the label of its curve, with its interval as the band.
+  /// Each has the label of its curve. Its band is the prediction interval.
   std::vector<Curve> forecasts;
 
-  /// What is foreseen of `curve` at `time`, or null.
-  const Point* foreseen(const Curve& curve, double time) const;
+  /// The forecast for `curve` at `time`, or null.
+  const Point* forecast_at(const Curve& curve, double time) const;
   /// The values that the axis must hold to show `span`.
   Span value_range(Span span) const;
   QString csv(Span span) const;

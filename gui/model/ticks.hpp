@@ -1,4 +1,4 @@
-// Round places along an axis, with their labels.
+// Ticks at round values of an axis, with their labels.
 #pragma once
 
 #include <vector>

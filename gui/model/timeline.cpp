@@ -27,15 +27,15 @@ void Timeline::zoom(double factor, double around) {
   const double scale = std::clamp(span_.length() * factor, shortest, longest) / span_.length();
   const double fixed = live_ ? latest() : around;
   move_to({fixed - (fixed - span_.from) * scale, fixed + (span_.to - fixed) * scale}, live_);
-  Q_EMIT steered();
+  Q_EMIT moved_by_user();
 }
 
 void Timeline::pan(double seconds) {
   show({span_.from + seconds, span_.to + seconds});
-  Q_EMIT steered();
+  Q_EMIT moved_by_user();
 }
 
-void Timeline::point_at(std::optional<double> time) {
+void Timeline::set_cursor(std::optional<double> time) {
   if (std::exchange(cursor_, time) != time) Q_EMIT cursor_moved();
 }
 

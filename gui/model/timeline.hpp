@@ -1,4 +1,4 @@
-// The stretch of time that several charts show, and the cursor that they share.
+// The span of time that several charts show, and the cursor that they share.
 #pragma once
 
 #include <QObject>
@@ -41,12 +41,12 @@ class Timeline : public QObject {
   /// Multiplies the length by `factor`. The time `around` stays in its place; while live, the present does.
   void zoom(double factor, double around);
   void pan(double seconds);
-  void point_at(std::optional<double> time);
+  void set_cursor(std::optional<double> time);
 
  Q_SIGNALS:
   void moved();
   /// After `moved`, if it was by zooming or panning.
-  void steered();
+  void moved_by_user();
   void cursor_moved();
 
  private:

@@ -1,4 +1,4 @@
-// The pool as some agents report it, with no scheduler.
+// The pool as its agents report it, with no scheduler.
 #include <list>
 #include <map>
 
@@ -15,15 +15,15 @@ namespace {
 class Subscription {
  public:
   Subscription(wire::EventLoop& loop, const wire::Target& target, std::function<void()> changed)
-      : peer_(loop, target, &notifications_,
-              {[this](wire::Connection& connection) { subscribe(connection); }, std::move(changed)}) {
+      : client_(loop, target, &notifications_,
+                {[this](wire::Connection& connection) { subscribe(connection); }, std::move(changed)}) {
     notifications_.add("report", wire::Role::reader, "*",
-                       [this](const wire::Call& call) { take_report(call.params()); });
+                       [this](const wire::Call& call) { store_report(call.params()); });
     notifications_.add("nodes", wire::Role::reader, "*",
-                       [this](const wire::Call& call) { take_nodes(call.params()); });
+                       [this](const wire::Call& call) { store_nodes(call.params()); });
   }
 
-  Peer& peer() { return peer_; }
+  ServiceClient& client() { return client_; }
   const std::map<std::string, Json>& snapshots() const { return snapshots_; }
 
  private:
@@ -32,14 +32,14 @@ class Subscription {
                     [this, &connection](Json& result, const std::optional<wire::RpcError>& error) {
                       try {
                         if (error) throw wire::RpcError(*error);
-                        take_nodes(result);
+                        store_nodes(result);
                       } catch (const Error& fault) {
                         connection.close(std::string("it does not answer as an agent does: ") + fault.what());
                       }
                     });
   }
 
-  void take_nodes(const Json& list) {
+  void store_nodes(const Json& list) {
     std::map<std::string, Json> served;
     for (const Json& node : list_in(list, "nodes")) {
       const auto id = required_member<std::string>(node, "id");
@@ -51,7 +51,7 @@ class Subscription {
     snapshots_ = std::move(served);
   }
 
-  void take_report(const Json& params) {
+  void store_report(const Json& params) {
     Json& snapshot = snapshots_[required_member<std::string>(params, "id")];
     for (const char* key : {"id", "node", "site"}) snapshot[key] = member(params, key);
     snapshot["resources"][required_member<std::string>(params, "resource")] = member(params, "report");
@@ -59,7 +59,7 @@ class Subscription {
 
   wire::Methods notifications_;
   std::map<std::string, Json> snapshots_;
-  Peer peer_;
+  ServiceClient client_;
 };
 
 /// Joins the answers of processes that each serve some resources of one node.
@@ -98,15 +98,15 @@ class AgentSource final : public Source {
   AgentSource(wire::EventLoop& loop, const std::vector<wire::Target>& targets, const OnChange& on_change) {
     for (const wire::Target& target : targets) {
       agents_.emplace_back(loop, target, [this, on_change] {
-        std::vector<PeerState> states;
-        for (Subscription& agent : agents_) states.push_back(agent.peer().state());
+        std::vector<ConnectionState> states;
+        for (Subscription& agent : agents_) states.push_back(agent.client().state());
         on_change(std::move(states));
       });
     }
   }
 
-  void list_nodes(const std::string& software, const Reply<std::vector<Node>>& reply) override {
-    Answer<std::vector<Node>> answer;
+  void list_nodes(const std::string& software, const Callback<std::vector<Node>>& reply) override {
+    Result<std::vector<Node>> answer;
     try {
       answer.value = nodes_with(software);
     } catch (const std::exception& fault) {
@@ -115,27 +115,27 @@ class AgentSource final : public Source {
     reply(std::move(answer));
   }
 
-  void ask_node(const std::string& id, const std::string& method, Json params,
-                const OnResult& done) override {
-    std::vector<Peer*> peers;
+  void call_node(const std::string& id, const std::string& method, Json params,
+                 const OnResult& done) override {
+    std::vector<ServiceClient*> clients;
     for (Subscription& agent : agents_) {
-      if (agent.peer().up() && agent.snapshots().contains(id)) peers.push_back(&agent.peer());
+      if (agent.client().up() && agent.snapshots().contains(id)) clients.push_back(&agent.client());
     }
-    if (peers.empty()) return refuse(done, "there is no connection to its agent");
+    if (clients.empty()) return refuse(done, "there is no connection to its agent");
     // Settings belong to an agent, not to a node.
-    if (method.starts_with("settings.")) return peers.front()->call(method, params, done);
+    if (method.starts_with("settings.")) return clients.front()->call(method, params, done);
     params["node"] = id;
-    const auto awaited = std::make_shared<std::size_t>(peers.size());
+    const auto awaited = std::make_shared<std::size_t>(clients.size());
     const auto whole = std::make_shared<Json>();
-    for (Peer* peer : peers) {
-      peer->call(method, params, [awaited, whole, done](Json& part, const QString& error) {
+    for (ServiceClient* client : clients) {
+      client->call(method, params, [awaited, whole, done](Json& part, const QString& error) {
         merge_answers(*whole, part);
         if (--*awaited == 0) done(*whole, whole->is_null() ? error : QString());
       });
     }
   }
 
-  void ask_scheduler(const std::string& /*method*/, const Json& /*params*/, const OnResult& done) override {
+  void call_scheduler(const std::string& /*method*/, const Json& /*params*/, const OnResult& done) override {
     refuse(done, "agents plan no work; connect to a scheduler");
   }
 
@@ -148,21 +148,21 @@ class AgentSource final : public Source {
   std::vector<Node> nodes_with(const std::string& software) {
     std::vector<Node> nodes;
     std::map<std::string, Json> merged;
-    std::map<std::string, QString> silences;
+    std::map<std::string, QString> down_causes;
     for (Subscription& agent : agents_) {
-      const PeerState& state = agent.peer().state();
-      if (!state.was_up && state.phase == PeerState::Phase::down && software.empty())
+      const ConnectionState& state = agent.client().state();
+      if (!state.was_up && state.phase == ConnectionState::Phase::down && software.empty())
         nodes.push_back(
             {.id = state.address, .name = state.address, .status = "unreachable", .error = state.cause});
       for (const auto& [id, snapshot] : agent.snapshots()) {
         merge_answers(merged[id], snapshot);
-        if (!agent.peer().up()) silences[id] = state.cause;
+        if (!agent.client().up()) down_causes[id] = state.cause;
       }
     }
     for (const auto& [id, snapshot] : merged) {
       if (!software.empty() && !has_software(snapshot, software)) continue;
       nodes.push_back(read_snapshot_node(snapshot));
-      if (silences.contains(id)) nodes.back().mark_stale(silences[id]);
+      if (down_causes.contains(id)) nodes.back().mark_down(down_causes[id]);
     }
     return nodes;
   }
@@ -172,8 +172,8 @@ class AgentSource final : public Source {
 
 }  // namespace
 
-std::unique_ptr<Source> through_agents(wire::EventLoop& loop, const std::vector<wire::Target>& targets,
-                                       const Source::OnChange& on_change) {
+std::unique_ptr<Source> make_agent_source(wire::EventLoop& loop, const std::vector<wire::Target>& targets,
+                                          const Source::OnChange& on_change) {
   return std::make_unique<AgentSource>(loop, targets, on_change);
 }
 

@@ -5,16 +5,16 @@
 
 namespace blomers::gui {
 
-void Mailbox::post(std::function<void()> work) {
+void CallQueue::post(std::function<void()> work) {
   const std::scoped_lock lock(mutex_);
-  letters_.push_back(std::move(work));
+  calls_.push_back(std::move(work));
   QCoreApplication::postEvent(this, new QEvent(QEvent::User));  // Qt deletes it
 }
 
-void Mailbox::customEvent(QEvent* /*event*/) {
+void CallQueue::customEvent(QEvent* /*event*/) {
   std::unique_lock lock(mutex_);
-  const std::function<void()> work = std::move(letters_.front());
-  letters_.pop_front();
+  const std::function<void()> work = std::move(calls_.front());
+  calls_.pop_front();
   lock.unlock();
   work();
 }

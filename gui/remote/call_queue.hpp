@@ -1,4 +1,4 @@
-// Work that any thread hands to the thread that made this object.
+// Runs functions, posted from any thread, on the thread that made this object.
 #pragma once
 
 #include <QObject>
@@ -9,7 +9,7 @@
 namespace blomers::gui {
 
 /// Qt's queued calls do the same, but under a lock that the thread sanitizer cannot see.
-class Mailbox : public QObject {
+class CallQueue : public QObject {
  public:
   void post(std::function<void()> work);
 
@@ -17,7 +17,7 @@ class Mailbox : public QObject {
   void customEvent(QEvent* event) override;
 
   std::mutex mutex_;
-  std::deque<std::function<void()>> letters_;  ///< one for each event on its way
+  std::deque<std::function<void()>> calls_;  ///< one for each posted event
 };
 
 }  // namespace blomers::gui

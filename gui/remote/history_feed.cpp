@@ -17,7 +17,7 @@ HistoryFeed::HistoryFeed(Session& session, Timeline& timeline) : session_(sessio
   connect(&timeline, &Timeline::moved, this, [this] {
     if (!pause_.isActive()) pause_.start();
   });
-  connect(&timeline, &Timeline::steered, this, [this] { seeking_start_ = false; });
+  connect(&timeline, &Timeline::moved_by_user, this, [this] { seeking_start_ = false; });
   connect(&session, &Session::opened, this, [this] {
     entries_.clear();
     set_nodes({});
@@ -41,9 +41,9 @@ void HistoryFeed::set_nodes(const QStringList& ids) {
 
 void HistoryFeed::set_measures(std::vector<const Measure*> measures) {
   measures_ = std::move(measures);
-  ++wish_;
+  ++version_;
   for (auto& [id, entry] : entries_) {
-    entry.fetched = entry.foreseen = std::nullopt;
+    entry.fetched = entry.forecast_span = std::nullopt;
     entry.history.forecasts.clear();
     entry.history.forecast_error.clear();
   }
@@ -69,7 +69,7 @@ std::vector<const NodeHistory*> HistoryFeed::histories() const {
 
 bool HistoryFeed::complete() const {
   return std::ranges::none_of(
-      entries_, [this](const auto& entry) { return is_due(entry.second) || entry.second.forecast_awaited; });
+      entries_, [this](const auto& entry) { return is_due(entry.second) || entry.second.forecast_pending; });
 }
 
 bool HistoryFeed::is_due(const Entry& entry) const {
@@ -84,26 +84,28 @@ bool HistoryFeed::is_due(const Entry& entry) const {
 void HistoryFeed::fetch_what_is_due() {
   if (!active_ || !session_.access().online()) return;
   for (auto& [id, entry] : entries_) {
-    if (entry.awaited || !is_due(entry)) continue;
-    entry.awaited = true;
-    session_.fetch_history(id, measures_, timeline_.span(), points_in_a_curve,
-                           [this, node = id, span = timeline_.span(), wish = wish_](
-                               Answer<NodeHistory> answer) { take(node, span, wish, std::move(answer)); });
+    if (entry.pending || !is_due(entry)) continue;
+    entry.pending = true;
+    session_.fetch_history(
+        id, measures_, timeline_.span(), points_in_a_curve,
+        [this, node = id, span = timeline_.span(), version = version_](Result<NodeHistory> result) {
+          receive(node, span, version, std::move(result));
+        });
   }
 }
 
-void HistoryFeed::take(const QString& id, Span span, int wish, Answer<NodeHistory> answer) {
+void HistoryFeed::receive(const QString& id, Span span, int version, Result<NodeHistory> result) {
   const auto found = entries_.find(id);
   if (found == entries_.end()) return;
   Entry& entry = found->second;
-  entry.awaited = false;
-  if (wish == wish_) entry.fetched = span;
-  if (answer.value) {
-    entry.history.series = std::move(answer.value->series);
-    entry.history.events = std::move(answer.value->events);
-    if (wish == wish_) renew_forecast(id, entry);
+  entry.pending = false;
+  if (version == version_) entry.fetched = span;
+  if (result.value) {
+    entry.history.series = std::move(result.value->series);
+    entry.history.events = std::move(result.value->events);
+    if (version == version_) refresh_forecast(id, entry);
   }
-  entry.history.error = answer.error;
+  entry.history.error = result.error;
   if (const Node* node = session_.find_node(id)) entry.history.node = node->name;
   if (seeking_start_ && complete()) narrow_to_records();
   Q_EMIT changed();
@@ -111,15 +113,15 @@ void HistoryFeed::take(const QString& id, Span span, int wish, Answer<NodeHistor
 }
 
 // A forecast costs far more than a history does, so one serves for a minute if it reaches far enough.
-void HistoryFeed::renew_forecast(const QString& id, Entry& entry) {
+void HistoryFeed::refresh_forecast(const QString& id, Entry& entry) {
   constexpr double lifetime = 60;
   constexpr double farthest = 7 * 86400;
   constexpr qsizetype most_series = 16;  // an agent's limit; the first of each chart come first
   const double now = session_.now();
   const double horizon = std::min(timeline_.span().to - now + lifetime, farthest);
-  if (timeline_.ahead() == 0 || horizon <= lifetime || entry.forecast_awaited) return;
-  if (entry.foreseen && now < entry.foreseen->from + lifetime &&
-      std::abs(horizon / entry.foreseen->length() - 1) < 0.1)
+  if (timeline_.ahead() == 0 || horizon <= lifetime || entry.forecast_pending) return;
+  if (entry.forecast_span && now < entry.forecast_span->from + lifetime &&
+      std::abs(horizon / entry.forecast_span->length() - 1) < 0.1)
     return;
   QStringList names;
   for (const SeriesHistory& series : entry.history.series) {
@@ -127,19 +129,19 @@ void HistoryFeed::renew_forecast(const QString& id, Entry& entry) {
   }
   if (names.isEmpty()) return;
   names = names.mid(0, most_series);
-  entry.foreseen = {now, now + horizon};
-  entry.forecast_awaited = true;
+  entry.forecast_span = {now, now + horizon};
+  entry.forecast_pending = true;
   session_.fetch_forecast(id, names, Seconds{horizon},
-                          [this, id, wish = wish_](const Answer<std::vector<SeriesHistory>>& answer) {
+                          [this, id, version = version_](const Result<std::vector<SeriesHistory>>& result) {
                             const auto found = entries_.find(id);
                             if (found == entries_.end()) return;
-                            found->second.forecast_awaited = false;
-                            if (wish == wish_) {
+                            found->second.forecast_pending = false;
+                            if (version == version_) {
                               found->second.history.forecasts =
-                                  answer.value.value_or(std::vector<SeriesHistory>());
-                              found->second.history.forecast_error = answer.error;
+                                  result.value.value_or(std::vector<SeriesHistory>());
+                              found->second.history.forecast_error = result.error;
                             }
-                            renew_forecast(id, found->second);
+                            refresh_forecast(id, found->second);
                             Q_EMIT changed();
                           });
 }

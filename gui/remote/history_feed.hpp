@@ -1,5 +1,4 @@
-// Keeps the histories of some nodes fetched for the time that a timeline shows, and their forecasts if it
-// looks ahead.
+// Fetches the histories and forecasts of some nodes for the span that a timeline shows.
 #pragma once
 
 #include <map>
@@ -33,15 +32,15 @@ class HistoryFeed : public QObject {
   struct Entry {
     NodeHistory history;
     std::optional<Span> fetched;  ///< none if it must be fetched again
-    bool awaited = false;
-    std::optional<Span> foreseen;  ///< from when the forecast was asked for to its horizon
-    bool forecast_awaited = false;
+    bool pending = false;
+    std::optional<Span> forecast_span;  ///< from when the forecast was asked for to its horizon
+    bool forecast_pending = false;
   };
 
   void fetch_what_is_due();
   bool is_due(const Entry& entry) const;
-  void take(const QString& id, Span span, int wish, Answer<NodeHistory> answer);
-  void renew_forecast(const QString& id, Entry& entry);
+  void receive(const QString& id, Span span, int version, Result<NodeHistory> result);
+  void refresh_forecast(const QString& id, Entry& entry);
   void narrow_to_records();
 
   Session& session_;
@@ -49,10 +48,10 @@ class HistoryFeed : public QObject {
   QStringList ids_;
   std::vector<const Measure*> measures_;
   std::map<QString, Entry> entries_;
-  int wish_ = 0;  ///< counts the changes of measures, which make an awaited answer out of date
+  int version_ = 0;  ///< of the measures; a result for an older one is out of date
   bool active_ = false;
   bool seeking_start_ = false;
-  QTimer pause_;  ///< lets a drag or a turn of the wheel end before asking
+  QTimer pause_;  ///< debounces drags and turns of the wheel
 };
 
 }  // namespace blomers::gui

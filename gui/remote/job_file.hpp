@@ -12,8 +12,8 @@ namespace blomers::gui {
 struct JobFile {
   std::shared_ptr<const Json> params;  ///< its name, and its text or jobs
   std::string folder;                  ///< in which their commands start
-  std::string key;                     ///< makes a second submission queue nothing
-  QStringList notes;                   ///< what of a foreign format is not carried over
+  std::string key;                     ///< idempotency key: a second submission queues nothing
+  QStringList notes;                   ///< the importer's warnings
 };
 
 /// Reads the files that it names too, so it may be slow. Throws an Error with the file, line and cause.

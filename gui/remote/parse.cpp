@@ -95,12 +95,12 @@ std::vector<Node> read_nodes(const Json& result) {
   for (const Json& entry : list_in(result, "nodes")) {
     Node node{.id = text_in(entry, "id"),
               .name = text_in(entry, "name"),
-              .site = text_in(entry, "site"),
+              .location = text_in(entry, "site"),
               .status = text_in(entry, "status"),
               .error = text_in(entry, "error"),
               .seen = number_in(entry, "seen")};
     read_common_reports(node, entry);
-    if (node.status == "stale") node.mark_stale(node.error);
+    if (node.status == "stale") node.mark_down(node.error);
     // An agent that has never answered has no ID, and a cloned machine has another's.
     if (node.id.isEmpty() || node.status == "conflict") node.id = node.name;
     while (ids.contains(node.id)) node.id += '\n';

@@ -32,7 +32,7 @@ Preview read_preview(const Json& result);
 QString read_explanation(const Json& result);
 SharedPast read_past(const Json& result);
 std::vector<TaskRun> read_runs(const Json& job);
-Federation read_community(const Json& result);
+Federation read_federation(const Json& result);
 Alerts read_alerts(const Json& result);
 
 // From an agent.

@@ -7,26 +7,26 @@
 namespace blomers::gui {
 namespace {
 
-/// A description made of those facts about an object that are known.
-class Facts {
+/// A list of the known facts about a JSON object, separated by commas.
+class Description {
  public:
-  explicit Facts(const Json& object) : object_(object) {}
+  explicit Description(const Json& object) : object_(object) {}
 
-  Facts& add(const QString& fact) {
+  Description& add(const QString& fact) {
     if (!fact.isEmpty()) known_ << fact;
     return *this;
   }
-  Facts& text(std::string_view key) { return add(text_in(object_, key)); }
-  Facts& flag(std::string_view key, const QString& words) {
+  Description& text(std::string_view key) { return add(text_in(object_, key)); }
+  Description& flag(std::string_view key, const QString& words) {
     return add(member(object_, key) == true ? words : "");
   }
-  Facts& number(std::string_view key, Unit unit, const QString& pattern = "%1") {
+  Description& number(std::string_view key, Unit unit, const QString& pattern = "%1") {
     const std::optional<double> value = number_in(object_, key);
     return add(value ? pattern.arg(format_value(*value, unit)) : "");
   }
 
   /// Adds nothing if nothing is known of a part that has no name either.
-  void into(std::vector<Row>& rows, const QString& part, const QString& name) const {
+  void append_to(std::vector<Row>& rows, const QString& part, const QString& name) const {
     if (known_.isEmpty() && name.isEmpty()) return;
     const bool stale = status_in(object_) == Status::stale;
     rows.push_back({part + name,
@@ -44,45 +44,48 @@ std::vector<Row> hardware_rows(const Json& reports) {
   const Json& software = member(reports, "software");
   const Json& cpu = member(reports, "cpu");
   std::vector<Row> rows;
-  Facts(software).text("kernel").text("architecture").into(rows, "System", text_in(software, "system"));
-  Facts(cpu)
+  Description(software)
+      .text("kernel")
+      .text("architecture")
+      .append_to(rows, "System", text_in(software, "system"));
+  Description(cpu)
       .number("count", Unit::count, "%1 online")
       .number("limit_cores", Unit::cores, "limited to %1")
       .number("frequency_hertz", Unit::hertz)
       .number("used", Unit::share, "%1 used")
       .number("load1", Unit::cores, "load %1")
-      .into(rows, "Processors", text_in(cpu, "model"));
-  Facts(member(reports, "memory"))
+      .append_to(rows, "Processors", text_in(cpu, "model"));
+  Description(member(reports, "memory"))
       .number("total_bytes", Unit::bytes)
       .number("limit_bytes", Unit::bytes, "limited to %1")
       .number("available_bytes", Unit::bytes, "%1 available")
       .number("swap_total_bytes", Unit::bytes, "%1 of swap")
-      .into(rows, "Memory", "");
+      .append_to(rows, "Memory", "");
   for (const Json& link : list_in(member(reports, "network"), "items")) {
-    Facts(link)
+    Description(link)
         .add(member(link, "state") == "unknown" ? "" : text_in(link, "state"))
         .flag("loopback", "loopback")
         .number("speed_bytes_per_second", Unit::bytes_per_second, "up to %1")
         .number("receive_bytes_per_second", Unit::bytes_per_second, "%1 in")
         .number("transmit_bytes_per_second", Unit::bytes_per_second, "%1 out")
-        .into(rows, "Interface", text_in(link, "name"));
+        .append_to(rows, "Interface", text_in(link, "name"));
   }
   for (const Json& mount : list_in(member(reports, "storage"), "items")) {
-    Facts(mount)
+    Description(mount)
         .text("device")
         .text("type")
         .number("total_bytes", Unit::bytes)
         .number("available_bytes", Unit::bytes, "%1 available")
         .flag("read_only", "read-only")
         .flag("work", "holds the work folder")
-        .into(rows, "File system", text_in(mount, "name"));
+        .append_to(rows, "File system", text_in(mount, "name"));
   }
   for (const Json& disk : list_in(member(reports, "storage"), "devices")) {
-    Facts(disk)
+    Description(disk)
         .number("busy", Unit::share, "%1 busy")
         .number("read_bytes_per_second", Unit::bytes_per_second, "%1 read")
         .number("write_bytes_per_second", Unit::bytes_per_second, "%1 written")
-        .into(rows, "Disk", text_in(disk, "name"));
+        .append_to(rows, "Disk", text_in(disk, "name"));
   }
   return rows;
 }
@@ -98,7 +101,7 @@ Row health_row(const QString& name, const Json& report, double now) {
   const Json& health = member(report, "health");
   Cell latest{"—", Tone::absent};
   if (const auto time = number_in(report, "time"); time > 0)
-    latest = {format_moment(*time, now), Tone::plain, time};
+    latest = {format_time(*time, now), Tone::plain, time};
   return {name,
           {{name},
            health_cell(status_in(report)),

@@ -1,4 +1,4 @@
-// A scheduler's answers about work that has started, other sites and alerts.
+// Parses a scheduler's results about started tasks, other sites and alerts.
 #include <QHash>
 
 #include "core/clock.hpp"
@@ -8,7 +8,7 @@
 namespace blomers::gui {
 namespace {
 
-std::optional<double> moment_in(const Json& object, std::string_view key) {
+std::optional<double> time_in(const Json& object, std::string_view key) {
   if (!member(object, key).is_string()) return number_in(object, key);
   return unix_seconds(parse_timestamp(required_member<std::string>(object, key)));
 }
@@ -58,26 +58,26 @@ std::vector<TaskRun> read_runs(const Json& job) {
   return runs;
 }
 
-Federation read_community(const Json& result) {
-  Federation community;
+Federation read_federation(const Json& result) {
+  Federation federation;
   for (const Json& site : list_in(result, "sites")) {
-    community.sites.push_back({text_in(site, "id"), text_in(site, "name"), text_in(site, "address"),
-                               count_in(site, "hops"), texts_in(site, "neighbours"), count_in(site, "nodes"),
-                               Gauge{Status::ok, number_in(site, "free_cores"), number_in(site, "cores")},
-                               count_in(site, "jobs"), count_in(site, "guests"),
-                               count_in(site, "delegated")});
+    federation.sites.push_back({text_in(site, "id"), text_in(site, "name"), text_in(site, "address"),
+                                count_in(site, "hops"), texts_in(site, "neighbours"), count_in(site, "nodes"),
+                                Gauge{Status::ok, number_in(site, "free_cores"), number_in(site, "cores")},
+                                count_in(site, "jobs"), count_in(site, "guests"),
+                                count_in(site, "delegated")});
   }
   for (const Json& work : list_in(result, "work")) {
-    community.work.push_back({text_in(work, "job"), text_in(work, "user"), text_in(work, "from"),
-                              text_in(work, "to"), text_in(work, "from_name"), text_in(work, "to_name"),
-                              text_in(work, "state"), number_in(work, "since"),
-                              number_in(work, "promised_end")});
+    federation.work.push_back({text_in(work, "job"), text_in(work, "user"), text_in(work, "from"),
+                               text_in(work, "to"), text_in(work, "from_name"), text_in(work, "to_name"),
+                               text_in(work, "state"), number_in(work, "since"),
+                               number_in(work, "promised_end")});
   }
   for (const Json& promises : member(result, "promises")) {
-    community.promises_kept += count_in(promises, "kept");
-    community.promises_broken += count_in(promises, "broken");
+    federation.promises_kept += count_in(promises, "kept");
+    federation.promises_broken += count_in(promises, "broken");
   }
-  return community;
+  return federation;
 }
 
 Alerts read_alerts(const Json& result) {
@@ -87,11 +87,11 @@ Alerts read_alerts(const Json& result) {
                           text_in(alert, "subject"), member(alert, "severity") == "critical",
                           member(alert, "silenced") == true,
                           QStringList{text_in(alert, "message")} + texts_in(alert, "also"),
-                          moment_in(alert, "since"), moment_in(alert, "ended")});
+                          time_in(alert, "since"), time_in(alert, "ended")});
   }
   for (const Json& silence : list_in(result, "silences")) {
     all.silences.push_back({required_member<std::int64_t>(silence, "id"), text_in(silence, "subject"),
-                            text_in(silence, "rule"), moment_in(silence, "until"), text_in(silence, "by"),
+                            text_in(silence, "rule"), time_in(silence, "until"), text_in(silence, "by"),
                             text_in(silence, "reason")});
   }
   return all;

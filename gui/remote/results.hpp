@@ -1,4 +1,4 @@
-// What the services' answers become once they are read.
+// The parsed results of calls to the services, and their callbacks.
 #pragma once
 
 #include <functional>
@@ -10,13 +10,13 @@
 namespace blomers::gui {
 
 template <class Value>
-struct Answer {
+struct Result {
   std::optional<Value> value;
   QString error;  ///< why there is no value
 };
 
 template <class Value>
-using Reply = std::function<void(Answer<Value>)>;
+using Callback = std::function<void(Result<Value>)>;
 
 /// A node's latest reports, as rows under the titles below.
 struct NodeDetail {

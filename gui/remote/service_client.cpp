@@ -5,24 +5,25 @@
 
 namespace blomers::gui {
 
-Peer::Peer(wire::EventLoop& loop, wire::Target target, const wire::Methods* notifications, Events events)
+ServiceClient::ServiceClient(wire::EventLoop& loop, wire::Target target, const wire::Methods* notifications,
+                             Events events)
     : events_(std::move(events)),
       token_(target.token),
       state_{.address = to_qt(target.endpoint.to_string())},
-      next_question_(loop, [this] { ask_who_we_are(); }),
+      heartbeat_(loop, [this] { send_heartbeat(); }),
       link_(loop, std::move(target), wire::client_options(notifications),
             {.opened =
                  [this](wire::Connection& connection) {
                    if (events_.opened) events_.opened(connection);
-                   ask_who_we_are();
+                   send_heartbeat();
                  },
              .down =
                  [this](const std::string& cause) {
-                   next_question_.cancel();
-                   change_to({state_.address, PeerState::Phase::down, to_qt(cause), state_.was_up});
+                   heartbeat_.cancel();
+                   change_to({state_.address, ConnectionState::Phase::down, to_qt(cause), state_.was_up});
                  }}) {}
 
-void Peer::call(std::string_view method, const Json& params, const OnResult& done) {
+void ServiceClient::call(std::string_view method, const Json& params, const OnResult& done) {
   if (!up() || link_.connection() == nullptr) {
     Json nothing;
     return done(nothing, "there is no connection to " + state_.address);
@@ -32,27 +33,27 @@ void Peer::call(std::string_view method, const Json& params, const OnResult& don
   });
 }
 
-// Asked again and again: it notices a changed role, and a service that hangs with its socket open.
-void Peer::ask_who_we_are() {
+// The heartbeat is `auth`, so it detects a changed role as well as a service that hangs.
+void ServiceClient::send_heartbeat() {
   constexpr Seconds period{3};
-  constexpr Seconds longest_silence{10};
+  constexpr Seconds timeout{10};
   if (link_.connection() == nullptr) return;
-  const auto hear = [this, period](Json& result, const std::optional<wire::RpcError>& error) {
+  const auto on_reply = [this, period](Json& result, const std::optional<wire::RpcError>& error) {
     try {
       if (error) throw wire::RpcError(*error);
       const std::string role = required_member<std::string>(result, "role");
-      const bool stranger = role == name_of(wire::Role::unprivileged);
-      change_to({state_.address, PeerState::Phase::up, "", true, text_in(result, "user"),
-                 stranger ? wire::Role::unprivileged : wire::parse_role(role)});
-      next_question_.start(period);
+      const bool unprivileged = role == name_of(wire::Role::unprivileged);
+      change_to({state_.address, ConnectionState::Phase::up, "", true, text_in(result, "user"),
+                 unprivileged ? wire::Role::unprivileged : wire::parse_role(role)});
+      heartbeat_.start(period);
     } catch (const Error& fault) {
       if (link_.connection() != nullptr) link_.connection()->close(fault.what());
     }
   };
-  link_.connection()->call("auth", token_.empty() ? Json() : Json{{"token", token_}}, hear, longest_silence);
+  link_.connection()->call("auth", token_.empty() ? Json() : Json{{"token", token_}}, on_reply, timeout);
 }
 
-void Peer::change_to(PeerState state) {
+void ServiceClient::change_to(ConnectionState state) {
   if (state == state_) return;
   state_ = std::move(state);
   events_.changed();

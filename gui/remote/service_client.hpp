@@ -1,4 +1,4 @@
-// One service, kept connected and watched for silence. It lives on the network thread.
+// A client of one scheduler or agent, which reconnects and sends heartbeats. It lives on the network thread.
 #pragma once
 
 #include "gui/model/access.hpp"
@@ -9,7 +9,7 @@ namespace blomers::gui {
 /// A call's result, or else why there is none.
 using OnResult = std::function<void(Json& result, const QString& error)>;
 
-class Peer {
+class ServiceClient {
  public:
   struct Events {
     std::function<void(wire::Connection&)> opened;  ///< before it counts as up
@@ -17,22 +17,23 @@ class Peer {
   };
 
   /// `notifications` must outlive it.
-  Peer(wire::EventLoop& loop, wire::Target target, const wire::Methods* notifications, Events events);
+  ServiceClient(wire::EventLoop& loop, wire::Target target, const wire::Methods* notifications,
+                Events events);
 
-  const PeerState& state() const { return state_; }
-  bool up() const { return state_.phase == PeerState::Phase::up; }
+  const ConnectionState& state() const { return state_; }
+  bool up() const { return state_.phase == ConnectionState::Phase::up; }
 
-  /// Calls back exactly once, unless the peer is destroyed first.
+  /// Calls back exactly once, unless the client is destroyed first.
   void call(std::string_view method, const Json& params, const OnResult& done);
 
  private:
-  void ask_who_we_are();
-  void change_to(PeerState state);
+  void send_heartbeat();
+  void change_to(ConnectionState state);
 
   Events events_;
   std::string token_;
-  PeerState state_;
-  wire::Timer next_question_;
+  ConnectionState state_;
+  wire::Timer heartbeat_;
   wire::Link link_;
 };
 

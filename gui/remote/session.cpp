@@ -34,18 +34,20 @@ Session::~Session() = default;
 void Session::open(const Address& address) {
   std::vector<wire::Target> targets = targets_of(address);
   ++generation_;
-  access_ = {address, std::vector<PeerState>(targets.size())};
+  access_ = {address, std::vector<ConnectionState>(targets.size())};
   nodes_.reset();
   jobs_.reset();
   search_ = {};
   plan_.reset();
   past_.reset();
   fault_.clear();
-  polls_under_way_.clear();
-  const auto deliver = on_this_thread<std::vector<PeerState>>(
-      [this](Answer<std::vector<PeerState>> peers) { take_peers(std::move(peers.value).value()); });
+  pending_polls_.clear();
+  const auto deliver =
+      on_gui_thread<std::vector<ConnectionState>>([this](Result<std::vector<ConnectionState>> connections) {
+        update_connections(std::move(connections.value).value());
+      });
   network_->open(address.direct(), std::move(targets),
-                 [deliver](std::vector<PeerState> peers) { deliver({std::move(peers)}); });
+                 [deliver](std::vector<ConnectionState> connections) { deliver({std::move(connections)}); });
   Q_EMIT opened();
   Q_EMIT access_changed();
   Q_EMIT nodes_changed();
@@ -54,8 +56,8 @@ void Session::open(const Address& address) {
   Q_EMIT plan_changed();
 }
 
-void Session::take_peers(std::vector<PeerState> peers) {
-  access_.peers = std::move(peers);
+void Session::update_connections(std::vector<ConnectionState> connections) {
+  access_.connections = std::move(connections);
   plan_revision_ = -1;  // a scheduler that has restarted may count from the start again
   fault_.clear();
   Q_EMIT access_changed();
@@ -70,7 +72,9 @@ void Session::refresh() {
       poll_search();
     }
   } else if (nodes_) {
-    for (Node& node : *nodes_) node.mark_stale("there is no connection to the " + access_.address.title());
+    // Without the scheduler, nothing tells whether a node is down.
+    const QString cause = "there is no connection to the " + access_.address.title();
+    for (Node& node : *nodes_) access_.address.direct() ? node.mark_down(cause) : node.mark_stale(cause);
     Q_EMIT nodes_changed();
   }
   Q_EMIT ticked();
@@ -82,36 +86,37 @@ void Session::follow_schedule(bool wanted) {
 }
 
 void Session::poll_nodes() {
-  if (polls_under_way_.contains("nodes")) return;
-  polls_under_way_.insert("nodes");
+  if (pending_polls_.contains("nodes")) return;
+  pending_polls_.insert("nodes");
   const auto reply =
-      on_this_thread<std::vector<Node>>([this, asked = access_.peers](Answer<std::vector<Node>> answer) {
-        polls_under_way_.remove("nodes");
-        if (asked != access_.peers) return refresh();
-        set_fault(answer.error);
-        if (!answer.value) return;
-        nodes_ = std::move(answer.value);
+      on_gui_thread<std::vector<Node>>([this, asked = access_.connections](Result<std::vector<Node>> result) {
+        pending_polls_.remove("nodes");
+        if (asked != access_.connections) return refresh();
+        set_fault(result.error);
+        if (!result.value) return;
+        nodes_ = std::move(result.value);
         Q_EMIT nodes_changed();
       });
   network_->run([reply](Source& source) { source.list_nodes("", reply); });
 }
 
 void Session::poll_queue() {
-  if (polls_under_way_.contains("queue")) return;
-  polls_under_way_.insert("queue");
-  ask<std::vector<QueuedJob>>({}, "jobs.list", {}, read_queue, [this](Answer<std::vector<QueuedJob>> answer) {
-    polls_under_way_.remove("queue");
-    if (!answer.value) return set_fault(answer.error);
-    jobs_ = std::move(answer.value);
-    Q_EMIT jobs_changed();
-  });
+  if (pending_polls_.contains("queue")) return;
+  pending_polls_.insert("queue");
+  call<std::vector<QueuedJob>>({}, "jobs.list", {}, read_queue,
+                               [this](Result<std::vector<QueuedJob>> result) {
+                                 pending_polls_.remove("queue");
+                                 if (!result.value) return set_fault(result.error);
+                                 jobs_ = std::move(result.value);
+                                 Q_EMIT jobs_changed();
+                               });
 }
 
 void Session::poll_search() {
-  if (polls_under_way_.contains("plan")) return;
-  polls_under_way_.insert("plan");
-  ask<Search>({}, "schedule.status", {}, read_search, [this](Answer<Search> status) {
-    polls_under_way_.remove("plan");
+  if (pending_polls_.contains("plan")) return;
+  pending_polls_.insert("plan");
+  call<Search>({}, "schedule.status", {}, read_search, [this](Result<Search> status) {
+    pending_polls_.remove("plan");
     if (!status.value) return set_fault(status.error);
     search_ = std::move(*status.value);
     Q_EMIT search_changed();
@@ -119,18 +124,18 @@ void Session::poll_search() {
   });
 }
 
-// The past comes first, so that a task which ends in between is missed for a moment and never shown twice.
+// Ended tasks are fetched first, so that one which ends in between is briefly missing, never shown twice.
 void Session::poll_plan(qint64 revision) {
   constexpr double day = 86400;
   constexpr int most_ended_tasks = 5000;
-  polls_under_way_.insert("plan");
+  pending_polls_.insert("plan");
   const Json recent{{"since", now() - day}, {"limit", most_ended_tasks}};
-  ask<SharedPast>({}, "schedule.past", recent, read_past, [this, revision](const Answer<SharedPast>& past) {
+  call<SharedPast>({}, "schedule.past", recent, read_past, [this, revision](const Result<SharedPast>& past) {
     const auto read = [](const Json& result) {
       return std::make_shared<const model::PlanRecord>(formats::plan_from_json(result));
     };
-    ask<SharedPlan>({}, "schedule.get", {}, read, [this, revision, past](Answer<SharedPlan> plan) {
-      polls_under_way_.remove("plan");
+    call<SharedPlan>({}, "schedule.get", {}, read, [this, revision, past](Result<SharedPlan> plan) {
+      pending_polls_.remove("plan");
       if (!plan.value) return set_fault(plan.error);
       plan_ = std::move(*plan.value);
       past_ = past.value.value_or(nullptr);

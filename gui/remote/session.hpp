@@ -1,4 +1,4 @@
-// The window's one way to the services. Sockets and parsing are on a thread of their own; every
+// The window's only interface to the services. Sockets and parsing are on a thread of their own; every
 // signal and reply comes on the window's.
 #pragma once
 
@@ -54,35 +54,36 @@ class Session : public QObject {
   /// Why the latest poll failed although the connection is up.
   const QString& fault() const { return fault_; }
 
-  void find_software(const QString& wanted, Reply<QSet<QString>> reply);
-  void fetch_detail(const QString& node, Reply<NodeDetail> reply);
-  void fetch_statistics(const QString& node, Reply<QMap<QString, QString>> reply);
+  void find_software(const QString& wanted, Callback<QSet<QString>> reply);
+  void fetch_detail(const QString& node, Callback<NodeDetail> reply);
+  void fetch_statistics(const QString& node, Callback<QMap<QString, QString>> reply);
   void fetch_history(const QString& node, std::vector<const Measure*> measures, Span span, int points,
-                     Reply<NodeHistory> reply);
+                     Callback<NodeHistory> reply);
   void fetch_forecast(const QString& node, const QStringList& series, Seconds horizon,
-                      Reply<std::vector<SeriesHistory>> reply);
-  void fetch_settings(const QString& node, Reply<std::vector<Setting>> reply);
-  void change_settings(const QString& node, const SettingChanges& changes, Reply<std::vector<Setting>> reply);
+                      Callback<std::vector<SeriesHistory>> reply);
+  void fetch_settings(const QString& node, Callback<std::vector<Setting>> reply);
+  void change_settings(const QString& node, const SettingChanges& changes,
+                       Callback<std::vector<Setting>> reply);
 
-  void open_job_file(const QString& path, Reply<JobFile> reply);
-  void preview(const JobFile& file, Reply<Preview> reply);
+  void open_job_file(const QString& path, Callback<JobFile> reply);
+  void preview(const JobFile& file, Callback<Preview> reply);
   /// Gives the names of the accepted jobs.
-  void submit(const JobFile& file, Reply<QStringList> reply);
+  void submit(const JobFile& file, Callback<QStringList> reply);
   /// `verb` is "cancel", "hold", "release" or "retry". Gives the job's name.
-  void change_job(const QString& verb, qint64 job, Reply<QString> reply);
-  void fetch_runs(qint64 job, Reply<std::vector<TaskRun>> reply);
+  void change_job(const QString& verb, qint64 job, Callback<QString> reply);
+  void fetch_runs(qint64 job, Callback<std::vector<TaskRun>> reply);
   /// Always gives a text.
-  void read_output(const QString& job, const TaskRun& run, Reply<QString> reply);
-  void fetch_community(Reply<Federation> reply);
-  void fetch_alerts(Reply<Alerts> reply);
+  void read_output(const QString& job, const TaskRun& run, Callback<QString> reply);
+  void fetch_federation(Callback<Federation> reply);
+  void fetch_alerts(Callback<Alerts> reply);
   /// Silences the alert's rule for its subject.
-  void silence(const Alert& alert, Seconds length, const QString& reason, Reply<bool> reply);
-  void lift_silence(qint64 id, Reply<bool> reply);
+  void silence(const Alert& alert, Seconds length, const QString& reason, Callback<bool> reply);
+  void lift_silence(qint64 id, Callback<bool> reply);
   /// `task` may be empty.
-  void explain(const QString& job, const QString& task, Reply<QString> reply);
+  void explain(const QString& job, const QString& task, Callback<QString> reply);
 
  Q_SIGNALS:
-  /// Another address was opened: replies that were awaited will not come.
+  /// Another address was opened: pending replies will not come.
   void opened();
   void access_changed();
   void nodes_changed();
@@ -95,16 +96,16 @@ class Session : public QObject {
  private:
   class NetworkThread;
 
-  void take_peers(std::vector<PeerState> peers);
+  void update_connections(std::vector<ConnectionState> connections);
   void poll_nodes();
   void poll_queue();
   void poll_search();
   void poll_plan(qint64 revision);
   void set_fault(const QString& fault);
   template <class Value>
-  Reply<Value> on_this_thread(Reply<Value> reply);
+  Callback<Value> on_gui_thread(Callback<Value> reply);
   template <class Value, class Read>
-  void ask(const QString& node, const std::string& method, Json params, Read read, Reply<Value> reply);
+  void call(const QString& node, const std::string& method, Json params, Read read, Callback<Value> reply);
 
   const Clock& clock_;
   Access access_;
@@ -116,10 +117,10 @@ class Session : public QObject {
   bool following_schedule_ = false;
   qint64 plan_revision_ = -1;
   QString fault_;
-  QSet<QString> polls_under_way_;  ///< so that a slow service is never asked twice
-  int generation_ = 0;             ///< counts the addresses opened
+  QSet<QString> pending_polls_;  ///< so that a slow service is never asked twice
+  int generation_ = 0;           ///< counts the addresses opened
   QTimer poll_timer_;
-  Mailbox mailbox_;
+  CallQueue gui_calls_;
   std::unique_ptr<NetworkThread> network_;
   Worker file_readers_{4, SIZE_MAX};  ///< job files and tasks' output may be on a slow network file system
 };

@@ -1,4 +1,4 @@
-// How a session's questions cross to its network thread, and the answers back. For its own source files.
+// Passes a session's calls to its network thread, and the results back. Private to the session.
 #pragma once
 
 #include <thread>
@@ -20,8 +20,8 @@ class Session::NetworkThread {
 
   void open(bool direct, std::vector<wire::Target> targets, Source::OnChange on_change) {
     loop_.post([this, direct, targets = std::move(targets), on_change = std::move(on_change)] {
-      source_ = direct ? through_agents(loop_, targets, on_change)
-                       : through_scheduler(loop_, targets.front(), on_change);
+      source_ = direct ? make_agent_source(loop_, targets, on_change)
+                       : make_scheduler_source(loop_, targets.front(), on_change);
     });
   }
 
@@ -38,22 +38,22 @@ class Session::NetworkThread {
 };
 
 template <class Value>
-Reply<Value> Session::on_this_thread(Reply<Value> reply) {
-  return [this, asked_in = generation_, reply = std::move(reply)](Answer<Value> answer) {
-    auto deliver = [this, asked_in, reply, answer = std::move(answer)]() mutable {
-      if (asked_in == generation_) reply(std::move(answer));
+Callback<Value> Session::on_gui_thread(Callback<Value> reply) {
+  return [this, generation = generation_, reply = std::move(reply)](Result<Value> result) {
+    auto deliver = [this, generation, reply, result = std::move(result)]() mutable {
+      if (generation == generation_) reply(std::move(result));
     };
-    mailbox_.post(std::move(deliver));
+    gui_calls_.post(std::move(deliver));
   };
 }
 
-/// Asks the agent of `node`, or without one the scheduler.
+/// Calls the agent of `node`, or without one the scheduler.
 template <class Value, class Read>
-void Session::ask(const QString& node, const std::string& method, Json params, Read read,
-                  Reply<Value> reply) {
+void Session::call(const QString& node, const std::string& method, Json params, Read read,
+                   Callback<Value> reply) {
   network_->run([id = node.toStdString(), method, params = std::move(params),
-                 done = read_then(std::move(read), on_this_thread(std::move(reply)))](Source& source) {
-    id.empty() ? source.ask_scheduler(method, params, done) : source.ask_node(id, method, params, done);
+                 done = read_then(std::move(read), on_gui_thread(std::move(reply)))](Source& source) {
+    id.empty() ? source.call_scheduler(method, params, done) : source.call_node(id, method, params, done);
   });
 }
 

@@ -1,4 +1,4 @@
-// Where the pool is seen from: a scheduler, or its agents directly. It lives on the network thread.
+// The source of the pool's data: a scheduler, or its agents directly. It lives on the network thread.
 #pragma once
 
 #include <memory>
@@ -11,28 +11,28 @@ namespace blomers::gui {
 
 class Source {
  public:
-  using OnChange = std::function<void(std::vector<PeerState>)>;
+  using OnChange = std::function<void(std::vector<ConnectionState>)>;
 
   virtual ~Source() = default;
 
   /// With `software`, such as "blender >=3.4", only the nodes that have it.
-  virtual void list_nodes(const std::string& software, const Reply<std::vector<Node>>& reply) = 0;
+  virtual void list_nodes(const std::string& software, const Callback<std::vector<Node>>& reply) = 0;
   /// Calls one of an agent's methods for the node `id`.
-  virtual void ask_node(const std::string& id, const std::string& method, Json params,
-                        const OnResult& done) = 0;
-  virtual void ask_scheduler(const std::string& method, const Json& params, const OnResult& done) = 0;
+  virtual void call_node(const std::string& id, const std::string& method, Json params,
+                         const OnResult& done) = 0;
+  virtual void call_scheduler(const std::string& method, const Json& params, const OnResult& done) = 0;
 };
 
-std::unique_ptr<Source> through_scheduler(wire::EventLoop& loop, const wire::Target& target,
+std::unique_ptr<Source> make_scheduler_source(wire::EventLoop& loop, const wire::Target& target,
+                                              const Source::OnChange& on_change);
+std::unique_ptr<Source> make_agent_source(wire::EventLoop& loop, const std::vector<wire::Target>& targets,
                                           const Source::OnChange& on_change);
-std::unique_ptr<Source> through_agents(wire::EventLoop& loop, const std::vector<wire::Target>& targets,
-                                       const Source::OnChange& on_change);
 
 /// Passes a result through `read` to `reply`. What `read` throws becomes the answer's error.
 template <class Value, class Read>
-OnResult read_then(Read read, Reply<Value> reply) {
+OnResult read_then(Read read, Callback<Value> reply) {
   return [read = std::move(read), reply = std::move(reply)](Json& result, const QString& error) {
-    Answer<Value> answer{.error = error};
+    Result<Value> answer{.error = error};
     try {
       if (error.isEmpty()) answer.value = read(result);
     } catch (const std::exception& fault) {

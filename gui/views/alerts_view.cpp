@@ -9,8 +9,8 @@ AlertsView::AlertsView(Session& session) : View(session) {
   QLineEdit* const search = make_field("alert search", "Find an alert");
   QSplitter* const tables =
       make_splitter("alerts splitter", Qt::Vertical, {{alert_table_, 72}, {silence_table_, 28}});
-  fill_with(make_column({make_row({search, silence_, length_, reason_, lift_}, nullptr), refusal_, tables},
-                        tables));
+  set_content(make_column({make_row({search, silence_, length_, reason_, lift_}, nullptr), refusal_, tables},
+                          tables));
 
   connect(search, &QLineEdit::textChanged, &sorted_alerts_, &SortedTable::setFilterFixedString);
   connect(silence_, &QPushButton::clicked, this, &AlertsView::silence);
@@ -18,10 +18,10 @@ AlertsView::AlertsView(Session& session) : View(session) {
   for (Table* table : {alert_table_, silence_table_})
     connect(table, &Table::selected, this, &AlertsView::show_state);
   connect(&session, &Session::opened, this, [this] {
-    awaited_ = false;
+    pending_ = false;
     fault_.clear();
-    refusal_->say({});
-    take(std::nullopt);
+    refusal_->show_text({});
+    receive(std::nullopt);
   });
   connect(&session, &Session::access_changed, this, &AlertsView::show_state);
   connect(&session, &Session::ticked, this, &AlertsView::fetch);
@@ -32,15 +32,15 @@ bool AlertsView::ready() const {
 }
 
 void AlertsView::fetch() {
-  if (!session().access().online() || std::exchange(awaited_, true)) return;
-  session().fetch_alerts([this](Answer<Alerts> answer) {
-    awaited_ = false;
-    fault_ = answer.error;
-    answer.value ? take(std::move(answer.value)) : show_state();
+  if (!session().access().online() || std::exchange(pending_, true)) return;
+  session().fetch_alerts([this](Result<Alerts> result) {
+    pending_ = false;
+    fault_ = result.error;
+    result.value ? receive(std::move(result.value)) : show_state();
   });
 }
 
-void AlertsView::take(std::optional<Alerts> alerts) {
+void AlertsView::receive(std::optional<Alerts> alerts) {
   alerts_ = std::move(alerts);
   const Alerts shown = alerts_.value_or(Alerts());
   alert_rows_.replace(alert_rows(shown, session().now()));
@@ -49,7 +49,7 @@ void AlertsView::take(std::optional<Alerts> alerts) {
   for (const Alert& alert : shown.alerts) {
     if (alert.needs_attention()) urgent_ << alert.id;
   }
-  Q_EMIT tallied(static_cast<int>(urgent_.size()), !before.contains(urgent_));
+  Q_EMIT count_changed(static_cast<int>(urgent_.size()), !before.contains(urgent_));
   show_state();
 }
 
@@ -57,15 +57,15 @@ void AlertsView::show_state() {
   const Access& access = session().access();
   silence_->setEnabled(access.online() && selected_alert() != nullptr);
   lift_->setEnabled(access.online() && !silence_table_->selected_key().isEmpty());
-  no_silences_->say(alerts_ && alerts_->silences.empty() ? "Nothing is silenced." : "");
+  no_silences_->show_text(alerts_ && alerts_->silences.empty() ? "Nothing is silenced." : "");
   if (access.address.direct()) {
-    no_alerts_->say("Alerts are raised by a scheduler.\n\nFile > Connect opens one.");
+    no_alerts_->show_text("Alerts are raised by a scheduler.\n\nFile > Connect opens one.");
   } else if (access.online() && !fault_.isEmpty()) {
-    no_alerts_->say("The alerts cannot be listed: " + fault_);
+    no_alerts_->show_text("The alerts cannot be listed: " + fault_);
   } else if (!alerts_) {
-    no_alerts_->say(why_waiting());
+    no_alerts_->show_text(why_waiting());
   } else {
-    no_alerts_->say(alerts_->alerts.empty() ? "No rule has raised an alert." : "");
+    no_alerts_->show_text(alerts_->alerts.empty() ? "No rule has raised an alert." : "");
   }
 }
 
@@ -78,26 +78,26 @@ const Alert* AlertsView::selected_alert() const {
 
 bool AlertsView::may_change() {
   const QString refusal = session().access().refusal(wire::Role::admin, "make or lift a silence");
-  refusal_->say(refusal);
+  refusal_->show_text(refusal);
   return refusal.isEmpty();
 }
 
 void AlertsView::lift_silence() {
   if (!may_change()) return;
   session().lift_silence(silence_table_->selected_key().toLongLong(),
-                         [this](const Answer<bool>& answer) { take_verdict(answer); });
+                         [this](const Result<bool>& result) { show_outcome(result); });
 }
 
 void AlertsView::silence() {
   const Alert* const alert = selected_alert();
   if (alert == nullptr || !may_change()) return;
   session().silence(*alert, Seconds{length_->currentData().toDouble()}, reason_->text().trimmed(),
-                    [this](const Answer<bool>& answer) { take_verdict(answer); });
+                    [this](const Result<bool>& result) { show_outcome(result); });
 }
 
-void AlertsView::take_verdict(const Answer<bool>& answer) {
-  refusal_->say(answer.value ? "" : "Nothing was changed: " + answer.error, Tone::bad);
-  if (answer.value) reason_->clear();
+void AlertsView::show_outcome(const Result<bool>& result) {
+  refusal_->show_text(result.value ? "" : "Nothing was changed: " + result.error, Tone::bad);
+  if (result.value) reason_->clear();
   fetch();
 }
 

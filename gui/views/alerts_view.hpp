@@ -1,4 +1,4 @@
-// The Alerts view: what is wrong or lately was, and the silences. It polls even while it is out of sight.
+// The Alerts view: current and recent alerts, and the silences. It polls even while it is hidden.
 #pragma once
 
 #include "gui/views/view.hpp"
@@ -15,21 +15,21 @@ class AlertsView : public View {
 
  Q_SIGNALS:
   /// How many need attention, and whether one of them is new.
-  void tallied(int count, bool news);
+  void count_changed(int count, bool has_new);
 
  private:
   void fetch();
-  void take(std::optional<Alerts> alerts);
+  void receive(std::optional<Alerts> alerts);
   void show_state();
   /// Null unless one that has not ended is selected.
   const Alert* selected_alert() const;
-  /// Says why not, if the user may not.
+  /// Whether the user may change silences. If not, it shows why.
   bool may_change();
   void silence();
   void lift_silence();
-  void take_verdict(const Answer<bool>& answer);
+  void show_outcome(const Result<bool>& result);
 
-  bool awaited_ = false;
+  bool pending_ = false;
   QString fault_;
   std::optional<Alerts> alerts_;
   QSet<qint64> urgent_;  ///< the IDs of those that need attention
@@ -39,7 +39,7 @@ class AlertsView : public View {
   SortedTable sorted_silences_{silence_rows_};
 
   QLineEdit* reason_ = make_field("silence reason", "Why, if you like");
-  QComboBox* length_ = make_choice("silence length");
+  QComboBox* length_ = make_combo("silence length");
   QPushButton* silence_ = make_button("&Silence the alert");
   QPushButton* lift_ = make_button("&Lift the silence");
   Banner* refusal_ = new Banner("silence fault");

@@ -35,7 +35,7 @@ GraphsView::GraphsView(Session& session) : View(session) {
   notice_ = new Notice(panels);
   QWidget* const graphs =
       make_column({make_row({length_, live_, forecast_, interval_, span_}, span_), faults_, panels}, panels);
-  fill_with(make_splitter("graphs splitter", Qt::Horizontal, {{nodes, 16}, {graphs, 84}}));
+  set_content(make_splitter("graphs splitter", Qt::Horizontal, {{nodes, 16}, {graphs, 84}}));
 
   redraw_.setSingleShot(true);
   connect(&redraw_, &QTimer::timeout, this, &GraphsView::show_histories);
@@ -43,7 +43,7 @@ GraphsView::GraphsView(Session& session) : View(session) {
     if (!redraw_.isActive()) redraw_.start(feed_.complete() ? 0 : 50);
   });
   connect(&timeline_, &Timeline::moved, this, &GraphsView::show_span);
-  connect(&timeline_, &Timeline::steered, this, [this] { length_->setCurrentIndex(-1); });
+  connect(&timeline_, &Timeline::moved_by_user, this, [this] { length_->setCurrentIndex(-1); });
   connect(length_, &QComboBox::activated, this, &GraphsView::reset_zoom);
   connect(live_, &QCheckBox::clicked, this, [this](bool live) {
     live ? timeline_.follow(timeline_.span().length() * (1 - timeline_.ahead()), this->session().now())
@@ -51,15 +51,15 @@ GraphsView::GraphsView(Session& session) : View(session) {
   });
   connect(forecast_, &QCheckBox::toggled, this, [this](bool shown) {
     timeline_.look_ahead(shown ? 1.0 / 3 : 0, this->session().now());
-    ask_for_measures();
+    request_measures();
   });
-  connect(interval_, &QCheckBox::toggled, this, &GraphsView::ask_for_measures);
-  connect(search_, &QLineEdit::textChanged, this, &GraphsView::narrow_list);
-  connect(list_, &QListWidget::itemChanged, this, &GraphsView::take_ticks);
+  connect(interval_, &QCheckBox::toggled, this, &GraphsView::request_measures);
+  connect(search_, &QLineEdit::textChanged, this, &GraphsView::filter_list);
+  connect(list_, &QListWidget::itemChanged, this, &GraphsView::toggle_node);
   connect(&session, &Session::opened, this, [this] { shown_.clear(); });
-  connect(&session, &Session::nodes_changed, this, &GraphsView::take_nodes);
+  connect(&session, &Session::nodes_changed, this, &GraphsView::update_nodes);
   connect(&session, &Session::access_changed, this, &GraphsView::show_histories);
-  ask_for_measures();
+  request_measures();
   reset_zoom();
 }
 
@@ -73,11 +73,11 @@ QWidget* GraphsView::make_panels() {
     if (panels_.empty() || QString(panels_.back().measure->group) != measure.group) {
       panels_.push_back({new TimeChart(measure.group + QString(" chart"), timeline_), &measure});
       layout->addWidget(panels_.back().chart);
-      choice = make_choice(measure.group + QString(" measure"));
+      choice = make_combo(measure.group + QString(" measure"));
       connect(choice, &QComboBox::activated, this,
               [this, panel = panels_.size() - 1, first = &measure](int index) {
                 panels_[panel].measure = first + index;
-                ask_for_measures();
+                request_measures();
               });
       choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
     }
@@ -94,7 +94,7 @@ QWidget* GraphsView::make_panels() {
 
 void GraphsView::show_nodes(const QStringList& nodes) {
   wanted_ = nodes.mid(0, most_nodes);
-  take_nodes();
+  update_nodes();
 }
 
 void GraphsView::show_latest(double length) {
@@ -117,7 +117,7 @@ void GraphsView::reset_zoom() {
 
 void GraphsView::showEvent(QShowEvent* /*event*/) {
   timeline_.advance(session().now());
-  take_nodes();
+  update_nodes();
   feed_.set_active(true);
 }
 
@@ -125,12 +125,13 @@ void GraphsView::hideEvent(QHideEvent* /*event*/) {
   feed_.set_active(false);
 }
 
-void GraphsView::take_nodes() {
+void GraphsView::update_nodes() {
   if (!isVisible()) return;
   std::vector<std::pair<QString, QString>> lines;
   for (const Node& node : session().nodes() ? *session().nodes() : std::vector<Node>()) {
     if (node.status != "unreachable")
-      lines.emplace_back(node.id, node.site.isEmpty() ? node.name : node.name + "  (" + node.site + ')');
+      lines.emplace_back(node.id,
+                         node.location.isEmpty() ? node.name : node.name + "  (" + node.location + ')');
   }
   if (lines == listed_ && (wanted_.isEmpty() || lines.empty())) return show_histories();
   listed_ = lines;
@@ -151,11 +152,11 @@ void GraphsView::take_nodes() {
     item->setCheckState(shown_.contains(id) ? Qt::Checked : Qt::Unchecked);
     list_->addItem(item);
   }
-  narrow_list();
+  filter_list();
   feed_.set_nodes(shown_);
 }
 
-void GraphsView::take_ticks(QListWidgetItem* changed) {
+void GraphsView::toggle_node(QListWidgetItem* changed) {
   const QString id = changed->data(Qt::UserRole).toString();
   shown_.removeAll(id);
   if (changed->checkState() == Qt::Checked) shown_ << id;
@@ -163,13 +164,13 @@ void GraphsView::take_ticks(QListWidgetItem* changed) {
   feed_.set_nodes(shown_);
 }
 
-void GraphsView::narrow_list() {
+void GraphsView::filter_list() {
   for (int row = 0; row < list_->count(); ++row)
     list_->setRowHidden(row,
                         !list_->item(row)->text().contains(search_->text().trimmed(), Qt::CaseInsensitive));
 }
 
-void GraphsView::ask_for_measures() {
+void GraphsView::request_measures() {
   panels_.back().chart->setVisible(interval_->isChecked());
   std::vector<const Measure*> measures;
   for (const Panel& panel : panels_) measures.push_back(panel.measure);
@@ -192,18 +193,18 @@ void GraphsView::show_histories() {
       faults << QString("No forecast of %1: %2.").arg(history->node, history->forecast_error);
   }
   if (shown_.size() == most_nodes) faults << QString("A chart shows at most %1 nodes.").arg(most_nodes);
-  faults_->say(session().access().online() ? faults.mid(0, 3).join('\n') : QString());
+  faults_->show_text(session().access().online() ? faults.mid(0, 3).join('\n') : QString());
   const QString missing = why_no_nodes();
-  notice_->say(missing.isEmpty() && shown_.isEmpty() ? "Tick the nodes to graph in the list on the left."
-                                                     : missing);
+  notice_->show_text(
+      missing.isEmpty() && shown_.isEmpty() ? "Tick the nodes to graph in the list on the left." : missing);
 }
 
 void GraphsView::show_span() {
   const Span span = timeline_.span();
   live_->setChecked(timeline_.live());
   span_->setText(
-      format_moment(span.from, session().now()) + " to " +
-      (timeline_.live() && timeline_.ahead() == 0 ? "now" : format_moment(span.to, session().now())));
+      format_time(span.from, session().now()) + " to " +
+      (timeline_.live() && timeline_.ahead() == 0 ? "now" : format_time(span.to, session().now())));
 }
 
 }  // namespace blomers::gui

@@ -1,4 +1,4 @@
-// The Graphs view: what some nodes had free, over any stretch of their history.
+// The Graphs view: what some nodes had free, over any span of their history.
 #pragma once
 
 #include <QCheckBox>
@@ -40,10 +40,10 @@ class GraphsView : public View {
   };
 
   QWidget* make_panels();
-  void take_nodes();
-  void take_ticks(QListWidgetItem* changed);
-  void narrow_list();
-  void ask_for_measures();
+  void update_nodes();
+  void toggle_node(QListWidgetItem* changed);
+  void filter_list();
+  void request_measures();
   void show_histories();
   void show_span();
 
@@ -53,11 +53,11 @@ class GraphsView : public View {
   QStringList wanted_;                               ///< nodes to show once they are known
   QStringList shown_;                                ///< IDs, in the order of their colours
   std::vector<std::pair<QString, QString>> listed_;  ///< the ID and text of each line of the list
-  QTimer redraw_;                                    ///< lets the answers of several nodes gather
+  QTimer redraw_;                                    ///< batches the results of several nodes
 
   QLineEdit* search_ = make_field("graphed node search", "Find a node");
   QListWidget* list_ = new QListWidget;
-  QComboBox* length_ = make_choice("span");
+  QComboBox* length_ = make_combo("span");
   QCheckBox* live_ = new QCheckBox("&Live");
   QCheckBox* forecast_ = new QCheckBox("F&orecast");
   QCheckBox* interval_ = new QCheckBox("Polling &interval");

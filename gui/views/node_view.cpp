@@ -33,7 +33,7 @@ NodeView::NodeView(Session& session) : View(session) {
   pages_->addTab(settings_, "&Settings");
   QWidget* const body = make_column({make_row({choice_, state_, graphs}, state_), fault_, pages_}, pages_);
   notice_ = new Notice(body);
-  fill_with(body);
+  set_content(body);
 
   connect(choice_, &QComboBox::activated, this, [this] { show_node(choice_->currentData().toString()); });
   connect(graphs, &QPushButton::clicked, this, [this] { Q_EMIT graphs_wanted(node_); });
@@ -44,31 +44,31 @@ NodeView::NodeView(Session& session) : View(session) {
   connect(resource_, &QComboBox::currentTextChanged, this,
           [this](const QString& resource) { set_text(*report_, reports_.value(resource)); });
   connect(pages_, &QTabWidget::currentChanged, this, &NodeView::fetch);
-  connect(&session, &Session::opened, this, [this] { awaited_ = 0; });
-  connect(&session, &Session::nodes_changed, this, &NodeView::take_nodes);
-  connect(&session, &Session::access_changed, this, &NodeView::take_nodes);
+  connect(&session, &Session::opened, this, [this] { pending_ = 0; });
+  connect(&session, &Session::nodes_changed, this, &NodeView::update_nodes);
+  connect(&session, &Session::access_changed, this, &NodeView::update_nodes);
   connect(&session, &Session::ticked, this, [this] {
-    if (awaited_ == 0) fetch();
+    if (pending_ == 0) fetch();
   });
 }
 
 void NodeView::show_node(const QString& node) {
   wanted_ = node;
-  take_nodes();
+  update_nodes();
 }
 
 bool NodeView::ready() const {
   if (!session().nodes()) return false;
-  return node_.isEmpty() || (fetched_ && awaited_ == 0 && (!settings_->isVisible() || settings_->ready()));
+  return node_.isEmpty() || (fetched_ && pending_ == 0 && (!settings_->isVisible() || settings_->ready()));
 }
 
 void NodeView::showEvent(QShowEvent* /*event*/) {
-  take_nodes();
+  update_nodes();
 }
 
-void NodeView::take_nodes() {
+void NodeView::update_nodes() {
   if (!isVisible()) return;
-  notice_->say(why_no_nodes());
+  notice_->show_text(why_no_nodes());
   std::vector<Node> nodes = session().nodes().value_or(std::vector<Node>());
   QStringList listed;
   for (const Node& node : nodes) listed << node.id << node.name;
@@ -79,57 +79,59 @@ void NodeView::take_nodes() {
   }
   const Node* node = session().find_node(wanted_);
   if (node == nullptr) node = session().find_node(choice_->itemData(0).toString());
-  if (const QString id = node != nullptr ? node->id : ""; id != node_) turn_to(id);
+  if (const QString id = node != nullptr ? node->id : ""; id != node_) switch_to(id);
   if (node == nullptr) return;
   choice_->setCurrentIndex(choice_->findData(node_));
-  QStringList facts{status_cell(*node).text, node->site.isEmpty() ? "" : "site " + node->site, node->error};
+  QStringList facts{status_cell(*node).text, node->location.isEmpty() ? "" : "location " + node->location,
+                    node->error};
   facts.removeAll("");
   state_->setText(facts.join("   "));
 }
 
-void NodeView::turn_to(const QString& id) {
+void NodeView::switch_to(const QString& id) {
   node_ = id;
   fetched_ = false;
-  take_detail({NodeDetail{.software_notice = "Fetching the list…"}});
-  take_reports({QMap<QString, QString>()});
+  show_detail({NodeDetail{.software_notice = "Fetching the list…"}});
+  show_reports({QMap<QString, QString>()});
   settings_->set_node(id);
   fetch();
 }
 
 void NodeView::fetch() {
   if (!isVisible() || node_.isEmpty()) return;
-  const auto unless_turned = [this](auto take) {
-    ++awaited_;
-    return [this, take, node = node_](auto answer) {
-      --awaited_;
+  const auto unless_switched = [this](auto receive) {
+    ++pending_;
+    return [this, receive, node = node_](auto result) {
+      --pending_;
       if (node != node_) return;
       fetched_ = true;
-      (this->*take)(std::move(answer));
+      (this->*receive)(std::move(result));
     };
   };
-  session().fetch_detail(node_, unless_turned(&NodeView::take_detail));
-  if (report_->isVisible()) session().fetch_statistics(node_, unless_turned(&NodeView::take_reports));
+  session().fetch_detail(node_, unless_switched(&NodeView::show_detail));
+  if (report_->isVisible()) session().fetch_statistics(node_, unless_switched(&NodeView::show_reports));
   if (settings_->isVisible()) settings_->fetch();
 }
 
-void NodeView::take_detail(Answer<NodeDetail> answer) {
-  const bool news = !answer.value && session().access().online();  // else the window says it
-  fault_->say(news ? "No answer about this node: " + answer.error + ". Check that its agent runs." : "");
-  if (answer.value) {
-    hardware_.replace(std::move(answer.value->hardware));
-    health_.replace(std::move(answer.value->health));
-    software_.replace(std::move(answer.value->software));
+void NodeView::show_detail(Result<NodeDetail> result) {
+  const bool failed = !result.value && session().access().online();  // else the window reports it
+  fault_->show_text(failed ? "No answer about this node: " + result.error + ". Check that its agent runs."
+                           : "");
+  if (result.value) {
+    hardware_.replace(std::move(result.value->hardware));
+    health_.replace(std::move(result.value->health));
+    software_.replace(std::move(result.value->software));
   }
-  no_software_ = answer.value ? answer.value->software_notice : "The list cannot be fetched: " + answer.error;
+  no_software_ = result.value ? result.value->software_notice : "The list cannot be fetched: " + result.error;
   show_software_notice();
 }
 
-void NodeView::take_reports(Answer<QMap<QString, QString>> answer) {
-  report_->setPlaceholderText(answer.value ? "There is no report yet. One follows the first samples."
-                                           : "The report cannot be fetched: " + answer.error);
-  if (!answer.value) return;
-  const QStringList resources = answer.value->keys();
-  if (std::exchange(reports_, std::move(*answer.value)).keys() != resources) {
+void NodeView::show_reports(Result<QMap<QString, QString>> result) {
+  report_->setPlaceholderText(result.value ? "There is no report yet. One follows the first samples."
+                                           : "The report cannot be fetched: " + result.error);
+  if (!result.value) return;
+  const QStringList resources = result.value->keys();
+  if (std::exchange(reports_, std::move(*result.value)).keys() != resources) {
     resource_->clear();
     resource_->addItems(resources);
   }
@@ -137,8 +139,9 @@ void NodeView::take_reports(Answer<QMap<QString, QString>> answer) {
 }
 
 void NodeView::show_software_notice() {
-  if (software_.rowCount() == 0) return no_packages_->say(no_software_);
-  no_packages_->say(sorted_software_.rowCount() == 0 ? "No package matches. Try a part of its name." : "");
+  if (software_.rowCount() == 0) return no_packages_->show_text(no_software_);
+  no_packages_->show_text(sorted_software_.rowCount() == 0 ? "No package matches. Try a part of its name."
+                                                           : "");
 }
 
 }  // namespace blomers::gui

@@ -25,17 +25,17 @@ class NodeView : public View {
   void showEvent(QShowEvent* event) override;
 
  private:
-  void take_nodes();
-  void turn_to(const QString& id);
+  void update_nodes();
+  void switch_to(const QString& id);
   void fetch();
-  void take_detail(Answer<NodeDetail> answer);
-  void take_reports(Answer<QMap<QString, QString>> answer);
+  void show_detail(Result<NodeDetail> result);
+  void show_reports(Result<QMap<QString, QString>> result);
   void show_software_notice();
 
   QString wanted_;
   QString node_;
   QStringList listed_;  ///< IDs and names, to tell when the choice must be filled again
-  int awaited_ = 0;     ///< answers
+  int pending_ = 0;     ///< calls
   bool fetched_ = false;
   QString no_software_;
   QMap<QString, QString> reports_;
@@ -46,14 +46,14 @@ class NodeView : public View {
   SortedTable sorted_health_{health_};
   SortedTable sorted_software_{software_};
 
-  QComboBox* choice_ = make_choice("node");
+  QComboBox* choice_ = make_combo("node");
   QLabel* state_ = make_label();
   Banner* fault_ = new Banner("node fault");
   QTabWidget* pages_ = new QTabWidget;
   Table* packages_ = new Table("software", sorted_software_);
   Notice* no_packages_ = new Notice(packages_);
-  QComboBox* resource_ = make_choice("report resource");
-  QPlainTextEdit* report_ = make_reader("report");
+  QComboBox* resource_ = make_combo("report resource");
+  QPlainTextEdit* report_ = make_text_view("report");
   SettingsPage* settings_ = new SettingsPage(session());
   Notice* notice_ = nullptr;
 };

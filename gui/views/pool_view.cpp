@@ -26,7 +26,7 @@ double least_bytes(const QLineEdit& field) {
 }  // namespace
 
 PoolView::PoolView(Session& session) : View(session) {
-  QComboBox* const gauge = make_choice("heat map resource");
+  QComboBox* const gauge = make_combo("heat map resource");
   for (const GaugeKind& kind : gauge_kinds) gauge->addItem(kind.title);
   auto* const scroll = new QScrollArea;
   scroll->setWidgetResizable(true);
@@ -36,18 +36,18 @@ PoolView::PoolView(Session& session) : View(session) {
   QWidget* const body = make_column({make_row({summary_, gauge}, summary_), splitter}, splitter);
   body->setObjectName("pool");
   notice_ = new Notice(body);
-  fill_with(make_column({make_row({name_, site_, cores_, memory_, disk_, software_}, nullptr), fault_, body},
-                        body));
+  set_content(make_column(
+      {make_row({name_, location_, cores_, memory_, disk_, software_}, nullptr), fault_, body}, body));
   cores_->setToolTip("The least cores free, such as 2");
   memory_->setToolTip("The least memory free, such as 8 GiB");
   disk_->setToolTip("The least disk free, such as 100 GiB");
   software_->setToolTip("A package, with versions if you like: blender >=3.4");
-  site_->setMinimumContentsLength(10);
+  location_->setMinimumContentsLength(10);
   table_->sortByColumn(0, Qt::AscendingOrder);
 
   for (QLineEdit* field : {name_, cores_, memory_, disk_})
     connect(field, &QLineEdit::textChanged, this, &PoolView::apply_filter);
-  connect(site_, &QComboBox::currentIndexChanged, this, &PoolView::apply_filter);
+  connect(location_, &QComboBox::currentIndexChanged, this, &PoolView::apply_filter);
   connect(software_, &QLineEdit::textChanged, this, [this] { software_timer_.start(200); });
   connect(&software_timer_, &QTimer::timeout, this, &PoolView::look_for_software);
   connect(gauge, &QComboBox::currentIndexChanged, this,
@@ -57,7 +57,7 @@ PoolView::PoolView(Session& session) : View(session) {
   connect(table_, &Table::selected, heat_map_, &HeatMap::select);
   connect(table_, &Table::selected, this, &PoolView::node_selected);
   connect(table_, &Table::activated, this, [this] { Q_EMIT node_activated(table_->selected_key()); });
-  connect(&session, &Session::nodes_changed, this, &PoolView::take_nodes);
+  connect(&session, &Session::nodes_changed, this, &PoolView::update_nodes);
   connect(&session, &Session::access_changed, this, &PoolView::show_filtered);
 }
 
@@ -66,19 +66,20 @@ bool PoolView::ready() const {
 }
 
 void PoolView::showEvent(QShowEvent* /*event*/) {
-  take_nodes();
+  update_nodes();
 }
 
-void PoolView::take_nodes() {
+void PoolView::update_nodes() {
   if (!isVisible()) return;
   pool_.set_nodes(session().nodes() ? *session().nodes() : std::vector<Node>(), session().now());
-  if (QStringList sites = pool_.sites(); sites != sites_) {
-    const QSignalBlocker quiet(site_);
-    const QVariant chosen = site_->currentData();
-    while (site_->count() > 1) site_->removeItem(1);
-    for (const QString& site : sites) site_->addItem(site.isEmpty() ? "No site" : site, site);
-    site_->setCurrentIndex(std::max(0, site_->findData(chosen)));
-    sites_ = std::move(sites);
+  if (QStringList locations = pool_.locations(); locations != locations_) {
+    const QSignalBlocker quiet(location_);
+    const QVariant chosen = location_->currentData();
+    while (location_->count() > 1) location_->removeItem(1);
+    for (const QString& location : locations)
+      location_->addItem(location.isEmpty() ? "No location" : location, location);
+    location_->setCurrentIndex(std::max(0, location_->findData(chosen)));
+    locations_ = std::move(locations);
     return apply_filter();
   }
   show_filtered();
@@ -93,17 +94,17 @@ void PoolView::look_for_software() {
     return apply_filter();
   }
   software_timer_.start(10'000);  // nodes and their software change
-  session().find_software(wanted, [this, wanted](Answer<QSet<QString>> answer) {
+  session().find_software(wanted, [this, wanted](Result<QSet<QString>> result) {
     if (software_->text().trimmed() != wanted) return;
-    with_software_ = std::move(answer.value);
-    software_fault_ = answer.error;
+    with_software_ = std::move(result.value);
+    software_fault_ = result.error;
     apply_filter();
   });
 }
 
 void PoolView::apply_filter() {
   PoolCriteria criteria{.name = name_->text().trimmed(), .ids = with_software_};
-  if (site_->currentIndex() > 0) criteria.site = site_->currentData().toString();
+  if (location_->currentIndex() > 0) criteria.location = location_->currentData().toString();
   QString fault = software_fault_;
   try {
     criteria.cores = least_cores(*cores_);
@@ -112,7 +113,7 @@ void PoolView::apply_filter() {
   } catch (const InputError& error) {
     fault = to_qt(error.what());
   }
-  fault_->say(fault.isEmpty() ? fault : "A filter is not applied: " + fault);
+  fault_->show_text(fault.isEmpty() ? fault : "A filter is not applied: " + fault);
   filter_.set_criteria(std::move(criteria));
   show_filtered();
 }
@@ -121,8 +122,8 @@ void PoolView::show_filtered() {
   std::vector<Node> nodes = filter_.nodes();
   const int hidden = pool_.rowCount() - filter_.rowCount();
   summary_->setText(summarise(nodes) + (hidden > 0 ? QString("; the filter hides %1").arg(hidden) : ""));
-  notice_->say(nodes.empty() && hidden > 0 ? "No node passes the filter. Clear one of the fields above."
-                                           : why_no_nodes());
+  notice_->show_text(nodes.empty() && hidden > 0 ? "No node passes the filter. Clear one of the fields above."
+                                                 : why_no_nodes());
   heat_map_->set_nodes(std::move(nodes));
 }
 

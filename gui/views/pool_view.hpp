@@ -23,20 +23,20 @@ class PoolView : public View {
   void showEvent(QShowEvent* event) override;
 
  private:
-  void take_nodes();
+  void update_nodes();
   void look_for_software();
   void apply_filter();
   void show_filtered();
 
   PoolModel pool_;
   PoolFilter filter_{pool_};
-  QStringList sites_;
+  QStringList locations_;
   std::optional<QSet<QString>> with_software_;
   QString software_fault_;
   QTimer software_timer_;
 
   QLineEdit* name_ = make_field("name filter", "Name");
-  QComboBox* site_ = make_choice("site filter", {"All sites"});
+  QComboBox* location_ = make_combo("location filter", {"All locations"});
   QLineEdit* cores_ = make_field("cores filter", "Cores ≥");
   QLineEdit* memory_ = make_field("memory filter", "Memory ≥");
   QLineEdit* disk_ = make_field("disk filter", "Disk ≥");

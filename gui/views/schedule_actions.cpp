@@ -18,8 +18,8 @@ void ScheduleView::open_job_file(QString path) {
   path_ = std::move(path);
   awaiting_file_ = true;
   show_preview_state("Reading " + file_name() + "…", Tone::plain);
-  session().open_job_file(path_, [this, opening = openings_](Answer<JobFile> file) {
-    if (opening != openings_) return;
+  session().open_job_file(path_, [this, generation = generation_](Result<JobFile> file) {
+    if (generation != generation_) return;
     awaiting_file_ = false;
     file_ = std::move(file.value);
     file_ ? request_preview() : show_preview_state(file.error, Tone::bad);
@@ -30,7 +30,7 @@ QString ScheduleView::file_name() const {
   return QFileInfo(path_).fileName();
 }
 
-void ScheduleView::carry_file_over() {
+void ScheduleView::restart_preview() {
   if (!file_) return awaiting_file_ ? open_job_file(path_) : discard_preview();
   preview_.reset();
   request_preview();
@@ -42,20 +42,20 @@ void ScheduleView::request_preview() {
   show_preview_state("Planning " + file_name() + (preview_due_ ? " as soon as there is a connection…" : "…"),
                      Tone::plain);
   if (preview_due_) return;
-  session().preview(*file_, [this, opening = openings_](Answer<Preview> answer) {
-    if (opening != openings_) return;
+  session().preview(*file_, [this, generation = generation_](Result<Preview> result) {
+    if (generation != generation_) return;
     awaiting_file_ = false;
-    answer.value ? take_preview(std::move(*answer.value))
-                 : show_preview_state("No preview: " + answer.error, Tone::bad);
+    result.value ? show_preview(std::move(*result.value))
+                 : show_preview_state("No preview: " + result.error, Tone::bad);
   });
 }
 
-void ScheduleView::take_preview(Preview preview) {
+void ScheduleView::show_preview(Preview preview) {
   constexpr qsizetype most_notes = 3;
   preview_ = std::move(preview);
   fitted_ = true;
-  gantt_->emphasise(preview_->jobs);
-  take_plan();
+  gantt_->highlight(preview_->jobs);
+  update_plan();
   if (!preview_->plan->unplaced.empty()) lists_->setCurrentWidget(unplaced_table_);
   QStringList lines{
       QString("Preview of %1: its %2 in colour, the queue in grey. Nothing is submitted yet. %3")
@@ -68,7 +68,7 @@ void ScheduleView::take_preview(Preview preview) {
 }
 
 void ScheduleView::show_preview_state(const QString& text, Tone tone) {
-  preview_banner_->say(text, tone);
+  preview_banner_->show_text(text, tone);
   submit_->setVisible(preview_.has_value());
   submit_->setEnabled(!awaiting_file_);
   discard_->setText(preview_ || awaiting_file_ ? "&Discard" : "&Dismiss");
@@ -83,9 +83,9 @@ void ScheduleView::submit() {
     return show_preview_state(refusal, Tone::warning);
   awaiting_file_ = true;
   show_preview_state("Submitting " + file_name() + "…", Tone::plain);
-  session().submit(*file_, [this, opening = openings_](const Answer<QStringList>& accepted) {
+  session().submit(*file_, [this, generation = generation_](const Result<QStringList>& accepted) {
     session().refresh();
-    if (opening != openings_) return;
+    if (generation != generation_) return;
     awaiting_file_ = false;
     if (!accepted.value)
       return show_preview_state(
@@ -99,16 +99,16 @@ void ScheduleView::submit() {
 }
 
 void ScheduleView::discard_preview() {
-  ++openings_;
+  ++generation_;
   path_.clear();
   file_.reset();
   preview_.reset();
   preview_due_ = awaiting_file_ = false;
   fitted_ = true;
-  gantt_->emphasise({});
+  gantt_->highlight({});
   lists_->setCurrentWidget(job_table_);
   show_preview_state({}, Tone::plain);
-  take_plan();
+  update_plan();
 }
 
 void ScheduleView::change_selected_job(const QString& verb) {
@@ -132,11 +132,11 @@ void ScheduleView::change_selected_job(const QString& verb) {
 }
 
 void ScheduleView::change_job(const QString& verb, qint64 job) {
-  session().change_job(verb, job, [this, verb](const Answer<QString>& name) {
+  session().change_job(verb, job, [this, verb](const Result<QString>& name) {
     explain(name.value ? QString("The scheduler agreed to %1 %2.").arg(verb, *name.value)
                        : QString("The scheduler did not %1 the job: %2").arg(verb, name.error),
             {}, {});
-    gantt_->emphasise(preview_ ? preview_->jobs : QStringList());
+    gantt_->highlight(preview_ ? preview_->jobs : QStringList());
     session().refresh();
   });
 }

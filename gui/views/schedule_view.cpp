@@ -5,8 +5,8 @@ namespace blomers::gui {
 
 ScheduleView::ScheduleView(Session& session) : View(session) {
   make_layout();
-  connect(grouping_, &QComboBox::currentIndexChanged, this, &ScheduleView::take_plan);
-  connect(&timeline_, &Timeline::steered, this, [this] { fitted_ = false; });
+  connect(grouping_, &QComboBox::currentIndexChanged, this, &ScheduleView::update_plan);
+  connect(&timeline_, &Timeline::moved_by_user, this, [this] { fitted_ = false; });
   connect(gantt_, &GanttChart::chosen, this, [this] {
     const GanttChart::Bar* const bar = gantt_->chosen_bar();
     job_table_->clearSelection();
@@ -31,14 +31,14 @@ ScheduleView::ScheduleView(Session& session) : View(session) {
   connect(discard_, &QPushButton::clicked, this, &ScheduleView::discard_preview);
   connect(cancel_, &QPushButton::clicked, this, [this] { change_selected_job("cancel"); });
   connect(&session, &Session::opened, this, [this] {
-    carry_file_over();
+    restart_preview();
     explain({}, {}, {});
   });
   connect(&session, &Session::plan_changed, this, [this] {
-    if (!preview_) take_plan();
+    if (!preview_) update_plan();
   });
-  connect(&session, &Session::search_changed, this, &ScheduleView::take_search);
-  connect(&session, &Session::jobs_changed, this, &ScheduleView::take_jobs);
+  connect(&session, &Session::search_changed, this, &ScheduleView::update_search);
+  connect(&session, &Session::jobs_changed, this, &ScheduleView::update_jobs);
   connect(&session, &Session::ticked, this, [this] { gantt_->set_now(this->session().now()); });
   connect(&session, &Session::access_changed, this, [this] {
     show_notice();
@@ -61,7 +61,7 @@ void ScheduleView::make_layout() {
   cancel_->setEnabled(false);
   QSplitter* const lower = make_splitter("schedule details", Qt::Horizontal, {{lists_, 57}, {details_, 43}});
   QSplitter* const body = make_splitter("schedule splitter", Qt::Vertical, {{gantt_, 68}, {lower, 32}});
-  fill_with(
+  set_content(
       make_column({make_row({grouping_, summary_, open, cancel_}, summary_), preview_banner_, body}, body));
 }
 
@@ -88,7 +88,7 @@ void ScheduleView::hideEvent(QHideEvent* /*event*/) {
   session().follow_schedule(false);
 }
 
-void ScheduleView::take_plan() {
+void ScheduleView::update_plan() {
   const SharedPlan plan = preview_ ? preview_->plan : session().plan();
   gantt_->set_now(session().now());
   gantt_->set_plan(plan, preview_ ? nullptr : session().past(),
@@ -99,12 +99,12 @@ void ScheduleView::take_plan() {
   const bool all_placed = unplaced_.rowCount() == 0;
   lists_->setTabText(lists_->indexOf(unplaced_table_),
                      all_placed ? "Unplaced" : QString("Unplaced (%1)").arg(plan->unplaced.size()));
-  none_unplaced_->say(all_placed ? "No task is without a place." : "");
+  none_unplaced_->show_text(all_placed ? "No task is unplaced." : "");
   if (gantt_->chosen_bar() != nullptr) explain_chosen_task();
   show_notice();
 }
 
-void ScheduleView::take_search() {
+void ScheduleView::update_search() {
   const Search& search = session().search();
   search_chart_->set_plot(search_plot(search));
   if (search.steps.empty()) return;
@@ -112,24 +112,25 @@ void ScheduleView::take_search() {
   search_timeline_.show({start, start + (search.steps.back().time - start) * 1.15});
 }
 
-void ScheduleView::take_jobs() {
+void ScheduleView::update_jobs() {
   jobs_.replace(session().jobs() ? job_rows(*session().jobs(), session().now()) : std::vector<Row>());
-  no_jobs_->say(jobs_.rowCount() == 0 ? "No jobs have been submitted." : "");
+  no_jobs_->show_text(jobs_.rowCount() == 0 ? "No jobs have been submitted." : "");
   cancel_->setEnabled(selected_job() != nullptr && selected_job()->active());
 }
 
 void ScheduleView::show_notice() {
   const GanttLayout* const bars = gantt_->bars();
   if (session().access().address.direct()) {
-    notice_->say("Agents plan no work, so there is no schedule here.\n\nFile > Connect opens a scheduler.");
+    notice_->show_text(
+        "Agents plan no work, so there is no schedule here.\n\nFile > Connect opens a scheduler.");
   } else if (bars == nullptr) {
-    notice_->say(why_waiting());
+    notice_->show_text(why_waiting());
   } else if (!bars->empty()) {
-    notice_->say({});
+    notice_->show_text({});
   } else if (bars->plan().unplaced.empty()) {
-    notice_->say("No work is planned.\n\nOpen a job file to preview its plan and submit it.");
+    notice_->show_text("No work is planned.\n\nOpen a job file to preview its plan and submit it.");
   } else {
-    notice_->say("No task can be placed. The list Unplaced, below, says why and what would help.");
+    notice_->show_text("No task can be placed. The list Unplaced, below, says why and what would help.");
   }
 }
 
@@ -163,7 +164,7 @@ void ScheduleView::explain_selected_job(const QString& key) {
   const std::optional<Span> time =
       job != nullptr && bars != nullptr ? bars->time_of(job->name) : std::nullopt;
   cancel_->setEnabled(job != nullptr && job->active());
-  if (!preview_) gantt_->emphasise(time ? QStringList{job->name} : QStringList());
+  if (!preview_) gantt_->highlight(time ? QStringList{job->name} : QStringList());
   if (job == nullptr) return;
   if (time && time->to < timeline_.span().from) {
     fitted_ = false;
@@ -185,13 +186,13 @@ void ScheduleView::explain_unplaced_task(const QString& key) {
 }
 
 void ScheduleView::explain(const QString& known, const QString& job, const QString& task) {
-  const int question = ++questions_;
+  const int request = ++requests_;
   if (job.isEmpty() || !why_->toPlainText().startsWith(known)) set_text(*why_, known);
   if (job.isEmpty()) return;
-  session().explain(job, task, [this, question, known](const Answer<QString>& answer) {
-    if (question == questions_)
+  session().explain(job, task, [this, request, known](const Result<QString>& result) {
+    if (request == requests_)
       set_text(*why_,
-               known + "\n\n" + answer.value.value_or("The scheduler gave no reasons: " + answer.error));
+               known + "\n\n" + result.value.value_or("The scheduler gave no reasons: " + result.error));
   });
 }
 

@@ -1,4 +1,4 @@
-// The Schedule view: the plan, why it is as it is, and the jobs that go in and out of it.
+// The Schedule view: the plan with its explanations, the queue, and the preview of a job file.
 #pragma once
 
 #include <QTabWidget>
@@ -35,9 +35,9 @@ class ScheduleView : public View {
  private:
   void make_layout();
   void fit_to(Span time);
-  void take_plan();
-  void take_search();
-  void take_jobs();
+  void update_plan();
+  void update_search();
+  void update_jobs();
   void show_notice();
   void explain_chosen_task();
   void explain_selected_job(const QString& key);
@@ -49,10 +49,10 @@ class ScheduleView : public View {
 
   void change_job(const QString& verb, qint64 job);
   QString file_name() const;
-  /// To another address, such as one where the user may submit it.
-  void carry_file_over();
+  /// After connecting to another address, such as one where the user may submit the file.
+  void restart_preview();
   void request_preview();
-  void take_preview(Preview preview);
+  void show_preview(Preview preview);
   void show_preview_state(const QString& text, Tone tone);
 
   TaskPages tasks_{session()};
@@ -63,15 +63,15 @@ class ScheduleView : public View {
   TableModel unplaced_{unplaced_titles()};
   SortedTable sorted_jobs_{jobs_};
   SortedTable sorted_unplaced_{unplaced_};
-  QString path_;      ///< of the job file; empty if none is open
-  int openings_ = 0;  ///< counts the files discarded, whose answers no longer matter
+  QString path_;        ///< of the job file; empty if none is open
+  int generation_ = 0;  ///< counts the files discarded, whose results no longer matter
   std::optional<JobFile> file_;
   std::optional<Preview> preview_;
   bool preview_due_ = false;
   bool awaiting_file_ = false;  ///< its reading, its preview or its submission
-  int questions_ = 0;           ///< only the answer to the latest is shown
+  int requests_ = 0;            ///< counts those for explanations; only the latest is shown
 
-  QComboBox* grouping_ = make_choice("grouping", {"By node", "By job"});
+  QComboBox* grouping_ = make_combo("grouping", {"By node", "By job"});
   QLabel* summary_ = make_label();
   QPushButton* submit_ = make_button("&Submit");
   QPushButton* discard_ = make_button("&Discard");
@@ -85,7 +85,7 @@ class ScheduleView : public View {
   Notice* none_unplaced_ = new Notice(unplaced_table_);
   QPushButton* cancel_ = make_button("&Cancel job…");
   QTabWidget* details_ = new QTabWidget;
-  QPlainTextEdit* why_ = make_reader("explanation");
+  QPlainTextEdit* why_ = make_text_view("explanation");
   TimeChart* search_chart_ = new TimeChart("search chart", search_timeline_, TimeChart::Legend::above);
 };
 

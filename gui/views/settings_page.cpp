@@ -27,28 +27,28 @@ void SettingsPage::set_node(const QString& id) {
   fetched_ = false;
   fault_.clear();
   settings_.set_settings({});
-  notice_->say("Fetching the settings…");
+  notice_->show_text("Fetching the settings…");
   show_state();
 }
 
 void SettingsPage::fetch() {
-  session_.fetch_settings(node_, [this, node = node_](Answer<std::vector<Setting>> answer) {
+  session_.fetch_settings(node_, [this, node = node_](Result<std::vector<Setting>> result) {
     if (node != node_) return;
     fetched_ = true;
-    if (answer.value) settings_.set_settings(std::move(*answer.value));
-    notice_->say(settings_.rowCount() == 0 ? "The settings cannot be fetched: " + answer.error : "");
+    if (result.value) settings_.set_settings(std::move(*result.value));
+    notice_->show_text(settings_.rowCount() == 0 ? "The settings cannot be fetched: " + result.error : "");
   });
 }
 
 void SettingsPage::apply() {
   session_.change_settings(node_, settings_.changes(),
-                           [this, node = node_](Answer<std::vector<Setting>> answer) {
+                           [this, node = node_](Result<std::vector<Setting>> result) {
                              if (node != node_) return;
-                             if (answer.value) {
-                               settings_.set_settings(std::move(*answer.value));
+                             if (result.value) {
+                               settings_.set_settings(std::move(*result.value));
                                settings_.discard_changes();
                              }
-                             fault_ = answer.error;
+                             fault_ = result.error;
                              show_state();
                            });
 }
@@ -60,10 +60,11 @@ void SettingsPage::show_state() {
   reset_->setEnabled(refusal.isEmpty() && !table_->selected_key().isEmpty());
   discard_->setEnabled(edited);
   apply_->setEnabled(edited && refusal.isEmpty());
-  if (!refusal.isEmpty()) return banner_->say(refusal);
-  if (!fault_.isEmpty()) return banner_->say("Nothing was changed: " + fault_, Tone::bad);
-  banner_->say("Double-click a value to edit it. Settings belong to the agent, and so to all of its nodes.",
-               Tone::plain);
+  if (!refusal.isEmpty()) return banner_->show_text(refusal);
+  if (!fault_.isEmpty()) return banner_->show_text("Nothing was changed: " + fault_, Tone::bad);
+  banner_->show_text(
+      "Double-click a value to edit it. Settings belong to the agent, and so to all of its nodes.",
+      Tone::plain);
 }
 
 }  // namespace blomers::gui

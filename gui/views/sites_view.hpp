@@ -1,4 +1,4 @@
-// The Sites view: the community around this scheduler, and the jobs that it sent away or took in.
+// The Sites view: this site's federation, and the jobs that it delegates or hosts.
 #pragma once
 
 #include "gui/charts/site_map.hpp"
@@ -17,10 +17,10 @@ class SitesView : public View {
 
  private:
   void fetch();
-  void take(Federation community);
+  void receive(Federation federation);
   void show_notice();
 
-  bool awaited_ = false;
+  bool pending_ = false;
   QString fault_;
   TableModel sites_{site_titles()};
   TableModel work_{delegation_titles()};

@@ -20,7 +20,7 @@ class CellDelegate : public QStyledItemDelegate {
     const QVariant share = index.data(TableModel::share_role);
     if (!share.isValid()) return;
     QRectF bar(option.rect.left() + 4, option.rect.bottom() - 4, option.rect.width() - 16, 3);
-    painter->fillRect(bar, translucent(ink(option.palette, 1), 30));
+    painter->fillRect(bar, translucent(shade(option.palette, 1), 30));
     bar.setWidth(bar.width() * share.toDouble());
     const bool selected = option.state.testFlag(QStyle::State_Selected);
     painter->fillRect(bar,

@@ -28,25 +28,25 @@ void TaskPages::follow(const QueuedJob* job, const QString& task) {
   output_->clear();
   if (std::exchange(job_, id) != id || !id) {
     job_name_ = id ? job->name : "";
-    take({});
-    notice_->say(id ? "Fetching the tasks…" : "Select a job to see what became of its tasks.");
+    receive({});
+    notice_->show_text(id ? "Fetching the tasks…" : "Select a job to see what became of its tasks.");
   }
   fetch();
 }
 
 void TaskPages::fetch() {
   if (!job_ || !(table_->isVisible() || output_->isVisible()) || std::exchange(awaiting_runs_, true)) return;
-  session_.fetch_runs(*job_, [this, job = job_](Answer<std::vector<TaskRun>> answer) {
+  session_.fetch_runs(*job_, [this, job = job_](Result<std::vector<TaskRun>> result) {
     awaiting_runs_ = false;
     if (job != job_) return fetch();
-    if (answer.value) take(std::move(*answer.value));
-    notice_->say(!runs_.empty() ? ""
-                 : answer.value ? "No task of " + job_name_ + " has started."
-                                : "The tasks cannot be fetched: " + answer.error);
+    if (result.value) receive(std::move(*result.value));
+    notice_->show_text(!runs_.empty() ? ""
+                       : result.value ? "No task of " + job_name_ + " has started."
+                                      : "The tasks cannot be fetched: " + result.error);
   });
 }
 
-void TaskPages::take(std::vector<TaskRun> runs) {
+void TaskPages::receive(std::vector<TaskRun> runs) {
   runs_ = std::move(runs);
   rows_.replace(run_rows(runs_, session_.now()));
   read_output();
@@ -55,7 +55,7 @@ void TaskPages::take(std::vector<TaskRun> runs) {
 void TaskPages::read_output() {
   const auto run = std::ranges::find(runs_, task_, &TaskRun::task);
   if (run == runs_.end() || !output_->isVisible() || std::exchange(awaiting_output_, true)) return;
-  session_.read_output(job_name_, *run, [this, job = job_, task = task_](const Answer<QString>& text) {
+  session_.read_output(job_name_, *run, [this, job = job_, task = task_](const Result<QString>& text) {
     awaiting_output_ = false;
     if (job != job_ || task != task_) return read_output();
     QScrollBar& place = *output_->verticalScrollBar();

@@ -6,7 +6,7 @@
 
 namespace blomers::gui {
 
-/// Its two widgets are for the caller to place and own. It fetches only while one is in sight.
+/// Its two widgets are for the caller to place and own. It fetches only while one is visible.
 class TaskPages : public QObject {
  public:
   explicit TaskPages(Session& session);
@@ -20,7 +20,7 @@ class TaskPages : public QObject {
   void fetch();
 
  private:
-  void take(std::vector<TaskRun> runs);
+  void receive(std::vector<TaskRun> runs);
   void read_output();
 
   Session& session_;
@@ -35,7 +35,7 @@ class TaskPages : public QObject {
 
   Table* table_ = new Table("tasks", sorted_);
   Notice* notice_ = new Notice(table_);
-  QPlainTextEdit* output_ = make_reader("output");
+  QPlainTextEdit* output_ = make_text_view("output");
 };
 
 }  // namespace blomers::gui

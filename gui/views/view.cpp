@@ -19,7 +19,7 @@ void View::start_search() {
   }
 }
 
-void View::fill_with(QWidget* content) {
+void View::set_content(QWidget* content) {
   auto* const layout = new QVBoxLayout(this);
   layout->setContentsMargins(8, 8, 8, 4);
   layout->addWidget(content);

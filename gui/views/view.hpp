@@ -24,10 +24,10 @@ class View : public QWidget {
 
  protected:
   Session& session() const { return session_; }
-  void fill_with(QWidget* content);
+  void set_content(QWidget* content);
   /// Why no nodes can be shown, and what to do; empty if some can.
   QString why_no_nodes() const;
-  /// Why what is awaited from the service has not come.
+  /// Why the service's data has not arrived.
   QString why_waiting() const;
 
  private:

@@ -41,7 +41,7 @@ QLineEdit* make_field(const QString& name, const QString& placeholder) {
   return field;
 }
 
-QComboBox* make_choice(const QString& name, const QStringList& items) {
+QComboBox* make_combo(const QString& name, const QStringList& items) {
   auto* const choice = named(new QComboBox, name);
   choice->addItems(items);
   return choice;
@@ -51,7 +51,7 @@ QPushButton* make_button(const QString& text) {
   return named(new QPushButton(text), QString(text).remove('&').remove("…"));
 }
 
-QPlainTextEdit* make_reader(const QString& name) {
+QPlainTextEdit* make_text_view(const QString& name) {
   auto* const reader = named(new QPlainTextEdit, name);
   reader->setReadOnly(true);
   reader->setUndoRedoEnabled(false);
@@ -101,7 +101,7 @@ Notice::Notice(QWidget* covered) : QLabel(covered) {
   covered->installEventFilter(this);
 }
 
-void Notice::say(const QString& text) {
+void Notice::show_text(const QString& text) {
   setText(text);
   setGeometry(parentWidget()->rect());
   setVisible(!text.isEmpty());
@@ -122,7 +122,7 @@ Banner::Banner(const QString& name, std::initializer_list<QWidget*> buttons) {
   hide();
 }
 
-void Banner::say(const QString& text, Tone tone) {
+void Banner::show_text(const QString& text, Tone tone) {
   tone_ = tone;
   label_->setText(text);
   setVisible(!text.isEmpty());

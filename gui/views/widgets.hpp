@@ -17,10 +17,10 @@ namespace blomers::gui {
 
 QLabel* make_label(const QString& text = {});
 QLineEdit* make_field(const QString& name, const QString& placeholder);
-QComboBox* make_choice(const QString& name, const QStringList& items = {});
+QComboBox* make_combo(const QString& name, const QStringList& items = {});
 QPushButton* make_button(const QString& text);
-QPlainTextEdit* make_reader(const QString& name);
-/// Each widget with its starting size, as against the others'.
+QPlainTextEdit* make_text_view(const QString& name);
+/// Each widget with its starting size, relative to the others'.
 QSplitter* make_splitter(const QString& name, Qt::Orientation orientation,
                          std::initializer_list<std::pair<QWidget*, int>> widgets);
 /// Side by side; `wide` takes the room that is left.
@@ -28,7 +28,7 @@ QWidget* make_row(std::initializer_list<QWidget*> widgets, QWidget* wide);
 /// One above the other; `tall` takes the room that is left.
 QWidget* make_column(std::initializer_list<QWidget*> widgets, QWidget* tall);
 
-/// Keeps the reader's place, and does nothing if the text is the same.
+/// Keeps the scroll position, and does nothing if the text is the same.
 void set_text(QPlainTextEdit& reader, const QString& text);
 
 /// Covers a widget that has nothing to show, and says why.
@@ -36,8 +36,8 @@ class Notice : public QLabel {
  public:
   explicit Notice(QWidget* covered);
 
-  /// No text uncovers the widget.
-  void say(const QString& text);
+  /// An empty text uncovers the widget.
+  void show_text(const QString& text);
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
@@ -48,7 +48,7 @@ class Banner : public QWidget {
  public:
   explicit Banner(const QString& name, std::initializer_list<QWidget*> buttons = {});
 
-  void say(const QString& text, Tone tone = Tone::warning);
+  void show_text(const QString& text, Tone tone = Tone::warning);
 
  protected:
   void paintEvent(QPaintEvent* event) override;

@@ -56,13 +56,13 @@ TEST(Timeline, KeepsItsPastWhenItLooksAhead) {
   EXPECT_EQ(timeline.span(), (Span{960, 1060}));
 }
 
-TEST(Plot, CarriesACurveOnWithItsForecast) {
+TEST(Plot, ExtendsACurveWithItsForecast) {
   const NodeHistory history{.node = "n1",
                             .series = {{"cpu.used", 10, {{0, 0.5, 0.5, 0.5}}}},
                             .forecasts = {{"cpu.used", 100, {{5, 0.25, 0, 0.5}}}}};
   const Plot plot = make_plot(all_measures().front(), std::array{&history});
-  EXPECT_EQ(plot.foreseen(plot.curves.at(0), 8), nullptr);
-  EXPECT_EQ(plot.foreseen(plot.curves.at(0), 50)->minimum, 0.5);
+  EXPECT_EQ(plot.forecast_at(plot.curves.at(0), 8), nullptr);
+  EXPECT_EQ(plot.forecast_at(plot.curves.at(0), 50)->minimum, 0.5);
   EXPECT_TRUE(plot.csv({0, 100}).contains("n1 (forecast),1970-01-01T00:00:05Z,0.75,0.5,1,"));
 }
 
@@ -133,7 +133,7 @@ TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
   for (const GanttLayout::Bar& bar : layout.bars(layout.rows()[0]))
     EXPECT_EQ(layout.bar_at(bar.time.from + 1, layout.extent_of(bar).from + 1, 0), &bar);
   const GanttLayout::Bar* const encode = layout.find("film", "encode");
-  EXPECT_EQ(layout.awaited_by(*encode), std::vector{layout.find("film", "render[2]")});
+  EXPECT_EQ(layout.predecessors_of(*encode), std::vector{layout.find("film", "render[2]")});
   EXPECT_EQ(layout.neighbour(encode, 0, 1)->row, 1);
   EXPECT_TRUE(describe(layout, *encode, 0).contains("ends 5s after the job's deadline"));
   EXPECT_EQ(GanttLayout(film_plan(), nullptr, Grouping::by_job).rows().front().bar_count, 4);

@@ -39,15 +39,15 @@ void Desktop::start_again() {
 // There is no window manager to do it.
 void Desktop::focus_window() {
   window_->activateWindow();
-  EXPECT_TRUE(soon([this] { return QApplication::activeWindow() == &*window_; }));
+  EXPECT_TRUE(wait_until([this] { return QApplication::activeWindow() == &*window_; }));
 }
 
-bool Desktop::soon(const std::function<bool()>& condition) {
+bool Desktop::wait_until(const std::function<bool()>& condition) {
   return QTest::qWaitFor(condition, static_cast<int>(test::patience.count() * 1000));
 }
 
 testing::AssertionResult Desktop::shows(const QString& name, const QString& part) {
-  if (soon([&] { return text_of(name).contains(part); })) return testing::AssertionSuccess();
+  if (wait_until([&] { return text_of(name).contains(part); })) return testing::AssertionSuccess();
   return testing::AssertionFailure() << "it shows: " << text_of(name).toStdString();
 }
 

@@ -1,4 +1,4 @@
-// The real window on a display of its own, and a user's eyes and hands for it.
+// The real window on a display of its own, with functions that read and drive it as a user would.
 #pragma once
 
 #include <gtest/gtest.h>
@@ -35,14 +35,14 @@ class Desktop : public testing::Test {
   /// Closes the window, and opens another with what it remembered.
   void start_again();
 
-  /// Serves the window's events until `condition` holds.
-  [[nodiscard]] static bool soon(const std::function<bool()>& condition);
-  /// Whether the label, reader or table `name` comes to show `part`.
+  /// Processes the window's events until `condition` holds.
+  [[nodiscard]] static bool wait_until(const std::function<bool()>& condition);
+  /// Whether the label, text view or table `name` comes to show `part`.
   [[nodiscard]] testing::AssertionResult shows(const QString& name, const QString& part);
   /// Empty if it is hidden. A table is a line a row, with "|" between cells.
   QString text_of(const QString& name);
 
-  /// One that is in sight, if there is one.
+  /// A visible one, if there is one.
   template <class Widget>
   Widget& find(const QString& name) {
     const QList<Widget*> all = window_->findChildren<Widget*>(name);

@@ -67,11 +67,13 @@ TEST(PoolModel, TellsStaleAndAbsentFromZeroAndSortsAndFilters) {
   EXPECT_EQ(column_of(filter, 3), "—|0 of 4|6 of 8|(16 of 16)");
   filter.sort(0);
   EXPECT_EQ(column_of(filter, 0), "10.0.0.9:7470|n2|N3|n10");
+  EXPECT_EQ(column_of(filter, 2), "✕ unreachable|● ok|▲ down|● ok");
+  EXPECT_TRUE(nodes_csv(filter.nodes()).contains("N3,lyon,stale,"));
   EXPECT_EQ(summarise(filter.nodes()).toStdString(),
             "4 nodes (2 not ok), 6 of 12 cores and 1 KiB of memory free");
 
   const std::vector<std::pair<PoolCriteria, std::string>> cases{{{.name = "n3"}, "N3"},
-                                                                {{.site = "lyon"}, "N3|n10"},
+                                                                {{.location = "lyon"}, "N3|n10"},
                                                                 {{.cores = 5}, "n10"},
                                                                 {{.memory = 1025}, ""},
                                                                 {{.ids = QSet<QString>{"b"}}, "n2"}};
@@ -83,7 +85,7 @@ TEST(PoolModel, TellsStaleAndAbsentFromZeroAndSortsAndFilters) {
   EXPECT_EQ(filter.rowCount(), 0);
 }
 
-TEST(HeatLayout, FitsAThousandNodesInSight) {
+TEST(HeatLayout, FitsAThousandNodesOnScreen) {
   std::vector<Node> nodes;
   nodes.reserve(1000);
   for (int n = 0; n < 1000; ++n) nodes.push_back({QString::number(n), "n", QString::number(n % 4)});
@@ -134,15 +136,15 @@ TEST(Runs, ShowTheEndOfAnOutputOrSayWhereItIs) {
 }
 
 TEST(Federation, DrawsThisSiteAndItsPartnersFirst) {
-  const Federation community = read_community(parse_json(R"({
+  const Federation federation = read_federation(parse_json(R"({
     "sites": [{"id": "a", "name": "near", "hops": 1}, {"id": "b", "name": "far", "hops": 3}, {"id": "c", "name": "home"}],
     "work": [{"from": "c", "to": "b", "state": "accepted"}, {"from": "c", "to": "b", "state": "done"},
              {"from": "c", "to": "a", "state": "returned"}],
     "promises": {"guaranteed": {"kept": 2, "broken": 1}, "guests": {"kept": 1}}})"));
-  ASSERT_EQ(flows_of(community).size(), 1);
-  EXPECT_EQ(flows_of(community)[0].label(), "1 job under way, 1 done");
-  EXPECT_EQ(nearest_sites(community, 2).back().name, "far");
-  EXPECT_EQ(summarise(community), "3 sites, 1 job away from home; 3 promises kept, 1 broken");
+  ASSERT_EQ(flows_of(federation).size(), 1);
+  EXPECT_EQ(flows_of(federation)[0].label(), "1 job under way, 1 done");
+  EXPECT_EQ(nearest_sites(federation, 2).back().name, "far");
+  EXPECT_EQ(summarise(federation), "3 sites, 1 job delegated; 3 promises kept, 1 broken");
 }
 
 TEST(JobFile, FindsWhatItNamesInItsOwnFolder) {
@@ -172,22 +174,22 @@ TEST(Alerts, CountOnlyThoseThatFireUnsilenced) {
   EXPECT_EQ(std::ranges::count_if(all.alerts, &Alert::needs_attention), 1);
 }
 
-TEST(Access, SaysWhyADeedIsRefused) {
-  Access access{{.server = "lyon:7471"}, {{.phase = PeerState::Phase::up, .role = wire::Role::reader}}};
+TEST(Access, SaysWhyAnActionIsRefused) {
+  Access access{{.server = "lyon:7471"}, {{.phase = ConnectionState::Phase::up, .role = wire::Role::reader}}};
   EXPECT_TRUE(access.refusal(wire::Role::reader, "look").isEmpty());
   EXPECT_TRUE(
       access.refusal(wire::Role::submitter, "submit").contains("role submitter, and you are anonymous"));
-  access.peers = {{"lyon:7471", PeerState::Phase::down, "reset", true}};
-  EXPECT_TRUE(access.trouble().startsWith("Lost the scheduler at lyon:7471: reset."));
+  access.connections = {{"lyon:7471", ConnectionState::Phase::down, "reset", true}};
+  EXPECT_TRUE(access.problem().startsWith("Lost the scheduler at lyon:7471: reset."));
 }
 
-TEST(Wording, KeepsNamesAsText) {
-  EXPECT_TRUE(plain_tip("<b>x</b>").contains("&lt;b&gt;x&lt;/b&gt;"));
+TEST(Format, KeepsNamesAsText) {
+  EXPECT_TRUE(plain_tooltip("<b>x</b>").contains("&lt;b&gt;x&lt;/b&gt;"));
   EXPECT_EQ(csv_text("=1+1").toStdString(), "'=1+1");
   EXPECT_EQ(csv_text("a,\"b\"").toStdString(), R"("a,""b""")");
 }
 
-TEST(Reading, RefusesAnswersOfTheWrongShape) {
+TEST(Parse, RefusesAnswersOfTheWrongShape) {
   EXPECT_THROW(read_nodes(parse_json(R"({"nodes": 1})")), InputError);
   EXPECT_THROW(read_nodes(parse_json(R"({"nodes": [{"cpu": {"count": "8"}}]})")), InputError);
   EXPECT_THROW(read_history(parse_json(R"({"resolution": 1, "series": [{"points": [{}]}]})")), InputError);

@@ -55,6 +55,9 @@ TEST_F(Desktop, FollowsAPoolThroughALostConnectionAndBack) {
   EXPECT_TRUE(shows("pool notice", "No node passes"));
   type("software filter", "blender >=3.4");
   EXPECT_TRUE(shows("nodes", "n1|lyon"));
+
+  pool.n1.kill();
+  EXPECT_TRUE(shows("nodes", "n1|lyon|▲ down|(4 of 4)"));
 }
 
 TEST_F(Desktop, StaysUsableWhileTheSchedulerHangs) {
@@ -63,7 +66,7 @@ TEST_F(Desktop, StaysUsableWhileTheSchedulerHangs) {
   ASSERT_TRUE(shows("nodes", "n2|oslo|● ok"));
   pool.scheduler.process().signal(SIGSTOP);
   press(Qt::Key_4);
-  EXPECT_TRUE(shows("node state", "site lyon"));
+  EXPECT_TRUE(shows("node state", "location lyon"));
   EXPECT_TRUE(shows("trouble", "Lost the scheduler"));
   pool.scheduler.process().signal(SIGCONT);
   EXPECT_TRUE(shows("hardware", "4 online"));
@@ -90,7 +93,7 @@ TEST_F(Desktop, PreviewsSubmitsExplainsAndCancelsAJob) {
   const auto encode = [&] {
     return gantt.bars() != nullptr ? gantt.bars()->find("<b>film", "encode") : nullptr;
   };
-  ASSERT_TRUE(soon([&] { return encode() != nullptr; }));
+  ASSERT_TRUE(wait_until([&] { return encode() != nullptr; }));
   QTest::mouseClick(&gantt, Qt::LeftButton, {}, gantt.area_of(*encode()).center().toPoint());
   EXPECT_TRUE(shows("explanation", "It comes after render["));
   EXPECT_TRUE(shows("explanation", "• "));
@@ -105,16 +108,16 @@ TEST_F(Desktop, PreviewsSubmitsExplainsAndCancelsAJob) {
     EXPECT_TRUE(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText);
 }
 
-TEST_F(Desktop, GraphsNodesOfTwoSitesAndExportsAChart) {
+TEST_F(Desktop, GraphsNodesOfTwoLocationsAndExportsAChart) {
   const SmallPool pool;
   connect_to(pool.scheduler.address());
   window().show_nodes({"n1", "n2"});
   press(Qt::Key_2);
   auto& memory = find<TimeChart>("Memory chart");
-  ASSERT_TRUE(soon([&] { return memory.plot().curves.size() == 2; }));
+  ASSERT_TRUE(wait_until([&] { return memory.plot().curves.size() == 2; }));
   EXPECT_EQ(memory.plot().curves.back().points.back().mean, 16.0 * (1 << 30));
   click("show interval");
-  EXPECT_TRUE(soon([&] { return !find<TimeChart>("Interval chart").plot().curves.empty(); }));
+  EXPECT_TRUE(wait_until([&] { return !find<TimeChart>("Interval chart").plot().curves.empty(); }));
 
   for (const char* name : {"chart.png", "chart.svg", "chart.csv"}) memory.export_to(to_qt(home() / name));
   EXPECT_EQ(QImage(to_qt(home() / "chart.png")).size(), memory.size() * 2);
@@ -162,7 +165,7 @@ TEST_F(Desktop, DrawsLinesBandsAndForecastsAndLeavesGapsEmpty) {
   }
 }
 
-TEST_F(Desktop, ChangesSettingsStraightOnAnAgentIfItMay) {
+TEST_F(Desktop, ChangesSettingsDirectlyOnAnAgentIfItMay) {
   const test::RunningAgent agent("n1");
   window().open({.agents = {to_qt(agent.address())}});
   press(Qt::Key_4);

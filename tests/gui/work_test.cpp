@@ -31,9 +31,9 @@ TEST_F(Desktop, FollowsTasksAsTheyRunFailAndAreRetried) {
                                   "--engine", "local", "--spool", home() / "spool"});
   auto& gantt = find<GanttChart>("Gantt chart");
   const auto bar_of = [&](std::string_view task) { return gantt.bars()->find("trial", task); };
-  ASSERT_TRUE(soon([&] { return bar_of("frail") != nullptr && bar_of("frail")->ended != nullptr; }));
+  ASSERT_TRUE(wait_until([&] { return bar_of("frail") != nullptr && bar_of("frail")->ended != nullptr; }));
   EXPECT_TRUE(bar_of("frail")->ended->failed);
-  EXPECT_TRUE(soon([&] { return bar_of("slow") != nullptr && bar_of("slow")->task->running; }));
+  EXPECT_TRUE(wait_until([&] { return bar_of("slow") != nullptr && bar_of("slow")->task->running; }));
   click_row("jobs", 0);
   QTest::keyClick(&find<Table>("jobs"), Qt::Key_Return);
   ASSERT_TRUE(shows("tasks", "frail|✕ failed|n1"));
@@ -45,7 +45,7 @@ TEST_F(Desktop, FollowsTasksAsTheyRunFailAndAreRetried) {
 
   home().write("go", "");
   ASSERT_TRUE(shows("tasks", "slow|✓ done"));
-  ASSERT_TRUE(soon([&] { return window().session().jobs()->front().state == "failed"; }));
+  ASSERT_TRUE(wait_until([&] { return window().session().jobs()->front().state == "failed"; }));
   press(Qt::Key_R);
   EXPECT_TRUE(shows("tasks", "frail|✓ done, attempt 2"));
 }
@@ -58,7 +58,8 @@ TEST_F(Desktop, DrawsAForecastAndListsACautiousEnd) {
   press(Qt::Key_2);
   click("show forecast");
   const Plot& memory = find<TimeChart>("Memory chart").plot();
-  ASSERT_TRUE(soon([&] { return !memory.forecasts.empty(); })) << text_of("history fault").toStdString();
+  ASSERT_TRUE(wait_until([&] { return !memory.forecasts.empty(); }))
+      << text_of("history fault").toStdString();
   const Point last = memory.forecasts.front().points.back();
   EXPECT_GT(last.time, memory.curves.front().points.back().time);
   EXPECT_LE(last.minimum, 16.0 * (1 << 30));
@@ -67,7 +68,7 @@ TEST_F(Desktop, DrawsAForecastAndListsACautiousEnd) {
   submit(scheduler, R"(<job name="later" start="+1h"><task name="t" estimate="10m"/></job>)");
   press(Qt::Key_3);
   const auto& jobs = window().session().jobs();
-  ASSERT_TRUE(soon([&] { return jobs && !jobs->empty() && jobs->front().cautious_end; }));
+  ASSERT_TRUE(wait_until([&] { return jobs && !jobs->empty() && jobs->front().cautious_end; }));
   EXPECT_GE(jobs->front().cautious_end, jobs->front().end);
 }
 
@@ -79,7 +80,7 @@ TEST_F(Desktop, CountsAnAlertAndLetsAnAdministratorSilenceIt) {
   ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
   submit(scheduler, R"(<job name="take[1]" deadline="+1h"><task name="t" estimate="2h"/></job>)");
   connect_to(scheduler.address());
-  EXPECT_TRUE(soon([&] { return find<QTabWidget>("views").tabText(5) == "▲ Alerts (1)"; }));
+  EXPECT_TRUE(wait_until([&] { return find<QTabWidget>("views").tabText(5) == "▲ Alerts (1)"; }));
   press(Qt::Key_6);
   const auto silence_it = [&] {
     ASSERT_TRUE(shows("alerts", "take[1]|deadline-at-risk"));
@@ -100,7 +101,7 @@ TEST_F(Desktop, CountsAnAlertAndLetsAnAdministratorSilenceIt) {
   EXPECT_TRUE(shows("silences notice", "Nothing is silenced"));
 }
 
-TEST_F(Desktop, ShowsAJobThatMovesToAnotherSite) {
+TEST_F(Desktop, ShowsAJobDelegatedToAnotherSite) {
   const test::RunningAgent small("small", 2);
   const test::RunningAgent large("large", 16);
   const test::RunningScheduler oslo({"--site", "oslo", "--agent", large.address()});
@@ -112,7 +113,7 @@ TEST_F(Desktop, ShowsAJobThatMovesToAnotherSite) {
   submit(lyon, R"(<job name="wide"><task name="t" estimate="10m" cores="8"/></job>)");
   EXPECT_TRUE(shows("delegations", "wide|lyon|oslo|accepted"));
   press(Qt::Key_3);
-  EXPECT_TRUE(shows("jobs", "wide|sent to oslo"));
+  EXPECT_TRUE(shows("jobs", "wide|delegated to oslo"));
 }
 
 }  // namespace

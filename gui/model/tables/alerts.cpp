@@ -23,8 +23,8 @@ std::vector<Row> alert_rows(const Alerts& alerts, double now) {
                     {alert_state_cell(alert),
                      {alert.subject},
                      {alert.rule},
-                     moment_cell(alert.since, now),
-                     moment_cell(alert.ended, now),
+                     time_cell(alert.since, now),
+                     time_cell(alert.ended, now),
                      {.text = alert.messages.join("; "), .hint = alert.messages.join('\n')}}});
   }
   return rows;
@@ -42,7 +42,7 @@ std::vector<Row> silence_rows(const Alerts& alerts, double now) {
     rows.push_back({QString::number(silence.id),
                     {pattern(silence.subject),
                      pattern(silence.rule),
-                     moment_cell(silence.until, now),
+                     time_cell(silence.until, now),
                      {silence.user},
                      {silence.reason}}});
   }

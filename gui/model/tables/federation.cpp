@@ -20,9 +20,9 @@ QString Flow::label() const {
   return counted(open, "job") + " under way" + (done > 0 ? QString(", %1 done").arg(done) : "");
 }
 
-std::vector<Flow> flows_of(const Federation& community) {
+std::vector<Flow> flows_of(const Federation& federation) {
   std::map<std::pair<QString, QString>, Flow> by_ends;
-  for (const Delegation& work : community.work) {
+  for (const Delegation& work : federation.work) {
     if (!work.open() && work.state != "done") continue;
     Flow& flow = by_ends.try_emplace({work.from, work.to}, Flow{work.from, work.to}).first->second;
     ++(work.open() ? flow.open : flow.done);
@@ -33,10 +33,10 @@ std::vector<Flow> flows_of(const Federation& community) {
   return flows;
 }
 
-std::vector<Site> nearest_sites(const Federation& community, std::size_t most) {
+std::vector<Site> nearest_sites(const Federation& federation, std::size_t most) {
   QSet<QString> partners;
-  for (const Flow& flow : flows_of(community)) partners << flow.from << flow.to;
-  std::vector<Site> sites = community.sites;
+  for (const Flow& flow : flows_of(federation)) partners << flow.from << flow.to;
+  std::vector<Site> sites = federation.sites;
   std::ranges::sort(sites, {}, [&](const Site& site) {
     return std::tuple(site.hops > 0, !partners.contains(site.id), site.hops, natural_key(site.name));
   });
@@ -46,19 +46,19 @@ std::vector<Site> nearest_sites(const Federation& community, std::size_t most) {
 }
 
 QStringList site_titles() {
-  return {"Site", "Distance", "Nodes", "Cores free", "Jobs", "Guests", "Sent away", "Address"};
+  return {"Site", "Distance", "Nodes", "Cores free", "Jobs", "Hosted", "Delegated", "Address"};
 }
 
-std::vector<Row> site_rows(const Federation& community) {
+std::vector<Row> site_rows(const Federation& federation) {
   std::vector<Row> rows;
-  for (const Site& site : nearest_sites(community, community.sites.size())) {
+  for (const Site& site : nearest_sites(federation, federation.sites.size())) {
     rows.push_back({site.id,
                     {{site.name},
                      {site.hops == 0 ? "here" : counted(site.hops, "hop"), Tone::plain, site.hops},
                      number_cell(site.nodes, Unit::count),
                      gauge_cell(site.cpu, Unit::cores),
                      number_cell(site.jobs, Unit::count),
-                     number_cell(site.guests, Unit::count),
+                     number_cell(site.hosted, Unit::count),
                      number_cell(site.delegated, Unit::count),
                      {site.address}}});
   }
@@ -69,8 +69,8 @@ QStringList delegation_titles() {
   return {"Job", "From", "To", "State", "Since", "Promised end", "User"};
 }
 
-std::vector<Row> delegation_rows(const Federation& community, double now) {
-  std::vector<Delegation> all = community.work;
+std::vector<Row> delegation_rows(const Federation& federation, double now) {
+  std::vector<Delegation> all = federation.work;
   std::ranges::stable_sort(all, std::greater(),
                            [](const Delegation& work) { return std::pair(work.open(), work.since); });
   std::vector<Row> rows;
@@ -81,20 +81,20 @@ std::vector<Row> delegation_rows(const Federation& community, double now) {
                      {work.from_name},
                      {work.to_name},
                      delegation_state_cell(work),
-                     moment_cell(work.since, now),
-                     moment_cell(work.promised_end, now),
+                     time_cell(work.since, now),
+                     time_cell(work.promised_end, now),
                      {work.user}}});
   }
   return rows;
 }
 
-QString summarise(const Federation& community) {
-  QString text = counted(std::ssize(community.sites), "site") + ", " +
-                 counted(std::ranges::count_if(community.work, &Delegation::open), "job") + " away from home";
-  if (community.promises_kept + community.promises_broken > 0)
+QString summarise(const Federation& federation) {
+  QString text = counted(std::ssize(federation.sites), "site") + ", " +
+                 counted(std::ranges::count_if(federation.work, &Delegation::open), "job") + " delegated";
+  if (federation.promises_kept + federation.promises_broken > 0)
     text += QString("; %1 kept, %2 broken")
-                .arg(counted(community.promises_kept, "promise"))
-                .arg(community.promises_broken);
+                .arg(counted(federation.promises_kept, "promise"))
+                .arg(federation.promises_broken);
   return text;
 }
 

@@ -1,4 +1,4 @@
-// The sites that a scheduler knows, and the work that moves between it and them.
+// The sites that a scheduler knows, and the jobs delegated between them.
 #pragma once
 
 #include "gui/model/tables/node.hpp"
@@ -14,7 +14,7 @@ struct Site {
   int nodes = 0;
   Gauge cpu;
   int jobs = 0;
-  int guests = 0;
+  int hosted = 0;
   int delegated = 0;
 };
 
@@ -50,15 +50,15 @@ struct Flow {
   QString label() const;
 };
 
-std::vector<Flow> flows_of(const Federation& community);
+std::vector<Flow> flows_of(const Federation& federation);
 /// At most `most`: this site, those that it shares work with, and then the nearest.
-std::vector<Site> nearest_sites(const Federation& community, std::size_t most);
+std::vector<Site> nearest_sites(const Federation& federation, std::size_t most);
 
 QStringList site_titles();
-std::vector<Row> site_rows(const Federation& community);
+std::vector<Row> site_rows(const Federation& federation);
 QStringList delegation_titles();
-std::vector<Row> delegation_rows(const Federation& community, double now);
+std::vector<Row> delegation_rows(const Federation& federation, double now);
 
-QString summarise(const Federation& community);
+QString summarise(const Federation& federation);
 
 }  // namespace blomers::gui

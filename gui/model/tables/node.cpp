@@ -12,11 +12,16 @@ std::optional<double> Gauge::share() const {
 
 void Node::mark_stale(const QString& cause) {
   if (status == "unreachable") return;
-  status = "stale";
+  if (status != "down") status = "stale";
   error = cause;
   for (Status* part : {&cpu.status, &memory.status, &storage.status, &network}) {
     if (*part == Status::ok) *part = Status::stale;
   }
+}
+
+void Node::mark_down(const QString& cause) {
+  if (status != "unreachable") status = "down";
+  mark_stale(cause);
 }
 
 Cell gauge_cell(const Gauge& gauge, Unit unit) {
@@ -32,14 +37,14 @@ Cell gauge_cell(const Gauge& gauge, Unit unit) {
 Cell status_cell(const Node& node) {
   if (node.status == "ok" && node.error.isEmpty()) return {.text = "● ok", .tone = Tone::good};
   if (node.status == "ok") return {.text = "▲ takes no work", .tone = Tone::warning, .hint = node.error};
-  const bool passing = node.status == "stale" || node.status == "drained";
-  return {.text = (passing ? "▲ " : "✕ ") + node.status,
-          .tone = passing ? Tone::warning : Tone::bad,
+  const bool temporary = node.status == "down" || node.status == "stale" || node.status == "drained";
+  return {.text = (temporary ? "▲ " : "✕ ") + node.status,
+          .tone = temporary ? Tone::warning : Tone::bad,
           .hint = node.error};
 }
 
 QString describe(const Node& node) {
-  QString text = node.name + (node.site.isEmpty() ? "" : " at " + node.site) + ": " + node.status;
+  QString text = node.name + (node.location.isEmpty() ? "" : " at " + node.location) + ": " + node.status;
   if (!node.error.isEmpty()) text += '\n' + node.error;
   for (const GaugeKind& kind : gauge_kinds)
     text += QString("\n%1: %2").arg(kind.title, gauge_cell(node.*kind.gauge, kind.unit).text);
@@ -50,16 +55,16 @@ QString summarise(const std::vector<Node>& nodes) {
   double free_cores = 0;
   double cores = 0;
   double memory = 0;
-  qsizetype unwell = 0;
+  qsizetype not_ok = 0;
   for (const Node& node : nodes) {
-    if (node.status != "ok") ++unwell;
+    if (node.status != "ok") ++not_ok;
     if (node.memory.status == Status::ok) memory += node.memory.free.value_or(0);
     if (node.cpu.status != Status::ok || !node.cpu.free) continue;
     free_cores += *node.cpu.free;
     cores += node.cpu.total.value_or(0);
   }
   QString text = counted(std::ssize(nodes), "node");
-  if (unwell > 0) text += QString(" (%1 not ok)").arg(unwell);
+  if (not_ok > 0) text += QString(" (%1 not ok)").arg(not_ok);
   if (cores == 0) return text;
   return text + QString(", %1 of %2 cores and %3 of memory free")
                     .arg(format_value(std::round(free_cores * 10) / 10, Unit::cores),
@@ -70,7 +75,8 @@ QString nodes_csv(const std::vector<Node>& nodes) {
   QString text = csv_line({"node", "site", "status", "cores_free", "cores", "memory_free_bytes",
                            "memory_bytes", "disk_free_bytes", "disk_bytes"});
   for (const Node& node : nodes) {
-    QStringList fields{csv_text(node.name), csv_text(node.site), csv_text(node.status)};
+    const QString status = node.status == "down" ? "stale" : node.status;  // as in JSON
+    QStringList fields{csv_text(node.name), csv_text(node.location), csv_text(status)};
     for (const GaugeKind& kind : gauge_kinds)
       fields << csv_number((node.*kind.gauge).free) << csv_number((node.*kind.gauge).total);
     text += csv_line(fields);

@@ -26,8 +26,8 @@ struct Gauge {
 struct Node {
   QString id;  ///< unique in a list
   QString name;
-  QString site;
-  QString status;  ///< "ok", "stale", "drained", "unreachable" or "conflict"
+  QString location;
+  QString status;  ///< "ok", "down", "stale", "drained", "unreachable" or "conflict"
   QString error;
   QString system;
   std::optional<double> seen;
@@ -38,8 +38,10 @@ struct Node {
   std::optional<double> received;  ///< bytes a second
   std::optional<double> sent;
 
-  /// Says that its values are only the last known.
+  /// Its values are only the last known, though its agent may be well.
   void mark_stale(const QString& cause);
+  /// Its agent is not heard, so its values are stale too.
+  void mark_down(const QString& cause);
 };
 
 /// One of a node's gauges, for views that let the user choose.

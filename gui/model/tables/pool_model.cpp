@@ -28,8 +28,8 @@ bool has_free(const Gauge& gauge, double least) {
 }  // namespace
 
 PoolModel::PoolModel()
-    : TableModel({"Node", "Site", "Status", "Cores free", "Memory free", "Disk free", "Network", "Heard",
-                  "System"}) {}
+    : TableModel({"Node", "Location", "Status", "Cores free", "Memory free", "Disk free", "Network",
+                  "Last seen", "System"}) {}
 
 void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
   // The filter looks rows up while they come and go, so the old nodes stay until the change is over.
@@ -40,7 +40,7 @@ void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
     latest.insert(node.id, node);
     rows.push_back({node.id,
                     {{node.name},
-                     {node.site},
+                     {node.location},
                      status_cell(node),
                      gauge_cell(node.cpu, Unit::cores),
                      gauge_cell(node.memory, Unit::bytes),
@@ -54,12 +54,12 @@ void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
   nodes_ = std::move(latest);
 }
 
-QStringList PoolModel::sites() const {
-  QStringList sites;
-  for (const Node& node : nodes_) sites.push_back(node.site);
-  sites.removeDuplicates();
-  std::ranges::sort(sites, {}, natural_key);
-  return sites;
+QStringList PoolModel::locations() const {
+  QStringList locations;
+  for (const Node& node : nodes_) locations.push_back(node.location);
+  locations.removeDuplicates();
+  std::ranges::sort(locations, {}, natural_key);
+  return locations;
 }
 
 void PoolFilter::set_criteria(PoolCriteria criteria) {
@@ -77,9 +77,9 @@ std::vector<Node> PoolFilter::nodes() const {
 bool PoolFilter::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const {
   const Node& node = pool_.node(row);
   return node.name.contains(criteria_.name, Qt::CaseInsensitive) &&
-         (!criteria_.site || node.site == *criteria_.site) && has_free(node.cpu, criteria_.cores) &&
-         has_free(node.memory, criteria_.memory) && has_free(node.storage, criteria_.disk) &&
-         (!criteria_.ids || criteria_.ids->contains(node.id));
+         (!criteria_.location || node.location == *criteria_.location) &&
+         has_free(node.cpu, criteria_.cores) && has_free(node.memory, criteria_.memory) &&
+         has_free(node.storage, criteria_.disk) && (!criteria_.ids || criteria_.ids->contains(node.id));
 }
 
 }  // namespace blomers::gui

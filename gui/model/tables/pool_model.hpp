@@ -15,7 +15,7 @@ class PoolModel : public TableModel {
   void set_nodes(const std::vector<Node>& nodes, double now);
   const Node& node(int row) const { return *nodes_.constFind(rows()[row].key); }
   /// In natural order.
-  QStringList sites() const;
+  QStringList locations() const;
 
  private:
   QHash<QString, Node> nodes_;
@@ -23,8 +23,8 @@ class PoolModel : public TableModel {
 
 struct PoolCriteria {
   QString name;  ///< a part of it
-  std::optional<QString> site;
-  double cores = 0;  ///< the least that is free. A stale or absent value passes no such test.
+  std::optional<QString> location;
+  double cores = 0;  ///< the minimum free; a stale or absent value never passes
   double memory = 0;
   double disk = 0;
   std::optional<QSet<QString>> ids;  ///< of the nodes that have the software asked for

@@ -16,7 +16,7 @@ Cell run_state_cell(const TaskRun& run) {
   return run.state == "done" ? Cell{"✓ done" + again} : Cell{run.state, Tone::absent};
 }
 
-Cell punctuality_cell(const TaskRun& run, double now) {
+Cell delay_cell(const TaskRun& run, double now) {
   const bool running = run.state == "running";
   if (!run.promised_end || !run.end || (!running && run.state != "done")) return {"—", Tone::absent};
   const double delay =
@@ -58,9 +58,9 @@ std::vector<Row> run_rows(const std::vector<TaskRun>& runs, double now) {
                     {{run->task},
                      run_state_cell(*run),
                      {run->nodes.join(", ")},
-                     moment_cell(run->start, now),
+                     time_cell(run->start, now),
                      number_cell(took, Unit::seconds),
-                     punctuality_cell(*run, now),
+                     delay_cell(*run, now),
                      number_cell(run->cpu_seconds, Unit::seconds),
                      number_cell(run->memory, Unit::bytes),
                      {run->outcome}}});

@@ -1,4 +1,4 @@
-// What became of a job's tasks, against what the plan promised.
+// The outcomes of a job's tasks, compared with the plan.
 #pragma once
 
 #include "gui/model/tables/table_model.hpp"

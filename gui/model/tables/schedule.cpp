@@ -12,9 +12,9 @@ namespace {
 Cell job_state_cell(const QueuedJob& job) {
   if (job.state == "failed") return {"✕ failed", Tone::bad};
   if (!job.active()) return {job.state, Tone::absent};
-  if (job.state == "delegated") return {"sent to " + job.site};
+  if (job.state == "delegated") return {"delegated to " + job.site};
   if (job.state == "held") return {"▲ held", Tone::warning};
-  if (!job.attended)
+  if (!job.has_dispatcher)
     return {.text = "▲ no dispatcher",
             .tone = Tone::warning,
             .hint = "Its commands run once its owner starts \"blomers dispatch\"."};
@@ -36,9 +36,9 @@ Row job_row(const QueuedJob& job, double now) {
           {{job.name},
            job_state_cell(job),
            {progress, job.failed > 0 ? Tone::bad : Tone::plain, share, share, detail},
-           moment_cell(job.end, now),
-           moment_cell(job.cautious_end, now),
-           moment_cell(job.deadline, now),
+           time_cell(job.end, now),
+           time_cell(job.cautious_end, now),
+           time_cell(job.deadline, now),
            {job.user},
            {QString::number(job.priority), Tone::plain, job.priority}}};
 }
@@ -130,7 +130,7 @@ QString summarise(const model::PlanRecord& plan, double now) {
       late > 0)
     text += ", " + counted(late, "job") + " late";
   if (plan.placements.empty()) return text;
-  text += "; ends " + format_moment(unix_seconds(plan.origin) + plan.makespan, now);
+  text += "; ends " + format_time(unix_seconds(plan.origin) + plan.makespan, now);
   if (plan.lower_bound <= 0) return text;
   const double excess = plan.makespan / plan.lower_bound - 1;
   return text + (excess < 0.0005 ? ", and no plan ends sooner"
@@ -139,16 +139,16 @@ QString summarise(const model::PlanRecord& plan, double now) {
 
 QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double now) {
   const model::PlacedTask& task = *bar.task;
-  QString text =
-      QString("%1 of %2\n%3 on %4 with %5, from %6 to %7 (%8).")
-          .arg(to_qt(task.task), to_qt(task.job), capitalised(state_of(bar)), nodes_of(task),
-               counted(task.cores, "core"), format_moment(bar.time.from, now),
-               format_moment(bar.time.to, now), format_value(task.end - task.start, Unit::seconds));
-  const std::vector<const GanttLayout::Bar*> awaited = layout.awaited_by(bar);
-  if (!awaited.empty()) {
-    const auto* const last = std::ranges::max(awaited, {}, [](const auto* other) { return other->time.to; });
+  QString text = QString("%1 of %2\n%3 on %4 with %5, from %6 to %7 (%8).")
+                     .arg(to_qt(task.task), to_qt(task.job), capitalised(state_of(bar)), nodes_of(task),
+                          counted(task.cores, "core"), format_time(bar.time.from, now),
+                          format_time(bar.time.to, now), format_value(task.end - task.start, Unit::seconds));
+  const std::vector<const GanttLayout::Bar*> predecessors = layout.predecessors_of(bar);
+  if (!predecessors.empty()) {
+    const auto* const last =
+        std::ranges::max(predecessors, {}, [](const auto* other) { return other->time.to; });
     text += QString("\nIt comes after %1, which ends at %2.")
-                .arg(to_qt(last->task->task), format_moment(last->time.to, now));
+                .arg(to_qt(last->task->task), format_time(last->time.to, now));
   }
   if (const double lateness = layout.lateness_of(bar); lateness > 0)
     text += "\nIt ends " + format_value(lateness, Unit::seconds) + " after the job's deadline.";

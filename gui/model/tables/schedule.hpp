@@ -1,4 +1,4 @@
-// The queue, the search and a plan's own account of itself, as rows, plots and sentences.
+// The queue, the search and the plan, as rows, plots and sentences.
 #pragma once
 
 #include "gui/model/gantt_layout.hpp"
@@ -22,8 +22,8 @@ struct QueuedJob {
   bool late = false;
   int failed = 0;
   std::optional<double> cautious_end;
-  bool attended = true;  ///< false while its commands have no dispatcher
-  QString site;          ///< that it is delegated to
+  bool has_dispatcher = true;  ///< false while its commands have no dispatcher
+  QString site;                ///< that it is delegated to
 
   bool active() const { return state != "done" && state != "cancelled" && state != "failed"; }
 };
@@ -54,7 +54,7 @@ Plot search_plot(const Search& search);
 /// "3 jobs, 210 tasks; ends 14:02:10, 3% above the lower bound".
 QString summarise(const model::PlanRecord& plan, double now);
 
-/// What the plan itself says of a task: where, when, and after what.
+/// Where and when a task runs, and what it waits for.
 QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double now);
 
 QString plan_csv(const GanttLayout& layout);

@@ -11,10 +11,10 @@ struct Setting {
   QString key;
   QString value;
   QString help;
-  bool overridden = false;  ///< changed over the wire, as against set in the agent's file or by default
+  bool overridden = false;  ///< changed at run time, not in the agent's file
 };
 
-/// New values by key. No value takes an override away.
+/// New values by key. An empty optional removes the override.
 using SettingChanges = QMap<QString, std::optional<QString>>;
 
 class SettingsModel : public TableModel {

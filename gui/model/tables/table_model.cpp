@@ -9,8 +9,8 @@ Cell number_cell(std::optional<double> value, Unit unit) {
   return value ? Cell{format_value(*value, unit), Tone::plain, value} : Cell{"—", Tone::absent};
 }
 
-Cell moment_cell(std::optional<double> time, double now) {
-  return time ? Cell{format_moment(*time, now), Tone::plain, time} : Cell{"—", Tone::absent};
+Cell time_cell(std::optional<double> time, double now) {
+  return time ? Cell{format_time(*time, now), Tone::plain, time} : Cell{"—", Tone::absent};
 }
 
 QString table_csv(const QStringList& titles, const std::vector<Row>& rows) {
@@ -89,7 +89,7 @@ QVariant TableModel::data(const QModelIndex& index, int role) const {
     case Qt::EditRole:
       return cell.text;
     case Qt::ToolTipRole:
-      return plain_tip(cell.hint.isEmpty() ? cell.text : cell.hint);
+      return plain_tooltip(cell.hint.isEmpty() ? cell.text : cell.hint);
     case key_role:
       return rows_[index.row()].key;
     case tone_role:

@@ -25,7 +25,7 @@ struct Cell {
 };
 
 struct Row {
-  QString key;  ///< says which row is which from one refresh to the next
+  QString key;  ///< identifies it across refreshes
   std::vector<Cell> cells;
 
   friend bool operator==(const Row&, const Row&) = default;
@@ -33,7 +33,7 @@ struct Row {
 
 // Each is a dash if its value is not known.
 Cell number_cell(std::optional<double> value, Unit unit);
-Cell moment_cell(std::optional<double> time, double now);
+Cell time_cell(std::optional<double> time, double now);
 
 QString table_csv(const QStringList& titles, const std::vector<Row>& rows);
 

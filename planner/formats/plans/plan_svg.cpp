@@ -94,7 +94,7 @@ class SvgChart {
     const pugi::xml_node name =
         add_at("text", left - 8, y_ + height / 2 + 4, {{"text-anchor", "end"}}, label(node.name, 14));
     add_element(name, "tspan", {{"dx", 4}, {"fill", "#777"}},
-                node.unavailable.empty() ? fmt::format("×{}", node.cores) : label(node.unavailable, 8));
+                node.unavailable.empty() ? fmt::format("×{}", node.cores) : label(why_unavailable(node), 8));
     std::vector<std::size_t>& tasks = tasks_by_node_[node.name];
     std::ranges::sort(tasks, {}, [&](std::size_t index) {
       return std::tuple(plan_.placements[index].start, -plan_.placements[index].end, index);

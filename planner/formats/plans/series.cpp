@@ -29,4 +29,8 @@ std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_nod
   return by_node;
 }
 
+std::string why_unavailable(const model::PlannedNode& node) {
+  return node.unavailable == "stale" ? "down" : node.unavailable;
+}
+
 }  // namespace blomers::formats

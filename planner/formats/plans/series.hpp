@@ -23,4 +23,7 @@ struct Series {
 std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_node(
     const model::PlanRecord& plan);
 
+/// The word that a chart shows for `node.unavailable`: the status "stale" is shown as "down".
+std::string why_unavailable(const model::PlannedNode& node);
+
 }  // namespace blomers::formats
