@@ -50,7 +50,9 @@ TEST(SchedulerNodes, AreChosenByLocationUnderEitherNameOfTheFlag) {
   for (const char* flag : {"--location", "--site"}) {
     EXPECT_THAT(scheduler.blomers({"nodes", flag, "lyon"}).output, testing::ContainsRegex("n1 +lyon"));
     EXPECT_EQ(scheduler.blomers({"nodes", flag, "oslo"}).output, "No node matches.\n");
-    EXPECT_EQ(scheduler.blomers({"configure", flag, "lyon", "cpu.interval=3s"}).output, "n1: changed\n");
+    const Outcome shown = scheduler.blomers({"configure", flag, "lyon"});
+    EXPECT_THAT(shown.output, testing::StartsWith("n1:\nSETTING")) << shown.errors;
+    EXPECT_THAT(scheduler.blomers({"configure", flag, "oslo"}).errors, testing::HasSubstr("no such nodes"));
   }
 }
 
