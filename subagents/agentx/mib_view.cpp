@@ -1,11 +1,7 @@
 #include "subagents/agentx/mib_view.hpp"
 
-#include "subagents/cpu/snmp/mib.hpp"
-#include "subagents/memory/snmp/mib.hpp"
-#include "subagents/network/snmp/mib.hpp"
 #include "subagents/smi/conventions.hpp"
-#include "subagents/software/snmp/mib.hpp"
-#include "subagents/storage/snmp/mib.hpp"
+#include "subagents/smi/resource_tables.hpp"
 
 namespace blomers::snmp {
 namespace {

@@ -4,11 +4,6 @@
 #include <utility>
 
 #include "core/error.hpp"
-#include "subagents/cpu/snmp/device_source.hpp"
-#include "subagents/memory/snmp/device_source.hpp"
-#include "subagents/network/snmp/device_source.hpp"
-#include "subagents/software/snmp/device_source.hpp"
-#include "subagents/storage/snmp/device_source.hpp"
 
 namespace blomers::snmp {
 namespace {
@@ -51,20 +46,10 @@ const char* explain_fault(Fault fault) {
 }  // namespace
 
 std::unique_ptr<DeviceSource> make_device_source(reports::Resource resource) {
-  switch (resource) {
-    case reports::Resource::cpu:
-      return make_cpu_device_source();
-    case reports::Resource::memory:
-      return make_memory_device_source();
-    case reports::Resource::network:
-      return make_network_device_source();
-    case reports::Resource::storage:
-      return make_storage_device_source();
-    case reports::Resource::software:
-      return make_software_device_source();
-    default:
-      return nullptr;
-  }
+  const reports::PerResource<std::unique_ptr<DeviceSource> (*)()> makers{
+      {make_cpu_device_source, make_memory_device_source, make_network_device_source,
+       make_storage_device_source, make_software_device_source}};
+  return makers[resource] != nullptr ? makers[resource]() : nullptr;
 }
 
 Poller::Poller(Device device, const subagents::Feeds& feeds, Instant start)

@@ -1,6 +1,7 @@
 // A source that reads one resource of one SNMP device. It does no input or output of its own.
 #pragma once
 
+#include <memory>
 #include <string_view>
 
 #include "reports/report.hpp"
@@ -24,6 +25,13 @@ class DeviceSource {
   /// The longest wait after which the next reading is still right.
   virtual Seconds longest_wait() const { return Seconds::max(); }
 };
+
+// Each is defined in its resource's folder, in snmp/device_source.cpp.
+std::unique_ptr<DeviceSource> make_cpu_device_source();
+std::unique_ptr<DeviceSource> make_memory_device_source();
+std::unique_ptr<DeviceSource> make_network_device_source();
+std::unique_ptr<DeviceSource> make_storage_device_source();
+std::unique_ptr<DeviceSource> make_software_device_source();
 
 /// The reading of a device that answers, but not with `objects`.
 inline reports::Reading missing_objects(std::string_view objects) {

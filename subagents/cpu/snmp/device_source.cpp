@@ -1,12 +1,11 @@
-#include "subagents/cpu/snmp/device_source.hpp"
-
-#include <algorithm>
+// Reads a device's processors from HOST-RESOURCES-MIB and UCD-SNMP-MIB.
 #include <array>
 #include <limits>
 #include <numeric>
 #include <utility>
 
 #include "subagents/smi/device_counters.hpp"
+#include "subagents/smi/device_source.hpp"
 
 namespace blomers::snmp {
 namespace {

@@ -1,8 +1,8 @@
-#include "subagents/memory/snmp/device_source.hpp"
-
+// Reads a device's memory from HOST-RESOURCES-MIB and UCD-SNMP-MIB.
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "subagents/smi/device_source.hpp"
 #include "subagents/smi/host_storage.hpp"
 
 namespace blomers::snmp {

@@ -1,6 +1,6 @@
-#include "subagents/memory/snmp/mib.hpp"
-
+// The subtree blomersMemory of BLOMERS-MIB.
 #include "subagents/smi/conventions.hpp"
+#include "subagents/smi/resource_tables.hpp"
 
 namespace blomers::snmp {
 

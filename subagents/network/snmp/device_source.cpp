@@ -1,12 +1,11 @@
-#include "subagents/network/snmp/device_source.hpp"
-
+// Reads a device's interfaces from IF-MIB.
 #include <algorithm>
-#include <array>
 #include <limits>
 #include <map>
 #include <utility>
 
 #include "subagents/smi/device_counters.hpp"
+#include "subagents/smi/device_source.hpp"
 
 namespace blomers::snmp {
 namespace {

@@ -1,9 +1,9 @@
-#include "subagents/software/snmp/device_source.hpp"
-
+// Reads a device's system and packages from SNMPv2-MIB and HOST-RESOURCES-MIB.
 #include <algorithm>
 #include <utility>
 
 #include "core/text.hpp"
+#include "subagents/smi/device_source.hpp"
 
 namespace blomers::snmp {
 namespace {

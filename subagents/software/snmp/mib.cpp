@@ -1,6 +1,6 @@
-#include "subagents/software/snmp/mib.hpp"
-
+// The subtree blomersSoftware of BLOMERS-MIB.
 #include "subagents/smi/conventions.hpp"
+#include "subagents/smi/resource_tables.hpp"
 
 namespace blomers::snmp {
 

@@ -1,10 +1,9 @@
-#include "subagents/storage/snmp/device_source.hpp"
-
-#include <algorithm>
+// Reads a device's file systems and disks from HOST-RESOURCES-MIB, UCD-SNMP-MIB and UCD-DISKIO-MIB.
 #include <map>
 #include <utility>
 
 #include "subagents/smi/device_counters.hpp"
+#include "subagents/smi/device_source.hpp"
 #include "subagents/smi/host_storage.hpp"
 
 namespace blomers::snmp {

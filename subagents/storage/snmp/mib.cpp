@@ -1,6 +1,6 @@
-#include "subagents/storage/snmp/mib.hpp"
-
+// The subtree blomersStorage of BLOMERS-MIB.
 #include "subagents/smi/conventions.hpp"
+#include "subagents/smi/resource_tables.hpp"
 
 namespace blomers::snmp {
 
