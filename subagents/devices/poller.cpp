@@ -120,7 +120,7 @@ bool Poller::connect(Instant now) {
   if (found->peers.empty()) throw Error(found->error);
   Login login = login_of(device_);
   login.peer = found->peers[peer_ % found->peers.size()];
-  client_.emplace(std::move(login));
+  client_ = open_client(std::move(login));
   session_worked_ = false;
   return true;
 }

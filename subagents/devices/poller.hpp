@@ -59,7 +59,7 @@ class Poller {
   std::vector<Subagent> subagents_;
   std::optional<Lookup> lookup_;
   Instant lookup_deadline_;
-  std::optional<Client> client_;
+  std::unique_ptr<Client> client_;
   bool session_worked_ = false;
   bool reconnect_ = false;  ///< once the walks under way have ended
   std::size_t peer_ = 0;    ///< which of a name's addresses to try

@@ -26,65 +26,52 @@ ServedNode served_node(const ServiceOptions& options) {
 
 }  // namespace
 
-class Service::Thread {
- public:
-  Thread(ServiceOptions options, const Clock& clock) {
-    if (!options.agentx.empty()) agentx_.emplace(loop_, clock, options.agentx, served_node(options));
-    Instant start = clock.monotonic();
-    for (PolledDevice& polled : options.devices) {
-      pollers_.emplace_back(loop_, clock, std::move(polled.device), polled.feeds, start);
-      start += start_spacing;
-    }
-    thread_ = std::jthread([this] { loop_.run(); });
-    pthread_setname_np(thread_.native_handle(), "snmp");
-  }
-  Thread(const Thread&) = delete;
-  Thread& operator=(const Thread&) = delete;
-  ~Thread() {
-    // A SET may have caused this shutdown, and the master still waits for the rest of its commits.
-    loop_.post([this] {
-      if (!agentx_) return;
-      agentx_->call([](AgentxSession& session, Instant now) {
-        if (session.poll_fd().fd >= 0) session.step(true, now);
-      });
-    });
-    loop_.stop();
-  }
-
-  void notify(reports::Event event) {
-    if (!agentx_) return;
-    loop_.post([this, event = std::move(event)] {
-      agentx_->call([&](AgentxSession& session, Instant now) { session.notify(event, now); });
-    });
-  }
-
-  void resample() {
-    loop_.post([this] {
-      Seconds delay{0};
-      for (LoopAdapter<Poller>& adapter : pollers_) {
-        adapter.call([&](Poller& poller, Instant now) { poller.resample(now + delay); });
-        delay += start_spacing;
-      }
-    });
-  }
-
- private:
-  wire::EventLoop loop_;
-  std::optional<LoopAdapter<AgentxSession>> agentx_;
-  std::deque<LoopAdapter<Poller>> pollers_;
-  std::jthread thread_;  ///< last, so that it ends before what it uses
+struct Service::State {
+  wire::EventLoop loop;
+  std::optional<LoopAdapter<AgentxSession>> agentx;
+  std::deque<LoopAdapter<Poller>> pollers;
+  std::jthread thread;  ///< last, so that it ends before what it uses
 };
 
-Service::Service(ServiceOptions options)
-    : thread_(std::make_unique<Thread>(std::move(options), system_clock())) {}
-Service::~Service() = default;
+Service::Service(ServiceOptions options) : state_(std::make_unique<State>()) {
+  const Clock& clock = system_clock();
+  wire::EventLoop& loop = state_->loop;
+  if (!options.agentx.empty()) state_->agentx.emplace(loop, clock, options.agentx, served_node(options));
+  Instant start = clock.monotonic();
+  for (PolledDevice& polled : options.devices) {
+    state_->pollers.emplace_back(loop, clock, std::move(polled.device), polled.feeds, start);
+    start += start_spacing;
+  }
+  state_->thread = std::jthread([&loop] { loop.run(); });
+  pthread_setname_np(state_->thread.native_handle(), "snmp");
+}
+
+Service::~Service() {
+  // A SET may have caused this shutdown, and the master still waits for the rest of its commits.
+  state_->loop.post([&agentx = state_->agentx] {
+    if (!agentx) return;
+    agentx->call([](AgentxSession& session, Instant now) {
+      if (session.poll_fd().fd >= 0) session.step(true, now);
+    });
+  });
+  state_->loop.stop();
+}
 
 void Service::notify(reports::Event event) {
-  thread_->notify(std::move(event));
+  if (!state_->agentx) return;
+  state_->loop.post([&agentx = *state_->agentx, event = std::move(event)] {
+    agentx.call([&](AgentxSession& session, Instant now) { session.notify(event, now); });
+  });
 }
 
 void Service::resample() {
-  thread_->resample();
+  state_->loop.post([&pollers = state_->pollers] {
+    Seconds delay{0};
+    for (LoopAdapter<Poller>& adapter : pollers) {
+      adapter.call([&](Poller& poller, Instant now) { poller.resample(now + delay); });
+      delay += start_spacing;
+    }
+  });
 }
 
 }  // namespace blomers::snmp

@@ -44,8 +44,8 @@ class Service {
   void resample();
 
  private:
-  class Thread;
-  std::unique_ptr<Thread> thread_;
+  struct State;
+  std::unique_ptr<State> state_;
 };
 
 }  // namespace blomers::snmp

@@ -73,11 +73,9 @@ std::optional<Response> response_of(int operation, netsnmp_pdu* pdu) {
                   static_cast<std::size_t>(pdu->errindex), varbinds_of(*pdu)};
 }
 
-}  // namespace
-
-class Client::Session {
+class NetSnmpClient final : public Client {
  public:
-  explicit Session(Login login) : login_(std::move(login)) {
+  explicit NetSnmpClient(Login login) : login_(std::move(login)) {
     constexpr std::array versions{SNMP_VERSION_1, SNMP_VERSION_2c, SNMP_VERSION_3};
     netsnmp_session settings = default_session();
     settings.version = versions[static_cast<std::size_t>(login_.version)];
@@ -103,22 +101,22 @@ class Client::Session {
     fcntl(descriptor(), F_SETFD, FD_CLOEXEC);
   }
 
-  void send(std::size_t tag, const Request& request) {
+  void send(std::size_t tag, const Request& request) override {
     if (login_.version != Version::v3 || usm_.logged_in()) return transmit(tag, pdu_of(request));
     if (held_.empty()) transmit(discovery_tag, UsmState::discovery_request());
     held_.emplace_back(tag, request);
   }
 
-  int descriptor() const { return snmp_sess_transport(handle_.get())->sock; }
-  bool discovered() const { return library_session().securityEngineIDLen > 0; }
+  int descriptor() const override { return snmp_sess_transport(handle_.get())->sock; }
+  bool discovered() const override { return library_session().securityEngineIDLen > 0; }
 
-  std::optional<Seconds> time_until_due() const {
+  std::optional<Seconds> time_until_due() const override {
     if (!outcomes_.empty()) return Seconds{0};
     if (pending_calls_.empty()) return std::nullopt;
     return library_timeout().value_or(Seconds{0});
   }
 
-  std::vector<Outcome> collect(bool readable) {
+  std::vector<Outcome> collect(bool readable) override {
     {
       const UsmState::Scope scope(usm_, library_session());
       if (readable) {
@@ -143,7 +141,7 @@ class Client::Session {
 
   static int on_library_event(int operation, netsnmp_session* /*session*/, int id, netsnmp_pdu* pdu,
                               void* self) {
-    auto& session = *static_cast<Session*>(self);
+    auto& session = *static_cast<NetSnmpClient*>(self);
     auto awaited = session.pending_calls_.find(id);
     // A report on a request that could not be decrypted cannot quote its ID, so it counts for all.
     const bool for_all =
@@ -203,27 +201,10 @@ class Client::Session {
   std::unique_ptr<void, Close> handle_;  ///< last, since closing it calls back
 };
 
-Client::Client(Login login) : session_(std::make_unique<Session>(std::move(login))) {}
-Client::~Client() = default;
+}  // namespace
 
-void Client::send(std::size_t tag, const Request& request) {
-  session_->send(tag, request);
-}
-
-int Client::descriptor() const {
-  return session_->descriptor();
-}
-
-std::optional<Seconds> Client::time_until_due() const {
-  return session_->time_until_due();
-}
-
-std::vector<Client::Outcome> Client::collect(bool readable) {
-  return session_->collect(readable);
-}
-
-bool Client::discovered() const {
-  return session_->discovered();
+std::unique_ptr<Client> open_client(Login login) {
+  return std::make_unique<NetSnmpClient>(std::move(login));
 }
 
 }  // namespace blomers::snmp

@@ -18,26 +18,23 @@ class Client {
     Response response;
   };
 
-  /// Throws an Error if there is no socket to be had.
-  explicit Client(Login login);
-  ~Client();
+  virtual ~Client() = default;
 
   /// For SNMPv3, the first request starts discovery, and all wait for its end.
-  void send(std::size_t tag, const Request& request);
+  virtual void send(std::size_t tag, const Request& request) = 0;
 
-  int descriptor() const;
+  virtual int descriptor() const = 0;
   /// How long until `collect` is due even if nothing arrives; empty if nothing is awaited.
-  std::optional<Seconds> time_until_due() const;
+  virtual std::optional<Seconds> time_until_due() const = 0;
 
   /// Reads what has arrived, and repeats or gives up what is overdue. Throws an Error if keys cannot be made.
-  std::vector<Outcome> collect(bool readable);
+  virtual std::vector<Outcome> collect(bool readable) = 0;
 
   /// Whether the device has told its SNMPv3 engine ID, which it does for anyone.
-  bool discovered() const;
-
- private:
-  class Session;
-  std::unique_ptr<Session> session_;
+  virtual bool discovered() const = 0;
 };
+
+/// Throws an Error if there is no socket to be had.
+std::unique_ptr<Client> open_client(Login login);
 
 }  // namespace blomers::snmp

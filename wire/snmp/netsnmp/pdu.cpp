@@ -26,7 +26,7 @@ Value value_of(const netsnmp_variable_list& variable) {
       value.text.assign(variable.val.string, variable.val.string + std::min(variable.val_len, longest_text));
       return value;
     case Type::oid:
-      value.oid = oid_of(variable.val.objid, variable.val_len / sizeof(oid));
+      value.oid = Oid(variable.val.objid, variable.val.objid + variable.val_len / sizeof(oid));
       return value;
     case Type::no_such_object:
     case Type::no_such_instance:
@@ -79,16 +79,10 @@ void add_varbind(netsnmp_pdu& pdu, const Oid& name, const Value& value) {
   }
 }
 
-Oid oid_of(const oid* arcs, std::size_t count) {
-  Oid name(count);
-  std::transform(arcs, arcs + count, name.begin(), [](oid arc) { return static_cast<std::uint32_t>(arc); });
-  return name;
-}
-
 std::vector<Varbind> varbinds_of(const netsnmp_pdu& pdu) {
   std::vector<Varbind> varbinds;
   for (const netsnmp_variable_list* at = pdu.variables; at != nullptr; at = at->next_variable) {
-    varbinds.push_back({oid_of(at->name, at->name_length), value_of(*at)});
+    varbinds.push_back({Oid(at->name, at->name + at->name_length), value_of(*at)});
   }
   return varbinds;
 }

@@ -27,7 +27,6 @@ netsnmp_session default_session();
 Pdu make_pdu(int command);
 void add_varbind(netsnmp_pdu& pdu, const Oid& name, const Value& value = {});
 
-Oid oid_of(const oid* arcs, std::size_t count);
 /// Text is cut at 1 KiB.
 std::vector<Varbind> varbinds_of(const netsnmp_pdu& pdu);
 
