@@ -6,9 +6,9 @@
 #include <array>
 
 #include "core/error.hpp"
+#include "core/system.hpp"
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/software/parsers.hpp"
-#include "subagents/software/rpm.hpp"
 
 namespace blomers::subagents::kernel {
 namespace {
@@ -25,6 +25,22 @@ std::vector<reports::Package> list_dpkg(const fs::path& status) {
     if (count == 0) return parser.finish();
     parser.take({piece.data(), static_cast<std::size_t>(count)});
   }
+}
+
+/// Asks the system's own rpm, since only it can read each of its database formats.
+std::vector<reports::Package> list_rpm(const fs::path& folder) {
+  // rpm expands macros, which can run commands, in the path, and more than once.
+  const std::string database = absolute(folder);
+  if (database.find('%') != std::string::npos) throw Error("rpm cannot take the % in the path " + database);
+  const ProgramResult rpm = run_program("rpm",
+                                        {"--dbpath", database, "--nodigest", "--nosignature", "-qa",
+                                         "--queryformat", std::string(rpm_query_format)},
+                                        Seconds{30}, mebibytes(16));
+  if (rpm.status == ProgramResult::Status::not_installed)
+    throw Error("cannot run rpm to read " + folder.string() + ": it is not installed");
+  if (rpm.status == ProgramResult::Status::failed)
+    throw Error("rpm could not list the database in " + folder.string() + "; `rpm -qa` will say why");
+  return parse_rpm_listing(rpm.output);
 }
 
 std::vector<reports::Package> list_programs(const fs::path& folder) {
@@ -66,7 +82,7 @@ std::vector<std::int64_t> PackageSource::stamp() const {
 
 std::vector<reports::Package> PackageSource::list() const {
   if (kind == Kind::dpkg) return list_dpkg(path);
-  if (kind == Kind::rpm) return parse_rpm_listing(query_rpm(folder()));
+  if (kind == Kind::rpm) return list_rpm(folder());
   return list_programs(path);
 }
 
