@@ -111,12 +111,12 @@ bool Store::is_near_cap(Bytes cap) {
   return static_cast<double>(size().count) > static_cast<double>(cap.count) * (1 - headroom);
 }
 
-void Store::drop(std::size_t tier, Timestamp until) {
+bool Store::drop(std::size_t tier, Timestamp until) {
   database_.run(
       "INSERT INTO marks SELECT tier, max(last) FROM blocks WHERE tier = ? AND last <= ? GROUP BY tier "
       "ON CONFLICT DO UPDATE SET time = max(time, excluded.time)",
       tier, unix_seconds(until));
-  database_.run("DELETE FROM blocks WHERE tier = ? AND last <= ?", tier, unix_seconds(until));
+  return database_.run("DELETE FROM blocks WHERE tier = ? AND last <= ?", tier, unix_seconds(until)) > 0;
 }
 
 bool Store::drop_some_of_largest_tier() {
@@ -134,19 +134,11 @@ bool Store::drop_some_of_largest_tier() {
       tenth.next()) {
     until = from_unix_seconds(tenth.real(0));
   }
-  const auto blocks_left = [this] { return number("SELECT count(*) FROM blocks"); };
-  const std::int64_t before = blocks_left();
-  drop(tier, until);
-  return blocks_left() < before;
-}
-
-std::int64_t Store::number(std::string_view sql) {
-  auto row = database_.query(sql);
-  return row.next() ? row.integer(0) : 0;
+  return drop(tier, until);
 }
 
 Bytes Store::size() {
-  return {number("PRAGMA page_count") * number("PRAGMA page_size")};
+  return {database_.number("PRAGMA page_count") * database_.number("PRAGMA page_size")};
 }
 
 std::optional<Timestamp> Store::mark(int tier) {

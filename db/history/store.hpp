@@ -61,11 +61,11 @@ class Store {
   };
 
   const std::string& series_ids(const Block& block);
-  void drop(std::size_t tier, Timestamp until);
+  /// False if there was nothing to drop.
+  bool drop(std::size_t tier, Timestamp until);
   bool drop_some_of_largest_tier();
   void checkpoint();
   std::optional<Timestamp> mark(int tier);
-  std::int64_t number(std::string_view sql);
 
   db::Database database_;
   std::map<std::pair<std::string, reports::Resource>, KnownColumns> known_;

@@ -54,6 +54,9 @@ class Database {
     return changed_rows();
   }
 
+  /// The first column of the first row that `sql` gives; 0 if there is no row.
+  std::int64_t number(std::string_view sql);
+
   /// Commits what `work` does, or undoes all of it if it throws. Transactions may nest.
   void transaction(const std::function<void()>& work);
 
@@ -63,7 +66,6 @@ class Database {
  private:
   Statement prepared(std::string_view sql);
   std::int64_t changed_rows() const;
-  std::int64_t number(std::string_view sql);
   void migrate(const Schema& schema);
 
   std::filesystem::path file_;
