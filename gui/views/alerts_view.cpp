@@ -12,7 +12,7 @@ AlertsView::AlertsView(Session& session) : View(session) {
   set_content(make_column({make_row({search, silence_, length_, reason_, lift_}, nullptr), refusal_, tables},
                           tables));
 
-  connect(search, &QLineEdit::textChanged, &sorted_alerts_, &SortedTable::setFilterFixedString);
+  connect(search, &QLineEdit::textChanged, alert_table_, &Table::search);
   connect(silence_, &QPushButton::clicked, this, &AlertsView::silence);
   connect(lift_, &QPushButton::clicked, this, &AlertsView::lift_silence);
   for (Table* table : {alert_table_, silence_table_})
@@ -57,15 +57,15 @@ void AlertsView::show_state() {
   const Access& access = session().access();
   silence_->setEnabled(access.online() && selected_alert() != nullptr);
   lift_->setEnabled(access.online() && !silence_table_->selected_key().isEmpty());
-  no_silences_->show_text(alerts_ && alerts_->silences.empty() ? "Nothing is silenced." : "");
+  silence_table_->show_notice(alerts_ && alerts_->silences.empty() ? "Nothing is silenced." : "");
   if (access.address.direct()) {
-    no_alerts_->show_text("Alerts are raised by a scheduler.\n\nFile > Connect opens one.");
+    alert_table_->show_notice("Alerts are raised by a scheduler.\n\nFile > Connect opens one.");
   } else if (access.online() && !fault_.isEmpty()) {
-    no_alerts_->show_text("The alerts cannot be listed: " + fault_);
+    alert_table_->show_notice("The alerts cannot be listed: " + fault_);
   } else if (!alerts_) {
-    no_alerts_->show_text(why_waiting());
+    alert_table_->show_notice(why_waiting());
   } else {
-    no_alerts_->show_text(alerts_->alerts.empty() ? "No rule has raised an alert." : "");
+    alert_table_->show_notice(alerts_->alerts.empty() ? "No rule has raised an alert." : "");
   }
 }
 

@@ -35,18 +35,14 @@ class AlertsView : public View {
   QSet<qint64> urgent_;  ///< the IDs of those that need attention
   TableModel alert_rows_{alert_titles()};
   TableModel silence_rows_{silence_titles()};
-  SortedTable sorted_alerts_{alert_rows_};
-  SortedTable sorted_silences_{silence_rows_};
 
   QLineEdit* reason_ = make_field("silence reason", "Why, if you like");
   QComboBox* length_ = make_combo("silence length");
   QPushButton* silence_ = make_button("&Silence the alert");
   QPushButton* lift_ = make_button("&Lift the silence");
   Banner* refusal_ = new Banner("silence fault");
-  Table* alert_table_ = new Table("alerts", sorted_alerts_);
-  Table* silence_table_ = new Table("silences", sorted_silences_);
-  Notice* no_alerts_ = new Notice(alert_table_);
-  Notice* no_silences_ = new Notice(silence_table_);
+  Table* alert_table_ = new Table("alerts", alert_rows_);
+  Table* silence_table_ = new Table("silences", silence_rows_);
 };
 
 }  // namespace blomers::gui

@@ -16,9 +16,9 @@ NodeView::NodeView(Session& session) : View(session) {
   QLineEdit* const search = make_field("software search", "Find a package or a version");
   QPushButton* const graphs = make_button("Show &graphs");
   QLabel* const about_report = make_label("The latest statistical report, as the agent stores it.");
-  QSplitter* const overview = make_splitter(
-      "node splitter", Qt::Vertical,
-      {{new Table("hardware", sorted_hardware_), 55}, {new Table("health", sorted_health_), 45}});
+  QSplitter* const overview =
+      make_splitter("node splitter", Qt::Vertical,
+                    {{new Table("hardware", hardware_), 55}, {new Table("health", health_), 45}});
   state_->setObjectName("node state");
   choice_->setMinimumContentsLength(16);
   resource_->setMinimumContentsLength(9);
@@ -38,7 +38,7 @@ NodeView::NodeView(Session& session) : View(session) {
   connect(choice_, &QComboBox::activated, this, [this] { show_node(choice_->currentData().toString()); });
   connect(graphs, &QPushButton::clicked, this, [this] { Q_EMIT graphs_wanted(node_); });
   connect(search, &QLineEdit::textChanged, this, [this](const QString& text) {
-    sorted_software_.setFilterFixedString(text.trimmed());
+    packages_->search(text.trimmed());
     show_software_notice();
   });
   connect(resource_, &QComboBox::currentTextChanged, this,
@@ -139,9 +139,9 @@ void NodeView::show_reports(Result<QMap<QString, QString>> result) {
 }
 
 void NodeView::show_software_notice() {
-  if (software_.rowCount() == 0) return no_packages_->show_text(no_software_);
-  no_packages_->show_text(sorted_software_.rowCount() == 0 ? "No package matches. Try a part of its name."
-                                                           : "");
+  if (software_.rowCount() == 0) return packages_->show_notice(no_software_);
+  packages_->show_notice(packages_->model()->rowCount() == 0 ? "No package matches. Try a part of its name."
+                                                             : "");
 }
 
 }  // namespace blomers::gui

@@ -42,16 +42,12 @@ class NodeView : public View {
   TableModel hardware_{NodeDetail::hardware_titles()};
   TableModel health_{NodeDetail::health_titles()};
   TableModel software_{NodeDetail::software_titles()};
-  SortedTable sorted_hardware_{hardware_};
-  SortedTable sorted_health_{health_};
-  SortedTable sorted_software_{software_};
 
   QComboBox* choice_ = make_combo("node");
   QLabel* state_ = make_label();
   Banner* fault_ = new Banner("node fault");
   QTabWidget* pages_ = new QTabWidget;
-  Table* packages_ = new Table("software", sorted_software_);
-  Notice* no_packages_ = new Notice(packages_);
+  Table* packages_ = new Table("software", software_);
   QComboBox* resource_ = make_combo("report resource");
   QPlainTextEdit* report_ = make_text_view("report");
   SettingsPage* settings_ = new SettingsPage(session());

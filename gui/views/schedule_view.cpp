@@ -99,7 +99,7 @@ void ScheduleView::update_plan() {
   const bool all_placed = unplaced_.rowCount() == 0;
   lists_->setTabText(lists_->indexOf(unplaced_table_),
                      all_placed ? "Unplaced" : QString("Unplaced (%1)").arg(plan->unplaced.size()));
-  none_unplaced_->show_text(all_placed ? "No task is unplaced." : "");
+  unplaced_table_->show_notice(all_placed ? "No task is unplaced." : "");
   if (gantt_->chosen_bar() != nullptr) explain_chosen_task();
   show_notice();
 }
@@ -114,7 +114,7 @@ void ScheduleView::update_search() {
 
 void ScheduleView::update_jobs() {
   jobs_.replace(session().jobs() ? job_rows(*session().jobs(), session().now()) : std::vector<Row>());
-  no_jobs_->show_text(jobs_.rowCount() == 0 ? "No jobs have been submitted." : "");
+  job_table_->show_notice(jobs_.rowCount() == 0 ? "No jobs have been submitted." : "");
   cancel_->setEnabled(selected_job() != nullptr && selected_job()->active());
 }
 

@@ -61,8 +61,6 @@ class ScheduleView : public View {
   bool fitted_ = true;  ///< the chart shows the whole plan, until the user zooms or pans
   TableModel jobs_{job_titles()};
   TableModel unplaced_{unplaced_titles()};
-  SortedTable sorted_jobs_{jobs_};
-  SortedTable sorted_unplaced_{unplaced_};
   QString path_;        ///< of the job file; empty if none is open
   int generation_ = 0;  ///< counts the files discarded, whose results no longer matter
   std::optional<JobFile> file_;
@@ -79,10 +77,8 @@ class ScheduleView : public View {
   GanttChart* gantt_ = new GanttChart(timeline_);
   Notice* notice_ = new Notice(gantt_);
   QTabWidget* lists_ = new QTabWidget;
-  Table* job_table_ = new Table("jobs", sorted_jobs_);
-  Table* unplaced_table_ = new Table("unplaced", sorted_unplaced_);
-  Notice* no_jobs_ = new Notice(job_table_);
-  Notice* none_unplaced_ = new Notice(unplaced_table_);
+  Table* job_table_ = new Table("jobs", jobs_);
+  Table* unplaced_table_ = new Table("unplaced", unplaced_);
   QPushButton* cancel_ = make_button("&Cancel job…");
   QTabWidget* details_ = new QTabWidget;
   QPlainTextEdit* why_ = make_text_view("explanation");

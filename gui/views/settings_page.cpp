@@ -9,7 +9,7 @@ SettingsPage::SettingsPage(Session& session) : session_(session) {
   layout->addWidget(table_, 1);
   table_->setEditTriggers(Table::DoubleClicked | Table::EditKeyPressed | Table::AnyKeyPressed);
 
-  connect(search_, &QLineEdit::textChanged, &sorted_, &SortedTable::setFilterFixedString);
+  connect(search_, &QLineEdit::textChanged, table_, &Table::search);
   connect(reset_, &QPushButton::clicked, this,
           [this] { settings_.reset_to_default(table_->selected_key()); });
   connect(discard_, &QPushButton::clicked, this, [this] { settings_.discard_changes(); });
@@ -27,7 +27,7 @@ void SettingsPage::set_node(const QString& id) {
   fetched_ = false;
   fault_.clear();
   settings_.set_settings({});
-  notice_->show_text("Fetching the settings…");
+  table_->show_notice("Fetching the settings…");
   show_state();
 }
 
@@ -36,7 +36,7 @@ void SettingsPage::fetch() {
     if (node != node_) return;
     fetched_ = true;
     if (result.value) settings_.set_settings(std::move(*result.value));
-    notice_->show_text(settings_.rowCount() == 0 ? "The settings cannot be fetched: " + result.error : "");
+    table_->show_notice(settings_.rowCount() == 0 ? "The settings cannot be fetched: " + result.error : "");
   });
 }
 

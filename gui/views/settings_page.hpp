@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/remote/session.hpp"
-#include "gui/views/widgets.hpp"
+#include "gui/views/table.hpp"
 
 namespace blomers::gui {
 
@@ -26,15 +26,13 @@ class SettingsPage : public QWidget {
   QString fault_;  ///< why the latest change was refused
   bool fetched_ = false;
   SettingsModel settings_;
-  SortedTable sorted_{settings_};
 
   QLineEdit* search_ = make_field("settings search", "Find a setting");
   QPushButton* reset_ = make_button("&Reset to default");
   QPushButton* discard_ = make_button("&Discard edits");
   QPushButton* apply_ = make_button("&Apply");
   Banner* banner_ = new Banner("settings state");
-  Table* table_ = new Table("settings", sorted_);
-  Notice* notice_ = new Notice(table_);
+  Table* table_ = new Table("settings", settings_);
 };
 
 }  // namespace blomers::gui

@@ -3,9 +3,8 @@
 namespace blomers::gui {
 
 SitesView::SitesView(Session& session) : View(session) {
-  QSplitter* const splitter =
-      make_splitter("sites splitter", Qt::Vertical,
-                    {{map_, 46}, {new Table("sites", sorted_sites_), 27}, {work_table_, 27}});
+  QSplitter* const splitter = make_splitter(
+      "sites splitter", Qt::Vertical, {{map_, 46}, {new Table("sites", sites_), 27}, {work_table_, 27}});
   QWidget* const body = make_column({summary_, splitter}, splitter);
   body->setObjectName("federation");
   notice_ = new Notice(body);
@@ -40,7 +39,7 @@ void SitesView::receive(Federation federation) {
   summary_->setText(summarise(federation));
   sites_.replace(site_rows(federation));
   work_.replace(delegation_rows(federation, session().now()));
-  no_work_->show_text(
+  work_table_->show_notice(
       federation.work.empty()
           ? "No job has been delegated. One that fits nowhere here, or would be late, is offered "
             "to the other sites."

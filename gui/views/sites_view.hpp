@@ -24,13 +24,10 @@ class SitesView : public View {
   QString fault_;
   TableModel sites_{site_titles()};
   TableModel work_{delegation_titles()};
-  SortedTable sorted_sites_{sites_};
-  SortedTable sorted_work_{work_};
 
   QLabel* summary_ = make_label();
   SiteMap* map_ = new SiteMap;
-  Table* work_table_ = new Table("delegations", sorted_work_);
-  Notice* no_work_ = new Notice(work_table_);
+  Table* work_table_ = new Table("delegations", work_);
   Notice* notice_ = nullptr;
 };
 

@@ -38,9 +38,14 @@ class CellDelegate : public QStyledItemDelegate {
 
 }  // namespace
 
-Table::Table(const QString& name, SortedTable& rows) {
+Table::Table(const QString& name, TableModel& rows) : Table(name, *new SortedTable(rows)) {
+  rows_.setParent(this);
+}
+
+Table::Table(const QString& name, SortedTable& rows) : rows_(rows) {
   setObjectName(name);
   setAccessibleName(name);
+  notice_ = new Notice(this);
   setModel(&rows);
   setItemDelegate(new CellDelegate(this));
   setSelectionBehavior(SelectRows);

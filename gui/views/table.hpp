@@ -3,7 +3,7 @@
 
 #include <QTableView>
 
-#include "gui/model/tables/table_model.hpp"
+#include "gui/views/widgets.hpp"
 
 namespace blomers::gui {
 
@@ -11,11 +11,15 @@ class Table : public QTableView {
   Q_OBJECT
 
  public:
+  Table(const QString& name, TableModel& rows);
+  /// For rows that have a filter of their own.
   Table(const QString& name, SortedTable& rows);
 
   /// Empty if no row is selected.
   QString selected_key() const;
   void select_key(const QString& key);
+  void search(const QString& text) { rows_.setFilterFixedString(text); }
+  void show_notice(const QString& text) { notice_->show_text(text); }
 
  Q_SIGNALS:
   void selected(const QString& key);
@@ -23,6 +27,8 @@ class Table : public QTableView {
  private:
   void widen_columns();
 
+  SortedTable& rows_;
+  Notice* notice_ = nullptr;
   bool sized_by_user_ = false;
 };
 

@@ -29,7 +29,7 @@ void TaskPages::follow(const QueuedJob* job, const QString& task) {
   if (std::exchange(job_, id) != id || !id) {
     job_name_ = id ? job->name : "";
     receive({});
-    notice_->show_text(id ? "Fetching the tasks…" : "Select a job to see what became of its tasks.");
+    table_->show_notice(id ? "Fetching the tasks…" : "Select a job to see what became of its tasks.");
   }
   fetch();
 }
@@ -40,9 +40,9 @@ void TaskPages::fetch() {
     awaiting_runs_ = false;
     if (job != job_) return fetch();
     if (result.value) receive(std::move(*result.value));
-    notice_->show_text(!runs_.empty() ? ""
-                       : result.value ? "No task of " + job_name_ + " has started."
-                                      : "The tasks cannot be fetched: " + result.error);
+    table_->show_notice(!runs_.empty() ? ""
+                        : result.value ? "No task of " + job_name_ + " has started."
+                                       : "The tasks cannot be fetched: " + result.error);
   });
 }
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "gui/remote/session.hpp"
-#include "gui/views/widgets.hpp"
+#include "gui/views/table.hpp"
 
 namespace blomers::gui {
 
@@ -31,10 +31,8 @@ class TaskPages : public QObject {
   bool awaiting_runs_ = false;
   bool awaiting_output_ = false;
   TableModel rows_{run_titles()};
-  SortedTable sorted_{rows_};
 
-  Table* table_ = new Table("tasks", sorted_);
-  Notice* notice_ = new Notice(table_);
+  Table* table_ = new Table("tasks", rows_);
   QPlainTextEdit* output_ = make_text_view("output");
 };
 

@@ -3,7 +3,7 @@
 
 #include "gui/charts/chart.hpp"
 #include "gui/remote/session.hpp"
-#include "gui/views/widgets.hpp"
+#include "gui/views/table.hpp"
 
 namespace blomers::gui {
 

@@ -9,7 +9,7 @@
 #include <QPushButton>
 #include <QSplitter>
 
-#include "gui/views/table.hpp"
+#include "gui/model/tables/table_model.hpp"
 
 namespace blomers::gui {
 
