@@ -81,6 +81,17 @@ bool Chart::event(QEvent* event) {
   return true;
 }
 
+void Chart::paintEvent(QPaintEvent* /*event*/) {
+  QPainter painter(this);
+  painter.fillRect(rect(), palette().base());
+  painter.save();
+  draw(painter);
+  painter.restore();
+  if (!hasFocus() || exporting_) return;
+  painter.setPen(palette().color(QPalette::Highlight));
+  painter.drawRect(rect().adjusted(0, 0, -1, -1));
+}
+
 void Chart::contextMenuEvent(QContextMenuEvent* event) {
   QMenu menu(this);
   menu.addAction("&Export as PNG, SVG or CSV…", this, &Chart::ask_to_export);
@@ -93,19 +104,6 @@ void Chart::write(QPainter& painter, const QRectF& area, const QString& text, co
   const QString shown =
       painter.fontMetrics().elidedText(text.simplified(), Qt::ElideRight, qRound(area.width()));
   painter.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter), shown);
-}
-
-void Chart::draw_notice(QPainter& painter, const QRectF& area, const QString& text) const {
-  painter.setPen(shade(palette(), 0.7));
-  painter.drawText(area.adjusted(8, 0, -8, 0), Qt::AlignCenter | Qt::TextWordWrap, text);
-}
-
-void Chart::draw_focus(QPainter& painter) const {
-  if (!hasFocus() || exporting_) return;
-  painter.setRenderHint(QPainter::Antialiasing, false);
-  painter.setPen(palette().color(QPalette::Highlight));
-  painter.setBrush(Qt::NoBrush);
-  painter.drawRect(rect().adjusted(0, 0, -1, -1));
 }
 
 TimedChart::TimedChart(const QString& name, Timeline& timeline) : Chart(name), timeline_(timeline) {

@@ -19,11 +19,14 @@ class Chart : public QWidget {
   void ask_to_export();
 
  protected:
+  /// Draws on the cleared background.
+  virtual void draw(QPainter& painter) = 0;
   virtual QString csv() const = 0;
   /// Plain text; empty where there is nothing.
   virtual QString tooltip_at(QPoint point) const = 0;
 
   bool event(QEvent* event) override;
+  void paintEvent(QPaintEvent* event) override;
   void contextMenuEvent(QContextMenuEvent* event) override;
 
   /// The height of a line of text.
@@ -31,8 +34,6 @@ class Chart : public QWidget {
   /// One line of plain text, cut to fit.
   static void write(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,
                     Qt::Alignment alignment = Qt::AlignLeft);
-  void draw_notice(QPainter& painter, const QRectF& area, const QString& text) const;
-  void draw_focus(QPainter& painter) const;
 
  private:
   QByteArray picture(bool vector);

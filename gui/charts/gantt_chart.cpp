@@ -1,7 +1,6 @@
 // The Gantt chart's state, geometry and input. Its drawing is in gantt_drawing.cpp.
 #include "gui/charts/gantt_chart.hpp"
 
-#include <QCoreApplication>
 #include <QKeyEvent>
 
 #include "gui/charts/colours.hpp"

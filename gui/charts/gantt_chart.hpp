@@ -39,7 +39,7 @@ class GanttChart : public TimedChart {
   QString tooltip_at(QPoint point) const override;
   QRectF plot_area() const override;
   void click(QPointF point) override;
-  void paintEvent(QPaintEvent* event) override;
+  void draw(QPainter& painter) override;
   void resizeEvent(QResizeEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;

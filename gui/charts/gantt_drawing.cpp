@@ -23,9 +23,7 @@ void draw_arrow(QPainter& painter, const QRectF& from, const QRectF& to, const Q
 
 }  // namespace
 
-void GanttChart::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  painter.fillRect(rect(), palette().base());
+void GanttChart::draw(QPainter& painter) {
   if (!layout_) return;
   const QRectF plot = plot_area();
   const std::vector<QColor> colours = colours_of_jobs();
@@ -44,7 +42,6 @@ void GanttChart::paintEvent(QPaintEvent* /*event*/) {
   }
   painter.setClipping(false);
   draw_time_markers(painter);
-  draw_focus(painter);
 }
 
 void GanttChart::draw_time_axis(QPainter& painter) const {
@@ -129,7 +126,7 @@ void GanttChart::draw_arrows(QPainter& painter) const {
 void GanttChart::draw_time_markers(QPainter& painter) const {
   const QRectF plot = plot_area();
   std::vector<QRectF> labels;
-  const auto draw = [&](double time, const QString& name, const QPen& pen, Span heights) {
+  const auto mark = [&](double time, const QString& name, const QPen& pen, Span heights) {
     if (!timeline().span().contains(time) || heights.to <= plot.top()) return;
     const double x = std::round(x_of(time)) + 0.5;
     painter.setPen(pen);
@@ -145,9 +142,9 @@ void GanttChart::draw_time_markers(QPainter& painter) const {
   };
   const model::PlanRecord& plan = layout_->plan();
   const Span all_rows{plot.top(), plot.bottom()};
-  draw(now_, "now", QPen(shade(palette(), 1), 1.5), all_rows);
+  mark(now_, "now", QPen(shade(palette(), 1), 1.5), all_rows);
   if (plan.lower_bound > 0)
-    draw(layout_->absolute(plan.lower_bound), "lower bound", QPen(shade(palette(), 0.75), 1.5, Qt::DotLine),
+    mark(layout_->absolute(plan.lower_bound), "lower bound", QPen(shade(palette(), 0.75), 1.5, Qt::DotLine),
          all_rows);
   for (std::size_t index = 0; index < plan.jobs.size(); ++index) {
     const model::PlannedJob& job = plan.jobs[index];
@@ -159,7 +156,7 @@ void GanttChart::draw_time_markers(QPainter& painter) const {
                  plot.top() + row.top + row.height - scroll_->value()};
     }
     const QColor colour = tone_colour(job.lateness > 0 ? Tone::bad : Tone::warning, palette());
-    draw(layout_->absolute(*job.deadline), to_qt(job.name) + " due", QPen(colour, 1, Qt::DashLine), heights);
+    mark(layout_->absolute(*job.deadline), to_qt(job.name) + " due", QPen(colour, 1, Qt::DashLine), heights);
   }
 }
 

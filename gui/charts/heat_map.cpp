@@ -40,9 +40,7 @@ QString HeatMap::tooltip_at(QPoint point) const {
   return tile != nullptr ? describe(tile->node) : QString();
 }
 
-void HeatMap::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  painter.fillRect(rect(), palette().base());
+void HeatMap::draw(QPainter& painter) {
   draw_legend(painter);
   painter.translate(origin());
   QFont bold = font();
@@ -58,8 +56,6 @@ void HeatMap::paintEvent(QPaintEvent* /*event*/) {
     write(painter, heading.area.adjusted(indent, 0, 0, 0), heading.summary, shade(palette(), 0.7));
   }
   for (const HeatLayout::Tile& tile : tiles_.tiles) draw_tile(painter, tile);
-  painter.translate(-origin());
-  draw_focus(painter);
 }
 
 QColor HeatMap::draw_swatch(QPainter& painter, const QRect& area, const Gauge& gauge) const {

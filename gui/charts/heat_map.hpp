@@ -24,7 +24,7 @@ class HeatMap : public Chart {
  protected:
   QString csv() const override;
   QString tooltip_at(QPoint point) const override;
-  void paintEvent(QPaintEvent* event) override;
+  void draw(QPainter& painter) override;
   void resizeEvent(QResizeEvent* event) override;
   void mousePressEvent(QMouseEvent* event) override;
   void mouseDoubleClickEvent(QMouseEvent* event) override;

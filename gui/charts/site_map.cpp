@@ -43,9 +43,7 @@ QRectF SiteMap::area_of(const QString& id) const {
   return box;
 }
 
-void SiteMap::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  painter.fillRect(rect(), palette().base());
+void SiteMap::draw(QPainter& painter) {
   painter.setRenderHint(QPainter::Antialiasing);
   painter.setPen(shade(palette(), 0.3));
   for (const Site& site : drawn_) {
@@ -59,7 +57,6 @@ void SiteMap::paintEvent(QPaintEvent* /*event*/) {
   if (const std::size_t rest = federation_.sites.size() - drawn_.size(); rest > 0)
     write(painter, QRectF(8, 4, width(), line()), QString("%1 more in the table").arg(rest),
           shade(palette(), 0.7));
-  draw_focus(painter);
 }
 
 void SiteMap::draw_site(QPainter& painter, const Site& site) const {

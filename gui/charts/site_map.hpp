@@ -17,7 +17,7 @@ class SiteMap : public Chart {
  protected:
   QString csv() const override;
   QString tooltip_at(QPoint point) const override;
-  void paintEvent(QPaintEvent* event) override;
+  void draw(QPainter& painter) override;
 
  private:
   /// Null if that site is not drawn.

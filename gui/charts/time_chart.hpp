@@ -26,7 +26,7 @@ class TimeChart : public TimedChart {
   QString csv() const override;
   QString tooltip_at(QPoint point) const override;
   QRectF plot_area() const override;
-  void paintEvent(QPaintEvent* event) override;
+  void draw(QPainter& painter) override;
 
  private:
   /// Maps a time and a value to the widget's coordinates.

@@ -7,14 +7,13 @@
 
 namespace blomers::gui {
 
-void TimeChart::paintEvent(QPaintEvent* /*event*/) {
-  QPainter painter(this);
-  painter.fillRect(rect(), palette().base());
+void TimeChart::draw(QPainter& painter) {
   const QRectF area = plot_area();
   write(painter, {10, 4, width() - 20.0, line() + 4.0}, plot_.title, palette().color(QPalette::Text));
   if (plot_.curves.empty()) {
-    draw_notice(painter, rect().adjusted(0, line() + 10, 0, 0), plot_.notice);
-    return draw_focus(painter);
+    painter.setPen(shade(palette(), 0.7));
+    return painter.drawText(rect().adjusted(8, line() + 10, -8, 0), Qt::AlignCenter | Qt::TextWordWrap,
+                            plot_.notice);
   }
   const Span span = timeline().span();
   const int steps = std::clamp(static_cast<int>(area.height() / (line() * 1.7)), 1, 5);
@@ -27,7 +26,6 @@ void TimeChart::paintEvent(QPaintEvent* /*event*/) {
   draw_marks(painter);
   draw_cursor(painter);
   draw_legend(painter);
-  draw_focus(painter);
 }
 
 void TimeChart::draw_curves(QPainter& painter, const std::vector<Curve>& curves, Span span) {
