@@ -33,32 +33,20 @@ void set_ticks(QCategoryAxis& axis, Span range, const std::vector<Tick>& ticks) 
 
 }  // namespace
 
-struct Axes::Scene {
-  QGraphicsScene scene;
-  QChart* chart = new QChart;
-  QCategoryAxis* time = new QCategoryAxis;
-  QCategoryAxis* value = new QCategoryAxis;
-  std::optional<std::pair<Span, std::size_t>> time_shown;
-  QStringList values_shown;
-};
-
-Axes::Axes() : scene_(std::make_unique<Scene>()) {
-  QChart& chart = *scene_->chart;
-  add_bare_chart(scene_->scene, chart);
-  chart.addAxis(scene_->time, Qt::AlignBottom);
-  chart.addAxis(scene_->value, Qt::AlignLeft);
-  for (QCategoryAxis* axis : {scene_->time, scene_->value}) {
+Axes::Axes() : chart_(new QChart), time_(new QCategoryAxis), value_(new QCategoryAxis) {
+  add_bare_chart(scene_, *chart_);
+  chart_->addAxis(time_, Qt::AlignBottom);
+  chart_->addAxis(value_, Qt::AlignLeft);
+  for (QCategoryAxis* axis : {time_, value_}) {
     axis->setLabelsPosition(QCategoryAxis::AxisLabelsPositionOnValue);
     axis->setTruncateLabels(false);
     axis->setRange(0, 1);
   }
 }
 
-Axes::~Axes() = default;
-
 void Axes::draw(QPainter& painter, const QWidget& widget, const QRectF& area, Span span,
                 const std::vector<Tick>& times, const std::vector<Tick>& values) {
-  for (QCategoryAxis* axis : {scene_->time, scene_->value}) {
+  for (QCategoryAxis* axis : {time_, value_}) {
     axis->setLabelsFont(widget.font());
     axis->setLabelsColor(shade(widget.palette(), 0.7));
     axis->setGridLineColor(shade(widget.palette(), 0.1));
@@ -66,79 +54,68 @@ void Axes::draw(QPainter& painter, const QWidget& widget, const QRectF& area, Sp
   }
   QStringList labels;
   for (const Tick& tick : values) labels << tick.label;
-  if (std::exchange(scene_->values_shown, labels) != labels)
-    set_ticks(*scene_->value, {values.front().value, values.back().value}, values);
-  if (const std::pair shown(span, times.size()); std::exchange(scene_->time_shown, shown) != shown)
-    set_ticks(*scene_->time, span, times);
+  if (std::exchange(values_shown_, labels) != labels)
+    set_ticks(*value_, {values.front().value, values.back().value}, values);
+  if (const std::pair shown(span, times.size()); std::exchange(time_shown_, shown) != shown)
+    set_ticks(*time_, span, times);
   // QChart::setPlotArea leaves the axes where they were, so the chart is moved until its plot is in place.
-  QChart& chart = *scene_->chart;
-  if (chart.plotArea().isEmpty()) chart.setGeometry(widget.rect());
-  chart.layout()->activate();
-  for (int round = 0; round < 4 && chart.mapRectToScene(chart.plotArea()) != area; ++round) {
-    const QRectF plot = chart.mapRectToScene(chart.plotArea());
-    chart.setGeometry(
-        {chart.pos() + area.topLeft() - plot.topLeft(), chart.size() + area.size() - plot.size()});
-    chart.layout()->activate();
+  if (chart_->plotArea().isEmpty()) chart_->setGeometry(widget.rect());
+  chart_->layout()->activate();
+  for (int round = 0; round < 4 && chart_->mapRectToScene(chart_->plotArea()) != area; ++round) {
+    const QRectF plot = chart_->mapRectToScene(chart_->plotArea());
+    chart_->setGeometry(
+        {chart_->pos() + area.topLeft() - plot.topLeft(), chart_->size() + area.size() - plot.size()});
+    chart_->layout()->activate();
   }
-  scene_->scene.render(&painter, widget.rect(), widget.rect());
+  scene_.render(&painter, widget.rect(), widget.rect());
 }
 
-struct SeriesPainter::Scene {
-  QLineSeries upper;
-  QLineSeries lower;
-  QGraphicsScene scene;
-  QChart* chart = new QChart;
-  QLineSeries* line = new QLineSeries;
-  QAreaSeries* band = new QAreaSeries(&upper, &lower);
-  QRectF area;
-
-  /// The hidden axes run from 0 to 1.
-  void fill(QLineSeries& series, QPolygonF points) const {
-    for (QPointF& point : points)
-      point = {(point.x() - area.left()) / area.width(), (area.bottom() - point.y()) / area.height()};
-    series.replace(points);
-  }
-};
-
-SeriesPainter::SeriesPainter() : scene_(std::make_unique<Scene>()) {
-  QChart& chart = *scene_->chart;
-  add_bare_chart(scene_->scene, chart);
-  chart.addSeries(scene_->band);
-  chart.addSeries(scene_->line);
-  scene_->band->setPen(Qt::NoPen);
+SeriesPainter::SeriesPainter()
+    : chart_(new QChart),
+      line_(new QLineSeries),
+      band_(new QAreaSeries(new QLineSeries(chart_), new QLineSeries(chart_))) {
+  add_bare_chart(scene_, *chart_);
+  chart_->addSeries(band_);
+  chart_->addSeries(line_);
+  band_->setPen(Qt::NoPen);
   for (const Qt::Alignment side : {Qt::AlignBottom, Qt::AlignLeft}) {
     auto* const axis = new QValueAxis;
     axis->hide();
-    chart.addAxis(axis, side);
-    scene_->band->attachAxis(axis);
-    scene_->line->attachAxis(axis);
+    chart_->addAxis(axis, side);
+    band_->attachAxis(axis);
+    line_->attachAxis(axis);
     axis->setRange(0, 1);
   }
 }
 
-SeriesPainter::~SeriesPainter() = default;
-
 void SeriesPainter::set_area(const QRectF& area) {
-  scene_->area = area;
-  scene_->chart->setGeometry(area);
-  scene_->chart->layout()->activate();
+  area_ = area;
+  chart_->setGeometry(area);
+  chart_->layout()->activate();
+}
+
+/// The hidden axes run from 0 to 1.
+void SeriesPainter::fill(QLineSeries& series, QPolygonF points) const {
+  for (QPointF& point : points)
+    point = {(point.x() - area_.left()) / area_.width(), (area_.bottom() - point.y()) / area_.height()};
+  series.replace(points);
 }
 
 void SeriesPainter::draw_line(QPainter& painter, const QPolygonF& points, const QPen& pen) {
-  scene_->line->setPen(pen);
-  scene_->fill(*scene_->line, points);
-  scene_->scene.render(&painter, scene_->area, scene_->area);
-  scene_->line->replace(QList<QPointF>());
+  line_->setPen(pen);
+  fill(*line_, points);
+  scene_.render(&painter, area_, area_);
+  line_->replace(QList<QPointF>());
 }
 
 void SeriesPainter::draw_band(QPainter& painter, const QPolygonF& upper, const QPolygonF& lower,
                               const QColor& colour) {
-  scene_->band->setBrush(colour);
-  scene_->fill(scene_->upper, upper);
-  scene_->fill(scene_->lower, lower);
-  scene_->scene.render(&painter, scene_->area, scene_->area);
-  scene_->upper.replace(QList<QPointF>());
-  scene_->lower.replace(QList<QPointF>());
+  band_->setBrush(colour);
+  fill(*band_->upperSeries(), upper);
+  fill(*band_->lowerSeries(), lower);
+  scene_.render(&painter, area_, area_);
+  band_->upperSeries()->replace(QList<QPointF>());
+  band_->lowerSeries()->replace(QList<QPointF>());
 }
 
 }  // namespace blomers::gui
