@@ -16,12 +16,6 @@
 namespace blomers::gui {
 namespace {
 
-QStringList to_qt_list(const std::vector<std::string>& texts) {
-  QStringList list;
-  for (const std::string& text : texts) list << to_qt(text);
-  return list;
-}
-
 QString one_of(const QStringList& names, const std::string& text, const std::string& option) {
   QString name = to_qt(text).toLower();
   if (names.contains(name)) return name;

@@ -20,6 +20,12 @@ QString to_qt(std::string_view text) {
   return QString::fromUtf8(text.data(), static_cast<qsizetype>(text.size()));
 }
 
+QStringList to_qt_list(const std::vector<std::string>& texts) {
+  QStringList list;
+  for (const std::string& text : texts) list << to_qt(text);
+  return list;
+}
+
 QString format_value(double value, Unit unit) {
   constexpr double most_bytes = 9e18;
   switch (unit) {

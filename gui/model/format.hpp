@@ -12,6 +12,7 @@ namespace blomers::gui {
 using reports::Unit;
 
 QString to_qt(std::string_view text);
+QStringList to_qt_list(const std::vector<std::string>& texts);
 
 /// "12%", "3.5 GiB", "1h 02m".
 QString format_value(double value, Unit unit);

@@ -13,14 +13,11 @@ namespace {
 
 constexpr double row_padding = 3;
 
-std::vector<const model::PlannedNode*> nodes_by_location(const model::PlanRecord& plan) {
+auto nodes_by_location(const model::PlanRecord& plan) {
   std::multimap<std::pair<QString, QString>, const model::PlannedNode*> sorted;
   for (const model::PlannedNode& node : plan.nodes)
     sorted.insert({{natural_key(to_qt(node.site)), natural_key(to_qt(node.name))}, &node});
-  std::vector<const model::PlannedNode*> nodes;
-  nodes.reserve(sorted.size());
-  for (const auto& [key, node] : sorted) nodes.push_back(node);
-  return nodes;
+  return sorted;
 }
 
 }  // namespace
@@ -48,7 +45,7 @@ void GanttLayout::make_bars() {
     return entry->second;
   };
   if (grouping_ == Grouping::by_node) {
-    for (const model::PlannedNode* node : nodes_by_location(*plan_))
+    for (const auto& [key, node] : nodes_by_location(*plan_))
       node_row(node->name, node->unavailable.empty() ? node->site : formats::why_unavailable(*node));
   }
   const auto add_bars = [&](const model::PlacedTask& task, const EndedTask* ended, Span time) {

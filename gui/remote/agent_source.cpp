@@ -121,14 +121,14 @@ class AgentSource final : public Source {
     for (Subscription& agent : agents_) {
       if (agent.client().up() && agent.snapshots().contains(id)) clients.push_back(&agent.client());
     }
-    if (clients.empty()) return refuse(done, "there is no connection to its agent");
+    if (clients.empty()) return done(Json(), "there is no connection to its agent");
     // Settings belong to an agent, not to a node.
     if (method.starts_with("settings.")) return clients.front()->call(method, params, done);
     params["node"] = id;
     const auto awaited = std::make_shared<std::size_t>(clients.size());
     const auto whole = std::make_shared<Json>();
     for (ServiceClient* client : clients) {
-      client->call(method, params, [awaited, whole, done](Json& part, const QString& error) {
+      client->call(method, params, [awaited, whole, done](const Json& part, const QString& error) {
         merge_answers(*whole, part);
         if (--*awaited == 0) done(*whole, whole->is_null() ? error : QString());
       });
@@ -136,15 +136,10 @@ class AgentSource final : public Source {
   }
 
   void call_scheduler(const std::string& /*method*/, const Json& /*params*/, const OnResult& done) override {
-    refuse(done, "agents plan no work; connect to a scheduler");
+    done(Json(), "agents plan no work; connect to a scheduler");
   }
 
  private:
-  static void refuse(const OnResult& done, const QString& cause) {
-    Json nothing;
-    done(nothing, cause);
-  }
-
   std::vector<Node> nodes_with(const std::string& software) {
     std::vector<Node> nodes;
     std::map<std::string, Json> merged;

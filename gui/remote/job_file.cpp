@@ -34,9 +34,8 @@ JobFile read_job_file(const QString& path, Timestamp now) {
   } else {
     for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
   }
-  JobFile opened{std::make_shared<const Json>(std::move(params)), file.parent_path(), random_token()};
-  for (const std::string& note : read.notes) opened.notes << to_qt(note);
-  return opened;
+  return {std::make_shared<const Json>(std::move(params)), file.parent_path(), random_token(),
+          to_qt_list(read.notes)};
 }
 
 }  // namespace blomers::gui

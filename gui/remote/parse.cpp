@@ -73,9 +73,13 @@ const Json& list_in(const Json& object, std::string_view key) {
 }
 
 QStringList texts_in(const Json& object, std::string_view key) {
-  QStringList texts;
-  for (const std::string& text : string_list_member(object, key)) texts << to_qt(text);
-  return texts;
+  return to_qt_list(string_list_member(object, key));
+}
+
+QStringList names_in(const Json& object, std::string_view key) {
+  QStringList names;
+  for (const Json& entry : list_in(object, key)) names << text_in(entry, "name");
+  return names;
 }
 
 int count_in(const Json& object, std::string_view key) {
@@ -160,12 +164,6 @@ Node read_snapshot_node(const Json& snapshot) {
       node.mark_stale(text_in(member(reports, vital), "error"));
   }
   return node;
-}
-
-QStringList read_series_names(const Json& result) {
-  QStringList names;
-  for (const Json& series : list_in(result, "series")) names << text_in(series, "name");
-  return names;
 }
 
 std::vector<SeriesHistory> read_history(const Json& result) {

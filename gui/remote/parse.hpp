@@ -20,6 +20,8 @@ std::optional<double> number_in(const Json& object, std::string_view key);
 /// A member that is a list, or null, which is empty too.
 const Json& list_in(const Json& object, std::string_view key);
 QStringList texts_in(const Json& object, std::string_view key);
+/// The names of the objects in a list.
+QStringList names_in(const Json& object, std::string_view key);
 /// 0 if it is missing.
 int count_in(const Json& object, std::string_view key);
 Status status_in(const Json& report);
@@ -38,7 +40,6 @@ Alerts read_alerts(const Json& result);
 // From an agent.
 Node read_snapshot_node(const Json& snapshot);
 NodeDetail read_detail(const Json& snapshot);
-QStringList read_series_names(const Json& result);
 std::vector<SeriesHistory> read_history(const Json& result);
 /// A point's minimum and maximum are the ends of the forecast's interval.
 std::vector<SeriesHistory> read_forecast(const Json& result);

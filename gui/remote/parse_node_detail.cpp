@@ -1,5 +1,4 @@
 // A snapshot as the rows of the Node view.
-#include <cmath>
 
 #include "core/json.hpp"
 #include "gui/remote/parse.hpp"
@@ -99,13 +98,11 @@ Cell health_cell(Status status) {
 
 Row health_row(const QString& name, const Json& report, double now) {
   const Json& health = member(report, "health");
-  Cell latest{"—", Tone::absent};
-  if (const auto time = number_in(report, "time"); time > 0)
-    latest = {format_time(*time, now), Tone::plain, time};
+  const std::optional<double> time = number_in(report, "time");
   return {name,
           {{name},
            health_cell(status_in(report)),
-           latest,
+           time_cell(time > 0 ? time : std::nullopt, now),
            number_cell(number_in(report, "interval"), Unit::seconds),
            number_cell(number_in(health, "samples"), Unit::count),
            number_cell(number_in(health, "failures"), Unit::count),

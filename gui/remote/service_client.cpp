@@ -24,10 +24,8 @@ ServiceClient::ServiceClient(wire::EventLoop& loop, wire::Target target, const w
                  }}) {}
 
 void ServiceClient::call(std::string_view method, const Json& params, const OnResult& done) {
-  if (!up() || link_.connection() == nullptr) {
-    Json nothing;
-    return done(nothing, "there is no connection to " + state_.address);
-  }
+  if (!up() || link_.connection() == nullptr)
+    return done(Json(), "there is no connection to " + state_.address);
   link_.connection()->call(method, params, [done](Json& result, const std::optional<wire::RpcError>& error) {
     done(result, error ? to_qt(error->what()) : QString());
   });

@@ -7,7 +7,7 @@
 namespace blomers::gui {
 
 /// A call's result, or else why there is none.
-using OnResult = std::function<void(Json& result, const QString& error)>;
+using OnResult = std::function<void(const Json& result, const QString& error)>;
 
 class ServiceClient {
  public:

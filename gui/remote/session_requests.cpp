@@ -26,7 +26,8 @@ void fetch_node_history(Source& source, const std::string& node, const std::vect
     if (!params.contains("series")) return reply({NodeHistory{}});
     source.call_node(node, "history", params, read_then(read_history, add_events));
   };
-  source.call_node(node, "series.list", Json(), read_then(read_series_names, add_points));
+  const auto read_names = [](const Json& result) { return names_in(result, "series"); };
+  source.call_node(node, "series.list", Json(), read_then(read_names, add_points));
 }
 
 bool read_success(const Json& /*result*/) {
@@ -107,11 +108,7 @@ void Session::submit(const JobFile& file, Callback<QStringList> reply) {
   Json params = *file.params;
   params["directory"] = file.folder;
   params["key"] = file.key;
-  const auto read_names = [](const Json& result) {
-    QStringList names;
-    for (const Json& job : list_in(result, "jobs")) names << text_in(job, "name");
-    return names;
-  };
+  const auto read_names = [](const Json& result) { return names_in(result, "jobs"); };
   call({}, "jobs.submit", std::move(params), read_names, std::move(reply));
 }
 

@@ -31,7 +31,7 @@ std::unique_ptr<Source> make_agent_source(wire::EventLoop& loop, const std::vect
 /// Passes a result through `read` to `reply`. What `read` throws becomes the answer's error.
 template <class Value, class Read>
 OnResult read_then(Read read, Callback<Value> reply) {
-  return [read = std::move(read), reply = std::move(reply)](Json& result, const QString& error) {
+  return [read = std::move(read), reply = std::move(reply)](const Json& result, const QString& error) {
     Result<Value> answer{.error = error};
     try {
       if (error.isEmpty()) answer.value = read(result);

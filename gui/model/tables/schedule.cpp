@@ -2,7 +2,6 @@
 
 #include <QSet>
 #include <algorithm>
-#include <cmath>
 
 #include "planner/model/job.hpp"
 
@@ -59,9 +58,7 @@ QString state_of(const GanttLayout::Bar& bar) {
 }
 
 QString nodes_of(const model::PlacedTask& task) {
-  QStringList names{to_qt(task.node)};
-  for (const std::string& name : task.other_nodes) names << to_qt(name);
-  return names.join(", ");
+  return (QStringList{to_qt(task.node)} + to_qt_list(task.other_nodes)).join(", ");
 }
 
 }  // namespace
