@@ -46,6 +46,16 @@ model::Execution execution_in(const Json& json) {
   return execution;
 }
 
+std::optional<AgentAddress> agent_in(const Json& json) {
+  const Json& agent = member(json, "agent");
+  if (agent.is_null()) return std::nullopt;
+  AgentAddress address{required_member<std::string>(agent, "socket"),
+                       required_member<std::string>(agent, "epoch"),
+                       required_member<std::string>(agent, "user")};
+  if (!address.socket.starts_with('/') || !address.socket.ends_with(".sock")) return std::nullopt;
+  return address;
+}
+
 }  // namespace
 
 Json order_to_json(const Order& order) {
@@ -67,6 +77,10 @@ Json order_to_json(const Order& order) {
   json["repeated"] = order.repeated;
   json["age"] = order.age.count();
   json["stop"] = order.stop;
+  if (order.started) json["started"] = true;
+  if (order.leased) json["leased"] = true;
+  if (const auto& agent = order.agent)
+    json["agent"] = {{"socket", agent->socket}, {"epoch", agent->epoch}, {"user", agent->user}};
   json["environment"] = environment_of(order);
   if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
   if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
@@ -97,7 +111,11 @@ Order order_from_json(const Json& json) {
               .staged = required_member<bool>(json, "staged"),
               .repeated = required_member<bool>(json, "repeated"),
               .age = Seconds{required_member<double>(json, "age")},
-              .stop = required_member<bool>(json, "stop")};
+              .stop = required_member<bool>(json, "stop"),
+              .started = optional_member<bool>(json, "started").value_or(false),
+              .leased = optional_member<bool>(json, "leased").value_or(false),
+              .agent = agent_in(json)};
+  order.repeated |= order.started;
   if (order.nodes.empty()) refuse_member("nodes", "given");
   if (!is_job_folder(order.folder)) refuse_member("folder", "a job's folder");
   return order;
@@ -131,6 +149,23 @@ Status status_from_json(const Json& json) {
       optional_member<int>(json, "exit"),
       std::string(utf8_prefix(optional_member<std::string>(json, "message").value_or(""), longest_message)),
       optional_member<bool>(json, "remote").value_or(false)};
+}
+
+Json task_report_to_json(const TaskReport& report) {
+  Json json = status_to_json(report.status);
+  json["attempt"] = report.attempt;
+  json["cores"] = report.cores;
+  json["pid"] = report.pid;
+  json["needs_dispatcher"] = report.needs_dispatcher;
+  return json;
+}
+
+TaskReport task_report_from_json(const Json& json) {
+  return {.attempt = required_member<std::string>(json, "attempt"),
+          .status = status_from_json(json),
+          .cores = required_member<int>(json, "cores"),
+          .pid = required_member<int>(json, "pid"),
+          .needs_dispatcher = required_member<bool>(json, "needs_dispatcher")};
 }
 
 }  // namespace blomers::orders

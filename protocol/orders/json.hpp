@@ -1,9 +1,10 @@
-// Orders and statuses as they cross the wire.
+// Orders, statuses and reports as they cross the wire.
 #pragma once
 
 #include "core/json_fwd.hpp"
 #include "protocol/orders/order.hpp"
 #include "protocol/orders/status.hpp"
+#include "protocol/orders/task_report.hpp"
 
 namespace blomers::orders {
 
@@ -14,5 +15,8 @@ Order order_from_json(const Json& json);
 
 Json status_to_json(const Status& status);
 Status status_from_json(const Json& json);
+
+Json task_report_to_json(const TaskReport& report);
+TaskReport task_report_from_json(const Json& json);
 
 }  // namespace blomers::orders

@@ -2,12 +2,20 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "planner/model/job.hpp"
 
 namespace blomers::orders {
+
+/// The agent of the node that an attempt is planned for.
+struct AgentAddress {
+  std::string socket;  ///< the path of its Unix socket, on that node
+  std::string epoch;   ///< changes whenever the agent forgets what it has permitted and revoked
+  std::string user;    ///< whose attempt it is
+};
 
 struct Order {
   std::int64_t job = 0;
@@ -29,6 +37,11 @@ struct Order {
   bool repeated = false;  ///< it may have been started already
   Seconds age{0};         ///< since it was first given
   bool stop = false;
+  bool started = false;  ///< it is known to have been started, so it may only be followed
+
+  /// The scheduler may take it back, so it needs the agent's permit or the scheduler's claim to start.
+  bool leased = false;
+  std::optional<AgentAddress> agent;
 
   /// What the names of its record and its logs start with, within a spool.
   std::string stem() const { return folder + "/" + std::to_string(attempt) + step; }

@@ -1,0 +1,19 @@
+// What a supervisor tells its node's agent about one attempt, and the agent passes on to the scheduler.
+#pragma once
+
+#include <string>
+
+#include "protocol/orders/status.hpp"
+
+namespace blomers::orders {
+
+struct TaskReport {
+  std::string attempt;  ///< its stem
+  Status status;
+  int cores = 1;
+  int pid = 0;  ///< of its first process, as its supervisor sees it; 0 if not known
+  /// Its end frees its cores, but a dispatcher must still fetch its files or run its post script.
+  bool needs_dispatcher = false;
+};
+
+}  // namespace blomers::orders
