@@ -1,8 +1,10 @@
 #include "cli/commands/commands.hpp"
-#include "dispatch/supervisor/supervisor.hpp"
+#include "dispatch/supervisor/entry.hpp"
+#include "dispatch/supervisor/messages.hpp"
 
 int main(int argc, char** argv) {
-  if (argc > 0 && argv[0] == blomers::dispatch::supervisor_name) return blomers::dispatch::run_supervisor();
+  if (argc > 1 && argv[1] == blomers::dispatch::supervisor_flag)
+    return blomers::dispatch::supervisor_main({argv + 2, argv + argc});
   using namespace blomers::cli;
   blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");
@@ -31,6 +33,7 @@ int main(int argc, char** argv) {
   add_wait(session);
   add_hold(session);
   add_retry(session);
+  add_clean(session);
 
   // Experimenting.
   add_load(session);

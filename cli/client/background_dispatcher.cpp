@@ -48,7 +48,7 @@ BackgroundDispatcher::BackgroundDispatcher(const wire::Target& scheduler,
 }
 
 void BackgroundDispatcher::take_end(const orders::Order& order, const orders::Status& status) {
-  if (!show_output_ && status.succeeded()) return;
+  if (!show_output_ && status.succeeded() && status.message.empty()) return;
   std::ignore = printer_.submit([this, order, status](const std::stop_token&) { show(order, status); });
 }
 
@@ -69,7 +69,8 @@ void BackgroundDispatcher::show(const orders::Order& order, const orders::Status
     copy_file_from(stem + step + ".out", 0, STDOUT_FILENO);
     copy_file_from(stem + step + ".err", 0, STDERR_FILENO);
   }
-  if (!status.succeeded()) write_all(STDERR_FILENO, "blomers: " + describe_end(order, status) + '\n');
+  if (!status.succeeded() || !status.message.empty())
+    write_all(STDERR_FILENO, "blomers: " + describe_end(order, status) + '\n');
 }
 
 std::int64_t copy_file_from(const std::string& path, std::int64_t offset, int descriptor) {

@@ -29,6 +29,7 @@ void add_logs(Session& session);
 void add_wait(Session& session);
 void add_hold(Session& session);
 void add_retry(Session& session);
+void add_clean(Session& session);
 
 // Experimenting.
 void add_load(Session& session);

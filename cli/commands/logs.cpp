@@ -11,7 +11,7 @@
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "dispatch/engines/ssh/remote_log.hpp"
+#include "dispatch/engines/ssh/remote_spool.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::cli {
@@ -56,7 +56,7 @@ class LogReader {
     if (!attempt.contains("output")) throw Error("only a job's owner may read its output");
     const std::filesystem::path output = attempt.value("output", "");
     const std::filesystem::path stem = output.parent_path() / output.stem();
-    if (!std::filesystem::exists(output.parent_path()) && ended) {
+    if (!std::filesystem::exists(output.parent_path()) && ended && !attempt.value("remote", false)) {
       complete_ = false;
       fmt::print(stderr, "blomers: the output of {} is not on this machine; it was kept on {}, as {}\n",
                  title_of(attempt), printable(attempt.value("host", "")), printable(output.string()));
@@ -77,7 +77,7 @@ class LogReader {
         }
       }
     }
-    if (ended && member(attempt, "exit") != 0)
+    if (ended && (member(attempt, "exit") != 0 || attempt.contains("message")))
       fmt::print(stderr, "blomers: {} {}\n", title_of(attempt), printable(attempt.value("summary", "")));
   }
 

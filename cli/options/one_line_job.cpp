@@ -26,6 +26,7 @@ void OneLineJob::declare_options(const Command& command) {
       .option("--time-limit", "TIME", fields_["time-limit"], "Stop a task that runs longer than this")
       .option("--memory-limit", "SIZE", fields_["memory-limit"],
               "Stop a task that uses more memory than this")
+      .option("--output-limit", "SIZE", fields_["output-limit"], "Kill a task that prints more")
       .option("--retries", "N", fields_["retries"], "Retry a failed task up to this many times (0)")
       .option("--reads", "FILE", lists_["reads"],
               "Copy this file to the node first; the name may contain ${X}")

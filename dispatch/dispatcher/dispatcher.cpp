@@ -1,6 +1,7 @@
 #include "dispatch/dispatcher/dispatcher.hpp"
 
 #include "core/json.hpp"
+#include "core/log.hpp"
 #include "core/system.hpp"
 #include "protocol/orders/json.hpp"
 
@@ -10,6 +11,12 @@ namespace {
 constexpr Seconds progress_period{1};
 /// An empty report keeps the connection open, and finds out if it is dead.
 constexpr Seconds heartbeat{30};
+constexpr Seconds renewal_period{2};
+
+EngineSettings settings_for(const Dispatcher::Scope& scope, EngineSettings settings) {
+  settings.accept_new_files = scope.pass.empty();  // another site's nodes may send only what is named
+  return settings;
+}
 
 }  // namespace
 
@@ -18,12 +25,16 @@ Dispatcher::Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const Engi
     : scope_(std::move(scope)),
       events_(std::move(events)),
       name_(random_token()),
-      engines_(loop, settings),
+      engines_(loop, settings_for(scope_, settings), std::bind_front(&Dispatcher::claim, this)),
       report_(loop, [this] { report(); }),
+      send_claims_(loop, [this] { send_claims(); }),
+      renew_(loop, [this] { link_.connection()->notify("dispatch.renew", nullptr); }),
       link_(loop, std::move(scheduler), wire::client_options(&methods_),
-            {.opened = [this](wire::Connection& connection) { attach(connection); },
+            {.opened = [this](wire::Connection& connection) { introduce(connection); },
              .down =
                  [this](const std::string& cause) {
+                   attached_ = false;
+                   renew_.cancel();
                    if (events_.attached) events_.attached(cause);
                  }},
             Seconds{1}) {
@@ -40,25 +51,42 @@ void Dispatcher::release_all() {
   for (const std::string& folder : std::exchange(folders_, {})) engines_.release(folder);
 }
 
-void Dispatcher::attach(wire::Connection& connection) {
+void Dispatcher::introduce(wire::Connection& connection) {
   if (!scope_.pass.empty()) {
     connection.call("sites.visit", {{"pass", scope_.pass}},
                     [this](Json& /*result*/, const std::optional<wire::RpcError>& error) {
-                      if (error && link_.connection() != nullptr) link_.connection()->close(error->what());
+                      if (error) close_on(*error);
                     });
   }
-  Json params{
-      {"name", name_}, {"claimant", engines_.claimant()}, {"host", host_name()}, {"spool", spool().root()}};
+  attach(true);
+}
+
+void Dispatcher::attach(bool with_lease) {
+  if (link_.connection() == nullptr) return;
+  Json params{{"name", name_}, {"host", host_name()}, {"spool", spool().root()}};
+  try {
+    params["claimant"] = engines_.claimant();
+  } catch (const Error& failure) {
+    return link_.connection()->close(failure.what());
+  }
   if (!scope_.key.empty()) params["key"] = scope_.key;
   if (!scope_.jobs.empty()) params["jobs"] = scope_.jobs;
-  connection.call("dispatch.attach", params,
-                  [this](Json& /*result*/, const std::optional<wire::RpcError>& error) {
-                    if (error && link_.connection() != nullptr)
-                      return link_.connection()->close(error->what());
-                    if (error) return;
-                    if (events_.attached) events_.attached("");
-                    report();
-                  });
+  if (with_lease) params["leases"] = true;
+  const auto answered = [this, with_lease](Json& /*result*/, const std::optional<wire::RpcError>& error) {
+    // The scheduler of release 0.1.0 refuses the param that it does not know.
+    if (error && with_lease && error->fault() == wire::Fault::invalid_params) return attach(false);
+    if (error) return close_on(*error);
+    attached_ = true;
+    if (with_lease) renew_.repeat(renewal_period);
+    if (events_.attached) events_.attached("");
+    send_claims();
+    report();
+  };
+  link_.connection()->call("dispatch.attach", params, answered);
+}
+
+void Dispatcher::close_on(const wire::RpcError& error) {
+  if (link_.connection() != nullptr) link_.connection()->close(error.what());
 }
 
 void Dispatcher::accept(Order order) {
@@ -75,7 +103,16 @@ void Dispatcher::accept(Order order) {
   engines_.start(order, [this, order](const Status& status) { on_status(order, status); });
 }
 
+/// Many attempts wait for the same reason, which is told once a minute.
+void Dispatcher::warn_of_wait(const Order& order, const Status& status) {
+  const Instant now = system_clock().monotonic();
+  if (std::exchange(last_warning_, status.message) == status.message && now < next_warning_) return;
+  next_warning_ = now + Seconds{60};
+  log::warning("{} on {}: {}", order.task, order.nodes.front(), status.message);
+}
+
 void Dispatcher::on_status(const Order& order, const Status& status) {
+  if (!status.ended() && !status.started && !status.message.empty()) warn_of_wait(order, status);
   if (unreported_.empty() && !status.ended()) report_.start(progress_period);
   unreported_[order.stem()] = status;
   if (!status.ended()) return;
@@ -96,12 +133,36 @@ void Dispatcher::report() {
       if (status.ended() && error) unreported_[stem] = status;
       if (status.ended() && !error) active_.erase(stem);
     }
-    if (error && link_.connection() != nullptr) link_.connection()->close(error->what());
+    if (error) close_on(*error);
     const bool urgent =
         std::ranges::any_of(unreported_, [](const auto& entry) { return entry.second.ended(); });
     report_.start(urgent ? Seconds{0} : unreported_.empty() ? heartbeat : progress_period);
   };
   link_.connection()->call("dispatch.report", {{"reports", std::move(reports)}}, answered);
+}
+
+void Dispatcher::claim(const Order& order, std::function<void(bool)> answer) {
+  claims_[order.stem()] = std::move(answer);
+  send_claims_.start(Seconds{0});
+}
+
+void Dispatcher::send_claims() {
+  if (claiming_ || !attached_ || claims_.empty()) return;
+  std::vector<std::string> stems;
+  stems.reserve(claims_.size());
+  for (const auto& [stem, answer] : claims_) stems.push_back(stem);
+  claiming_ = true;
+  const auto answered = [this, stems](Json& result, const std::optional<wire::RpcError>& error) {
+    claiming_ = false;
+    // A scheduler that was put back to a release without leases grants nothing, and orders the tasks anew.
+    const bool has_leases = !error || error->fault() != wire::Fault::unknown_method;
+    if (error && has_leases) return close_on(*error);
+    const std::vector<std::string> list = string_list_member(result, "granted");
+    const std::set<std::string> granted(list.begin(), list.end());
+    for (const std::string& stem : stems) claims_.extract(stem).mapped()(granted.contains(stem));
+    send_claims();
+  };
+  link_.connection()->call("dispatch.claim", {{"attempts", stems}}, answered);
 }
 
 }  // namespace blomers::dispatch

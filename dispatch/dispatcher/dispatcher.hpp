@@ -11,7 +11,8 @@
 
 namespace blomers::dispatch {
 
-/// It keeps nothing that the scheduler and the spool do not, so it may be killed at any moment.
+/// It keeps nothing that the scheduler and the spool do not, so it may be killed at any moment. It
+/// holds its orders on a lease: if it stops renewing that, the scheduler takes back what has not started.
 class Dispatcher {
  public:
   /// With neither `key` nor `jobs`, it serves all of the user's jobs that no other dispatcher asks for.
@@ -39,10 +40,15 @@ class Dispatcher {
   void release_all();
 
  private:
-  void attach(wire::Connection& connection);
+  void introduce(wire::Connection& connection);
+  void attach(bool with_lease);
+  void close_on(const wire::RpcError& error);
   void accept(Order order);
+  void warn_of_wait(const Order& order, const Status& status);
   void on_status(const Order& order, const Status& status);
   void report();
+  void claim(const Order& order, std::function<void(bool)> answer);
+  void send_claims();
 
   Scope scope_;
   Events events_;
@@ -52,7 +58,14 @@ class Dispatcher {
   std::set<std::string> active_;              ///< stems, until the scheduler has their ends on disk
   std::map<std::string, Status> unreported_;  ///< by stem
   bool reporting_ = false;
+  std::map<std::string, std::function<void(bool)>> claims_;  ///< not yet answered, by stem
+  bool claiming_ = false;
+  bool attached_ = false;
+  std::string last_warning_;
+  Instant next_warning_;
   wire::Timer report_;
+  wire::Timer send_claims_;
+  wire::Timer renew_;
   wire::Methods methods_;
   wire::Link link_;
 };

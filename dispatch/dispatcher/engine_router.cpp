@@ -6,6 +6,7 @@
 
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "dispatch/dispatcher/start_guard.hpp"
 #include "dispatch/engines/local/local_engine.hpp"
 #include "dispatch/engines/slurm/slurm_engine.hpp"
 #include "dispatch/engines/ssh/ssh_engine.hpp"
@@ -16,9 +17,11 @@ namespace {
 constexpr std::array<std::string_view, 4> engine_names{"auto", "local", "ssh", "slurm"};
 
 std::unique_ptr<Engine> remote_engine(wire::EventLoop& loop, const Spool& spool,
-                                      const EngineSettings& settings) {
-  if (settings.kind == EngineKind::slurm) return std::make_unique<SlurmEngine>(loop, spool);
-  return std::make_unique<SshEngine>(loop, spool, settings.ssh_config, settings.lost_after);
+                                      const EngineSettings& settings, const ClaimFunction& claim) {
+  if (settings.kind == EngineKind::slurm)
+    return std::make_unique<StartGuard>(loop, spool, claim, std::make_unique<SlurmEngine>(loop, spool));
+  return std::make_unique<SshEngine>(
+      loop, spool, claim, SshSettings{settings.ssh_config, settings.lost_after, settings.accept_new_files});
 }
 
 }  // namespace
@@ -30,11 +33,11 @@ EngineKind parse_engine(std::string_view name) {
   return static_cast<EngineKind>(found - engine_names.begin());
 }
 
-EngineRouter::EngineRouter(wire::EventLoop& loop, const EngineSettings& settings)
+EngineRouter::EngineRouter(wire::EventLoop& loop, const EngineSettings& settings, const ClaimFunction& claim)
     : kind_(settings.kind),
       spool_(settings.spool),
-      local_(std::make_unique<LocalEngine>(loop, spool_)),
-      remote_(remote_engine(loop, spool_, settings)),
+      local_(std::make_unique<LocalEngine>(loop, spool_, claim)),
+      remote_(remote_engine(loop, spool_, settings, claim)),
       here_(*local_, *local_),
       elsewhere_(*local_, *remote_),
       prune_(loop, [this] {

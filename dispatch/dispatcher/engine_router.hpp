@@ -22,21 +22,25 @@ EngineKind parse_engine(std::string_view name);
 
 struct EngineSettings {
   EngineKind kind = EngineKind::automatic;
-  std::filesystem::path spool;  ///< empty for the user's usual one
-  std::string ssh_config;       ///< empty for the user's own
-  Seconds lost_after{120};      ///< of a node's silence, before its work goes elsewhere
+  std::filesystem::path spool;   ///< empty for the user's usual one
+  std::string ssh_config;        ///< empty for the user's own
+  Seconds lost_after{120};       ///< for which a node is down before its work goes elsewhere
+  bool accept_new_files = true;  ///< from SSH nodes, though no task names them
 };
 
 /// Unlike other engines it throws nothing from `start`, and so may call the listener from within.
 class EngineRouter final : public Engine {
  public:
-  EngineRouter(wire::EventLoop& loop, const EngineSettings& settings);
+  EngineRouter(wire::EventLoop& loop, const EngineSettings& settings, const ClaimFunction& claim);
 
   void start(const Order& order, Listener listener) override {
     route(order).start(order, std::move(listener));
   }
   void stop(const Order& order) override { route(order).stop(order); }
-  void release(const std::string& folder) override { elsewhere_.release(folder); }
+  void release(const std::string& folder) override {
+    here_.release(folder);
+    elsewhere_.release(folder);
+  }
 
   const Spool& spool() const { return spool_; }
   /// The same for all dispatchers that can find each other's attempts, and for no other.

@@ -13,6 +13,19 @@ using orders::Order;
 using orders::Outcome;
 using orders::Status;
 
+/// Asks the scheduler never to take back a leased order, and calls back with whether it agreed.
+using ClaimFunction = std::function<void(const Order&, std::function<void(bool granted)>)>;
+
+/// The end of an attempt whose claim was refused.
+inline Status taken_back() {
+  return {.outcome = Outcome::stopped, .message = "the scheduler took it back before it started"};
+}
+
+/// Adds a remark to the status's message.
+inline void add_remark(Status& status, const std::string& remark) {
+  if (!remark.empty()) status.message += (status.message.empty() ? "" : "; ") + remark;
+}
+
 /// An attempt outlives its engine: destroying one stops nothing.
 class Engine {
  public:

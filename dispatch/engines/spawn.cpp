@@ -16,7 +16,7 @@ namespace {
 std::vector<char*> environment_with(const std::vector<std::string>& added) {
   std::map<std::string_view, const char*> by_name;
   const auto set = [&](std::string_view entry) { by_name[entry.substr(0, entry.find('='))] = entry.data(); };
-  for (char** entry = environ; *entry != nullptr; ++entry) set(*entry);
+  for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) set(*entry);
   for (const std::string& entry : added) set(entry);
   std::vector<char*> entries;
   entries.reserve(by_name.size() + 1);

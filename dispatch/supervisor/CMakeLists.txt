@@ -1,2 +1,2 @@
 blomers_add_all_folders()
-blomers_library(supervisor PUBLIC blomers::orders PRIVATE blomers::engines)
+blomers_library(supervisor PUBLIC blomers::records blomers::tasks blomers::wire PRIVATE Poco::Foundation)

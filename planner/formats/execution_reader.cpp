@@ -108,6 +108,7 @@ model::Execution read_execution(const Document& document, const Fields& task) {
   };
   execution.time_limit = task.read("time-limit", parse_duration);
   execution.memory_limit = task.read("memory-limit", parse_bytes);
+  execution.output_limit = task.read("output-limit", parse_bytes);
   set(execution.retries, "retries", Count{0, 1000});
   set(execution.backoff, "backoff", parse_duration);
   set(execution.memory_growth, "memory-growth", RealNumber{1, 1000});

@@ -47,6 +47,7 @@ void add_execution(Json& task, const model::Execution& execution) {
   const model::Execution usual;
   if (execution.time_limit) task["time-limit"] = exact_text(*execution.time_limit);
   if (execution.memory_limit) task["memory-limit"] = exact_text(*execution.memory_limit);
+  if (execution.output_limit) task["output-limit"] = exact_text(*execution.output_limit);
   if (execution.retries != usual.retries) task["retries"] = execution.retries;
   if (execution.backoff != usual.backoff) task["backoff"] = exact_text(execution.backoff);
   if (execution.memory_growth != usual.memory_growth) task["memory-growth"] = execution.memory_growth;

@@ -127,9 +127,9 @@ model::Task read_task(const Document& document, const Element& element,
       // What the plan needs.
       {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial", "output",
        // What running it needs.
-       "command", "after-failure", "after-end", "after-no-failure", "time-limit", "memory-limit", "retries",
-       "backoff", "memory-growth", "no-retry-exit", "restartable", "may-fail", "signal", "grace", "directory",
-       "pre", "post"},
+       "command", "after-failure", "after-end", "after-no-failure", "time-limit", "memory-limit",
+       "output-limit", "retries", "backoff", "memory-growth", "no-retry-exit", "restartable", "may-fail",
+       "signal", "grace", "directory", "pre", "post"},
       {"needs", "prefers", "input", "divide", "command", "sweep", "env", "reads", "writes", "pre", "post"});
   model::Task task;
   task.name = trim(fields.require("name", parse_name));

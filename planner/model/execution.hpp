@@ -25,7 +25,7 @@ struct Parameter {
 };
 
 struct File {
-  std::string path;  ///< may hold "${NAME}"
+  std::string path;  ///< may hold "${NAME}", and may be a glob
   Bytes size;        ///< 0 if unknown
 
   friend bool operator==(const File&, const File&) = default;
@@ -35,6 +35,7 @@ struct Execution {
   std::vector<Variable> environment;
   std::optional<Seconds> time_limit;
   std::optional<Bytes> memory_limit;
+  std::optional<Bytes> output_limit;  ///< of its output and errors together
   int retries = 0;
   Seconds backoff{1};        ///< before the first retry; it doubles with each
   double memory_growth = 2;  ///< the factor for a retry after running out of memory

@@ -36,6 +36,7 @@ model::Execution execution_in(const Json& json) {
   }
   execution.time_limit = amount_in<Seconds, double>(json, "time_limit");
   execution.memory_limit = amount_in<Bytes, std::int64_t>(json, "memory_limit_bytes");
+  execution.output_limit = amount_in<Bytes, std::int64_t>(json, "output_limit_bytes");
   execution.signal = required_member<std::string>(json, "signal");
   execution.grace = Seconds{required_member<double>(json, "grace")};
   execution.directory = required_member<std::string>(json, "subfolder");
@@ -84,6 +85,7 @@ Json order_to_json(const Order& order) {
   json["environment"] = environment_of(order);
   if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
   if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
+  if (execution.output_limit) json["output_limit_bytes"] = execution.output_limit->count;
   json["signal"] = execution.signal;
   json["grace"] = execution.grace.count();
   json["subfolder"] = execution.directory;

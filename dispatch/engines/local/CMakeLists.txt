@@ -1,1 +1,1 @@
-blomers_library(local_engine PUBLIC blomers::engines PRIVATE blomers::supervisor)
+blomers_library(local_engine PUBLIC blomers::supervised_engine)

@@ -1,35 +1,21 @@
 // Runs tasks as processes of this machine.
 #pragma once
 
-#include <list>
-
-#include "dispatch/engines/child.hpp"
-#include "dispatch/engines/engine.hpp"
 #include "dispatch/engines/spool.hpp"
+#include "dispatch/engines/supervised/supervised_engine.hpp"
 
 namespace blomers::dispatch {
 
-/// Each running task has a supervisor, which is then used again: a short task costs one process.
-class LocalEngine final : public Engine {
+/// It starts its own program again with `supervisor_flag`, which must then call `supervisor_main`.
+class LocalEngine final : public SupervisedEngine {
  public:
-  LocalEngine(wire::EventLoop& loop, Spool spool) : loop_(loop), spool_(std::move(spool)) {}
-
-  void start(const Order& order, Listener listener) override;
-  void stop(const Order& order) override;
+  LocalEngine(wire::EventLoop& loop, Spool spool, ClaimFunction claim);
 
  private:
-  struct Supervisor {
-    std::optional<Child> process;
-    std::string stem;  ///< empty while it is idle
-    Listener listener;
-  };
+  Spawn relay_command() override;
+  Status failure_to_connect(const Order& order, const std::string& cause) const override;
 
-  Supervisor& idle_supervisor();
-  static void on_status(Supervisor& supervisor, const Status& status);
-
-  wire::EventLoop& loop_;
   Spool spool_;
-  std::list<Supervisor> supervisors_;
 };
 
 }  // namespace blomers::dispatch

@@ -62,13 +62,13 @@ SlurmEngine::SlurmEngine(wire::EventLoop& loop, Spool spool)
       poll_(loop, [this] { poll_queue(); }) {}
 
 void SlurmEngine::start(const Order& order, Listener listener) {
-  const std::string path = spool_.prepare(order);
-  if (order.stop) spool_.ask_to_stop(order);
+  if (order.stop) spool_.ask_to_stop(order.stem());
   if (attempts_.empty()) {
     read_.repeat(Seconds{0.1});
     poll_.repeat(Seconds{5});
   }
-  attempts_.insert({batch_name(order), {order, std::move(listener), path}});
+  attempts_.insert({batch_name(order),
+                    {order, std::move(listener), spool_.stem_path(order), system_clock().utc() - order.age}});
   if (order.repeated) return;  // the next squeue will tell whether Slurm has it
   unsubmitted_.push_back(batch_name(order));
   submit_.start(Seconds{0});
@@ -78,7 +78,7 @@ void SlurmEngine::stop(const Order& order) {
   const auto found = attempts_.find(batch_name(order));
   if (found == attempts_.end()) return;
   found->second.order.stop = true;
-  spool_.ask_to_stop(order);
+  spool_.ask_to_stop(order.stem());
 }
 
 void SlurmEngine::run_tool(std::vector<std::string> arguments, const std::string& input,
@@ -107,10 +107,7 @@ void SlurmEngine::submit_waiting() {
     if (found == attempts_.end() || found->second.submitting) continue;
     const Order& order = found->second.order;
     found->second.submitting = true;
-    const std::string script =
-        supervisor_script(order, SupervisorMode::batch, shell_word(spool_.root().string()),
-                          "cd " + shell_word(working_folder(order).string()));
-    run_tool(sbatch_line(order), script,
+    run_tool(sbatch_line(order), batch_script(order, spool_),
              [this, name = found->first](int status, const std::string&, const std::string& errors) {
                if (!attempts_.contains(name)) return;
                attempts_.at(name).submitting = false;
@@ -171,13 +168,21 @@ void SlurmEngine::reconcile(const std::string& name, const std::string& state) {
   const std::optional<Outcome> outcome = outcome_of(state);
   attempt.absences = outcome && !attempt.submitting ? attempt.absences + 1 : 0;
   if (attempt.absences == 0) return;
-  if (state.empty() && ::access((attempt.path + ".claim").c_str(), F_OK) != 0) {
+  const bool claimed = ::access((attempt.path + ".claim").c_str(), F_OK) == 0;
+  if (!claimed && (state.empty() || attempt.absences > 1) && may_have_lost_record(attempt)) {
+    finish(name, {.outcome = Outcome::unknown, .message = "its record was deleted from the spool"});
+  } else if (state.empty() && !claimed) {
     unsubmitted_.push_back(name);  // safe even if Slurm finds the first again: only one can claim the record
   } else if (attempt.absences >= (outcome == Outcome::unknown ? absences_to_doubt : 2)) {
     finish(name, {.outcome = *outcome,
                   .message = state.empty() ? "Slurm has forgotten it"
                                            : "Slurm says " + state + ", and it left no record in the spool"});
   }
+}
+
+bool SlurmEngine::may_have_lost_record(const Attempt& attempt) const {
+  return attempt.order.started || ::access(spool_.journal_path(attempt.order.folder).c_str(), F_OK) != 0 ||
+         spool_.lost_records_since(attempt.order.folder, attempt.given);
 }
 
 void SlurmEngine::finish(const std::string& name, const Status& status) {

@@ -11,7 +11,8 @@
 namespace blomers::dispatch {
 
 /// The nodes must see the spool. An outcome comes from the attempt's record there, since Slurm forgets
-/// its jobs and may use an ID again; Slurm is asked only about attempts that leave none.
+/// its jobs and may use an ID again; Slurm is asked only about attempts that leave none. It belongs
+/// behind a StartGuard.
 class SlurmEngine final : public Engine {
  public:
   SlurmEngine(wire::EventLoop& loop, Spool spool);
@@ -24,6 +25,7 @@ class SlurmEngine final : public Engine {
     Order order;
     Listener listener;
     std::string path;  ///< of its files, less their endings
+    Timestamp given;
     std::string last_line;
     bool submitting = false;
     bool node_down = false;
@@ -36,6 +38,7 @@ class SlurmEngine final : public Engine {
   void read_records();
   void poll_queue();
   void reconcile(const std::string& name, const std::string& state);
+  bool may_have_lost_record(const Attempt& attempt) const;
   void finish(const std::string& name, const Status& status);
 
   wire::EventLoop& loop_;

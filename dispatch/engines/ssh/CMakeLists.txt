@@ -1,1 +1,1 @@
-blomers_library(ssh_engine PUBLIC blomers::engines PRIVATE blomers::shell)
+blomers_library(ssh_engine PUBLIC blomers::supervised_engine PRIVATE blomers::formats blomers::shell)

@@ -1,188 +1,195 @@
 #include "dispatch/engines/ssh/node_connection.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 
-#include "core/error.hpp"
+#include <algorithm>
+
+#include "core/log.hpp"
+#include "core/text.hpp"
 #include "dispatch/supervisor/shell/script.hpp"
 
 namespace blomers::dispatch {
 namespace {
 
-constexpr std::string_view ready_line = "blomers is ready";
-
-template <class Map>
-std::vector<std::string> keys_of(const Map& map) {
-  std::vector<std::string> keys;
-  keys.reserve(map.size());
-  for (const auto& entry : map) keys.push_back(entry.first);
-  return keys;
+/// "a", "b" and 3 more
+std::string first_few(const std::vector<std::string>& paths) {
+  constexpr std::size_t most = 3;
+  std::string text;
+  for (std::size_t at = 0; at < std::min(paths.size(), most); ++at)
+    text += (at == 0 ? "" : ", ") + in_quotes(paths[at]);
+  return paths.size() > most ? fmt::format("{} and {} more", text, paths.size() - most) : text;
 }
 
-/// The job's own folder if the node has it and no files are to be copied; else the job's work folder.
-std::string entry_commands(const Order& order, const Route& route) {
-  const std::string own = shell_word(working_folder(order).string());
-  const std::string copy =
-      fmt::format("mkdir -p {0} && cd {0} && mkdir -p -- {1} && cd -- {1}", route.work_folder(order.folder),
-                  shell_word(order.execution.directory.empty() ? "." : order.execution.directory));
-  return order.staged ? copy : fmt::format("cd {} 2>/dev/null || {{ {}; }}", own, copy);
+/// For a task that failed in the work folder, where it may have missed its files.
+std::string hint_about_folder(const Order& order, const Status& status) {
+  constexpr int not_found = 127;
+  if (status.outcome != Outcome::exited || status.exit == 0) return "";
+  if (!order.staged) return missing_folder_message(order, working_folder(order));
+  return status.exit == not_found
+             ? fmt::format("only the files named in \"reads\" were copied to {}", order.nodes.front())
+             : "";
 }
 
 }  // namespace
 
-NodeConnection::NodeConnection(wire::EventLoop& loop, Route route, const Spool& spool, Seconds lost_after)
-    : loop_(loop),
+NodeConnection::NodeConnection(wire::EventLoop& loop, Route route, const Spool& spool, ClaimFunction claim,
+                               const SshSettings& settings)
+    : SupervisedEngine(loop, std::move(claim), settings.lost_after),
       route_(std::move(route)),
       spool_(spool),
-      lost_after_(lost_after),
-      transfer_(loop, route_),
-      proceed_(loop, [this] {
-        if (!shell_) return connect();
-        for (const std::string& stem : keys_of(attempts_)) advance(stem);
-      }) {}
+      transfer_(loop, route_, settings.accept_new_files) {}
 
-NodeConnection::~NodeConnection() {
-  if (!shell_) return;
-  // With nothing under way, the shell finishes what it was last told and ssh ends by itself.
-  attempts_.empty() && ready_ ? shell_->send_last("") : shell_->terminate();
+Spawn NodeConnection::relay_command() {
+  std::error_code ignored;
+  std::filesystem::remove(route_.control, ignored);
+  return {route_.command_line("sh", true)};
 }
 
-void NodeConnection::start(const Order& order, Engine::Listener listener) {
-  jobs_.insert(order.folder);
-  attempts_.insert({order.stem(), {order, std::move(listener), system_clock().monotonic() - order.age}});
-  proceed_.start(Seconds{0});
+std::string NodeConnection::greeting() const {
+  return greeting_script(route_.spool());
 }
 
-void NodeConnection::stop(const Order& order) {
-  const auto found = attempts_.find(order.stem());
-  if (found == attempts_.end()) return;
-  found->second.order.stop = true;
-  if (found->second.phase == Phase::sent) send_stop(found->first);
+void NodeConnection::on_ready(const Ready& ready) {
+  node_ = ready;
+  transfer_.forget_all();  // its folders may have been cleared meanwhile
+  if (!ready.spool_id.empty()) spool_replaced_ = spool_.note_node(route_.node, ready.spool_id);
 }
 
-void NodeConnection::release(const std::string& job_folder) {
+std::string NodeConnection::encode(const Request& request) const {
+  return node_.shell ? script_for(request, route_.spool()) : SupervisedEngine::encode(request);
+}
+
+Start NodeConnection::start_request(const Attempt& attempt) const {
+  Start request = SupervisedEngine::start_request(attempt);
+  request.remote = true;
+  Order& order = request.order;
+  // With the node's spool, all trace of an earlier start is gone.
+  order.started |= order.repeated && spool_replaced_ > system_clock().utc() - order.age;
+  return request;
+}
+
+Release NodeConnection::release_request(const std::string& job_folder) {
   transfer_.forget(job_folder);
-  // Only copies go: a job that named no files may have left its only results in its work folder.
-  if (jobs_.erase(job_folder) > 0 && ready_) {
-    shell_->send(fmt::format("[ ! -e {0}.copies ] || rm -rf {0} &\n", route_.work_folder(job_folder)));
-  }
+  const WorkFolderState state = work_folders_[job_folder];
+  work_folders_.erase(job_folder);
+  if (state.unchecked) log::warning("files of a job may remain in {}", work_folder_for_people(job_folder));
+  return {job_folder, state.unchecked ? "" : state.last_use};
 }
 
-void NodeConnection::connect() {
-  if (attempts_.empty() && given_up_.empty()) return;
-  try {
-    std::error_code ignored;
-    std::filesystem::remove(route_.control, ignored);
-    shell_.emplace(
-        loop_, Spawn{route_.command_line("sh", true)},
-        Child::Events{[this](std::string_view line) { on_line(line); },
-                      [this](int /*status*/, const std::string& errors) { lose_connection(errors); }});
-    shell_->send(fmt::format("echo; echo {}\n", ready_line));
-  } catch (const Error& failure) {
-    lose_connection(failure.what());
-  }
+Status NodeConnection::failure_to_connect(const Order& order, const std::string& cause) const {
+  if (!order.repeated) return {.outcome = Outcome::unreachable, .message = cause};
+  return {.outcome = Outcome::lost,
+          .message = "its node no longer answers, and may still be running it",
+          .remote = true};
 }
 
-void NodeConnection::lose_connection(const std::string& cause) {
-  shell_.reset();
-  const Instant now = system_clock().monotonic();
-  const bool was_ready = std::exchange(ready_, false);
-  if (!down_since_) down_since_ = now;
-  for (const std::string& stem : keys_of(attempts_)) {
-    Attempt& attempt = attempts_.at(stem);
-    if (attempt.phase == Phase::sent) attempt.phase = Phase::waiting;
-    if (attempt.phase != Phase::waiting || was_ready) continue;
-    if (!attempt.order.repeated) {
-      finish(stem, {.outcome = Outcome::unreachable, .message = cause});
-    } else if (now - *down_since_ >= lost_after_) {
-      given_up_.insert(stem);
-      finish(stem, {.outcome = Outcome::lost,
-                    .message = "its node no longer answers, and may still be running it",
-                    .remote = true});
-    }
-  }
-  if (attempts_.empty()) down_since_.reset();
-  proceed_.start(Seconds{attempts_.empty() ? 30 : 1});
-}
-
-void NodeConnection::on_line(std::string_view line) {
-  if (line == ready_line) {
-    ready_ = true;
-    down_since_.reset();
-    for (const std::string& stem : std::exchange(given_up_, {})) send_stop(stem);
-    return proceed_.start(Seconds{0});
-  }
-  const auto found = attempts_.find(line.substr(0, line.find(' ')));
-  if (found == attempts_.end() || found->second.phase != Phase::sent) return;
-  Attempt& attempt = found->second;
-  const std::string_view message = line.substr(line.find(' ') + 1);
-  if (message == "logs") {
-    attempt.has_logs = true;
-  } else if (message == "absent") {
-    attempt.order.repeated = false;
-    attempt.phase = Phase::waiting;
-    proceed_.start(Seconds{0});
-  } else if (std::optional<Status> status = orders::parse_status_line(message)) {
-    if (status->ended()) return collect(attempt, *status);
-    status->remote = true;
-    attempt.listener(*status);
-  }
-}
-
-void NodeConnection::advance(const std::string& stem) {
-  const auto found = attempts_.find(stem);
-  if (!ready_ || found == attempts_.end() || found->second.phase != Phase::waiting) return;
-  Attempt& attempt = found->second;
-  if (attempt.order.repeated || attempt.order.stop) return send_supervisor(attempt, attempt.order.repeated);
-  attempt.phase = Phase::delivering;
+void NodeConnection::prepare(Attempt& attempt) {
   transfer_.deliver_inputs(attempt.order, [this, &attempt](const std::string& failure) {
-    attempt.phase = Phase::waiting;
-    if (!ready_) return;
-    if (failure.empty()) return send_supervisor(attempt, false);
-    finish(attempt.order.stem(), {.outcome = Outcome::error, .message = failure});
+    if (!connected()) return send_again(attempt, Seconds{0});
+    if (!failure.empty()) return finish(attempt, {.outcome = Outcome::error, .message = failure});
+    // The shell script cannot ask the agent for a permit.
+    node_.shell&& attempt.order.leased ? claim_and_launch(attempt) : launch(attempt);
   });
 }
 
-void NodeConnection::send_supervisor(Attempt& attempt, bool probe) {
-  Order& order = attempt.order;
-  order.age = system_clock().monotonic() - attempt.given;
-  if (order.stop) send_stop(order.stem());
-  std::string enter = entry_commands(order, route_);
-  if (order.staged) enter += fmt::format(" && : >{}.copies", route_.work_folder(order.folder));
-  const std::string script =
-      supervisor_script(order, probe ? SupervisorMode::probe : SupervisorMode::start, route_.spool(), enter);
-  // Through a subshell that ends at once, so that no finished supervisor lingers as a zombie of this shell.
-  shell_->send(fmt::format("(printf '%s\\n' {} | sh &)\n", shell_word(script)));
-  order.repeated = true;
-  attempt.phase = Phase::sent;
+void NodeConnection::progress(const Attempt& attempt, const Status& status) {
+  Status remote = status;
+  remote.remote = true;
+  attempt.listener(remote);
 }
 
-void NodeConnection::send_stop(const std::string& stem) {
-  shell_->send(fmt::format("(umask 077; stop={}/{}.stop; mkdir -p \"${{stop%/*}}\"; : >\"$stop\")\n",
-                           route_.spool(), shell_word(stem)));
-}
-
-void NodeConnection::collect(Attempt& attempt, const Status& status) {
-  attempt.phase = Phase::collecting;
-  const auto with_outputs = [this, &attempt, ended = status](const std::string& log_failure) {
-    Status last = ended;
-    last.remote = !log_failure.empty();
-    // A task that was stopped may have saved its state among its outputs.
-    const bool wanted = last.succeeded() || last.outcome == Outcome::stopped;
-    if (!wanted || attempt.order.execution.writes.empty()) return finish(attempt.order.stem(), last);
-    transfer_.collect_outputs(attempt.order, [this, &attempt, last](const std::string& failure) mutable {
-      if (!failure.empty() && last.succeeded()) {
-        last.outcome = Outcome::error;
-        last.message = failure;
-      }
-      finish(attempt.order.stem(), last);
-    });
+void NodeConnection::collect(Attempt& attempt, const Status& ended) {
+  Status status = ended;
+  if (attempt.replies.contains(Reply::Kind::files)) work_folders_[attempt.order.folder].unchecked = true;
+  if (attempt.replies.contains(Reply::Kind::files) || attempt.replies.contains(Reply::Kind::elsewhere))
+    add_remark(status, hint_about_folder(attempt.order, status));
+  FileTransfer::Done then = [this, &attempt, status](const std::string& failure) mutable {
+    if (!failure.empty() && try_again_after_failure(attempt)) return;
+    status.remote = !failure.empty();
+    if (status.remote)
+      add_remark(status, fmt::format("its output stays on {}, since {}", route_.node, failure));
+    collect_outputs(attempt, std::move(status));
   };
-  if (!attempt.has_logs) return with_outputs("");
-  transfer_.collect_logs(attempt.order, spool_.root(), with_outputs);
+  std::string failure;
+  try {
+    save_short_logs(attempt);
+  } catch (const Error& error) {
+    failure = error.what();
+  }
+  if (!failure.empty() || !attempt.replies.contains(Reply::Kind::logs)) return then(failure);
+  transfer_.collect_logs(attempt.order, spool_.root(), std::move(then));
 }
 
-void NodeConnection::finish(const std::string& stem, const Status& status) {
-  attempts_.extract(stem).mapped().listener(status);
+/// Whatever the outcome: a task that failed may have left a log, and one that was stopped its state.
+void NodeConnection::collect_outputs(Attempt& attempt, Status status) {
+  if (!status.started || attempt.order.execution.writes.empty())
+    return collect_new_files(attempt, std::move(status));
+  transfer_.collect_outputs(attempt.order, [this, &attempt, status](const std::string& failure) mutable {
+    if (failure.empty()) return collect_new_files(attempt, std::move(status));
+    if (try_again_after_failure(attempt)) return;
+    if (status.succeeded()) status.outcome = Outcome::error;
+    add_remark(status, fmt::format("its results are kept in {}, since {}",
+                                   work_folder_for_people(attempt.order.folder), failure));
+    collect_new_files(attempt, std::move(status));
+  });
+}
+
+/// Only when no other task of the job is at work there, so that no file is half written.
+void NodeConnection::collect_new_files(Attempt& attempt, Status status) {
+  const auto state = work_folders_.find(attempt.order.folder);
+  if (state == work_folders_.end() || !state->second.unchecked || !is_last_of_its_job(attempt))
+    return finish(attempt, status);
+  state->second.unchecked = false;
+  transfer_.collect_new_files(attempt.order, [this, &attempt,
+                                              status](const FileTransfer::NewFiles& files) mutable {
+    const std::string where = work_folder_for_people(attempt.order.folder);
+    std::string remark;
+    if (!files.failure.empty()) {
+      remark = fmt::format("any new files are kept in {}, since {}", where, files.failure);
+    } else if (!files.kept.empty()) {
+      remark = fmt::format("not copied back, and kept in {}: {}; files named in \"writes\" always come back",
+                           where, first_few(files.kept));
+    }
+    WorkFolderState& folder = work_folders_[attempt.order.folder];
+    if (remark != folder.last_remark) add_remark(status, remark);
+    folder.last_use = remark.empty() ? files.last_use : "";
+    folder.last_remark = remark;
+    collect_new_files(attempt, std::move(status));  // another task may have ended meanwhile
+  });
+}
+
+void NodeConnection::save_short_logs(const Attempt& attempt) const {
+  if (attempt.replies.contains(Reply::Kind::logs)) return spool_.prepare(attempt.order.folder);
+  for (const auto& [kind, ending] : {std::pair{Reply::Kind::output, ".out"}, {Reply::Kind::errors, ".err"}}) {
+    const auto log = attempt.replies.find(kind);
+    if (log == attempt.replies.end()) continue;
+    spool_.prepare(attempt.order.folder);
+    const std::string path = spool_.stem_path(attempt.order) + ending;
+    const FileDescriptor file(::open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0600));
+    if (!file || !write_all(file.get(), log->second)) spool_.fail_write(path);
+  }
+}
+
+/// A copy also fails when the connection breaks. Asking for the attempt's end again waits for a new one.
+bool NodeConnection::try_again_after_failure(Attempt& attempt) {
+  constexpr int most_tries = 3;
+  if (++attempt.failed_collections >= most_tries) return false;
+  send_again(attempt, Seconds{0.5});
+  return true;
+}
+
+bool NodeConnection::is_last_of_its_job(const Attempt& attempt) const {
+  const std::string prefix = attempt.order.folder + '/';
+  for (auto other = attempts().lower_bound(prefix);
+       other != attempts().end() && other->first.starts_with(prefix); ++other) {
+    if (&other->second != &attempt && other->second.order.repeated) return false;
+  }
+  return true;
+}
+
+std::string NodeConnection::work_folder_for_people(const std::string& job_folder) const {
+  return fmt::format("{}:{}/{}/work", route_.node, node_.spool, job_folder);
 }
 
 }  // namespace blomers::dispatch

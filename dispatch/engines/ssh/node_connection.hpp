@@ -1,55 +1,54 @@
-// The attempts on one remote node, all started through one shell that stays open there.
+// The attempts on one remote node, and their files, over one SSH connection that stays open.
 #pragma once
 
 #include <map>
-#include <set>
 
-#include "dispatch/engines/engine.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "dispatch/engines/ssh/file_transfer.hpp"
+#include "dispatch/engines/supervised/supervised_engine.hpp"
 
 namespace blomers::dispatch {
 
-class NodeConnection {
+class NodeConnection final : public SupervisedEngine {
  public:
-  NodeConnection(wire::EventLoop& loop, Route route, const Spool& spool, Seconds lost_after);
-  ~NodeConnection();
-
-  void start(const Order& order, Engine::Listener listener);
-  void stop(const Order& order);
-  void release(const std::string& job_folder);
+  /// `spool` is ours, and must outlive it.
+  NodeConnection(wire::EventLoop& loop, Route route, const Spool& spool, ClaimFunction claim,
+                 const SshSettings& settings);
 
  private:
-  enum class Phase { waiting, delivering, sent, collecting };
-  struct Attempt {
-    Order order;  ///< `repeated` once the node may have it
-    Engine::Listener listener;
-    Instant given;
-    Phase phase = Phase::waiting;
-    bool has_logs = false;
+  /// What is known of a job's work folder on the node.
+  struct WorkFolderState {
+    bool unchecked = false;  ///< a task has ended there since its files were last compared with ours
+    std::string last_use;    ///< set if all of its files were safely here at that use
+    std::string last_remark;
   };
 
-  void connect();
-  void on_line(std::string_view line);
-  void lose_connection(const std::string& cause);
-  void advance(const std::string& stem);
-  void send_supervisor(Attempt& attempt, bool probe);
-  void send_stop(const std::string& stem);
-  void collect(Attempt& attempt, const Status& status);
-  void finish(const std::string& stem, const Status& status);
+  Spawn relay_command() override;
+  std::string greeting() const override;
+  void on_ready(const Ready& ready) override;
+  std::string encode(const Request& request) const override;
+  Start start_request(const Attempt& attempt) const override;
+  Release release_request(const std::string& job_folder) override;
+  Status failure_to_connect(const Order& order, const std::string& cause) const override;
+  void prepare(Attempt& attempt) override;
+  void progress(const Attempt& attempt, const Status& status) override;
 
-  wire::EventLoop& loop_;
+  // These follow each other.
+  void collect(Attempt& attempt, const Status& ended) override;
+  void collect_outputs(Attempt& attempt, Status status);
+  void collect_new_files(Attempt& attempt, Status status);
+
+  void save_short_logs(const Attempt& attempt) const;
+  bool try_again_after_failure(Attempt& attempt);
+  bool is_last_of_its_job(const Attempt& attempt) const;
+  std::string work_folder_for_people(const std::string& job_folder) const;
+
   Route route_;
   const Spool& spool_;
-  Seconds lost_after_;
   FileTransfer transfer_;
-  std::optional<Child> shell_;
-  bool ready_ = false;
-  std::optional<Instant> down_since_;
-  std::map<std::string, Attempt, std::less<>> attempts_;  ///< by stem
-  std::set<std::string> given_up_;                        ///< to be stopped if the node comes back
-  std::set<std::string> jobs_;
-  wire::Timer proceed_;
+  Ready node_;
+  std::optional<Timestamp> spool_replaced_;  ///< when the node's was last found to be another
+  std::map<std::string, WorkFolderState> work_folders_;
 };
 
 }  // namespace blomers::dispatch

@@ -1,5 +1,7 @@
 #include "dispatch/engines/ssh/route.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cctype>
 
@@ -31,6 +33,14 @@ std::vector<std::string> Route::command_line(const std::string& command, bool ma
                                master ? "-oControlMaster=yes" : "-oControlMaster=no"});
   words.insert(words.end(), {"--", node, command});
   return words;
+}
+
+std::string Route::pipeline(const std::string& script) const {
+  constexpr std::string_view mark = "blomers-output-follows";
+  return fmt::format(R"(printf '%s\n' {0} | {{ {1} || kill $$; }} | )"
+                     R"({{ while IFS= read -r line && [ "$line" != {2} ]; do :; done; cat; }})",
+                     shell_word(fmt::format("echo; echo {}\n{}", mark, script)),
+                     shell_words(command_line("sh")), mark);
 }
 
 std::string Route::spool() const {

@@ -7,8 +7,7 @@ namespace blomers::dispatch {
 
 class SshEngine final : public Engine {
  public:
-  /// `config` may be empty. A node that cannot be reached for `lost_after` has lost its attempts.
-  SshEngine(wire::EventLoop& loop, Spool spool, std::string config, Seconds lost_after);
+  SshEngine(wire::EventLoop& loop, Spool spool, ClaimFunction claim, SshSettings settings);
   ~SshEngine() override;
 
   void start(const Order& order, Listener listener) override;
@@ -18,8 +17,8 @@ class SshEngine final : public Engine {
  private:
   wire::EventLoop& loop_;
   Spool spool_;
-  std::string config_;
-  Seconds lost_after_;
+  ClaimFunction claim_;
+  SshSettings settings_;
   std::string sockets_;  ///< not in the spool, since a socket's path must be short
   std::map<std::string, NodeConnection> nodes_;
 };

@@ -1,13 +1,16 @@
 # shellcheck shell=sh disable=SC2154
-# Supervises one attempt on a machine that has no program of ours. The engine sets: stem, tag, script, mode
-# (start, probe or batch), signal, memory_limit in KiB, and time_limit, grace and age in hundredths.
+# Supervises one attempt on a machine without blomers. script.cpp sets the variables: mode is start, probe or
+# batch; memory_limit is in KiB; time_limit, grace and age are in hundredths of a second.
 # Without /proc, memory is not measured and the task is its process group.
 
-tell() { echo "$tag $*" 2>/dev/null; }
-say() {
+stem=$spool/$tag
+job=${stem%/*}
+
+reply() { printf '%s\n' "$tag $*" 2>/dev/null; }
+set_status() {
   echo "$*" >"$stem.status"
-  tell "$@"
-}
+  reply "$@"
+} 2>/dev/null
 
 clock() {
   if [ -r /proc/uptime ]; then read -r now _ </proc/uptime; else now=$(date +%s).00; fi
@@ -24,19 +27,25 @@ add_time() {
 marked() { grep -ls "BLOMERS_ATTEMPT=$tag;" /proc/[0-9]*/environ; }
 
 # Finds the task's processes: its session, those that carry its mark, and the descendants of both.
+# Forks share pages, so with more than one large process, or past the limit, memory is their PSS.
 scan() {
   [ -n "$root" ] || read -r root <"$stem.pid"
   # shellcheck disable=SC2046
-  set -- $(cat /proc/[0-9]*/stat | awk -v root="$root" -v page="$page" -v marked="$(marked | tr -c 0-9 ' ')" '
+  set -- $(cat /proc/[0-9]*/stat | awk -v root="$root" -v page="$page" -v limit="$memory_limit" \
+    -v marked="$(marked | tr -c 0-9 ' ')" '
     { id = $1; sub(/.*\) /, "") }
-    $1 != "Z" { parent[id] = $2; ticks[id] = $12 + $13 + $14 + $15; pages[id] = $22 }
+    $1 != "Z" { parent[id] = $2; ticks[id] = $12 + $13 + $14 + $15; kib[id] = $22 * page / 1024 }
     id == root || $4 == root || index(marked, " " id " ") { ours[id] = 1 }
     END {
       for (id in parent) {
         for (up = id; (up in parent) && !(up in ours) && steps[id]++ < 999; up = parent[up]) {}
-        if (up in ours) { cpu += ticks[id]; size += pages[id]; ids = ids " " id }
+        if (up in ours) { cpu += ticks[id]; size += kib[id]; large += (kib[id] > 8192); ids = ids " " id }
       }
-      printf "%.0f %.0f %s\n", cpu, size * page / 1024, ids
+      if (large > 1 || (limit != "" && size > limit + 0)) {
+        files = ids; gsub(/[0-9]+/, "/proc/&/smaps_rollup", files)
+        while ((("cat" files) | getline) > 0) if ($1 == "Pss:") pss += $2
+      }
+      printf "%.0f %.0f %s\n", cpu, pss ? pss : size, ids
     }') 0 0
   used=$1 memory=$2
   shift 2
@@ -63,8 +72,11 @@ tick() {
     : "${page:=$(getconf PAGESIZE 2>/dev/null || echo 4096)}"
     scan
     [ "$memory" -le "${peak:-0}" ] || peak=$memory
-    say running "$started" "$((now - begun))e-2" "${used}e-2" "$((memory * 1024))" -
+    set_status running "$started" "$((now - begun))e-2" "${used}e-2" "$((memory * 1024))" -
     [ "$memory" -le "${memory_limit:-$memory}" ] || end_early memory_limit 0
+  fi
+  if [ -n "$output_limit" ] && [ $(($(wc -c <"$stem.out") + $(wc -c <"$stem.err"))) -gt "$output_limit" ]; then
+    end_early output_limit 0
   fi
   if [ -e "$stem.stop" ]; then end_early stopped "$grace"; fi
   [ "$now" -lt "${deadline:-$((now + 1))}" ] || end_early time_limit "$grace"
@@ -74,16 +86,22 @@ tick() {
 pause() { sleep 0.25 2>/dev/null || sleep 1; }
 
 launch() {
-  # A shell starts its background jobs deaf to INT and QUIT.
-  case $signal in INT | QUIT) env --default-signal true && set -- env --default-signal ;; esac
+  # A shell starts its background jobs with INT and QUIT ignored, and cannot undo that itself.
+  # shellcheck disable=SC2016
+  if env --default-signal true; then
+    set -- env --default-signal
+  elif command -v perl >/dev/null; then
+    set -- perl -e '$SIG{$_} = "DEFAULT" for qw(INT QUIT); exec @ARGV' --
+  fi
   if command -v setsid >/dev/null; then set -- setsid "$@"; else set -m; fi
   trap : TERM
-  printf '%s\n' "$script" | BLOMERS_ATTEMPT="$tag;" "$@" /bin/sh -s "$stem.pid" >>"$stem.out" 2>>"$stem.err"
+  printf '%s\n' "$script" |
+    BLOMERS_ATTEMPT="$tag;" "$@" /bin/sh -s "$stem.pid" "$folder" >>"$stem.out" 2>>"$stem.err"
   echo "$?"
   times
 }
 
-clear_away() {
+end_leftovers() {
   while [ -n "$cause" ] && scan && [ -n "$members" ] && [ "$now" -lt "$deadline" ]; do
     pause
     clock
@@ -95,20 +113,56 @@ clear_away() {
   kill -s KILL -- "-${root:-$task}"
 } 2>/dev/null
 
+# After a write that failed. In a folder that we may write to, the disk or the quota is full.
+wait_for_room() {
+  nearest=$job
+  while [ -n "$nearest" ] && [ ! -e "$nearest" ]; do nearest=${nearest%/*}; done
+  [ -d "$nearest" ] && [ -w "$nearest" ] || return
+  [ -n "$started" ] || reply running - - - - - "it waits to start, since the spool $spool is full"
+  sleep 1
+}
+
+with_room() {
+  until ("$@") 2>/dev/null; do wait_for_room || return; done
+}
+
+write_end() { [ ! -d "$job" ] || printf '%s\n' "$*" >"$stem.end"; }
+finish() {
+  with_room write_end "$@"
+  reply_end "$@"
+}
+
+reply_end() {
+  if [ -n "$in_work" ] && [ -n "$staged$(ls -A "$job/work")" ]; then
+    reply files
+  elif [ -n "$in_work" ]; then
+    reply elsewhere
+  fi
+  if [ -s "$stem.out" ] || [ -s "$stem.err" ]; then reply logs; fi
+  reply "$@"
+} 2>/dev/null
+
+note_use() { [ -z "$in_work" ] || echo "$$-$now-$1" >"$job/work.last"; }
+
 conclude() {
-  status=- cpu=0
+  status=- cpu=0 message=
   { read -r status && read -r _ && read -r user system; } <"$stem.exit" || cause=${cause:-unknown}
   for spent in $user $system; do add_time "$spent"; done
   [ "$cpu" -ge "${used:-0}" ] || cpu=$used
   [ -z "$peak" ] || peak=$((peak * 1024))
-  last="${cause:-exited} $started $((now - begun))e-2 ${cpu}e-2 ${peak:--} ${status:--}"
-  echo "$last" >"$stem.end"
-  tell_end
-}
-
-tell_end() {
-  if [ -s "$stem.out" ] || [ -s "$stem.err" ]; then tell logs; fi
-  read -r last <"$stem.end" && tell "$last"
+  set -- "$stem.status" "$stem.pid" "$stem.exit"
+  for log in "$stem.out" "$stem.err"; do
+    if [ ! -s "$log" ]; then
+      set -- "$@" "$log"
+    elif [ "$cause" = output_limit ] && [ "$(wc -c <"$log")" -gt "$output_limit" ]; then
+      dd if=/dev/null of="$log" bs=1 seek="$output_limit" 2>/dev/null
+    fi
+  done
+  [ "$cause" != output_limit ] || cause=exited status=137 message='it was killed for passing its output-limit'
+  [ -e "$stem.claim" ] || message='its record was deleted from the spool'
+  note_use end
+  rm -f "$@"
+  finish "${cause:-exited} $started $((now - begun))e-2 ${cpu}e-2 ${peak:--} ${status:--} $message"
 }
 
 run() {
@@ -119,51 +173,110 @@ run() {
   started=${started%.[!0-9]*}
   clock
   begun=$now deadline=${time_limit:+$((now + time_limit))}
-  launch >"$stem.exit" 2>/dev/null &
+  note_use start
+  launch 1<>"$stem.exit" 2>/dev/null &
   task=$!
   while pause && kill -s ALRM $$; do :; done >/dev/null 2>&1 &
   ticker=$!
-  say running "$started" - - - -
+  set_status running "$started" - - - -
   until wait "$task" || ! kill -0 "$task" 2>/dev/null; do tick; done
   clock
   kill -s KILL "$ticker"
-  clear_away
+  end_leftovers
   conclude
 }
 
 # Follows the supervisor that claimed the attempt first.
 follow() {
   [ -s "$stem.claim" ] || sleep 1
-  read -r supervisor its_boot <"$stem.claim"
+  read -r supervisor its_boot _ <"$stem.claim"
+  : "${its_boot:=-}"
   until [ -s "$stem.end" ] || [ "$its_boot" != "$boot" ] || ! kill -0 "$supervisor" 2>/dev/null; do
     read -r last <"$stem.status"
-    tell "$last" || exit
+    reply "$last" || exit
     pause
   done
-  if [ -s "$stem.end" ]; then
-    tell_end
+  if read -r last <"$stem.end"; then
+    reply_end "$last"
   elif [ -n "$supervisor" ] && [ "$its_boot" != "$boot" ]; then
-    tell lost - - - - - the node restarted
+    reply lost - - - - - the node restarted
   else
-    tell unknown - - - - - its supervisor was killed
+    reply unknown - - - - - its supervisor was killed
+  fi
+} 2>/dev/null
+
+# As Spool::prepare: each time that the job's folder is made, a line in "created" says so.
+make_job_folder() {
+  umask 077
+  [ -d "$job" ] || mkdir -p "$job" || return
+  if (set -C && : >"$job/records"); then
+    printf '\n%s\n' "${tag%/*} $$ $(date +%s)" >>"$spool/created" || { rm -f "$job/records" && false; }
+  else
+    [ -e "$job/records" ]
   fi
 }
 
-keep() {
+lost_records() {
+  [ ! -h "$spool/id" ] || awk -v key="${tag%/*}" -v since="$(($(date +%s) - age / 100 - 2))" '
+    $1 == key && seen++ && $3 >= since { lost = 1 } END { exit !lost }' "$spool/created"
+}
+
+probe() {
+  if grep -qs "^${tag#*/} $fingerprint " "$job/records"; then
+    reply unknown - - - - - it was started by blomers, which the node no longer has
+  elif [ -n "$known_started" ] || lost_records 2>/dev/null; then
+    reply unknown - - - - - "its record was deleted from the spool $spool"
+  elif [ "$age" -gt "$now" ]; then
+    reply unknown - - - - - the node restarted, and has no record of it
+  else
+    reply absent
+  fi
+}
+
+# Files that are written in place later, so that a disk that fills meanwhile loses no outcome.
+reserve_files() {
+  [ -d "$job" ] || (make_job_folder)
+  echo "$$ $boot $fingerprint" >"$stem.claim" && echo >"$stem.exit" && echo >"$stem.pid" &&
+    : >"$stem.out" && : >"$stem.err" && { [ -z "$in_work" ] || [ -d "$job/work" ] || mkdir -p "$job/work"; }
+}
+
+start() {
+  if [ -e "$stem.stop" ]; then
+    finish stopped - - - - -
+  elif [ -z "$in_work" ] && [ ! -d "$folder" ]; then
+    finish error - - - - - "$no_folder"
+  elif with_room reserve_files && { [ -d "$folder" ] || mkdir -p -- "$folder"; }; then
+    run
+  else
+    finish error - - - - - "cannot make $folder"
+  fi
+}
+
+supervise() {
   trap : PIPE HUP
-  boot=
+  boot=- started='' in_work='' its_fingerprint=''
   [ ! -r /proc/sys/kernel/random/boot_id ] || read -r boot </proc/sys/kernel/random/boot_id
-  [ -d "${stem%/*}" ] || (umask 077 && mkdir -p "${stem%/*}")
+  if [ "$mode" != batch ] && { [ -n "$staged" ] || [ ! -d "$folder" ]; }; then
+    in_work=yes
+    case $subfolder in /*) folder=$subfolder ;; *) folder=$job/work/$subfolder ;; esac
+  fi
+  [ -e "$job/records" ] || with_room make_job_folder
+  [ ! -e "$stem.claim" ] || read -r _ _ its_fingerprint <"$stem.claim"
+  [ "${its_fingerprint:-$fingerprint}" = "$fingerprint" ] || rm -f "$stem".end "$stem".stop "$stem".claim
   clock
   if [ "$mode" = probe ] && [ ! -e "$stem.claim" ]; then
-    if [ "$age" -gt "$now" ]; then tell unknown - - - - - the node restarted, and has no record of it; else tell absent; fi
-  elif (set -C && echo "$$ $boot" >"$stem.claim") 2>/dev/null; then
-    if [ -e "$stem.stop" ]; then echo stopped - - - - - >"$stem.end" && tell_end; else run; fi
-  elif [ ! -e "$stem.claim" ]; then
-    tell error - - - - - "cannot write $stem.claim"
-  elif [ "$mode" != batch ]; then
-    follow
+    probe
+    return
   fi
+  until (set -C && : >"$stem.claim") 2>/dev/null; do
+    if [ -e "$stem.claim" ]; then
+      [ "$mode" = batch ] || follow
+      return
+    fi
+    wait_for_room || { reply error - - - - - "cannot write $stem.claim" && return; }
+    with_room make_job_folder
+  done
+  start
 }
 
-keep </dev/null
+supervise </dev/null

@@ -1,1 +1,2 @@
-blomers_tests(system-dispatch blomers::test_services PROGRAMS blomers blomers-agent blomers-scheduler)
+blomers_tests(system-dispatch blomers::orders blomers::test_services blomers::wire
+  PROGRAMS blomers blomers-agent blomers-scheduler)

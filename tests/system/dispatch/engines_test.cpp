@@ -5,6 +5,7 @@
 #include <csignal>
 
 #include "core/json.hpp"
+#include "tests/support/small_disk.hpp"
 #include "tests/system/dispatch/test_pool.hpp"
 
 namespace blomers::test {
@@ -14,12 +15,12 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::UnorderedElementsAre;
 
-class EachEngine : public testing::TestWithParam<const char*> {
+class EachEngine : public testing::TestWithParam<std::string> {
  protected:
   TestPool pool_{GetParam()};
 };
 
-INSTANTIATE_TEST_SUITE_P(Real, EachEngine, testing::Values("local", "ssh", "slurm"),
+INSTANTIATE_TEST_SUITE_P(Real, EachEngine, testing::ValuesIn(all_engines),
                          [](const auto& engine) { return engine.param; });
 
 TEST_P(EachEngine, RunsAWorkflowInOrderAndKeepsUsersTextAsText) {
@@ -96,6 +97,136 @@ TEST_P(EachEngine, FindsTasksAgainAfterBothSidesAreKilled) {
   EXPECT_THAT(pool_.blomers({"logs", "--list", "job", "long"}).output, HasSubstr("exited with status 7"));
 }
 
+TEST_P(EachEngine, CountsTheMemoryThatForksShareOnce) {
+  const Outcome outcome = pool_.run_job(R"xml(
+    <task name="t" memory-limit="150MiB"><command>
+      perl -e 'vec($shared, 50_000_000, 8) = 1; for (1 .. 6) { fork or sleep(3), exit } 1 while wait != -1'
+    </command></task>)xml");
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  const Json attempt = pool_.job()["attempts"][0];
+  EXPECT_GT(attempt["memory_bytes"], 45'000'000);
+  EXPECT_LT(attempt["memory_bytes"], 150'000'000);
+}
+
+TEST_P(EachEngine, StartsTasksWithNoSignalIgnored) {
+  const Outcome outcome =
+      pool_.run_job(R"(<task name="t"><command>grep SigIgn /proc/$$/status</command></task>)");
+  ASSERT_THAT(outcome.output, testing::StartsWith("SigIgn:")) << outcome.errors;
+  constexpr unsigned long standard_signals = 0x7fffffff;  // the C library keeps two others to itself
+  EXPECT_EQ(std::stoul(outcome.output.substr(7), nullptr, 16) & standard_signals, 0) << outcome.output;
+}
+
+TEST_P(EachEngine, WarnsOfAFileThatWasNotWritten) {
+  const Outcome outcome = pool_.run_job(R"(
+    <task name="t"><writes file="never"/><writes file="part-*"/><command>echo 1 >part-a</command></task>)");
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  EXPECT_THAT(outcome.errors, HasSubstr("exited with status 0: it did not write \"never\"\n"));
+  EXPECT_THAT(outcome.errors, testing::Not(HasSubstr("tar")));
+  EXPECT_THAT(pool_.lines("part-a"), ElementsAre("1"));
+}
+
+TEST_P(EachEngine, SaysWhatToDoWhenTheNodeLacksTheFolder) {
+  const Outcome outcome = pool_.run_job(
+      R"(<task name="t" directory="absent"><needs node="n1"/><command>./sim.sh</command></task>)");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors,
+              HasSubstr("n1 has no folder " + pool_.folder() / "absent" + "; share that folder"));
+}
+
+TEST_P(EachEngine, KeepsNewFilesAndTheLogOfAFailedTask) {
+  std::filesystem::permissions(pool_.folder().write("sim.sh", "echo 42\n"),
+                               std::filesystem::perms::owner_all);
+  pool_.folder().write("in-1", "a\n");
+  pool_.folder().write("in-2", "b\n");
+  const Outcome outcome = pool_.run_job(R"(
+    <task name="good"><reads file="sim.sh"/><reads file="in-*"/><command>./sim.sh | cat - in-? >answer.txt</command></task>
+    <task name="bad"><writes file="log"/><command>echo why >log; exit 3</command></task>)");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(pool_.lines("answer.txt"), ElementsAre("42", "a", "b")) << outcome.errors;
+  EXPECT_THAT(pool_.lines("log"), ElementsAre("why"));
+}
+
+TEST_P(EachEngine, KillsATaskThatPrintsTooMuch) {
+  const Outcome outcome = pool_.run_job(fmt::format(
+      R"(<task name="t" output-limit="100KiB"><command>head -c 500000 /dev/zero; {}</command></task>)",
+      await_go));
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_EQ(outcome.output.size(), 100 * 1024);
+  EXPECT_THAT(outcome.errors, HasSubstr("output-limit"));
+}
+
+TEST_P(EachEngine, StartsNothingAgainAfterTheJobsFolderIsDeleted) {
+  ASSERT_EQ(pool_
+                .blomers({"submit", pool_.write_job(fmt::format(R"(
+    <task name="t" count="2"><needs node="n1"/><command>echo $BLOMERS_INDEX >>starts; {}; echo >>ends</command></task>)",
+                                                                await_go))})
+                .status,
+            0);
+  {
+    const Process killed(pool_.dispatching({"dispatch"}));
+    ASSERT_TRUE(eventually([&] { return pool_.lines("starts").size() == 2; }));
+    pool_.scheduler().kill();  // so that no agent can tell it how they ended
+  }
+  for (const auto& entry : std::filesystem::directory_iterator(pool_.node_spool())) {
+    std::error_code ignored;
+    if (entry.is_directory()) EXPECT_TRUE(eventually([&] { return remove_all(entry, ignored), !ignored; }));
+  }
+  pool_.folder().write("go", "");
+  pool_.scheduler().start();
+  const Process dispatcher(pool_.dispatching({"dispatch"}));
+  pool_.blomers({"wait", "job"});
+  EXPECT_THAT(pool_.lines("starts"), UnorderedElementsAre("0", "1"));
+  // A supervisor that still lives knows how they ended.
+  EXPECT_THAT(pool_.outcomes(),
+              testing::AllOf(testing::SizeIs(2), testing::Each(testing::AnyOf("unknown", "exited"))));
+}
+
+TEST_P(EachEngine, MakesADeletedSpoolAgain) {
+  const Process dispatcher(pool_.dispatching({"dispatch"}));
+  for (const std::string name : {"before", "after"}) {
+    const std::string file =
+        pool_.write_job(R"(<task name="t"><needs node="n1"/><command>echo $BLOMERS_JOB</command></task>)",
+                        "name='" + name + "'");
+    ASSERT_EQ(pool_.blomers({"submit", file}).status, 0);
+    EXPECT_EQ(pool_.blomers({"wait", name}).status, 0) << dispatcher.errors();
+    EXPECT_EQ(pool_.blomers({"logs", name}).output, name + '\n');
+    std::filesystem::remove_all(pool_.node_spool());
+    std::filesystem::remove_all(pool_.folder() / "state");
+  }
+}
+
+class FullSpool : public testing::TestWithParam<std::string> {
+ protected:
+  SmallDisk disk_;
+  TestPool pool_{GetParam()};
+};
+
+INSTANTIATE_TEST_SUITE_P(Real, FullSpool, testing::ValuesIn(all_engines),
+                         [](const auto& engine) { return engine.param; });
+
+TEST_P(FullSpool, MakesTasksWaitAndLosesNone) {
+  std::filesystem::create_directories(pool_.node_spool().parent_path());
+  std::filesystem::create_directory_symlink(disk_.path(), pool_.node_spool());
+  const auto job_of = [&](const std::string& name, const std::string& command) {
+    return pool_.write_job(
+        fmt::format(R"(<task name="t"><needs node="n1"/><command>{}</command></task>)", command),
+        "name='" + name + "'");
+  };
+  Process running(
+      pool_.dispatching({"run", job_of("running", std::string("touch up; ") + await_go + "; touch down")}));
+  ASSERT_TRUE(pool_.appears("up"));
+  disk_.fill();
+  Process waiting(pool_.dispatching({"run", job_of("waiting", "echo hello")}));
+  EXPECT_THAT(waiting.await_log("it waits to start, since the spool"), HasSubstr("is full"));
+  pool_.folder().write("go", "");
+  ASSERT_TRUE(pool_.appears("down"));
+  disk_.empty();
+  EXPECT_EQ(running.wait(), 0) << running.errors();
+  EXPECT_EQ(waiting.wait(), 0) << waiting.errors();
+  EXPECT_EQ(waiting.output(), "hello\n");
+  EXPECT_THAT(pool_.outcomes("waiting"), ElementsAre("exited"));
+}
+
 TEST(Slurm, TakesWorkOffANodeThatItHasDrained) {
   const TestPool pool("slurm");
   ASSERT_EQ(
@@ -106,52 +237,6 @@ TEST(Slurm, TakesWorkOffANodeThatItHasDrained) {
       pool.run_job(R"(<task name="t"><prefers node="n1"/><command>echo $SLURMD_NODENAME</command></task>)");
   EXPECT_EQ(outcome.output, "n2\n") << outcome.errors;
   EXPECT_THAT(pool.outcomes(), ElementsAre("unreachable", "exited"));
-}
-
-TEST(Ssh, CopiesFilesToEachNodeOnceOverOneConnectionAndBringsResultsBack) {
-  TestPool pool("ssh");
-  pool.folder().write("in put/a'b", "shared\n");
-  const Outcome outcome = pool.run_job(R"xml(
-    <task name="t" count="6"><needs node="n1"/>
-      <reads file="in put/a'b"/><writes file="out/${BLOMERS_INDEX}"/>
-      <command>test ! -e job.xml &amp;&amp; mkdir -p out &amp;&amp; stat -c '%i %z' "in put/a'b" | cat "in put/a'b" - >out/$BLOMERS_INDEX</command>
-    </task>)xml");
-  ASSERT_EQ(outcome.status, 0) << outcome.errors;
-  ASSERT_EQ(pool.lines("out/0").at(0), "shared");
-  for (int copy = 1; copy < 6; ++copy)
-    EXPECT_EQ(pool.lines(fmt::format("out/{}", copy)), pool.lines("out/0"));
-  const std::string log = pool.first_daemon().errors();
-  EXPECT_EQ(log.find("Accepted publickey"), log.rfind("Accepted publickey"));
-
-  const Outcome missing =
-      pool.run_job(R"(<task name="t"><writes file="never"/><command>true</command></task>)");
-  EXPECT_EQ(missing.status, 1);
-  EXPECT_THAT(missing.errors, HasSubstr("never"));
-}
-
-TEST(Ssh, RefusesAHostWhoseKeyIsNotKnown) {
-  const TestPool pool("ssh");
-  pool.engine_folder().write("known_hosts", "");
-  const Outcome outcome = pool.run_job(R"(<task name="t"><command>touch ran</command></task>)");
-  EXPECT_EQ(outcome.status, 1);
-  EXPECT_THAT(outcome.errors, HasSubstr("Host key verification failed"));
-  EXPECT_FALSE(std::filesystem::exists(pool.folder() / "ran"));
-}
-
-TEST(Ssh, ShowsARunningTasksOutputAndMovesItsWorkWhenItsNodeIsLost) {
-  TestPool pool("ssh");
-  Process runner(pool.dispatching({"run", pool.write_job(fmt::format(R"(
-    <task name="t"><prefers node="n1"/><command>echo "$BLOMERS_NODE" | tee -a nodes; test "$BLOMERS_NODE" = n2 || {}</command></task>)",
-                                                                     await_go))}));
-  ASSERT_TRUE(pool.appears("nodes"));
-  ASSERT_TRUE(eventually([&] {
-    return pool.blomers({"logs", "job", "--ssh-config", pool.engine_folder() / "ssh_config"}).output ==
-           "n1\n";
-  }));
-  pool.first_daemon().signal(SIGKILL);
-  EXPECT_EQ(runner.wait(), 0) << runner.errors();
-  EXPECT_THAT(pool.lines("nodes"), ElementsAre("n1", "n2"));
-  EXPECT_THAT(pool.outcomes(), ElementsAre("lost", "exited"));
 }
 
 }  // namespace

@@ -50,19 +50,21 @@ bool UserFolder::is_locked(const std::string& file) const {
 }
 
 TestPool::TestPool(const std::string& engine, const Words& scheduler_flags)
-    : engine_(engine),
+    : engine_(engine.substr(0, engine.find('_'))),
       scheduler_(Words{"--agent", first_.address(), "--agent", second_.address(), "--threads", "1"} +
                  scheduler_flags) {
   options_ = {"--server", scheduler_.socket()};
   const std::string script = source_path("tests/support/engines/");
-  if (engine == "ssh") {
+  const std::string program = engine.ends_with("_shell") ? "BLOMERS_PROGRAM=false" : "BLOMERS_PROGRAM=";
+  if (engine_ == "ssh") {
+    engine_folder_.write("login", "export " + program + '\n');
     for (const char* node : {"n1", "n2"})
       daemons_.emplace_back(Words{script + "sshd", engine_folder_.path(), node, std::to_string(free_port())})
           .await_log("listening on ");
-  } else if (engine == "slurm") {
+  } else if (engine_ == "slurm") {
     daemons_.emplace_back(Words{script + "slurm", engine_folder_.path(), "2", "2"})
         .await_log("Slurm is ready");
-    prefix_ = {engine_folder_ / "enter"};
+    prefix_ = {engine_folder_ / "enter", "env", program};
   }
   if (!scheduler_.node_becomes("n1", "ok") || !scheduler_.node_becomes("n2", "ok"))
     throw Error("the nodes are not measured");
@@ -71,6 +73,10 @@ TestPool::TestPool(const std::string& engine, const Words& scheduler_flags)
 Words TestPool::dispatching(Words words) const {
   return command_line(std::move(words) + Words{"--engine", engine_, "--ssh-config",
                                                engine_folder_ / "ssh_config", "--lost-after", "1s"});
+}
+
+std::filesystem::path TestPool::node_spool() const {
+  return engine_ == "ssh" ? engine_folder_ / "remote/blomers/nodes/n1" : folder() / "state/blomers/tasks";
 }
 
 Json TestPool::job(const std::string& name) const {

@@ -33,11 +33,14 @@ class UserFolder {
 /// The nodes n1 and n2, of two cores each.
 class TestPool : public UserFolder {
  public:
+  /// With "ssh_shell" or "slurm_shell", the nodes have no blomers.
   explicit TestPool(const std::string& engine, const Words& scheduler_flags = {});
 
   /// For a command that dispatches: with the engine's options.
   Words dispatching(Words words) const;
   Outcome run_job(const std::string& tasks) const { return run(dispatching({"run", write_job(tasks)})); }
+  /// Where n1's supervisor keeps its records.
+  std::filesystem::path node_spool() const;
   /// The result of jobs.get.
   Json job(const std::string& name = "job") const;
   /// The outcome of each attempt so far.
@@ -56,6 +59,9 @@ class TestPool : public UserFolder {
   RunningScheduler scheduler_;
   std::list<Process> daemons_;
 };
+
+/// Each way to run a task, for a suite that all must pass.
+inline const Words all_engines{"local", "ssh", "ssh_shell", "slurm", "slurm_shell"};
 
 /// Shell text that waits until the file "go" is there, or the test is over.
 constexpr const char* await_go = "while test -e job.xml -a ! -e go; do sleep 0.1; done";

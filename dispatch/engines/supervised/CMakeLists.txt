@@ -1,0 +1,1 @@
+blomers_library(supervised_engine PUBLIC blomers::engines blomers::supervisor)

@@ -1,0 +1,96 @@
+#include "dispatch/supervisor/batch.hpp"
+
+#include <csignal>
+#include <thread>
+
+#include "dispatch/supervisor/agent_link.hpp"
+#include "dispatch/supervisor/records/attempt_files.hpp"
+#include "dispatch/supervisor/tasks/task_runner.hpp"
+
+namespace blomers::dispatch {
+namespace {
+
+template <class Write>
+auto when_there_is_room(const Write& write) {
+  while (true) {
+    try {
+      return write();
+    } catch (const SpoolFull&) {
+      std::this_thread::sleep_for(Seconds{1});
+    }
+  }
+}
+
+class BatchAttempt {
+ public:
+  BatchAttempt(const Spool& spool, const Start& request)
+      : spool_(spool),
+        request_(request),
+        files_(spool, request.order),
+        tasks_(loop_, spool,
+               [this](const std::string& /*stem*/, const orders::Status& status) { record(status); }) {
+    const auto stop = [this](const std::string& stem) {
+      tasks_.stop(stem);
+      return true;
+    };
+    loop_.on_signal(SIGTERM, [this] { tasks_.stop(request_.order.stem()); });
+    if (const auto& agent = request.order.agent)
+      agent_.emplace(loop_, agent->socket, AgentLink::Events{.stop = stop});
+  }
+
+  void run() {
+    const bool claimed = when_there_is_room([this] {
+      spool_.prepare(request_.order.folder);
+      files_.discard_if_stale();
+      return files_.claim();
+    });
+    if (!claimed) return;
+    start();
+    // A task that is idle is sampled too seldom to notice a stop soon.
+    wire::Timer poll(loop_, [this] {
+      if (spool_.is_asked_to_stop(request_.order.stem())) tasks_.stop(request_.order.stem());
+    });
+    poll.repeat(Seconds{1});
+    loop_.run_until([this] { return ended_ && !(agent_ && agent_->has_unsent()); });
+  }
+
+ private:
+  void start() {
+    const orders::Order& order = request_.order;
+    if (spool_.is_asked_to_stop(order.stem())) return record({orders::Outcome::stopped});
+    try {
+      auto logs = when_there_is_room([&] { return TaskLogs(spool_.stem_path(order)).open(spool_); });
+      const Timestamp started = system_clock().utc();
+      tasks_.start(order, {request_.folder, {}, std::move(logs), started});
+      record({.started = started});
+    } catch (const Error& failure) {
+      record({.outcome = orders::Outcome::error, .message = failure.what()});
+    }
+  }
+
+  void record(const orders::Status& status) {
+    const orders::Order& order = request_.order;
+    ended_ = status.ended();
+    while (!files_.write(status) && ended_ && (errno == ENOSPC || errno == EDQUOT))
+      std::this_thread::sleep_for(Seconds{1});
+    if (agent_)
+      agent_->report(
+          {order.stem(), status, order.cores, tasks_.root_of(order.stem()), !order.execution.post.empty()});
+  }
+
+  const Spool& spool_;
+  const Start& request_;
+  AttemptFiles files_;
+  wire::EventLoop loop_;
+  TaskRunner tasks_;
+  std::optional<AgentLink> agent_;
+  bool ended_ = false;
+};
+
+}  // namespace
+
+void run_batch_attempt(const Spool& spool, const Start& request) {
+  BatchAttempt(spool, request).run();
+}
+
+}  // namespace blomers::dispatch

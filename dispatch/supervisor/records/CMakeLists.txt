@@ -1,0 +1,1 @@
+blomers_library(records PUBLIC blomers::engines)

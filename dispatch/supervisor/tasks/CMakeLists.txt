@@ -1,0 +1,1 @@
+blomers_library(tasks PUBLIC blomers::engines)
