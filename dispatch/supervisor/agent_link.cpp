@@ -11,7 +11,8 @@ constexpr Seconds longest_wait_for_permit{1};
 constexpr Seconds batching_delay{0.2};
 /// An agent that has answered within this time may be restarting.
 constexpr Seconds time_to_restart{60};
-constexpr std::size_t most_reports_a_call = 1000;
+/// The agent takes messages of up to 1 MiB.
+constexpr std::size_t most_a_call = 500;
 constexpr std::size_t most_reports_kept = 20'000;
 
 }  // namespace
@@ -80,13 +81,14 @@ void AgentLink::send_soon(Seconds delay) {
 void AgentLink::send() {
   if (calling_ || link_.connection() == nullptr) return;
   Json starting = Json::array();
-  for (const auto& [stem, agent] : std::exchange(questions_, {})) {
+  for (; !questions_.empty() && starting.size() < most_a_call; questions_.pop_front()) {
+    const auto& [stem, agent] = questions_.front();
     starting.push_back({{"attempt", stem}, {"epoch", agent.epoch}, {"user", agent.user}});
     asked_.insert(stem);
   }
   Json reports = Json::array();
   ends_sent_.clear();
-  while (!changed_.empty() && reports.size() < most_reports_a_call) {
+  while (!changed_.empty() && reports.size() < most_a_call) {
     const orders::TaskReport& report = tasks_.at(changed_.extract(changed_.begin()).value());
     reports.push_back(orders::task_report_to_json(report));
     if (report.status.ended()) ends_sent_.push_back(report.attempt);
@@ -125,7 +127,7 @@ void AgentLink::on_answer(const Json& result, bool failed) {
     awaited.erase(stem) > 0 ? events_.answered(stem, true) : withdraw(stem);
   }
   for (const std::string& stem : awaited) events_.answered(stem, false);
-  if (!questions_.empty() || changed_.size() >= most_reports_a_call) return send();
+  if (!questions_.empty() || changed_.size() >= most_a_call) return send();
   if (!changed_.empty() || !withdrawn_.empty()) send_soon(batching_delay);
 }
 

@@ -1,6 +1,7 @@
 // A supervisor's connection to its node's agent: it asks for permits to start, and reports on its tasks.
 #pragma once
 
+#include <deque>
 #include <map>
 #include <set>
 #include <vector>
@@ -47,8 +48,8 @@ class AgentLink {
   std::map<std::string, orders::TaskReport> tasks_;  ///< that run, or whose ends it has not acknowledged
   std::set<std::string> changed_;
   std::vector<std::string> ends_sent_;
-  std::vector<Question> questions_;  ///< not yet sent
-  std::set<std::string> asked_;      ///< sent, and still awaited
+  std::deque<Question> questions_;  ///< not yet sent
+  std::set<std::string> asked_;     ///< sent, and still awaited
   std::vector<std::string> withdrawn_;
   bool calling_ = false;
   bool responsive_ = true;

@@ -73,9 +73,9 @@ class BatchAttempt {
     ended_ = status.ended();
     while (!files_.write(status) && ended_ && (errno == ENOSPC || errno == EDQUOT))
       std::this_thread::sleep_for(Seconds{1});
-    if (agent_)
-      agent_->report(
-          {order.stem(), status, order.cores, tasks_.root_of(order.stem()), !order.execution.post.empty()});
+    if (agent_ && order.agent)
+      agent_->report({order.stem(), status, order.cores, tasks_.root_of(order.stem()),
+                      !order.execution.post.empty(), order.agent->epoch});
   }
 
   const Spool& spool_;

@@ -327,7 +327,7 @@ void Supervisor::report(const Attempt& attempt, Status status, bool has_files) {
   if (!order.agent || !(status.started || attempt.state == State::running)) return;
   agent_at(order.agent->socket)
       .report({order.stem(), std::move(status), order.cores, tasks_.root_of(order.stem()),
-               has_files || !order.execution.post.empty()});
+               has_files || !order.execution.post.empty(), order.agent->epoch});
 }
 
 AgentLink& Supervisor::agent_at(const std::string& socket) {

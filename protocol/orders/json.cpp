@@ -159,6 +159,7 @@ Json task_report_to_json(const TaskReport& report) {
   json["cores"] = report.cores;
   json["pid"] = report.pid;
   json["needs_dispatcher"] = report.needs_dispatcher;
+  json["epoch"] = report.epoch;
   return json;
 }
 
@@ -167,7 +168,8 @@ TaskReport task_report_from_json(const Json& json) {
           .status = status_from_json(json),
           .cores = required_member<int>(json, "cores"),
           .pid = required_member<int>(json, "pid"),
-          .needs_dispatcher = required_member<bool>(json, "needs_dispatcher")};
+          .needs_dispatcher = required_member<bool>(json, "needs_dispatcher"),
+          .epoch = optional_member<std::string>(json, "epoch").value_or("")};
 }
 
 }  // namespace blomers::orders

@@ -14,6 +14,7 @@ struct TaskReport {
   int pid = 0;  ///< of its first process, as its supervisor sees it; 0 if not known
   /// Its end frees its cores, but a dispatcher must still fetch its files or run its post script.
   bool needs_dispatcher = false;
+  std::string epoch;  ///< as in its order, by which the agent knows which scheduler gave it
 };
 
 }  // namespace blomers::orders

@@ -107,6 +107,7 @@ TEST_P(OneSupervisor, TellsTheAgentOfAnEndWithNoDispatcherAndALaterOneFetchesThe
   ASSERT_TRUE(peers_.until([&] { return peers_.agent_reports[order.stem()].status.ended(); }));
   const orders::TaskReport report = peers_.agent_reports[order.stem()];
   EXPECT_EQ(report.status.exit, 3);
+  EXPECT_EQ(report.epoch, "epoch-1");
   EXPECT_EQ(report.status.remote, GetParam() == "ssh");
   EXPECT_FALSE(report.needs_dispatcher);
 
