@@ -1,1 +1,1 @@
-blomers_library(bound HOT PUBLIC blomers::model PRIVATE blomers::machines)
+blomers_library(bound HOT PUBLIC blomers::model PRIVATE blomers::builder blomers::machines)

@@ -1,6 +1,7 @@
 // The precedence graph in both directions, and in an order that respects it.
 #pragma once
 
+#include <algorithm>
 #include <span>
 #include <vector>
 
@@ -35,6 +36,22 @@ class Precedence {
 
   /// Whether any task sends data to another.
   bool has_transfers() const { return has_transfers_; }
+
+  /// The forward pass of the critical path method, without transfers. `end_of(task, start)` gives the end
+  /// of each task in `order`, from its release or the last end of a predecessor.
+  template <class EndOf>
+  void pass_forward(const model::Problem& problem, EndOf end_of) const {
+    std::vector<Time> gate_ends(problem.gates.size());
+    const auto end_at = [&](Index task, Time end) {
+      for (const Feed& feed : feeds(task)) gate_ends[feed.gate] = std::max(gate_ends[feed.gate], end);
+    };
+    for (const auto& run : problem.running) end_at(run.task, run.end);
+    for (const Index task : order_) {
+      Time start = std::max(problem.jobs[problem.tasks[task].job].release, 0.0);
+      for (const Index gate : problem.tasks[task].after) start = std::max(start, gate_ends[gate]);
+      end_at(task, end_of(task, start));
+    }
+  }
 
  private:
   void index_feeds(const model::Problem& problem);

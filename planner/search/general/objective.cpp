@@ -51,19 +51,15 @@ Objective::Objective(const Instance& instance)
 
 void Objective::find_soonest_ends() {
   soonest_ends_.resize(problem_.jobs.size());
-  std::vector<Time> gate_ends(problem_.gates.size());
   const auto end_at = [&](Index task, Time end) {
-    const Index job = problem_.tasks[task].job;
-    soonest_ends_[job] = std::max(soonest_ends_[job], end);
-    for (const auto& feed : instance_.precedence().feeds(task))
-      gate_ends[feed.gate] = std::max(gate_ends[feed.gate], end);
+    Time& job_end = soonest_ends_[problem_.tasks[task].job];
+    job_end = std::max(job_end, end);
+    return end;
   };
   for (const auto& running : problem_.running) end_at(running.task, running.end);
-  for (const Index task : instance_.precedence().order()) {
-    Time start = instance_.release(task);
-    for (const Index gate : problem_.tasks[task].after) start = std::max(start, gate_ends[gate]);
-    end_at(task, start + instance_.shortest_duration(task));
-  }
+  instance_.precedence().pass_forward(problem_, [&](Index task, Time start) {
+    return end_at(task, start + instance_.shortest_duration(task));
+  });
 }
 
 std::vector<Time> Objective::job_ends(const model::Plan& plan) const {

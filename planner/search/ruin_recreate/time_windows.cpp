@@ -16,17 +16,11 @@ void TimeWindows::measure() {
   const Precedence& precedence = instance_.precedence();
   first_starts_.resize(problem.tasks.size());
   last_ends_.resize(problem.tasks.size());
-  std::vector<Time> gates(problem.gates.size(), 0);
-  const auto pass_on = [&](Index task, Time end) {
-    for (const auto& feed : precedence.feeds(task)) gates[feed.gate] = std::max(gates[feed.gate], end);
-  };
-  for (const auto& running : problem.running) pass_on(running.task, running.end);
-  for (const Index task : precedence.order()) {
-    Time& start = first_starts_[task] = instance_.release(task);
-    for (const Index gate : problem.tasks[task].after) start = std::max(start, gates[gate]);
-    pass_on(task, partial_.movable(task) ? start + instance_.shortest_duration(task) : partial_.at(task).end);
-  }
-  std::ranges::fill(gates, never);
+  precedence.pass_forward(problem, [&](Index task, Time start) {
+    first_starts_[task] = start;
+    return partial_.movable(task) ? start + instance_.shortest_duration(task) : partial_.at(task).end;
+  });
+  std::vector<Time> gates(problem.gates.size(), never);
   for (const Index task : std::views::reverse(precedence.order())) {
     if (!partial_.at(task).placed()) continue;
     Time& end = last_ends_[task] = partial_.job_due(task);

@@ -1,3 +1,3 @@
 blomers_library(joint_search
   PUBLIC blomers::model
-  PRIVATE blomers::general_search blomers::planner blomers::verifier)
+  PRIVATE blomers::builder blomers::general_search blomers::planner blomers::verifier)

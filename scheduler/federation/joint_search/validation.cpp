@@ -5,6 +5,7 @@
 #include <string>
 
 #include "core/error.hpp"
+#include "planner/search/builder/precedence.hpp"
 
 namespace blomers::federation {
 namespace {
@@ -122,25 +123,12 @@ void check_jobs(const model::Problem& problem) {
   }
 }
 
-/// Finds cycles among the tasks and gates, with Kahn's topological sort.
+/// A topological order leaves out the tasks on a cycle. The copy has none running, which it would also omit.
 void check_order(const model::Problem& problem) {
-  const std::size_t tasks = problem.tasks.size();
-  std::vector<std::vector<std::size_t>> followers(tasks + problem.gates.size());
-  std::vector<std::size_t> waits(followers.size());
-  std::vector<std::size_t> free;
-  for (std::size_t at = 0; at < followers.size(); ++at) {
-    const std::vector<model::Index>& before =
-        at < tasks ? problem.tasks[at].after : problem.gates[at - tasks].tasks;
-    for (const model::Index other : before) followers[other + (at < tasks ? tasks : 0)].push_back(at);
-    waits[at] = before.size();
-    if (before.empty()) free.push_back(at);
-  }
-  for (std::size_t next = 0; next < free.size(); ++next) {
-    for (const std::size_t follower : followers[free[next]]) {
-      if (--waits[follower] == 0) free.push_back(follower);
-    }
-  }
-  require(free.size() == followers.size(), "order, which has a cycle");
+  model::Problem graph;
+  graph.tasks = problem.tasks;
+  graph.gates = problem.gates;
+  require(planner::Precedence(graph).order().size() == graph.tasks.size(), "order, which has a cycle");
 }
 
 void check_earlier(const model::Problem& problem, const model::Plan& plan) {
