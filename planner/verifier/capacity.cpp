@@ -1,6 +1,5 @@
 // Checks the nodes' and the pool's capacity by sweeping over starts, ends and steps in order of time.
 #include <algorithm>
-#include <tuple>
 
 #include "planner/verifier/faults.hpp"
 
@@ -89,45 +88,29 @@ class Sweep {
   Shortage shortage_;
 };
 
-void check_node(const Subject& subject, model::Index node, const std::vector<model::Index>& tasks,
-                Faults& faults) {
+/// Checks a node, or the pool if `node` is none, against the `tasks` that are placed there.
+void check_resources(const Subject& subject, model::Index node, const std::vector<model::Index>& tasks,
+                     Faults& faults) {
+  const model::Problem& problem = subject.problem;
+  const bool on_node = node != model::none;
+  const auto demand_of = [&](model::Index task) -> const Amounts& {
+    return on_node ? problem.shape_of(task).demand : problem.shape_of(task).pool_demand;
+  };
   std::size_t resources = 0;
-  for (const model::Index task : tasks)
-    resources = std::max(resources, subject.problem.shape_of(task).demand.size());
+  for (const model::Index task : tasks) resources = std::max(resources, demand_of(task).size());
   for (std::size_t resource = 0; resource < resources; ++resource) {
-    Sweep sweep(subject.problem.nodes[node].capacity, resource);
+    Sweep sweep(on_node ? problem.nodes[node].capacity : problem.pool_capacity, resource);
     for (const model::Index task : tasks) {
       const model::Placement& place = subject.plan.placements[task];
-      sweep.hold(task, place,
-                 resource == 0 ? place.cores : amount_at(subject.problem.shape_of(task).demand, resource),
-                 subject.started[task]);
+      const double amount = on_node && resource == 0 ? place.cores : amount_at(demand_of(task), resource);
+      sweep.hold(task, place, amount, subject.started[task]);
     }
     const Sweep::Shortage shortage = std::move(sweep).first_shortage();
     if (shortage.task == model::none) continue;
-    faults.add(Fault::Kind::capacity, shortage.task,
-               "overloads node {} at {:.6g}: {} of resource {} in use, {} on offer", node, shortage.time,
-               shortage.used, resource, shortage.offered);
-  }
-}
-
-void check_pool(const Subject& subject, Faults& faults) {
-  const model::Problem& problem = subject.problem;
-  std::size_t resources = 0;
-  for (const model::Problem::Shape& shape : problem.shapes)
-    resources = std::max(resources, shape.pool_demand.size());
-  for (std::size_t resource = 0; resource < resources; ++resource) {
-    Sweep sweep(problem.pool_capacity, resource);
-    for (model::Index task = 0; task < std::ssize(problem.tasks); ++task) {
-      const model::Placement& place = subject.plan.placements[task];
-      if (place.placed())
-        sweep.hold(task, place, amount_at(problem.shape_of(task).pool_demand, resource),
-                   subject.started[task]);
-    }
-    const Sweep::Shortage shortage = std::move(sweep).first_shortage();
-    if (shortage.task == model::none) continue;
-    faults.add(Fault::Kind::pool_capacity, shortage.task,
-               "overloads the pool at {:.6g}: {} of resource {} in use, {} on offer", shortage.time,
-               shortage.used, resource, shortage.offered);
+    faults.add(on_node ? Fault::Kind::capacity : Fault::Kind::pool_capacity, shortage.task,
+               "overloads {} at {:.6g}: {} of resource {} in use, {} on offer",
+               on_node ? fmt::format("node {}", node) : "the pool", shortage.time, shortage.used, resource,
+               shortage.offered);
   }
 }
 
@@ -145,13 +128,15 @@ bool has_lasting_room(const model::Problem& problem, const model::Problem::Shape
 
 void check_capacity(const Subject& subject, Faults& faults) {
   std::vector<std::vector<model::Index>> tasks_by_node(subject.problem.nodes.size());
+  std::vector<model::Index> placed;
   for (model::Index task = 0; task < std::ssize(subject.problem.tasks); ++task) {
+    if (subject.plan.placements[task].placed()) placed.push_back(task);
     for (const model::Index node : subject.plan.nodes_of(subject.problem, task))
       tasks_by_node[node].push_back(task);
   }
   for (model::Index node = 0; node < std::ssize(tasks_by_node); ++node)
-    check_node(subject, node, tasks_by_node[node], faults);
-  check_pool(subject, faults);
+    check_resources(subject, node, tasks_by_node[node], faults);
+  check_resources(subject, model::none, placed, faults);
 }
 
 }  // namespace blomers::verifier
