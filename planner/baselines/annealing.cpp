@@ -1,10 +1,9 @@
-#include "planner/baselines/annealing.hpp"
+#include "planner/baselines/heuristics.hpp"
 
 #include <algorithm>
 #include <cmath>
 
 #include "core/random.hpp"
-#include "planner/baselines/lists.hpp"
 
 namespace blomers::planner::baselines {
 namespace {

@@ -1,10 +1,7 @@
 #include "planner/baselines/baselines.hpp"
 
 #include "core/error.hpp"
-#include "planner/baselines/annealing.hpp"
-#include "planner/baselines/batch.hpp"
-#include "planner/baselines/lists.hpp"
-#include "planner/baselines/queues.hpp"
+#include "planner/baselines/heuristics.hpp"
 
 namespace blomers::planner {
 

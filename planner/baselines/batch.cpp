@@ -1,4 +1,4 @@
-#include "planner/baselines/batch.hpp"
+#include "planner/baselines/heuristics.hpp"
 
 #include <algorithm>
 

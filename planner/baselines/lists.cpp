@@ -1,4 +1,4 @@
-#include "planner/baselines/lists.hpp"
+#include "planner/baselines/heuristics.hpp"
 
 #include <algorithm>
 

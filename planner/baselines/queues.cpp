@@ -1,4 +1,4 @@
-#include "planner/baselines/queues.hpp"
+#include "planner/baselines/heuristics.hpp"
 
 #include <algorithm>
 #include <queue>
