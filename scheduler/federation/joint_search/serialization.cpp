@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <concepts>
 #include <tuple>
 
 #include "core/error.hpp"
@@ -15,8 +16,12 @@ using model::Problem;
 /// Changes with the order or the meaning of the numbers.
 constexpr int packing_version = 1;
 
-// A structured binding must name every member, so a new one cannot be forgotten here.
-auto members_of(model::CapacityStep& it) {
+template <class Type, class... Types>
+concept OneOf = (std::same_as<Type, Types> || ...);
+
+// By number of members. A structured binding must name them all, so a new one cannot be forgotten here.
+auto members_of(OneOf<model::CapacityStep, Problem::Link, Problem::NodeSet, Problem::Gate, Problem::User,
+                      SearchInput> auto& it) {
   auto& [a, b] = it;
   return std::tie(a, b);
 }
@@ -24,52 +29,17 @@ auto members_of(Problem::Node& it) {
   auto& [a, b, c, d] = it;
   return std::tie(a, b, c, d);
 }
-auto members_of(Problem::Link& it) {
-  auto& [a, b] = it;
-  return std::tie(a, b);
-}
-auto members_of(Problem::NodeSet& it) {
-  auto& [a, b] = it;
-  return std::tie(a, b);
-}
-auto members_of(Problem::Shape& it) {
-  auto& [a, b, c, d, e, f] = it;
-  return std::tie(a, b, c, d, e, f);
-}
-auto members_of(Problem::Gate& it) {
-  auto& [a, b] = it;
-  return std::tie(a, b);
-}
-auto members_of(Problem::Task& it) {
+auto members_of(OneOf<Problem::Task, Problem::Running, model::Placement, model::Plan> auto& it) {
   auto& [a, b, c, d, e] = it;
   return std::tie(a, b, c, d, e);
 }
-auto members_of(Problem::Job& it) {
+auto members_of(OneOf<Problem::Shape, Problem::Job> auto& it) {
   auto& [a, b, c, d, e, f] = it;
   return std::tie(a, b, c, d, e, f);
-}
-auto members_of(Problem::User& it) {
-  auto& [a, b] = it;
-  return std::tie(a, b);
-}
-auto members_of(Problem::Running& it) {
-  auto& [a, b, c, d, e] = it;
-  return std::tie(a, b, c, d, e);
 }
 auto members_of(Problem& it) {
   auto& [a, b, c, d, e, f, g, h, i, j, k, l, m] = it;
   return std::tie(a, b, c, d, e, f, g, h, i, j, k, l, m);
-}
-auto members_of(model::Placement& it) {
-  auto& [a, b, c, d, e] = it;
-  return std::tie(a, b, c, d, e);
-}
-auto members_of(model::Plan& it) {
-  auto& [a, b, c, d, e] = it;
-  return std::tie(a, b, c, d, e);
-}
-auto members_of(SearchInput& it) {
-  return std::tie(it.problem, it.earlier);
 }
 
 struct Packer {
