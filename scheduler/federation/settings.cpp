@@ -8,9 +8,9 @@
 namespace blomers::federation {
 namespace {
 
-using SettingText = const std::string&;
+using Text = const std::string&;
 
-void read_peers(Settings& settings, SettingText text, const std::filesystem::path& folder) {
+void read_peers(Settings& settings, Text text, const std::filesystem::path& folder) {
   for (const std::string& address : settings::read_list(text)) {
     wire::Endpoint peer = wire::Endpoint::parse(address, wire::scheduler_port);
     if (peer.is_unix()) peer.path = std::filesystem::absolute(folder / peer.path);
@@ -18,7 +18,7 @@ void read_peers(Settings& settings, SettingText text, const std::filesystem::pat
   }
 }
 
-void read_invitations(Settings& settings, SettingText text) {
+void read_invitations(Settings& settings, Text text) {
   for (const std::string& invitation : settings::read_list(text)) {
     if (!wire::PinnedToken::parse(invitation))
       throw InputError("that is not a whole invitation; copy what \"blomers sites invite\" printed");
@@ -26,7 +26,7 @@ void read_invitations(Settings& settings, SettingText text) {
   }
 }
 
-std::vector<std::string> read_ids(SettingText text) {
+std::vector<std::string> read_ids(Text text) {
   std::vector<std::string> ids = settings::read_list(to_lower(text));
   for (const std::string& id : ids) {
     if (!looks_like_id(id))
@@ -35,7 +35,7 @@ std::vector<std::string> read_ids(SettingText text) {
   return ids;
 }
 
-std::string read_engine(SettingText text) {
+std::string read_engine(Text text) {
   std::string name = to_lower(text);
   if (name != "auto" && name != "ssh" && name != "slurm") throw InputError("it must be auto, ssh or slurm");
   return name;
@@ -43,34 +43,26 @@ std::string read_engine(SettingText text) {
 
 }  // namespace
 
-std::vector<settings::Key> settings_keys(Settings& settings, const std::filesystem::path& folder) {
+std::vector<settings::Key> settings_keys(Settings& s, const std::filesystem::path& folder) {
   using settings::read_duration;
-  const auto key = [&settings](const std::string& name, std::function<void(Settings&, SettingText)> read) {
-    return settings::Key{.name = "community." + name,
-                         .read = std::bind_front(std::move(read), std::ref(settings))};
+  const auto key = [](const std::string& name, std::function<void(Text)> read) {
+    return settings::Key{.name = "community." + name, .read = std::move(read)};
   };
-  using It = Settings&;
   return {
-      key("peers", [folder](It it, SettingText text) { read_peers(it, text, folder); }),
-      key("invitations", read_invitations),
-      key("refuse", [](It it, SettingText text) { it.refuse = read_ids(text); }),
-      key("trust_sockets", [](It it, SettingText text) { it.trust_sockets = settings::read_truth(text); }),
-      key("search_together",
-          [](It it, SettingText text) { it.search_together = settings::read_truth(text); }),
-      key("engine", [](It it, SettingText text) { it.engine = read_engine(text); }),
-      key("serve", [](It it, SettingText text) { it.rules.serve = settings::read_list(text); }),
+      key("peers", [&s, folder](Text text) { read_peers(s, text, folder); }),
+      key("invitations", [&s](Text text) { read_invitations(s, text); }),
+      key("refuse", [&s](Text text) { s.refuse = read_ids(text); }),
+      key("trust_sockets", [&s](Text text) { s.trust_sockets = settings::read_truth(text); }),
+      key("search_together", [&s](Text text) { s.search_together = settings::read_truth(text); }),
+      key("engine", [&s](Text text) { s.engine = read_engine(text); }),
+      key("serve", [&s](Text text) { s.rules.serve = settings::read_list(text); }),
       key("guests",
-          [](It it, SettingText text) {
-            it.rules.max_jobs = static_cast<int>(settings::read_whole(text, 0, 10'000));
-          }),
-      key("core_time", [](It it, SettingText text) { it.rules.core_time = parse_duration(text); }),
-      key("hours", [](It it, SettingText text) { it.rules.hours = model::WeeklyHours::parse(text); }),
+          [&s](Text text) { s.rules.max_jobs = static_cast<int>(settings::read_whole(text, 0, 10'000)); }),
+      key("core_time", [&s](Text text) { s.rules.core_time = parse_duration(text); }),
+      key("hours", [&s](Text text) { s.rules.hours = model::WeeklyHours::parse(text); }),
       key("beat",
-          [](It it, SettingText text) {
-            it.strategy.heartbeat = read_duration(text, Seconds{0.1}, Seconds{600});
-          }),
-      key("wait",
-          [](It it, SettingText text) { it.strategy.wait = read_duration(text, Seconds{0.1}, Seconds{10}); }),
+          [&s](Text text) { s.strategy.heartbeat = read_duration(text, Seconds{0.1}, Seconds{600}); }),
+      key("wait", [&s](Text text) { s.strategy.wait = read_duration(text, Seconds{0.1}, Seconds{10}); }),
   };
 }
 

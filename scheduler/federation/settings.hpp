@@ -19,7 +19,7 @@ struct Settings {
   Strategy strategy;
 };
 
-/// The keys write to `settings`. A socket's path is relative to `folder`.
-std::vector<settings::Key> settings_keys(Settings& settings, const std::filesystem::path& folder);
+/// The keys write to `s`. A socket's path is relative to `folder`.
+std::vector<settings::Key> settings_keys(Settings& s, const std::filesystem::path& folder);
 
 }  // namespace blomers::federation
