@@ -142,18 +142,13 @@ bool Overlay::has_detour_to(const SiteId& id) const {
 
 void Overlay::send_ant() {
   // An ant that starts from a neighbour could never cross to a part that has been cut off.
-  const std::size_t starts = known_sites_.size() + peers_.size() + neighbours_.size();
-  if (starts == 0) return;
-  std::size_t pick = context_.random.below(starts);
-  const Contact* start = nullptr;
-  if (pick < known_sites_.size()) {
-    start = &known_sites_[pick];
-  } else {
-    pick -= known_sites_.size();
-    start = pick < peers_.size() ? &peers_[pick] : &neighbours_[pick - peers_.size()].contact;
-  }
-  context_.transport.send(*start, Ant{context_.self, context_.random.between(ant_steps - 1, ant_steps),
-                                      neighbours_.size() < min_neighbours});
+  std::vector<Contact> starts = known_sites_;
+  starts.insert(starts.end(), peers_.begin(), peers_.end());
+  for (const Neighbour& known : neighbours_) starts.push_back(known.contact);
+  if (starts.empty()) return;
+  const Contact& start = starts[context_.random.below(starts.size())];
+  context_.transport.send(start, Ant{context_.self, context_.random.between(ant_steps - 1, ant_steps),
+                                     neighbours_.size() < min_neighbours});
 }
 
 }  // namespace blomers::federation
