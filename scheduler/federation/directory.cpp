@@ -174,7 +174,7 @@ void Directory::survey(const Work& work, std::function<void(SurveyReplies)> done
 Json Directory::recent_work() const {
   Json work = Json::array();
   for (const Agreement& agreement : agreements_.latest(max_work_listed)) {
-    const db::JobRow job = scheduler_.record(agreement.job).value_or(db::JobRow{});
+    const db::JobRow job = scheduler_.journal().find(agreement.job).value_or(db::JobRow{});
     const bool is_ours = agreement.side == Agreement::Side::home;
     const Contact& from = is_ours ? site_->self() : agreement.partner;
     const Contact& to = is_ours ? agreement.partner : site_->self();

@@ -52,19 +52,10 @@ std::optional<federation::JobStatus> FederationAdapter::status(JobId id) const {
   if (job == nullptr) return std::nullopt;
   const auto& schedule = planning_.schedule();
   const model::PlannedJob* planned = schedule ? schedule->planned(id) : nullptr;
+  if (planned == nullptr) return federation::JobStatus{*job};
   federation::JobStatus status{
-      .job = &job->job(),
-      .has_commands = job->has_commands(),
-      .held = job->held(),
-      .started = job->has_started(),
-      .running = job->running(),
-      .done = job->done(),
-      .failed = job->failed(),
-      .skipped = job->skipped(),
-      .planned = planned != nullptr,
-      .unplaced_or_late = planned != nullptr && (planned->unplaced > 0 || planned->lateness > 0)};
-  if (planned != nullptr && planned->end)
-    status.expected_end = schedule->plan.origin + Seconds{*planned->end};
+      .queued = *job, .planned = true, .unplaced_or_late = planned->unplaced > 0 || planned->lateness > 0};
+  if (planned->end) status.expected_end = schedule->plan.origin + Seconds{*planned->end};
   return status;
 }
 

@@ -18,10 +18,7 @@ class FederationAdapter final : public federation::SchedulerFacade {
   void connect(Hooks hooks) override;
   std::vector<JobId> queued_jobs() const override;
   std::optional<federation::JobStatus> status(JobId id) const override;
-  std::optional<db::JobRow> record(JobId id) const override { return jobs_.journal().find(id); }
-  std::string definition(JobId id) const override { return jobs_.journal().definition(id); }
-  std::string submission_key(JobId id) const override { return jobs_.journal().key(id); }
-  bool has_run_here(JobId id) const override { return !jobs_.journal().runs(id).empty(); }
+  const db::JobJournal& journal() const override { return jobs_.journal(); }
   void delegate(JobId id, const Save& save) override { jobs_.delegate(id, save); }
   void take_back(JobId id, const Save& save) override { jobs_.take_back(id, save); }
   void end_delegated(JobId id, const db::JobEnd& end, const Save& save) override {

@@ -109,7 +109,7 @@ std::optional<Agreement> DelegatedJobs::delegation_of(const db::JobRow& row) con
   std::optional<Agreement> last = agreements_.latest_of(row.id);
   const bool ended_at_host = last && last->side == Agreement::Side::home && last->stage > Stage::returned;
   // A job that has also run here was retried after it came back.
-  return ended_at_host && !scheduler_.has_run_here(row.id) ? last : std::nullopt;
+  return ended_at_host && scheduler_.journal().runs(row.id).empty() ? last : std::nullopt;
 }
 
 void DelegatedJobs::ask_host(const Agreement& agreement, const char* method, const wire::Call& call,

@@ -10,7 +10,8 @@ namespace blomers::federation {
 namespace {
 
 bool needs_host(const JobStatus& status) {
-  return status.unplaced_or_late && !status.job->stay && !status.held && !status.started;
+  const queue::QueuedJob& queued = status.queued;
+  return status.unplaced_or_late && !queued.job().stay && !queued.held() && !queued.has_started();
 }
 
 }  // namespace
@@ -35,9 +36,9 @@ void DelegationCandidates::review() {
   for (const JobId id : scheduler_.queued_jobs()) {
     const std::optional<JobStatus> status = scheduler_.status(id);
     if (!status || !needs_host(*status)) continue;
-    if (!candidates_.contains(id)) candidates_[id] = {work_of(*status->job, site_->self().name), now};
+    if (!candidates_.contains(id)) candidates_[id] = {work_of(status->queued.job(), site_->self().name), now};
     if (const std::optional<Work>& work = candidates_[id].work)
-      site_.act().negotiator().seek(id, {*work, status->job->deadline, status->expected_end});
+      site_.act().negotiator().seek(id, {*work, status->queued.job().deadline, status->expected_end});
   }
 }
 
@@ -69,7 +70,7 @@ std::function<void(Json&)> DelegationCandidates::remark_on(JobId id) const {
   if (alone) findings[0].text = "no other site can be reached just now";
   if (const auto candidate = candidates_.find(id); candidate != candidates_.end() && !candidate->second.work)
     findings[0].text = "it is too large to offer to other sites";
-  if (job->has_commands && !routes_.has_dispatcher(id))
+  if (job->queued.has_commands() && !routes_.has_dispatcher(id))
     findings[0].remedy =
         "run \"blomers dispatch\", since a job goes only to a site that its dispatcher can reach";
   for (const std::string& obstacle : routes_.obstacles(id))

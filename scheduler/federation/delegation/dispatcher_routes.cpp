@@ -58,7 +58,7 @@ void DispatcherRoutes::add_follower(const wire::Call& call) {
 
 bool DispatcherRoutes::may_delegate(JobId job, const Contact& site) {
   const std::optional<JobStatus> status = scheduler_.status(job);
-  if (!status || !status->has_commands) return status.has_value();
+  if (!status || !status->queued.has_commands()) return status.has_value();
   const std::shared_ptr<Follower> follower = follower_of(job);
   if (!follower) return false;
   Reachability& reach = follower->reach[site.id];
@@ -110,12 +110,13 @@ void DispatcherRoutes::send_follow(Follower& follower, const Agreement& agreemen
   const std::shared_ptr<wire::Connection> connection = follower.connection.lock();
   // A dispatcher whose access was revoked since it registered must get no more commands.
   if (report.token.empty() || !connection || connection->caller().role < wire::Role::submitter) return;
-  connection->notify("sites.follow", {{"job", agreement.job},
-                                      {"definition", parse_json(scheduler_.definition(agreement.job))},
-                                      {"site", to_json(agreement.partner)},
-                                      {"pass", report.token},
-                                      {"engine", report.engine},
-                                      {"over", over}});
+  connection->notify("sites.follow",
+                     {{"job", agreement.job},
+                      {"definition", parse_json(scheduler_.journal().definition(agreement.job))},
+                      {"site", to_json(agreement.partner)},
+                      {"pass", report.token},
+                      {"engine", report.engine},
+                      {"over", over}});
 }
 
 bool DispatcherRoutes::is_probing(JobId job) const {
@@ -136,9 +137,9 @@ std::vector<std::string> DispatcherRoutes::obstacles(JobId job) const {
 }
 
 std::shared_ptr<DispatcherRoutes::Follower> DispatcherRoutes::follower_of(JobId job) const {
-  const std::optional<db::JobRow> row = followers_.empty() ? std::nullopt : scheduler_.record(job);
+  const std::optional<db::JobRow> row = followers_.empty() ? std::nullopt : scheduler_.journal().find(job);
   if (!row) return nullptr;
-  const std::string key = scheduler_.submission_key(job);
+  const std::string key = scheduler_.journal().key(job);
   std::shared_ptr<Follower> chosen;
   // The latest, since an older connection may be dead without our knowing.
   for (const std::shared_ptr<Follower>& follower : followers_) {

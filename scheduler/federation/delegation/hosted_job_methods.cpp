@@ -60,7 +60,7 @@ void HostedJobMethods::admit_dispatcher(const wire::Call& call) {
   const JobId id = parse_number<JobId>(std::string_view(token).substr(0, token.find('-'))).value_or(0);
   // Comparing hashes prevents a timing attack.
   const std::optional<db::JobRow> row =
-      tls::sha256(token) == tls::sha256(token_for(id)) ? scheduler_.record(id) : std::nullopt;
+      tls::sha256(token) == tls::sha256(token_for(id)) ? scheduler_.journal().find(id) : std::nullopt;
   if (!row) throw wire::RpcError(wire::Fault::forbidden, "that is not the access token of a job hosted here");
   const std::shared_ptr<wire::Connection> connection = call.connection();
   dispatchers_[connection.get()] = id;
@@ -76,7 +76,7 @@ void HostedJobMethods::answer_home(const Contact& from, const wire::Call& call) 
   const auto method = required_member<std::string>(call.params(), "method");
   if (method != "jobs.get" && method != "jobs.explain") refuse_member("method", "jobs.get or jobs.explain");
   const auto serial = required_member<Serial>(call.params(), "agreement");
-  const std::optional<db::JobRow> row = scheduler_.record(agreements_.hosted_job(from.id, serial));
+  const std::optional<db::JobRow> row = scheduler_.journal().find(agreements_.hosted_job(from.id, serial));
   if (!row) throw wire::RpcError(wire::Fault::not_found, "it has no record of the job");
   Json params = member(call.params(), "params");
   if (!params.is_object()) refuse_member("params", "an object");
@@ -97,18 +97,15 @@ void HostedJobMethods::review(JobId id, Timestamp promised_end, bool may_return)
   HostedJobReport report;
   Stage stage = Stage::accepted;
   if (const std::optional<JobStatus> job = scheduler_.status(id)) {
-    report = {job->has_commands ? token_for(id) : "",
-              engine_,
-              job->running,
-              job->done,
-              job->failed,
-              job->skipped,
-              job->expected_end};
+    const queue::QueuedJob& queued = job->queued;
+    const std::string token = queued.has_commands() ? token_for(id) : "";
+    report = {token,           engine_,          queued.running(), queued.done(),
+              queued.failed(), queued.skipped(), job->expected_end};
     const bool too_late = job->planned && job->expected_end.value_or(Timestamp::max()) > promised_end;
-    if (may_return && !job->started && (too_late || job->held)) stage = Stage::returned;
+    if (may_return && !queued.has_started() && (too_late || queued.held())) stage = Stage::returned;
   } else {
     const db::JobEnd end =
-        scheduler_.record(id).value_or(db::JobRow{}).end.value_or(db::JobEnd{.outcome = "failed"});
+        scheduler_.journal().find(id).value_or(db::JobRow{}).end.value_or(db::JobEnd{.outcome = "failed"});
     report = {token_for(id), engine_, 0, end.done, end.failed, end.skipped};
     stage = parse_stage(end.outcome);
   }

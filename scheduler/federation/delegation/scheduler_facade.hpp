@@ -11,14 +11,7 @@ namespace blomers::federation {
 
 /// A queued job, and its place in the current plan. Valid until the queue changes.
 struct JobStatus {
-  const model::Job* job = nullptr;
-  bool has_commands = false;
-  bool held = false;
-  bool started = false;  ///< some task has been tried, so the job can no longer change sites
-  int running = 0;       ///< tasks
-  int done = 0;
-  int failed = 0;
-  int skipped = 0;
+  const queue::QueuedJob& queued;
   bool planned = false;  ///< false until a plan covers it
   bool unplaced_or_late = false;
   std::optional<Timestamp> expected_end;
@@ -58,12 +51,8 @@ class SchedulerFacade {
   virtual std::vector<JobId> queued_jobs() const = 0;
   /// Nothing if the job is not in the queue.
   virtual std::optional<JobStatus> status(JobId id) const = 0;
-
-  // The journal also has the jobs that have ended or are delegated.
-  virtual std::optional<db::JobRow> record(JobId id) const = 0;
-  virtual std::string definition(JobId id) const = 0;
-  virtual std::string submission_key(JobId id) const = 0;
-  virtual bool has_run_here(JobId id) const = 0;
+  /// It also has the jobs that have ended or are delegated.
+  virtual const db::JobJournal& journal() const = 0;
 
   // Each of these moves a job and runs `save` in one transaction. If it throws, nothing has changed.
   /// Takes the job out of the queue, and leaves it unfinished in the journal.
