@@ -37,64 +37,22 @@ Blocks blocks_of(const std::vector<Outcome>& outcomes, Measure measure) {
   return blocks;
 }
 
-/// Hands the runs out to threads: a whole seed at a time if there are enough, since its runs share forecasts.
-class ComparisonRunner {
- public:
-  ComparisonRunner(const Comparison& comparison, const Clock& clock)
-      : comparison_(comparison),
-        clock_(clock),
-        batch_(comparison.seeds >= comparison.threads ? entries() : 1) {
-    for (const Strategy& strategy : comparison.strategies)
-      results_.push_back({strategy, std::vector<Outcome>(comparison.seeds)});
-  }
-
-  std::vector<StrategyResult> run_all() && {
-    std::vector<std::future<void>> others;
-    for (int thread = 1; thread < comparison_.threads; ++thread)
-      others.push_back(std::async(std::launch::async, [this] { work(); }));
-    work();
-    for (std::future<void>& other : others) other.get();
-    return std::move(results_);
-  }
-
- private:
-  int entries() const { return static_cast<int>(comparison_.strategies.size()); }
-  int runs() const { return entries() * comparison_.seeds; }
-
-  void work() {
+/// Calls `run` with each number below `count`. After an exception, no further call begins.
+void run_in_parallel(int threads, int count, const std::function<void(int)>& run) {
+  std::atomic<int> next = 0;
+  const auto work = [&] {
     try {
-      for (int first = next_.fetch_add(batch_); first < runs(); first = next_.fetch_add(batch_))
-        run_batch(first);
+      for (int number = next++; number < count; number = next++) run(number);
     } catch (...) {
-      next_ = runs();
+      next = count;
       throw;
     }
-  }
-
-  void run_batch(int first) {
-    const int round = first / entries();
-    const std::uint64_t seed = comparison_.first_seed + round;
-    const Scenario scenario = comparison_.scenario(seed);
-    ObservedPool observed_pool(scenario);
-    for (int run = first; run < first + batch_; ++run) {
-      StrategyResult& result = results_[run % entries()];
-      const Instant start = clock_.monotonic();
-      Cluster cluster(scenario);
-      result.outcomes[round] = simulate(cluster, observed_pool, result.strategy, comparison_.planning, seed);
-      const std::scoped_lock lock(mutex_);
-      result.took += clock_.monotonic() - start;
-      if (comparison_.progress) comparison_.progress(++done_, runs());
-    }
-  }
-
-  const Comparison& comparison_;
-  const Clock& clock_;
-  int batch_;
-  std::vector<StrategyResult> results_;
-  std::atomic<int> next_ = 0;
-  std::mutex mutex_;
-  int done_ = 0;
-};
+  };
+  std::vector<std::future<void>> others;
+  for (int thread = 1; thread < threads; ++thread) others.push_back(std::async(std::launch::async, work));
+  work();
+  for (std::future<void>& other : others) other.get();
+}
 
 }  // namespace
 
@@ -111,7 +69,33 @@ Interval StrategyResult::over(const StrategyResult& other, Measure measure) cons
 }
 
 std::vector<StrategyResult> compare(const Comparison& comparison, const Clock& clock) {
-  return ComparisonRunner(comparison, clock).run_all();
+  const auto strategies = static_cast<int>(comparison.strategies.size());
+  const int runs = strategies * comparison.seeds;
+  // A thread takes a whole seed at a time if there are enough, since its runs share forecasts.
+  const int batch = comparison.seeds >= comparison.threads ? strategies : 1;
+  std::vector<StrategyResult> results;
+  results.reserve(comparison.strategies.size());
+  for (const Strategy& strategy : comparison.strategies)
+    results.push_back({strategy, std::vector<Outcome>(comparison.seeds)});
+
+  std::mutex mutex;
+  int done = 0;
+  run_in_parallel(comparison.threads, runs / std::max(batch, 1), [&](int number) {
+    const int first = number * batch;
+    const int round = first / strategies;
+    const std::uint64_t seed = comparison.first_seed + round;
+    const Scenario scenario = comparison.scenario(seed);
+    ObservedPool observed_pool(scenario);
+    for (StrategyResult& result : std::span(results).subspan(first % strategies, batch)) {
+      const Instant start = clock.monotonic();
+      Cluster cluster(scenario);
+      result.outcomes[round] = simulate(cluster, observed_pool, result.strategy, comparison.planning, seed);
+      const std::scoped_lock lock(mutex);
+      result.took += clock.monotonic() - start;
+      if (comparison.progress) comparison.progress(++done, runs);
+    }
+  });
+  return results;
 }
 
 std::vector<MeasureName> nonzero_measures(std::span<const StrategyResult> results) {
