@@ -2,7 +2,10 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <functional>
+
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -12,14 +15,8 @@
 namespace blomers::cli {
 namespace {
 
-using SharedParams = std::shared_ptr<Json>;
-
-Command::Reader text_param(const SharedParams& params, const char* key) {
-  return [params, key](const std::string& text) { (*params)[key] = text; };
-}
-
-Command::Reader lifetime_param(const SharedParams& params) {
-  return [params](const std::string& text) { (*params)["lifetime"] = parse_duration(text).count(); };
+double read_lifetime(const std::string& text) {
+  return parse_duration(text).count();
 }
 
 std::string time_member(const Json& object, std::string_view key) {
@@ -60,15 +57,15 @@ std::string invited_address(wire::Client& scheduler, const std::string& chosen) 
 void add_invite(Session& session) {
   const auto params = std::make_shared<Json>(Json::object());
   const auto address = std::make_shared<std::string>();
+  const auto read_uses = [](const std::string& text) { return parse_whole_number(text, 1, 1'000'000); };
   session.command("invite", "Print the command that enrols a node, or a user's machine")
-      .option("--expires", "TIME", lifetime_param(params), "How long the invitation lasts (1h)")
-      .option(
-          "--uses", "N",
-          [params](const std::string& text) { (*params)["uses"] = parse_whole_number(text, 1, 1'000'000); },
-          "How many times it may be used (1)")
+      .option("--expires", "TIME", member_into(*params, "lifetime", read_lifetime),
+              "How long the invitation lasts (1h)")
+      .option("--uses", "N", member_into(*params, "uses", read_uses), "How many times it may be used (1)")
       .option("--address", "HOST[:PORT]", *address, "The scheduler's address as the invited machine sees it")
-      .option("--user", "NAME", text_param(params, "user"), "Invite this user instead of a node")
-      .option("--role", "ROLE", text_param(params, "role"),
+      .option("--user", "NAME", member_into(*params, "user", std::identity{}),
+              "Invite this user instead of a node")
+      .option("--role", "ROLE", member_into(*params, "role", std::identity{}),
               "With --user: reader, submitter (the default) or admin")
       .example("blomers invite --uses 40 --expires 1d")
       .action([params, address, &session] {
@@ -124,8 +121,10 @@ void add_tokens(Session& session) {
       .command(tokens, "create",
                "Print a new token, for $BLOMERS_TOKEN or --token-file; it is shown only once")
       .argument("USER", *subject, "The token's owner")
-      .option("--role", "ROLE", text_param(params, "role"), "reader, submitter (the default) or admin")
-      .option("--expires", "TIME", lifetime_param(params), "How long it lasts (until it is revoked)")
+      .option("--role", "ROLE", member_into(*params, "role", std::identity{}),
+              "reader, submitter (the default) or admin")
+      .option("--expires", "TIME", member_into(*params, "lifetime", read_lifetime),
+              "How long it lasts (until it is revoked)")
       .example("blomers tokens create prometheus --role reader")
       .action([params, subject, &session] {
         (*params)["user"] = *subject;
@@ -146,11 +145,9 @@ void add_tokens(Session& session) {
 }
 
 void add_audit(Session& session) {
-  const auto count = std::make_shared<long long>(100);
+  const auto count = std::make_shared<int>(100);
   session.command("audit", "List the latest changes, and who made them")
-      .option(
-          "--count", "N", [count](const std::string& text) { *count = parse_whole_number(text, 1, 100'000); },
-          "How many entries to list (100)")
+      .option("--count", "N", number_into(*count, 1, 100'000), "How many entries to list (100)")
       .example("blomers audit --count 20")
       .action([count, &session] {
         const Json result = session.scheduler().call("audit.list", {{"count", *count}});

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -52,30 +53,22 @@ ExitStatus find_sites(Session& session, const FindOptions& options) {
 
 void add_find(Session& session) {
   const auto options = std::make_shared<FindOptions>();
-  const auto count = [options](const char* key) {
-    return [options, key](const std::string& text) {
-      options->params[key] = parse_whole_number(text, 1, 1'000'000);
-    };
-  };
-  const auto size = [options](const char* key) {
-    return [options, key](const std::string& text) {
-      options->params[key] = fmt::format("{}B", parse_bytes(text).count);
-    };
+  const auto count = [](const std::string& text) { return parse_whole_number(text, 1, 1'000'000); };
+  const auto size = [](const std::string& text) { return fmt::format("{}B", parse_bytes(text).count); };
+  const auto duration = [](const std::string& text) {
+    return fmt::format("{}s", parse_duration(text).count());
   };
   session.command("find", "Search the federation for sites with nodes that fit a task")
-      .option("--cores", "N", count("cores"), "On one node")
-      .option("--memory", "SIZE", size("memory"), "On one node")
-      .option("--disk", "SIZE", size("disk"), "On one node")
-      .option("--nodes", "N", count("nodes"), "How many such nodes it needs at once")
+      .option("--cores", "N", member_into(options->params, "cores", count), "On one node")
+      .option("--memory", "SIZE", member_into(options->params, "memory", size), "On one node")
+      .option("--disk", "SIZE", member_into(options->params, "disk", size), "On one node")
+      .option("--nodes", "N", member_into(options->params, "nodes", count),
+              "How many such nodes it needs at once")
       .option("--software", "NAME[RANGE]", options->software,
               "A package that must be installed; may be repeated")
       .option("--resource", "NAME[=N]", options->resources, "Such as gpu=2; may be repeated")
-      .option(
-          "--for", "TIME",
-          [options](const std::string& text) {
-            options->params["estimate"] = fmt::format("{}s", parse_duration(text).count());
-          },
-          "How long it runs, for nodes that are open only at some hours")
+      .option("--for", "TIME", member_into(options->params, "estimate", duration),
+              "How long it runs, for nodes that are open only at some hours")
       .example("blomers find --cores 8 --memory 32GiB --software 'blender>=3.4'")
       .action([options, &session] { return find_sites(session, *options); });
 }

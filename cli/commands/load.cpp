@@ -1,13 +1,14 @@
 // blomers load: makes a stated load on this machine, to try monitors and plans against.
 #include "simulation/load/load.hpp"
-#include "cli/options/readers.hpp"
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <memory>
 
 #include "cli/commands/commands.hpp"
 #include "cli/options/load_levels.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
@@ -67,8 +68,7 @@ class LoadCommand {
   explicit LoadCommand(Session& session) : session_(session) {}
 
   void declare(const Command& command) {
-    using Text = const std::string&;
-    const auto address = [](Text text) {
+    const auto address = [](const std::string& text) {
       wire::Endpoint endpoint = wire::Endpoint::parse(text, load::receiver_port);
       if (endpoint.is_unix()) throw InputError(in_quotes(text) + " is not HOST:PORT");
       return endpoint;
@@ -81,17 +81,14 @@ class LoadCommand {
         .option("--disk", "RATE", parse_into(order_.disk_writes, parse_rate),
                 "The rate of disk writes, such as 20MB/s")
         .option("--disk-space", "SIZE", parse_into(order_.disk_space, parse_bytes), "Disk space to hold")
-        .option(
-            "--folder", "DIR", [this](Text text) { order_.folder = text; },
-            "A folder on the disk to load (default: the current one)")
+        .option("--folder", "DIR", parse_into(order_.folder, std::identity{}),
+                "A folder on the disk to load (default: the current one)")
         .option("--network", "RATE", parse_into(order_.network, parse_rate),
                 "The rate to send at, such as 100Mbit/s")
-        .option(
-            "--to", "HOST:PORT", [=, this](Text text) { order_.receiver = address(text); },
-            "A receiver to send to (default: its own, on loopback)")
-        .option(
-            "--receive", "HOST:PORT", [=, this](Text text) { listen_ = address(text); },
-            "Receive network load at this address, and generate none")
+        .option("--to", "HOST:PORT", parse_into(order_.receiver, address),
+                "A receiver to send to (default: its own, on loopback)")
+        .option("--receive", "HOST:PORT", parse_into(listen_, address),
+                "Receive network load at this address, and generate none")
         .option("--duration", "TIME", parse_into(duration_, parse_load_time),
                 "How long (default 10s, or once through the trace)")
         .option("--pattern", "NAME", parse_into(pattern_, load::parse_pattern),

@@ -3,6 +3,7 @@
 
 #include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/report_tables.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -99,32 +100,27 @@ ExitStatus show_report(Session& session, const ReportOptions& options) {
 
 void add_report(Session& session) {
   const auto options = std::make_shared<ReportOptions>();
+  const auto read_names = [](const std::string& text) { return split(text, ", "); };
+  const auto read_seconds = [](const std::string& text) { return parse_duration(text).count(); };
   session.command("report", "Show a node's present state or its history")
       .argument("NODE", options->node, "A node's name or ID; default: the agent's own node",
                 Command::Need::optional)
       .option("--agent", "HOST:PORT", options->agent,
               "Ask this agent (an address or a socket) instead of the scheduler")
-      .option(
-          "--resources", "LIST",
-          [options](const std::string& text) { options->resources["resources"] = split(text, ", "); },
-          "Only these resources, such as cpu,memory")
+      .option("--resources", "LIST", member_into(options->resources, "resources", read_names),
+              "Only these resources, such as cpu,memory")
       .flag("--statistics", options->statistics, "The latest statistical reports")
       .option("--history", "SERIES", options->history,
               "The history of a series, such as cpu.used; may be repeated")
       .flag("--series", options->series, "List the series that have a history")
       .flag("--events", options->events,
             "List events: items that appeared, disappeared or crossed a threshold")
-      .option(
-          "--from", "TIME",
-          [options](const std::string& text) { options->range["from"] = read_moment(text); },
-          "The start: a date and time, or how long ago (1h)")
-      .option(
-          "--to", "TIME", [options](const std::string& text) { options->range["to"] = read_moment(text); },
-          "The end: a date and time, or how long ago (now)")
-      .option(
-          "--resolution", "TIME",
-          [options](const std::string& text) { options->range["resolution"] = parse_duration(text).count(); },
-          "The length of each period of the history")
+      .option("--from", "TIME", member_into(options->range, "from", read_moment),
+              "The start: a date and time, or how long ago (1h)")
+      .option("--to", "TIME", member_into(options->range, "to", read_moment),
+              "The end: a date and time, or how long ago (now)")
+      .option("--resolution", "TIME", member_into(options->range, "resolution", read_seconds),
+              "The length of each period of the history")
       .flag("--xml", options->xml, "Print XML")
       .example("blomers report n1")
       .example("blomers report n1 --history cpu.used --from 7d --resolution 6h")

@@ -25,11 +25,12 @@ void show_runs_done(int done, int runs) {
 }
 
 /// Before a long run, not after it.
-void check_plot_file(const std::filesystem::path& file) {
+std::string checked_plot_file(const std::filesystem::path& file) {
   if (!equals_ignoring_case(file.extension().string(), ".svg"))
     throw InputError("a plot is an SVG, so its name must end in .svg");
   const std::filesystem::path folder = std::filesystem::absolute(file).parent_path();
   if (::access(folder.c_str(), W_OK) != 0) throw InputError("cannot write in " + in_quotes(folder.string()));
+  return file;
 }
 
 class SimulateCommand {
@@ -37,7 +38,6 @@ class SimulateCommand {
   explicit SimulateCommand(Session& session) : session_(session) {}
 
   void declare(const Command& command) {
-    using Text = const std::string&;
     setting_.declare(command);
     command
         .option("--algorithm", "LIST", parse_into(comparison_.strategies, simulation::parse_strategies),
@@ -58,17 +58,13 @@ class SimulateCommand {
         .option(
             "--threads", "N", number_into(comparison_.threads, 1, 256),
             "Simulations to run in parallel; results do not depend on it (default: one for each processor)")
-        .option(
-            "--plot", "FILE", [this](Text text) { check_plot_file(plot_ = text); },
-            "Draw the comparison, as an SVG");
+        .option("--plot", "FILE", parse_into(plot_, checked_plot_file), "Draw the comparison, as an SVG");
   }
 
   ExitStatus run() {
     const simulation::ScenarioOptions setting = setting_.read();
     complete_comparison(setting);
-    if (!session_.json())
-      fmt::print("{}; {} seed{}.\n\n", describe(setting), comparison_.seeds,
-                 comparison_.seeds == 1 ? "" : "s");
+    if (!session_.json()) fmt::print("{}; {}.\n\n", describe(setting), counted(comparison_.seeds, "seed"));
     std::fflush(stdout);
     const std::vector<simulation::StrategyResult> results = simulation::compare(comparison_, system_clock());
     if (!session_.print_if_json({{"setting", describe(setting)},

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
+#include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -84,9 +85,8 @@ void add_sites(Session& session) {
 
   const auto lifetime = std::make_shared<Seconds>(86400);
   session.command(sites, "invite", "Print the flags with which one other site may join")
-      .option(
-          "--expires", "TIME", [lifetime](const std::string& text) { *lifetime = parse_duration(text); },
-          "How long the invitation lasts (1d)")
+      .option("--expires", "TIME", parse_into(*lifetime, parse_duration),
+              "How long the invitation lasts (1d)")
       .example("blomers sites invite --expires 2h")
       .action([lifetime, &session] { return invite_site(session, *lifetime); });
 

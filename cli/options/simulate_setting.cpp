@@ -61,7 +61,6 @@ std::vector<model::Node> read_nodes(const std::string& file) {
 
 swf::Log read_jobs_log(const std::string& file, std::optional<int> first) {
   swf::Log log = swf::read_log(read_text_file(file, swf::max_file_size), file);
-  if (log.jobs.empty()) throw InputError({file}, "it has no job that ran");
   if (first && *first < std::ssize(log.jobs)) log.jobs.resize(*first);
   return log;
 }
