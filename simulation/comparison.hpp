@@ -3,7 +3,6 @@
 
 #include <functional>
 #include <span>
-#include <string>
 
 #include "core/clock.hpp"
 #include "simulation/interval.hpp"

@@ -1,6 +1,4 @@
 // Pegasus' abstract workflows in XML (DAX), versions 2 and 3.
-#include <fmt/core.h>
-
 #include <utility>
 
 #include "core/text.hpp"

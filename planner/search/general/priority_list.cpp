@@ -1,6 +1,7 @@
 #include "planner/search/general/priority_list.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace blomers::planner {
 namespace {

@@ -1,8 +1,6 @@
 // The general search's genome, a priority list with node choices, and its decoding into a plan.
 #pragma once
 
-#include <functional>
-#include <optional>
 #include <vector>
 
 #include "planner/genetic/work_budget.hpp"

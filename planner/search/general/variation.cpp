@@ -11,18 +11,18 @@ namespace {
 class Mutation {
  public:
   Mutation(PriorityList& list, const model::Plan& plan, const Instance& instance, Random& random)
-      : recipe_(list), plan_(plan), instance_(instance), problem_(instance.problem()), random_(random) {}
+      : list_(list), plan_(plan), instance_(instance), problem_(instance.problem()), random_(random) {}
 
   void apply() {
     const Index task = any_task();
     const double draw = random_.unit();
-    if (!recipe_.opening_costs.empty() && random_.chance(0.3)) return swap_open_nodes(task);
+    if (!list_.opening_costs.empty() && random_.chance(0.3)) return swap_open_nodes(task);
     if (draw < 0.4) return move_job(problem_.tasks[task].job);
     if (draw < 0.7) return move_task(task);
     if (draw < 0.95) return pin(task);
-    recipe_.rule.duration_weight = std::clamp(recipe_.rule.duration_weight + random_.unit() - 0.5, 0.1, 3.0);
-    recipe_.rule.area_weight = random_.unit() * random_.unit();
-    unpin_from(recipe_.keys[task]);
+    list_.rule.duration_weight = std::clamp(list_.rule.duration_weight + random_.unit() - 0.5, 0.1, 3.0);
+    list_.rule.area_weight = random_.unit() * random_.unit();
+    unpin_from(list_.keys[task]);
   }
 
  private:
@@ -31,14 +31,14 @@ class Mutation {
   }
 
   void unpin_from(double key) {
-    for (std::size_t task = 0; task < recipe_.keys.size(); ++task) {
-      if (recipe_.keys[task] >= key) recipe_.pins.placements[task] = {};
+    for (std::size_t task = 0; task < list_.keys.size(); ++task) {
+      if (list_.keys[task] >= key) list_.pins.placements[task] = {};
     }
   }
 
   /// Short steps are drawn more often than long ones.
   double place_near(double key) {
-    const double step = std::pow(static_cast<double>(recipe_.keys.size()), std::sqrt(random_.unit()));
+    const double step = std::pow(static_cast<double>(list_.keys.size()), std::sqrt(random_.unit()));
     return std::max(std::round(key + (random_.chance(0.5) ? step : -step)), 0.0);
   }
 
@@ -48,29 +48,29 @@ class Mutation {
       std::pair<double, double> span{never, 0};
       for (const Index task : instance_.precedence().order()) {
         if (problem_.tasks[task].job != which) continue;
-        span = {std::min(span.first, recipe_.keys[task]), std::max(span.second, recipe_.keys[task])};
+        span = {std::min(span.first, list_.keys[task]), std::max(span.second, list_.keys[task])};
       }
       return span;
     };
     const double from = span_of(job).first;
     const double near = place_near(from);
     const Index neighbour = std::ranges::min(instance_.precedence().order(), {},
-                                             [&](Index task) { return std::abs(recipe_.keys[task] - near); });
+                                             [&](Index task) { return std::abs(list_.keys[task] - near); });
     const auto [first, last] = span_of(problem_.tasks[neighbour].job);
     const double to = near <= from ? first - 0.75 : last + 0.25;
     for (const Index task : instance_.precedence().order()) {
       if (problem_.tasks[task].job != job) continue;
-      recipe_.keys[task] = to + recipe_.keys[task] / (2.0 * instance_.task_count());
-      recipe_.pins.placements[task] = {};
+      list_.keys[task] = to + list_.keys[task] / (2.0 * instance_.task_count());
+      list_.pins.placements[task] = {};
     }
     if (random_.chance(0.5)) unpin_from(std::min(from, to));
   }
 
   void move_task(Index task) {
-    const double from = recipe_.keys[task];
-    recipe_.keys[task] = place_near(from) - 0.5;
-    if (random_.chance(0.5)) recipe_.pins.placements[task] = {};
-    if (random_.chance(0.2)) unpin_from(std::min(from, recipe_.keys[task]));
+    const double from = list_.keys[task];
+    list_.keys[task] = place_near(from) - 0.5;
+    if (random_.chance(0.5)) list_.pins.placements[task] = {};
+    if (random_.chance(0.2)) unpin_from(std::min(from, list_.keys[task]));
   }
 
   void pin(Index task) {
@@ -78,13 +78,13 @@ class Mutation {
     std::vector<Index> hosts(instance_.hosts(task).begin(), instance_.hosts(task).end());
     if (std::ssize(hosts) < shape.node_count) return;
     random_.shuffle(hosts);
-    if (random_.chance(0.3)) unpin_from(recipe_.keys[task]);
-    model::Placement& placement = recipe_.pins.placements[task];
+    if (random_.chance(0.3)) unpin_from(list_.keys[task]);
+    model::Placement& placement = list_.pins.placements[task];
     const int least = static_cast<int>(std::ceil(instance_.least_cores(task)));
     if (shape.max_cores > least) placement.cores = random_.between(least, shape.max_cores);
     placement.node = hosts[0];
     if (shape.node_count == 1) return;
-    std::vector<Index>& others = recipe_.pins.other_nodes;
+    std::vector<Index>& others = list_.pins.other_nodes;
     if (placement.others == none) {
       placement.others = static_cast<Index>(others.size());
       others.resize(others.size() + shape.node_count - 1);
@@ -95,18 +95,18 @@ class Mutation {
   /// Under packing: closes a node that is in use, opens another, or both.
   void swap_open_nodes(Index task) {
     if (!plan_.placements[task].placed()) return;
-    std::ranges::fill(recipe_.opening_costs, closed_node_cost);
+    std::ranges::fill(list_.opening_costs, closed_node_cost);
     for (const model::Placement& placement : plan_.placements) {
-      if (placement.placed() && placement.end > 0) recipe_.opening_costs[placement.node] = 0;
+      if (placement.placed() && placement.end > 0) list_.opening_costs[placement.node] = 0;
     }
     const int kind = random_.below(3);
-    if (kind != 0) recipe_.opening_costs[plan_.placements[task].node] = 2 * closed_node_cost;
+    if (kind != 0) list_.opening_costs[plan_.placements[task].node] = 2 * closed_node_cost;
     if (kind != 1)
-      recipe_.opening_costs[instance_.hosts(task)[random_.below(instance_.hosts(task).size())]] = 0;
+      list_.opening_costs[instance_.hosts(task)[random_.below(instance_.hosts(task).size())]] = 0;
     unpin_from(0);
   }
 
-  PriorityList& recipe_;
+  PriorityList& list_;
   const model::Plan& plan_;
   const Instance& instance_;
   const model::Problem& problem_;

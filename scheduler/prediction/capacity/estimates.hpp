@@ -1,9 +1,6 @@
 // Learned run times in a plan's terms: jobs' estimates going in, and finished tasks coming back.
 #pragma once
 
-#include <map>
-#include <string>
-
 #include "planner/model/job.hpp"
 #include "planner/model/problem.hpp"
 #include "scheduler/prediction/capacity/cautious_ends.hpp"
