@@ -106,7 +106,7 @@ std::string plot(std::span<const StrategyResult> results, std::span<const Measur
   const std::size_t lines = (panels.size() + columns - 1) / columns;
   const double height = panel_height * static_cast<double>(lines) + heading_height;
   pugi::xml_document document;
-  const pugi::xml_node svg = add_element(document, "svg",
+  const pugi::xml_node svg = add_element(document.root(), "svg",
                                          {{"xmlns", "http://www.w3.org/2000/svg"},
                                           {"width", label_width + panel_width * static_cast<double>(columns)},
                                           {"height", height},

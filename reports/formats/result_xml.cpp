@@ -40,14 +40,15 @@ void add_members(pugi::xml_node element, const Json& object) {
 
 std::string result_to_xml(std::string_view root, const Json& result) {
   pugi::xml_document document;
-  add_members(add_element(document, std::string(root).c_str(), {{"version", statistics_version}}), result);
+  add_members(add_element(document.root(), std::string(root).c_str(), {{"version", statistics_version}}),
+              result);
   return dump_xml(document);
 }
 
 std::string join_statistics(const Json& result) {
   const Json& reports = member(result, "reports");
   pugi::xml_document document;
-  pugi::xml_node parent = reports.size() == 1 ? document.root() : add_element(document, "reports");
+  pugi::xml_node parent = reports.size() == 1 ? document.root() : add_element(document.root(), "reports");
   for (const Json& report : reports) {
     const auto text = report.get<std::string>();
     if (!parent.append_buffer(text.data(), text.size())) throw Error("the agent sent malformed XML");

@@ -36,7 +36,7 @@ void add_series(pugi::xml_node statistics, const Series& series, const Summary& 
 
 std::string to_xml(const NodeIdentity& node, const StatisticalReport& report) {
   pugi::xml_document document;
-  const pugi::xml_node root = add_element(document, "statistics", {{"version", statistics_version}});
+  const pugi::xml_node root = add_element(document.root(), "statistics", {{"version", statistics_version}});
   add_attribute(root, "node", printable(node.name));
   add_attribute(root, "id", printable(node.id));
   add_attribute(root, "site", printable(node.site));

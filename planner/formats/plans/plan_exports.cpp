@@ -82,7 +82,7 @@ std::string plan_csv(const model::PlanRecord& plan) {
 
 std::string plan_xml(const model::PlanRecord& plan) {
   pugi::xml_document document;
-  const pugi::xml_node root = add_element(document, "plan",
+  const pugi::xml_node root = add_element(document.root(), "plan",
                                           {{"version", format_version},
                                            {"makespan", plan.makespan},
                                            {"lower-bound", plan.lower_bound},

@@ -173,7 +173,7 @@ class SvgChart {
   double span_;
   std::unordered_map<std::string_view, std::vector<std::size_t>> tasks_by_node_;
   pugi::xml_document document_;
-  pugi::xml_node svg_ = add_element(document_, "svg",
+  pugi::xml_node svg_ = add_element(document_.root(), "svg",
                                     {{"xmlns", "http://www.w3.org/2000/svg"},
                                      {"font-family", "sans-serif"},
                                      {"font-size", 12},

@@ -55,7 +55,7 @@ netsnmp_session agentx_session() {
 std::vector<SearchRange> ranges_of(const netsnmp_pdu& pdu) {
   std::vector<SearchRange> ranges;
   for (const netsnmp_variable_list* at = pdu.variables; at != nullptr; at = at->next_variable) {
-    Oid end(at->val.objid, at->val.objid + at->val_len / sizeof(oid));
+    Oid end = oid_value(*at);
     if (end == Oid{0, 0}) end.clear();  // how the library gives a null OID
     ranges.push_back(
         {Oid(at->name, at->name + at->name_length), at->type == ASN_PRIV_INCL_RANGE, std::move(end)});

@@ -26,7 +26,7 @@ Value value_of(const netsnmp_variable_list& variable) {
       value.text.assign(variable.val.string, variable.val.string + std::min(variable.val_len, longest_text));
       return value;
     case Type::oid:
-      value.oid = Oid(variable.val.objid, variable.val.objid + variable.val_len / sizeof(oid));
+      value.oid = oid_value(variable);
       return value;
     case Type::no_such_object:
     case Type::no_such_instance:
@@ -38,6 +38,11 @@ Value value_of(const netsnmp_variable_list& variable) {
 }
 
 }  // namespace
+
+Oid oid_value(const netsnmp_variable_list& variable) {
+  const std::size_t length = variable.val_len / sizeof(oid);
+  return {variable.val.objid, variable.val.objid + length};
+}
 
 netsnmp_session default_session() {
   static std::once_flag started;

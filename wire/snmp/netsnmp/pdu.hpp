@@ -27,6 +27,8 @@ netsnmp_session default_session();
 Pdu make_pdu(int command);
 void add_varbind(netsnmp_pdu& pdu, const Oid& name, const Value& value = {});
 
+/// The value of a variable whose type is an OID.
+Oid oid_value(const netsnmp_variable_list& variable);
 /// Text is cut at 1 KiB.
 std::vector<Varbind> varbinds_of(const netsnmp_pdu& pdu);
 
