@@ -26,7 +26,7 @@ Json explain_from_files(const ExplainOptions& options) {
   if (const auto limit = options.search.limit()) deadline = system_clock().monotonic() + *limit;
   const LocalProblem local = read_local_problem(options.file, "jobs", options.search);
   const auto explain_in = [&](const model::PlanRecord& plan) {
-    return explain::explain_job(local.jobs, local.pool, plan, options.job, options.task);
+    return explain::explain_job(local.jobs, local.pool, plan, {.name = options.job}, options.task);
   };
   explain_in(local.named.outline);  // refuses a wrong name before the search is waited for
   return explain::to_json(explain_in(search_plan(local.named, options.search, deadline)));
@@ -44,7 +44,7 @@ void add_explain(Session& session) {
   const auto options = std::make_shared<ExplainOptions>();
   const Command command =
       session.command("explain", "Say why a job waits, is late or fits nowhere, and what would help");
-  command.argument("JOB", options->job, "The job's name")
+  command.argument("JOB", options->job, "A name or an ID")
       .argument("TASK", options->task, "One of its tasks, to learn why it runs where and when it does",
                 Command::Need::optional)
       .option("--file", "FILE", options->file, "With --pool: plan this job file here, and ask no scheduler");

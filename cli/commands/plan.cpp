@@ -94,7 +94,8 @@ class PlanCommand {
     std::vector<std::string> previewed = string_list_member(answer, "previewed");
     std::ranges::sort(previewed);
     return std::ranges::none_of(plan.jobs, [&](const model::PlannedJob& job) {
-      return (job.unplaced > 0 || job.lateness > 0) && std::ranges::binary_search(previewed, job.name);
+      return (job.unplaced > 0 || job.lateness > 0) && job.id == 0 &&
+             std::ranges::binary_search(previewed, job.name);
     });
   }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <filesystem>
 
 #include "cli/output/gantt.hpp"
@@ -31,6 +32,19 @@ PlanOutput::Writer writer_for_file(const std::filesystem::path& file) {
   const PlanOutput::Writer writer = extension.empty() ? nullptr : plan_writer(extension.substr(1));
   if (!writer) throw InputError({file}, "a file to export to must end in .csv, .xml, .svg or .json");
   return writer;
+}
+
+/// Drawn for a terminal if `writer` is null. Only JSON has the IDs that tell jobs of one name apart.
+std::string text_of(const model::PlanRecord& plan, PlanOutput::Writer writer) {
+  const auto write = [writer](const model::PlanRecord& shown) {
+    return writer ? writer(shown) : draw_plan(shown);
+  };
+  const bool has_ids =
+      std::ranges::any_of(plan.jobs, [](const model::PlannedJob& job) { return job.id != 0; });
+  if (writer == plan_json_line || !has_ids) return write(plan);
+  model::PlanRecord labelled = plan;
+  model::label_namesakes(labelled);
+  return write(labelled);
 }
 
 }  // namespace
@@ -63,14 +77,14 @@ void PlanOutput::check(const Session& session, const std::vector<std::string>& i
 }
 
 void PlanOutput::save(const model::PlanRecord& plan) const {
-  for (const std::string& file : files_) replace_file(file, writer_for_file(file)(plan));
+  for (const std::string& file : files_) replace_file(file, text_of(plan, writer_for_file(file)));
 }
 
 void PlanOutput::deliver(const model::PlanRecord& plan, const Session& session, const Json* json) const {
   save(plan);
   if (json && session.print_if_json(*json)) return;
   const Writer writer = session.json() ? plan_json_line : printer_;
-  fmt::print("{}", writer ? writer(plan) : draw_plan(plan));
+  fmt::print("{}", text_of(plan, writer));
 }
 
 Seconds PlanOutput::likely_time(std::size_t tasks) const {

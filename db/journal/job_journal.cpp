@@ -130,8 +130,14 @@ std::optional<JobRow> JobJournal::find(std::int64_t id) const {
   return first_of(select("id = ?", id));
 }
 
-std::optional<JobRow> JobJournal::latest_named(const std::string& name) const {
-  return first_of(select("name = ? ORDER BY id DESC LIMIT 1", name));
+std::optional<JobRow> JobJournal::latest_named(const std::string& user, const std::string& name) const {
+  return first_of(select("name = ? AND user = ? ORDER BY id DESC LIMIT 1", name, user));
+}
+
+std::vector<JobRow> JobJournal::named(const std::string& name) const {
+  std::vector<JobRow> live = select("name = ? AND ended IS NULL ORDER BY id", name);
+  if (!live.empty()) return live;
+  return select("id IN (SELECT max(id) FROM jobs WHERE name = ? GROUP BY user) ORDER BY id", name);
 }
 
 std::vector<JobRow> JobJournal::submitted_with(const std::string& user, const std::string& key) const {

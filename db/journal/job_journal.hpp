@@ -82,7 +82,10 @@ class JobJournal {
   bool prune(Timestamp before);
 
   std::optional<JobRow> find(std::int64_t id) const;
-  std::optional<JobRow> latest_named(const std::string& name) const;
+  /// The user's latest job of this name.
+  std::optional<JobRow> latest_named(const std::string& user, const std::string& name) const;
+  /// The unfinished jobs of this name, whoever's they are; if there is none, each user's latest.
+  std::vector<JobRow> named(const std::string& name) const;
   std::vector<JobRow> submitted_with(const std::string& user, const std::string& key) const;
   std::vector<JobRow> unfinished() const;
   /// The latest `count` to end, of `user` or of all if that is empty, earliest first.

@@ -15,7 +15,9 @@ GanttChart::GanttChart(Timeline& timeline) : TimedChart("Gantt chart", timeline)
 
 void GanttChart::set_plan(SharedPlan plan, SharedPast past, Grouping grouping) {
   auto next = plan ? std::make_unique<GanttLayout>(std::move(plan), std::move(past), grouping) : nullptr;
-  chosen_ = next && chosen_ != nullptr ? next->find(chosen_->task->job, chosen_->task->task) : nullptr;
+  chosen_ = next && chosen_ != nullptr
+                ? next->find(next->label_of(chosen_->task->job_key()), chosen_->task->task)
+                : nullptr;
   layout_ = std::move(next);
   label_width_ = 0;
   if (layout_) {

@@ -101,7 +101,7 @@ void GanttChart::draw_bar(QPainter& painter, const Bar& bar, QColor colour) cons
   }
   const QString sign = failed ? "✕ " : bar.ended != nullptr ? "✓ " : bar.task->running ? "▸ " : "";
   const QString task = to_qt(bar.task->task);
-  const QString full = layout_->grouping() == Grouping::by_node ? to_qt(bar.task->job) + ": " + task
+  const QString full = layout_->grouping() == Grouping::by_node ? layout_->job_names()[bar.job] + ": " + task
                                                                 : task + " on " + to_qt(bar.task->node);
   const QRectF room =
       QRectF(area).intersected(plot_area().adjusted(0, -line(), 0, line())).adjusted(4, -1, -2, 1);

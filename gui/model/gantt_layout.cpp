@@ -24,21 +24,36 @@ auto nodes_by_location(const model::PlanRecord& plan) {
 
 GanttLayout::GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping)
     : plan_(std::move(plan)), past_(std::move(past)), grouping_(grouping) {
+  label_jobs();
   make_bars();
   assign_lanes();
   find_arrows();
 }
 
+void GanttLayout::label_jobs() {
+  // An older scheduler's plan has no IDs, so its jobs are joined to their ended tasks by name.
+  if (!plan_->jobs.empty() && std::ranges::all_of(plan_->jobs, [](const auto& job) { return job.id == 0; }))
+    return;
+  labels_ = model::labels_of(*plan_);
+  for (const EndedTask& ended : past_ ? std::span(*past_) : std::span<const EndedTask>())
+    labels_.add(ended.task.job_key());
+}
+
+QString GanttLayout::label_of(const model::JobKey& job) const {
+  return to_qt(labels_.of(job));
+}
+
 void GanttLayout::make_bars() {
-  std::unordered_map<std::string_view, int> jobs;
+  std::unordered_map<std::string, int> jobs;
   std::unordered_map<std::string_view, int> nodes;
-  const auto job_index = [&](const std::string& name, const std::string& note) {
+  const auto job_index = [&](const model::JobKey& job, const std::string& note) {
+    const std::string name = labels_.of(job);
     const auto [entry, is_new] = jobs.emplace(name, static_cast<int>(job_names_.size()));
     if (is_new) job_names_ << to_qt(name);
     if (is_new && grouping_ == Grouping::by_job) rows_.push_back({to_qt(name), to_qt(note)});
     return entry->second;
   };
-  for (const model::PlannedJob& job : plan_->jobs) job_index(job.name, job.user);
+  for (const model::PlannedJob& job : plan_->jobs) job_index(job.key(), job.user);
   const auto node_row = [&](const std::string& name, const std::string& note) {
     const auto [entry, is_new] = nodes.emplace(name, static_cast<int>(rows_.size()));
     if (is_new) rows_.push_back({to_qt(name), to_qt(note)});
@@ -49,7 +64,7 @@ void GanttLayout::make_bars() {
       node_row(node->name, node->unavailable.empty() ? node->site : formats::why_unavailable(*node));
   }
   const auto add_bars = [&](const model::PlacedTask& task, const EndedTask* ended, Span time) {
-    const int job = job_index(task.job, {});
+    const int job = job_index(task.job_key(), {});
     bars_.push_back({&task, ended, job, time, grouping_ == Grouping::by_job ? job : node_row(task.node, {})});
     if (grouping_ == Grouping::by_job) return;
     for (const std::string& node : task.other_nodes)
@@ -142,8 +157,8 @@ Span GanttLayout::time() const {
   return all;
 }
 
-std::optional<Span> GanttLayout::time_of(const QString& name) const {
-  const qsizetype job = job_names_.indexOf(name);
+std::optional<Span> GanttLayout::time_of(const QString& label) const {
+  const qsizetype job = job_names_.indexOf(label);
   std::optional<Span> all;
   for (const Bar& bar : bars_) {
     if (bar.job != job) continue;
@@ -164,11 +179,11 @@ const GanttLayout::Bar* GanttLayout::bar_at(double time, double y, double slack)
   return near;
 }
 
-const GanttLayout::Bar* GanttLayout::find(std::string_view job, std::string_view task) const {
+const GanttLayout::Bar* GanttLayout::find(const QString& label, std::string_view task) const {
+  const qsizetype job = job_names_.indexOf(label);
   const Bar* found = nullptr;
   for (const Bar& bar : bars_) {
-    if (bar.task->task == task && bar.task->job == job &&
-        (found == nullptr || bar.time.from > found->time.from))
+    if (bar.task->task == task && bar.job == job && (found == nullptr || bar.time.from > found->time.from))
       found = &bar;
   }
   return found;

@@ -15,7 +15,6 @@ using SharedPlan = std::shared_ptr<const model::PlanRecord>;
 
 struct EndedTask {
   model::PlacedTask task;  ///< in Unix seconds, since it belongs to no plan
-  qint64 job_id = 0;
   bool failed = false;
 };
 
@@ -59,8 +58,10 @@ class GanttLayout {
 
   const model::PlanRecord& plan() const { return *plan_; }
   Grouping grouping() const { return grouping_; }
-  /// The plan's jobs, then those that have only ended tasks.
+  /// The labels of the plan's jobs, then of those that have only ended tasks.
   const QStringList& job_names() const { return job_names_; }
+  /// A job's entry in `job_names`, if it has one.
+  QString label_of(const model::JobKey& job) const;
   /// By job, the rows are in the order of `job_names`.
   const std::vector<Row>& rows() const { return rows_; }
   bool empty() const { return bars_.empty(); }
@@ -72,14 +73,14 @@ class GanttLayout {
   double lateness_of(const Bar& bar) const;
   /// All the planned work, and an equally long part of the past, ten minutes at least.
   Span time() const;
-  /// Of all the bars of the job `name`, if it has any.
-  std::optional<Span> time_of(const QString& name) const;
+  /// Of all the bars of the job with this label, if it has any.
+  std::optional<Span> time_of(const QString& label) const;
   double absolute(double plan_time) const { return unix_seconds(plan_->origin) + plan_time; }
 
   /// A miss by up to `slack` seconds counts as a hit, so that thin bars can be clicked.
   const Bar* bar_at(double time, double y, double slack) const;
-  /// The task's latest bar.
-  const Bar* find(std::string_view job, std::string_view task) const;
+  /// The latest bar of this task of the job with this label.
+  const Bar* find(const QString& label, std::string_view task) const;
   /// The next bar in time, or the nearest in the next row that has any. Without `from`, the first bar.
   const Bar* neighbour(const Bar* from, int bars_right, int rows_down) const;
 
@@ -94,6 +95,7 @@ class GanttLayout {
     const Bar* last = nullptr;
   };
 
+  void label_jobs();
   void make_bars();
   void assign_lanes();
   void find_arrows();
@@ -101,6 +103,7 @@ class GanttLayout {
   SharedPlan plan_;
   SharedPast past_;
   Grouping grouping_;
+  model::JobLabels labels_;
   QStringList job_names_;
   std::vector<Row> rows_;
   std::vector<Bar> bars_;

@@ -36,8 +36,8 @@ SharedPast read_past(const Json& result) {
                      .other_nodes = {nodes.begin() + 1, nodes.end()},
                      .start = required_member<double>(run, "start"),
                      .end = required_member<double>(run, "end"),
-                     .cores = count_in(run, "cores")},
-                    required_member<std::int64_t>(run, "id"),
+                     .cores = count_in(run, "cores"),
+                     .job_id = required_member<std::int64_t>(run, "id")},
                     member(run, "state") == "failed"});
   }
   return std::make_shared<const std::vector<EndedTask>>(std::move(past));

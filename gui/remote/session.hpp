@@ -80,7 +80,7 @@ class Session : public QObject {
   void silence(const Alert& alert, Seconds length, const QString& reason, Callback<bool> reply);
   void lift_silence(qint64 id, Callback<bool> reply);
   /// `task` may be empty.
-  void explain(const QString& job, const QString& task, Callback<QString> reply);
+  void explain(qint64 job, const QString& task, Callback<QString> reply);
 
  Q_SIGNALS:
   /// Another address was opened: pending replies will not come.

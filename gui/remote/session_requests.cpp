@@ -130,8 +130,8 @@ void Session::fetch_federation(Callback<Federation> reply) {
   call({}, "sites.list", {}, read_federation, std::move(reply));
 }
 
-void Session::explain(const QString& job, const QString& task, Callback<QString> reply) {
-  Json params{{"job", job.toStdString()}};
+void Session::explain(qint64 job, const QString& task, Callback<QString> reply) {
+  Json params{{"job", job}};
   if (!task.isEmpty()) params["task"] = task.toStdString();
   call({}, "jobs.explain", std::move(params), read_explanation, std::move(reply));
 }

@@ -20,7 +20,7 @@ ScheduleView::ScheduleView(Session& session) : View(session) {
     if (task.isEmpty()) return;
     details_->setCurrentWidget(tasks_.output());
     if (gantt_->bars() != nullptr)
-      gantt_->choose(gantt_->bars()->find(tasks_.job_name().toStdString(), task.toStdString()));
+      gantt_->choose(gantt_->bars()->find(gantt_->bars()->label_of(tasks_.job()), task.toStdString()));
   });
   for (QTabWidget* pages : {lists_, details_})
     connect(pages, &QTabWidget::currentChanged, &tasks_, &TaskPages::fetch);
@@ -140,8 +140,9 @@ const QueuedJob* ScheduleView::selected_job() const {
   const GanttChart::Bar* const bar = gantt_->chosen_bar();
   const auto found = std::ranges::find_if(*session().jobs(), [&](const QueuedJob& job) {
     if (listed != 0 || bar == nullptr) return job.id == listed;
-    return bar->ended != nullptr ? job.id == bar->ended->job_id
-                                 : job.active() && job.name == to_qt(bar->task->job);
+    if (bar->task->job_id != 0) return job.id == bar->task->job_id;
+    // An older scheduler's plan has no IDs, and no namesakes.
+    return !preview_ && job.active() && job.name == to_qt(bar->task->job);
   });
   return found != session().jobs()->end() ? &*found : nullptr;
 }
@@ -153,18 +154,18 @@ void ScheduleView::explain_chosen_task() {
   tasks_.follow(job, bar != nullptr ? to_qt(bar->task->task) : QString());
   if (bar == nullptr) return explain({}, {}, {});
   // The scheduler explains the plan in force, which holds neither a preview nor the past.
-  explain(describe(*gantt_->bars(), *bar, session().now()),
-          preview_ || bar->ended != nullptr ? QString() : to_qt(bar->task->job), to_qt(bar->task->task));
+  explain(describe(*gantt_->bars(), *bar, session().now()), preview_ || bar->ended != nullptr ? nullptr : job,
+          to_qt(bar->task->task));
 }
 
 void ScheduleView::explain_selected_job(const QString& key) {
   if (!key.isEmpty()) gantt_->choose(nullptr);
   const QueuedJob* const job = key.isEmpty() ? nullptr : selected_job();
   const GanttLayout* const bars = preview_ ? nullptr : gantt_->bars();
-  const std::optional<Span> time =
-      job != nullptr && bars != nullptr ? bars->time_of(job->name) : std::nullopt;
+  const QString label = job != nullptr && bars != nullptr ? bars->label_of(job->key()) : QString();
+  const std::optional<Span> time = label.isEmpty() ? std::nullopt : bars->time_of(label);
   cancel_->setEnabled(job != nullptr && job->active());
-  if (!preview_) gantt_->highlight(time ? QStringList{job->name} : QStringList());
+  if (!preview_) gantt_->highlight(time ? QStringList{label} : QStringList());
   if (job == nullptr) return;
   if (time && time->to < timeline_.span().from) {
     fitted_ = false;
@@ -172,7 +173,7 @@ void ScheduleView::explain_selected_job(const QString& key) {
   }
   tasks_.follow(job, {});
   details_->setCurrentWidget(why_);
-  explain(job->name + ": " + job->state, job->active() ? job->name : QString(), {});
+  explain(job->name + ": " + job->state, job->active() || job->state == "failed" ? job : nullptr, {});
 }
 
 void ScheduleView::explain_unplaced_task(const QString& key) {
@@ -185,11 +186,11 @@ void ScheduleView::explain_unplaced_task(const QString& key) {
           {}, {});
 }
 
-void ScheduleView::explain(const QString& known, const QString& job, const QString& task) {
+void ScheduleView::explain(const QString& known, const QueuedJob* job, const QString& task) {
   const int request = ++requests_;
-  if (job.isEmpty() || !why_->toPlainText().startsWith(known)) set_text(*why_, known);
-  if (job.isEmpty()) return;
-  session().explain(job, task, [this, request, known](const Result<QString>& result) {
+  if (job == nullptr || !why_->toPlainText().startsWith(known)) set_text(*why_, known);
+  if (job == nullptr) return;
+  session().explain(job->id, task, [this, request, known](const Result<QString>& result) {
     if (request == requests_)
       set_text(*why_,
                known + "\n\n" + result.value.value_or("The scheduler gave no reasons: " + result.error));

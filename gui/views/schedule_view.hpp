@@ -43,7 +43,7 @@ class ScheduleView : public View {
   void explain_selected_job(const QString& key);
   void explain_unplaced_task(const QString& key);
   /// Shows `known` at once, and adds what the scheduler says of `job`, if that is not empty.
-  void explain(const QString& known, const QString& job, const QString& task);
+  void explain(const QString& known, const QueuedJob* job, const QString& task);
   /// In the list of jobs, or by one of its tasks in the chart.
   const QueuedJob* selected_job() const;
 

@@ -13,7 +13,7 @@ class TaskPages : public QObject {
 
   Table* table() const { return table_; }
   QWidget* output() const { return output_; }
-  const QString& job_name() const { return job_name_; }
+  model::JobKey job() const { return {job_.value_or(0), job_name_.toStdString()}; }
 
   /// `job` may be null, and `task` empty.
   void follow(const QueuedJob* job, const QString& task);

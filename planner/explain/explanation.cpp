@@ -73,9 +73,9 @@ class Explainer {
   void add_unplaced() {
     std::set<const model::Task*> explained;
     for (const model::UnplacedTask& unplaced : view_.plan().unplaced) {
-      if (unplaced.job != result_.job || !asked_about(unplaced.task)) continue;
+      if (unplaced.job_key() != view_.job().key() || !asked_about(unplaced.task)) continue;
       ++unplaced_;
-      const model::Task* const task = view_.task_named(unplaced.job, unplaced.task);
+      const model::Task* const task = view_.task_named(unplaced.job_key(), unplaced.task);
       if (!task || explained.size() == most_unplaced || !explained.insert(task).second) continue;
       for (const model::Reason& reason : unplaced.reasons) add(reason_finding(reason, task->name));
     }
@@ -158,7 +158,7 @@ class Explainer {
   }
 
   void summarise() {
-    std::string subject = "job " + in_quotes(result_.job);
+    std::string subject = "job " + in_quotes(view_.label_of(view_.job().key()));
     if (!result_.task.empty()) subject = fmt::format("task {} of {}", in_quotes(result_.task), subject);
     const auto say = [&](const char* state, const std::string& predicate) {
       result_.state = state;
@@ -168,7 +168,8 @@ class Explainer {
     if (unplaced_ > 0)
       return say("unplaced", fmt::format("has {} of its {} tasks unplaced", unplaced_, unplaced_ + placed_));
     if (!last_) {
-      const bool planned = std::ranges::count(view_.plan().jobs, result_.job, &model::PlannedJob::name) > 0;
+      const bool planned =
+          std::ranges::count(view_.plan().jobs, view_.job().key(), &model::PlannedJob::key) > 0;
       return planned ? say("done", "has nothing left to run") : say("waiting", "is not in the plan yet");
     }
     const double start = first_->place->start;
@@ -198,7 +199,7 @@ std::string hint_among(std::string_view name, const Named& items) {
 }
 
 bool has_copy(const JobView& view, std::string_view name) {
-  const model::Task* const task = view.task_named(view.job().name, name);
+  const model::Task* const task = view.task_named(view.job().key(), name);
   if (!task || task->name == name) return task != nullptr;
   model::Job alone{.user = view.job().user, .tasks = {*task}};
   model::settle_chunks(alone, view.pool());
@@ -210,13 +211,13 @@ bool has_copy(const JobView& view, std::string_view name) {
 }  // namespace
 
 Explanation explain_job(std::span<const model::Job> jobs, const model::Pool& pool,
-                        const model::PlanRecord& plan, std::string_view job, std::string_view task) {
-  const auto found = std::ranges::find(jobs, job, &model::Job::name);
+                        const model::PlanRecord& plan, const model::JobKey& job, std::string_view task) {
+  const auto found = std::ranges::find(jobs, job, &model::Job::key);
   if (found == jobs.end())
-    throw InputError(fmt::format("there is no job {}{}", in_quotes(job), hint_among(job, jobs)));
+    throw InputError(fmt::format("there is no job {}{}", in_quotes(job.name), hint_among(job.name, jobs)));
   const JobView view(jobs, pool, plan, *found);
   if (!task.empty() && !has_copy(view, task)) {
-    throw InputError(fmt::format("job {} has no task {}{}", in_quotes(job), in_quotes(task),
+    throw InputError(fmt::format("job {} has no task {}{}", in_quotes(job.name), in_quotes(task),
                                  hint_among(task, found->tasks)));
   }
   return Explainer(view, task).explain();

@@ -39,7 +39,7 @@ struct Explanation {
 /// Explains `job`, or just its `task`, in a `plan` that was made of `jobs` and `pool`. Throws an
 /// InputError if there is no such job or task.
 Explanation explain_job(std::span<const model::Job> jobs, const model::Pool& pool,
-                        const model::PlanRecord& plan, std::string_view job, std::string_view task = {});
+                        const model::PlanRecord& plan, const model::JobKey& job, std::string_view task = {});
 
 Json to_json(const Explanation& explanation);
 Explanation explanation_from_json(const Json& json);

@@ -10,8 +10,8 @@ namespace blomers::explain {
 namespace {
 
 template <class Map>
-auto pointer_in(const Map& map, std::string_view name) {
-  const auto found = map.find(name);
+auto pointer_in(const Map& map, const typename Map::key_type& key) {
+  const auto found = map.find(key);
   return found == map.end() ? nullptr : found->second;
 }
 
@@ -31,12 +31,13 @@ std::unordered_map<std::string, std::vector<double>> chunk_parts(const model::Jo
 
 JobView::JobView(std::span<const model::Job> jobs, const model::Pool& pool, const model::PlanRecord& plan,
                  const model::Job& job)
-    : pool_(pool), plan_(plan), job_(job) {
-  for (const model::Job& other : jobs) jobs_.emplace(other.name, &other);
+    : pool_(pool), plan_(plan), job_(job), labels_(model::labels_of(plan)) {
+  for (const model::Job& other : jobs) jobs_.emplace(other.key(), &other);
   for (const model::Node& each : pool.nodes) nodes_.emplace(each.name, &each);
   const auto parts = chunk_parts(job, pool);
   for (const model::PlacedTask& place : plan.placements) {
-    const model::Task* const task = place.job == job.name ? task_named(job.name, place.task) : nullptr;
+    const model::Task* const task =
+        place.job_key() == job.key() ? task_named(job.key(), place.task) : nullptr;
     if (!task) continue;
     copies_.push_back({&place, task});
     if (!task->division || place.task == task->name) continue;
@@ -56,14 +57,14 @@ const model::Node* JobView::node(std::string_view name) const {
   return pointer_in(nodes_, name);
 }
 
-const model::Job* JobView::job_named(std::string_view name) const {
-  return pointer_in(jobs_, name);
+const model::Job* JobView::find_job(const model::JobKey& key) const {
+  return pointer_in(jobs_, key);
 }
 
-const model::Task* JobView::task_named(std::string_view job, std::string_view task) const {
-  const model::Job* const owner = job_named(job);
+const model::Task* JobView::task_named(const model::JobKey& job, std::string_view task) const {
+  const model::Job* const owner = find_job(job);
   if (!owner) return nullptr;
-  TasksByName& tasks = tasks_[owner->name];
+  TasksByName& tasks = tasks_[owner];
   if (tasks.empty()) {
     for (const model::Task& each : owner->tasks) tasks.emplace(each.name, &each);
   }

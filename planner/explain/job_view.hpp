@@ -1,6 +1,7 @@
 // One job in a plan, with its placements joined again to the tasks and nodes that they name.
 #pragma once
 
+#include <map>
 #include <span>
 #include <string_view>
 #include <unordered_map>
@@ -45,11 +46,13 @@ class JobView {
   const std::vector<Copy>& copies() const { return copies_; }
   Readiness readiness(const Copy& copy) const;
 
-  // Each is null if the name is unknown.
+  // Each is null if there is none.
   const model::Node* node(std::string_view name) const;
-  const model::Job* job_named(std::string_view name) const;
+  const model::Job* find_job(const model::JobKey& key) const;
   /// By its own name or that of a copy.
-  const model::Task* task_named(std::string_view job, std::string_view task) const;
+  const model::Task* task_named(const model::JobKey& job, std::string_view task) const;
+
+  std::string label_of(const model::JobKey& job) const { return labels_.of(job); }
 
  private:
   using TasksByName = std::unordered_map<std::string_view, const model::Task*>;
@@ -59,9 +62,10 @@ class JobView {
   const model::Pool& pool_;
   const model::PlanRecord& plan_;
   const model::Job& job_;
-  std::unordered_map<std::string_view, const model::Job*> jobs_;
+  std::map<model::JobKey, const model::Job*> jobs_;
+  model::JobLabels labels_;
   std::unordered_map<std::string_view, const model::Node*> nodes_;
-  mutable std::unordered_map<std::string_view, TasksByName> tasks_;  ///< by job, filled as asked for
+  mutable std::unordered_map<const model::Job*, TasksByName> tasks_;  ///< filled as asked for
   std::vector<Copy> copies_;
   std::unordered_map<std::string_view, std::vector<const Copy*>> stages_;
 };

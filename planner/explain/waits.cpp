@@ -33,7 +33,7 @@ struct Contention {
   double short_for = 0;  ///< seconds
   double least_free = 0;
   int tasks = 0;
-  std::set<std::string> jobs;
+  std::set<model::JobKey> jobs;
 };
 
 std::vector<Demand> resource_demands(const Task& task, const model::Resources& offered,
@@ -126,13 +126,13 @@ class WaitAnalysis {
     std::map<double, double> changes{{to_, 0}};
     for (const PlacedTask* const other : overlapping_) {
       if (!node.empty() && other->node != node && std::ranges::count(other->other_nodes, node) == 0) continue;
-      const Task* const task = view_.task_named(other->job, other->task);
+      const Task* const task = view_.task_named(other->job_key(), other->task);
       const double amount = task ? demand.amount(*other, *task) : 0;
       if (amount == 0) continue;
       changes[std::max(other->start, from_)] += amount;
       changes[std::min(other->end, to_)] -= amount;
       ++result.tasks;
-      result.jobs.insert(other->job);
+      result.jobs.insert(other->job_key());
     }
     double free = demand.offered;
     double since = from_;
@@ -150,8 +150,10 @@ class WaitAnalysis {
     if (needed == 0) return;
     const Contention held = contention(demand, node, needed);
     if (held.short_for < same_moment || held.tasks == 0) return;
-    const std::vector<std::string> jobs(held.jobs.begin(), held.jobs.end());
-    const bool own = jobs == std::vector{view_.job().name};
+    std::vector<std::string> jobs;
+    jobs.reserve(held.jobs.size());
+    for (const model::JobKey& job : held.jobs) jobs.push_back(view_.label_of(job));
+    const bool own = held.jobs == std::set{view_.job().key()};
     Finding finding{"busy_" + demand.kind, copy_.place->task};
     finding.text = fmt::format(
         "waits {} for {} {}, which offers {}: {} task{} of {} come{} first", span_text(held.short_for),
@@ -161,7 +163,7 @@ class WaitAnalysis {
         held.tasks == 1 ? "s" : "");
     finding.remedy = node.empty() ? "give the pool more of " + in_quotes(demand.name)
                                   : fmt::format("add a node with {} that can take it", demand.text(needed));
-    if (const std::optional<int> rival = highest_rival_priority(jobs); rival >= view_.job().priority) {
+    if (const std::optional<int> rival = highest_rival_priority(held.jobs); rival >= view_.job().priority) {
       finding.remedy += fmt::format(", or raise the job's priority above {}", *rival);
     }
     finding.numbers = {{"wait", to_ - from_},       {"short_for", held.short_for},   {"needed", needed},
@@ -171,12 +173,12 @@ class WaitAnalysis {
   }
 
   /// Among these jobs' tasks that have not started, since no priority moves those that have.
-  std::optional<int> highest_rival_priority(const std::vector<std::string>& jobs) const {
+  std::optional<int> highest_rival_priority(const std::set<model::JobKey>& jobs) const {
     std::optional<int> highest;
     for (const PlacedTask* const other : overlapping_) {
-      if (other->running || other->job == view_.job().name || !std::ranges::binary_search(jobs, other->job))
-        continue;
-      const model::Job& rival = *view_.job_named(other->job);
+      const model::JobKey job = other->job_key();
+      if (other->running || job == view_.job().key() || !jobs.contains(job)) continue;
+      const model::Job& rival = *view_.find_job(job);
       if (rival.service_class == view_.job().service_class)
         highest = std::max(highest, std::optional{rival.priority});
     }

@@ -10,6 +10,7 @@
 #include "core/clock.hpp"
 #include "core/units.hpp"
 #include "planner/model/execution.hpp"
+#include "planner/model/job_key.hpp"
 
 namespace blomers::model {
 
@@ -98,6 +99,9 @@ struct Job {
   std::string directory;  ///< where its commands start
   ServiceClass service_class = ServiceClass::standard;
   bool stay = false;  ///< it never leaves its site
+  JobId id = 0;       ///< set by the queue, and no part of the definition
+
+  JobKey key() const { return {id, name}; }
 
   friend bool operator==(const Job&, const Job&) = default;
 };

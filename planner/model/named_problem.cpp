@@ -36,7 +36,7 @@ class ProblemBuilder {
 
   void add(const Job& job) {
     job_ = &job;
-    const auto progress = situation_.jobs.find(job.name);
+    const auto progress = situation_.jobs.find(job.id);
     progress_ = progress == situation_.jobs.end() ? nullptr : &progress->second;
     add_job_entries();
     stages_.assign(job.tasks.size(), {});
@@ -69,8 +69,9 @@ class ProblemBuilder {
     Problem::Job& flat = problem_.jobs.emplace_back(Problem::Job{user->second, rank_of(*job_)});
     PlannedJob& planned =
         named_.outline.jobs.emplace_back(PlannedJob{job_->name, job_->user, job_->priority});
+    planned.id = job_->id;
     if (job_->start) flat.release = std::max(0.0, plan_time(*job_->start));
-    if (const auto submitted = situation_.submitted.find(job_->name); submitted != situation_.submitted.end())
+    if (const auto submitted = situation_.submitted.find(job_->id); submitted != situation_.submitted.end())
       flat.age =
           std::max(0.0, -plan_time(std::max(submitted->second, job_->start.value_or(submitted->second))));
     if (job_->deadline) planned.deadline = flat.deadline = plan_time(*job_->deadline);
@@ -140,7 +141,7 @@ class ProblemBuilder {
   void add_unplaced(std::string name, std::vector<Reason> reasons, const std::vector<Reason>& blocked) {
     const std::size_t shown = std::min(blocked.size(), Reason::max_named_nodes);
     reasons.insert(reasons.end(), blocked.begin(), blocked.begin() + static_cast<std::ptrdiff_t>(shown));
-    named_.outline.unplaced.push_back({job_->name, std::move(name), std::move(reasons)});
+    named_.outline.unplaced.push_back({job_->name, std::move(name), std::move(reasons), job_->id});
     ++named_.outline.jobs.back().unplaced;
   }
 

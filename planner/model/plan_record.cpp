@@ -48,6 +48,19 @@ bool PlanRecord::complete() const {
          std::ranges::none_of(jobs, [](const PlannedJob& job) { return job.lateness > 0; });
 }
 
+JobLabels labels_of(const PlanRecord& plan) {
+  JobLabels labels;
+  for (const PlannedJob& job : plan.jobs) labels.add(job.key());
+  return labels;
+}
+
+void label_namesakes(PlanRecord& plan) {
+  const JobLabels labels = labels_of(plan);
+  for (PlannedJob& job : plan.jobs) job.name = labels.of(job.key());
+  for (PlacedTask& task : plan.placements) task.job = labels.of(task.job_key());
+  for (UnplacedTask& task : plan.unplaced) task.job = labels.of(task.job_key());
+}
+
 PlanRecord make_record(const NamedProblem& named, const Plan& plan, std::string_view algorithm) {
   const Problem& problem = named.problem;
   PlanRecord record = named.outline;
@@ -63,7 +76,7 @@ PlanRecord make_record(const NamedProblem& named, const Plan& plan, std::string_
     const Placement& place = plan.placements[task];
     PlannedJob& job = record.jobs[problem.tasks[task].job];
     if (!place.placed()) {
-      record.unplaced.push_back({job.name, named.task_names[task], {unplaced.reason(task)}});
+      record.unplaced.push_back({job.name, named.task_names[task], {unplaced.reason(task)}, job.id});
       ++job.unplaced;
       continue;
     }
@@ -75,7 +88,8 @@ PlanRecord make_record(const NamedProblem& named, const Plan& plan, std::string_
                                                                    to_microseconds(place.start),
                                                                    to_microseconds(place.end),
                                                                    static_cast<int>(place.cores),
-                                                                   started[task]});
+                                                                   started[task],
+                                                                   job.id});
     for (int other = 0; other + 1 < problem.shape_of(task).node_count; ++other) {
       placed.other_nodes.push_back(record.nodes[plan.other_nodes[place.others + other]].name);
     }

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
+#include "planner/model/job_key.hpp"
 #include "planner/model/problem.hpp"
 #include "planner/model/reason.hpp"
 
@@ -22,6 +23,9 @@ struct PlacedTask {
   double end = 0;
   int cores = 1;  ///< on each node
   bool running = false;
+  JobId job_id = 0;
+
+  JobKey job_key() const { return {job_id, job}; }
 
   friend bool operator==(const PlacedTask&, const PlacedTask&) = default;
 };
@@ -30,6 +34,9 @@ struct UnplacedTask {
   std::string job;
   std::string task;
   std::vector<Reason> reasons;
+  JobId job_id = 0;
+
+  JobKey job_key() const { return {job_id, job}; }
 
   friend bool operator==(const UnplacedTask&, const UnplacedTask&) = default;
 };
@@ -53,6 +60,9 @@ struct PlannedJob {
   int unplaced = 0;     ///< tasks
   std::vector<Precedence> precedence;
   std::optional<double> cautious_end;  ///< if tasks and outside load run high; only a scheduler gives it
+  JobId id = 0;
+
+  JobKey key() const { return {id, name}; }
 
   friend bool operator==(const PlannedJob&, const PlannedJob&) = default;
 };
@@ -82,5 +92,10 @@ struct PlanRecord {
 
   friend bool operator==(const PlanRecord&, const PlanRecord&) = default;
 };
+
+JobLabels labels_of(const PlanRecord& plan);
+
+/// Names each job by its label, for a chart or a table that has no place for IDs.
+void label_namesakes(PlanRecord& plan);
 
 }  // namespace blomers::model

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/clock.hpp"
+#include "planner/model/job_key.hpp"
 #include "planner/model/problem.hpp"
 
 namespace blomers::model {
@@ -37,8 +38,8 @@ struct Situation {
   Timestamp origin;  ///< time 0 of the plan
   Policy policy = Policy::earliest_end;
   std::map<std::string, UserAccount, std::less<>> users;
-  std::unordered_map<std::string, JobProgress> jobs;     ///< by name; names of jobs are unique
-  std::unordered_map<std::string, Timestamp> submitted;  ///< by job; at the origin, if it is not named
+  std::unordered_map<JobId, JobProgress> jobs;
+  std::unordered_map<JobId, Timestamp> submitted;  ///< at the origin, for a job that is not listed
 };
 
 }  // namespace blomers::model

@@ -49,10 +49,15 @@ std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule) {
   const auto stamp = [&](std::optional<double> time) {
     return time ? std::optional(schedule.plan.origin + Seconds{*time}) : std::nullopt;
   };
+  model::JobLabels labels;
+  for (const model::PlannedJob& job : schedule.plan.jobs) {
+    if (job.deadline) labels.add(job.key());
+  }
   std::vector<alerts::JobReading> readings;
   for (const model::PlannedJob& job : schedule.plan.jobs) {
     if (job.deadline && (job.end || job.unplaced > 0))
-      readings.push_back({job.name, *stamp(job.deadline), stamp(job.end), stamp(job.cautious_end)});
+      readings.push_back(
+          {labels.of(job.key()), *stamp(job.deadline), stamp(job.end), stamp(job.cautious_end)});
   }
   return readings;
 }

@@ -1,5 +1,6 @@
 #include "scheduler/nodes/snapshot.hpp"
 
+#include <algorithm>
 #include <map>
 #include <set>
 
@@ -54,6 +55,8 @@ class SoftwareExcerpts {
 void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::optional<Timestamp> origin,
                       double ceiling) {
   const double busy = measured.capacity.busy_cores;
+  // The pool file may give the node fewer cores than were measured.
+  node.used_by_others.cores = std::min(node.used_by_others.cores, std::max(node.total.cores - 1, 0));
   const model::Sizes current = node.used_by_others;
   if (origin && measured.forecast) {
     prediction::apply_forecast(node, *measured.forecast, {*origin, busy}, ceiling);

@@ -25,11 +25,10 @@ class AdmissionCheck {
       : trial_(std::move(inputs), now), jobs_(std::move(jobs)), now_(now) {
     const queue::Schedule& before = trial_.without();
     for (std::size_t i = 0; i < before.jobs.size(); ++i) {
-      if (is_guaranteed(before.jobs[i]) && is_on_time(before.plan.jobs[i]))
-        promised_.push_back(before.jobs[i].name);
+      if (is_guaranteed(before.jobs[i]) && is_on_time(before.plan.jobs[i])) promised_.push_back(i);
     }
-    for (const model::Job& job : jobs_) {
-      if (is_guaranteed(job)) promised_.push_back(job.name);
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+      if (is_guaranteed(jobs_[i])) promised_.push_back(before.jobs.size() + i);
     }
   }
 
@@ -45,21 +44,22 @@ class AdmissionCheck {
  private:
   static bool is_on_time(const model::PlannedJob& job) { return job.end && job.lateness <= 0; }
 
-  static const model::PlannedJob& planned_in(const queue::Schedule& schedule, const std::string& name) {
-    return *std::ranges::find(schedule.plan.jobs, name, &model::PlannedJob::name);
+  /// `job` is one of `jobs_`, which come last in a trial.
+  const model::PlannedJob& planned_in(const queue::Schedule& schedule, const model::Job& job) const {
+    return schedule.plan.jobs[trial_.without().jobs.size() + static_cast<std::size_t>(&job - jobs_.data())];
   }
 
   std::vector<model::PlannedJob> broken_in(const queue::Schedule& schedule) const {
     std::vector<model::PlannedJob> broken;
-    for (const model::PlannedJob& job : schedule.plan.jobs) {
-      if (!is_on_time(job) && std::ranges::count(promised_, job.name) > 0) broken.push_back(job);
+    for (const std::size_t position : promised_) {
+      if (!is_on_time(schedule.plan.jobs[position])) broken.push_back(schedule.plan.jobs[position]);
     }
     return broken;
   }
 
   std::string refusal(const queue::Schedule& tried) {
     for (const model::Job& job : jobs_) {
-      if (is_guaranteed(job) && !planned_in(tried, job.name).end)
+      if (is_guaranteed(job) && !planned_in(tried, job).end)
         return fmt::format(
             "the job {} cannot be guaranteed, since it fits nowhere; \"blomers plan\" says why",
             in_quotes(job.name));
@@ -84,15 +84,14 @@ class AdmissionCheck {
     for (int round = 1; round <= most_trials; ++round) {
       double displaced = 0;
       for (const model::PlannedJob& job : broken_in(tried)) {
-        if (std::ranges::count(jobs_, job.name, &model::Job::name) == 0)
-          displaced = std::max(displaced, job.deadline.value_or(0));
+        if (job.id < queue::trial_ids) displaced = std::max(displaced, job.deadline.value_or(0));
       }
       for (model::Job& job : jobs_) {
         if (!is_guaranteed(job)) continue;
-        const model::PlannedJob& planned = planned_in(tried, job.name);
+        const model::PlannedJob& planned = planned_in(tried, job);
         if (is_on_time(planned) && displaced == 0) continue;
         // Its end behind all other work displaces nothing.
-        const double behind = planned_in(last, job.name).end.value_or(model::never);
+        const double behind = planned_in(last, job).end.value_or(model::never);
         const double end =
             round == most_trials ? behind : std::min(behind, std::max(planned.end.value_or(0), displaced));
         if (end == model::never) return false;
@@ -109,7 +108,7 @@ class AdmissionCheck {
   TrialPlan trial_;
   std::vector<model::Job> jobs_;
   Timestamp now_;
-  std::vector<std::string> promised_;
+  std::vector<std::size_t> promised_;  ///< positions in a trial's jobs
 };
 
 }  // namespace
@@ -131,8 +130,10 @@ void Admission::check_first() {
   // The queue answers a repeated submission as before, and refuses a name that is taken.
   const bool repeated =
       !first.key.empty() && !jobs_.journal().submitted_with(first.call.caller().user, first.key).empty();
-  const auto is_taken = [this](const model::Job& job) { return jobs_.queue().named(job.name) != nullptr; };
-  if (repeated || std::ranges::any_of(jobs, is_taken)) return accept_first(false);
+  const auto is_taken = [this](const Submitted& each) {
+    return !each.allow_namesakes && jobs_.queue().named(each.job.user, each.job.name) != nullptr;
+  };
+  if (repeated || std::ranges::any_of(*first.jobs, is_taken)) return accept_first(false);
 
   worker_([this, call = first.call, jobs = std::move(jobs), inputs = planning_.inputs(),
            now = executor_.utc()](const std::stop_token&) mutable {
@@ -145,16 +146,16 @@ void Admission::check_first() {
 
 void Admission::accept_first(bool from_scratch) {
   const Request& first = requests_.front();
-  std::vector<std::string> names;
+  std::vector<std::pair<std::string, std::string>> names;  // with their users
   for (const Submitted& submitted : *first.jobs) {
-    if (is_guaranteed(submitted.job)) names.push_back(submitted.job.name);
+    if (is_guaranteed(submitted.job)) names.emplace_back(submitted.job.user, submitted.job.name);
   }
   const Timestamp begun = executor_.utc() - Seconds{1e-3};
   first.call.attempt(first.submit);
   // This follows the submission into the same transaction.
   const auto note_promises = [this, names, begun] {
-    for (const std::string& name : names) {
-      const std::optional<db::JobRow> row = jobs_.journal().latest_named(name);
+    for (const auto& [user, name] : names) {
+      const std::optional<db::JobRow> row = jobs_.journal().latest_named(user, name);
       if (row && row->deadline && row->submitted >= begun)
         store_.save_promise(row->id, db::Promise::guaranteed, *row->deadline);
     }

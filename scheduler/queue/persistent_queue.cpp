@@ -134,8 +134,9 @@ void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs
 std::vector<db::JobRow> PersistentQueue::append(const std::vector<Submitted>& jobs, const std::string& file,
                                                 const std::string& key) {
   std::vector<db::JobRow> rows;
-  for (const auto& [job, definition] : jobs) {
-    if (const auto existing = journal_.latest_named(job.name); existing && !existing->end) {
+  for (const auto& [job, definition, allow_namesakes] : jobs) {
+    const std::optional<db::JobRow> latest = journal_.latest_named(job.user, job.name);
+    if (!allow_namesakes && latest && !latest->end) {
       throw InputError({file},
                        fmt::format("a job named {} is in the queue already; cancel it, or rename this one",
                                    in_quotes(job.name)));
@@ -187,8 +188,6 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
     const std::vector<std::string> repeated = runs_to_repeat(job, runs);
     if (row.end->outcome == "done" || (repeated.empty() && std::ssize(runs) == row.tasks))
       throw InputError(fmt::format("the job {} is done, so there is nothing to retry", name));
-    if (journal_.latest_named(row.name)->id != id)
-      throw InputError(fmt::format("a later job has the name {}", name));
     journal_.reopen(id, repeated);
     return audit_subject(id, row.name);
   };

@@ -18,6 +18,7 @@ namespace blomers::service {
 struct Submitted {
   model::Job job;
   std::string definition;
+  bool allow_namesakes = false;  ///< whether its user may have an unfinished job of the same name
 };
 
 class PersistentQueue {
@@ -74,7 +75,6 @@ class PersistentQueue {
   /// Queues a delegated job again, unless it has ended.
   void take_back(queue::JobId id, const AlsoWrite& also);
   void end_delegated(queue::JobId id, const db::JobEnd& end, const AlsoWrite& also);
-  /// No unfinished job may have its name.
   void add_hosted(const model::Job& job, const AlsoWrite& also);
   /// Ends the job if it is queued.
   void end_hosted(queue::JobId id, const std::string& outcome, const AlsoWrite& also);

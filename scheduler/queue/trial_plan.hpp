@@ -15,7 +15,7 @@ class TrialPlan {
   TrialPlan(PlanInputs inputs, Timestamp now);
 
   const queue::Schedule& without() const { return without_; }
-  /// The jobs come last in the schedule's lists. No queued job may have one of their names.
+  /// The jobs come last in the schedule's lists.
   queue::Schedule with(const std::vector<model::Job>& jobs, Order order) const;
 
  private:

@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "core/log.hpp"
-#include "core/system.hpp"
 #include "planner/model/matching.hpp"
 #include "planner/model/named_problem.hpp"
 #include "scheduler/queue/state/free_resources.hpp"
@@ -15,7 +14,6 @@ namespace blomers::service {
 namespace {
 
 std::optional<model::Period> plan_last(PlanInputs inputs, model::Job job, Timestamp now) {
-  job.name = random_token();
   const std::vector<model::Job> added{std::move(job)};
   // Most queries ask for something that this site lacks, and need no plan.
   const bool fits = model::make_problem(added, nodes::make_pool(*inputs.pool, added), {.origin = now})
@@ -60,7 +58,7 @@ std::optional<federation::JobStatus> FederationAdapter::status(JobId id) const {
 }
 
 void FederationAdapter::add_hosted(model::Job job, federation::Serial serial, const Save& save) {
-  if (const auto namesake = jobs_.journal().latest_named(job.name); namesake && !namesake->end)
+  if (const auto namesake = jobs_.journal().latest_named(job.user, job.name); namesake && !namesake->end)
     job.name += fmt::format("#{:x}", serial);
   jobs_.add_hosted(job, save);
 }

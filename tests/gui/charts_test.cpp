@@ -139,9 +139,23 @@ TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
   EXPECT_EQ(GanttLayout(film_plan(), nullptr, Grouping::by_job).rows().front().bar_count, 4);
 }
 
+TEST(GanttLayout, KeepsJobsOfOneNameApart) {
+  const auto plan = std::make_shared<const model::PlanRecord>(model::PlanRecord{
+      .jobs = {{.name = "train", .user = "ann", .id = 2}, {.name = "train", .user = "bob", .id = 3}},
+      .placements = {{"train", "t", "n1", {}, 0, 10, 1, false, 2},
+                     {"train", "t", "n1", {}, 10, 30, 1, false, 3}}});
+  const SharedPast past = std::make_shared<const std::vector<EndedTask>>(
+      std::vector<EndedTask>{{{"train", "t", "n1", {}, -20, -10, 1, false, 1}}});
+  const GanttLayout layout(plan, past, Grouping::by_job);
+  EXPECT_EQ(layout.job_names(), (QStringList{"train #2", "train #3", "train #1"}));
+  EXPECT_EQ(layout.time_of(layout.label_of({3, "train"})), (Span{10, 30}));
+  EXPECT_EQ(layout.find("train #2", "t")->task->job_id, 2);
+}
+
 TEST(GanttLayout, PutsEndedTasksBeforeThePlan) {
-  const SharedPast past = std::make_shared<const std::vector<EndedTask>>(std::vector<EndedTask>{
-      {{"film", "cut", "n2", {}, 980, 990}, 2, true}, {{"old", "t", "gone", {}, 10, 20}, 1}});
+  const SharedPast past = std::make_shared<const std::vector<EndedTask>>(
+      std::vector<EndedTask>{{{"film", "cut", "n2", {}, 980, 990, 1, false, 2}, true},
+                             {{"old", "t", "gone", {}, 10, 20, 1, false, 1}}});
   const GanttLayout layout(film_plan(), past, Grouping::by_node);
   EXPECT_EQ(layout.job_names(), (QStringList{"film", "old"}));
   EXPECT_EQ(layout.rows().back().label, "gone");

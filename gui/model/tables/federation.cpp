@@ -76,7 +76,7 @@ std::vector<Row> delegation_rows(const Federation& federation, double now) {
   std::vector<Row> rows;
   rows.reserve(all.size());
   for (const Delegation& work : all) {
-    rows.push_back({work.from + work.to + work.job,
+    rows.push_back({QStringList{work.from, work.to, work.user, work.job}.join('\n'),
                     {{work.job},
                      {work.from_name},
                      {work.to_name},

@@ -83,9 +83,11 @@ QStringList unplaced_titles() {
 }
 
 std::vector<Row> unplaced_rows(const model::PlanRecord& plan) {
-  std::map<std::pair<std::string_view, std::string_view>, std::pair<const model::UnplacedTask*, int>> stages;
+  const model::JobLabels labels = model::labels_of(plan);
+  std::map<std::pair<std::string, std::string_view>, std::pair<const model::UnplacedTask*, int>> stages;
   for (const model::UnplacedTask& task : plan.unplaced)
-    ++stages.try_emplace({task.job, model::base_name(task.task)}, &task, 0).first->second.second;
+    ++stages.try_emplace({labels.of(task.job_key()), model::base_name(task.task)}, &task, 0)
+          .first->second.second;
   std::vector<Row> rows;
   for (const auto& [names, stage] : stages) {
     const auto [task, copies] = stage;
@@ -137,8 +139,8 @@ QString summarise(const model::PlanRecord& plan, double now) {
 QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double now) {
   const model::PlacedTask& task = *bar.task;
   QString text = QString("%1 of %2\n%3 on %4 with %5, from %6 to %7 (%8).")
-                     .arg(to_qt(task.task), to_qt(task.job), capitalised(state_of(bar)), nodes_of(task),
-                          counted(task.cores, "core"), format_time(bar.time.from, now),
+                     .arg(to_qt(task.task), layout.job_names()[bar.job], capitalised(state_of(bar)),
+                          nodes_of(task), counted(task.cores, "core"), format_time(bar.time.from, now),
                           format_time(bar.time.to, now), format_value(task.end - task.start, Unit::seconds));
   const std::vector<const GanttLayout::Bar*> predecessors = layout.predecessors_of(bar);
   if (!predecessors.empty()) {
@@ -160,13 +162,14 @@ QString plan_csv(const GanttLayout& layout) {
       const model::PlacedTask& task = *bar.task;
       if (written.contains(&task)) continue;
       written << &task;
-      text += csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), state_of(bar),
+      text += csv_line({csv_text(layout.job_names()[bar.job]), csv_text(to_qt(task.task)), state_of(bar),
                         csv_text(nodes_of(task)), QString::number(task.cores), csv_time(bar.time.from),
                         csv_time(bar.time.to)});
     }
   }
   for (const model::UnplacedTask& task : layout.plan().unplaced)
-    text += csv_line({csv_text(to_qt(task.job)), csv_text(to_qt(task.task)), "unplaced", "", "", "", ""});
+    text += csv_line(
+        {csv_text(layout.label_of(task.job_key())), csv_text(to_qt(task.task)), "unplaced", "", "", "", ""});
   return text;
 }
 

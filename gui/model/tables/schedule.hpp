@@ -25,6 +25,7 @@ struct QueuedJob {
   bool has_dispatcher = true;  ///< false while its commands have no dispatcher
   QString site;                ///< that it is delegated to
 
+  model::JobKey key() const { return {id, name.toStdString()}; }
   bool active() const { return state != "done" && state != "cancelled" && state != "failed"; }
 };
 

@@ -30,8 +30,13 @@ void write_strings(JsonWriter& out, std::string_view name, const std::vector<std
   out.end_array();
 }
 
+void write_id(JsonWriter& out, std::string_view name, model::JobId id) {
+  if (id != 0) out.key(name).whole(static_cast<std::uint64_t>(id));
+}
+
 void write_job(JsonWriter& out, const model::PlannedJob& job) {
   out.key("name").text(job.name);
+  write_id(out, "id", job.id);
   if (!job.user.empty()) out.key("user").text(job.user);
   out.key("priority").exact(job.priority);
   if (job.start) out.key("start").exact(*job.start);
@@ -47,6 +52,7 @@ void write_job(JsonWriter& out, const model::PlannedJob& job) {
 
 void write_placement(JsonWriter& out, const model::PlacedTask& placed) {
   out.key("job").text(placed.job);
+  write_id(out, "job_id", placed.job_id);
   out.key("task").text(placed.task);
   out.key("node").text(placed.node);
   if (!placed.other_nodes.empty()) write_strings(out, "other_nodes", placed.other_nodes);
@@ -67,6 +73,7 @@ void write_unplaced(JsonWriter& out, const std::vector<model::UnplacedTask>& tas
       last = &task.reasons;
     }
     out.key("job").text(task.job);
+    write_id(out, "job_id", task.job_id);
     out.key("task").text(task.task);
     out.key("reasons").raw(reasons);
   });
@@ -90,6 +97,10 @@ double number_member(const Json& object, std::string_view key) {
   return optional_member<double>(object, key).value_or(0);
 }
 
+model::JobId id_member(const Json& object, std::string_view key) {
+  return optional_member<model::JobId>(object, key).value_or(0);
+}
+
 model::PlannedJob planned_job_from(const Json& json) {
   return {required_member<std::string>(json, "name"),
           text_member(json, "user"),
@@ -99,10 +110,13 @@ model::PlannedJob planned_job_from(const Json& json) {
           optional_member<double>(json, "deadline"),
           number_member(json, "lateness"),
           optional_member<int>(json, "unplaced").value_or(0),
-          read_json_list(json, "precedence", [](const Json& item) {
-            return model::Precedence{required_member<std::string>(item, "task"),
-                                     string_list_member(item, "after")};
-          })};
+          read_json_list(json, "precedence",
+                         [](const Json& item) {
+                           return model::Precedence{required_member<std::string>(item, "task"),
+                                                    string_list_member(item, "after")};
+                         }),
+          std::nullopt,
+          id_member(json, "id")};
 }
 
 model::PlacedTask placed_task_from(const Json& json) {
@@ -113,12 +127,13 @@ model::PlacedTask placed_task_from(const Json& json) {
           required_member<double>(json, "start"),
           required_member<double>(json, "end"),
           optional_member<int>(json, "cores").value_or(1),
-          optional_member<bool>(json, "running").value_or(false)};
+          optional_member<bool>(json, "running").value_or(false),
+          id_member(json, "job_id")};
 }
 
 model::UnplacedTask unplaced_task_from(const Json& json) {
   return {required_member<std::string>(json, "job"), required_member<std::string>(json, "task"),
-          read_json_list(json, "reasons", reason_from_json)};
+          read_json_list(json, "reasons", reason_from_json), id_member(json, "job_id")};
 }
 
 model::PlannedNode planned_node_from(const Json& json) {

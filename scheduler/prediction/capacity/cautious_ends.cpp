@@ -50,10 +50,10 @@ struct JobReplay {
 }  // namespace
 
 void add_cautious_ends(model::PlanRecord& plan, const Stretches& stretches) {
-  std::unordered_map<std::string_view, JobReplay> jobs;
+  std::unordered_map<model::JobId, JobReplay> jobs;
   for (const model::PlannedJob& job : plan.jobs) {
-    JobReplay& replay = jobs[job.name];
-    if (const auto found = stretches.find(job.name); found != stretches.end())
+    JobReplay& replay = jobs[job.id];
+    if (const auto found = stretches.find(job.id); found != stretches.end())
       replay.stretches = &found->second;
     for (const model::Precedence& wait : job.precedence) replay.waits[wait.task] = &wait;
   }
@@ -66,7 +66,7 @@ void add_cautious_ends(model::PlanRecord& plan, const Stretches& stretches) {
 
   std::unordered_map<std::string_view, Lane> lanes;
   for (const model::PlacedTask* const placed : order) {
-    JobReplay& job = jobs[placed->job];
+    JobReplay& job = jobs[placed->job_id];
     const std::string_view task = model::base_name(placed->task);
     std::vector<Lane*> held{&lanes[placed->node]};
     for (const std::string& node : placed->other_nodes) held.push_back(&lanes[node]);
@@ -81,7 +81,7 @@ void add_cautious_ends(model::PlanRecord& plan, const Stretches& stretches) {
     job.end = std::max(job.end, end);
   }
   for (model::PlannedJob& job : plan.jobs) {
-    if (job.end) job.cautious_end = std::max(*job.end, jobs[job.name].end);
+    if (job.end) job.cautious_end = std::max(*job.end, jobs[job.id].end);
   }
 }
 

@@ -9,7 +9,7 @@
 namespace blomers::prediction {
 
 /// Cautious time over expected time, by job and task. 1 for a task that is not named.
-using Stretches = std::map<std::string, std::map<std::string, double, std::less<>>, std::less<>>;
+using Stretches = std::map<model::JobId, std::map<std::string, double, std::less<>>>;
 
 /// Sets `cautious_end` of each job that has an end. Tasks keep their nodes, start no sooner than planned,
 /// and wait for their predecessors and for all that was to end on their nodes before them.

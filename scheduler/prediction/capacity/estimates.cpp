@@ -50,7 +50,7 @@ Estimates::Estimates(const run_times::Learner& learner, model::Policy policy)
 
 void Estimates::revise(model::Job& job) {
   for (model::Task& task : job.tasks) {
-    if (!task.command.empty()) stretches_[job.name][task.name] = revise(job, task);
+    if (!task.command.empty()) stretches_[job.id][task.name] = revise(job, task);
   }
 }
 

@@ -6,6 +6,7 @@
 #include "core/text.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
+#include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
 #include "scheduler/queue/submission.hpp"
 
@@ -35,7 +36,7 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
       admission_(admission),
       execution_(execution) {
   using enum wire::Role;
-  methods.add("jobs.submit", submitter, "text file jobs directory key",
+  methods.add("jobs.submit", submitter, "text file jobs directory key allow_namesakes",
               std::bind_front(&JobMethods::submit, this));
   methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
   methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
@@ -52,10 +53,11 @@ void JobMethods::submit(const wire::Call& call) {
   const std::string key = optional_member<std::string>(call.params(), "key").value_or("");
   if (key.size() > 200) refuse_member("key", "at most 200 bytes");
   const auto read = [this, call, key, pool = pool_.snapshot(), now = clock_.utc()](const std::stop_token&) {
+    const bool allow_namesakes = optional_member<bool>(call.params(), "allow_namesakes").value_or(false);
     const auto jobs = std::make_shared<std::vector<Submitted>>();
     for (model::Job& job : jobs_in(call, *pool, now)) {
       std::string definition = dump_json(formats::job_to_json(job));
-      jobs->push_back({std::move(job), std::move(definition)});
+      jobs->push_back({std::move(job), std::move(definition), allow_namesakes});
     }
     const auto enqueue = [this, call, key, jobs] {
       jobs_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
@@ -97,7 +99,7 @@ void JobMethods::list(const wire::Call& call) {
 }
 
 void JobMethods::get(const wire::Call& call) {
-  const db::JobRow row = job_named_in(call);
+  const db::JobRow row = job_named_in(call, jobs_.journal());
   const bool whole = may_manage(call.caller(), row);
   const auto after = optional_member<std::int64_t>(call.params(), "only_attempts_after");
   Json summary = summary_of(row);
@@ -181,14 +183,14 @@ std::function<void()> JobMethods::reply_with_job(const wire::Call& call, const d
 }
 
 db::JobRow JobMethods::own_job_named_in(const wire::Call& call) {
-  db::JobRow row = job_named_in(call);
+  db::JobRow row = job_named_in(call, jobs_.journal());
   if (may_manage(call.caller(), row)) return row;
   throw wire::RpcError(wire::Fault::forbidden,
                        fmt::format("the job {} belongs to {}", in_quotes(row.name), row.user));
 }
 
 void JobMethods::explain(const wire::Call& call) {
-  const db::JobRow row = job_named_in(call);
+  const db::JobRow row = job_named_in(call, jobs_.journal());
   const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
   planning_.when_current([this, call, asked = row, task] {
     const db::JobRow job = jobs_.journal().find(asked.id).value_or(asked);
@@ -206,30 +208,14 @@ void JobMethods::explain(const wire::Call& call) {
                                           .summary = "none of its tasks starts until \"blomers release\""}));
     }
     answer_on(answers_, call,
-              [call, name = job.name, task, schedule = planning_.schedule(),
+              [call, key = model::JobKey{job.id, job.name}, task, schedule = planning_.schedule(),
                add_remark = remote_jobs_->remark_on(job.id)](const std::stop_token&) {
                 Json explanation = explain::to_json(
-                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, name, task));
+                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task));
                 add_remark(explanation);
                 call.reply(explanation);
               });
   });
-}
-
-db::JobRow JobMethods::job_named_in(const wire::Call& call) {
-  std::optional<db::JobRow> row;
-  const Json& wanted = member(call.params(), "job");
-  if (wanted.is_number()) {
-    row = jobs_.journal().find(required_member<std::int64_t>(call.params(), "job"));
-  } else {
-    const auto name = required_member<std::string>(call.params(), "job");
-    row = jobs_.journal().latest_named(name);
-    if (const auto id = parse_number<std::int64_t>(name); !row && id) row = jobs_.journal().find(*id);
-  }
-  if (row) return *row;
-  const std::string shown = wanted.is_string() ? in_quotes(wanted.get<std::string>()) : dump_json(wanted);
-  throw wire::RpcError(wire::Fault::not_found,
-                       fmt::format("there is no job {}; \"blomers jobs\" lists them", shown));
 }
 
 Json JobMethods::summary_of(const db::JobRow& row) const {

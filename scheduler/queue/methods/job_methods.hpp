@@ -28,7 +28,6 @@ class JobMethods {
   void wait(const wire::Call& call);
   void list_past(const wire::Call& call);
 
-  db::JobRow job_named_in(const wire::Call& call);
   db::JobRow own_job_named_in(const wire::Call& call);
   std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);
   Json summary_of(const db::JobRow& row) const;

@@ -40,16 +40,26 @@ std::string published_text(model::PlanRecord plan, std::string_view key, const J
   return formats::plan_json_text(plan).insert(1, fmt::format(R"("{}":{},)", key, dump_json(value)));
 }
 
-/// Adds the jobs to the copy of the queue, each in place of any namesake, and gives their names.
+/// Adds the jobs to the copy of the queue, each in place of its user's job of that name, and gives their
+/// names.
 Json add_previewed(queue::Queue& queue, std::vector<model::Job> jobs, Timestamp now) {
   Json names = Json::array();
-  queue::JobId unused_id = queue::JobId{1} << 62;
+  queue::JobId unused_id = queue::trial_ids;
   for (model::Job& job : jobs) {
     names.push_back(job.name);
-    if (const queue::QueuedJob* namesake = queue.named(job.name)) queue.retire(namesake->id(), now);
+    if (const queue::QueuedJob* namesake = queue.named(job.user, job.name)) queue.retire(namesake->id(), now);
     queue.add({++unused_id, std::move(job), now});
   }
   return names;
+}
+
+/// A previewed job is published with no ID, since nothing can be asked about it.
+model::PlanRecord without_trial_ids(model::PlanRecord plan) {
+  const auto clear = [](model::JobId& id) { id = id > queue::trial_ids ? 0 : id; };
+  for (model::PlannedJob& job : plan.jobs) clear(job.id);
+  for (model::PlacedTask& task : plan.placements) clear(task.job_id);
+  for (model::UnplacedTask& task : plan.unplaced) clear(task.job_id);
+  return plan;
 }
 
 }  // namespace
@@ -135,7 +145,8 @@ void PlanMethods::preview(const wire::Call& call) {
               request.stop = planner::stop_on_any({planner::stop_at(clock_, clock_.monotonic() + limit * 0.9),
                                                    [&stop] { return stop.stop_requested() ? 1.0 : 0.0; }});
               const Json names = add_previewed(inputs.queue, jobs_in(call, *inputs.pool, now), now);
-              call.reply_text(published_text(inputs.plan(now, request).plan, "previewed", names));
+              call.reply_text(
+                  published_text(without_trial_ids(inputs.plan(now, request).plan), "previewed", names));
             });
 }
 

@@ -17,7 +17,7 @@ Seconds decayed(Seconds core_time, Seconds age) {
 void Queue::add(QueuedJob job) {
   const JobId id = job.id();
   task_count_ += job.task_count();
-  ids_[job.job().name] = id;
+  ids_[{job.job().user, job.job().name}].insert(id);
   jobs_.emplace(id, std::move(job));
 }
 
@@ -26,7 +26,9 @@ void Queue::retire(JobId id, Timestamp now) {
   if (!entry) return;
   const QueuedJob& job = entry.mapped();
   task_count_ -= job.task_count();
-  ids_.erase(job.job().name);
+  const auto namesakes = ids_.find({job.job().user, job.job().name});
+  namesakes->second.erase(id);
+  if (namesakes->second.empty()) ids_.erase(namesakes);
   charge(job.job().user, job.core_time(now), now);
 }
 
@@ -44,9 +46,9 @@ const QueuedJob* Queue::find(JobId id) const {
   return found != jobs_.end() ? &found->second : nullptr;
 }
 
-const QueuedJob* Queue::named(const std::string& name) const {
-  const auto found = ids_.find(name);
-  return found != ids_.end() ? find(found->second) : nullptr;
+const QueuedJob* Queue::named(const std::string& user, const std::string& name) const {
+  const auto found = ids_.find({user, name});
+  return found != ids_.end() ? find(*found->second.rbegin()) : nullptr;
 }
 
 std::map<std::string, Seconds> Queue::usage(Timestamp now) const {

@@ -2,17 +2,20 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
-#include <unordered_map>
+#include <utility>
 
 #include "scheduler/queue/state/queued_job.hpp"
 
 namespace blomers::queue {
 
+/// IDs after this one are for jobs that are only tried in a copy of the queue.
+constexpr JobId trial_ids = JobId{1} << 62;
+
 /// A plain value with no clock or store: a planner's thread takes a copy, and a simulator drives one.
 class Queue {
  public:
-  /// No queued job may have its name.
   void add(QueuedJob job);
   /// Takes a job out, and charges its user for what it held until `now`.
   void retire(JobId id, Timestamp now);
@@ -21,7 +24,8 @@ class Queue {
   /// Null if there is none.
   QueuedJob* find(JobId id);
   const QueuedJob* find(JobId id) const;
-  const QueuedJob* named(const std::string& name) const;
+  /// The user's latest job of this name.
+  const QueuedJob* named(const std::string& user, const std::string& name) const;
   const std::map<JobId, QueuedJob>& jobs() const { return jobs_; }
   std::int64_t task_count() const { return task_count_; }
 
@@ -35,7 +39,7 @@ class Queue {
   };
 
   std::map<JobId, QueuedJob> jobs_;
-  std::unordered_map<std::string, JobId> ids_;
+  std::map<std::pair<std::string, std::string>, std::set<JobId>> ids_;  ///< by user and name
   std::map<std::string, Charge> charges_;
   std::int64_t task_count_ = 0;
 };

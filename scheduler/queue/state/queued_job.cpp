@@ -26,6 +26,7 @@ Bytes scaled_memory(Bytes memory, const RetryState& retry_state) {
 }
 
 QueuedJob::QueuedJob(JobId id, model::Job job, Timestamp submitted) : id_(id), submitted_(submitted) {
+  job.id = id;
   const auto definition = std::make_shared<Definition>(Definition{std::move(job)});
   const std::vector<model::Task>& tasks = definition->job.tasks;
   for (const model::Task& task : tasks) {

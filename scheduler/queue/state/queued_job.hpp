@@ -15,7 +15,7 @@
 
 namespace blomers::queue {
 
-using JobId = std::int64_t;
+using JobId = model::JobId;
 using Run = model::TaskProgress;
 
 enum class TaskState { waiting, running, done, failed, skipped };

@@ -26,16 +26,16 @@ model::Situation situation_of(const Queue& queue, const Rules& rules, Timestamp 
   for (const auto& [user, used] : queue.usage(origin)) situation.users[user].used = used;
   for (const auto& [user, share] : rules.shares) situation.users[user].share = share;
   for (const auto& [id, job] : queue.jobs()) {
-    situation.submitted[job.job().name] = job.submitted();
-    if (!job.runs().empty()) situation.jobs[job.job().name] = job.runs();
-    if (job.held()) withhold(job.job(), situation.jobs[job.job().name]);
+    situation.submitted[id] = job.submitted();
+    if (!job.runs().empty()) situation.jobs[id] = job.runs();
+    if (job.held()) withhold(job.job(), situation.jobs[id]);
   }
   if (earlier == nullptr) return situation;
   for (const std::size_t index : earlier->by_start) {
     if (queue.find(earlier->owners[index]) == nullptr) continue;
     const model::PlacedTask& placed = earlier->plan.placements[index];
-    situation.jobs[placed.job].try_emplace(placed.task,
-                                           run_of(placed, earlier->plan.origin, Run::State::promised));
+    situation.jobs[placed.job_id].try_emplace(placed.task,
+                                              run_of(placed, earlier->plan.origin, Run::State::promised));
   }
   return situation;
 }
@@ -56,10 +56,10 @@ bool breaks_a_guarantee(std::span<const model::Job> jobs, const model::Problem& 
   return !std::ranges::includes(late_jobs(before), late_jobs(after));
 }
 
-void index_placements(Schedule& schedule, const Queue& queue) {
+void index_placements(Schedule& schedule) {
   const std::vector<model::PlacedTask>& placements = schedule.plan.placements;
   for (std::size_t index = 0; index < placements.size(); ++index) {
-    schedule.owners.push_back(queue.named(placements[index].job)->id());
+    schedule.owners.push_back(placements[index].job_id);
     if (!placements[index].running) schedule.by_start.push_back(index);
   }
   std::ranges::stable_sort(schedule.by_start, {}, [&](std::size_t index) {
@@ -100,7 +100,7 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
 
   schedule.improved = first && first->placements != plan.placements;
   schedule.plan = model::make_record(named, plan, planner::name_of(request.algorithm));
-  index_placements(schedule, queue);
+  index_placements(schedule);
   return schedule;
 }
 

@@ -20,7 +20,7 @@ struct Schedule {
   std::vector<model::Job> jobs;  ///< what it was made of, for explanations
   model::Pool pool;
   std::unordered_map<JobId, std::size_t> positions;  ///< in `jobs` and in `plan.jobs`
-  std::vector<JobId> owners;                         ///< by placement; a name may pass to a later job
+  std::vector<JobId> owners;                         ///< by placement
   std::vector<std::size_t> by_start;                 ///< the placements that are not running yet
   bool improved = false;                             ///< whether the search changed its first plan
 

@@ -39,7 +39,8 @@ struct Scene {
 
   /// The numbers of the first finding of a kind.
   std::map<std::string, double> finding(const std::string& kind, const std::string& task = "") const {
-    for (const explain::Finding& each : explain::explain_job(jobs, pool, plan(), "j", task).findings) {
+    for (const explain::Finding& each :
+         explain::explain_job(jobs, pool, plan(), {.name = "j"}, task).findings) {
       if (each.kind == kind) return each.numbers;
     }
     return {};
@@ -145,10 +146,10 @@ TEST(Problems, ProgressCarriesOver) {
       <task name="c" after="a" estimate="9s"><needs node="m"/></task></job>)",
       "<node name='n' drained='true'/><node name='m' cores='2'/><network within='1B/s'/>");
   const auto at = [](double seconds) { return monday_noon + Seconds{seconds}; };
-  scene.situation.jobs["j"] = {{"a", {State::done, {"n"}, 1, at(-50), at(-40)}},
-                               {"b[0]", {State::running, {"n"}, 1, at(-4), at(5)}},
-                               {"b[1]", {State::running, {"gone"}, 1, at(-4), at(5)}},
-                               {"c", {State::promised, {"m"}, 1, at(60), at(69)}}};
+  scene.situation.jobs[0] = {{"a", {State::done, {"n"}, 1, at(-50), at(-40)}},
+                             {"b[0]", {State::running, {"n"}, 1, at(-4), at(5)}},
+                             {"b[1]", {State::running, {"gone"}, 1, at(-4), at(5)}},
+                             {"c", {State::promised, {"m"}, 1, at(60), at(69)}}};
   EXPECT_EQ(scene.named().earlier->placements.at(3).start, 60);
   const std::vector<PlacedTask> placed = scene.plan().placements;
   ASSERT_EQ(placed.size(), 3);
@@ -214,7 +215,7 @@ TEST(Problems, RandomFilesGivePlansThatKeepTheirTerms) {
     RC_ASSERT(plan.placements.size() + plan.unplaced.size() == copies);
     RC_ASSERT(plan.unplaced.size() == scene.named().outline.unplaced.size());
     check_by_names(scene, plan);
-    RC_ASSERT(!explain::explain_job(scene.jobs, scene.pool, plan, "j").findings.empty());
+    RC_ASSERT(!explain::explain_job(scene.jobs, scene.pool, plan, {.name = "j"}).findings.empty());
   }));
 }
 

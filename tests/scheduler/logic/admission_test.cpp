@@ -16,7 +16,7 @@ TEST_F(AdmissionControl, TwoWhoAskAtOnceAreNotPromisedTheSameRoom) {
   EXPECT_EQ(await(first).error, "");
   const std::string refusal = await(second).error;
   ASSERT_THAT(refusal, HasSubstr("the earliest that can be guaranteed"));
-  EXPECT_EQ(jobs().queue().named("b"), nullptr);
+  EXPECT_EQ(jobs().queue().named("ann", "b"), nullptr);
   const double offered = std::stod(refusal.substr(refusal.find("(+") + 2));
   EXPECT_NEAR(offered, 3 * 3600, 5);
   submit(guaranteed("b", "+" + std::to_string(offered) + "s"));

@@ -26,7 +26,7 @@ TEST_F(QueueWriter, ASubmissionIsAllOrNothingAndItsKeyCountsOnce) {
       await(start_submit("<jobs>" + reservation("b", "1h") + reservation("a", "1h") + "</jobs>")).error,
       HasSubstr("in the queue already"));
   EXPECT_EQ(jobs().queue().jobs().size(), 1);
-  EXPECT_FALSE(jobs().journal().latest_named("b"));
+  EXPECT_FALSE(jobs().journal().latest_named("ann", "b"));
 }
 
 TEST_F(QueueWriter, ARequestThatCannotBeWrittenChangesNothing) {
@@ -111,7 +111,7 @@ TEST_F(QueueWriter, ADelegatedJobLeavesTheQueueUntilItIsTakenBack) {
 TEST_F(QueueWriter, AHostedJobComesAndGoesWithItsAgreementOrNotAtAll) {
   const model::Job job = read_jobs(reservation("a", "1h")).front().job;
   EXPECT_THROW(jobs().add_hosted(job, fail_to_write), Error);
-  EXPECT_FALSE(jobs().journal().latest_named("a"));
+  EXPECT_FALSE(jobs().journal().latest_named("ann", "a"));
   queue::JobId id = 0;
   jobs().add_hosted(job, [&](queue::JobId added) { id = added; });
   EXPECT_THROW(jobs().end_hosted(id, "returned", fail_to_write), Error);

@@ -122,15 +122,15 @@ TEST(Estimates, TellWhatIsLeftOfATaskThatHasOverrun) {
 
 TEST(CautiousEnds, PassDelaysOnAlongNodesAndDependencies) {
   model::PlanRecord plan;
-  plan.jobs = {{.name = "a", .end = 30, .precedence = {{"second", {"first"}}}},
-               {.name = "b", .end = 15},
-               {.name = "c", .end = 5},
-               {.name = "d"}};
-  plan.placements = {{"a", "second", "n2", {}, 10, 30},
-                     {"a", "first[0]", "n1", {}, 0, 10},
-                     {"b", "t", "n1", {}, 10, 15},
-                     {"c", "t", "n1", {}, 0, 5}};
-  prediction::add_cautious_ends(plan, {{"a", {{"first", 2}, {"second", 1.5}}}});
+  plan.jobs = {{.name = "a", .end = 30, .precedence = {{"second", {"first"}}}, .id = 1},
+               {.name = "b", .end = 15, .id = 2},
+               {.name = "c", .end = 5, .id = 3},
+               {.name = "d", .id = 4}};
+  plan.placements = {{"a", "second", "n2", {}, 10, 30, 1, false, 1},
+                     {"a", "first[0]", "n1", {}, 0, 10, 1, false, 1},
+                     {"b", "t", "n1", {}, 10, 15, 1, false, 2},
+                     {"c", "t", "n1", {}, 0, 5, 1, false, 3}};
+  prediction::add_cautious_ends(plan, {{1, {{"first", 2}, {"second", 1.5}}}});
   EXPECT_EQ(plan.jobs[0].cautious_end, 50);
   EXPECT_EQ(plan.jobs[1].cautious_end, 25);
   EXPECT_EQ(plan.jobs[2].cautious_end, 5);
