@@ -31,6 +31,7 @@ blomers_install_service(scheduler)
 
 blomers_component(blomers)
 install(CODE "blomers_write(\"${here}/systemd/blomers-dispatch.service.in\" lib/systemd/user)")
+install(CODE "blomers_write(\"${here}/systemd/blomers-dispatch@.service.in\" ${units})")
 install(DIRECTORY ../planner/formats/schemas DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")
 install(DIRECTORY ../docs/ ../examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
