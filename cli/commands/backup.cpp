@@ -2,32 +2,45 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "cli/commands/commands.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "db/sqlite/database.hpp"
+#include "db/sqlite/database_files.hpp"
 
 namespace blomers::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// SQLite folds its side files into the copy of their database.
-bool is_side_file(const std::string& name) {
-  return name.ends_with("-wal") || name.ends_with("-shm") || name.ends_with("-journal");
+void copy_sound_database(const fs::path& from, const fs::path& to) {
+  try {
+    db::copy_database(from, to);
+  } catch (const db::StoreError& error) {
+    if (error.fault() != db::StoreFault::damaged) throw;
+    throw Error(
+        fmt::format("{}. No backup was made. Keep the earlier ones: stop the service, move its state folder "
+                    "away, and put the latest in its place",
+                    error.what()));
+  }
+  fs::permissions(to, fs::status(from).permissions());
 }
 
 int copy_state(const fs::path& from, const fs::path& to) {
   int files = 0;
+  std::set<fs::path> databases;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
     const fs::path copy = to / entry.path().lexically_relative(from);
-    if (entry.is_symlink() || is_side_file(entry.path().filename())) continue;
+    if (entry.is_symlink()) continue;
     if (entry.is_directory()) fs::create_directory(copy);
     if (!entry.is_regular_file()) continue;
-    if (fs::exists(entry.path().string() + "-wal")) {
-      db::copy_database(entry.path(), copy);
-      fs::permissions(copy, entry.status().permissions());
+    // SQLite folds a database's side files into its copy.
+    if (const std::optional<fs::path> database = db::database_of(entry.path())) {
+      if (!databases.insert(*database).second) continue;
+      copy_sound_database(*database, copy.parent_path() / database->filename());
     } else if (std::error_code failure; !fs::copy_file(entry.path(), copy, failure)) {
       if (failure == std::errc::no_such_file_or_directory) continue;  // rotated away meanwhile
       throw Error(fmt::format("cannot copy {}: {}", entry.path().string(), failure.message()));

@@ -22,10 +22,13 @@ std::vector<std::string> node_row(const Json& node) {
   const auto offered = optional_member<int>(member(node, "offered"), "cores");
   const auto speed = optional_member<double>(member(node, "offered"), "speed");
   const std::string status = node.value("status", "");
+  const bool monitored = member(node, "role") == "monitor";
   return {node.value("name", ""),
           node.value("site", ""),
-          status == "stale" ? "down" : status,
-          count ? fmt::format("{} / {}", offered.value_or(0), *count) : "-",
+          status == "stale"             ? "down"
+          : monitored && status == "ok" ? "monitored"
+                                        : status,
+          count && !monitored ? fmt::format("{} / {}", offered.value_or(0), *count) : "-",
           used ? fmt::format("{:.0f}%", *used * 100) : "-",
           speed ? fmt::format("{:.3g}", *speed) : "-",
           free_of_total(member(node, "memory")),

@@ -5,6 +5,7 @@
 
 #include "cli/doctor/checks.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace blomers::doctor {
 namespace {
@@ -50,6 +51,13 @@ void check_pool_status(Findings& findings, const Json& status) {
 
 }  // namespace
 
+void check_role(Findings& findings, const Json& node) {
+  if (member(node, "source") != "snmp" || node.contains("role")) return;
+  findings.warning(
+      fmt::format("the device {} has no role, so it may be given work", in_quotes(node.value("name", ""))),
+      R"(Add role = "monitor" or role = "compute" to its [[device]] in the agent's settings.)");
+}
+
 bool check_snapshot(Findings& findings, const Json& snapshot) {
   bool ok = true;
   for (const auto& [resource, report] : member(snapshot, "resources").items()) {
@@ -62,6 +70,10 @@ bool check_snapshot(Findings& findings, const Json& snapshot) {
                                resource));
   }
   const Json& history = member(snapshot, "history");
+  if (history.contains("loss"))
+    findings.warning(
+        "its earlier history is lost: " + history.value("loss", ""),
+        "Check the disk of the agent's state folder. To get the history back, restore a backup.");
   if (member(history, "status") != "failed") return ok;
   findings.fault(
       "the history cannot be written: " + history.value("error", ""),
@@ -79,6 +91,8 @@ void examine_agent(Findings& findings, const std::filesystem::path& state_folder
     const Json snapshot = agent.call("snapshot", nullptr, answer_timeout);
     agentx_error = optional_member<std::string>(member(snapshot, "agentx"), "error").value_or("");
     if (check_snapshot(findings, snapshot)) findings.ok("its subagents and its history are healthy");
+    const Json listing = agent.call("nodes.list", nullptr, answer_timeout);
+    for (const Json& node : member(listing, "nodes")) check_role(findings, node);
     pool_status = agent.call("pool.status", nullptr, answer_timeout);
     const Json settings = agent.call("settings.get", nullptr, answer_timeout);
     agentx = optional_member<std::string>(member(settings, "settings"), "agentx").value_or("");

@@ -13,4 +13,7 @@ void examine_agent(Findings& findings, const std::filesystem::path& state_folder
 /// Adds a finding for each part of an agent's `snapshot` that has a fault. False if there is one.
 bool check_snapshot(Findings& findings, const Json& snapshot);
 
+/// Asks for a role if `node`, an entry of nodes.list, is a device that has none.
+void check_role(Findings& findings, const Json& node);
+
 }  // namespace blomers::doctor

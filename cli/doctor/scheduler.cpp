@@ -15,6 +15,10 @@ void check_service(Findings& findings, const Json& info) {
     findings.fault("its journal cannot be written, so it takes no job: " + state.value("error", ""),
                    "Make room on the disk of its state folder. It recovers by itself.");
   }
+  for (const Json& id : member(info, "unreadable_jobs")) {
+    findings.fault(fmt::format("job {} cannot be read from the database, so it is set aside", dump_json(id)),
+                   fmt::format(R"("blomers explain {}" says why, and what to do.)", dump_json(id)));
+  }
   const std::optional<std::string> listen = optional_member<std::string>(info, "listen");
   if (!listen) return;
   const wire::Endpoint endpoint = wire::Endpoint::parse(*listen, wire::scheduler_port);
@@ -48,6 +52,7 @@ bool check_node(Findings& findings, wire::Client& scheduler, const Json& node, S
   const std::string name = node.value("name", "");
   const std::string status = node.value("status", "");
   findings.about("node " + name);
+  check_role(findings, node);
   if (status == "ok") return check_live_node(findings, scheduler, node, reference);
   const std::string cause = node.value("error", "no cause is known");
   const std::string text = fmt::format("it is {}: {}", status == "stale" ? "down" : status, cause);

@@ -76,7 +76,8 @@ class TerminalGantt {
   std::string chart() {
     std::vector<const model::PlannedNode*> rows;
     for (const model::PlannedNode& node : plan_.nodes) {
-      if (plan_.nodes.size() <= most_chart_rows || tasks_by_node_.contains(node.name)) rows.push_back(&node);
+      const bool shown_idle = plan_.nodes.size() <= most_chart_rows && node.unavailable != model::monitored;
+      if (shown_idle || tasks_by_node_.contains(node.name)) rows.push_back(&node);
     }
     rows.resize(std::min(rows.size(), most_chart_rows));
     std::size_t margin = 0;

@@ -29,6 +29,7 @@ std::string cautious_end_of_job(const Json& job) {
 }
 
 std::string remark_on_job(const Json& job) {
+  if (member(job, "state") == "unreadable") return "set aside";
   if (const int unplaced = job.value("unplaced", 0); unplaced > 0)
     return fmt::format("{} unplaced", unplaced);
   return job.value("late", false) ? "late" : "";

@@ -5,6 +5,7 @@
 
 #include "core/log.hpp"
 #include "core/system.hpp"
+#include "db/sqlite/database_files.hpp"
 
 namespace blomers::history {
 namespace {
@@ -71,21 +72,26 @@ bool History::use_store(const std::function<void(Store&)>& work) {
         set_error(error.what());
         return false;
       }
-      set_aside();
+      set_aside(error.what());
     }
   }
 }
 
-void History::set_aside() {
+void History::set_aside(const std::string& cause) {
   std::string stamp = format_timestamp(std::chrono::floor<std::chrono::seconds>(clock_.utc()));
   std::erase(stamp, ':');
   const std::string aside = fmt::format("{}.damaged-{}-{}", file_.string(), stamp, random_token(2));
   // Moved before it is closed, since closing would write its log into it and delete the log.
   std::error_code failure;
-  for (const char* ending : {"-shm", "-wal", ""})
-    std::filesystem::rename(file_.string() + ending, aside + ending, failure);
+  for (const std::string_view ending : db::side_file_endings)
+    std::filesystem::rename(db::side_file(file_, ending), db::side_file(aside, ending), failure);
+  std::filesystem::rename(file_, aside, failure);
   store_.reset();
-  if (!failure) log::warning("the history was damaged; it is set aside as {}, and a new one begins", aside);
+  if (failure && failure != std::errc::no_such_file_or_directory) return;
+  const std::string loss = fmt::format("{}; what is left of it is set aside as {}", cause, aside);
+  log::warning("{}, and a new history begins; to get the old one back, restore a backup", loss);
+  const std::lock_guard lock(health_mutex_);
+  health_.loss = loss;
 }
 
 void History::set_error(std::string error) {

@@ -13,6 +13,7 @@ namespace blomers::history {
 struct StoreHealth {
   std::string error;  ///< why samples cannot be written; empty while they can
   Bytes size;
+  std::string loss;  ///< why the store was begun anew since the start, if it was
 };
 
 /// `recorder` and `health` serve any thread. The other members block on the disk, and are for one thread.
@@ -37,7 +38,7 @@ class History {
 
  private:
   bool use_store(const std::function<void(Store&)>& work);
-  void set_aside();
+  void set_aside(const std::string& cause);
   void set_error(std::string error);
   void trim(Store& store, const Retention& retention);
   Curve curve(const Query& query, const std::string& name, TierChoice choice, const Batch& unsaved,

@@ -37,10 +37,6 @@ std::string_view as_text(db::Blob blob) {
 Store::Store(const std::filesystem::path& file)
     : database_(file, {history_application_id, history_migrations}, db::Durability::checkpoints) {
   database_.execute("PRAGMA cache_size = 12");
-  auto check = database_.query("PRAGMA quick_check(1)");
-  if (check.next() && check.text(0) != "ok") {
-    throw db::StoreError(db::StoreFault::damaged, fmt::format("{} is damaged", file.string()));
-  }
 }
 
 void Store::save(const Batch& batch) {

@@ -1,3 +1,3 @@
 blomers_library(scheduler_db
-  PUBLIC blomers::sqlite blomers::wire
+  PUBLIC blomers::reports blomers::sqlite blomers::wire
   PRIVATE blomers::alert_db blomers::journal blomers::prediction_db)

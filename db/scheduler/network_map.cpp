@@ -20,12 +20,17 @@ void NetworkMap::remove_agent(const std::string& address) {
 std::vector<MappedNode> NetworkMap::nodes() {
   std::vector<MappedNode> nodes;
   Statement row = database_.query(
-      "SELECT id, name, site, owner, standing, resource, address"
+      "SELECT id, name, site, owner, standing, resource, address, role"
       " FROM nodes JOIN endpoints ON node = id ORDER BY nodes.rowid");
   while (row.next()) {
     if (nodes.empty() || nodes.back().id != row.text(0)) {
-      nodes.push_back(
-          {row.text(0), row.text(1), row.text(2), row.text(3), static_cast<AdminState>(row.integer(4))});
+      nodes.push_back({row.text(0),
+                       row.text(1),
+                       row.text(2),
+                       row.text(3),
+                       static_cast<AdminState>(row.integer(4)),
+                       {},
+                       static_cast<reports::NodeRole>(row.integer(7))});
     }
     nodes.back().endpoints[row.text(5)] = row.text(6);
   }
@@ -40,9 +45,10 @@ void NetworkMap::save(const std::vector<MappedNode>& nodes) {
         continue;
       }
       database_.run(
-          "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5)"
-          " ON CONFLICT DO UPDATE SET name = ?2, site = ?3, owner = ?4, standing = ?5",
-          node.id, node.name, node.site, node.owner, static_cast<int>(node.admin_state));
+          "INSERT INTO nodes VALUES (?1, ?2, ?3, ?4, ?5, ?6)"
+          " ON CONFLICT DO UPDATE SET name = ?2, site = ?3, owner = ?4, standing = ?5, role = ?6",
+          node.id, node.name, node.site, node.owner, static_cast<int>(node.admin_state),
+          static_cast<int>(node.role));
       database_.run("DELETE FROM endpoints WHERE node = ?", node.id);
       for (const auto& [resource, address] : node.endpoints) {
         database_.run("INSERT INTO endpoints VALUES (?, ?, ?)", node.id, resource, address);

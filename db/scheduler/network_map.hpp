@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "db/sqlite/database.hpp"
+#include "reports/node_role.hpp"
 
 namespace blomers::db {
 
@@ -19,6 +20,7 @@ struct MappedNode {
   std::string owner;  ///< the key fingerprint of the enrolled agent that serves it, if one does
   AdminState admin_state = AdminState::active;
   std::map<std::string, std::string> endpoints;  ///< by resource
+  reports::NodeRole role = reports::NodeRole::unstated;
 
   friend bool operator==(const MappedNode&, const MappedNode&) = default;
 };

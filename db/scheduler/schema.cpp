@@ -69,13 +69,16 @@ constexpr std::string_view federation_tables = R"sql(
   );
 )sql";
 
-constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables,
-                                          alert_tables,       prediction_tables, federation_tables};
+constexpr std::string_view node_roles = "ALTER TABLE nodes ADD COLUMN role INTEGER NOT NULL DEFAULT 0";
+
+constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables, alert_tables,
+                                          prediction_tables,  federation_tables, node_roles};
 
 }  // namespace
 
 Schema scheduler_schema() {
-  return {.application_id = 0x626c6d53 /* "blmS" */, .migrations = scheduler_migrations};
+  return {
+      .application_id = 0x626c6d53 /* "blmS" */, .migrations = scheduler_migrations, .holds_secrets = true};
 }
 
 }  // namespace blomers::db

@@ -9,6 +9,7 @@ namespace blomers::db {
 
 constexpr std::string_view scheduler_file_name = "scheduler.db";
 
+/// The state folder is open to all for the socket's sake, but the database holds keys and commands.
 Schema scheduler_schema();
 
 }  // namespace blomers::db

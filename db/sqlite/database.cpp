@@ -1,7 +1,13 @@
 #include "db/sqlite/database.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <sqlite3.h>
+#include <unistd.h>
+
+#include "core/file.hpp"
+#include "core/system.hpp"
+#include "db/sqlite/database_files.hpp"
 
 namespace blomers::db {
 namespace {
@@ -15,10 +21,61 @@ std::unique_ptr<sqlite3, int (*)(sqlite3*)> open_connection(const std::filesyste
   return connection;
 }
 
+/// The file gets its name only once it has a header, so no crash leaves one of 0 bytes.
+const std::filesystem::path& created_if_new(const std::filesystem::path& file, const Schema& schema) {
+  if (database_exists(file)) return file;
+  const std::filesystem::path draft = side_file(file, ".new-" + random_token(4));
+  const std::shared_ptr<void> remove_draft(nullptr, [&](void*) { ::unlink(draft.c_str()); });
+  const auto failure = [&] {
+    const int cause = errno;
+    return StoreError(cause == ENOSPC || cause == EDQUOT ? StoreFault::full : StoreFault::unwritable,
+                      fmt::format("cannot write {}: {}", file.string(), errno_text(cause)));
+  };
+  if (!FileDescriptor(
+          ::open(draft.c_str(), O_RDWR | O_CREAT | O_EXCL | O_CLOEXEC, schema.holds_secrets ? 0600 : 0644)))
+    throw failure();
+  const auto connection = open_connection(draft, SQLITE_OPEN_READWRITE);
+  if (sqlite3_exec(connection.get(), "PRAGMA auto_vacuum = INCREMENTAL", nullptr, nullptr, nullptr) !=
+      SQLITE_OK)
+    throw StoreError::latest(connection.get(), file.string());
+  // Unlike a rename, this keeps a file that another process has made meanwhile.
+  if (::link(draft.c_str(), file.c_str()) != 0 && errno != EEXIST) throw failure();
+  return file;
+}
+
+std::string first_value(sqlite3* connection, const char* sql, const std::filesystem::path& file) {
+  std::string value;
+  const auto keep = [](void* place, int /*count*/, char** values, char** /*names*/) {
+    *static_cast<std::string*>(place) = values[0] != nullptr ? values[0] : "";
+    return 0;
+  };
+  if (sqlite3_exec(connection, sql, keep, &value, nullptr) != SQLITE_OK)
+    throw StoreError::latest(connection, file.string());
+  return value;
+}
+
+/// Reads every page, through a small cache that is then given back. Errors name `file`.
+void check_pages(sqlite3* connection, const std::filesystem::path& file, bool had_tables) {
+  const std::string verdict = first_value(
+      connection, "PRAGMA cache_size = 12; PRAGMA quick_check(1); PRAGMA cache_size = -2000", file);
+  if (verdict != "ok") throw StoreError::damaged(file, verdict.substr(verdict.rfind('\n') + 1));
+  if (had_tables && first_value(connection, "SELECT count(*) FROM sqlite_schema", file) == "0")
+    throw StoreError::damaged(file, "its tables are gone");
+}
+
+bool has_marker(const std::filesystem::path& file) {
+  std::error_code ignored;
+  return std::filesystem::exists(side_file(file, marker_ending), ignored);
+}
+
 }  // namespace
 
 Database::Database(const std::filesystem::path& file, const Schema& schema, Durability durability)
-    : file_(file), connection_(open_connection(file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE)) {
+    : file_(file), connection_(open_connection(created_if_new(file, schema), SQLITE_OPEN_READWRITE)) {
+  // Closing a damaged file must not write its log into it.
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, nullptr);
+  check_pages(connection_.get(), file, has_marker(file));
+  sqlite3_db_config(connection_.get(), SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 0, nullptr);
   const std::int64_t version = number("PRAGMA user_version");
   const bool empty = number("SELECT count(*) FROM sqlite_schema") == 0;
   if (!empty && number("PRAGMA application_id") != schema.application_id) {
@@ -31,10 +88,16 @@ Database::Database(const std::filesystem::path& file, const Schema& schema, Dura
         fmt::format("{} has version {}, from a newer blomers; this one reads up to version {}, so upgrade it",
                     file.string(), version, schema.migrations.size()));
   }
-  if (empty) execute("PRAGMA auto_vacuum = INCREMENTAL");
   execute(fmt::format("PRAGMA journal_mode = WAL; PRAGMA foreign_keys = ON; PRAGMA synchronous = {}",
                       durability == Durability::each_commit ? "FULL" : "NORMAL"));
   if (version < std::ssize(schema.migrations)) transaction([&] { migrate(schema); });
+  if (has_marker(file)) return;
+  // The tables must be on disk before the marker. If either fails, the next start tries again.
+  if (sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr) ==
+      SQLITE_OK) {
+    const FileDescriptor marker(
+        ::open(side_file(file, marker_ending).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+  }
 }
 
 Database::~Database() = default;
@@ -95,11 +158,20 @@ std::int64_t Database::last_row_id() const {
 }
 
 void copy_database(const std::filesystem::path& from, const std::filesystem::path& to) {
+  const bool had_tables = has_marker(from);
+  if (!database_exists(from)) return;
+  // With no log, no service has it open; and SQLite could not read it from a read-only folder.
+  if (!std::filesystem::exists(side_file(from, "-wal"))) {
+    std::filesystem::copy_file(from, to);
+    return check_pages(open_connection(to, SQLITE_OPEN_READWRITE).get(), from, had_tables);
+  }
   const auto source = open_connection(from, SQLITE_OPEN_READONLY);
+  first_value(source.get(), "PRAGMA schema_version", from);  // so that a bad header is not blamed on the copy
   const auto copy = open_connection(to, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
   sqlite3_backup* backup = sqlite3_backup_init(copy.get(), "main", source.get(), "main");
   const bool whole = backup != nullptr && sqlite3_backup_step(backup, -1) == SQLITE_DONE;
   if (sqlite3_backup_finish(backup) != SQLITE_OK || !whole) throw StoreError::latest(copy.get(), to.string());
+  check_pages(copy.get(), from, had_tables);
 }
 
 }  // namespace blomers::db

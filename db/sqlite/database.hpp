@@ -20,6 +20,8 @@ struct Schema {
   std::int32_t application_id = 0;
   /// The SQL that takes version i to i + 1. A released step is never changed: add another.
   std::span<const std::string_view> migrations;
+  /// Whether a new file is for its owner alone.
+  bool holds_secrets = false;
 };
 
 enum class Durability {
@@ -30,8 +32,8 @@ enum class Durability {
 class Database {
  public:
   /// Opens or makes the file and brings it to the latest version, all or nothing. A file of a newer
-  /// version, or of another kind, is refused and left as it is. Free pages can be given back with
-  /// "PRAGMA incremental_vacuum".
+  /// version or of another kind, or one that is damaged or lost, is refused and left as it is. Free pages can
+  /// be given back with "PRAGMA incremental_vacuum".
   Database(const std::filesystem::path& file, const Schema& schema, Durability durability);
   ~Database();
 
@@ -73,7 +75,8 @@ class Database {
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
 };
 
-/// Copies a database as of one moment, while its service goes on writing. `to` must not exist.
+/// Copies a database as of one moment, while its service goes on writing. `to` must not exist. Throws a
+/// StoreError if the database is damaged or lost.
 void copy_database(const std::filesystem::path& from, const std::filesystem::path& to);
 
 }  // namespace blomers::db

@@ -14,10 +14,15 @@ StoreError StoreError::latest(sqlite3* connection, const std::string& file) {
   if (code == SQLITE_FULL || cause == ENOSPC || cause == EDQUOT) {
     return {StoreFault::full, fmt::format("cannot write {}: the disk is full", file)};
   }
+  if (code == SQLITE_CORRUPT || code == SQLITE_NOTADB) return damaged(file, sqlite3_errmsg(connection));
   std::string message = fmt::format("{}: {}", file, sqlite3_errmsg(connection));
   if (cause != 0) message += fmt::format(" ({})", errno_text(cause));
   if (from_system || code == SQLITE_READONLY) return {StoreFault::unwritable, message};
-  return {code == SQLITE_CORRUPT || code == SQLITE_NOTADB ? StoreFault::damaged : StoreFault::other, message};
+  return {StoreFault::other, message};
+}
+
+StoreError StoreError::damaged(const std::string& file, const std::string& cause) {
+  return {StoreFault::damaged, fmt::format("{} is damaged: {}", file, cause)};
 }
 
 }  // namespace blomers::db

@@ -18,6 +18,9 @@ class StoreError : public Error {
   /// What last went wrong on `connection`.
   static StoreError latest(sqlite3* connection, const std::string& file);
 
+  /// `cause` completes "FILE is damaged: ".
+  static StoreError damaged(const std::string& file, const std::string& cause);
+
   StoreFault fault() const { return fault_; }
 
  private:

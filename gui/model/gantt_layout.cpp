@@ -15,8 +15,10 @@ constexpr double row_padding = 3;
 
 auto nodes_by_location(const model::PlanRecord& plan) {
   std::multimap<std::pair<QString, QString>, const model::PlannedNode*> sorted;
-  for (const model::PlannedNode& node : plan.nodes)
-    sorted.insert({{natural_key(to_qt(node.site)), natural_key(to_qt(node.name))}, &node});
+  for (const model::PlannedNode& node : plan.nodes) {
+    if (node.unavailable != model::monitored)
+      sorted.insert({{natural_key(to_qt(node.site)), natural_key(to_qt(node.name))}, &node});
+  }
   return sorted;
 }
 

@@ -102,7 +102,8 @@ std::vector<Node> read_nodes(const Json& result) {
               .location = text_in(entry, "site"),
               .status = text_in(entry, "status"),
               .error = text_in(entry, "error"),
-              .seen = number_in(entry, "seen")};
+              .seen = number_in(entry, "seen"),
+              .monitored = member(entry, "role") == "monitor"};
     read_common_reports(node, entry);
     if (node.status == "stale") node.mark_down(node.error);
     // An agent that has never answered has no ID, and a cloned machine has another's.

@@ -27,6 +27,9 @@ Finding reason_finding(const model::Reason& reason, const std::string& task) {
                   model::remedy(reason),
                   {},
                   reason.nodes};
+  // Unlike other unavailable nodes, it is not worth waiting for.
+  if (reason.kind == model::Reason::Kind::unavailable && reason.subject == model::monitored)
+    finding.kind = model::monitored;
   if (reason.needed > 0) finding.numbers = {{"needed", reason.needed}, {"available", reason.available}};
   if (reason.total > 0) finding.numbers["total"] = reason.total;
   if (reason.node_count > 0) finding.numbers["node_count"] = reason.node_count;

@@ -22,6 +22,8 @@ struct Finding {
   std::string remedy;                     ///< what would help; may be empty
   std::map<std::string, double> numbers;  ///< in seconds, bytes, cores or units
   std::vector<std::string> nodes;
+  std::vector<std::string>
+      errors;  ///< the last lines of a failed task's standard error; only a client can read them
 
   friend bool operator==(const Finding&, const Finding&) = default;
 };

@@ -17,6 +17,7 @@ Json to_json(const Explanation& explanation) {
     if (!finding.task.empty()) item["task"] = finding.task;
     if (!finding.remedy.empty()) item["remedy"] = finding.remedy;
     if (!finding.nodes.empty()) item["nodes"] = finding.nodes;
+    if (!finding.errors.empty()) item["errors"] = finding.errors;
   }
   return json;
 }
@@ -33,7 +34,8 @@ Explanation explanation_from_json(const Json& json) {
                     text(item, "text"),
                     text(item, "remedy"),
                     {},
-                    string_list_member(item, "nodes")};
+                    string_list_member(item, "nodes"),
+                    string_list_member(item, "errors")};
     const Json& numbers = member(item, "numbers");
     for (const auto& number : numbers.items())
       finding.numbers[number.key()] = required_member<double>(numbers, number.key());
@@ -51,6 +53,8 @@ std::string to_text(const Explanation& explanation) {
       text += finding.task.empty() ? "\nThe job\n" : fmt::format("\nTask {}\n", printable(finding.task));
     }
     text += fmt::format("  - {}\n", printable(finding.text));
+    if (!finding.errors.empty()) text += "    The end of its errors:\n";
+    for (const std::string& line : finding.errors) text += fmt::format("      {}\n", printable(line));
     if (!finding.remedy.empty()) text += fmt::format("    What would help: {}\n", printable(finding.remedy));
   }
   return text;

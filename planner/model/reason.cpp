@@ -89,6 +89,9 @@ std::string describe(const Reason& reason) {
     case ReasonKind::no_nodes:
       return "the pool has no nodes";
     case ReasonKind::unavailable:
+      if (subject == monitored)
+        return nodes_that(reason, "is only monitored, and takes no work",
+                          "are only monitored, and take no work");
       return fmt::format("{} {}", nodes_that(reason, "is", "are"), subject == "stale" ? "down" : subject);
     case ReasonKind::cores:
     case ReasonKind::memory:
@@ -132,6 +135,8 @@ std::string remedy(const Reason& reason) {
     case ReasonKind::no_nodes:
       return "add a node";
     case ReasonKind::unavailable:
+      if (subject == monitored)
+        return R"(set role = "compute" in the agent's settings, if the node is meant to take work)";
       return reason.subject == "drained" ? "put a drained node back into service"
                                          : "check that the node is up and that its agent can be reached";
     case ReasonKind::cores:

@@ -8,6 +8,9 @@
 namespace blomers::model {
 
 /// One cause, with all the nodes that it rules out. Amounts are cores, bytes, units or seconds.
+/// Why a node is unavailable if it is only watched, and never takes work.
+constexpr std::string_view monitored = "monitored";
+
 struct Reason {
   enum class Kind {
     no_nodes,       ///< the pool is empty

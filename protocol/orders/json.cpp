@@ -59,6 +59,20 @@ std::optional<AgentAddress> agent_in(const Json& json) {
 
 }  // namespace
 
+Json values_to_json(const std::vector<model::Variable>& values) {
+  Json list = Json::array();
+  for (const auto& [name, value] : values) list.push_back({{"name", name}, {"value", value}});
+  return list;
+}
+
+std::vector<model::Variable> values_in(const Json& object, std::string_view key) {
+  std::vector<model::Variable> values;
+  for (const Json& each : member(object, key))
+    values.push_back(
+        {required_member<std::string>(each, "name"), required_member<std::string>(each, "value")});
+  return values;
+}
+
 Json order_to_json(const Order& order) {
   const model::Execution& execution = order.execution;
   Json json = Json::object();
@@ -75,6 +89,7 @@ Json order_to_json(const Order& order) {
   json["directory"] = order.directory;
   json["command"] = order.command;
   json["staged"] = order.staged;
+  if (!order.sweep.empty()) json["sweep"] = values_to_json(order.sweep);
   json["repeated"] = order.repeated;
   json["age"] = order.age.count();
   json["stop"] = order.stop;
@@ -111,6 +126,7 @@ Order order_from_json(const Json& json) {
               .command = required_member<std::string>(json, "command"),
               .execution = execution_in(json),
               .staged = required_member<bool>(json, "staged"),
+              .sweep = values_in(json, "sweep"),
               .repeated = required_member<bool>(json, "repeated"),
               .age = Seconds{required_member<double>(json, "age")},
               .stop = required_member<bool>(json, "stop"),

@@ -10,6 +10,10 @@ namespace blomers::orders {
 
 // The readers throw an InputError.
 
+/// The values of a copy of a sweep, in order.
+Json values_to_json(const std::vector<model::Variable>& values);
+std::vector<model::Variable> values_in(const Json& object, std::string_view key);
+
 Json order_to_json(const Order& order);
 Order order_from_json(const Json& json);
 

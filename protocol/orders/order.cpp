@@ -6,6 +6,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "core/encoding.hpp"
 #include "core/text.hpp"
 
 namespace blomers::orders {
@@ -62,6 +63,16 @@ std::vector<model::Variable> sweep_values(const model::Task& task, std::string_v
   return values;
 }
 
+std::string task_with_values(std::string_view task, const std::vector<model::Variable>& values) {
+  constexpr std::size_t longest = 80;
+  std::vector<std::string> shown;
+  shown.reserve(values.size());
+  for (const auto& [name, value] : values)
+    shown.push_back(
+        fmt::format("{}={}{}", name, utf8_prefix(value, longest), value.size() > longest ? "..." : ""));
+  return printable(shown.empty() ? std::string(task) : fmt::format("{} ({})", task, fmt::join(shown, ", ")));
+}
+
 void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   const std::size_t copy = copy_number(order.task, task);
   order.staged = !task.execution.reads.empty() || !task.execution.writes.empty();
@@ -88,7 +99,8 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
                         std::int64_t{0}));
     set("BLOMERS_UNITS", sizes.at(copy));
   }
-  for (model::Variable& value : sweep_values(task, order.task)) environment.push_back(std::move(value));
+  order.sweep = sweep_values(task, order.task);
+  environment.insert(environment.end(), order.sweep.begin(), order.sweep.end());
   for (model::File& file : order.execution.reads) file.path = with_values(file.path, environment);
   for (model::File& file : order.execution.writes) file.path = with_values(file.path, environment);
 }

@@ -33,6 +33,7 @@ struct Order {
   std::string command;
   model::Execution execution;  ///< with the whole environment, and sweep values put into its paths
   bool staged = false;         ///< whether the task names files, and so works on copies on other nodes
+  std::vector<model::Variable> sweep;  ///< its values, for messages; they are in the environment too
 
   bool repeated = false;  ///< it may have been started already
   Seconds age{0};         ///< since it was first given
@@ -56,6 +57,9 @@ std::vector<std::string> environment_of(const Order& order);
 
 /// The values of one copy of a sweep, which is named as in a plan.
 std::vector<model::Variable> sweep_values(const model::Task& task, std::string_view copy);
+
+/// "render[3] (SIZE=10, FILE=a.png)", safe for a terminal; long values are cut.
+std::string task_with_values(std::string_view task, const std::vector<model::Variable>& values);
 
 /// Gives `order`, whose task, tries, nodes and cores are set, its command and all that goes with it.
 void fill_order(Order& order, const model::Job& job, const model::Task& task);

@@ -9,6 +9,8 @@ namespace blomers::service {
 Attempts::Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning)
     : clock_(clock), jobs_(jobs), planning_(planning), last_id_(jobs.journal().last_attempt()) {
   for (const db::AttemptRow& row : jobs.journal().open_attempts()) {
+    // The tasks of a job that is set aside are left to run.
+    if (jobs.unreadable().contains(row.job) || row.nodes.empty()) continue;
     const db::JobRow job = jobs.journal().find(row.job).value();
     open_[row.id] = {row, job.user, orders::job_folder(job.id, job.submitted)};
     open_[row.id].order_sent = true;

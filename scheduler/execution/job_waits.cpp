@@ -32,7 +32,7 @@ bool JobWaits::are_over(const std::vector<queue::JobId>& jobs) const {
   return std::ranges::all_of(jobs, [this](queue::JobId id) {
     if (jobs_.queue().find(id) != nullptr || dispatchers_.awaits_report(id)) return false;
     const std::optional<db::JobRow> row = jobs_.journal().find(id);
-    return !row || row->end;
+    return !row || row->end || jobs_.unreadable().contains(id);
   });
 }
 

@@ -25,6 +25,12 @@ std::vector<AnnouncedNode> nodes_in(const Json& listing) {
   for (const Json& node : nodes) {
     AnnouncedNode announced{announced_name(node, "id"), announced_name(node, "name"),
                             announced_name(node, "site"), string_list_member(node, "resources")};
+    for (std::string& resource : string_list_member(node, "monitored_resources"))
+      announced.resources.push_back(std::move(resource));
+    // A role from a later version is no permission to give the node work.
+    if (const std::string role = announced_name(node, "role"); !role.empty())
+      announced.role = role == "compute" ? reports::NodeRole::compute : reports::NodeRole::monitor;
+    announced.over_snmp = member(node, "source") == "snmp";
     if (announced.id.empty() || announced.name.empty() || announced.resources.size() > most_resources)
       throw InputError("it listed a node that is not valid");
     if (!announced.resources.empty()) announced_nodes.push_back(std::move(announced));

@@ -17,13 +17,15 @@ bool has_software(const LiveNode& node, const NodeFilter& filter) {
 }
 
 std::string error_of(const LiveNode& node, const NodeRegistry& registry) {
-  if (node.unavailable == "unmeasured") return "its processors and their use are not measured";
+  if (node.unavailable == "unmeasured" && !node.is_monitored())
+    return "its processors and their use are not measured";
   for (const auto& [resource, address] : node.endpoints) {
     if (registry.is_up(address)) continue;
     const std::string error = registry.last_error(address);
     return error.empty() ? "not heard since the scheduler started" : error;
   }
-  return node.unavailable == "stale" ? "its agent cannot read its processors or memory" : "";
+  if (node.unavailable == "stale") return "its agent cannot read its processors or memory";
+  return node.is_monitored() ? "it is only monitored, and takes no work" : "";
 }
 
 }  // namespace
@@ -141,10 +143,12 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
   json["site"] = planned.site;
   json["status"] =
       planned.unavailable.empty() || planned.unavailable == "unmeasured" ? "ok" : planned.unavailable;
+  if (node.role != reports::NodeRole::unstated) json["role"] = name_of(node.role);
+  if (node.over_snmp) json["source"] = "snmp";
   json["endpoints"] = node.endpoints;
   if (node.seen) json["seen"] = unix_seconds(*node.seen);
   if (const std::string error = error_of(node, registry_); !error.empty()) json["error"] = error;
-  if (planned.unavailable.empty()) {
+  if (planned.unavailable.empty() && !node.is_monitored()) {
     const model::Sizes sizes = model::offered(planned);
     json["offered"] = {{"cores", sizes.cores},
                        {"memory_bytes", sizes.memory.count},

@@ -7,6 +7,7 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "planner/model/reason.hpp"
 
 namespace blomers::nodes {
 
@@ -72,6 +73,10 @@ void NodeRegistry::claim(const std::string& address, const std::string& owner,
   node.owner = owner;
   std::erase_if(node.endpoints, [&](const auto& endpoint) { return endpoint.second == address; });
   for (const std::string& resource : announced.resources) node.endpoints[resource] = address;
+  // Of several agents that share a node, the one that measures its processors decides.
+  const auto cpu = node.endpoints.find("cpu");
+  if (cpu == node.endpoints.end() || cpu->second == address) node.role = announced.role;
+  node.over_snmp = announced.over_snmp;
   agents_[address].nodes.insert(announced.id);
   list_by_name(node, announced.name);
   if (before != node.mapped()) {
@@ -246,7 +251,8 @@ std::vector<NodeSnapshot> NodeRegistry::snapshot() const {
   nodes.reserve(by_name_.size());
   for (const auto& [name, node] : by_name_) {
     nodes.push_back({name, node->site, node->capacity.value_or(Capacity{.total = {.cores = 1}}),
-                     node->measurements.software.inventory, node->unavailable});
+                     node->measurements.software.inventory,
+                     node->is_monitored() ? std::string(model::monitored) : node->unavailable});
   }
   return nodes;
 }

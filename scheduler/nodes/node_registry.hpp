@@ -22,8 +22,10 @@ struct LiveNode : db::MappedNode {
   std::optional<Timestamp> seen;
   std::optional<Capacity> capacity;   ///< the one that plans use
   std::string unavailable = "stale";  ///< "stale" (down), "drained", "unmeasured", or empty
-  mutable std::string listing;        ///< its JSON in nodes.list; cleared by every change
+  bool over_snmp = false;
+  mutable std::string listing;  ///< its JSON in nodes.list; cleared by every change
 
+  bool is_monitored() const { return role == reports::NodeRole::monitor; }
   /// The part of it that is stored.
   const db::MappedNode& mapped() const { return *this; }
 };
@@ -37,6 +39,8 @@ struct AnnouncedNode {
   std::string name;
   std::string site;
   std::vector<std::string> resources;
+  reports::NodeRole role = reports::NodeRole::unstated;
+  bool over_snmp = false;
 };
 
 /// An agent claims a node that enrolled with another key, as each copy of one image does.

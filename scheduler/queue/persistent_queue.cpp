@@ -8,6 +8,7 @@
 #include "planner/formats/jobs.hpp"
 #include "protocol/orders/json.hpp"
 #include "scheduler/queue/state/attempt_result.hpp"
+#include "scheduler/queue/stored_job.hpp"
 
 namespace blomers::service {
 namespace {
@@ -63,33 +64,18 @@ PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& databas
   constexpr int fair_share_history = 10'000;
   for (const db::JobRow& row : journal_.finished("", fair_share_history))
     queue_.charge(row.user, row.end->core_time, row.end->time);
-  for (const db::JobRow& row : journal_.unfinished()) {
-    try {
-      restore(row);
-    } catch (const InputError& error) {
-      throw Error(
-          fmt::format("{}: job {} cannot be read: {}", database.file().string(), row.id, error.what()));
-    }
-  }
+  for (const db::JobRow& row : journal_.unfinished()) restore(row);
   timetable_ = queue::Timetable(queue_);
 }
 
 void PersistentQueue::restore(const db::JobRow& row) {
-  queue::QueuedJob job(row.id, formats::job_from_json(parse_json(journal_.definition(row.id))),
-                       row.submitted);
-  job.hold(row.held);
-  // Skipped tasks follow from the others.
-  for (const db::RunRow& stored : journal_.runs(row.id)) {
-    using enum queue::Run::State;
-    if (stored.failures + stored.losses > 0)
-      job.requeue(stored.task, {stored.failures, stored.losses, stored.memory_factor, stored.not_before},
-                  stored.end);
-    const queue::Run run{stored.state == "running" ? running : done, stored.nodes, stored.cores, stored.start,
-                         stored.end};
-    if (stored.state == "running" || stored.state == "done") job.record(stored.task, run);
-    if (stored.state == "failed") job.fail(stored.task, run);
+  try {
+    queue_.add(read_stored_job(journal_, row));
+  } catch (const InputError& error) {
+    unreadable_[row.id] = error.what();
+    log::warning("job {} {} of {} cannot be read, and is set aside: {}; {}", row.id, in_quotes(row.name),
+                 printable(row.user), error.what(), unreadable_job_remedy(row.id));
   }
-  queue_.add(std::move(job));
 }
 
 void PersistentQueue::notify(std::optional<Event> event) const {
@@ -150,12 +136,17 @@ std::vector<db::JobRow> PersistentQueue::append(const std::vector<Submitted>& jo
 
 void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, Callback cancelled) {
   const auto write = [this, id]() -> std::string {
+    if (unreadable_.contains(id)) {
+      journal_.record_end(id, {clock_.utc(), "cancelled"});
+      return audit_subject(id, journal_.find(id).value().name);
+    }
     const queue::QueuedJob* job = queue_.find(id);
     if (job == nullptr) return "";
     journal_.record_end(id, end_of(*job, "cancelled"));
     return audit_subject(id, job->job().name);
   };
   commits_.commit(call, "jobs.cancel", write, [this, id, cancelled = std::move(cancelled)] {
+    unreadable_.erase(id);
     queue_.retire(id, clock_.utc());
     notify(Event::changed);
     cancelled();
@@ -253,7 +244,7 @@ void PersistentQueue::end_delegated(queue::JobId id, const db::JobEnd& end, cons
 
 void PersistentQueue::add_hosted(const model::Job& job, const AlsoWrite& also) {
   const Json definition = formats::job_to_json(job);
-  // Read back, since an unreadable job would keep the scheduler from starting.
+  // Read back, so that a job which could not be restored is refused.
   const int tasks = queue::QueuedJob(0, formats::job_from_json(definition), {}).task_count();
   db::JobRow row{0, job.name, job.user, job.priority, std::nullopt, tasks, clock_.utc()};
   database_.transaction([&] {

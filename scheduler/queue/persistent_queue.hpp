@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <map>
 #include <memory>
 #include <set>
 #include <string>
@@ -33,6 +34,8 @@ class PersistentQueue {
   const queue::Queue& queue() const { return queue_; }
   const queue::Timetable& timetable() const { return timetable_; }
   const db::JobJournal& journal() const { return journal_; }
+  /// Unfinished jobs that are set aside since their records cannot be read, each with the cause.
+  const std::map<queue::JobId, std::string>& unreadable() const { return unreadable_; }
   /// Calls back whenever changes have reached the disk.
   void observe(Callback observer) { observers_.push_back(std::move(observer)); }
 
@@ -105,6 +108,7 @@ class PersistentQueue {
   std::function<void(Event)> on_event_;
   db::JobJournal journal_;
   queue::Queue queue_;
+  std::map<queue::JobId, std::string> unreadable_;
   queue::Timetable timetable_{queue_};
   std::int64_t tasks_being_added_ = 0;
   std::vector<Callback> observers_;

@@ -83,6 +83,8 @@ std::optional<int> FederationAdapter::idle_threads() const {
 federation::PoolStatus FederationAdapter::pool_status() const {
   federation::PoolStatus status{.pool = nodes::make_pool(*pool_.snapshot(), {}),
                                 .jobs = jobs_.queue().jobs().size()};
+  std::erase_if(status.pool.nodes,
+                [](const model::Node& node) { return node.unavailable == model::monitored; });
   for (const auto& [id, job] : jobs_.queue().jobs()) status.running_jobs += job.runs().empty() ? 0 : 1;
   const queue::FreeResources room(jobs_.queue(), status.pool, executor_.utc());
   for (const model::Node& node : status.pool.nodes) {

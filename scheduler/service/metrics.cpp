@@ -9,9 +9,12 @@ namespace blomers::service {
 
 std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue& queue,
                          const Planning& planning, std::size_t connections, bool journal_writable) {
-  std::map<std::string, std::int64_t> nodes{{"ok", 0}, {"stale", 0}, {"drained", 0}, {"unmeasured", 0}};
-  for (const nodes::LiveNode* node : registry.nodes())
-    ++nodes[node->unavailable.empty() ? "ok" : node->unavailable];
+  std::map<std::string, std::int64_t> nodes{
+      {"ok", 0}, {"stale", 0}, {"drained", 0}, {"unmeasured", 0}, {"monitored", 0}};
+  for (const nodes::LiveNode* node : registry.nodes()) {
+    const std::string status = node->unavailable.empty() ? "ok" : node->unavailable;
+    ++nodes[node->is_monitored() && status != "stale" ? "monitored" : status];
+  }
   std::map<std::string, std::int64_t> tasks{{"waiting", 0}, {"running", 0}, {"done", 0}};
   for (const auto& [id, job] : queue.jobs()) {
     tasks["waiting"] += job.task_count() - job.running() - job.done();

@@ -1,7 +1,9 @@
 #include "scheduler/service/service.hpp"
 
-#include <fcntl.h>
 #include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
 
 #include "core/json.hpp"
 #include "core/log.hpp"
@@ -14,12 +16,19 @@
 namespace blomers::service {
 namespace {
 
-/// The folder is open to all for the socket's sake, but the database holds keys and commands.
-std::filesystem::path private_database_file(const std::filesystem::path& folder) {
-  std::filesystem::path file = folder / db::scheduler_file_name;
-  const FileDescriptor made(::open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0600));
-  if (!made) throw_errno("cannot write " + file.string());
-  return file;
+db::Database open_database(const std::filesystem::path& folder) {
+  const std::filesystem::path file = folder / db::scheduler_file_name;
+  // SQLite would open it for reading alone, without a word.
+  if (::access(file.c_str(), W_OK) != 0 && errno != ENOENT) throw_errno("cannot write " + file.string());
+  try {
+    return {file, db::scheduler_schema(), db::Durability::each_commit};
+  } catch (const db::StoreError& error) {
+    if (error.fault() != db::StoreFault::damaged) throw;
+    throw Error(fmt::format(
+        "{}. Nothing was changed. Move the folder {} away and keep it; then put a backup in its place, "
+        "or start again with no jobs, tokens or enrolled nodes",
+        error.what(), folder.string()));
+  }
 }
 
 }  // namespace
@@ -29,8 +38,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       executor_(wire::make_executor(loop, clock)),
       settings_(std::move(settings)),
       folder_lock_(claim_state_folder(settings_.state_dir)),
-      database_(private_database_file(settings_.state_dir), db::scheduler_schema(),
-                db::Durability::each_commit),
+      database_(open_database(settings_.state_dir)),
       map_(database_),
       grants_(database_),
       commits_(*executor_, database_),
@@ -122,6 +130,7 @@ void Service::add_own_methods() {
               {"authority", authority_.certificate()},
               {"state", {{"status", commits_.fault().empty() ? "ok" : "failed"}}}};
     if (!commits_.fault().empty()) info["state"]["error"] = commits_.fault();
+    for (const auto& [id, cause] : jobs_.unreadable()) info["unreadable_jobs"].push_back(id);
     if (bound_ && !bound_->is_unix()) {
       info["listen"] = bound_->to_string();
       info["address"] = wire::Endpoint{public_host(), bound_->port}.to_string();

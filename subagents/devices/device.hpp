@@ -6,6 +6,7 @@
 #include <string_view>
 
 #include "core/units.hpp"
+#include "reports/node_role.hpp"
 #include "wire/snmp/netsnmp/login.hpp"
 
 namespace blomers::snmp {
@@ -40,6 +41,7 @@ struct Device {
 
   Seconds timeout{2};  ///< for each try of each request
   int retries = 2;
+  reports::NodeRole role = reports::NodeRole::unstated;
 
   friend bool operator==(const Device&, const Device&) = default;
 };

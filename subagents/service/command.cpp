@@ -37,6 +37,7 @@ void add_setting_flags(const Command& command, Invocation& invocation) {
   add(own, "--state-dir", "state_dir", "DIR", "Where to keep the node's ID, history and reports");
   add(own, "--name", "name", "NODE", "The node's name (the host's)");
   add(own, "--location,--site", "site", "NAME", "Where the node stands, such as a room or a building");
+  add(own, "--role", "role", "ROLE", "compute to take work, or monitor to take none (compute)");
   add(own, "--resources", "resources", "LIST",
       "Serve only these: cpu,memory,network,storage,software,watch,statsd");
   add(own, "--interval", "polling.interval", "TIME",

@@ -74,9 +74,11 @@ bool Deployer::deploy(const Settings& settings) {
     snmp_.reset();
     samplers_ = {};
     nodes_.clear();
-    add_node({node_id_, deployment.name, deployment.site}, deployment.proxied.has_value(), settings.startup);
+    add_node({node_id_, deployment.name, deployment.site}, deployment.role, deployment.proxied.has_value(),
+             settings.startup);
     for (const snmp::Device& device : deployment.devices) {
-      add_node({device_id(node_id_, device.name), device.name, deployment.site}, true, settings.startup);
+      add_node({device_id(node_id_, device.name), device.name, deployment.site}, device.role, true,
+               settings.startup);
     }
     deployment_ = deployment;
     agentx_error_ = deployment.agentx.empty() ? "" : snmp::agentx_unsupported_reason();
@@ -96,9 +98,11 @@ bool Deployer::deploy(const Settings& settings) {
   return changed;
 }
 
-void Deployer::add_node(reports::NodeIdentity identity, bool over_snmp, const StartupSettings& startup) {
+void Deployer::add_node(reports::NodeIdentity identity, reports::NodeRole role, bool over_snmp,
+                        const StartupSettings& startup) {
   Node& node = *nodes_.emplace_back(std::make_unique<Node>());
   node.identity = std::move(identity);
+  node.role = role;
   node.over_snmp = over_snmp;
   const subagents::SubagentContext context{node.identity, node.latest, sink_, system_clock()};
   for (const Resource resource : startup.resources) {

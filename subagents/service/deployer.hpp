@@ -39,7 +39,8 @@ class Deployer {
   void notify(const reports::Event& event) const;
 
  private:
-  void add_node(reports::NodeIdentity identity, bool over_snmp, const StartupSettings& startup);
+  void add_node(reports::NodeIdentity identity, reports::NodeRole role, bool over_snmp,
+                const StartupSettings& startup);
   bool configure(Node& node, const Settings& settings, reports::PerResource<bool>& rescheduled);
   void run_samplers(const Settings& settings, const reports::PerResource<bool>& rescheduled);
   void start_snmp(const Settings& settings);

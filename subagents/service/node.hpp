@@ -4,12 +4,14 @@
 #include <memory>
 #include <vector>
 
+#include "reports/node_role.hpp"
 #include "subagents/polling/subagent.hpp"
 
 namespace blomers::agent {
 
 struct Node {
   reports::NodeIdentity identity;
+  reports::NodeRole role = reports::NodeRole::unstated;
   bool over_snmp = false;
   std::vector<reports::Resource> resources;  ///< those that are being sampled
   reports::LatestReports latest;

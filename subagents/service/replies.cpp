@@ -24,6 +24,18 @@ void write_point(JsonWriter& json, const history::Point& point) {
   json.end_object();
 }
 
+/// A scheduler that knows no roles gives work to any node that lists "cpu" in "resources", so a monitored
+/// node lists it apart.
+void write_role_and_resources(JsonWriter& json, const Node& node) {
+  if (node.role != reports::NodeRole::unstated) json.key("role").text(name_of(node.role));
+  std::vector<reports::Resource> resources = node.resources;
+  if (node.role == reports::NodeRole::monitor && std::erase(resources, reports::Resource::cpu) > 0)
+    json.key("monitored_resources").begin_array().text("cpu").end_array();
+  json.key("resources").begin_array();
+  for (const reports::Resource resource : resources) json.text(name_of(resource));
+  json.end_array();
+}
+
 }  // namespace
 
 std::string nodes_reply(const Nodes& nodes) {
@@ -32,9 +44,9 @@ std::string nodes_reply(const Nodes& nodes) {
   for (const auto& node : nodes) {
     const auto& [id, name, site] = node->identity;
     json.begin_object().key("id").text(id).key("name").text(name).key("site").text(site);
-    json.key("source").text(node->over_snmp ? "snmp" : "kernel").key("resources").begin_array();
-    for (const reports::Resource resource : node->resources) json.text(name_of(resource));
-    json.end_array().end_object();
+    json.key("source").text(node->over_snmp ? "snmp" : "kernel");
+    write_role_and_resources(json, *node);
+    json.end_object();
   }
   return json.end_array().end_object().take();
 }
@@ -47,6 +59,7 @@ std::string snapshot_reply(const Node& node, ResourceChoice resources,
   if (store) {
     json.key("history").begin_object().key("status").text(store->error.empty() ? "ok" : "failed");
     if (!store->error.empty()) json.key("error").text(store->error);
+    if (!store->loss.empty()) json.key("loss").text(store->loss);
     json.key("bytes").whole(store->size.count).end_object();
   }
   if (!agentx_error.empty())

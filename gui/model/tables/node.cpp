@@ -35,6 +35,8 @@ Cell gauge_cell(const Gauge& gauge, Unit unit) {
 }
 
 Cell status_cell(const Node& node) {
+  if (node.status == "ok" && node.monitored)
+    return {.text = "● monitored", .tone = Tone::good, .hint = node.error};
   if (node.status == "ok" && node.error.isEmpty()) return {.text = "● ok", .tone = Tone::good};
   if (node.status == "ok") return {.text = "▲ takes no work", .tone = Tone::warning, .hint = node.error};
   const bool temporary = node.status == "down" || node.status == "stale" || node.status == "drained";
@@ -58,6 +60,7 @@ QString summarise(const std::vector<Node>& nodes) {
   qsizetype not_ok = 0;
   for (const Node& node : nodes) {
     if (node.status != "ok") ++not_ok;
+    if (node.monitored) continue;
     if (node.memory.status == Status::ok) memory += node.memory.free.value_or(0);
     if (node.cpu.status != Status::ok || !node.cpu.free) continue;
     free_cores += *node.cpu.free;

@@ -37,6 +37,7 @@ struct Node {
   Status network = Status::absent;
   std::optional<double> received;  ///< bytes a second
   std::optional<double> sent;
+  bool monitored = false;  ///< it takes no work
 
   /// Its values are only the last known, though its agent may be well.
   void mark_stale(const QString& cause);
@@ -62,7 +63,8 @@ Cell status_cell(const Node& node);
 /// Several lines, for a tooltip.
 QString describe(const Node& node);
 
-/// "12 nodes (1 not ok), 80 of 96 cores and 310 GiB of memory free". Only fresh values count.
+/// "12 nodes (1 not ok), 80 of 96 cores and 310 GiB of memory free". Only fresh values count, and no
+/// monitored node's.
 QString summarise(const std::vector<Node>& nodes);
 
 QString nodes_csv(const std::vector<Node>& nodes);

@@ -9,7 +9,7 @@ namespace blomers::gui {
 namespace {
 
 Cell job_state_cell(const QueuedJob& job) {
-  if (job.state == "failed") return {"✕ failed", Tone::bad};
+  if (job.state == "failed" || job.state == "unreadable") return {"✕ " + job.state, Tone::bad};
   if (!job.active()) return {job.state, Tone::absent};
   if (job.state == "delegated") return {"delegated to " + job.site};
   if (job.state == "held") return {"▲ held", Tone::warning};

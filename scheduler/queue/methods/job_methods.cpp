@@ -2,12 +2,16 @@
 
 #include <fmt/core.h>
 
+#include <set>
+
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
+#include "scheduler/queue/methods/ended_job_explanation.hpp"
 #include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
+#include "scheduler/queue/stored_job.hpp"
 #include "scheduler/queue/submission.hpp"
 
 namespace blomers::service {
@@ -90,7 +94,10 @@ void JobMethods::list(const wire::Call& call) {
       jobs.push_back(summary_of(
           {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
     }
-    for (const queue::JobId id : remote_jobs_->delegated_jobs()) {
+    std::set<queue::JobId> unqueued;
+    for (const auto& [id, cause] : jobs_.unreadable()) unqueued.insert(id);
+    for (const queue::JobId id : remote_jobs_->delegated_jobs()) unqueued.insert(id);
+    for (const queue::JobId id : unqueued) {
       const db::JobRow row = jobs_.journal().find(id).value();
       if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
     }
@@ -105,13 +112,14 @@ void JobMethods::get(const wire::Call& call) {
   Json summary = summary_of(row);
   summary["attempts"] =
       attempts_json(row, jobs_.journal().attempts(row.id, after.value_or(0)), execution_.attempts(), whole);
+  if (whole) add_sweep_values(summary["attempts"], jobs_, row.id);
   if (whole) summary["key"] = jobs_.journal().key(row.id);
   if (remote_jobs_->runs_remotely(row)) {
     const Json definition = parse_json(jobs_.journal().definition(row.id));
     if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
     return remote_jobs_->get(call, row, summary, whole);
   }
-  if (after) return call.reply(summary);
+  if (after || jobs_.unreadable().contains(row.id)) return call.reply(summary);
   answer_on(answers_, call,
             [call, job = std::move(summary), whole, definition = jobs_.journal().definition(row.id),
              runs = current_runs(jobs_, row)](const std::stop_token&) mutable {
@@ -135,14 +143,14 @@ void JobMethods::cancel(const wire::Call& call) {
 void JobMethods::hold(const wire::Call& call, bool held) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
-  remote_jobs_->require_local(row);
+  require_changeable(row);
   jobs_.hold(call, row.id, held,
              [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
 void JobMethods::retry(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
-  remote_jobs_->require_local(row);
+  require_changeable(row);
   if (row.end && execution_.attempts().count_of(row.id) > 0) {
     throw InputError(fmt::format(
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
@@ -189,18 +197,31 @@ db::JobRow JobMethods::own_job_named_in(const wire::Call& call) {
                        fmt::format("the job {} belongs to {}", in_quotes(row.name), row.user));
 }
 
+void JobMethods::require_changeable(const db::JobRow& row) const {
+  remote_jobs_->require_local(row);
+  if (jobs_.unreadable().contains(row.id))
+    throw InputError(
+        fmt::format("the job {} cannot be read: {}", in_quotes(row.name), unreadable_job_remedy(row.id)));
+}
+
 void JobMethods::explain(const wire::Call& call) {
   const db::JobRow row = job_named_in(call, jobs_.journal());
   const std::string task = optional_member<std::string>(call.params(), "task").value_or("");
   planning_.when_current([this, call, asked = row, task] {
     const db::JobRow job = jobs_.journal().find(asked.id).value_or(asked);
     if (remote_jobs_->runs_remotely(job)) return remote_jobs_->explain(call, job);
-    if (job.end) {
-      const std::string summary = fmt::format("{} at {}, with {} of its {} tasks done", job.end->outcome,
-                                              format_local_time(job.end->time), job.end->done, job.tasks);
-      return call.reply(
-          explain::to_json({.job = job.name, .task = task, .state = job.end->outcome, .summary = summary}));
+    const bool owner = may_manage(call.caller(), job);
+    if (const auto unreadable = jobs_.unreadable().find(job.id); unreadable != jobs_.unreadable().end()) {
+      // The cause may quote a command.
+      const explain::Finding finding{"unreadable", "", owner ? unreadable->second : "its owner may see why",
+                                     unreadable_job_remedy(job.id)};
+      return call.reply(explain::to_json({job.name,
+                                          task,
+                                          "unreadable",
+                                          "it cannot be read from the database, so it is set aside",
+                                          {finding}}));
     }
+    if (job.end) return call.reply(explain::to_json(explain_ended_job(jobs_.journal(), job, task, owner)));
     if (job.held) {
       return call.reply(explain::to_json({.job = job.name,
                                           .task = task,
@@ -228,6 +249,10 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
            {"running", 0},
            {"unplaced", 0}};
   if (row.deadline) job["deadline"] = unix_seconds(*row.deadline);
+  if (jobs_.unreadable().contains(row.id)) {
+    job.update({{"state", "unreadable"}, {"done", 0}, {"failed", 0}, {"skipped", 0}});
+    return job;
+  }
   const queue::QueuedJob* queued = jobs_.queue().find(row.id);
   if (queued == nullptr) {
     const db::JobEnd end = row.end.value_or(db::JobEnd{});

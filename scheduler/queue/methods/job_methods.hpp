@@ -29,6 +29,7 @@ class JobMethods {
   void list_past(const wire::Call& call);
 
   db::JobRow own_job_named_in(const wire::Call& call);
+  void require_changeable(const db::JobRow& row) const;
   std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);
   Json summary_of(const db::JobRow& row) const;
 

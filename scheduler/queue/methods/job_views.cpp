@@ -1,7 +1,10 @@
 #include "scheduler/queue/methods/job_views.hpp"
 
+#include <algorithm>
+
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "planner/formats/jobs.hpp"
 #include "protocol/orders/json.hpp"
 
 namespace blomers::service {
@@ -42,6 +45,43 @@ std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobR
   return runs;
 }
 
+orders::Status stored_status(const db::AttemptRow& attempt) {
+  try {
+    return orders::status_from_json(parse_json(attempt.status));
+  } catch (const InputError&) {
+    return {.outcome = orders::Outcome::unknown, .message = "its record cannot be read"};
+  }
+}
+
+std::optional<model::Job> stored_definition(const db::JobJournal& journal, queue::JobId id) {
+  try {
+    return formats::job_from_json(parse_json(journal.definition(id)));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+void add_sweep_values(Json& attempts, const PersistentQueue& jobs, queue::JobId id) {
+  const auto has_failed = [](const Json& attempt) {
+    return member(attempt, "outcome") != "running" &&
+           (member(attempt, "outcome") != "exited" || member(attempt, "exit") != 0);
+  };
+  if (std::ranges::none_of(attempts, has_failed)) return;
+  std::optional<queue::QueuedJob> ended;
+  const queue::QueuedJob* job = jobs.queue().find(id);
+  if (job == nullptr) {
+    std::optional<model::Job> definition = stored_definition(jobs.journal(), id);
+    if (!definition) return;
+    job = &ended.emplace(id, std::move(*definition), Timestamp{});
+  }
+  for (Json& attempt : attempts) {
+    const std::string copy = attempt.at("task");
+    const model::Task* task = job->task(copy);
+    if (task != nullptr && !task->sweep.empty() && has_failed(attempt))
+      attempt["values"] = orders::values_to_json(orders::sweep_values(*task, copy));
+  }
+}
+
 Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& rows, const Attempts& open,
                    bool owner) {
   const std::string folder = orders::job_folder(job.id, job.submitted);
@@ -53,7 +93,7 @@ Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& row
       if (live->second.dispatcher.empty() && live->second.order_sent)
         status.message = "or has ended unreported, since its dispatcher on " + row.host + " is away";
     } else if (!row.status.empty()) {
-      status = orders::status_from_json(parse_json(row.status));
+      status = stored_status(row);
     }
     if (!owner) status.message.clear();
     Json& json = list.emplace_back(orders::status_to_json(status));

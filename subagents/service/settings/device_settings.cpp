@@ -12,6 +12,7 @@ namespace {
 std::vector<settings::Key> device_keys(snmp::Device& device, const std::filesystem::path& folder) {
   std::vector<settings::Key> keys{
       {"name", "", [&](const std::string& text) { device.name = read_name(text); }},
+      {"role", "", [&](const std::string& text) { device.role = reports::parse_node_role(text); }},
       {"version", "", [&](const std::string& text) { device.version = snmp::parse_version(text); }},
       {"timeout", "",
        [&](const std::string& text) {

@@ -185,6 +185,8 @@ std::vector<Key> live_keys(Settings& settings) {
       key_for("name", "the node's name", settings.deployment.name, read_name, unchanged),
       key_for("site", "the node's location, such as a room or a building", settings.deployment.site,
               read_site, unchanged),
+      key_for("role", R"("compute" to take work, or "monitor" to take none)", settings.deployment.role,
+              reports::parse_node_role, [](reports::NodeRole role) { return name_of(role); }),
       key_for("agentx", "snmpd's AgentX socket, or nothing", settings.deployment.agentx, read_agentx_socket,
               unchanged),
       key_for("storage.work_folder", "where tasks keep their files", sources.work_folder, read_path,

@@ -33,6 +33,7 @@ struct StartupSettings {
 struct Deployment {
   std::string name;
   std::string site;
+  reports::NodeRole role = reports::NodeRole::compute;  ///< of this machine; each device has its own
   std::string agentx;
   std::optional<snmp::Device> proxied;  ///< served in place of this machine
   std::vector<snmp::Device> devices;

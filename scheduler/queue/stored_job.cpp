@@ -1,0 +1,77 @@
+#include "scheduler/queue/stored_job.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "core/json.hpp"
+#include "core/text.hpp"
+#include "planner/formats/jobs.hpp"
+
+namespace blomers::service {
+namespace {
+
+/// Tells whether a job has a copy of a given name, such as "render[3]".
+class CopyNames {
+ public:
+  explicit CopyNames(const queue::QueuedJob& job) : job_(job) {
+    for (const model::Task& task : job.job().tasks) counts_[&task] = model::copy_count(task);
+  }
+
+  bool contains(const std::string& copy) const {
+    const model::Task* task = job_.task(copy);
+    if (task == nullptr) return false;
+    const std::vector<std::string_view> brackets =
+        split(std::string_view(copy).substr(task->name.size()), "[]");
+    const int number = brackets.empty() ? 0 : parse_number<int>(brackets.front()).value_or(-1);
+    return number >= 0 && number < counts_.at(task) && model::copy_name(*task, number) == copy;
+  }
+
+ private:
+  const queue::QueuedJob& job_;
+  std::unordered_map<const model::Task*, int> counts_;
+};
+
+bool is_sound(const db::RunRow& run) {
+  if (run.state == "running") return !run.nodes.empty() && run.cores > 0;
+  return run.state == "waiting" || run.state == "done" || run.state == "failed" || run.state == "skipped";
+}
+
+/// Skipped tasks follow from the others.
+void replay(const db::RunRow& stored, queue::QueuedJob& job) {
+  using enum queue::Run::State;
+  if (stored.failures + stored.losses > 0)
+    job.requeue(stored.task, {stored.failures, stored.losses, stored.memory_factor, stored.not_before},
+                stored.end);
+  const queue::Run run{stored.state == "running" ? running : done, stored.nodes, stored.cores, stored.start,
+                       stored.end};
+  if (stored.state == "running" || stored.state == "done") job.record(stored.task, run);
+  if (stored.state == "failed") job.fail(stored.task, run);
+}
+
+}  // namespace
+
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row) {
+  queue::QueuedJob job(row.id, formats::job_from_json(parse_json(journal.definition(row.id))), row.submitted);
+  job.hold(row.held);
+  const CopyNames copies(job);
+  for (const db::RunRow& run : journal.runs(row.id)) {
+    if (!copies.contains(run.task) || !is_sound(run))
+      throw InputError(fmt::format("its record of the task {} is not valid", in_quotes(run.task)));
+    replay(run, job);
+  }
+  for (const db::AttemptRow& attempt : journal.attempts(row.id)) {
+    if (attempt.status.empty() && (!copies.contains(attempt.task) || attempt.nodes.empty()))
+      throw InputError(fmt::format("its record of attempt {} is not valid", attempt.id));
+  }
+  return job;
+}
+
+std::string unreadable_job_remedy(queue::JobId id) {
+  return fmt::format(
+      "it stays in the database as it is, and is tried again at each start; restore a backup, or use "
+      "\"blomers cancel {}\" and submit it again",
+      id);
+}
+
+}  // namespace blomers::service

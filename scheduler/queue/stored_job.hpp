@@ -1,0 +1,15 @@
+// Reads an unfinished job back from the journal.
+#pragma once
+
+#include "db/journal/job_journal.hpp"
+#include "scheduler/queue/state/queued_job.hpp"
+
+namespace blomers::service {
+
+/// With its progress. Throws an InputError if its definition, runs or open attempts make no sense.
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row);
+
+/// What can be done about a job that cannot be read, in one sentence.
+std::string unreadable_job_remedy(queue::JobId id);
+
+}  // namespace blomers::service
