@@ -1,3 +1,3 @@
 blomers_library(cli_client
   PUBLIC blomers::arguments blomers::delegation_dispatch blomers::standalone
-  PRIVATE blomers::explain blomers::import)
+  PRIVATE blomers::explain blomers::import blomers::ssh_engine)

@@ -27,7 +27,10 @@ void declare_engine_options(const Command& command, dispatch::EngineSettings& se
 }
 
 std::string describe_end(const orders::Order& order, const orders::Status& status) {
-  return fmt::format("{} on {} {}", printable(order.task), printable(order.nodes.front()), describe(status));
+  return fmt::format(
+      "{} on {} {}",
+      orders::task_with_values(order.task, status.succeeded() ? std::vector<model::Variable>() : order.sweep),
+      printable(order.nodes.front()), describe(status));
 }
 
 BackgroundDispatcher::BackgroundDispatcher(const wire::Target& scheduler,

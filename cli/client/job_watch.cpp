@@ -53,20 +53,28 @@ bool is_temporary(const explain::Finding& finding) {
          (number("needed") > 0 && number("total") >= number("needed"));
 }
 
-/// The name, if it needs no shell quoting.
-std::string job_argument(const std::string& name) {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  };
-  return std::ranges::all_of(name, plain) && !name.starts_with('-') ? name : "JOB";
-}
-
 /// Writes a line that stays, over any line of progress.
 void print_notice(const std::string& text) {
   fmt::print(stderr, "{}blomers: {}\n", ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", text);
 }
 
 }  // namespace
+
+std::string job_argument(SchedulerConnection& connection, const Json& job) {
+  const std::string name = job.at("name");
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  const bool plain = std::ranges::all_of(name, is_plain) && !name.starts_with('-');
+  // Each private scheduler counts its own IDs.
+  if (connection.private_scheduler() != nullptr) return plain ? name : "JOB";
+  try {
+    if (plain && connection.job(name).at("id") == job.at("id")) return name;
+  } catch (const Error&) {
+    // The ID serves whatever went wrong with the name.
+  }
+  return dump_json(job.at("id"));
+}
 
 BlockedSignals::BlockedSignals() {
   ::sigemptyset(&signals_);
@@ -85,9 +93,11 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
   for (Seconds timeout{0};; timeout = Seconds{0.25}) {
     if (Json news = poll(ids, timeout); !news.is_null()) {
       jobs = std::move(news.at("jobs"));
-      if (news.at("over") == true) break;
-      show_progress(jobs);
-      if (dispatcher_ != nullptr) give_up_on_stuck(jobs);
+      const bool over = news.at("over") == true;
+      if (!over) show_progress(jobs);
+      if (!over && dispatcher_ != nullptr) give_up_on_stuck(jobs);
+      if (on_first_check_) std::exchange(on_first_check_, nullptr)(jobs, stuck_);
+      if (over) break;
       if (dispatcher_ == nullptr && connection_.depends_on_us())
         throw Error("the command that ran these jobs has exited; \"blomers wait JOB\" resumes them");
     }
@@ -145,7 +155,7 @@ void JobWatch::show_progress(const Json& jobs) {
 void JobWatch::give_up_on_stuck(const Json& jobs) {
   for (const Json& job : jobs) {
     if (connection_.private_scheduler() != nullptr && !job.value("attended", true)) {
-      connection_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+      connection_.call("jobs.cancel", {{"job", job.at("id")}});
       throw InputError(fmt::format("the job {} is for the user {}, and you may run only your own",
                                    in_quotes(job.value("name", "")), in_quotes(job.value("user", ""))));
     }
@@ -154,24 +164,32 @@ void JobWatch::give_up_on_stuck(const Json& jobs) {
     if (has_ended(job) || job.value("unplaced", 0) < std::max(left, 1) || job.value("running", 0) > 0)
       continue;
     const auto explanation =
-        explain::explanation_from_json(connection_.scheduler().call("jobs.explain", {{"job", job.at("id")}}));
+        explain::explanation_from_json(connection_.call("jobs.explain", {{"job", job.at("id")}}));
     if (explanation.state != "unplaced") continue;
     const std::string text(trim(explain::to_text(explanation)));
     if (std::exchange(last_explanation_, text) != text) print_notice(text);
     if (connection_.private_scheduler() == nullptr && std::ranges::any_of(explanation.findings, is_temporary))
       continue;
     stuck_ = true;
-    connection_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+    connection_.call("jobs.cancel", {{"job", job.at("id")}});
   }
 }
 
 void JobWatch::cancel(const Json& job) {
   cancelled_ = true;
   try {
-    if (!has_ended(job)) connection_.scheduler().call("jobs.cancel", {{"job", job.at("id")}});
+    if (!has_ended(job)) connection_.call("jobs.cancel", {{"job", job.at("id")}});
   } catch (const InputError& error) {
     print_notice(error.what());  // it has ended meanwhile
   }
+}
+
+std::string JobWatch::advice_for(const Json& job) {
+  const std::string argument = job_argument(connection_, job);
+  if (job.at("state") == "unreadable")
+    return fmt::format(R"(is set aside; "blomers explain {}" says why)", argument);
+  return fmt::format(R"({0}; "blomers logs {1}" shows its output, and "blomers retry {1}" resumes it)",
+                     job.at("state") == "failed" ? "failed" : "was cancelled", argument);
 }
 
 ExitStatus JobWatch::conclude(const Json& jobs) {
@@ -184,10 +202,7 @@ ExitStatus JobWatch::conclude(const Json& jobs) {
                            !failed && sum_over(jobs, "failed") > 0 ? "; each failure was allowed for" : ""));
   for (const Json& job : jobs) {
     if (stuck_ || has_succeeded(job)) continue;
-    const std::string name = job.at("name");
-    print_notice(fmt::format(
-        R"(the job {0} {1}; "blomers logs {2}" shows its output, and "blomers retry {2}" resumes it)",
-        in_quotes(name), job.at("state") == "failed" ? "failed" : "was cancelled", job_argument(name)));
+    print_notice(fmt::format("the job {} {}", in_quotes(job.value("name", "")), advice_for(job)));
   }
   if (stuck_) return ExitStatus::incomplete_plan;
   return failed ? ExitStatus::failed : ExitStatus::done;

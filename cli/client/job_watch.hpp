@@ -2,6 +2,7 @@
 #pragma once
 
 #include <csignal>
+#include <functional>
 #include <vector>
 
 #include "cli/client/background_dispatcher.hpp"
@@ -21,6 +22,9 @@ class BlockedSignals {
   sigset_t signals_{};
 };
 
+/// How a command line names the job: by its name if that is plain and means this job, or else by its ID.
+std::string job_argument(SchedulerConnection& connection, const Json& job);
+
 class JobWatch {
  public:
   /// With a `dispatcher` the jobs are ours to run: an interrupt cancels them, and so does finding that
@@ -28,6 +32,12 @@ class JobWatch {
   JobWatch(Session& session, SchedulerConnection& connection, const BlockedSignals& signals,
            BackgroundDispatcher* dispatcher)
       : session_(session), connection_(connection), signals_(signals), dispatcher_(dispatcher) {}
+
+  /// Calls back once, when the jobs have first been checked. `stuck` if one can never start, and was
+  /// cancelled.
+  void on_first_check(std::function<void(const Json& jobs, bool stuck)> callback) {
+    on_first_check_ = std::move(callback);
+  }
 
   /// Prints the result, and gives the command's exit status.
   ExitStatus follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit = std::nullopt);
@@ -38,11 +48,13 @@ class JobWatch {
   void give_up_on_stuck(const Json& jobs);
   void cancel(const Json& job);
   ExitStatus conclude(const Json& jobs);
+  std::string advice_for(const Json& job);
 
   Session& session_;
   SchedulerConnection& connection_;
   const BlockedSignals& signals_;
   BackgroundDispatcher* dispatcher_;
+  std::function<void(const Json&, bool)> on_first_check_;
   Instant begun_ = system_clock().monotonic();
   Instant next_line_;
   std::string last_counts_;

@@ -29,23 +29,25 @@ void SchedulerConnection::connect_private() {
   }
 }
 
-Json SchedulerConnection::call(std::string_view method, const Json& params) {
+void SchedulerConnection::with_takeover(const std::function<void()>& work) {
   constexpr int most_handovers = 8;
   for (int handovers = 0;; ++handovers) {
     try {
-      return scheduler().call(method, params);
-    } catch (const wire::RpcError& error) {
-      const bool has_gone =
-          error.fault() == wire::Fault::unavailable && private_scheduler_ && !private_scheduler_->ours();
-      if (!has_gone || handovers == most_handovers) throw;
+      return work();
+    } catch (const Error& error) {
+      const auto* const answer = dynamic_cast<const wire::RpcError*>(&error);
+      const bool refused = answer != nullptr ? answer->fault() != wire::Fault::unavailable
+                                             : dynamic_cast<const InputError*>(&error) != nullptr;
+      if (refused || !private_scheduler_ || private_scheduler_->ours() || handovers == most_handovers) throw;
     }
     connect_private();
   }
 }
 
-SchedulerConnection SchedulerConnection::for_submission(Session& session, const std::string& digest) {
-  if (session.has_scheduler()) return configured(session);
-  return {session, dispatch::PrivateScheduler::for_submission(digest)};
+Json SchedulerConnection::call(std::string_view method, const Json& params) {
+  Json result;
+  with_takeover([&] { result = scheduler().call(method, params); });
+  return result;
 }
 
 SchedulerConnection SchedulerConnection::for_job(Session& session, const std::string& name) {
@@ -55,6 +57,11 @@ SchedulerConnection SchedulerConnection::for_job(Session& session, const std::st
     throw Error("no job named " + in_quotes(name) +
                 " was run on this machine, and no scheduler is set up; name one with --server");
   return {session, std::move(private_scheduler)};
+}
+
+SchedulerConnection SchedulerConnection::for_job_or_default(Session& session, const std::string& name) {
+  if (session.has_scheduler()) return configured(session);
+  return {session, dispatch::PrivateScheduler::for_job(name)};
 }
 
 Json SchedulerConnection::own_queued_jobs() {

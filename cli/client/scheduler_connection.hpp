@@ -1,6 +1,7 @@
 // A connection to the user's scheduler or, if there is none, to a private one on this machine.
 #pragma once
 
+#include <functional>
 #include <optional>
 
 #include "cli/client/session.hpp"
@@ -11,12 +12,20 @@ namespace blomers::cli {
 class SchedulerConnection {
  public:
   static SchedulerConnection configured(Session& session) { return {session, std::nullopt}; }
-  static SchedulerConnection for_submission(Session& session, const std::string& digest);
+  static SchedulerConnection to_private(Session& session, dispatch::PrivateScheduler scheduler) {
+    return {session, std::move(scheduler)};
+  }
   /// Throws an Error if there is no scheduler, and no job of this name was run here.
   static SchedulerConnection for_job(Session& session, const std::string& name);
 
+  /// Likewise, but then tries the default address.
+  static SchedulerConnection for_job_or_default(Session& session, const std::string& name);
+
   wire::Client& scheduler() { return client_ ? *client_ : session_.scheduler(); }
-  /// A private scheduler ends with the process that has it. If that is another, we then take it over.
+  /// A private scheduler ends with the process that has it. If that is another, and `work` fails, we take
+  /// the scheduler over and call `work` again.
+  void with_takeover(const std::function<void()>& work);
+  /// With takeover, so the method must be safe to repeat.
   Json call(std::string_view method, const Json& params);
   wire::Target target() const {
     return private_scheduler_ ? wire::Target{private_scheduler_->socket()} : session_.target();

@@ -3,6 +3,8 @@
 
 #include <memory>
 
+#include "cli/client/error_excerpts.hpp"
+#include "cli/client/scheduler_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/plan_search.hpp"
 #include "core/json.hpp"
@@ -15,6 +17,7 @@ struct ExplainOptions {
   std::string job;
   std::string task;
   std::string file;
+  std::string ssh_config;
   SearchOptions search;
 };
 
@@ -33,9 +36,13 @@ Json explain_from_files(const ExplainOptions& options) {
 }
 
 Json explain_from_scheduler(const ExplainOptions& options, Session& session) {
-  Json params{{"job", options.job}};
+  SchedulerConnection connection = SchedulerConnection::for_job_or_default(session, options.job);
+  const Json id = connection.job(options.job).at("id");
+  Json params{{"job", id}};
   if (!options.task.empty()) params["task"] = options.task;
-  return session.scheduler().call("jobs.explain", params);
+  Json explanation = connection.call("jobs.explain", params);
+  add_error_excerpts(explanation, connection, id, options.ssh_config);
+  return explanation;
 }
 
 }  // namespace
@@ -43,11 +50,13 @@ Json explain_from_scheduler(const ExplainOptions& options, Session& session) {
 void add_explain(Session& session) {
   const auto options = std::make_shared<ExplainOptions>();
   const Command command =
-      session.command("explain", "Say why a job waits, is late or fits nowhere, and what would help");
+      session.command("explain", "Say why a job waits, is late, fits nowhere or failed, and what would help");
   command.argument("JOB", options->job, "A name or an ID")
       .argument("TASK", options->task, "One of its tasks, to learn why it runs where and when it does",
                 Command::Need::optional)
-      .option("--file", "FILE", options->file, "With --pool: plan this job file here, and ask no scheduler");
+      .option("--file", "FILE", options->file, "With --pool: plan this job file here, and ask no scheduler")
+      .option("--ssh-config", "FILE", options->ssh_config,
+              "The ssh configuration for reading errors that are still on their node");
   options->search.declare(command);
   command.example("blomers explain film")
       .example("blomers explain film encode --file examples/film.xml --pool examples/pool.xml")

@@ -1,4 +1,4 @@
-// blomers jobs and blomers cancel: the queue, and taking jobs out of it.
+// blomers jobs: the queue, and the latest finished jobs.
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
@@ -23,23 +23,6 @@ void add_jobs(Session& session) {
       .action([params, &session] {
         const Json result = session.scheduler().call("jobs.list", *params);
         if (!session.print_if_json(result)) fmt::print("{}", job_table(member(result, "jobs")));
-        return ExitStatus::done;
-      });
-}
-
-void add_cancel(Session& session) {
-  const auto names = std::make_shared<std::vector<std::string>>();
-  session.command("cancel", "Take jobs out of the queue, and end their running tasks")
-      .argument("JOB", *names, "A name or an ID")
-      .example("blomers cancel film")
-      .action([names, &session] {
-        // Every name is looked up first, so that one wrong name cancels nothing.
-        std::vector<Json> ids;
-        for (const std::string& name : *names)
-          ids.push_back(session.scheduler().call("jobs.get", {{"job", name}}).at("id"));
-        Json jobs = Json::array();
-        for (const Json& id : ids) jobs.push_back(session.scheduler().call("jobs.cancel", {{"job", id}}));
-        if (!session.print_if_json({{"jobs", jobs}})) fmt::print("{}", job_table(jobs));
         return ExitStatus::done;
       });
 }

@@ -13,6 +13,7 @@
 #include "core/text.hpp"
 #include "dispatch/engines/ssh/remote_spool.hpp"
 #include "planner/model/job.hpp"
+#include "protocol/orders/json.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -25,9 +26,12 @@ struct LogOptions {
   bool list = false;
 };
 
+std::string task_of(const Json& attempt) {
+  return orders::task_with_values(attempt.value("task", ""), orders::values_in(attempt, "values"));
+}
+
 std::string title_of(const Json& attempt) {
-  return printable(
-      fmt::format("{} on {}", attempt.value("task", ""), attempt.at("nodes").at(0).get<std::string>()));
+  return printable(fmt::format("{} on {}", task_of(attempt), attempt.at("nodes").at(0).get<std::string>()));
 }
 
 /// Copies what is new in attempts' logs, with a heading whenever the attempt changes.
@@ -100,8 +104,8 @@ std::string attempt_table(const Json& attempts) {
       return attempt.contains(key) ? format_duration(Seconds{attempt.value(key, 0.0)}) : "-";
     };
     const auto memory = optional_member<std::int64_t>(attempt, "memory_bytes");
-    table.add({attempt.value("task", ""), attempt.at("nodes").at(0), time("real_seconds"),
-               time("cpu_seconds"), memory ? format_bytes({*memory}) : "-", attempt.value("summary", "")});
+    table.add({task_of(attempt), attempt.at("nodes").at(0), time("real_seconds"), time("cpu_seconds"),
+               memory ? format_bytes({*memory}) : "-", attempt.value("summary", "")});
   }
   return table.to_string();
 }

@@ -1,14 +1,14 @@
 // blomers run: submits jobs, dispatches them and waits.
 #include <fmt/core.h>
 
+#include "cli/client/detached_process.hpp"
 #include "cli/client/job_watch.hpp"
+#include "cli/client/run_claim.hpp"
 #include "cli/client/submission.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/one_line_job.hpp"
+#include "cli/output/job_table.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
-#include "core/text.hpp"
-#include "wire/tls/certificate.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -18,35 +18,42 @@ struct RunOptions {
   OneLineJob line;
   dispatch::EngineSettings engine;
   bool quiet = false;
+  bool detach = false;
 };
 
-/// The key of the same submission, if a run of it was cut short and its jobs are still queued.
-std::optional<std::string> unfinished_key(SchedulerConnection& connection, const std::string& digest) {
-  for (const Json& job : connection.own_queued_jobs()) {
-    if (!job.contains("attended")) continue;
-    if (std::string key = connection.job(job.at("id")).value("key", ""); key.starts_with(digest)) return key;
-  }
-  return std::nullopt;
+/// For the parent of a detached run. "follow" is how a command names the jobs.
+Json detached_result(SchedulerConnection& connection, const Json& jobs, bool stuck) {
+  return {{"jobs", jobs}, {"follow", job_argument(connection, jobs.front())}, {"stuck", stuck}};
 }
 
-ExitStatus run_jobs(Session& session, const RunOptions& options) {
-  if (options.file.empty() ? !options.line.has_command() : options.line.has_options())
-    throw InputError("give either a job file, or a command with -c and its options");
-  Json params = options.file.empty() ? options.line.submission() : submission_of(options.file);
-  const std::string digest = tls::sha256(dump_json(params)).substr(0, 16);
+ExitStatus report_detached(const Session& session, Json result) {
+  const std::string job = result.at("follow");
+  const bool stuck = result.at("stuck");
+  result.erase("follow");
+  result.erase("stuck");
+  if (!session.print_if_json(result)) fmt::print("{}", job_table(result.at("jobs")));
+  if (stuck) return ExitStatus::incomplete_plan;
+  fmt::print(
+      stderr,
+      R"(blomers: detached as process {1}; follow it with "blomers logs -f {0}" or "blomers wait {0}", )"
+      R"(and end it with "blomers cancel {0}"{2})",
+      job, dump_json(result.at("pid")), '\n');
+  return ExitStatus::done;
+}
 
+/// `detach` is empty for a run in the foreground.
+ExitStatus submit_and_follow(Session& session, const RunOptions& options, const Json& params,
+                             const Detach& detach) {
   const BlockedSignals signals;
-  SchedulerConnection connection = SchedulerConnection::for_submission(session, digest);
-  const std::optional<std::string> earlier = unfinished_key(connection, digest);
-  if (earlier)
+  RunClaim claim(session, params);
+  SchedulerConnection& connection = claim.connection();
+  if (claim.resumes())
     fmt::print(stderr, "blomers: these jobs are in the queue already, so they go on from where they are\n");
-  const std::string key = earlier.value_or(digest + '-' + random_token(8));
-  params["key"] = key;
 
   // It comes first, so that a dispatcher in the background does not take the jobs.
-  BackgroundDispatcher dispatcher(connection.target(), options.engine, {.key = key},
-                                  !options.quiet && !session.json());
-  const Json accepted = submit_once(connection.scheduler(), std::move(params));
+  BackgroundDispatcher dispatcher(connection.target(), options.engine, {.key = claim.key()},
+                                  !options.quiet && !session.json() && !detach);
+  const Json accepted = claim.submit(params);
   std::vector<std::int64_t> ids;
   std::vector<std::string> names;
   for (const Json& job : accepted.at("jobs")) {
@@ -55,7 +62,21 @@ ExitStatus run_jobs(Session& session, const RunOptions& options) {
   }
   if (connection.private_scheduler() != nullptr) connection.private_scheduler()->note_jobs(names);
   connection.scheduler().call("schedule.status", {{"wait", true}}, Seconds{600});
-  return JobWatch(session, connection, signals, &dispatcher).follow(ids);
+  JobWatch watch(session, connection, signals, &dispatcher);
+  if (detach)
+    watch.on_first_check(
+        [&](const Json& jobs, bool stuck) { detach(detached_result(connection, jobs, stuck)); });
+  return watch.follow(ids);
+}
+
+ExitStatus run_jobs(Session& session, const RunOptions& options) {
+  if (options.file.empty() ? !options.line.has_command() : options.line.has_options())
+    throw InputError("give either a job file, or a command with -c and its options");
+  const Json params = options.file.empty() ? options.line.submission() : submission_of(options.file);
+  if (!options.detach) return submit_and_follow(session, options, params, {});
+  return run_detached(
+      [&](const Detach& detach) { return submit_and_follow(session, options, params, detach); },
+      [&](const Json& result) { return report_detached(session, result); });
 }
 
 }  // namespace
@@ -65,10 +86,12 @@ void add_run(Session& session) {
   const Command command =
       session.command("run", "Submit jobs, run them and wait; with no scheduler, on this machine");
   command.argument("FILE", options->file, "A job file; - for standard input", Command::Need::optional)
-      .flag("-q,--quiet", options->quiet, "Do not show the tasks' output");
+      .flag("-q,--quiet", options->quiet, "Do not show the tasks' output")
+      .flag("--detach", options->detach, "Return once the jobs are queued, and run them in the background");
   options->line.declare_options(command);
   declare_engine_options(command, options->engine);
   command.example("blomers run examples/sweep.xml")
+      .example("blomers run --detach examples/sweep.xml")
       .example(R"(blomers run --files F='*.log' --range N=1..9 -c 'gzip -"$N" <"$F" | wc -c')")
       .action([options, &session] { return run_jobs(session, *options); });
 }

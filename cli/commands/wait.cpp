@@ -1,5 +1,7 @@
-// blomers wait, hold, release and retry: following and controlling submitted jobs.
+// blomers wait, cancel, hold, release and retry: following and controlling submitted jobs.
 #include <fmt/core.h>
+
+#include <utility>
 
 #include "cli/client/job_watch.hpp"
 #include "cli/commands/commands.hpp"
@@ -25,6 +27,14 @@ std::vector<std::int64_t> ids_of(SchedulerConnection& connection, const std::vec
   return ids;
 }
 
+void start_dispatcher(std::optional<BackgroundDispatcher>& dispatcher, SchedulerConnection& connection,
+                      const JobOptions& options, const std::vector<std::int64_t>& ids, bool show_output) {
+  connection.with_takeover([&] {
+    dispatcher.emplace(connection.target(), options.engine, dispatch::Dispatcher::Scope{.jobs = ids},
+                       show_output);
+  });
+}
+
 ExitStatus wait_for_jobs(Session& session, const JobOptions& options) {
   const BlockedSignals signals;
   SchedulerConnection connection = options.names.empty()
@@ -36,8 +46,7 @@ ExitStatus wait_for_jobs(Session& session, const JobOptions& options) {
   }
   std::optional<BackgroundDispatcher> dispatcher;
   if (!ids.empty() && (options.run || connection.depends_on_us()))
-    dispatcher.emplace(connection.target(), options.engine, dispatch::Dispatcher::Scope{.jobs = ids},
-                       options.run && !session.json());
+    start_dispatcher(dispatcher, connection, options, ids, options.run && !session.json());
   return JobWatch(session, connection, signals, dispatcher ? &*dispatcher : nullptr)
       .follow(ids, options.limit);
 }
@@ -45,13 +54,40 @@ ExitStatus wait_for_jobs(Session& session, const JobOptions& options) {
 Json change_jobs(SchedulerConnection& connection, const std::string& method,
                  const std::vector<std::int64_t>& ids) {
   Json jobs = Json::array();
-  for (const std::int64_t id : ids) jobs.push_back(connection.scheduler().call(method, {{"job", id}}));
+  for (const std::int64_t id : ids) jobs.push_back(connection.call(method, {{"job", id}}));
   return jobs;
+}
+
+/// A private scheduler may store a retry and end before it answers, so the job is looked at before a second
+/// try.
+void retry_with_takeover(SchedulerConnection& connection, std::int64_t id) {
+  bool repeated = false;
+  connection.with_takeover([&] {
+    wire::Client& scheduler = connection.scheduler();
+    if (std::exchange(repeated, true) &&
+        !scheduler.call("jobs.get", {{"job", id}, {"only_attempts_after", INT64_MAX}}).contains("ended"))
+      return;
+    scheduler.call("jobs.retry", {{"job", id}});
+  });
 }
 
 ExitStatus print_changed(const Session& session, const Json& jobs) {
   if (!session.print_if_json({{"jobs", jobs}})) fmt::print("{}", job_table(jobs));
   return ExitStatus::done;
+}
+
+ExitStatus cancel_jobs(Session& session, const JobOptions& options) {
+  SchedulerConnection connection = SchedulerConnection::for_job_or_default(session, options.names.front());
+  const std::vector<std::int64_t> ids = ids_of(connection, options.names);
+  const Json jobs = change_jobs(connection, "jobs.cancel", ids);
+  if (connection.depends_on_us()) {
+    // The run was killed, so nobody else will stop its tasks.
+    BackgroundDispatcher dispatcher(connection.target(), options.engine, {.jobs = ids}, false);
+    while (connection.call("jobs.wait", {{"jobs", ids}, {"timeout", 1}}).at("over") != true) {
+    }
+    dispatcher.finish();
+  }
+  return print_changed(session, jobs);
 }
 
 void add_change(Session& session, const std::string& verb, const std::string& summary) {
@@ -81,6 +117,14 @@ void add_wait(Session& session) {
   });
 }
 
+void add_cancel(Session& session) {
+  const auto options = std::make_shared<JobOptions>();
+  session.command("cancel", "Take jobs out of the queue, and end their running tasks")
+      .argument("JOB", options->names, "A name or an ID")
+      .example("blomers cancel film")
+      .action([options, &session] { return cancel_jobs(session, *options); });
+}
+
 void add_hold(Session& session) {
   add_change(session, "hold", "Start no more tasks of these jobs; running tasks continue");
   add_change(session, "release", "Let held jobs continue");
@@ -99,9 +143,10 @@ void add_retry(Session& session) {
     const std::vector<std::int64_t> ids = ids_of(connection, options->names);
     if (!options->run && connection.private_scheduler() == nullptr)
       return print_changed(session, change_jobs(connection, "jobs.retry", ids));
-    BackgroundDispatcher dispatcher(connection.target(), options->engine, {.jobs = ids}, !session.json());
-    change_jobs(connection, "jobs.retry", ids);
-    return JobWatch(session, connection, signals, &dispatcher).follow(ids);
+    std::optional<BackgroundDispatcher> dispatcher;
+    start_dispatcher(dispatcher, connection, *options, ids, !session.json());
+    for (const std::int64_t id : ids) retry_with_takeover(connection, id);
+    return JobWatch(session, connection, signals, &*dispatcher).follow(ids);
   });
 }
 

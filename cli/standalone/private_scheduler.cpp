@@ -4,6 +4,7 @@
 #include <sys/file.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "cli/standalone/this_machine.hpp"
 #include "core/json.hpp"
@@ -85,12 +86,30 @@ void PrivateScheduler::start_if_free() {
 PrivateScheduler::PrivateScheduler(PrivateScheduler&& other) noexcept = default;
 PrivateScheduler::~PrivateScheduler() = default;
 
-PrivateScheduler PrivateScheduler::for_submission(const std::string& digest) {
+std::vector<fs::path> PrivateScheduler::folders_for(const std::string& digest) {
   prune_state_folders();
-  PrivateScheduler scheduler(default_state_folder("runs") / digest);
-  if (!scheduler.ours())
-    throw Error("these jobs are being run from this folder already; \"blomers wait JOB\" waits for them");
-  return scheduler;
+  std::vector<fs::path> folders;
+  for (const auto& [used, folder] : state_folders()) {
+    if (folder.filename().string().starts_with(digest)) folders.push_back(folder);
+  }
+  return folders;
+}
+
+fs::path PrivateScheduler::folder_for(const std::string& digest, int number) {
+  return default_state_folder("runs") / (number == 1 ? digest : digest + '-' + std::to_string(number));
+}
+
+std::optional<PrivateScheduler> PrivateScheduler::start_in(const fs::path& folder) {
+  constexpr int most_tries = 40;
+  for (int tries = 0; tries < most_tries; ++tries) {
+    try {
+      if (PrivateScheduler scheduler(folder); scheduler.ours()) return scheduler;
+    } catch (const Error&) {
+      if (tries > 0 && !is_claimed(folder)) throw;  // otherwise a reader may have been quicker
+    }
+    std::this_thread::sleep_for(Seconds{0.05});
+  }
+  return std::nullopt;
 }
 
 std::optional<PrivateScheduler> PrivateScheduler::for_job(const std::string& name) {

@@ -15,8 +15,12 @@ namespace blomers::dispatch {
 /// Each submission has a state folder of its own, where later commands find its jobs by name.
 class PrivateScheduler {
  public:
-  /// Starts the one for the submission with this digest. Throws an Error if another process has.
-  static PrivateScheduler for_submission(const std::string& digest);
+  /// The state folders that submissions with this digest have had.
+  static std::vector<std::filesystem::path> folders_for(const std::string& digest);
+  /// Where the `number`th of several identical submissions keeps its state, counting from 1.
+  static std::filesystem::path folder_for(const std::string& digest, int number);
+  /// Starts the one of this folder. Nothing if another process keeps it for longer than a reader would.
+  static std::optional<PrivateScheduler> start_in(const std::filesystem::path& folder);
   /// Joins or starts the one that last had a job of this name, if any had.
   static std::optional<PrivateScheduler> for_job(const std::string& name);
 

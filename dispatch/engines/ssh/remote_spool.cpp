@@ -65,6 +65,14 @@ std::int64_t copy_remote_log(const Route& route, const std::string& name, std::i
   return copied;
 }
 
+std::optional<std::string> end_of_remote_log(const Route& route, const std::string& name, Bytes size) {
+  std::string text;
+  const std::string script =
+      fmt::format("tail -c {} {}/{} 2>/dev/null || :", size.count, route.spool(), shell_word(name));
+  if (!run_on_node(route, script, [&](std::string_view block) { text += block; })) return std::nullopt;
+  return text;
+}
+
 std::vector<OldFolder> clean_remote_spool(const Route& route, const CleanRules& rules) {
   const std::string script = fmt::format("spool={} minutes={:.0f} force={} dry_run={}{}", route.spool(),
                                          std::ceil(rules.older_than.count() / 60), rules.force ? "yes" : "",

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <functional>
+#include <optional>
 
 #include "dispatch/engines/ssh/route.hpp"
 
@@ -12,6 +13,9 @@ namespace blomers::dispatch {
 /// `before` first if there are any.
 std::int64_t copy_remote_log(const Route& route, const std::string& name, std::int64_t offset, int descriptor,
                              const std::function<void()>& before);
+
+/// The last `size` of the file `name` of the node's spool; nothing if the node cannot be reached.
+std::optional<std::string> end_of_remote_log(const Route& route, const std::string& name, Bytes size);
 
 struct CleanRules {
   Seconds older_than;    ///< nothing in a job's folder may have changed for so long
