@@ -1,12 +1,15 @@
 #include "planner/import/htcondor/submit_command.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <iterator>
+#include <utility>
 
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
+#include "planner/import/htcondor/scratch_folder.hpp"
 #include "planner/import/workflow/shell_text.hpp"
 #include "planner/import/workflow/workflow.hpp"
 
@@ -83,12 +86,15 @@ std::string set_environment(model::Task& task, Macros& macros, Notes& notes) {
   return exports;
 }
 
+bool transfers_executable(Macros& macros) {
+  return !equals_ignoring_case(macros.take("transfer_executable"), "false");
+}
+
 Invocation invocation_of(Macros& macros, const Location& queued, Notes& notes) {
   Invocation call{macros.take("executable"), words_of(macros, "arguments", " \t"), macros.take("input"),
                   macros.take("output"), macros.take("error")};
   const std::string universe = to_lower(macros.take("universe"));
   const bool contained = universe == "docker" || universe == "container";
-  const bool transferred = !equals_ignoring_case(macros.take("transfer_executable"), "false");
   if (const std::string script = macros.take("shell"); !script.empty()) {
     call.program = "/bin/sh";
     call.arguments = {"-c", script};
@@ -97,7 +103,7 @@ Invocation invocation_of(Macros& macros, const Location& queued, Notes& notes) {
     call.arguments.insert(call.arguments.begin(), {"-cp", ".:*"});
   } else if (call.program.empty()) {
     throw InputError(queued, "the submit description names no executable");
-  } else if (transferred || !contained) {
+  } else if (transfers_executable(macros) || !contained) {
     call.program = path_of_program(call.program);
   }
   constexpr std::array plain{"", "vanilla", "standard", "java", "parallel"};
@@ -108,58 +114,71 @@ Invocation invocation_of(Macros& macros, const Location& queued, Notes& notes) {
   return call;
 }
 
-/// The files that HTCondor would carry to and from a folder of the process's own.
-struct Transfers {
-  Words inputs;
-  Words outputs;
-  Words remaps;
-
-  /// If not, the process finds and leaves the same names when it runs in place.
-  bool renames() const {
-    const auto has_folder = [](const std::string& path) { return path.find('/') != std::string::npos; };
-    return !remaps.empty() || std::ranges::any_of(inputs, has_folder) ||
-           std::ranges::any_of(outputs, has_folder);
+/// "name = target; ...", in which a backslash takes the meaning from "=" or ";".
+std::map<std::string, std::string> remaps_of(Macros& macros, Notes& notes) {
+  std::string text = macros.take("transfer_output_remaps") + ';';
+  std::erase(text, '"');
+  std::map<std::string, std::string> remaps;
+  Words sides(1);
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    if (text[at] == '=' && sides.size() == 1) {
+      sides.emplace_back();
+    } else if (text[at] != ';') {
+      if (text[at] == '\\' && (text[at + 1] == '=' || text[at + 1] == ';') && at + 2 < text.size()) ++at;
+      sides.back() += text[at];
+    } else if (const Words pair = std::exchange(sides, Words(1));
+               pair.back().find("://") != std::string::npos) {
+      notes.ignore(macros.where("transfer_output_remaps"), "a URL in transfer_output_remaps");
+    } else if (pair.size() == 2 && !trim(pair[0]).empty() && !trim(pair[1]).empty()) {
+      remaps.emplace(trim(pair[0]), trim(pair[1]));
+    }
   }
-};
-
-std::string absolute_word(const std::string& path) {
-  return (path.starts_with('/') ? "" : "\"$PWD\"/") + word_with_numbers(path);
+  return remaps;
 }
 
-/// Runs `start` in a new folder with links to the inputs, and then brings out what it made.
-std::string in_sandbox(const std::string& start, const std::string& redirections,
-                       const Transfers& transfers) {
-  std::string text =
-      "box=$(mktemp -d \"$PWD/.sandbox-XXXXXX\") || exit\ntrap 'rm -rf \"$box\"' EXIT\ntrap 'exit 143' "
-      "TERM\n";
-  for (const std::string& input : transfers.inputs)
-    text +=
-        fmt::format("ln -sf {}{} \"$box\" || exit\n", absolute_word(input), input.ends_with('/') ? "*" : "");
-  text += fmt::format("(cd \"$box\" && {}){}\nstatus=$?\n", start, redirections);
-  std::map<std::string, std::string> targets;
-  for (const std::string& remap : transfers.remaps) {
-    const std::size_t sign = remap.find('=');
-    if (sign != std::string::npos)
-      targets.emplace(trim(std::string_view(remap).substr(0, sign)),
-                      trim(std::string_view(remap).substr(sign + 1)));
+/// One of `choices`, in lower case, or empty if it is not set.
+std::string choice_of(Macros& macros, std::string_view name,
+                      std::initializer_list<std::string_view> choices) {
+  std::string text = to_lower(macros.take(name));
+  if (text.empty() || std::ranges::find(choices, text) != choices.end()) return text;
+  throw InputError(macros.where(name),
+                   fmt::format("{}: {} is not one of {}", name, in_quotes(text), fmt::join(choices, ", ")));
+}
+
+/// If not, the process finds and leaves the same names when it runs in place.
+bool renames(const Transfers& transfers) {
+  const auto has_folder = [](const std::string& path) { return path.find('/') != std::string::npos; };
+  return !transfers.remaps.empty() || std::ranges::any_of(transfers.inputs, has_folder) ||
+         (transfers.outputs && std::ranges::any_of(*transfers.outputs, has_folder));
+}
+
+/// Nothing if the process runs in place, as HTCondor would run it on a shared file system.
+std::optional<Transfers> transfers_of(Macros& macros, const Invocation& call, Notes& notes) {
+  Transfers transfers{.inputs = list_of(macros, "transfer_input_files", ",", notes),
+                      .remaps = remaps_of(macros, notes),
+                      .preserve_paths = equals_ignoring_case(macros.take("preserve_relative_paths"), "true")};
+  if (!macros.take("transfer_output_files").empty()) {
+    Words& outputs = transfers.outputs.emplace(list_of(macros, "transfer_output_files", ",", notes));
+    std::erase_if(outputs,
+                  [&](const std::string& path) { return path == call.output || path == call.errors; });
   }
-  const auto bring = [](const std::string& made, const std::string& target) {
-    return fmt::format("mkdir -p \"$(dirname {1})\" && cp -RLT \"$box\"/{0} {1}", word_with_numbers(made),
-                       absolute_word(target));
-  };
-  for (const std::string& output : transfers.outputs) {
-    const std::string name = output.substr(output.rfind('/') + 1);
-    const auto target = targets.contains(output) ? targets.find(output) : targets.find(name);
-    text +=
-        bring(output, target == targets.end() ? name : target->second) + " || [ $status != 0 ] || status=1\n";
+  const std::string when =
+      choice_of(macros, "when_to_transfer_output", {"on_exit", "on_exit_or_evict", "on_success", "never"});
+  if (when == "on_exit_or_evict") transfers.when = Transfers::When::on_exit_or_evict;
+  if (when == "on_success") transfers.when = Transfers::When::on_success;
+
+  const std::string should =
+      choice_of(macros, "should_transfer_files", {"yes", "no", "if_needed", "true", "false"});
+  const bool always = should == "yes" || should == "true" || (should.empty() && when == "on_exit_or_evict");
+  if (should == "no" || should == "false" || !(always || renames(transfers))) return std::nullopt;
+
+  if (!call.input.empty() && !call.input.starts_with("/dev/")) transfers.inputs.push_back(call.input);
+  if (call.program == "java") {
+    std::ranges::move(list_of(macros, "jar_files", ", ", notes), std::back_inserter(transfers.inputs));
+    if (std::string main = macros.take("executable"); !main.empty())
+      transfers.inputs.push_back(std::move(main));
   }
-  if (transfers.outputs.empty()) {
-    for (const auto& [made, target] : targets)
-      text += fmt::format("[ ! -e \"$box\"/{0} ] || {{ {1} && rm -r \"$box\"/{0}; }} || status=1\n",
-                          word_with_numbers(made), bring(made, target));
-    text += "find \"$box\" -maxdepth 1 -type f -exec mv -f -t . {} + || status=1\n";
-  }
-  return text + "exit $status";
+  return transfers;
 }
 
 }  // namespace
@@ -170,22 +189,21 @@ std::string path_of_program(const std::string& name) {
 
 void write_command(model::Task& task, Macros& macros, const Location& queued, Notes& notes) {
   const Invocation call = invocation_of(macros, queued, notes);
-  const Transfers transfers{list_of(macros, "transfer_input_files", ",", notes),
-                            list_of(macros, "transfer_output_files", ",", notes),
-                            list_of(macros, "transfer_output_remaps", ";", notes)};
-  const bool sandboxed =
-      !equals_ignoring_case(macros.take("should_transfer_files"), "no") && transfers.renames();
+  const std::optional<Transfers> transfers = transfers_of(macros, call, notes);
   const std::string folder = macros.take("initialdir") + macros.take("initial_dir");
+  ProcessText process{
+      word_with_numbers(call.program), arguments_text(call, word_with_numbers),
+      redirections_text(call, word_with_numbers),
+      transfers_executable(macros) && call.program == path_of_program(macros.take("executable"))};
   task.command = set_environment(task, macros, notes);
-  std::string program = word_with_numbers(call.program);
-  if ((sandboxed || !folder.empty()) && call.program.starts_with('.')) {
-    task.command += fmt::format("program={}\n", absolute_word(call.program));
-    program = "\"$program\"";
+  // The executable's path does not count from the initial folder.
+  if ((transfers || !folder.empty()) && call.program.starts_with('.')) {
+    task.command += fmt::format("_program={}\n", absolute_word(call.program));
+    process.program = "\"$_program\"";
   }
   if (!folder.empty()) task.command += fmt::format("cd {} || exit\n", absolute_word(folder));
-  const std::string start = "exec " + program + arguments_text(call, word_with_numbers);
-  const std::string redirections = redirections_text(call, word_with_numbers);
-  task.command += sandboxed ? in_sandbox(start, redirections, transfers) : start + redirections;
+  task.command += transfers ? in_scratch_folder(process, *transfers)
+                            : "exec " + process.program + process.arguments + process.redirections;
 }
 
 }  // namespace blomers::foreign

@@ -56,7 +56,6 @@ Batch describe_batch(Macros& macros, const Location& queued, Notes& notes) {
       batch.estimate = task.execution.time_limit = Seconds{*limit};
   }
   batch.priority = parse_number<double>(macros.take("priority")).value_or(0);
-  macros.take("when_to_transfer_output");  // a process is never evicted, so its output comes when it exits
   if (!equals_ignoring_case(macros.take("notification"), "never") && !macros.take("notification").empty())
     notes.ignore(macros.where("notification"), "notification");
   return batch;

@@ -132,6 +132,110 @@ TEST(Submit, TransferredFilesHaveTheNamesThatTheProgramExpects) {
   EXPECT_EQ(std::distance(std::filesystem::directory_iterator(folder / "run"), {}), 4);
 }
 
+/// A process with should_transfer_files = YES, whose executable has no x bit.
+class Scratch : public testing::Test {
+ protected:
+  std::string command(const std::string& script, const std::string& description) const {
+    folder_.write("go", "#!/bin/sh\n" + script);
+    return Imported("executable = go\nshould_transfer_files = YES\n" + description + "\nqueue")["main"]
+        .command;
+  }
+  test::Outcome run(const std::string& script, const std::string& description) const {
+    return run_in(folder_, command(script, description));
+  }
+  std::string files() const {
+    return run_in(folder_, "find . -type f ! -name go | cut -c3- | LC_ALL=C sort | tr '\\n' ' '").output;
+  }
+  std::string kept(const std::string& name) const {
+    return run_in(folder_, "cat .scratch-*/run/" + name).output;
+  }
+
+  test::ScratchFolder folder_;
+};
+
+TEST_F(Scratch, HoldsCopiesOfTheInputsAndNothingElse) {
+  for (const char* name : {"a/one", "whole/two", "parts/.three", "parts/sub/four", "stdin", "unnamed"})
+    folder_.write(name, "text\n");
+  std::filesystem::create_symlink(folder_ / "unnamed", folder_ / "link");
+  const std::string before = files();
+  const test::Outcome outcome =
+      run("cat; find . -type f | LC_ALL=C sort; echo spoilt >link; echo spoilt >whole/two; rm -rf ./* .three",
+          "input = stdin\ntransfer_input_files = a/one, whole, parts/, link");
+  EXPECT_EQ(outcome.output, "text\n./.three\n./go\n./link\n./one\n./stdin\n./sub/four\n./whole/two\n");
+  EXPECT_EQ(outcome.errors, "");
+  EXPECT_EQ(files(), before);
+  EXPECT_EQ(folder_.read("unnamed") + folder_.read("whole/two"), "text\ntext\n");
+}
+
+TEST_F(Scratch, GivesBackTheNewAndChangedFilesOfItsTopLevel) {
+  for (const char* name : {"in/same", "in/changed", "in/packed"}) folder_.write(name, "old\n");
+  const test::Outcome outcome =
+      run("echo new >changed; gzip packed; mkdir d; echo deep >d/x; ln -s d/x ./-link; touch '.a b' 'r;1'; "
+          "exit 3",
+          "transfer_input_files = in/\ntransfer_output_remaps = \"r\\;1 = out/r; absent = x\"");
+  EXPECT_EQ(outcome.status, 3);
+  EXPECT_EQ(files(), "-link .a b changed in/changed in/packed in/same out/r packed.gz ");
+  EXPECT_EQ(folder_.read("changed") + folder_.read("in/changed") + folder_.read("-link"), "new\nold\ndeep\n");
+  EXPECT_EQ(outcome.errors, "blomers: the folder d is not in transfer_output_files, and is dropped\n");
+}
+
+TEST_F(Scratch, GivesBackOnlyTheOutputsThatAreNamed) {
+  const std::string script = "mkdir a b c; touch a/1 b/2 c/3 4 junk";
+  EXPECT_EQ(run(script, "transfer_output_files = \"\"").status, 0);
+  EXPECT_EQ(run(script + "; false", "when_to_transfer_output = ON_SUCCESS").status, 1);
+  EXPECT_EQ(files(), "");
+  EXPECT_EQ(
+      run(script, "output = o\ntransfer_output_files = a, b/, c/3, 4, o\ntransfer_output_remaps = \"4=d/5\"")
+          .status,
+      0);
+  EXPECT_EQ(files(), "2 3 a/1 d/5 o ");
+}
+
+TEST_F(Scratch, MayPreservePathsOrHoldTheWholeInitialFolder) {
+  folder_.write("a/in", "text");
+  EXPECT_EQ(run("cp a/in a/out", "transfer_input_files = ./\ntransfer_output_files = a/out").status, 0);
+  EXPECT_EQ(run("cp a/in a/out",
+                "preserve_relative_paths = True\ntransfer_input_files = a/in\ntransfer_output_files = a/out")
+                .status,
+            0);
+  EXPECT_EQ(files(), "a/in a/out out ");
+}
+
+TEST_F(Scratch, IsKeptIfAResultCannotBeCopiedBack) {
+  folder_.write("file", "");
+  const test::Outcome outcome =
+      run("echo 42 >answer; touch other", "transfer_output_remaps = \"answer = file/answer\"");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("its files are kept in " + folder_ / ".scratch-"));
+  EXPECT_EQ(kept("answer") + folder_.read("other"), "42\n");
+}
+
+TEST_F(Scratch, IsKeptIfAProcessSucceedsWithoutAnOutput) {
+  EXPECT_EQ(run("exit 4", "transfer_output_files = answer").status, 4);
+  EXPECT_EQ(files(), "");
+  const test::Outcome outcome = run("echo 42 >anwser", "transfer_output_files = answer");
+  EXPECT_EQ(outcome.status, 1);
+  EXPECT_THAT(outcome.errors, HasSubstr("it did not make answer"));
+  EXPECT_EQ(kept("anwser"), "42\n");
+}
+
+TEST_F(Scratch, RunsNothingWithoutAnInput) {
+  for (const char* input : {"gone", "gone/"}) {
+    const test::Outcome outcome = run("echo ran", std::string("transfer_input_files = ") + input);
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.errors, HasSubstr("gone"));
+    EXPECT_EQ(outcome.output + files(), "");
+  }
+}
+
+TEST_F(Scratch, GivesNothingBackFromAProcessThatIsStopped) {
+  const std::string script = "echo half >answer; kill $PPID";
+  EXPECT_EQ(run(script, "").status, 143);
+  EXPECT_EQ(files(), "");
+  EXPECT_EQ(run(script, "when_to_transfer_output = ON_EXIT_OR_EVICT").status, 143);
+  EXPECT_EQ(kept("answer"), "half\n");
+}
+
 TEST(Dagman, ScriptsGetTheirMacrosAndMayDeferOrSkip) {
   const test::ScratchFolder folder;
   write_program(folder, "say", R"(echo "$@")");
@@ -210,6 +314,8 @@ TEST(Dagman, BadInputNamesItsFileLineAndCause) {
            {"JOB A loop", "macros refer to one another"},
            {"executable = x\narguments = \"a 'b\"\nqueue", "f:2: arguments: a single quote"},
            {"executable = x\nqueue 600000\nqueue 600000", "f:3: the file passes the limit"},
+           {"executable = x\nshould_transfer_files = yse\nqueue",
+            "f:2: should_transfer_files: \"yse\" is not"},
            {"output = x\nqueue", "f:2: the submit description names no executable"},
            {"\n10 5", "f:2: this is neither"}})
     EXPECT_THAT(refusal_of(text, files), HasSubstr(refusal));
