@@ -23,7 +23,13 @@ void declare_engine_options(const Command& command, dispatch::EngineSettings& se
           "Use this ssh configuration file instead of your own")
       .option(
           "--lost-after", "TIME", [&settings](Text time) { settings.lost_after = parse_duration(time); },
-          "How long ssh may fail to reach a node before its tasks are moved (2m)");
+          "How long ssh may fail to reach a node before its tasks are moved (2m)")
+      .option("--slurm-account", "NAME", settings.slurm.account, "The Slurm account to charge")
+      .option("--slurm-qos", "NAME", settings.slurm.qos, "The Slurm quality of service to ask for")
+      .option("--slurm-partition", "LIST", settings.slurm.partition,
+              "The Slurm partitions to choose from (all that have the planned node)")
+      .option("--slurm-option", "OPTION", settings.slurm.others,
+              "Another long option for sbatch, such as --constraint=avx2; may be repeated");
 }
 
 std::string describe_end(const orders::Order& order, const orders::Status& status) {

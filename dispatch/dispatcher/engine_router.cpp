@@ -19,7 +19,9 @@ constexpr std::array<std::string_view, 4> engine_names{"auto", "local", "ssh", "
 std::unique_ptr<Engine> remote_engine(wire::EventLoop& loop, const Spool& spool,
                                       const EngineSettings& settings, const ClaimFunction& claim) {
   if (settings.kind == EngineKind::slurm)
-    return std::make_unique<StartGuard>(loop, spool, claim, std::make_unique<SlurmEngine>(loop, spool));
+    return std::make_unique<StartGuard>(
+        loop, spool, claim, std::make_unique<SlurmEngine>(loop, spool, SlurmOptions(settings.slurm)));
+  if (settings.slurm != SlurmSettings{}) throw InputError("the options for Slurm need --engine slurm");
   return std::make_unique<SshEngine>(
       loop, spool, claim, SshSettings{settings.ssh_config, settings.lost_after, settings.accept_new_files});
 }

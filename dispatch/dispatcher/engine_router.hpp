@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "dispatch/dispatcher/script_hooks.hpp"
+#include "dispatch/engines/slurm/slurm_options.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "wire/net/event_loop.hpp"
 
@@ -26,6 +27,7 @@ struct EngineSettings {
   std::string ssh_config;        ///< empty for the user's own
   Seconds lost_after{120};       ///< for which a node is down before its work goes elsewhere
   bool accept_new_files = true;  ///< from SSH nodes, though no task names them
+  SlurmSettings slurm;
 };
 
 /// Unlike other engines it throws nothing from `start`, and so may call the listener from within.

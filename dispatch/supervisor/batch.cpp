@@ -1,8 +1,10 @@
 #include "dispatch/supervisor/batch.hpp"
 
 #include <csignal>
+#include <cstdlib>
 #include <thread>
 
+#include "core/system.hpp"
 #include "dispatch/supervisor/agent_link.hpp"
 #include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/tasks/task_runner.hpp"
@@ -21,14 +23,32 @@ auto when_there_is_room(const Write& write) {
   }
 }
 
+/// Slurm signals all of a job's processes at once, so the task may tidy up and exit with 0 before we hear of
+/// it. The job's state changes before any signal is sent. supervisor.sh does the same.
+orders::Status checked_with_slurm(orders::Status status) {
+  using orders::Outcome;
+  const char* const job = std::getenv("SLURM_JOB_ID");
+  if (job == nullptr || (status.outcome != Outcome::exited && status.outcome != Outcome::stopped))
+    return status;
+  const std::string answer =
+      run_program("squeue", {"--all", "--noheader", "--states=all", "--format=%T %r", "--jobs", job},
+                  Seconds{5}, kibibytes(4))
+          .output;
+  if (answer.empty() || answer.starts_with("RUNNING")) return status;
+  status.outcome = answer.find("TimeLimit") != std::string::npos ? Outcome::time_limit : Outcome::stopped;
+  status.message = "Slurm ended its job";
+  return status;
+}
+
 class BatchAttempt {
  public:
   BatchAttempt(const Spool& spool, const Start& request)
       : spool_(spool),
         request_(request),
         files_(spool, request.order),
-        tasks_(loop_, spool,
-               [this](const std::string& /*stem*/, const orders::Status& status) { record(status); }) {
+        tasks_(loop_, spool, [this](const std::string& /*stem*/, const orders::Status& status) {
+          record(checked_with_slurm(status));
+        }) {
     const auto stop = [this](const std::string& stem) {
       tasks_.stop(stem);
       return true;

@@ -97,6 +97,7 @@ Json order_to_json(const Order& order) {
   if (order.leased) json["leased"] = true;
   if (const auto& agent = order.agent)
     json["agent"] = {{"socket", agent->socket}, {"epoch", agent->epoch}, {"user", agent->user}};
+  if (order.estimate) json["estimate"] = order.estimate->count();
   json["environment"] = environment_of(order);
   if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
   if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
@@ -132,7 +133,8 @@ Order order_from_json(const Json& json) {
               .stop = required_member<bool>(json, "stop"),
               .started = optional_member<bool>(json, "started").value_or(false),
               .leased = optional_member<bool>(json, "leased").value_or(false),
-              .agent = agent_in(json)};
+              .agent = agent_in(json),
+              .estimate = amount_in<Seconds, double>(json, "estimate")};
   order.repeated |= order.started;
   if (order.nodes.empty()) refuse_member("nodes", "given");
   if (!is_job_folder(order.folder)) refuse_member("folder", "a job's folder");

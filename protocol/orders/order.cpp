@@ -79,6 +79,7 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   order.directory = job.directory;
   order.command = task.command;
   order.execution = task.execution;
+  if (task.estimate_given) order.estimate = task.estimate;
   std::vector<model::Variable>& environment = order.execution.environment;
   const auto set = [&](const char* name, const auto& value) {
     environment.push_back({name, fmt::format("{}", value)});

@@ -44,6 +44,8 @@ struct Order {
   bool leased = false;
   std::optional<AgentAddress> agent;
 
+  std::optional<Seconds> estimate;  ///< of its run time at speed 1, if its user gave one
+
   /// What the names of its record and its logs start with, within a spool.
   std::string stem() const { return folder + "/" + std::to_string(attempt) + step; }
 };

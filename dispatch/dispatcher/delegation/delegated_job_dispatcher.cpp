@@ -36,6 +36,7 @@ DelegatedJobDispatcher::DelegatedJobDispatcher(wire::EventLoop& loop, const Json
       events_(std::move(events)),
       retry_(loop, [this] { connect(); }) {
   settings_.kind = host_engine(required_member<std::string>(params, "engine"));
+  settings_.slurm = {};  // the home site's accounts and partitions mean nothing there
   connect();
 }
 

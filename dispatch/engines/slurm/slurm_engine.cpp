@@ -1,195 +1,326 @@
 #include "dispatch/engines/slurm/slurm_engine.hpp"
 
-#include <fmt/format.h>
-#include <unistd.h>
+#include <fmt/core.h>
 
-#include <cmath>
-#include <fstream>
+#include <algorithm>
+#include <vector>
 
 #include "core/error.hpp"
-#include "core/text.hpp"
+#include "dispatch/engines/slurm/batch_request.hpp"
+#include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/shell/script.hpp"
 
 namespace blomers::dispatch {
 namespace {
 
-std::string batch_name(const Order& order) {
-  return fmt::format("blomers-{}-{}", order.folder, order.attempt);
+constexpr Seconds step_period{0.25};
+constexpr std::size_t most_commands = 8;
+
+// A record is read less often as its attempt ages, since the spool is on a shared file system.
+constexpr Seconds shortest_read_period{0.5};
+constexpr Seconds longest_read_period{5};
+// squeue runs more often just after a submission or an end.
+constexpr Seconds urgent_queue_period{1};
+constexpr Seconds queue_period{5};
+// How old our picture of the cluster may be, when we submit and while a job is pending.
+constexpr Seconds cluster_period{60};
+constexpr Seconds outage_period{15};
+constexpr Seconds pause_after_failure{10};
+
+/// For Slurm to confirm a recorded end, and for a network file system to show a new record.
+constexpr Seconds longest_wait{65};
+/// For the record of a job that was killed, and so may have left none.
+constexpr Seconds short_wait{4};
+
+Instant monotonic_now() {
+  return system_clock().monotonic();
 }
 
-std::vector<std::string> sbatch_line(const Order& order) {
-  std::vector<std::string> words{"sbatch",
-                                 "--job-name=" + batch_name(order),
-                                 "--no-requeue",
-                                 "--chdir=/",
-                                 "--output=/dev/null",
-                                 fmt::format("--nodelist={}", fmt::join(order.nodes, ",")),
-                                 fmt::format("--nodes={}", order.nodes.size()),
-                                 fmt::format("--cpus-per-task={}", order.cores)};
-  const model::Execution& rules = order.execution;
-  const Bytes memory = std::max(order.memory, rules.memory_limit.value_or(Bytes{}));
-  if (memory.count > 0) words.push_back(fmt::format("--mem={}M", (memory.count >> 20) + 1));
-  // Slurm counts in minutes, and must leave the supervisor time to act first.
-  if (rules.time_limit)
-    words.push_back(
-        fmt::format("--time={:.0f}", std::ceil((*rules.time_limit + rules.grace).count() / 60) + 1));
-  return words;
+/// The status with Slurm's verdict, if it has one, in place of its outcome.
+Status overruled(Status status, const Order& order, const BatchJob* job) {
+  const std::optional<Status> verdict = job != nullptr ? job->verdict() : std::nullopt;
+  if (!verdict || status.outcome == Outcome::memory_limit) return status;
+  const bool by_us = order.stop && verdict->outcome == Outcome::error;
+  status.outcome = by_us ? Outcome::stopped : verdict->outcome;
+  status.message = by_us ? "" : verdict->message;
+  return status;
 }
 
-std::string first_line(const std::string& path) {
-  std::string line;
-  std::ifstream file(path);
-  return std::getline(file, line) && !file.eof() ? line : "";
-}
-
-/// For an attempt that began and left no outcome. Nothing while Slurm still has it.
-std::optional<Outcome> outcome_of(std::string_view state) {
-  if (state == "OUT_OF_MEMORY") return Outcome::memory_limit;
-  if (state == "TIMEOUT" || state == "DEADLINE") return Outcome::time_limit;
-  if (state == "NODE_FAIL" || state == "BOOT_FAIL" || state == "PREEMPTED") return Outcome::lost;
-  if (state == "CANCELLED") return Outcome::error;
-  if (state.empty() || state == "COMPLETED" || state == "FAILED") return Outcome::unknown;
-  return std::nullopt;
+Status never_starts(const BatchJob& job) {
+  return {.outcome = Outcome::error,
+          .message = fmt::format("Slurm can never start it in the partition {}, with a time limit of {}: {}",
+                                 job.partition, job.time_limit, job.reason)};
 }
 
 }  // namespace
 
-SlurmEngine::SlurmEngine(wire::EventLoop& loop, Spool spool)
-    : loop_(loop),
-      spool_(std::move(spool)),
-      submit_(loop, [this] { submit_waiting(); }),
-      read_(loop, [this] { read_records(); }),
-      poll_(loop, [this] { poll_queue(); }) {}
+SlurmEngine::SlurmEngine(wire::EventLoop& loop, Spool spool, SlurmOptions options)
+    : spool_(std::move(spool)),
+      options_(std::move(options)),
+      commands_(loop),
+      step_(loop, [this] { step(); }) {}
 
 void SlurmEngine::start(const Order& order, Listener listener) {
-  if (order.stop) spool_.ask_to_stop(order.stem());
-  if (attempts_.empty()) {
-    read_.repeat(Seconds{0.1});
-    poll_.repeat(Seconds{5});
-  }
-  attempts_.insert({batch_name(order),
-                    {order, std::move(listener), spool_.stem_path(order), system_clock().utc() - order.age}});
-  if (order.repeated) return;  // the next squeue will tell whether Slurm has it
-  unsubmitted_.push_back(batch_name(order));
-  submit_.start(Seconds{0});
+  attempts_.insert(
+      {{order.attempt, order.folder},
+       {.order = order,
+        .listener = std::move(listener),
+        .phase = order.repeated || order.started ? Phase::inherited : Phase::unsubmitted,
+        .given = system_clock().utc() - order.age,
+        .changed = monotonic_now(),
+        .if_absent = {.outcome = Outcome::stopped, .message = "Slurm lost its job before it started"},
+        .ran = order.started}});
+  step_.start(Seconds{0});
 }
 
 void SlurmEngine::stop(const Order& order) {
-  const auto found = attempts_.find(batch_name(order));
+  const auto found = attempts_.find({order.attempt, order.folder});
   if (found == attempts_.end()) return;
   found->second.order.stop = true;
-  spool_.ask_to_stop(order.stem());
+  step_.start(Seconds{0});
 }
 
-void SlurmEngine::run_tool(std::vector<std::string> arguments, const std::string& input,
-                           const Finished& finished) {
-  const auto tool = tools_.emplace(tools_.end());
-  const auto output = std::make_shared<std::string>();
-  const auto exited = [this, tool, output, finished](int status, const std::string& errors) {
-    tools_.erase(tool);
-    finished(status, *output, errors);
-    submit_.start(Seconds{0});
-  };
-  try {
-    tool->emplace(loop_, Spawn{std::move(arguments)},
-                  Child::Events{[output](std::string_view line) { output->append(line) += '\n'; }, exited});
-    (*tool)->send_last(input);
-  } catch (const Error& failure) {
-    tools_.erase(tool);
-    finished(127, "", failure.what());
-  }
-}
-
-void SlurmEngine::submit_waiting() {
-  constexpr std::size_t most_at_once = 8;
-  for (; !unsubmitted_.empty() && tools_.size() < most_at_once; unsubmitted_.pop_front()) {
-    const auto found = attempts_.find(unsubmitted_.front());
-    if (found == attempts_.end() || found->second.submitting) continue;
-    const Order& order = found->second.order;
-    found->second.submitting = true;
-    run_tool(sbatch_line(order), batch_script(order, spool_),
-             [this, name = found->first](int status, const std::string&, const std::string& errors) {
-               if (!attempts_.contains(name)) return;
-               attempts_.at(name).submitting = false;
-               attempts_.at(name).order.repeated = false;
-               if (status != 0) finish(name, {.outcome = Outcome::error, .message = errors});
-             });
-  }
-}
-
-void SlurmEngine::read_records() {
-  for (auto next = attempts_.begin(); next != attempts_.end();) {
-    auto& [name, attempt] = *next++;
-    if (const auto status = orders::parse_status_line(first_line(attempt.path + ".end"))) {
-      finish(name, *status);
-    } else if (attempt.order.stop && ::access((attempt.path + ".claim").c_str(), F_OK) != 0) {
-      finish(name, attempt.node_down ? Status{.outcome = Outcome::unreachable,
-                                              .message = "Slurm has it down, drained or reserved"}
-                                     : Status{Outcome::stopped});
-    } else if (const std::string line = first_line(attempt.path + ".status"); line != attempt.last_line) {
-      attempt.last_line = line;
-      if (const auto progress = orders::parse_status_line(line)) attempt.listener(*progress);
+/// Listeners hear of ends only from here, when nothing refers to the attempt any more.
+void SlurmEngine::step() {
+  const Instant now = monotonic_now();
+  std::vector<Attempt> finished;
+  bool watching = false;
+  bool urgent = false;
+  for (auto entry = attempts_.begin(); entry != attempts_.end();) {
+    Attempt& attempt = entry->second;
+    advance(attempt, now);
+    if (attempt.phase == Phase::finished) {
+      finished.push_back(std::move(attempt));
+      entry = attempts_.erase(entry);
+      continue;
     }
+    const bool is_young = now < attempt.changed + queue_period;
+    watching |= attempt.is_followed();
+    urgent |= is_young && (attempt.phase == Phase::inherited || !attempt.ran || attempt.latest.ended());
+    ++entry;
   }
-  if (!attempts_.empty()) return;
-  read_.cancel();
-  poll_.cancel();
+  if (watching && now >= queue_query_.asked + (urgent ? urgent_queue_period : queue_period)) read_queue();
+  if (!attempts_.empty()) step_.start(step_period);
+  for (const Attempt& attempt : finished) attempt.listener(attempt.latest);
 }
 
-void SlurmEngine::poll_queue() {
-  if (std::exchange(polling_, true)) return;
-  run_tool({"squeue", "--me", "--noheader", "--states=all", "--format=%j %T %r"}, "",
-           [this](int status, const std::string& output, const std::string&) {
-             polling_ = false;
-             if (status != 0) return;  // a silent controller says nothing about its jobs
-             std::map<std::string, std::string> states;
-             for (const std::string_view line : split(output, "\n")) {
-               const std::vector<std::string_view> words = split(line);
-               const auto attempt =
-                   words.size() < 3 ? attempts_.end() : attempts_.find(std::string(words[0]));
-               if (attempt == attempts_.end()) continue;
-               const auto [entry, added] = states.emplace(words[0], words[1]);
-               if (!outcome_of(words[1])) entry->second = words[1];
-               if (words[1] != "PENDING" || !words[2].starts_with("ReqNodeNotAvail")) continue;
-               attempt->second.node_down = true;
-               stop(attempt->second.order);
-             }
-             for (auto next = attempts_.begin(); next != attempts_.end();) {
-               const std::string name = next++->first;
-               reconcile(name, states[name]);
-             }
-           });
-}
-
-void SlurmEngine::reconcile(const std::string& name, const std::string& state) {
-  // A network file system may hide a new record for a minute.
-  constexpr int absences_to_doubt = 13;
-  Attempt& attempt = attempts_.at(name);
-  const std::optional<Outcome> outcome = outcome_of(state);
-  attempt.absences = outcome && !attempt.submitting ? attempt.absences + 1 : 0;
-  if (attempt.absences == 0) return;
-  const bool claimed = ::access((attempt.path + ".claim").c_str(), F_OK) == 0;
-  if (!claimed && (state.empty() || attempt.absences > 1) && may_have_lost_record(attempt)) {
-    finish(name, {.outcome = Outcome::unknown, .message = "its record was deleted from the spool"});
-  } else if (state.empty() && !claimed) {
-    unsubmitted_.push_back(name);  // safe even if Slurm finds the first again: only one can claim the record
-  } else if (attempt.absences >= (outcome == Outcome::unknown ? absences_to_doubt : 2)) {
-    finish(name, {.outcome = *outcome,
-                  .message = state.empty() ? "Slurm has forgotten it"
-                                           : "Slurm says " + state + ", and it left no record in the spool"});
+void SlurmEngine::advance(Attempt& attempt, Instant now) {
+  if (attempt.is_followed() && now >= attempt.next_read) read_record(attempt, now);
+  if (attempt.phase == Phase::submitting || attempt.phase == Phase::finished) return;
+  if (attempt.latest.ended()) {
+    if (now >= attempt.changed + longest_wait) finish(attempt, attempt.latest);
+  } else if (attempt.order.stop) {
+    send_stop(attempt);
+  } else if (attempt.phase == Phase::unsubmitted) {
+    submit(attempt, now);
   }
 }
 
-bool SlurmEngine::may_have_lost_record(const Attempt& attempt) const {
-  return attempt.order.started || ::access(spool_.journal_path(attempt.order.folder).c_str(), F_OK) != 0 ||
-         spool_.lost_records_since(attempt.order.folder, attempt.given);
+void SlurmEngine::read_record(Attempt& attempt, Instant now) {
+  if (attempt.latest.ended()) return;
+  attempt.next_read =
+      now + std::clamp((now - attempt.changed) / 8, shortest_read_period, longest_read_period);
+  const std::optional<Status> status = AttemptFiles(spool_, attempt.order).read();
+  if (!status || orders::status_line(*status) == orders::status_line(attempt.latest)) return;
+  if (status->ended() && !status->started) return finish(attempt, *status);
+  if (status->ended() || !attempt.latest.started) attempt.changed = now;
+  attempt.ran = true;
+  attempt.latest = *status;
+  if (!status->ended()) attempt.listener(*status);
 }
 
-void SlurmEngine::finish(const std::string& name, const Status& status) {
-  const auto entry = attempts_.extract(name);
-  if (entry.mapped().order.stop && !status.started)
-    run_tool({"scancel", "--name=" + entry.key()}, "", [](int, const std::string&, const std::string&) {});
-  entry.mapped().listener(status);
+void SlurmEngine::send_stop(Attempt& attempt) {
+  if (std::exchange(attempt.stop_sent, true)) return;
+  if (!attempt.ran && withdraw(attempt, {Outcome::stopped})) return;
+  attempt.if_absent = {Outcome::stopped};
+  if (attempt.phase == Phase::unsubmitted) attempt.phase = Phase::submitted;
+  attempt.changed = attempt.next_read = monotonic_now();
+  // The file comes first, since Slurm knows nothing of the task's own signal and grace.
+  const bool asked = spool_.ask_to_stop(attempt.order.stem());
+  if (!asked) commands_.run({"scancel", "--name=" + batch_name(attempt.order)}, "", {});
+  if (asked && !attempt.ran) cancel_if_pending(attempt.order);
+}
+
+void SlurmEngine::cancel_if_pending(const Order& order) {
+  commands_.run({"scancel", "--state=PENDING", "--name=" + batch_name(order)}, "", {});
+}
+
+void SlurmEngine::submit(Attempt& attempt, Instant now) {
+  if (now < paused_until_) return report_waiting(attempt, "it waits to be submitted: " + pause_cause_);
+  if (commands_.running() >= most_commands) return;
+  if (now > cluster_query_.answered_as_of + cluster_period) return read_cluster();
+  if (const std::optional<Status> obstacle = find_obstacle(attempt.order, options_, cluster_))
+    return cluster_query_.answered_as_of < attempt.changed ? read_cluster() : give_up(attempt, *obstacle);
+
+  std::vector<std::string> words = sbatch_command(attempt.order, options_, cluster_);
+  if (attempt.time_min_refused)
+    std::erase_if(words, [](const std::string& word) { return word.starts_with("--time-min="); });
+  attempt.phase = Phase::submitting;
+  commands_.run(words, batch_script(attempt.order, spool_),
+                [this, &attempt](const SlurmCommands::Result& result) {
+                  on_submitted(attempt, result);
+                  step_.start(Seconds{0});
+                });
+}
+
+void SlurmEngine::on_submitted(Attempt& attempt, const SlurmCommands::Result& result) {
+  attempt.phase = Phase::submitted;
+  attempt.changed = monotonic_now();
+  attempt.next_read = attempt.changed + shortest_read_period;
+  if (result.status == 0) return;
+  const SlurmFailure failure = classify_failure(result.status, result.errors);
+  if (failure == SlurmFailure::try_later) {
+    attempt.phase = Phase::unsubmitted;
+    paused_until_ = attempt.changed + pause_after_failure;
+    pause_cause_ = result.errors;
+  } else if (failure == SlurmFailure::in_doubt) {
+    attempt.if_absent.message = "Slurm did not get its job: " + result.errors;
+  } else if (result.errors.find("time-min") != std::string::npos &&
+             !std::exchange(attempt.time_min_refused, true)) {
+    attempt.phase = Phase::unsubmitted;  // an account or a QOS may allow less time than the partition
+  } else {
+    give_up(attempt, {.outcome = Outcome::error, .message = result.errors});
+  }
+}
+
+void SlurmEngine::read_cluster() {
+  if (std::exchange(cluster_query_.running, true)) return;
+  cluster_query_.asked = monotonic_now();
+  commands_.run(describe_cluster_command(), "", [this](const SlurmCommands::Result& result) {
+    cluster_query_.running = false;
+    step_.start(Seconds{0});
+    if (result.status != 0 && classify_failure(result.status, result.errors) != SlurmFailure::refused) {
+      paused_until_ = monotonic_now() + pause_after_failure;
+      pause_cause_ = result.errors;
+      return;
+    }
+    cluster_ = parse_slurm_cluster(result.output);
+    cluster_query_.answered_as_of = cluster_query_.asked;
+  });
+}
+
+void SlurmEngine::read_queue() {
+  if (std::exchange(queue_query_.running, true)) return;
+  queue_query_.asked = monotonic_now();
+  commands_.run(list_jobs_command(), "", [this](const SlurmCommands::Result& result) {
+    queue_query_.running = false;
+    const std::map<std::string, BatchJob> jobs = parse_batch_jobs(result.output);
+    for (auto& [key, attempt] : attempts_) {
+      if (!attempt.is_followed()) continue;
+      // A controller that does not answer says nothing about its jobs.
+      if (result.status != 0) report_waiting(attempt, "it waits for Slurm to answer: " + result.errors);
+      if (result.status != 0 || attempt.changed > queue_query_.asked) continue;
+      const auto job = jobs.find(batch_name(attempt.order));
+      reconcile(attempt, job == jobs.end() ? nullptr : &job->second);
+    }
+    step_.start(Seconds{0});
+  });
+}
+
+void SlurmEngine::reconcile(Attempt& attempt, const BatchJob* job) {
+  if (job == nullptr || job->has_ended()) return on_gone(attempt, job);
+  attempt.phase = Phase::submitted;
+  attempt.gone_since.reset();
+  if (job->is_pending()) return on_pending(attempt, *job);
+  if (job->state == "RUNNING" && !std::exchange(attempt.ran, true)) attempt.next_read = {};
+}
+
+/// Slurm gives one reason, ReqNodeNotAvail, for a node that is down and for one that is busy or reserved.
+void SlurmEngine::on_pending(Attempt& attempt, const BatchJob& job) {
+  if (attempt.ran) return;
+  const bool is_current = cluster_query_.answered_as_of > attempt.changed;
+  const bool is_young = monotonic_now() < attempt.changed + queue_period;
+  const bool is_up = std::ranges::none_of(cluster_.partitions, [&](const SlurmCluster::Partition& each) {
+    return each.name == job.partition && !each.up;
+  });
+  if (const std::optional<Status> outage = find_outage(attempt.order, cluster_); outage && is_current) {
+    if (withdraw(attempt, *outage)) return;
+  } else if (job.can_never_start() && (!job.has_vague_reason() || (is_current && !is_young && is_up))) {
+    if (withdraw(attempt, never_starts(job))) return;
+  }
+  if (job.reason == "None" && is_young) return;  // it may start at once
+  report_waiting(attempt, "it waits in Slurm's queue" + (job.reason == "None" ? "" : ": " + job.reason));
+  if (!is_current || monotonic_now() > cluster_query_.asked + outage_period) read_cluster();
+}
+
+/// Slurm is done with the job, or has none.
+void SlurmEngine::on_gone(Attempt& attempt, const BatchJob* job) {
+  const Instant now = monotonic_now();
+  const AttemptFiles files(spool_, attempt.order);
+  if (!attempt.latest.ended()) files.refresh();
+  read_record(attempt, now);
+  if (attempt.phase == Phase::finished) return;
+  if (attempt.latest.ended()) return finish(attempt, overruled(attempt.latest, attempt.order, job));
+
+  const bool inherited = std::exchange(attempt.phase, Phase::submitted) == Phase::inherited;
+  if (job == nullptr) attempt.ran = may_have_run(attempt);
+  if (job == nullptr && inherited && !attempt.ran && !attempt.order.stop) {
+    attempt.phase = Phase::unsubmitted;  // its dispatcher ended just before sbatch
+    return;
+  }
+
+  Status status = attempt.latest;
+  status.outcome = Outcome::unknown;
+  status.message =
+      files.is_claimed()
+          ? "its supervisor was killed"
+          : fmt::format("its record was deleted from the spool {}, or its node does not share that folder",
+                        spool_.root().string());
+  add_remark(status, job != nullptr ? "Slurm says " + job->state : "Slurm has forgotten its job");
+  if (job == nullptr && !attempt.ran) status = attempt.if_absent;
+  if (job != nullptr && job->can_never_start()) status = never_starts(*job);
+  status = overruled(status, attempt.order, job);
+  if (withdraw(attempt, status)) return;
+  if (job == nullptr && !attempt.ran) return;  // the spool is full, or its job has just turned up
+
+  if (!attempt.gone_since) attempt.gone_since = now;
+  const bool was_killed = job != nullptr && job->state != "COMPLETED";
+  if (now < *attempt.gone_since + (was_killed ? short_wait : longest_wait)) return;
+  spool_.ask_to_stop(attempt.order.stem());  // a node that Slurm has lost may still be running it
+  finish(attempt, status);
+}
+
+bool SlurmEngine::may_have_run(const Attempt& attempt) const {
+  if (attempt.ran || AttemptFiles(spool_, attempt.order).is_claimed()) return true;
+  try {
+    spool_.prepare(attempt.order.folder);
+  } catch (const Error&) {
+    return true;  // its folder has been deleted, and cannot be made again
+  }
+  return spool_.lost_records_since(attempt.order.folder, attempt.given);
+}
+
+/// Ends the attempt so, unless a batch job has claimed its record or the spool is full.
+bool SlurmEngine::withdraw(Attempt& attempt, const Status& status) {
+  const AttemptFiles files(spool_, attempt.order);
+  try {
+    spool_.prepare(attempt.order.folder);
+    if (!files.claim()) return false;
+  } catch (const Error&) {
+    return false;
+  }
+  files.write(status);
+  finish(attempt, status);
+  return true;
+}
+
+/// If it cannot be withdrawn now, it is followed until Slurm shows what became of it.
+void SlurmEngine::give_up(Attempt& attempt, const Status& status) {
+  if (withdraw(attempt, status)) return;
+  attempt.if_absent = status;
+  attempt.phase = Phase::submitted;
+}
+
+void SlurmEngine::finish(Attempt& attempt, const Status& status) {
+  if (!status.started && attempt.phase != Phase::unsubmitted) cancel_if_pending(attempt.order);
+  attempt.latest = status;
+  attempt.phase = Phase::finished;
+}
+
+void SlurmEngine::report_waiting(Attempt& attempt, const std::string& cause) {
+  if (attempt.ran || attempt.latest.message == cause) return;
+  attempt.latest = {.message = cause};
+  attempt.listener(attempt.latest);
 }
 
 }  // namespace blomers::dispatch

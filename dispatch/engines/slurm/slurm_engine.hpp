@@ -1,55 +1,96 @@
-// Runs each attempt as a Slurm batch job on the node that the plan names.
+// Runs each attempt as a Slurm batch job on the nodes that the plan names.
 #pragma once
 
-#include <list>
+#include <cstdint>
 #include <map>
+#include <optional>
+#include <string>
+#include <utility>
 
-#include "dispatch/engines/child.hpp"
 #include "dispatch/engines/engine.hpp"
+#include "dispatch/engines/slurm/batch_job.hpp"
+#include "dispatch/engines/slurm/cluster.hpp"
+#include "dispatch/engines/slurm/slurm_commands.hpp"
+#include "dispatch/engines/slurm/slurm_options.hpp"
 #include "dispatch/engines/spool.hpp"
 
 namespace blomers::dispatch {
 
-/// The nodes must see the spool. An outcome comes from the attempt's record there, since Slurm forgets
-/// its jobs and may use an ID again; Slurm is asked only about attempts that leave none. It belongs
-/// behind a StartGuard.
+/// The nodes must see the spool. An outcome comes from the attempt's record there, since Slurm forgets its
+/// jobs. Slurm's own word overrules it where Slurm ended the job.
+///
+/// An attempt is given up as never started only after we have claimed its record ourselves. A batch job that
+/// turns up later finds the claim and does nothing, so no misreading of Slurm can run a task twice.
 class SlurmEngine final : public Engine {
  public:
-  SlurmEngine(wire::EventLoop& loop, Spool spool);
+  SlurmEngine(wire::EventLoop& loop, Spool spool, SlurmOptions options);
 
   void start(const Order& order, Listener listener) override;
   void stop(const Order& order) override;
 
  private:
+  enum class Phase {
+    inherited,  ///< from an earlier dispatcher, which may have submitted it
+    unsubmitted,
+    submitting,
+    submitted,  ///< or sbatch has failed, and it may be
+    finished,
+  };
+
   struct Attempt {
     Order order;
     Listener listener;
-    std::string path;  ///< of its files, less their endings
-    Timestamp given;
-    std::string last_line;
-    bool submitting = false;
-    bool node_down = false;
-    int absences = 0;  ///< the polls in a row at which Slurm was not running it
+    Phase phase = Phase::unsubmitted;
+    Timestamp given;                    ///< when it was first ordered
+    Instant changed;                    ///< what Slurm was asked before this is out of date
+    Instant next_read;                  ///< of its record
+    Status latest;                      ///< as last reported, or its recorded end
+    Status if_absent;                   ///< its end, should it prove never to have started
+    std::optional<Instant> gone_since;  ///< Slurm is done with it, and its record has no end
+    bool ran = false;
+    bool stop_sent = false;
+    bool time_min_refused = false;
+
+    bool is_followed() const { return phase == Phase::inherited || phase == Phase::submitted; }
   };
-  using Finished = std::function<void(int status, const std::string& output, const std::string& errors)>;
 
-  void run_tool(std::vector<std::string> arguments, const std::string& input, const Finished& finished);
-  void submit_waiting();
-  void read_records();
-  void poll_queue();
-  void reconcile(const std::string& name, const std::string& state);
-  bool may_have_lost_record(const Attempt& attempt) const;
-  void finish(const std::string& name, const Status& status);
+  /// One of the questions that Slurm is asked again and again.
+  struct Query {
+    bool running = false;
+    Instant asked = Instant::min();
+    Instant answered_as_of = Instant::min();
+  };
 
-  wire::EventLoop& loop_;
+  void step();
+  void advance(Attempt& attempt, Instant now);
+  void read_record(Attempt& attempt, Instant now);
+  void send_stop(Attempt& attempt);
+  void cancel_if_pending(const Order& order);
+  void submit(Attempt& attempt, Instant now);
+  void on_submitted(Attempt& attempt, const SlurmCommands::Result& result);
+
+  void read_cluster();
+  void read_queue();
+  void reconcile(Attempt& attempt, const BatchJob* job);
+  void on_pending(Attempt& attempt, const BatchJob& job);
+  void on_gone(Attempt& attempt, const BatchJob* job);
+
+  bool may_have_run(const Attempt& attempt) const;
+  bool withdraw(Attempt& attempt, const Status& status);
+  void give_up(Attempt& attempt, const Status& status);
+  void finish(Attempt& attempt, const Status& status);
+  static void report_waiting(Attempt& attempt, const std::string& cause);
+
   Spool spool_;
-  std::map<std::string, Attempt> attempts_;  ///< by the batch job's name
-  std::list<std::string> unsubmitted_;
-  std::list<std::optional<Child>> tools_;
-  bool polling_ = false;
-  wire::Timer submit_;
-  wire::Timer read_;
-  wire::Timer poll_;
+  SlurmOptions options_;
+  SlurmCommands commands_;
+  std::map<std::pair<std::int64_t, std::string>, Attempt> attempts_;  ///< by number and job's folder
+  SlurmCluster cluster_;
+  Query cluster_query_;
+  Query queue_query_;
+  Instant paused_until_;  ///< nothing is submitted before this
+  std::string pause_cause_;
+  wire::Timer step_;
 };
 
 }  // namespace blomers::dispatch

@@ -55,6 +55,20 @@ std::optional<Record> AttemptFiles::find() const {
   return claimed ? claimed : find_released();
 }
 
+std::optional<orders::Status> AttemptFiles::read() const {
+  const std::optional<orders::Status> end = read_status(stem_ + ".end");
+  return end ? end : read_status(stem_ + ".status");
+}
+
+bool AttemptFiles::is_claimed() const {
+  return read_claim(stem_).has_value();
+}
+
+void AttemptFiles::refresh() const {
+  // NFS remembers that a file is missing until its folder is opened (close-to-open consistency).
+  const FileDescriptor folder(::open(stem_.substr(0, stem_.rfind('/')).c_str(), O_RDONLY | O_CLOEXEC));
+}
+
 void AttemptFiles::discard_if_stale() const {
   const std::optional<Claim> claim = read_claim(stem_);
   if (!claim || claim->fingerprint.empty() || claim->fingerprint == fingerprint_) return;

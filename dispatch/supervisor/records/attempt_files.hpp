@@ -22,6 +22,11 @@ class AttemptFiles {
 
   /// On the machine that runs the attempt.
   std::optional<Record> find() const;
+  /// From any machine: its end, or else its latest status.
+  std::optional<orders::Status> read() const;
+  bool is_claimed() const;
+  /// Makes a network file system show files that another machine has just made.
+  void refresh() const;
   /// Removes those of another task that had the same attempt's number.
   void discard_if_stale() const;
 

@@ -144,9 +144,22 @@ reply_end() {
 
 note_use() { [ -z "$in_work" ] || echo "$$-$now-$1" >"$job/work.last"; }
 
+# As checked_with_slurm in batch.cpp.
+check_with_slurm() {
+  [ "$mode" = batch ] && [ -n "$SLURM_JOB_ID" ] || return
+  case $cause in '' | stopped | unknown) ;; *) return ;; esac
+  case $(squeue --all --noheader --states=all --format='%T %r' --jobs "$SLURM_JOB_ID") in
+    '' | RUNNING*) return ;;
+    *TimeLimit*) cause=time_limit ;;
+    *) cause=stopped ;;
+  esac
+  message='Slurm ended its job'
+} 2>/dev/null
+
 conclude() {
   status=- cpu=0 message=
   { read -r status && read -r _ && read -r user system; } <"$stem.exit" || cause=${cause:-unknown}
+  check_with_slurm
   for spent in $user $system; do add_time "$spent"; done
   [ "$cpu" -ge "${used:-0}" ] || cpu=$used
   [ -z "$peak" ] || peak=$((peak * 1024))

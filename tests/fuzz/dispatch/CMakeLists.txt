@@ -1,1 +1,2 @@
 blomers_fuzzer(status_line SEEDS "${CMAKE_CURRENT_SOURCE_DIR}/seeds" blomers::orders)
+blomers_fuzzer(slurm_output SEEDS "${CMAKE_CURRENT_SOURCE_DIR}/seeds" blomers::slurm_engine)

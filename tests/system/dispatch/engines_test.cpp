@@ -195,6 +195,21 @@ TEST_P(EachEngine, MakesADeletedSpoolAgain) {
   }
 }
 
+TEST_P(EachEngine, GivesEachHTCondorProcessAFolderOfItsOwn) {
+  pool_.folder().write("in.txt", "input\n");
+  pool_.folder().write("tidy.sh",
+                       "#!/bin/sh\nmv in.txt work; echo $1 >>work; cp work out.$1; rm work tidy.sh\n");
+  pool_.folder().write("job.sub",
+                       "executable = tidy.sh\narguments = $(Process)\nshould_transfer_files = YES\n"
+                       "transfer_input_files = in.txt\nqueue 3\n");
+  const Outcome outcome = run(pool_.dispatching({"run", "job.sub"}));
+  EXPECT_EQ(outcome.status, 0) << outcome.errors;
+  for (const std::string copy : {"0", "1", "2"})
+    EXPECT_THAT(pool_.lines("out." + copy), ElementsAre("input", copy));
+  EXPECT_THAT(pool_.lines("in.txt"), ElementsAre("input"));
+  EXPECT_EQ(run({"find", pool_.folder().path(), "-name", ".scratch-*"}).output, "");
+}
+
 class FullSpool : public testing::TestWithParam<std::string> {
  protected:
   SmallDisk disk_;
@@ -225,18 +240,6 @@ TEST_P(FullSpool, MakesTasksWaitAndLosesNone) {
   EXPECT_EQ(waiting.wait(), 0) << waiting.errors();
   EXPECT_EQ(waiting.output(), "hello\n");
   EXPECT_THAT(pool_.outcomes("waiting"), ElementsAre("exited"));
-}
-
-TEST(Slurm, TakesWorkOffANodeThatItHasDrained) {
-  const TestPool pool("slurm");
-  ASSERT_EQ(
-      run({pool.engine_folder() / "enter", "scontrol", "update", "nodename=n1", "state=drain", "reason=test"})
-          .status,
-      0);
-  const Outcome outcome =
-      pool.run_job(R"(<task name="t"><prefers node="n1"/><command>echo $SLURMD_NODENAME</command></task>)");
-  EXPECT_EQ(outcome.output, "n2\n") << outcome.errors;
-  EXPECT_THAT(pool.outcomes(), ElementsAre("unreachable", "exited"));
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+blomers_add_all_folders()

@@ -1,0 +1,1 @@
+blomers_tests(slurm blomers::slurm_engine)
