@@ -167,8 +167,8 @@ fs::path working_folder(const orders::Order& order) {
 
 std::string missing_folder_message(const orders::Order& order, const std::string& folder) {
   return fmt::format(
-      "{} has no folder {}; share that folder with the node, or use SSH and name the task's files in "
-      "\"reads\"",
+      "{} has no folder {}; share that folder with the node, or name files for SSH to copy with --reads or "
+      "<reads>",
       order.nodes.front(), folder.ends_with('/') ? folder.substr(0, folder.size() - 1) : folder);
 }
 

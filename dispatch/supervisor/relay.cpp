@@ -10,6 +10,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <fstream>
 #include <thread>
 
 #include "core/text.hpp"
@@ -28,6 +29,10 @@ std::string inherited_settings() {
       if (line.starts_with(label)) text += line;
     }
   }
+  // A service has limits and a lifetime of its own. Logins and terminals, which are scopes, share theirs.
+  std::ifstream groups("/proc/self/cgroup");
+  for (std::string line; std::getline(groups, line);)
+    text += line.ends_with(".scope") ? line.substr(0, line.rfind('/')) : line;
   std::error_code ignored;
   for (const char* link : {"/proc/self/ns/mnt", "/proc/self/ns/pid", "/proc/self/ns/user"})
     text += std::filesystem::read_symlink(link, ignored);

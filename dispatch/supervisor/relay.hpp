@@ -14,7 +14,7 @@ struct SupervisorSockets {
   FileDescriptor listener;  ///< closed if its address is taken: it then serves this client alone
 };
 
-/// Tasks inherit limits, priority, groups and namespaces from their supervisor, and must get their
+/// Tasks inherit limits, priority, groups, cgroups and namespaces from their supervisor, and must get their
 /// dispatcher's. So dispatchers share a supervisor only if they agree in all of these.
 SupervisorSockets connect_to_supervisor(const Spool& spool);
 

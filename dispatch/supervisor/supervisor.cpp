@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -37,7 +38,9 @@ Supervisor::Supervisor(wire::EventLoop& loop, Spool spool, FileDescriptor listen
       journal_(spool_),
       tasks_(loop, spool_, std::bind_front(&Supervisor::on_status, this)),
       listener_(std::move(listener)),
-      poll_(loop, [this] { poll(); }) {
+      poll_(loop, [this] { poll(); }),
+      touch_(loop, [this] { touch_journals(); }) {
+  touch_.repeat(Seconds{3600});
   if (listener_)
     connecting_.emplace(loop, wire::Watch::Kind::readable, listener_.get(), [this] { accept_client(); });
   loop.on_signal(SIGTERM, [this] { shut_down(); });
@@ -226,7 +229,8 @@ void Supervisor::launch(Attempt& attempt) {
   } catch (const Error& failure) {
     return on_status(order.stem(), {.outcome = Outcome::error, .message = failure.what()});
   }
-  set_status(attempt, running);
+  // Clients hear of it at its first sample, so a short task costs them one reply.
+  report(attempt, attempt.status = running, false);
 }
 
 void Supervisor::on_permit(const std::string& stem, bool permitted) {
@@ -258,14 +262,18 @@ void Supervisor::poll() {
   if (again) poll_.start(poll_period);
 }
 
+/// A task may be silent for weeks, and its job's folder must not be pruned as old.
+void Supervisor::touch_journals() const {
+  for (const auto& [stem, attempt] : attempts_)
+    ::utimensat(AT_FDCWD, spool_.journal_path(attempt.request.order.folder).c_str(), nullptr, 0);
+}
+
 // Replies and reports.
 
 void Supervisor::set_status(Attempt& attempt, const Status& status) {
   attempt.status = status;
   send(attempt, {.status = status});
-  Status reported = status;
-  reported.remote = attempt.request.remote;
-  report(attempt, std::move(reported), false);
+  report(attempt, status, false);
 }
 
 void Supervisor::conclude(Attempt& attempt, Status status) {
@@ -325,6 +333,7 @@ void Supervisor::report(const Attempt& attempt, Status status, bool has_files) {
   const orders::Order& order = attempt.request.order;
   // Of an attempt that we never saw started, another supervisor may know more.
   if (!order.agent || !(status.started || attempt.state == State::running)) return;
+  status.remote |= attempt.request.remote && !status.ended();
   agent_at(order.agent->socket)
       .report({order.stem(), std::move(status), order.cores, tasks_.root_of(order.stem()),
                has_files || !order.execution.post.empty(), order.agent->epoch});

@@ -63,6 +63,7 @@ class Supervisor {
   void on_permit(const std::string& stem, bool permitted);
   void on_status(const std::string& stem, const orders::Status& status);
   void poll();
+  void touch_journals() const;
 
   void set_status(Attempt& attempt, const orders::Status& status);
   void conclude(Attempt& attempt, orders::Status status);
@@ -84,6 +85,7 @@ class Supervisor {
   FileDescriptor listener_;
   std::optional<wire::Watch> connecting_;
   wire::Timer poll_;
+  wire::Timer touch_;
 };
 
 }  // namespace blomers::dispatch

@@ -51,8 +51,8 @@ std::string NodeConnection::greeting() const {
 }
 
 void NodeConnection::on_ready(const Ready& ready) {
+  if (ready.spool_id != node_.spool_id) transfer_.forget_all();
   node_ = ready;
-  transfer_.forget_all();  // its folders may have been cleared meanwhile
   if (!ready.spool_id.empty()) spool_replaced_ = spool_.note_node(route_.node, ready.spool_id);
 }
 

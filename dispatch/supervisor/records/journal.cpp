@@ -92,12 +92,14 @@ bool Journal::claim(const orders::Order& order, const orders::Status& status) {
   const ExclusiveLock lock(file.descriptor);
   if (const auto record = find_in(file, order); record && !record->orphaned) return false;
   append(order.folder, file, line_for(order, status));
+  if (!status.ended()) unfinished_.insert(order.stem());
   // After a restart, the lack of a record must still show that a pre or post script has not run.
   if (!order.step.empty()) ::fdatasync(file.descriptor.get());
   return true;
 }
 
 void Journal::finish(const orders::Order& order, const orders::Status& status) {
+  unfinished_.erase(order.stem());
   const bool disk_was_full = !unwritten_.empty();
   unwritten_[order.stem()] = line_for(order, status);
   if (!disk_was_full) flush();
@@ -170,7 +172,8 @@ std::optional<Record> Journal::find_in(File& file, const orders::Order& order) {
   if (!line || line->fingerprint != fingerprint(order)) return std::nullopt;
   if (line->status.ended()) return Record{line->status};
   if (line->boot != short_boot_id()) return Record{lost_in_restart()};
-  if (is_alive(line->supervisor)) return Record{line->status};
+  if (line->supervisor == number_ ? unfinished_.contains(order.stem()) : is_alive(line->supervisor))
+    return Record{line->status};
   // It may have written the end just before it left.
   const JournalLine last = read_last_line().value_or(*line);
   return Record{last.status, !last.status.ended() && last.supervisor == line->supervisor};

@@ -1,7 +1,10 @@
 // The records of attempts, in one append-only file for each job.
 #pragma once
 
+#include <sys/types.h>
+
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "core/file.hpp"
@@ -61,6 +64,7 @@ class Journal {
   std::int64_t number_;
   FileDescriptor liveness_;
   std::map<std::string, File> files_;             ///< by job's folder
+  std::set<std::string> unfinished_;              ///< the stems that we have claimed
   std::map<std::string, JournalLine> unwritten_;  ///< by stem
 };
 

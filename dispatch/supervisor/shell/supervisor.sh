@@ -118,6 +118,7 @@ wait_for_room() {
   nearest=$job
   while [ -n "$nearest" ] && [ ! -e "$nearest" ]; do nearest=${nearest%/*}; done
   [ -d "$nearest" ] && [ -w "$nearest" ] || return
+  [ -n "$started" ] || [ ! -e "$stem.stop" ] || return
   [ -n "$started" ] || reply running - - - - - "it waits to start, since the spool $spool is full"
   sleep 1
 }
@@ -235,7 +236,10 @@ lost_records() {
 }
 
 probe() {
-  if grep -qs "^${tag#*/} $fingerprint " "$job/records"; then
+  last=$(grep -s "^${tag#*/} $fingerprint " "$job/records" | tail -n 1 | cut -d ' ' -f 5-)
+  if [ -n "$last" ] && [ "${last%% *}" != running ]; then
+    reply_end "$last"
+  elif [ -n "$last" ]; then
     reply unknown - - - - - it was started by blomers, which the node no longer has
   elif [ -n "$known_started" ] || lost_records 2>/dev/null; then
     reply unknown - - - - - "its record was deleted from the spool $spool"

@@ -169,7 +169,8 @@ TEST_P(EachEngine, StartsNothingAgainAfterTheJobsFolderIsDeleted) {
   }
   for (const auto& entry : std::filesystem::directory_iterator(pool_.node_spool())) {
     std::error_code ignored;
-    if (entry.is_directory()) EXPECT_TRUE(eventually([&] { return remove_all(entry, ignored), !ignored; }));
+    if (!entry.is_directory()) continue;
+    EXPECT_TRUE(eventually([&] { return remove_all(entry, ignored), !ignored; }));
   }
   pool_.folder().write("go", "");
   pool_.scheduler().start();
