@@ -53,28 +53,29 @@ bool is_temporary(const explain::Finding& finding) {
          (number("needed") > 0 && number("total") >= number("needed"));
 }
 
+/// The job's name, if that needs no shell quoting and means this job; otherwise its ID.
+std::string job_argument(SchedulerConnection& connection, const Json& job) {
+  std::string name = job.at("name");
+  const auto is_plain = [](unsigned char letter) {
+    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
+  };
+  const dispatch::PrivateScheduler* own = connection.private_scheduler();
+  try {
+    if (std::ranges::all_of(name, is_plain) && !name.starts_with('-') &&
+        (own == nullptr || own->has_latest(name)) && connection.job(name).at("id") == job.at("id"))
+      return name;
+  } catch (const Error&) {
+    // The ID serves whatever went wrong with the name.
+  }
+  return connection.id_argument(job.at("id"));
+}
+
 /// Writes a line that stays, over any line of progress.
 void print_notice(const std::string& text) {
   fmt::print(stderr, "{}blomers: {}\n", ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", text);
 }
 
 }  // namespace
-
-std::string job_argument(SchedulerConnection& connection, const Json& job) {
-  const std::string name = job.at("name");
-  const auto is_plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 || letter == '-' || letter == '_' || letter == '.';
-  };
-  const bool plain = std::ranges::all_of(name, is_plain) && !name.starts_with('-');
-  // Each private scheduler counts its own IDs.
-  if (connection.private_scheduler() != nullptr) return plain ? name : "JOB";
-  try {
-    if (plain && connection.job(name).at("id") == job.at("id")) return name;
-  } catch (const Error&) {
-    // The ID serves whatever went wrong with the name.
-  }
-  return dump_json(job.at("id"));
-}
 
 BlockedSignals::BlockedSignals() {
   ::sigemptyset(&signals_);

@@ -22,9 +22,6 @@ class BlockedSignals {
   sigset_t signals_{};
 };
 
-/// How a command line names the job: by its name if that is plain and means this job, or else by its ID.
-std::string job_argument(SchedulerConnection& connection, const Json& job);
-
 class JobWatch {
  public:
   /// With a `dispatcher` the jobs are ours to run: an interrupt cancels them, and so does finding that

@@ -94,7 +94,14 @@ Json RunClaim::submit(Json params) {
     if (earlier_runs(*connection_).empty()) throw;
   }
   params["allow_namesakes"] = true;
-  return submit_once(connection_->scheduler(), std::move(params));
+  try {
+    return submit_once(connection_->scheduler(), std::move(params));
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find("allow_namesakes") == std::string_view::npos) throw;
+    throw InputError(
+        "an identical run is in the queue, and this scheduler is too old to hold two jobs of one name; "
+        "rename this one");
+  }
 }
 
 }  // namespace blomers::cli

@@ -64,6 +64,10 @@ SchedulerConnection SchedulerConnection::for_job_or_default(Session& session, co
   return {session, dispatch::PrivateScheduler::for_job(name)};
 }
 
+std::string SchedulerConnection::id_argument(std::int64_t id) const {
+  return private_scheduler_ ? private_scheduler_->full_id(id) : std::to_string(id);
+}
+
 Json SchedulerConnection::own_queued_jobs() {
   const std::string user = scheduler().call("auth").value("user", "");
   if (user.empty()) throw Error("the scheduler does not know who you are; use its socket or a token");
@@ -71,7 +75,10 @@ Json SchedulerConnection::own_queued_jobs() {
 }
 
 Json SchedulerConnection::job(const Json& name_or_id, std::int64_t attempts_after) {
-  return call("jobs.get", {{"job", name_or_id}, {"only_attempts_after", attempts_after}});
+  const std::optional<std::int64_t> id = private_scheduler_ && name_or_id.is_string()
+                                             ? private_scheduler_->id_in(name_or_id.get<std::string>())
+                                             : std::nullopt;
+  return call("jobs.get", {{"job", id ? Json(*id) : name_or_id}, {"only_attempts_after", attempts_after}});
 }
 
 }  // namespace blomers::cli

@@ -21,15 +21,14 @@ struct RunOptions {
   bool detach = false;
 };
 
-/// For the parent of a detached run. "follow" is how a command names the jobs.
-Json detached_result(SchedulerConnection& connection, const Json& jobs, bool stuck) {
-  return {{"jobs", jobs}, {"follow", job_argument(connection, jobs.front())}, {"stuck", stuck}};
+/// For the parent of a detached run. "follow" means the first job on a command line.
+Json detached_result(const SchedulerConnection& connection, const Json& jobs, bool stuck) {
+  return {{"jobs", jobs}, {"follow", connection.id_argument(jobs.front().at("id"))}, {"stuck", stuck}};
 }
 
 ExitStatus report_detached(const Session& session, Json result) {
   const std::string job = result.at("follow");
   const bool stuck = result.at("stuck");
-  result.erase("follow");
   result.erase("stuck");
   if (!session.print_if_json(result)) fmt::print("{}", job_table(result.at("jobs")));
   if (stuck) return ExitStatus::incomplete_plan;

@@ -8,9 +8,11 @@
 
 #include "cli/standalone/this_machine.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 #include "dispatch/engines/loop_thread.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "scheduler/service/service.hpp"
+#include "wire/tls/certificate.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -39,6 +41,19 @@ std::vector<std::pair<fs::file_time_type, fs::path>> state_folders() {
   return folders;
 }
 
+std::string id_suffix(const fs::path& folder) {
+  return '@' + tls::sha256(folder.filename().string()).substr(0, 6);
+}
+
+std::optional<fs::path> folder_of_job(const std::string& name) {
+  for (const auto& [used, folder] : state_folders()) {
+    const Json names = parse_json(read_file(folder / names_file, gibibytes(1)), folder / names_file);
+    if (std::ranges::count(string_list_member(names, "jobs"), name) > 0 || name.ends_with(id_suffix(folder)))
+      return folder;
+  }
+  return std::nullopt;
+}
+
 bool is_claimed(const fs::path& folder) {
   const FileDescriptor probe(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
   return probe && ::flock(probe.get(), LOCK_EX | LOCK_NB) != 0;
@@ -65,7 +80,7 @@ struct PrivateScheduler::Running {
   std::optional<LoopThread> thread;
 };
 
-PrivateScheduler::PrivateScheduler(const fs::path& folder) : folder_(folder) {
+PrivateScheduler::PrivateScheduler(const fs::path& folder) : suffix_(id_suffix(folder)), folder_(folder) {
   std::error_code failure;
   if (fs::create_directories(folder, failure)) fs::permissions(folder, fs::perms::owner_all, failure);
   if (failure)
@@ -113,11 +128,22 @@ std::optional<PrivateScheduler> PrivateScheduler::start_in(const fs::path& folde
 }
 
 std::optional<PrivateScheduler> PrivateScheduler::for_job(const std::string& name) {
-  for (const auto& [used, folder] : state_folders()) {
-    const Json names = parse_json(read_file(folder / names_file, gibibytes(1)), folder / names_file);
-    if (std::ranges::count(string_list_member(names, "jobs"), name) > 0) return PrivateScheduler(folder);
-  }
+  if (const std::optional<fs::path> folder = folder_of_job(name)) return PrivateScheduler(*folder);
   return std::nullopt;
+}
+
+std::string PrivateScheduler::full_id(std::int64_t id) const {
+  return std::to_string(id) + suffix_;
+}
+
+std::optional<std::int64_t> PrivateScheduler::id_in(std::string_view text) const {
+  if (!text.ends_with(suffix_)) return std::nullopt;
+  return parse_number<std::int64_t>(text.substr(0, text.size() - suffix_.size()));
+}
+
+bool PrivateScheduler::has_latest(const std::string& name) const {
+  const std::optional<fs::path> folder = folder_of_job(name);
+  return folder && id_suffix(*folder) == suffix_;
 }
 
 void PrivateScheduler::note_jobs(const std::vector<std::string>& names) const {

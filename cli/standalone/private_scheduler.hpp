@@ -1,10 +1,12 @@
 // A scheduler inside this process, whose pool is this machine, for those who have set nothing up.
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <memory>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/file.hpp"
@@ -21,13 +23,20 @@ class PrivateScheduler {
   static std::filesystem::path folder_for(const std::string& digest, int number);
   /// Starts the one of this folder. Nothing if another process keeps it for longer than a reader would.
   static std::optional<PrivateScheduler> start_in(const std::filesystem::path& folder);
-  /// Joins or starts the one that last had a job of this name, if any had.
+  /// Joins or starts the one that last had a job of this name, or that has the job with this `full_id`.
   static std::optional<PrivateScheduler> for_job(const std::string& name);
 
   PrivateScheduler(PrivateScheduler&& other) noexcept;
   ~PrivateScheduler();
 
   void note_jobs(const std::vector<std::string>& names) const;
+  /// "1@3fa9c2": each private scheduler counts its own IDs, so this also names the scheduler.
+  std::string full_id(std::int64_t id) const;
+  /// The reverse; nothing if `text` is no full ID of this scheduler's.
+  std::optional<std::int64_t> id_in(std::string_view text) const;
+  /// Whether `for_job` would find this scheduler by the name.
+  bool has_latest(const std::string& name) const;
+
   wire::Endpoint socket() const;
   /// False if it runs in another process, which then also dispatches.
   bool ours() const { return running_ != nullptr; }
@@ -39,6 +48,7 @@ class PrivateScheduler {
 
   explicit PrivateScheduler(const std::filesystem::path& folder);
 
+  std::string suffix_;  ///< of its full IDs
   FileDescriptor handle_;
   std::filesystem::path folder_;
   std::unique_ptr<Running> running_;

@@ -265,6 +265,7 @@ void PersistentQueue::end_hosted(queue::JobId id, const std::string& outcome, co
 /// Brings the queue into line with what has just been committed.
 void PersistentQueue::finish_move(queue::JobId id, bool delegated) {
   const std::optional<db::JobRow> row = journal_.find(id);
+  if (!row || row->end) unreadable_.erase(id);
   const bool belongs = row && !row->end && !delegated;
   if (belongs == (queue_.find(id) != nullptr)) return notify(std::nullopt);
   belongs ? restore(*row) : queue_.retire(id, clock_.utc());

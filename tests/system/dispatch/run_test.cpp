@@ -65,8 +65,8 @@ TEST_P(RunCommand, ADetachedRunOutlivesItsTerminalAndEndsWithItsJob) {
   for (const std::string& word : user().command_line({"run", "--detach", "--json", write_waiting_job()}))
     words.push_back(word);
   const Outcome outcome = run(words);
-  EXPECT_THAT(outcome.errors, HasSubstr(R"("blomers logs -f job")"));
   const Json result = parse_json(outcome.output);
+  EXPECT_THAT(outcome.errors, HasSubstr("blomers logs -f " + result.value("follow", "?")));
   EXPECT_EQ(result["jobs"][0]["name"], "job");
   ASSERT_TRUE(starts_reach(1));
   EXPECT_FALSE(has_exited(result["pid"]));
@@ -89,6 +89,20 @@ TEST_P(RunCommand, ADetachedRunCanBeCancelledEvenAfterItWasKilled) {
     EXPECT_EQ(user().blomers({"cancel", "job"}).status, 0);
     EXPECT_TRUE(eventually([&] { return !user().is_locked("lock") && has_exited(pid); }));
   }
+}
+
+TEST_P(RunCommand, EachOfTwoIdenticalDetachedRunsCanBeReached) {
+  Words jobs;
+  for (std::size_t count = 1; count <= 2; ++count) {
+    jobs.push_back(
+        parse_json(user().blomers({"run", "--detach", "--json", write_waiting_job()}).output).at("follow"));
+    ASSERT_TRUE(starts_reach(count));
+  }
+  EXPECT_EQ(user().blomers({"cancel", jobs[0]}).status, 0);
+  EXPECT_EQ(user().blomers({"wait", jobs[0]}).status, 1);
+  user().folder().write("go", "");
+  EXPECT_EQ(user().blomers({"wait", jobs[1]}).status, 0);
+  EXPECT_EQ(user().blomers({"logs", jobs[1]}).output, "end\n");
 }
 
 TEST_P(RunCommand, DetachingHidesNoErrorAndNoStatus) {
