@@ -96,7 +96,7 @@ TEST(Estimates, GiveEachCopyOfASweepItsOwnAndLeaveReservations) {
   ASSERT_EQ(job.tasks[0].copy_estimates.size(), 4);
   EXPECT_NEAR(job.tasks[0].copy_estimates[3].count(), 50, 3);
   EXPECT_EQ(job.tasks[1].estimate, 1h);
-  EXPECT_THAT(estimates.stretches().at("j"), testing::ElementsAre(testing::Pair("t", testing::Gt(1))));
+  EXPECT_THAT(estimates.stretches().at(job.id), testing::ElementsAre(testing::Pair("t", testing::Gt(1))));
 }
 
 TEST(Estimates, AreNotCutByATimeLimitThatOnlyAFastNodeKeeps) {
