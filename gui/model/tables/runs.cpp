@@ -76,7 +76,10 @@ QString output_of(const QString& job, const TaskRun& run) {
   if (files.output.isEmpty()) return heading + "Only the job's owner sees its output, once it has started.";
   if (files.remote)
     return heading + "Its output is still on its node. \"blomers logs\" fetches it from there.";
-  const std::optional<QString> output = tail_of(files.output);
+  // The spool keeps no empty log, so only a missing folder shows that it is elsewhere.
+  std::optional<QString> output = tail_of(files.output);
+  if (const QFileInfo log(files.output); !log.exists() && QFileInfo(log.path()).isReadable())
+    output.emplace();
   const QString errors = files.errors == files.output ? "" : tail_of(files.errors).value_or("");
   if (!output)
     return heading + "Its output cannot be read from here. It is " + files.output + " on " + files.host + '.';
