@@ -17,7 +17,7 @@ model::Plan plan(const model::Problem& problem, const model::Request& request, c
     return plan;
   }
   // The specialised searches minimise only the makespan, and cannot start from an earlier plan.
-  if (request.earlier == nullptr && !has_other_objectives(problem)) {
+  if (parts.special_searches && request.earlier == nullptr && !has_other_objectives(problem)) {
     if (auto plan = plan_independent(problem, request, parts)) return std::move(*plan);
     if (auto plan = plan_shop(problem, request, parts)) return std::move(*plan);
   }

@@ -21,14 +21,16 @@ struct Variant {
   bool Parts::*without;
 };
 
-constexpr std::array<Variant, 8> variants{{{"the whole search", nullptr},
-                                           {"no ruin and recreate", &Parts::ruin_and_recreate},
-                                           {"no window widening", &Parts::window_widening},
-                                           {"no slack gathering", &Parts::slack_gathering},
-                                           {"no adaptive weights", &Parts::adaptive_weights},
-                                           {"no hill climbing", &Parts::hill_climbing},
-                                           {"no recombination", &Parts::recombination},
-                                           {"no population", &Parts::population}}};
+constexpr std::array<Variant, 10> variants{{{"the whole search", nullptr},
+                                            {"no ruin and recreate", &Parts::ruin_and_recreate},
+                                            {"no window widening", &Parts::window_widening},
+                                            {"no slack gathering", &Parts::slack_gathering},
+                                            {"no adaptive weights", &Parts::adaptive_weights},
+                                            {"no hill climbing", &Parts::hill_climbing},
+                                            {"no tabu search", &Parts::critical_path},
+                                            {"no forward-backward improvement", &Parts::forward_backward},
+                                            {"no recombination", &Parts::recombination},
+                                            {"no population", &Parts::population}}};
 
 /// The thread's processor time, so that other load on the machine does not bias a run.
 double processor_seconds() {

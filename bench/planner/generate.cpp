@@ -48,10 +48,28 @@ std::string flexible_row(int machines, Random& random) {
   return row + "\n";
 }
 
+/// Patterson's format. Resources are scarce, as in the hard classes of PSPLIB.
+std::string project_text(int tasks, int resources, Random& random) {
+  std::string text = fmt::format("{} {}\n", tasks, resources);
+  for (int r = 0; r < resources; ++r) text += fmt::format("{} ", random.between(18, 30));
+  for (int task = 1; task <= tasks; ++task) {
+    text += fmt::format("\n{}", random.between(1, 10));
+    for (int r = 0; r < resources; ++r)
+      text += fmt::format(" {}", random.chance(0.8) ? random.between(1, 10) : 0);
+    std::vector<int> successors;
+    for (int later = task + 1; later <= std::min(task + 30, tasks); ++later) {
+      if (random.chance(0.06)) successors.push_back(later);
+    }
+    text += fmt::format(" {} {}", successors.size(), fmt::join(successors, " "));
+  }
+  return text + "\n";
+}
+
 }  // namespace
 
 std::string generate_problem(const std::string& format, int jobs, int machines, std::uint64_t seed) {
   Random random(seed);
+  if (format == "project") return project_text(jobs, machines, random);
   const auto row = [&] {
     if (format == "etc") return etc_row(machines, seed, random);
     if (format == "jobshop") return jobshop_row(machines, random);

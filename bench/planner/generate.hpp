@@ -6,8 +6,8 @@
 
 namespace blomers::bench {
 
-/// The text of an "etc", "jobshop" or "flexible" file. For "etc", the seed also picks one of Braun's
-/// twelve classes. Throws an InputError for another format.
+/// The text of an "etc", "jobshop", "flexible" or "project" file. For "etc", the seed also picks one of
+/// Braun's twelve classes. Throws an InputError for another format.
 std::string generate_problem(const std::string& format, int jobs, int machines, std::uint64_t seed);
 
 }  // namespace blomers::bench

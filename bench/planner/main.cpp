@@ -18,12 +18,16 @@ Command::Reader whole_number(Number& value) {
 
 void add_trial(const Command& root, Trial& trial) {
   root.subcommand("trial", "Plan one problem, and print the seconds, makespan and bound of each better plan")
-      .argument("format", trial.format, "etc, jobshop, flexible, staged or jobs")
+      .argument("format", trial.format,
+                "etc, jobshop, flexible, staged or jobs; or, as job files, shop or project")
       .argument("files", trial.files, "The problem, and for jobs the pool")
       .option(
           "--algorithm", "NAME",
           [&](const std::string& name) { trial.request.algorithm = planner::algorithm_named(name); },
           "Default: memetic")
+      .option(
+          "--setting", "NAME", [&](const std::string& name) { trial.setting = parse_setting(name); },
+          "For shop and project: plain (the default), deadline, beside or service")
       .option("--seed", "N", whole_number(trial.request.seed), "Default: 1")
       .option("--threads", "N", whole_number(trial.request.threads), "Default: 2")
       .option(
@@ -49,9 +53,9 @@ struct GeneratorOptions {
 
 void add_generate(const Command& root, GeneratorOptions& options) {
   root.subcommand("generate", "Print a random problem")
-      .argument("format", options.format, "etc, jobshop or flexible")
-      .option("--jobs", "N", whole_number(options.jobs), "Default: 20")
-      .option("--machines", "N", whole_number(options.machines), "Default: 10")
+      .argument("format", options.format, "etc, jobshop, flexible or project")
+      .option("--jobs", "N", whole_number(options.jobs), "Or a project's tasks. Default: 20")
+      .option("--machines", "N", whole_number(options.machines), "Or its resources. Default: 10")
       .option("--seed", "N", whole_number(options.seed), "Default: 1")
       .action([&] {
         fmt::print("{}", generate_problem(options.format, options.jobs, options.machines, options.seed));

@@ -71,6 +71,23 @@ function print_table(    f, family) {
   }
 }
 
+# How much longer a variant's plans are than ours, in points, with the 95% interval of the paired runs.
+function loss(family, solver,    p, r, problem, key, ours, difference, count, sum, squares, t) {
+  for (p = 1; p <= size["problems " family]; ++p) {
+    problem = member["problems " family, p]
+    for (r = 1; r <= size["runs " problem solver]; ++r) {
+      split(member["runs " problem solver, r], key, SUBSEP)
+      ours = makespan_at(problem SUBSEP "blomers" SUBSEP key[3] SUBSEP key[4] SUBSEP key[5], longest)
+      if (key[4] + 0 != longest || ours == 0) continue
+      difference = 100 * (makespan_at(member["runs " problem solver, r], longest) - ours) / reference(family, problem)
+      ++count; sum += difference; squares += difference ^ 2
+    }
+  }
+  if (solver == "blomers" || count < 5) return ""
+  t = 1.96 + 2.4 / (count - 1) + 3.4 / (count - 1) ^ 2  # Student's, to within 0.01
+  return sprintf(" (%+.2f ± %.2f)", sum / count, t * sqrt((squares - sum ^ 2 / count + 1e-12) / (count - 1) / count))
+}
+
 function print_ablation(    f, s, solver, head, rule, line) {
   for (f = 1; f <= size["families"]; ++f) {
     head = head " " member["families", f] " |"
@@ -84,7 +101,10 @@ function print_ablation(    f, s, solver, head, rule, line) {
   print "\n| at " longest " s |" head "\n| --- |" rule
   for (s = 1; s <= size["variants"]; ++s) {
     line = "| " member["variants", s] " |"
-    for (f = 1; f <= size["families"]; ++f) line = line " " cell(member["families", f], member["variants", s], longest) " |"
+    for (f = 1; f <= size["families"]; ++f) {
+      line = line " " cell(member["families", f], member["variants", s], longest) \
+        loss(member["families", f], member["variants", s]) " |"
+    }
     print line
   }
 }

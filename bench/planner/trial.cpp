@@ -49,20 +49,32 @@ model::Problem read_problem(const std::string& format, const std::vector<std::st
   if (format == "flexible") return formats::read_flexible(text, files[0]).problem;
   if (format == "staged") return read_staged(text, files[0]);
   if (format != "jobs" || files.size() != 2)
-    throw InputError("expected etc, jobshop, flexible or staged and a file, or jobs and two");
+    throw InputError("expected etc, jobshop, flexible, shop, project or staged and a file, or jobs and two");
   const Timestamp now = system_clock().utc();
   const auto pool = formats::read_pool(read_text_file(files[1], formats::max_input_size), files[1]);
   return model::make_problem(formats::read_jobs(text, files[0], now), model::make_pool(pool), {now}).problem;
 }
 
+model::NamedProblem read_trial(const Trial& trial) {
+  if (trial.format != "shop" && trial.format != "project") return {read_problem(trial.format, trial.files)};
+  const auto as_jobs = trial.format == "shop" ? jobshop_as_jobs : project_as_jobs;
+  return as_jobs(read_text_file(trial.files[0], formats::max_input_size), trial.files[0], trial.setting);
+}
+
 }  // namespace
 
 void leave_out(planner::Parts& parts, const std::string& name) {
-  const std::map<std::string, bool*> switches{
-      {"population", &parts.population}, {"recombination", &parts.recombination},
-      {"mutation", &parts.mutation},     {"local-search", &parts.local_search},
-      {"diversity", &parts.diversity},   {"migration", &parts.migration},
-      {"prices", &parts.prices},         {"vectors", &parts.vector_instructions}};
+  const std::map<std::string, bool*> switches{{"population", &parts.population},
+                                              {"recombination", &parts.recombination},
+                                              {"mutation", &parts.mutation},
+                                              {"local-search", &parts.local_search},
+                                              {"diversity", &parts.diversity},
+                                              {"migration", &parts.migration},
+                                              {"critical-path", &parts.critical_path},
+                                              {"forward-backward", &parts.forward_backward},
+                                              {"special-searches", &parts.special_searches},
+                                              {"prices", &parts.prices},
+                                              {"vectors", &parts.vector_instructions}};
   if (!switches.contains(name)) throw InputError("there is no part " + in_quotes(name));
   *switches.at(name) = false;
 }
@@ -71,14 +83,17 @@ void run_trial(Trial trial) {
   const ProcessorClock processor_clock(trial.request.threads);
   const Clock& clock = trial.processor_time ? processor_clock : system_clock();
   const Instant start = clock.monotonic();
-  const model::Problem problem = read_problem(trial.format, trial.files);
+  const model::NamedProblem named = read_trial(trial);
+  const model::Problem& problem = named.problem;
+  if (named.earlier) trial.request.earlier = &*named.earlier;
+  const model::Time delay = delay_of(trial.setting);
 
   std::atomic<bool> at_bound = false;
   std::string lines;
   const auto note = [&](const model::Plan& plan) {
-    lines += fmt::format("{:.4f}\t{:.4f}\t{:.4f}\n", (clock.monotonic() - start).count(), plan.makespan,
-                         plan.lower_bound);
-    at_bound = plan.makespan <= trial.proven_bound;
+    lines += fmt::format("{:.4f}\t{:.4f}\t{:.4f}\n", (clock.monotonic() - start).count(),
+                         plan.makespan - delay, plan.lower_bound - delay);
+    at_bound = plan.makespan - delay <= trial.proven_bound;
   };
   trial.request.stop =
       planner::stop_on_any({planner::stop_at(clock, start + trial.limit), planner::stop_when_set(at_bound)});

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "bench/planner/job_files.hpp"
 #include "core/units.hpp"
 #include "planner/genetic/parts.hpp"
 #include "planner/model/request.hpp"
@@ -13,6 +14,7 @@ namespace blomers::bench {
 struct Trial {
   std::string format;
   std::vector<std::string> files;
+  Setting setting = Setting::plain;  ///< For the formats shop and project.
   model::Request request{.threads = 2};
   planner::Parts parts;
   Seconds limit{10};

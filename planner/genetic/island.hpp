@@ -85,7 +85,9 @@ class Island {
   }
 
   void restart() {
-    population_.keep_only_best();
+    if (parts_.population)
+      capacity_ = std::max(capacity_, std::min(2 * capacity_, parameters_.largest_population));
+    population_.restart(capacity_);
     initial_left_ = capacity_ - 1;
     rejections_ = 0;
   }

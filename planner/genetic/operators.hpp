@@ -13,6 +13,8 @@ namespace blomers::planner {
 /// Tuned for each kind of problem.
 struct GeneticParameters {
   std::size_t population = 8;  ///< On each island.
+  /// If it is larger than `population`, each restart doubles the population up to this size.
+  std::size_t largest_population = 0;
   /// Individuals nearer to each other than this compete for one place.
   double niche_radius = 0.02;
   /// For a child of two parents. A copy of one parent is always mutated.

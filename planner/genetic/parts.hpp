@@ -10,6 +10,7 @@ struct Parts {
   bool local_search = true;
   bool diversity = true;
   bool migration = true;
+  bool special_searches = true;     ///< Those for independent tasks and for shops.
   bool prices = true;               ///< Lagrangian multipliers, for independent tasks.
   bool vector_instructions = true;  ///< They change the speed, never the plan.
   // Of the general search:
@@ -18,6 +19,8 @@ struct Parts {
   bool slack_gathering = true;
   bool adaptive_weights = true;
   bool hill_climbing = true;
+  bool critical_path = true;
+  bool forward_backward = true;
 };
 
 }  // namespace blomers::planner

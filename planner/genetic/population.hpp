@@ -46,7 +46,11 @@ class Population {
     return gained;
   }
 
-  void keep_only_best() { members_.erase(members_.begin() + 1, members_.end()); }
+  /// Keeps only the best member.
+  void restart(std::size_t capacity) {
+    members_.erase(members_.begin() + 1, members_.end());
+    capacity_ = capacity;
+  }
 
  private:
   std::size_t capacity_;

@@ -33,6 +33,12 @@ class Bookings {
   /// The first time from `from` to `limit` at which the node has a core idle, or never.
   Time first_idle(Index node, Time from, Time limit);
 
+  /// A node's, or the pool's for the index after the last node.
+  const Timeline& timeline(Index place) const { return timelines_[place]; }
+
+  /// What the task holds on a node. It lasts until the next call.
+  Units demand(Index task, double cores);
+
   /// From now on gaps that were once too short for a shape are not looked at again.
   void use_fast_mode() { fast_mode_ = true; }
 
@@ -48,7 +54,6 @@ class Bookings {
     Time longest_gap = 0;
   };
 
-  Units demand(Index task, double cores);
   Time earliest_on_node(Index task, const model::Placement& wanted, Time from, Time limit);
   Time earliest_in(const Timeline& timeline, Units demand, GapCache* gap_cache, Time from, Time duration,
                    Time limit);

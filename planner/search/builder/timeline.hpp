@@ -47,6 +47,10 @@ class Timeline {
   /// The last start that ends by `until`. It gives up once that would be before `limit`.
   Scan latest(Units demand, Time until, Time duration, Time limit) const;
 
+  /// Rows count from 0. After the last comes one at `never`.
+  Time time_of(std::size_t row) const { return cells_[row * stride_]; }
+  Units free_in(std::size_t row) const { return {cells_.data() + row * stride_ + 1, stride_ - 1}; }
+
  private:
   std::size_t row_at(Time time) const;
   std::size_t split_at(Time time, std::size_t row);

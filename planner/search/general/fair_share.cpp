@@ -1,6 +1,8 @@
 #include "planner/search/general/fair_share.hpp"
 
 #include <algorithm>
+#include <set>
+#include <utility>
 
 namespace blomers::planner {
 namespace {
@@ -8,6 +10,26 @@ namespace {
 /// A user with no share is served last, but is served.
 double share_of(const model::Problem::User& user) {
   return std::max(user.share, 1e-6);
+}
+
+/// For each user, whether another one waits for some of the same nodes, or for the pool's resources too.
+std::vector<char> users_with_rivals(const Instance& instance) {
+  const model::Problem& problem = instance.problem();
+  std::vector<char> has_rival(problem.users.size());
+  if (has_rival.size() < 2) return has_rival;
+  std::vector<Index> claimants(problem.nodes.size() + 1, none);
+  std::set<std::pair<Index, const Index*>> seen;  // many tasks share one list of hosts
+  for (const Index task : instance.precedence().order()) {
+    const Index user = problem.jobs[problem.tasks[task].job].user;
+    const auto claim = [&](Index& claimant) {
+      if (claimant == none) claimant = user;
+      if (claimant != user) has_rival[claimant] = has_rival[user] = 1;
+    };
+    if (instance.pool_resources().asks(problem.tasks[task].shape)) claim(claimants.back());
+    if (!seen.emplace(user, instance.hosts(task).data()).second) continue;
+    for (const Index node : instance.hosts(task)) claim(claimants[node]);
+  }
+  return has_rival;
 }
 
 }  // namespace
@@ -27,8 +49,10 @@ FairShare::FairShare(const Instance& instance)
       work_[problem_.tasks[task].job] += std::max(end, 0.0) * cores * problem_.nodes[node].speed;
     }
   }
+  const std::vector<char> has_rival = users_with_rivals(instance);
   for (Index job = 0; job < std::ssize(problem_.jobs) && !problem_.users.empty(); ++job) {
-    if (work_[job] > 0) jobs_by_user_[problem_.jobs[job].user].push_back(job);
+    const Index user = problem_.jobs[job].user;
+    if (work_[job] > 0 && has_rival[user] != 0) jobs_by_user_[user].push_back(job);
   }
   std::erase_if(jobs_by_user_, [](const std::vector<Index>& jobs) { return jobs.empty(); });
   for (Index node = 0; node < instance.node_count(); ++node)

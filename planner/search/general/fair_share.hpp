@@ -14,7 +14,7 @@ class FairShare {
  public:
   explicit FairShare(const Instance& instance);
 
-  /// Whether more than one user has work.
+  /// Whether several users wait for the same nodes or resources.
   bool contested() const { return jobs_by_user_.size() > 1; }
 
   /// Core-seconds at speed 1.
@@ -42,7 +42,7 @@ class FairShare {
   const model::Problem& problem_;
   std::vector<double> work_;
   double power_ = 1e-9;
-  std::vector<std::vector<Index>> jobs_by_user_;  ///< without the idle users
+  std::vector<std::vector<Index>> jobs_by_user_;  ///< of the users who have a rival
   std::vector<Knot> knots_;
 };
 

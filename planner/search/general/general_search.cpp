@@ -36,11 +36,30 @@ void try_seeds(Candidate& best, const SearchContext& context, Decoder& decoder,
   }
 }
 
-/// A generation ends at a local optimum, which takes longer to reach with more tasks.
-GeneticParameters parameters_for(const Instance& instance) {
-  return {.population = 4,
-          .generations_between_migrations = 8,
-          .patience = std::clamp(20'000 / instance.task_count(), 2, 40)};
+/// A generation ends at a local optimum. Ruin and recreate takes far longer to reach one than the searches
+/// that reorder, and longer with more tasks.
+GeneticParameters parameters_for(const SearchContext& context) {
+  const Index tasks = context.instance.task_count();
+  switch (context.structure.main_method) {
+    case Method::critical_path:
+      return {.population = 10,
+              .largest_population = 40,
+              .niche_radius = 0.2,
+              .mutation_chance = 0.1,
+              .patience = std::min(4 * tasks, 1000)};
+    case Method::forward_backward:
+      return {.population = 30,
+              .largest_population = 240,
+              .niche_radius = 0.2,
+              .mutation_chance = 0.1,
+              .generations_between_migrations = 256,
+              .rejections_before_restart = 200,
+              .patience = std::min(3 * tasks * tasks, 30'000)};
+    default:
+      return {.population = 4,
+              .generations_between_migrations = 8,
+              .patience = std::clamp(20'000 / tasks, 2, 40)};
+  }
 }
 
 }  // namespace
@@ -55,8 +74,7 @@ model::Plan plan_general(const model::Problem& problem, const model::Request& re
   SearchContext context{
       instance, objective, seeds, parts, reporter, initial, reporter.lower_bound_for(initial.plan)};
   const auto done = [&] {
-    return request.stopped() || instance.precedence().order().empty() ||
-           is_optimal_cost(initial.cost, context);
+    return request.stopped() || instance.precedence().order().empty() || context.is_optimal(initial.cost);
   };
   if (!done()) {
     try_seeds(initial, context, decoder, request);
@@ -64,8 +82,9 @@ model::Plan plan_general(const model::Problem& problem, const model::Request& re
   }
   if (done()) return reporter.final_plan(initial.plan, initial.cost);
 
+  context.structure = structure_of(instance, initial.plan, parts);
   const auto best = evolve(
-      [&] { return PriorityListOperators(context); }, parameters_for(instance), request, parts,
+      [&] { return PriorityListOperators(context); }, parameters_for(context), request, parts,
       [&](const Individual<PriorityListOperators>& gain) { reporter.offer(gain.genome.plan, gain.cost); });
   model::Plan plan = reporter.final_plan(best.genome.plan, best.cost);
   plan.generations = best.generation;

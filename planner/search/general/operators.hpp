@@ -1,62 +1,35 @@
-// The general search's genome and operators, for the memetic algorithm.
+// The general search's operators, for the memetic algorithm.
 #pragma once
 
-#include <optional>
-
-#include "planner/search/general/best_plan_reporter.hpp"
-#include "planner/search/general/due_times.hpp"
-#include "planner/search/general/seeds.hpp"
-#include "planner/search/ruin_recreate/ruin_and_recreate.hpp"
+#include "planner/search/general/local_search.hpp"
 
 namespace blomers::planner {
-
-/// A priority list, and the plan that it decodes to.
-struct Candidate {
-  PriorityList list;
-  model::Plan plan;
-  Cost cost;
-};
-
-/// What all islands share.
-struct SearchContext {
-  const Instance& instance;
-  const Objective& objective;
-  const Seeds& seeds;
-  const Parts& parts;
-  BestPlanReporter& reporter;
-  const Candidate& initial;  ///< the best plan before the search
-  Time lower_bound;          ///< for the tasks that `initial` places
-};
 
 class PriorityListOperators {
  public:
   using Genome = Candidate;
 
+  /// `context` must outlive it.
   explicit PriorityListOperators(const SearchContext& context);
+  PriorityListOperators(const PriorityListOperators&) = delete;
+  PriorityListOperators& operator=(const PriorityListOperators&) = delete;
 
   Candidate create(std::size_t number, Random& random, WorkBudget& budget);
   Candidate recombine(const Candidate& mother, const Candidate& father, Random& random, WorkBudget& budget);
   void mutate(Candidate& candidate, Random& random, WorkBudget& budget);
-  void improve(Candidate& candidate, Random& random, WorkBudget& budget);
+  void improve(Candidate& candidate, Random& random, WorkBudget& budget) {
+    local_search_.improve(candidate, random, budget);
+  }
   static Cost evaluate(const Candidate& candidate) { return candidate.cost; }
-  bool is_optimal(const Cost& cost) const;
+  bool is_optimal(const Cost& cost) const { return context_.is_optimal(cost); }
   static double distance(const Candidate& a, const Candidate& b);
 
  private:
-  std::optional<Candidate> decode(PriorityList list, WorkBudget& budget);
-  bool accept(Candidate& candidate, std::optional<Candidate> neighbour) const;
-  void hill_climb(Candidate& candidate, std::int64_t patience, Random& random, WorkBudget& budget);
-  void tighten(Candidate& candidate, Goal::Kind kind, std::int64_t patience, Random& random,
-               WorkBudget& budget);
-  std::optional<Candidate> ruin_and_recreate(const Candidate& candidate, const Goal& goal, double& stride,
-                                             std::int64_t patience, Random& random, WorkBudget& budget);
+  Candidate decode_or(PriorityList list, const Candidate& otherwise, WorkBudget& budget);
 
-  SearchContext context_;
+  const SearchContext& context_;
   Decoder decoder_;
-  RuinAndRecreate ruin_and_recreate_;
+  LocalSearch local_search_;
 };
-
-/// Whether a plan of this cost leaves nothing to search for.
-bool is_optimal_cost(const Cost& cost, const SearchContext& context);
 
 }  // namespace blomers::planner

@@ -65,13 +65,13 @@ std::vector<PriorityList> Seeds::others() const {
   return lists;
 }
 
-PriorityList Seeds::random(Random& random) const {
+PriorityList Seeds::random(double disorder, Random& random) const {
   PriorityList list =
       make({.deadlines = static_cast<Deadlines>(random.below(3)),
             .by_job = objective_.counts_every_end() || (has_other_objectives(problem_) && random.chance(0.3)),
             .width_weight = random.unit(),
             .open_nodes = nodes_for_deadlines() + random.below(2)});
-  const double noise = 0.1 * random.unit() * instance_.task_count() + 4 * random.unit();
+  const double noise = disorder * random.unit() * instance_.task_count() + 4 * random.unit();
   for (double& key : list.keys) key += noise * random.unit();
   list.rule.duration_weight = 0.5 + random.unit();
   list.rule.area_weight = random.unit() * random.unit();

@@ -23,7 +23,8 @@ class Seeds {
   /// Those worth trying next, in that order. HEFT is among them.
   std::vector<PriorityList> others() const;
 
-  PriorityList random(Random& random) const;
+  /// A task moves in the list by up to `disorder` times its length.
+  PriorityList random(double disorder, Random& random) const;
 
  private:
   enum class Deadlines { ignored, first, first_if_they_fit };

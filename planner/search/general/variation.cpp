@@ -133,4 +133,42 @@ PriorityList order_crossover(const PriorityList& mother, const PriorityList& fat
   return child;
 }
 
+PriorityList two_point_crossover(const PriorityList& mother, const PriorityList& father, Random& random) {
+  PriorityList child = mother;
+  const auto size = static_cast<double>(child.keys.size());
+  const double length = (0.1 + 0.5 * random.unit()) * size;
+  const double first = random.unit() * size - length / 2;
+  for (std::size_t task = 0; task < child.keys.size(); ++task) {
+    const double place = mother.keys[task];
+    if (place >= first && place < first + length) continue;
+    child.keys[task] = father.keys[task] + (place < first ? -size : size);
+    const model::Placement& pin = father.pins.placements[task];
+    child.pins.placements[task] = pin.others == none ? pin : model::Placement{};
+  }
+  return child;
+}
+
+PriorityList blend_crossover(PriorityList list, const model::Plan& mother, const model::Plan& father,
+                             Random& random) {
+  const double fraction = 0.25 + 0.5 * random.unit();
+  model::Plan blend = mother;
+  for (std::size_t task = 0; task < blend.placements.size(); ++task) {
+    const model::Placement& other = father.placements[task];
+    const Time start = std::lerp(mother.placements[task].start, other.start, fraction);
+    if (other.others == none && random.chance(fraction)) blend.placements[task] = other;
+    blend.placements[task].start = start;
+  }
+  pin_to_plan(list, blend);
+  return list;
+}
+
+void scramble(PriorityList& list, Random& random) {
+  const auto size = static_cast<double>(list.keys.size());
+  const double middle = random.unit() * size;
+  const double reach = 0.15 * size;
+  for (double& key : list.keys) {
+    if (std::abs(key - middle) < reach) key += reach * (random.unit() - 0.5);
+  }
+}
+
 }  // namespace blomers::planner

@@ -13,4 +13,16 @@ void mutate_list(PriorityList& list, const model::Plan& plan, const Instance& in
 /// One-point order crossover: the mother's list up to a random cut, then the rest in the father's order.
 PriorityList order_crossover(const PriorityList& mother, const PriorityList& father, Random& random);
 
+/// Two-point order crossover: a stretch of the mother's list stays whole, and so keeps its packing. The tasks
+/// before it and those after it take the father's order.
+PriorityList two_point_crossover(const PriorityList& mother, const PriorityList& father, Random& random);
+
+/// Path relinking in one step: the starts lie on the straight line between the parents', which keeps every
+/// order of two tasks on which they agree. Each task takes the node of either.
+PriorityList blend_crossover(PriorityList list, const model::Plan& mother, const model::Plan& father,
+                             Random& random);
+
+/// Scramble mutation: shuffles a stretch of the list.
+void scramble(PriorityList& list, Random& random);
+
 }  // namespace blomers::planner

@@ -1,17 +1,23 @@
 #include "planner/search/shop/graph.hpp"
 
+#include <limits>
+
 namespace blomers::planner::shop {
 
 Graph::Graph(const ShopInstance& instance)
     : instance_(instance),
       tasks_(instance.task_count()),
+      machines_(instance.choices.machine_count),
       chains_(instance.plain_chains),
-      vertices_(tasks_ + instance.choices.machine_count),
+      vertices_(3 * tasks_ + machines_),
       is_carried_(vertices_.size(), 0) {
   for (const Side side : {before, after}) {
     for (Index task = 0; task < tasks_; ++task) {
       const std::vector<Index>& others = instance.neighbours[side][task];
-      vertices_[task].in_chain[side] = others.empty() ? ring_of(0) : others.front();
+      vertices_[task].in_chain[side] = others.empty() ? margin_of(task, side) : others.front();
+      // No path leads on from a margin, which is how `may_lead_to` reads this.
+      vertices_[margin_of(task, side)].reach[opposite(side)] = std::numeric_limits<Ticks>::max();
+      if (side == before) vertices_[margin_of(task, side)].reach[side] = instance.release_ticks[task];
     }
   }
 }
@@ -19,14 +25,28 @@ Graph::Graph(const ShopInstance& instance)
 void Graph::load(const Sequence& sequence) {
   order_ = sequence.order;
   choice_ = sequence.choice;
-  for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring) vertices_[ring].on_machine = {ring, ring};
+  for (Index ring = tasks_; ring < ring_of(machines_); ++ring) vertices_[ring].on_machine = {ring, ring};
   for (Index position = 0; position < tasks_; ++position) {
     const Index task = order_[position];
     vertices_[task].position = position;
     vertices_[task].time = instance_.ticks[choice_[task]];
     link(task, ring_of(instance_.choices.all[choice_[task]].machine), before);
   }
-  measure(0, tasks_ - 1);
+  measure_from<before>(0);
+  tighten();
+}
+
+void Graph::tighten() {
+  Ticks end = 0;
+  for (const Index task : instance_.finals) {
+    if (instance_.in_target[task] != 0) end = std::max(end, vertices_[task].reach[before]);
+  }
+  target_margin_ = horizon_ticks - end;
+  for (const Index task : instance_.finals) {
+    vertices_[margin_of(task, after)].reach[after] = std::max(
+        horizon_ticks - instance_.due_ticks[task], instance_.in_target[task] != 0 ? target_margin_ : 0);
+  }
+  measure(tasks_, tasks_ - 1);
 }
 
 void Graph::store(Sequence& sequence) const {
@@ -119,9 +139,9 @@ void Graph::measure_from(Index position) {
 void Graph::measure(Index first_changed, Index last_changed) {
   measure_from<before>(first_changed);
   measure_from<after>(last_changed);
-  makespan_ = 0;
-  for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring)
-    makespan_ = std::max(makespan_, machine_reach<before>(ring));
+  length_ = 0;
+  for (const Index task : instance_.finals)
+    length_ = std::max(length_, vertices_[task].reach[before] + margin(task, after));
 }
 
 void Graph::trace_critical_path(std::vector<Index>& path, Random& random) const {
@@ -132,14 +152,13 @@ void Graph::trace_critical_path(std::vector<Index>& path, Random& random) const 
     ++ties;
     if (ties == 1 || random.below(ties) == 0) task = other;
   };
-  for (Index ring = tasks_; ring < std::ssize(vertices_); ++ring)
-    consider(vertices_[ring].on_machine[before], makespan_);
+  for (const Index last : instance_.finals) consider(last, length_ - margin(last, after));
   path.clear();
   while (ties > 0) {
     path.push_back(task);
     const Vertex& vertex = vertices_[task];
     const Ticks start = vertex.reach[before] - vertex.time;
-    if (start == 0) break;
+    if (start == 0 || start == margin(task, before)) break;
     ties = 0;
     consider(vertex.on_machine[before], start);
     if (chains_) {

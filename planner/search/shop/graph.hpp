@@ -18,7 +18,7 @@ struct Move {
 class Graph {
  public:
   /// Two to a cache line. After the tasks comes a vertex of no length for each machine, which closes
-  /// the machine's ring and also stands for a missing neighbour.
+  /// the machine's ring. Then come two margins for each task, which stand for its release and its due time.
   struct alignas(32) Vertex {
     std::array<Ticks, 2> reach{};  ///< Head and tail, each including its own time.
     Ticks time = 0;
@@ -39,7 +39,19 @@ class Graph {
   bool is_task(Index vertex) const { return vertex < tasks_; }
   Index ring_of(Index machine) const { return tasks_ + machine; }
   Index choice_of(Index task) const { return choice_[task]; }
-  Ticks makespan() const { return makespan_; }
+
+  /// The longest path. One that ends at a task goes on from that task's due time to `horizon_ticks`, so
+  /// this is below the horizon if all due times are kept and the target ends sooner than at `tighten`.
+  Ticks length() const { return length_; }
+
+  /// Makes the target due when it ends now.
+  void tighten();
+
+  /// Whether the task starts at 0, or only the target's end follows it.
+  template <Side side>
+  bool at_edge(Index task) const {
+    return vertices_[task].reach[side] - vertices_[task].time == (side == before ? 0 : target_margin_);
+  }
 
   /// A longest path, drawn at random, from its last task to its first.
   void trace_critical_path(std::vector<Index>& path, Random& random) const;
@@ -50,12 +62,12 @@ class Graph {
     return vertices_[vertices_[task].on_machine[side]].reach[side];
   }
 
-  /// The same by a precedence arc or the release time.
+  /// The same by a precedence arc or by its margin.
   template <Side side>
   Ticks precedence_reach(Index task) const {
     if (chains_) [[likely]]
       return vertices_[vertices_[task].in_chain[side]].reach[side];
-    Ticks reach = side == before ? instance_.release_ticks[task] : 0;
+    Ticks reach = margin(task, side);
     for (const Index other : instance_.neighbours[side][task])
       reach = std::max(reach, vertices_[other].reach[side]);
     return reach;
@@ -76,6 +88,8 @@ class Graph {
   }
 
  private:
+  Index margin_of(Index task, Side side) const { return ring_of(machines_) + side * tasks_ + task; }
+  Ticks margin(Index task, Side side) const { return vertices_[margin_of(task, side)].reach[side]; }
   void link(Index task, Index anchor, Side side);
   template <Side side>
   void carry_past(Index task, Index goal);
@@ -85,11 +99,13 @@ class Graph {
 
   const ShopInstance& instance_;
   Index tasks_;
+  Index machines_;
   bool chains_;
   std::vector<Vertex> vertices_;
   std::vector<Index> order_;
   std::vector<Index> choice_;
-  Ticks makespan_ = 0;
+  Ticks length_ = 0;
+  Ticks target_margin_ = 0;
   std::vector<Index> carried_;
   std::vector<std::uint8_t> is_carried_;
 };

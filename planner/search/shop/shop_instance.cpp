@@ -10,6 +10,9 @@ constexpr std::size_t most_tasks = 20'000;
 constexpr std::size_t most_arcs = 100'000;
 constexpr std::size_t most_shop_choices = 100'000;
 
+/// So that rounding does not make a task late that ends just at its due time.
+constexpr Ticks rounding_ticks = 16;
+
 bool is_small_enough(const model::Problem& problem) {
   std::size_t arcs = 0;
   std::size_t choices = 0;
@@ -31,9 +34,26 @@ void count_ticks(ShopInstance& instance) {
   for (const Choice& choice : instance.choices.all)
     instance.ticks.push_back(std::max(to_ticks(choice.time), 1));
   for (const Time release : instance.release) instance.release_ticks.push_back(to_ticks(release));
+  for (const Time due : instance.due)
+    instance.due_ticks.push_back(due < horizon ? to_ticks(due) + rounding_ticks : horizon_ticks);
 }
 
 }  // namespace
+
+void complete(ShopInstance& instance) {
+  count_ticks(instance);
+  for (Index task = 0; task < instance.task_count(); ++task) {
+    const std::vector<Index>& earlier = instance.neighbours[before][task];
+    const std::vector<Index>& later = instance.neighbours[after][task];
+    const bool is_final = std::ranges::none_of(later, [&](Index next) {
+      return instance.due[next] <= instance.due[task] && instance.in_target[next] >= instance.in_target[task];
+    });
+    if (is_final) instance.finals.push_back(task);
+    const bool is_first = earlier.empty() || instance.release[earlier[0]] < instance.release[task];
+    if (earlier.size() > (is_first ? 0U : 1U) || later.size() > (is_final ? 0U : 1U))
+      instance.plain_chains = false;
+  }
+}
 
 std::optional<ShopInstance> as_shop(const model::Problem& problem) {
   if (!is_small_enough(problem)) return std::nullopt;
@@ -50,11 +70,9 @@ std::optional<ShopInstance> as_shop(const model::Problem& problem) {
       }
     }
   }
-  const auto single = [](const std::vector<Index>& tasks) { return tasks.size() <= 1; };
-  instance.plain_chains = std::ranges::max(instance.release) == 0 &&
-                          std::ranges::all_of(instance.neighbours[before], single) &&
-                          std::ranges::all_of(instance.neighbours[after], single);
-  count_ticks(instance);
+  instance.due.assign(problem.tasks.size(), model::never);
+  instance.in_target.assign(problem.tasks.size(), 1);
+  complete(instance);
   return instance;
 }
 

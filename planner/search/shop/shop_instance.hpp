@@ -1,4 +1,4 @@
-// The input of the shop search: each task's machines, neighbours and release time.
+// The input of the shop search: each task's machines, neighbours, release and due time.
 #pragma once
 
 #include <array>
@@ -22,13 +22,24 @@ constexpr Side opposite(Side side) {
 struct ShopInstance {
   Choices choices;
   std::vector<Time> release;
+  std::vector<Time> due;        ///< The search keeps these, and within them ends the target soonest.
+  std::vector<char> in_target;  ///< By task.
   std::array<std::vector<std::vector<Index>>, 2> neighbours;  ///< By side, then task.
+
+  // These follow from the above, by `complete`.
   std::vector<Ticks> ticks;  ///< By choice. At least 1, so that a path always has a length.
   std::vector<Ticks> release_ticks;
-  bool plain_chains = true;  ///< No release times, and at most one neighbour on a side.
+  std::vector<Ticks> due_ticks;
+  std::vector<Index> finals;  ///< The tasks that no successor holds to their due time and to the target.
+  bool plain_chains = true;   ///< On each side, a task has at most one neighbour, and then no other limit.
 
   Index task_count() const { return choices.task_count(); }
 };
+
+/// No task ends later, in any order.
+inline constexpr Ticks horizon_ticks = 1 << 28;
+
+void complete(ShopInstance& instance);
 
 /// Empty if the problem is no shop, or too large for a search that visits every task at each move.
 std::optional<ShopInstance> as_shop(const model::Problem& problem);

@@ -18,7 +18,6 @@ void TabuSearch::improve(Sequence& sequence, int depth, Random& random, WorkBudg
   order_tabu_until_.assign(tabu_slots, 0);
   choice_tabu_until_.assign(instance_.ticks.size(), 0);
   graph_.load(sequence);
-  best_makespan_ = graph_.makespan();
   int last_gain = 0;
   for (iteration_ = 0; iteration_ - last_gain < depth && budget.spend(steps_); ++iteration_) {
     steps_ = instance_.task_count();
@@ -26,8 +25,8 @@ void TabuSearch::improve(Sequence& sequence, int depth, Random& random, WorkBudg
     if (move.task == model::none) break;
     forbid_undoing(move);
     graph_.apply(move);
-    if (graph_.makespan() >= best_makespan_) continue;
-    best_makespan_ = graph_.makespan();
+    if (graph_.length() >= horizon_ticks) continue;
+    graph_.tighten();
     last_gain = iteration_;
     graph_.store(sequence);
   }
@@ -60,7 +59,7 @@ template <Side side>
 void TabuSearch::consider_first_inwards(Block block) {
   constexpr Side back = opposite(side);
   const Index task = block[0];
-  const bool at_edge = graph_[task].reach[back] == graph_[task].time;
+  const bool at_edge = graph_.at_edge<back>(task);
   const Ticks own_head = graph_.precedence_reach<back>(task);
   const Ticks own_tail = graph_.precedence_reach<side>(task);
   Ticks end = graph_.machine_reach<back>(task);
@@ -81,7 +80,7 @@ template <Side side>
 void TabuSearch::consider_inner_to_end(Block block) {
   constexpr Side back = opposite(side);
   const Index last = block[block.size - 1];
-  if (graph_[last].reach[side] == graph_[last].time) return;
+  if (graph_.at_edge<side>(last)) return;
   const Ticks beyond = graph_.machine_reach<side>(last);
   // The longest paths over the passed tasks: from the first of them or entering by precedence, and
   // to the moved task or leaving by precedence.
@@ -146,7 +145,7 @@ void TabuSearch::consider_best_position(Index task, Index choice) {
 
 inline void TabuSearch::consider(const Move& move, Ticks estimate) {
   if (estimate > chosen_estimate_) return;
-  if (estimate >= best_makespan_ && is_tabu(move)) {
+  if (estimate >= horizon_ticks && is_tabu(move)) {
     if (ties_ == 0 && random_.below(++tabu_moves_) == 0) fallback_ = move;
     return;
   }

@@ -41,7 +41,6 @@ class TabuSearch {
   Random random_{0};
   std::vector<Index> path_;
   int iteration_ = 0;
-  Ticks best_makespan_ = 0;
   std::int64_t steps_ = 0;
   std::vector<int> order_tabu_until_;  ///< Hashed by pair of tasks; a clash only forbids a little more.
   std::vector<int> choice_tabu_until_;

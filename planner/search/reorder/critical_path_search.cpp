@@ -1,0 +1,141 @@
+#include "planner/search/reorder/critical_path_search.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "planner/search/reorder/lanes.hpp"
+#include "planner/search/shop/tabu_search.hpp"
+
+namespace blomers::planner {
+namespace {
+
+constexpr std::size_t most_choices = 100'000;
+constexpr std::int64_t steps_per_task = 100;
+
+/// A plan as a flexible job shop. A time in which a lane is closed, by a running task or by a lower
+/// capacity, is an extra task that its release and due time hold in place.
+class LaneShop {
+ public:
+  LaneShop(const Instance& instance, Bookings& vacant, const model::Plan& plan, Time horizon)
+      : instance_(instance),
+        vacant_(vacant),
+        plan_(plan),
+        movable_(instance.task_count()),
+        machine_of_(instance.task_count()) {
+    std::vector<std::vector<Index>> tasks(instance.node_count());
+    std::vector<char> holds_multi_node(instance.node_count());
+    for (const Index task : instance.precedence().order()) {
+      const model::Placement& placement = plan.placements[task];
+      if (placement.placed()) tasks[placement.node].push_back(task);
+      if (placement.others == none) continue;
+      for (const Index node : plan.nodes_of(instance.problem(), task)) holds_multi_node[node] = 1;
+    }
+    for (Index node = 0; node < instance.node_count(); ++node) {
+      const auto lanes = divide_into_lanes(instance, vacant, plan, node, tasks[node], horizon);
+      add_machines(node, lanes && holds_multi_node[node] == 0 ? *lanes : Lanes{});
+    }
+  }
+
+  const std::vector<char>& movable() const { return movable_; }
+
+  /// False if the shop would be too large.
+  bool build(Subproblem part) {
+    tasks_ = std::move(part.tasks);
+    shop_ = {.choices = {.machine_count = first_machine_.back()},
+             .release = std::move(part.release),
+             .due = std::move(part.due),
+             .in_target = std::move(part.in_target),
+             .neighbours = std::move(part.neighbours)};
+    for (const Index task : tasks_) {
+      add_choices(task);
+      close_task(machine_of_[task], plan_.placements[task].start);
+      if (shop_.choices.all.size() > most_choices) return false;
+    }
+    for (const LaneUse& closure : closures_) {
+      shop_.choices.all.push_back({closure.lane, closure.end - closure.start});
+      close_task(closure.lane, closure.start);
+      shop_.release.push_back(closure.start);
+      shop_.due.push_back(closure.end);
+      shop_.in_target.push_back(0);
+    }
+    for (auto& side : shop_.neighbours) side.resize(shop_.task_count());
+    shop::complete(shop_);
+    return true;
+  }
+
+  model::Plan search(int depth, Random& random, WorkBudget& budget) const {
+    budget.spend(std::ssize(shop_.choices.all));
+    shop::Sequence sequence = shop::sequence_near(shop_, starts_, choices_);
+    shop::TabuSearch(shop_).improve(sequence, depth, random, budget);
+    shop::compute_starts(shop_, sequence);
+    model::Plan plan = plan_;
+    for (std::size_t number = 0; number < tasks_.size(); ++number) {
+      const auto [machine, time] = shop_.choices.all[sequence.choice[number]];
+      model::Placement& placement = plan.placements[tasks_[number]];
+      placement = {node_of_[machine], none, 0, time, placement.cores};
+    }
+    move_tasks(tasks_, sequence.start, plan);
+    return plan;
+  }
+
+ private:
+  void add_machines(Index node, const Lanes& lanes) {
+    for (LaneUse use : lanes.uses) {
+      use.lane += first_machine_.back();
+      if (use.task == none) {
+        closures_.push_back(use);
+      } else {
+        movable_[use.task] = 1;
+        machine_of_[use.task] = use.lane;
+      }
+    }
+    first_machine_.push_back(first_machine_.back() + lanes.count);
+    node_of_.resize(first_machine_.back(), node);
+  }
+
+  void add_choices(Index task) {
+    const model::Placement& placement = plan_.placements[task];
+    const Units demand = vacant_.demand(task, placement.cores);
+    for (const Index node : instance_.hosts(task)) {
+      const Index lanes = first_machine_[node + 1] - first_machine_[node];
+      const auto fits = [&](double amount, double peak) { return amount * lanes <= peak; };
+      if (node != placement.node && !std::ranges::equal(demand, instance_.peak(node), fits)) continue;
+      const Time duration = instance_.duration(task, node, placement.cores);
+      for (Index lane = 0; lane < lanes; ++lane)
+        shop_.choices.all.push_back({first_machine_[node] + lane, duration});
+    }
+  }
+
+  void close_task(Index machine, Time start) {
+    shop_.choices.close_task();
+    choices_.push_back(shop_.choices.find(shop_.task_count() - 1, machine));
+    starts_.push_back(start);
+  }
+
+  const Instance& instance_;
+  Bookings& vacant_;
+  const model::Plan& plan_;
+  std::vector<char> movable_;
+  std::vector<Index> machine_of_;        ///< by task of the problem
+  std::vector<Index> first_machine_{0};  ///< by node, and one more for the end
+  std::vector<Index> node_of_;           ///< by machine
+  std::vector<LaneUse> closures_;        ///< their lanes are numbered as machines
+  std::vector<Index> tasks_;             ///< by task of the shop, as are the next two
+  std::vector<Index> choices_;
+  std::vector<Time> starts_;
+  shop::ShopInstance shop_;
+};
+
+}  // namespace
+
+std::optional<model::Plan> search_critical_path(const Instance& instance, Bookings& vacant,
+                                                const model::Plan& plan, const Target& target, int depth,
+                                                Random& random, WorkBudget& budget) {
+  budget.spend(steps_per_task * (instance.task_count() + instance.node_count()));
+  LaneShop shop(instance, vacant, plan, std::max(std::ranges::max(target.dues), plan.makespan));
+  std::optional<Subproblem> part = make_subproblem(instance, plan, target, shop.movable());
+  if (!part || !shop.build(std::move(*part))) return std::nullopt;
+  return shop.search(depth, random, budget);
+}
+
+}  // namespace blomers::planner

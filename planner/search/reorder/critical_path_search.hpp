@@ -1,0 +1,19 @@
+// Shortens any plan by the shop's tabu search, with the lanes of its nodes as the machines.
+#pragma once
+
+#include <optional>
+
+#include "core/random.hpp"
+#include "planner/genetic/work_budget.hpp"
+#include "planner/search/builder/bookings.hpp"
+#include "planner/search/reorder/subproblem.hpp"
+
+namespace blomers::planner {
+
+/// Gives new nodes and starts, or nothing if the plan has no such form. They ignore transfers and the pool's
+/// resources, and so must be decoded. The search ends after `depth` moves without a gain.
+std::optional<model::Plan> search_critical_path(const Instance& instance, Bookings& vacant,
+                                                const model::Plan& plan, const Target& target, int depth,
+                                                Random& random, WorkBudget& budget);
+
+}  // namespace blomers::planner

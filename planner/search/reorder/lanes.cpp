@@ -1,0 +1,64 @@
+#include "planner/search/reorder/lanes.hpp"
+
+#include <algorithm>
+
+namespace blomers::planner {
+namespace {
+
+/// How many tasks of this demand fit in `free`, up to `most`.
+Index count_fitting(Units demand, Units free, Index most) {
+  double count = most;
+  for (std::size_t r = 0; r < demand.size(); ++r) {
+    if (demand[r] > 0) count = std::min(count, free[r] / demand[r]);
+  }
+  return static_cast<Index>(std::max(count, 0.0));
+}
+
+/// The lanes of a node without tasks: as many as ever fit, each closed whenever it does not.
+Lanes vacant_lanes(const Timeline& timeline, Units width, Index most, Time horizon) {
+  std::vector<Index> open;
+  for (std::size_t row = 0; timeline.time_of(row) < horizon; ++row)
+    open.push_back(count_fitting(width, timeline.free_in(row), most));
+  Lanes lanes{.count = std::ranges::max(open)};
+  std::vector<Time> closed_since;
+  for (std::size_t row = 0; row <= open.size(); ++row) {
+    const Time time = std::min(timeline.time_of(row), horizon);
+    const std::size_t closed = row < open.size() ? lanes.count - open[row] : 0;
+    for (; closed_since.size() > closed; closed_since.pop_back())
+      lanes.uses.push_back({closed_since.back(), time});
+    closed_since.resize(closed, time);
+  }
+  return lanes;
+}
+
+/// Greedy colouring of an interval graph, which needs the fewest lanes.
+bool assign_lanes(Lanes& lanes) {
+  std::ranges::stable_sort(lanes.uses, {}, [](const LaneUse& use) { return std::pair(use.start, use.end); });
+  std::vector<Time> free_at(lanes.count);
+  for (LaneUse& use : lanes.uses) {
+    const auto lane = std::ranges::min_element(free_at);
+    if (lane == free_at.end() || *lane > use.start + 2 * time_grain) return false;
+    use.lane = static_cast<Index>(lane - free_at.begin());
+    *lane = use.end;
+  }
+  return true;
+}
+
+}  // namespace
+
+std::optional<Lanes> divide_into_lanes(const Instance& instance, Bookings& vacant, const model::Plan& plan,
+                                       Index node, std::span<const Index> tasks, Time horizon) {
+  std::vector<double> width(instance.node_resources().width());
+  if (tasks.empty()) width[0] = instance.node_resources().first_in_units(1);
+  for (const Index task : tasks) {
+    const Units demand = vacant.demand(task, plan.placements[task].cores);
+    for (std::size_t r = 0; r < width.size(); ++r) width[r] = std::max(width[r], demand[r]);
+  }
+  const auto most = static_cast<Index>(std::max<std::size_t>(tasks.size(), 1));
+  Lanes lanes = vacant_lanes(vacant.timeline(node), width, most, horizon);
+  for (const Index task : tasks)
+    lanes.uses.push_back({plan.placements[task].start, plan.placements[task].end, task});
+  return assign_lanes(lanes) ? std::optional(std::move(lanes)) : std::nullopt;
+}
+
+}  // namespace blomers::planner

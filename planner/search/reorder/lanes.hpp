@@ -1,0 +1,30 @@
+// Divides a node into lanes, each of which runs one task at a time.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "planner/search/builder/bookings.hpp"
+
+namespace blomers::planner {
+
+/// The use of a lane by a task. With no task, it is a time in which the lane is not on offer.
+struct LaneUse {
+  Time start = 0;
+  Time end = 0;
+  Index task = none;
+  Index lane = 0;
+};
+
+struct Lanes {
+  Index count = 0;
+  std::vector<LaneUse> uses;
+};
+
+/// Each lane is as wide as the widest of `tasks`, so any order in the lanes keeps the node's capacity until
+/// `horizon`. Empty if the plan runs more tasks at once than there are such lanes.
+std::optional<Lanes> divide_into_lanes(const Instance& instance, Bookings& vacant, const model::Plan& plan,
+                                       Index node, std::span<const Index> tasks, Time horizon);
+
+}  // namespace blomers::planner
