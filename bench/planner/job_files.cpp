@@ -17,6 +17,7 @@
 namespace blomers::bench {
 namespace {
 
+constexpr model::JobId running_id = 1;
 constexpr model::Time month = 30 * 24 * 3600;
 
 /// The elements of the two files. The nodes are named n0, n1 and so on, and are all of one size.
@@ -44,11 +45,11 @@ void add_running_tasks(Files& files, model::Situation& situation) {
   for (int node = 0; node < files.nodes; ++node) {
     const std::string name = fmt::format("n{}", node);
     files.jobs += fmt::format(R"(<task name="{}" estimate="1m" cores="{}"/>)", name, files.cores);
-    situation.jobs["running"][name] = {model::TaskProgress::State::running,
-                                       {name},
-                                       files.cores,
-                                       situation.origin,
-                                       situation.origin + std::chrono::minutes(1)};
+    situation.jobs[running_id][name] = {model::TaskProgress::State::running,
+                                        {name},
+                                        files.cores,
+                                        situation.origin,
+                                        situation.origin + std::chrono::minutes(1)};
   }
   files.jobs += "</job>";
 }
@@ -63,9 +64,11 @@ model::NamedProblem read_files(Files files, const std::string& file, Setting set
     files.jobs += small_job(setting);
   }
   if (setting == Setting::service) add_running_tasks(files, situation);
-  model::NamedProblem named =
-      model::make_problem(formats::read_jobs("<jobs>" + files.jobs + "</jobs>", file, situation.origin),
-                          model::make_pool(formats::read_pool("<pool>" + pool + "</pool>", file)), situation);
+  std::vector<model::Job> jobs =
+      formats::read_jobs("<jobs>" + files.jobs + "</jobs>", file, situation.origin);
+  jobs.back().id = running_id;
+  model::NamedProblem named = model::make_problem(
+      jobs, model::make_pool(formats::read_pool("<pool>" + pool + "</pool>", file)), situation);
   if (setting != Setting::service) return named;
   for (auto& node : named.problem.nodes) node.capacity.push_back({month, {}});
   named.earlier = planner::plan(named.problem, {.algorithm = model::Algorithm::heft});

@@ -1,6 +1,7 @@
 #include "planner/search/reorder/critical_path_search.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "planner/search/reorder/lanes.hpp"
@@ -90,6 +91,7 @@ class LaneShop {
       }
     }
     first_machine_.push_back(first_machine_.back() + lanes.count);
+    rooms_.push_back(lanes.room);
     node_of_.resize(first_machine_.back(), node);
   }
 
@@ -98,8 +100,7 @@ class LaneShop {
     const Units demand = vacant_.demand(task, placement.cores);
     for (const Index node : instance_.hosts(task)) {
       const Index lanes = first_machine_[node + 1] - first_machine_[node];
-      const auto fits = [&](double amount, double peak) { return amount * lanes <= peak; };
-      if (node != placement.node && !std::ranges::equal(demand, instance_.peak(node), fits)) continue;
+      if (node != placement.node && !std::ranges::equal(demand, rooms_[node], std::less_equal{})) continue;
       const Time duration = instance_.duration(task, node, placement.cores);
       for (Index lane = 0; lane < lanes; ++lane)
         shop_.choices.all.push_back({first_machine_[node] + lane, duration});
@@ -116,11 +117,12 @@ class LaneShop {
   Bookings& vacant_;
   const model::Plan& plan_;
   std::vector<char> movable_;
-  std::vector<Index> machine_of_;        ///< by task of the problem
-  std::vector<Index> first_machine_{0};  ///< by node, and one more for the end
-  std::vector<Index> node_of_;           ///< by machine
-  std::vector<LaneUse> closures_;        ///< their lanes are numbered as machines
-  std::vector<Index> tasks_;             ///< by task of the shop, as are the next two
+  std::vector<Index> machine_of_;           ///< by task of the problem
+  std::vector<Index> first_machine_{0};     ///< by node, and one more for the end
+  std::vector<std::vector<double>> rooms_;  ///< by node
+  std::vector<Index> node_of_;              ///< by machine
+  std::vector<LaneUse> closures_;           ///< their lanes are numbered as machines
+  std::vector<Index> tasks_;                ///< by task of the shop, as are the next two
   std::vector<Index> choices_;
   std::vector<Time> starts_;
   shop::ShopInstance shop_;

@@ -17,9 +17,14 @@ Index count_fitting(Units demand, Units free, Index most) {
 /// The lanes of a node without tasks: as many as ever fit, each closed whenever it does not.
 Lanes vacant_lanes(const Timeline& timeline, Units width, Index most, Time horizon) {
   std::vector<Index> open;
-  for (std::size_t row = 0; timeline.time_of(row) < horizon; ++row)
-    open.push_back(count_fitting(width, timeline.free_in(row), most));
-  Lanes lanes{.count = std::ranges::max(open)};
+  Lanes lanes{.room = std::vector<double>(width.size(), model::unlimited)};
+  for (std::size_t row = 0; timeline.time_of(row) < horizon; ++row) {
+    const Units free = timeline.free_in(row);
+    open.push_back(count_fitting(width, free, most));
+    lanes.count = std::max(lanes.count, open.back());
+    for (std::size_t r = 0; r < free.size() && open.back() > 0; ++r)
+      lanes.room[r] = std::min(lanes.room[r], free[r] / open.back());
+  }
   std::vector<Time> closed_since;
   for (std::size_t row = 0; row <= open.size(); ++row) {
     const Time time = std::min(timeline.time_of(row), horizon);

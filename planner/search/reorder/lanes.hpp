@@ -19,6 +19,7 @@ struct LaneUse {
 
 struct Lanes {
   Index count = 0;
+  std::vector<double> room;  ///< of each resource, that a lane has whenever it is open
   std::vector<LaneUse> uses;
 };
 

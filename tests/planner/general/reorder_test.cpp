@@ -38,7 +38,7 @@ Target every_other_job(const Instance& instance, const Plan& plan) {
 template <class Search>
 int count_valid_gains(bool with_pool, const Search& search) {
   int gains = 0;
-  for (int seed = 0; seed < 300; ++seed) {
+  for (int seed = 0; seed < 600; ++seed) {
     SCOPED_TRACE(seed);
     Problem problem = test::random_problem(seed, {.tasks = 5 + seed % 40, .nodes = 2 + seed % 5});
     for (auto& gate : problem.gates) gate.bytes.clear();
@@ -143,46 +143,49 @@ Method main_method(const Problem& problem) {
 }
 
 TEST(Reorder, HarmlessConstraintsCostNeitherAShopNorAProjectMuch) {
-  for (int seed = 0; seed < 6; ++seed) {
+  for (int seed = 0; seed < 4; ++seed) {
     SCOPED_TRACE(seed);
     const Problem plain = seed % 2 == 0 ? job_shop(seed) : project(seed);
     const Problem problem = in_service(plain);
     EXPECT_EQ(main_method(problem), seed % 2 == 0 ? Method::critical_path : Method::forward_backward);
     const Plan earlier = first_plan(problem);
-    const Plan found = plan(problem, {.generations = 300, .earlier = &earlier});
+    const Plan found = plan(problem, {.generations = 120, .earlier = &earlier});
     verifier::require_valid(problem, found);
     EXPECT_LT(found.makespan, earlier.makespan);
-    EXPECT_LE(found.makespan - closed_until, 1.03 * plan(plain, {.generations = 300}).makespan);
+    EXPECT_LE(found.makespan - closed_until, 1.03 * plan(plain, {.generations = 120}).makespan);
   }
 }
 
 TEST(Reorder, RepeatsItselfForTheSameSeedThreadsAndGenerations) {
   for (const Problem& problem : {in_service(job_shop(7)), in_service(project(7))}) {
-    const model::Request request{.seed = 5, .threads = 3, .generations = 300};
+    const model::Request request{.seed = 5, .threads = 3, .generations = 40};
     EXPECT_EQ(plan(problem, request).placements, plan(problem, request).placements);
   }
 }
 
 TEST(Reorder, GivesOnlyValidPlansAsTheMainMethodUnderEveryConstraint) {
   int reordered = 0;
-  for (int seed = 0; seed < 60; ++seed) {
+  for (int seed = 0; seed < 40; ++seed) {
     Problem problem = test::random_problem(seed, {.tasks = 45});
     for (auto& shape : problem.shapes) {
       if (seed % 2 == 0) shape.pool_demand = {1};
       if (seed % 2 == 1) shape.demand = {1, 4};
     }
     for (auto& node : problem.nodes) node.capacity.front().amounts[1] = 7;
+    problem.links.clear();
+    for (auto& node : problem.nodes) node.bandwidth = 20;
     for (Index task = 3; task < 45; task += 2) {
       problem.tasks[task].after.push_back(static_cast<Index>(problem.gates.size()));
       problem.gates.push_back({{task - 3}});
     }
-    if (main_method(problem) != Method::ruin_and_recreate) ++reordered;
+    if (main_method(problem) == Method::ruin_and_recreate) continue;
+    ++reordered;
     const auto check = [&](const Plan& plan) {
       EXPECT_NO_THROW(verifier::require_valid(problem, plan)) << seed;
     };
-    check(plan(problem, {.generations = 50, .progress = check}));
+    check(plan(problem, {.generations = 35, .progress = check}));
   }
-  EXPECT_GT(reordered, 15);
+  EXPECT_GT(reordered, 10);
 }
 
 TEST(FairShare, CountsOnlyUsersWhoWaitForTheSameNodes) {

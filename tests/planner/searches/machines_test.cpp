@@ -115,7 +115,12 @@ TEST(ShopGraph, PathsKeptAcrossMovesEqualThoseMeasuredAfresh) {
       graph.apply({task, choice, anchor, after});
       graph.store(sequence);
       afresh.load(sequence);
-      for (Index vertex = 0; vertex < 30; ++vertex) ASSERT_EQ(graph[vertex].reach, afresh[vertex].reach);
+      // Tails run on to the horizon from the end that the sequence had when it was loaded.
+      const Ticks growth = graph.length() - afresh.length();
+      for (Index vertex = 0; vertex < 30; ++vertex) {
+        ASSERT_EQ(graph[vertex].reach[before], afresh[vertex].reach[before]);
+        ASSERT_EQ(graph[vertex].reach[after], afresh[vertex].reach[after] + growth);
+      }
     }
   }
 }
