@@ -20,6 +20,7 @@ Agent::Agent(Configuration& configuration)
       history_worker_(configuration.current().startup.state_folder),
       deployer_(state_.node_id(), *this, configuration),
       methods_(make_methods({deployer_, configuration, history_worker_, subscribers_})),
+      tasks_(loop_, methods_, state_.sockets().back()),
       server_(loop_, {.methods = &methods_,
                       .limits = {.message = mebibytes(1), .connections = 1024, .buffered = mebibytes(64)}}),
       scheduler_link_(loop_, methods_, configuration.current().startup, [this] { return take_new_id(); }),

@@ -4,6 +4,7 @@
 #include "subagents/service/enrolment/scheduler_link.hpp"
 #include "subagents/service/methods.hpp"
 #include "subagents/service/state_folder.hpp"
+#include "subagents/tasks/task_methods.hpp"
 #include "wire/server.hpp"
 
 namespace blomers::agent {
@@ -36,6 +37,7 @@ class Agent final : private subagents::ReportSink {
   Subscribers subscribers_{loop_};
   Deployer deployer_;
   wire::Methods methods_;
+  TaskMethods tasks_;
   wire::Server server_;
   SchedulerLink scheduler_link_;
   wire::Timer saving_;

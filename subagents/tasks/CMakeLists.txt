@@ -1,0 +1,1 @@
+blomers_library(agent_tasks PUBLIC blomers::wire)
