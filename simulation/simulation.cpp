@@ -174,7 +174,7 @@ class Simulation {
     const queue::Schedule* earlier = strategy_.searches ? schedule_.get() : nullptr;
     schedule_ = std::make_shared<const queue::Schedule>(
         queue::make_schedule(queue_, pool_for, rules_, stamp(), earlier, request()));
-    starter_ = queue::TaskStarter(schedule_, queue_, [](queue::JobId) { return true; });
+    starter_ = queue::TaskStarter(schedule_, queue_);
     next_cycle_ = now_ + planning_.cycle;
     first_end_ = forever;
     for (const model::PlacedTask& placed : schedule_->plan.placements)

@@ -8,6 +8,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/explain/explanation.hpp"
+#include "protocol/orders/advice.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -28,7 +29,7 @@ int sum_over(const Json& jobs, const char* count) {
 
 std::string counts_of(const Json& jobs) {
   std::string text = fmt::format("{} of {} tasks done", sum_over(jobs, "done"), sum_over(jobs, "tasks"));
-  for (const char* count : {"running", "failed", "skipped", "unplaced"}) {
+  for (const char* count : {"running", "failed", "skipped", "unplaced", "stuck"}) {
     if (const int sum = sum_over(jobs, count); sum > 0) text += fmt::format(", {} {}", sum, count);
   }
   return text;
@@ -75,6 +76,24 @@ void print_notice(const std::string& text) {
   fmt::print(stderr, "{}blomers: {}\n", ::isatty(STDERR_FILENO) != 0 ? "\r\033[K" : "", text);
 }
 
+constexpr std::string_view lost_jobs =
+    "the scheduler no longer has these jobs, as after a restore from an earlier backup; submit them again, "
+    "but some of their tasks may have run";
+
+/// A scheduler that is restored from a backup may give a job's ID to another.
+void notice_restore(const Json& before, const Json& jobs) {
+  for (std::size_t i = 0; i < jobs.size(); ++i) {
+    const Json& job = jobs[i];
+    const bool is_known = i < before.size();
+    if (is_known && member(before[i], "submitted") != member(job, "submitted"))
+      throw Error(std::string(lost_jobs));
+    if (job.contains("restored") && (!is_known || member(before[i], "restored") != job["restored"])) {
+      print_notice(fmt::format("the job {} {}", in_quotes(job.value("name", "")),
+                               orders::restore_warning(from_unix_seconds(job.value("restored", 0.0)))));
+    }
+  }
+}
+
 }  // namespace
 
 BlockedSignals::BlockedSignals() {
@@ -93,6 +112,7 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
   Json jobs;
   for (Seconds timeout{0};; timeout = Seconds{0.25}) {
     if (Json news = poll(ids, timeout); !news.is_null()) {
+      notice_restore(jobs, news.at("jobs"));
       jobs = std::move(news.at("jobs"));
       const bool over = news.at("over") == true;
       if (!over) show_progress(jobs);
@@ -126,6 +146,7 @@ Json JobWatch::poll(const std::vector<std::int64_t>& ids, Seconds timeout) {
     if (std::exchange(unreachable_, false)) print_notice("the scheduler is back");
     return answer;
   } catch (const wire::RpcError& error) {
+    if (error.fault() == wire::Fault::not_found && unreachable_) throw Error(std::string(lost_jobs));
     if (error.fault() != wire::Fault::unavailable) throw;
     if (!std::exchange(unreachable_, true))
       print_notice(std::string(error.what()) + "; running tasks continue while we wait for the scheduler");

@@ -2,12 +2,15 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <cmath>
 #include <set>
 
 #include "cli/commands/commands.hpp"
+#include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "db/scheduler/schema.hpp"
 #include "db/sqlite/database.hpp"
 #include "db/sqlite/database_files.hpp"
 
@@ -65,7 +68,11 @@ int back_up(const fs::path& state, const fs::path& target) {
   try {
     fs::create_directories(partial);
     fs::permissions(partial, fs::perms::owner_all);
+    const Timestamp begun = system_clock().utc();
     const int files = copy_state(state, partial);
+    if (fs::exists(partial / db::scheduler_file_name))
+      replace_file(partial / db::backup_time_file_name,
+                   fmt::format("{:.0f}\n", std::floor(unix_seconds(begun))));
     ::sync();
     fs::rename(partial, place);
     return files;

@@ -2,9 +2,13 @@
 
 #include <fmt/core.h>
 
+#include <map>
+
 #include "cli/doctor/agent.hpp"
 #include "cli/doctor/checks.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
+#include "protocol/orders/advice.hpp"
 
 namespace blomers::doctor {
 namespace {
@@ -82,6 +86,26 @@ void check_nodes(Findings& findings, wire::Client& scheduler, Skew reference) {
   if (ok > 0) findings.ok(fmt::format("healthy nodes: {} of {}", ok, nodes.size()));
 }
 
+void check_jobs(Findings& findings, wire::Client& scheduler) {
+  const Json listing = scheduler.call("jobs.list", {{"finished", 0}}, answer_timeout);
+  std::map<std::string, std::vector<std::string>> undispatched;  // their IDs, by user
+  for (const Json& job : member(listing, "jobs")) {
+    const std::string id = dump_json(member(job, "id"));
+    if (const std::size_t stuck = job.value("stuck", 0U); stuck > 0) {
+      findings.warning(fmt::format("job {} of {} has {} that only its absent dispatcher can finish", id,
+                                   job.value("user", ""), counted(stuck, "task")),
+                       fmt::format(R"("blomers explain {}" says where to start that again.)", id));
+    }
+    if (!job.value("attended", true) && member(job, "state") != "held")
+      undispatched[job.value("user", "")].push_back(id);
+  }
+  for (const auto& [user, ids] : undispatched) {
+    findings.warning(fmt::format("{} has {} with no dispatcher, such as job {}", user,
+                                 counted(ids.size(), "job"), ids.front()),
+                     fmt::format("To start it, {}.", orders::how_to_get_dispatcher(ids.front(), user)));
+  }
+}
+
 }  // namespace
 
 void examine_scheduler(Findings& findings, const wire::Target& target) {
@@ -92,6 +116,7 @@ void examine_scheduler(Findings& findings, const wire::Target& target) {
     const Skew skew = check_scheduler_clock(findings, scheduler);
     check_service(findings, scheduler.call("service.info", nullptr, answer_timeout));
     check_nodes(findings, scheduler, skew);
+    check_jobs(findings, scheduler);
   });
 }
 

@@ -1,3 +1,1 @@
-blomers_library(cli_output
-  PUBLIC blomers::cli_client
-  PRIVATE blomers::baselines blomers::plan_formats blomers::reports)
+blomers_library(cli_output PUBLIC blomers::cli_client PRIVATE blomers::baselines blomers::plan_formats)

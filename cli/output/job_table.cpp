@@ -1,10 +1,13 @@
 #include "cli/output/job_table.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <algorithm>
 
 #include "cli/output/table.hpp"
 #include "core/clock.hpp"
 #include "core/json.hpp"
+#include "protocol/orders/advice.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -28,29 +31,57 @@ std::string cautious_end_of_job(const Json& job) {
          format_duration(Seconds{std::max(0.0, std::ceil(*cautious - unix_seconds(system_clock().utc())))});
 }
 
-std::string remark_on_job(const Json& job) {
-  if (member(job, "state") == "unreadable") return "set aside";
-  if (const int unplaced = job.value("unplaced", 0); unplaced > 0)
-    return fmt::format("{} unplaced", unplaced);
-  return job.value("late", false) ? "late" : "";
+bool lacks_dispatcher(const Json& job) {
+  return !job.value("attended", true) && member(job, "state") != "held";
+}
+
+std::vector<std::string> remarks_on_job(const Json& job) {
+  if (member(job, "state") == "unreadable") return {"set aside"};
+  std::vector<std::string> remarks;
+  for (const char* count : {"unplaced", "stuck", "waiting"}) {
+    if (const int tasks = job.value(count, 0); tasks > 0)
+      remarks.push_back(fmt::format("{} {}", tasks, count));
+  }
+  if (job.value("late", false) && job.value("unplaced", 0) == 0) remarks.emplace_back("late");
+  return remarks;
+}
+
+/// Lines under the table, for the remarks that do not explain themselves.
+std::string notes_on(const Json& jobs) {
+  std::string notes;
+  const auto absent = std::ranges::find_if(jobs, lacks_dispatcher);
+  if (absent != jobs.end()) {
+    const bool alone = std::ranges::count_if(jobs, lacks_dispatcher) == 1;
+    notes += fmt::format("A job with no dispatcher starts nothing: {}.\n",
+                         orders::how_to_get_dispatcher(alone ? dump_json(member(*absent, "id")) : "JOB",
+                                                       alone ? absent->value("user", "") : "USER"));
+  }
+  const auto restored = std::ranges::find_if(jobs, [](const Json& job) { return job.contains("restored"); });
+  if (restored != jobs.end())
+    notes += fmt::format("Each job so marked {}.\n",
+                         orders::restore_warning(from_unix_seconds(restored->value("restored", 0.0))));
+  if (std::ranges::any_of(
+          jobs, [](const Json& job) { return !job.contains("ended") && !remarks_on_job(job).empty(); }))
+    notes += "\"blomers explain JOB\" says why, and what would help.\n";
+  return notes.empty() ? "" : "\n" + notes;
 }
 
 }  // namespace
 
 std::string job_table(const Json& jobs) {
   Table table({">ID", "JOB", "USER", "STATE", ">DONE", "END", "CAUTIOUS", ""});
-  bool needs_explaining = false;
   for (const Json& job : jobs) {
     const std::string done =
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
+    std::vector<std::string> remarks = remarks_on_job(job);
+    if (lacks_dispatcher(job)) remarks.emplace_back("no dispatcher");
+    if (job.contains("restored")) remarks.emplace_back("restored");
     table.add({dump_json(member(job, "id")), job.value("name", ""), job.value("user", ""),
                job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
-               done, end_of_job(job), cautious_end_of_job(job), remark_on_job(job)});
-    needs_explaining |= !job.contains("ended") && !remark_on_job(job).empty();
+               done, end_of_job(job), cautious_end_of_job(job), fmt::format("{}", fmt::join(remarks, ", "))});
   }
   if (table.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";
-  return table.to_string() +
-         (needs_explaining ? "\n\"blomers explain JOB\" says why, and what would help.\n" : "");
+  return table.to_string() + notes_on(jobs);
 }
 
 }  // namespace blomers::cli

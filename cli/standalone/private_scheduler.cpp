@@ -24,6 +24,7 @@ constexpr std::string_view names_file = "jobs.json";
 service::Settings settings_for(const fs::path& folder) {
   service::Settings settings{.listen = std::nullopt};
   settings.state_dir = folder;
+  settings.has_one_user = true;
   settings.planning.threads = 1;  // the tasks need the processors more
   settings.prediction.load = false;
   return settings;

@@ -18,6 +18,7 @@ JobRow job_in(const Statement& row) {
              .submitted = from_unix_seconds(row.real(6)),
              .held = row.integer(13) != 0};
   if (!row.is_null(4)) job.deadline = from_unix_seconds(row.real(4));
+  if (!row.is_null(14)) job.restored = from_unix_seconds(row.real(14));
   if (!row.is_null(7)) {
     job.end = {from_unix_seconds(row.real(7)),    row.text(8),
                static_cast<int>(row.integer(9)),  Seconds{row.real(10)},
@@ -55,7 +56,8 @@ std::vector<AttemptRow> attempts_in(Statement row) {
     attempts.push_back({row.integer(0), row.integer(1), row.text(2), lines_in(row.text(3)),
                         static_cast<int>(row.integer(4)), from_unix_seconds(row.real(5)),
                         from_unix_seconds(row.real(6)), row.text(7), row.text(8), row.text(9),
-                        row.integer(10) != 0, row.is_null(11) ? "" : row.text(11)});
+                        row.integer(10) != 0, row.is_null(11) ? "" : row.text(11), row.integer(12) != 0,
+                        row.integer(13) != 0, row.integer(14) != 0});
   }
   return attempts;
 }
@@ -70,7 +72,7 @@ template <class... Values>
 std::vector<JobRow> JobJournal::select(std::string_view condition, const Values&... values) const {
   constexpr std::string_view columns =
       "id, name, user, priority, deadline, tasks, submitted, ended, outcome, done, core_seconds, failed, "
-      "skipped, held";
+      "skipped, held, restored";
   std::vector<JobRow> jobs;
   Statement row = database_.query(fmt::format("SELECT {} FROM jobs WHERE {}", columns, condition), values...);
   while (row.next()) jobs.push_back(job_in(row));
@@ -111,14 +113,20 @@ void JobJournal::reopen(std::int64_t job, const std::vector<std::string>& tasks)
 }
 
 void JobJournal::open_attempt(const AttemptRow& attempt) {
-  database_.run("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)", attempt.id,
+  database_.run("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, 0)", attempt.id,
                 attempt.job, attempt.task, as_lines(attempt.nodes), attempt.cores,
                 unix_seconds(attempt.given), unix_seconds(attempt.promised_end), attempt.claimant,
-                attempt.host, attempt.spool, attempt.local);
+                attempt.host, attempt.spool, attempt.local, attempt.leases, attempt.watched);
 }
 
-void JobJournal::close_attempt(std::int64_t id, const std::string& status) {
-  database_.run("UPDATE attempts SET status = ? WHERE id = ?", status, id);
+void JobJournal::update_attempt(const AttemptRow& attempt) {
+  database_.run(
+      "UPDATE attempts SET status = nullif(?, ''), leases = ?, watched = ?, uncollected = ? WHERE id = ?",
+      attempt.status, attempt.leases, attempt.watched, attempt.uncollected, attempt.id);
+}
+
+void JobJournal::record_restore(Timestamp backup) {
+  database_.run("UPDATE jobs SET restored = ? WHERE ended IS NULL", unix_seconds(backup));
 }
 
 bool JobJournal::prune(Timestamp before) {
@@ -189,6 +197,10 @@ std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, std::int64_t afte
 
 std::vector<AttemptRow> JobJournal::open_attempts() const {
   return attempts_in(database_.query("SELECT * FROM attempts WHERE status IS NULL"));
+}
+
+std::vector<AttemptRow> JobJournal::uncollected_attempts() const {
+  return attempts_in(database_.query("SELECT * FROM attempts WHERE uncollected"));
 }
 
 std::int64_t JobJournal::last_attempt() const {

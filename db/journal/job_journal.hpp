@@ -29,6 +29,7 @@ struct JobRow {
   Timestamp submitted;
   std::optional<JobEnd> end;
   bool held = false;
+  std::optional<Timestamp> restored;  ///< when the backup was made from which it was restored, unfinished
 };
 
 struct RunRow {
@@ -63,6 +64,9 @@ struct AttemptRow {
   std::string spool;     ///< and the folder there that has its logs
   bool local = false;    ///< whether its node was taken to be that machine
   std::string status;    ///< how it ended, as JSON; empty while it is open
+  bool leases = false;   ///< it was given to a dispatcher that holds leases, whose records no older one reads
+  bool watched = false;  ///< if it runs, its node's agent knows
+  bool uncollected = false;  ///< it has ended, and its dispatcher has yet to fetch its output
 };
 
 class JobJournal {
@@ -77,7 +81,10 @@ class JobJournal {
   /// Undoes a job's end, and forgets that these tasks ran.
   void reopen(std::int64_t job, const std::vector<std::string>& tasks);
   void open_attempt(const AttemptRow& attempt);
-  void close_attempt(std::int64_t id, const std::string& status);
+  /// Stores its status and the flags that follow it.
+  void update_attempt(const AttemptRow& attempt);
+  /// Marks every unfinished job as restored from a backup made at this time.
+  void record_restore(Timestamp backup);
   /// Forgets some of the jobs that ended before this. False once none is left.
   bool prune(Timestamp before);
 
@@ -101,6 +108,7 @@ class JobJournal {
   /// Those after the attempt `after`, oldest first.
   std::vector<AttemptRow> attempts(std::int64_t job, std::int64_t after = 0) const;
   std::vector<AttemptRow> open_attempts() const;
+  std::vector<AttemptRow> uncollected_attempts() const;
   std::int64_t last_attempt() const;
 
  private:

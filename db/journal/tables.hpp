@@ -1,4 +1,4 @@
-// The job journal's tables, as a step of the scheduler's schema.
+// The job journal's tables, as steps of the scheduler's schema.
 #pragma once
 
 #include <string_view>
@@ -59,6 +59,14 @@ constexpr std::string_view journal_tables = R"sql(
   );
   CREATE INDEX attempts_by_job ON attempts (job);
   CREATE INDEX open_attempts ON attempts (id) WHERE status IS NULL;
+)sql";
+
+constexpr std::string_view lease_columns = R"sql(
+  ALTER TABLE attempts ADD COLUMN leases INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE attempts ADD COLUMN watched INTEGER NOT NULL DEFAULT 0;
+  ALTER TABLE attempts ADD COLUMN uncollected INTEGER NOT NULL DEFAULT 0;
+  CREATE INDEX uncollected_attempts ON attempts (id) WHERE uncollected;
+  ALTER TABLE jobs ADD COLUMN restored REAL;
 )sql";
 
 }  // namespace blomers::db

@@ -71,8 +71,9 @@ constexpr std::string_view federation_tables = R"sql(
 
 constexpr std::string_view node_roles = "ALTER TABLE nodes ADD COLUMN role INTEGER NOT NULL DEFAULT 0";
 
-constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables, alert_tables,
-                                          prediction_tables,  federation_tables, node_roles};
+constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables,
+                                          alert_tables,       prediction_tables, federation_tables,
+                                          node_roles,         lease_columns};
 
 }  // namespace
 

@@ -9,6 +9,9 @@ namespace blomers::db {
 
 constexpr std::string_view scheduler_file_name = "scheduler.db";
 
+/// A backup has this file beside the database. It holds the Unix time at which the backup was made.
+constexpr std::string_view backup_time_file_name = "backup-time";
+
 /// The state folder is open to all for the socket's sake, but the database holds keys and commands.
 Schema scheduler_schema();
 

@@ -96,7 +96,7 @@ Database::Database(const std::filesystem::path& file, const Schema& schema, Dura
   if (sqlite3_wal_checkpoint_v2(connection_.get(), nullptr, SQLITE_CHECKPOINT_TRUNCATE, nullptr, nullptr) ==
       SQLITE_OK) {
     const FileDescriptor marker(
-        ::open(side_file(file, marker_ending).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0644));
+        ::open(side_file(file, marker_ending).c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0600));
   }
 }
 

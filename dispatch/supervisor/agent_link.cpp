@@ -10,7 +10,7 @@ constexpr Seconds longest_wait_for_permit{1};
 /// Reports that come within this time share one call.
 constexpr Seconds batching_delay{0.2};
 /// An agent that has answered within this time may be restarting.
-constexpr Seconds time_to_restart{60};
+constexpr Seconds time_to_restart{15};
 /// The agent takes messages of up to 1 MiB.
 constexpr std::size_t most_a_call = 500;
 constexpr std::size_t most_reports_kept = 20'000;

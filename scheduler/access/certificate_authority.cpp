@@ -12,6 +12,10 @@ CertificateAuthority::CertificateAuthority(const Clock& clock, db::GrantStore& s
   pin_ = tls::read_holder(pair_.certificate).key_fingerprint;
 }
 
+std::string CertificateAuthority::secret_for(std::string_view purpose) const {
+  return tls::sha256(tls::sha256(pair_.private_key + std::string(purpose)));
+}
+
 std::string CertificateAuthority::issue(std::string_view public_key, tls::Kind kind, const std::string& name,
                                         Seconds lifetime) const {
   return tls::issue(pair_, public_key, kind, name, clock_.utc(), lifetime);

@@ -16,6 +16,8 @@ class CertificateAuthority {
   const std::string& certificate() const { return pair_.certificate; }
   /// What tickets carry, so that their holder can tell this pool from any other.
   const std::string& pin() const { return pin_; }
+  /// A secret that is the same at each start, and tells nothing of any other.
+  std::string secret_for(std::string_view purpose) const;
 
   std::string issue(std::string_view public_key, tls::Kind kind, const std::string& name,
                     Seconds lifetime) const;

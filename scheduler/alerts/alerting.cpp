@@ -34,12 +34,15 @@ std::string silence_text(const Json& params, std::string_view key, const std::st
 }  // namespace
 
 Alerting::Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
-                   GroupCommit& commits, nodes::LivePool& pool, Planning& planning, alerts::Settings settings)
+                   GroupCommit& commits, nodes::LivePool& pool, Planning& planning, const queue::Queue& queue,
+                   const Attempts& attempts, alerts::Settings settings)
     : clock_(clock),
       store_(database),
       commits_(commits),
       pool_(pool),
       planning_(planning),
+      queue_(queue),
+      attempts_(attempts),
       manager_(clock, stored_alerts(store_)),
       timer_(loop, [this] { evaluate(); }) {
   load_silences();
@@ -60,7 +63,7 @@ void Alerting::configure(alerts::Settings settings) {
 void Alerting::evaluate() {
   const std::shared_ptr<const queue::Schedule> schedule = planning_.schedule();
   violations_ = evaluator_.evaluate(node_readings(pool_.registry(), *schedule), job_readings(*schedule),
-                                    settings_.rules, clock_.monotonic());
+                                    settings_.rules, clock_.monotonic(), stuck_readings(queue_, attempts_));
   update_alerts();
 }
 

@@ -6,7 +6,7 @@
 #include "db/alerts/alert_store.hpp"
 #include "scheduler/alerts/detection/alert_manager.hpp"
 #include "scheduler/alerts/detection/rule_evaluator.hpp"
-#include "scheduler/queue/planning.hpp"
+#include "scheduler/execution/attempts.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::service {
@@ -17,7 +17,8 @@ class Alerting {
   using Notifier = std::function<void(const alerts::Alert&, const alerts::Settings&)>;
 
   Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
-           GroupCommit& commits, nodes::LivePool& pool, Planning& planning, alerts::Settings settings);
+           GroupCommit& commits, nodes::LivePool& pool, Planning& planning, const queue::Queue& queue,
+           const Attempts& attempts, alerts::Settings settings);
 
   void configure(alerts::Settings settings);
   void set_notifier(Notifier notifier) { notifier_ = std::move(notifier); }
@@ -37,6 +38,8 @@ class Alerting {
   GroupCommit& commits_;
   nodes::LivePool& pool_;
   Planning& planning_;
+  const queue::Queue& queue_;
+  const Attempts& attempts_;
   alerts::Settings settings_;
   alerts::RuleEvaluator evaluator_;
   alerts::AlertManager manager_;

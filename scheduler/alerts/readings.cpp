@@ -62,4 +62,16 @@ std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule) {
   return readings;
 }
 
+std::vector<alerts::StuckReading> stuck_readings(const queue::Queue& queue, const Attempts& attempts) {
+  model::JobLabels labels;
+  for (const auto& [id, job] : queue.jobs()) labels.add(job.job().key());
+  std::vector<alerts::StuckReading> readings;
+  for (const auto& [id, job] : queue.jobs()) {
+    const std::vector<const Attempt*> stuck = attempts.of_job_where(id, &Attempt::is_stuck);
+    if (!stuck.empty())
+      readings.push_back({labels.of(job.job().key()), job.job().user, stuck.front()->host, stuck.size()});
+  }
+  return readings;
+}
+
 }  // namespace blomers::service

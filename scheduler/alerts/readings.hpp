@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "scheduler/alerts/detection/readings.hpp"
+#include "scheduler/execution/attempts.hpp"
 #include "scheduler/nodes/node_registry.hpp"
 #include "scheduler/queue/state/schedule.hpp"
 
@@ -14,5 +15,7 @@ std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& regist
                                                const queue::Schedule& schedule);
 
 std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule);
+
+std::vector<alerts::StuckReading> stuck_readings(const queue::Queue& queue, const Attempts& attempts);
 
 }  // namespace blomers::service

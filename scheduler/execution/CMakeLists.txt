@@ -1,1 +1,1 @@
-blomers_library(execution PUBLIC blomers::queue PRIVATE blomers::reports)
+blomers_library(execution PUBLIC blomers::queue)

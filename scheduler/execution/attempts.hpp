@@ -1,63 +1,98 @@
-// The open attempts: those that have been made for a dispatcher, and whose ends have not been reported.
+// The attempts that are not over, and the changes that reports, claims and revocations make to them.
 #pragma once
 
 #include <functional>
 #include <map>
+#include <set>
 #include <string>
 
-#include "protocol/orders/order.hpp"
-#include "protocol/orders/status.hpp"
+#include "scheduler/execution/attempt.hpp"
 #include "scheduler/execution/own_use.hpp"
 #include "scheduler/queue/planning.hpp"
 
 namespace blomers::service {
 
-struct Attempt : db::AttemptRow {
-  std::string user;
-  std::string folder;
-  orders::Status latest;
-  std::string stop_reason;   ///< why it is being stopped, if it is
-  double planned_speed = 0;  ///< of its node, when it started; 0 if not known
-  double speed = 0;          ///< that on which its expected end rests
-
-  std::string dispatcher;   ///< the attached one that has its order; empty if none has
-  bool order_sent = false;  ///< ever, so that it may have started
-  bool stop_sent = false;
-
-  /// Its name in reports, and the stem of its files in the spool.
-  std::string stem() const { return folder + "/" + std::to_string(id); }
-};
-
+/// An attempt is open until its task is concluded. If its output is then still on its node, it is
+/// uncollected until a dispatcher has fetched that.
 class Attempts {
  public:
   using SuccessObserver = std::function<void(const queue::QueuedJob&, const Attempt&, const orders::Status&)>;
 
-  /// Restores those that were open.
+  /// Restores those that were open or uncollected.
   Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning);
 
-  /// Journals an attempt at a task that has just been marked as running. `row` says who is to run it.
-  Attempt& open(const queue::Transition& start, db::AttemptRow row);
-  /// Ignored unless the attempt is open and is this user's. An end closes it, and ends or requeues its task.
-  void update(const std::string& user, std::string_view stem, orders::Status status);
-  void observe_successes(SuccessObserver observer) { on_success_ = std::move(observer); }
+  /// Journals an attempt at a task that has just been marked as running. `attempt` says who is to run it.
+  Attempt& open(const queue::Transition& start, Attempt attempt);
 
-  /// By ID.
-  std::map<std::int64_t, Attempt>& all() { return open_; }
-  const std::map<std::int64_t, Attempt>& all() const { return open_; }
+  // News. What is not about an open attempt of that user is ignored.
+
+  /// An end closes the attempt, and ends or requeues its task, unless better-informed news contradicts it.
+  void take_dispatcher_report(const std::string& user, SessionId from, std::string_view stem,
+                              const orders::Status& status);
+  void take_agent_report(Attempt& attempt, Presence presence,
+                         const std::optional<orders::TaskReport>& report);
+  /// Lets it start with no permit. False if it is not open.
+  bool claim(const std::string& user, std::string_view stem);
+
+  // Decisions. The first two close the attempt, which must not be used afterwards.
+
+  /// By the end that its agent has reported.
+  void conclude(Attempt& attempt);
+  /// For one that has not started and never can.
+  void take_back(Attempt& attempt);
+  void stop(Attempt& attempt, const std::string& reason);
+  /// Frees what it holds while it stays open, or takes that again.
+  void set_released(const Attempt& attempt, bool released);
+  /// It goes to a dispatcher that holds leases.
+  void note_leases(Attempt& attempt);
+
+  /// Lists the attempt among those for which a message may be due.
+  void mark_pending(const Attempt& attempt) { pending_.insert(attempt.id); }
+  /// Those up to `last`, in order. Some may be over by now.
+  std::vector<AttemptId> take_pending(AttemptId last);
+
+  void observe_successes(SuccessObserver observer) { on_success_ = std::move(observer); }
+  /// Calls back with each attempt that is closed.
+  void observe_closing(std::function<void(const Attempt&)> observer) { on_close_ = std::move(observer); }
+
+  /// The open ones.
+  std::map<AttemptId, Attempt>& all() { return open_; }
+  const std::map<AttemptId, Attempt>& all() const { return open_; }
+  std::map<AttemptId, Attempt>& uncollected() { return uncollected_; }
+  /// Open or uncollected; null if it is neither.
+  Attempt* find(AttemptId id);
+  const Attempt* find(AttemptId id) const;
+  Attempt* find_open(const std::string& user, std::string_view stem);
+  /// Those of a job that are open or uncollected.
+  const std::set<AttemptId>& of_job(queue::JobId job) const;
+  /// How many of them are open.
   int count_of(queue::JobId job) const;
+  /// The open ones that pass a test, such as `&Attempt::is_stuck`.
+  std::vector<const Attempt*> of_job_where(queue::JobId job, bool (Attempt::*holds)() const) const;
+  AttemptId last_id() const { return last_id_; }
+
   OwnUseLog& own_use() { return own_use_; }
   orders::Order order_for(const Attempt& attempt) const;
 
  private:
-  void close(const Attempt& attempt, const orders::Status& status);
+  void restore(const db::AttemptRow& row);
+  void take_progress(Attempt& attempt, const orders::Status& status);
+  void take_collection(Attempt& attempt, const orders::Status& status);
+  void finish(Attempt& attempt, orders::Status status);
+  Attempt close(Attempt& attempt, const orders::Status& status);
+  void unlist(const Attempt& attempt);
 
   const Clock& clock_;
   PersistentQueue& jobs_;
   Planning& planning_;
-  std::map<std::int64_t, Attempt> open_;
-  std::int64_t last_id_;
+  std::map<AttemptId, Attempt> open_;
+  std::map<AttemptId, Attempt> uncollected_;
+  std::map<queue::JobId, std::set<AttemptId>> by_job_;
+  std::set<AttemptId> pending_;
+  AttemptId last_id_;
   OwnUseLog own_use_;
   SuccessObserver on_success_;
+  std::function<void(const Attempt&)> on_close_;
 };
 
 }  // namespace blomers::service

@@ -4,136 +4,269 @@
 
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "scheduler/nodes/host_names.hpp"
 
 namespace blomers::service {
 namespace {
 
-std::string first_label(std::string_view host) {
-  return to_lower(host.substr(0, host.find('.')));
+/// Whether the dispatcher has the attempt's spool folder, but with another ID, so that it was deleted.
+bool has_remade_spool(const Dispatcher& dispatcher, const Attempt& attempt) {
+  const auto without_id = [](std::string_view claimant) {
+    return claimant.substr(std::min(claimant.find(' '), claimant.size()));
+  };
+  return dispatcher.leases && dispatcher.claimant != attempt.claimant && dispatcher.host == attempt.host &&
+         dispatcher.spool == attempt.spool && !without_id(attempt.claimant).empty() &&
+         without_id(dispatcher.claimant) == without_id(attempt.claimant);
+}
+
+bool may_follow(const Dispatcher& dispatcher, const Attempt& attempt) {
+  if (dispatcher.user != attempt.user || (attempt.leases && !dispatcher.leases)) return false;
+  if (!dispatcher.all_jobs && !dispatcher.jobs.contains(attempt.job)) return false;
+  return dispatcher.claimant == attempt.claimant ||
+         (!attempt.revocable && has_remade_spool(dispatcher, attempt));
+}
+
+/// A dispatcher that names its jobs comes first, and then one that is noticed if it hangs. Among equals the
+/// oldest stays, so that one which comes and goes takes no work from a steady one.
+bool is_preferred(const Dispatcher& newer, const Dispatcher& older) {
+  return std::pair{!newer.all_jobs, newer.leases} > std::pair{!older.all_jobs, older.leases};
 }
 
 }  // namespace
 
 Dispatchers::Dispatchers(wire::Executor& executor, PersistentQueue& jobs, Planning& planning,
-                         nodes::LivePool& pool, Attempts& attempts)
-    : clock_(executor),
-      jobs_(jobs),
+                         nodes::LivePool& pool, Attempts& attempts, NodeAgents& agents, bool leased_orders)
+    : jobs_(jobs),
       planning_(planning),
       pool_(pool),
       attempts_(attempts),
-      dispatch_timer_(executor.make_timer([this] { dispatch(); })) {
-  jobs.observe([this] { dispatch_timer_->start(Seconds{0}); });
-  planning.observe([this] { assign_jobs(); });
+      agents_(agents),
+      leased_orders_(leased_orders),
+      dispatch_timer_(executor.make_timer([this] { dispatch(); })),
+      lease_timer_(executor.make_timer([this] { check_leases(); })) {
+  jobs.observe_jobs([this] { follow_jobs(); });
+  jobs.observe([this] { dispatch_soon(); });
+  planning.observe([this] { follow_plan(); });
+  follow_jobs();
 }
 
-Dispatchers::SessionId Dispatchers::attach(Dispatcher dispatcher) {
-  const std::string name = dispatcher.user + '/' + dispatcher.name;
-  if (const auto earlier = sessions_.find(name); earlier != sessions_.end()) detach(earlier->second.id);
-  sessions_[name] = {std::move(dispatcher), ++last_session_};
+SessionId Dispatchers::attach(Dispatcher dispatcher) {
+  const auto earlier = std::ranges::find_if(sessions_, [&](const auto& entry) {
+    return entry.second.user == dispatcher.user && entry.second.name == dispatcher.name;
+  });
+  if (earlier != sessions_.end()) remove(earlier->first);
+  if (dispatcher.leases && !lease_timer_->pending()) lease_timer_->start(Seconds{1});
+  const SessionId id = ++last_session_;
+  const Session& session = sessions_[id] = {std::move(dispatcher), id};
+  for (auto* attempts : {&attempts_.all(), &attempts_.uncollected()}) {
+    for (const auto& [attempt_id, attempt] : *attempts) {
+      if (attempt.holder == 0 && attempt.user == session.user) attempts_.mark_pending(attempt);
+    }
+  }
   assign_jobs();
-  return last_session_;
+  follow_plan();
+  return id;
 }
 
 void Dispatchers::detach(SessionId id) {
-  const auto session = std::ranges::find(sessions_, id, [](const auto& entry) { return entry.second.id; });
-  if (session == sessions_.end()) return;
-  for (auto& [attempt_id, attempt] : attempts_.all()) {
-    if (attempt.dispatcher == session->first) attempt.dispatcher.clear();
-  }
-  sessions_.erase(session);
+  if (!sessions_.contains(id)) return;
+  remove(id);
   assign_jobs();
+  follow_plan();
+}
+
+void Dispatchers::remove(SessionId id) {
+  const Session session = std::move(sessions_.extract(id).mapped());
+  for (const auto& [job, folder] : session.folders) {
+    for (const AttemptId attempt_id : attempts_.of_job(job)) {
+      Attempt& attempt = *attempts_.find(attempt_id);
+      if (attempt.holder != id) continue;
+      attempt.holder = 0;
+      attempts_.mark_pending(attempt);
+    }
+  }
+}
+
+void Dispatchers::renew(SessionId id) {
+  if (const auto session = sessions_.find(id); session != sessions_.end()) session->second.silent_seconds = 0;
+}
+
+/// It counts its own ticks, so that no lease runs out while the scheduler itself is held up.
+void Dispatchers::check_leases() {
+  std::vector<SessionId> silent;
+  for (auto& [id, session] : sessions_) {
+    if (!session.leases) continue;
+    lease_timer_->start(Seconds{1});
+    if (++session.silent_seconds > lease_seconds) silent.push_back(id);
+  }
+  for (const SessionId id : silent) {
+    const Session& session = sessions_.at(id);
+    log::warning("the dispatcher of {} on {} has been silent for {}s, and loses its work", session.user,
+                 session.host, lease_seconds);
+    const std::function<void()> hang_up = session.hang_up;
+    detach(id);
+    if (hang_up) hang_up();
+  }
 }
 
 bool Dispatchers::awaits_report(queue::JobId job) const {
-  return std::ranges::any_of(attempts_.all(), [&](const auto& entry) {
-    return entry.second.job == job && session_for(entry.second) != nullptr;
+  return std::ranges::any_of(attempts_.of_job(job), [this](AttemptId id) {
+    const Attempt& attempt = *attempts_.find(id);
+    return attempt.holder != 0 || attempt.presence == Presence::running || attempt.revoking ||
+           session_for(attempt) != 0;
   });
 }
 
-/// A dispatcher that names a job comes before one for all of the user's jobs.
+void Dispatchers::follow_jobs() {
+  const auto& stopping = jobs_.queue().stopping();
+  std::erase_if(stopping_, [&](queue::JobId job) { return !stopping.contains(job); });
+  for (const auto& [job, queued] : stopping) {
+    if (!stopping_.insert(job).second) continue;
+    for (const AttemptId id : attempts_.of_job(job)) {
+      if (Attempt& attempt = *attempts_.find(id); !attempt.uncollected)
+        attempts_.stop(attempt, "its job was cancelled");
+    }
+  }
+  assign_jobs();
+}
+
+void Dispatchers::resolve_key(Session& session) {
+  if (session.key.empty() || !session.jobs.empty()) return;
+  log::failures_of([&] {
+    for (const db::JobRow& row : jobs_.journal().submitted_with(session.user, session.key))
+      session.jobs.insert(row.id);
+  });
+}
+
 void Dispatchers::assign_jobs() {
   std::map<std::string_view, const Session*> by_user;
+  std::map<queue::JobId, const Session*> by_job;
+  const auto offer = [](const Session*& chosen, const Session& session) {
+    if (chosen == nullptr || is_preferred(session, *chosen)) chosen = &session;
+  };
+  for (auto& [id, session] : sessions_) {
+    resolve_key(session);
+    if (session.all_jobs) offer(by_user[session.user], session);
+    for (const queue::JobId job_id : session.jobs) {
+      const queue::QueuedJob* job = jobs_.queue().find(job_id);
+      if (job != nullptr && job->job().user == session.user) offer(by_job[job_id], session);
+    }
+  }
   assigned_.clear();
-  for (auto& [name, session] : sessions_) {
-    if (session.all_jobs) by_user[session.user] = &session;
-    if (!session.key.empty() && session.jobs.empty()) {
-      // A failed read must not stop the assignment halfway. It is tried again with the next.
-      log::failures_of([this, &waiting = session] {
-        for (const db::JobRow& row : jobs_.journal().submitted_with(waiting.user, waiting.key))
-          waiting.jobs.insert(row.id);
-      });
-    }
-    for (const queue::JobId id : session.jobs) {
-      const queue::QueuedJob* job = jobs_.queue().find(id);
-      if (job != nullptr && job->job().user == session.user) assigned_[id] = &session;
-    }
-  }
   for (const auto& [id, job] : jobs_.queue().jobs()) {
-    if (const auto found = by_user.find(job.job().user); found != by_user.end())
-      assigned_.emplace(id, found->second);
+    const Session* session = by_job.contains(id) ? by_job[id] : by_user[job.job().user];
+    if (session != nullptr) assigned_[id] = session->id;
+    if (!job.has_commands() || job.lacks_dispatcher() == (session == nullptr)) continue;
+    jobs_.set_has_dispatcher(id, session != nullptr);
+    // A guarantee must be given back the room that others have been lent.
+    const bool is_owed_room =
+        session != nullptr && job.job().service_class == model::ServiceClass::guaranteed;
+    is_owed_room ? planning_.replan_from_scratch() : planning_.dispatchers_changed();
   }
-  starter_ = assigned_.empty() ? queue::TaskStarter()
-                               : queue::TaskStarter(planning_.schedule(), jobs_.queue(),
-                                                    std::bind_front(&Dispatchers::has_dispatcher, this));
-  dispatch_timer_->start(Seconds{0});
+}
+
+void Dispatchers::follow_plan() {
+  starter_ =
+      assigned_.empty() ? queue::TaskStarter() : queue::TaskStarter(planning_.schedule(), jobs_.queue());
+  dispatch_soon();
 }
 
 void Dispatchers::dispatch() {
-  for (const queue::Transition& start : jobs_.start_tasks(starter_)) {
-    const Session& session = *assigned_.at(start.job);
-    const std::string& node = start.run.nodes.front();
-    Attempt& attempt = attempts_.open(start, {.claimant = session.claimant,
-                                              .host = session.host,
-                                              .spool = session.spool,
-                                              .local = is_local(session, node)});
-    attempt.speed = attempt.planned_speed = starter_.speed_of(node);
-  }
-  if (const auto due = starter_.next_due())
-    dispatch_timer_->start(std::min(*due - clock_.utc(), Seconds{10}));
-  const std::int64_t last = attempts_.all().empty() ? 0 : attempts_.all().rbegin()->first;
-  jobs_.when_saved([this, last] { send_orders(last); });
+  for (const queue::Transition& start : jobs_.start_tasks(starter_)) open_attempt(start);
+  if (const auto due = starter_.next_due()) dispatch_timer_->start(std::min(*due - jobs_.now(), Seconds{10}));
+  jobs_.when_saved([this, last = attempts_.last_id()] { send_messages(last); });
 }
 
-/// The name of a session that may take the attempt, preferring one that names its job. Null if there is none.
-const std::string* Dispatchers::session_for(const Attempt& attempt) const {
-  const std::string* found = nullptr;
-  for (const auto& [name, session] : sessions_) {
-    if (session.user != attempt.user || session.claimant != attempt.claimant) continue;
-    if (session.jobs.contains(attempt.job)) return &name;
-    if (session.all_jobs) found = &name;
-  }
-  return found;
+void Dispatchers::open_attempt(const queue::Transition& start) {
+  const Session& session = sessions_.at(assigned_.at(start.job));
+  const std::string& node = start.run.nodes.front();
+  Attempt attempt{{.claimant = session.claimant,
+                   .host = session.host,
+                   .spool = session.spool,
+                   .local = nodes::is_host(pool_.registry(), node, session.host, session.on_scheduler_host),
+                   .leases = session.leases}};
+  attempt.speed = attempt.planned_speed = starter_.speed_of(node);
+  attempt.revocable = true;
+  if (session.leases) attempt.agent = agents_.address_for(node, session.user);
+  attempt.watched = leased_orders_ && attempt.agent.has_value();
+  attempts_.open(start, std::move(attempt));
 }
 
-bool Dispatchers::is_local(const Dispatcher& dispatcher, const std::string& node) const {
-  if (first_label(node) == first_label(dispatcher.host)) return true;
-  const nodes::LiveNode* live = pool_.registry().find(node);
-  return dispatcher.on_scheduler_host && live != nullptr && nodes::has_loopback_agent(*live);
+/// The session that should have the attempt, or 0 if none may.
+SessionId Dispatchers::session_for(const Attempt& attempt) const {
+  const auto may_take = [&](const Session& session) {
+    return session.id != attempt.given_up_by && may_follow(session, attempt);
+  };
+  if (const auto own = assigned_.find(attempt.job);
+      own != assigned_.end() && may_take(sessions_.at(own->second)))
+    return own->second;
+  const Session* chosen = nullptr;
+  for (const auto& [id, session] : sessions_) {
+    if (may_take(session) && (chosen == nullptr || is_preferred(session, *chosen))) chosen = &session;
+  }
+  return chosen != nullptr ? chosen->id : 0;
 }
 
-void Dispatchers::send_orders(std::int64_t last_saved) {
-  std::map<std::string, OrderBatch> batches;
-  for (auto& [id, attempt] : attempts_.all()) {
-    if (id > last_saved) break;
-    if (jobs_.queue().find(attempt.job) == nullptr) attempt.stop_reason = "its job was cancelled";
-    if (!attempt.dispatcher.empty() && attempt.stop_sent == !attempt.stop_reason.empty()) continue;
-    const std::string* name = attempt.dispatcher.empty() ? session_for(attempt) : &attempt.dispatcher;
-    if (name == nullptr) continue;
-    attempt.stop_sent = batches[*name].orders.emplace_back(attempts_.order_for(attempt)).stop;
-    attempt.order_sent = true;
-    attempt.dispatcher = *name;
-    sessions_.at(*name).folders[attempt.job] = attempt.folder;
-  }
-  for (auto& [name, session] : sessions_) {
-    for (auto next = session.folders.begin(); next != session.folders.end();) {
-      const auto job = next++;
-      if (jobs_.queue().find(job->first) == nullptr && attempts_.count_of(job->first) == 0)
-        batches[name].ended.push_back(session.folders.extract(job).mapped());
+void Dispatchers::send_messages(AttemptId last_saved) {
+  Batches batches;
+  std::vector<AttemptId> to_revoke;
+  for (const AttemptId id : attempts_.take_pending(last_saved)) {
+    Attempt* attempt = attempts_.find(id);
+    if (attempt == nullptr || attempt->revoking) continue;
+    const bool must_stop = !attempt->stop_reason.empty();
+    if (attempt->holder == 0) hand_over(*attempt, batches);
+    if (attempt->holder != 0 && must_stop && !attempt->stop_sent) add_order(*attempt, batches);
+    // Also beside a holder, which may hang.
+    if (must_stop && attempt->presence == Presence::running) agents_.stop(*attempt);
+    if (attempt->holder != 0 || attempt->uncollected) continue;
+    if (attempt->end && !attempt->end->needs_dispatcher) {
+      attempts_.conclude(*attempt);
+    } else if (attempt->revocable) {
+      to_revoke.push_back(id);
     }
   }
-  for (const auto& [name, batch] : batches) {
+  agents_.revoke(to_revoke);
+  add_ended_jobs(batches);
+  for (const auto& [id, batch] : batches) {
     // Through a copy, since sending may detach the session.
-    if (sessions_.contains(name)) std::function(sessions_.at(name).send)(batch);
+    if (sessions_.contains(id)) std::function(sessions_.at(id).send)(batch);
+  }
+}
+
+void Dispatchers::hand_over(Attempt& attempt, Batches& batches) {
+  attempt.holder = session_for(attempt);
+  if (attempt.holder == 0) return;
+  Session& session = sessions_.at(attempt.holder);
+  session.folders[attempt.job] = attempt.folder;
+  if (session.leases) attempts_.note_leases(attempt);
+  attempt.revocable &= session.leases && leased_orders_;
+  // With its record gone, nothing shows that it has not run.
+  attempt.started |= has_remade_spool(session, attempt);
+  add_order(attempt, batches);
+}
+
+void Dispatchers::add_order(Attempt& attempt, Batches& batches) {
+  orders::Order& order = batches[attempt.holder].orders.emplace_back(attempts_.order_for(attempt));
+  order.leased = attempt.revocable;
+  // A revocation speaks of the first order's epoch, so no leased order may carry a later one.
+  if (attempt.leases && !attempt.uncollected)
+    order.agent =
+        attempt.revocable ? attempt.agent : agents_.address_for(attempt.nodes.front(), attempt.user);
+  attempt.order_sent = true;
+  attempt.stop_sent = order.stop;
+}
+
+void Dispatchers::add_ended_jobs(Batches& batches) {
+  for (auto& [id, session] : sessions_) {
+    for (auto next = session.folders.begin(); next != session.folders.end();) {
+      const auto job = next++;
+      const auto is_unfinished = [this](AttemptId attempt) {
+        return attempts_.all().contains(attempt) || attempts_.find(attempt)->holder != 0;
+      };
+      if (jobs_.queue().find(job->first) == nullptr &&
+          std::ranges::none_of(attempts_.of_job(job->first), is_unfinished))
+        batches[id].ended.push_back(session.folders.extract(job).mapped());
+    }
   }
 }
 

@@ -1,11 +1,11 @@
-// The attached dispatchers: which one runs each job, and the orders that each is sent.
+// The attached dispatchers: their leases, which one runs each job, and the orders that each is sent.
 #pragma once
 
 #include <functional>
 #include <map>
 #include <set>
 
-#include "scheduler/execution/attempts.hpp"
+#include "scheduler/execution/node_agents.hpp"
 
 namespace blomers::service {
 
@@ -18,58 +18,79 @@ struct OrderBatch {
 struct Dispatcher {
   std::string user;
   std::string name;
-  std::string claimant;  ///< the same for all dispatchers that share a spool
+  std::string claimant;  ///< "SPOOL-ID HOST ENGINE"; the same for all dispatchers that share a spool
   std::string host;
   std::string spool;
   bool on_scheduler_host = false;
   bool all_jobs = false;  ///< of its user; otherwise those of `key` and `jobs`
   std::string key;
   std::set<queue::JobId> jobs;
+  bool leases = false;  ///< it renews a lease, and starts a leased order only with a permit or a claim
   std::function<void(const OrderBatch&)> send;
+  std::function<void()> hang_up;  ///< when its lease is over; may be empty
 };
 
 /// An attempt is on disk before it is ordered. From then on it goes only to dispatchers of the same
-/// claimant, since only their spool shows whether it has started.
+/// claimant, since only their spool shows whether it has started. With no such dispatcher, it is taken back
+/// if it can be shown never to start, or else followed through its node's agent.
+///
+/// A lease only detects failure. That no task starts twice rests on permits and claims, and on no clock.
 class Dispatchers {
  public:
-  /// One attachment of one dispatcher.
-  using SessionId = std::int64_t;
+  static constexpr int lease_seconds = 10;
 
+  /// Without `leased_orders`, no order is ever taken back, which saves each a round trip.
   Dispatchers(wire::Executor& executor, PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool,
-              Attempts& attempts);
+              Attempts& attempts, NodeAgents& agents, bool leased_orders);
 
   /// Replaces any session of the same user and name, whose connection may be dead without our knowing.
   SessionId attach(Dispatcher dispatcher);
-  /// Its attempts stay open. Nothing happens if the session has been replaced.
+  /// Nothing happens if the session is over already. The same goes for `renew`.
   void detach(SessionId id);
-  /// Starts the tasks that may start, and sends the orders that are due once they are on disk.
+  void renew(SessionId id);
+  /// Starts the tasks that may start, and sends the messages that are due once all is on disk.
   void dispatch();
+  /// The same, later in this round of the loop.
+  void dispatch_soon() { dispatch_timer_->start(Seconds{0}); }
 
   bool has_dispatcher(queue::JobId job) const { return assigned_.contains(job); }
-  /// Whether an attached dispatcher is still to report on an attempt of this job.
+  /// Whether an attached dispatcher or an agent is still to report on an attempt of this job.
   bool awaits_report(queue::JobId job) const;
 
  private:
   struct Session : Dispatcher {
     SessionId id = 0;
+    int silent_seconds = 0;
     std::map<queue::JobId, std::string> folders;  ///< of the jobs that it has had orders for
   };
+  using Batches = std::map<SessionId, OrderBatch>;
 
+  void remove(SessionId id);
+  void check_leases();
+  void follow_jobs();
+  void resolve_key(Session& session);
   void assign_jobs();
-  const std::string* session_for(const Attempt& attempt) const;
-  bool is_local(const Dispatcher& dispatcher, const std::string& node) const;
-  void send_orders(std::int64_t last_saved);
+  void follow_plan();
+  void open_attempt(const queue::Transition& start);
+  SessionId session_for(const Attempt& attempt) const;
+  void send_messages(AttemptId last_saved);
+  void hand_over(Attempt& attempt, Batches& batches);
+  void add_order(Attempt& attempt, Batches& batches);
+  void add_ended_jobs(Batches& batches);
 
-  const Clock& clock_;
   PersistentQueue& jobs_;
   Planning& planning_;
   nodes::LivePool& pool_;
   Attempts& attempts_;
-  std::map<std::string, Session> sessions_;  ///< by "user/name"
+  NodeAgents& agents_;
+  bool leased_orders_;
+  std::map<SessionId, Session> sessions_;
   SessionId last_session_ = 0;
-  std::map<queue::JobId, const Session*> assigned_;  ///< who gets each job's new attempts
+  std::map<queue::JobId, SessionId> assigned_;  ///< who gets each job's new attempts
+  std::set<queue::JobId> stopping_;             ///< the cancelled jobs whose attempts have been told to stop
   queue::TaskStarter starter_;
   std::unique_ptr<wire::Executor::Timer> dispatch_timer_;
+  std::unique_ptr<wire::Executor::Timer> lease_timer_;
 };
 
 }  // namespace blomers::service

@@ -13,22 +13,36 @@ struct AttemptReport {
 
 class TaskExecution {
  public:
-  TaskExecution(wire::Executor& executor, PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool)
+  TaskExecution(wire::Executor& executor, PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool,
+                bool leased_orders = true)
       : jobs_(jobs),
         attempts_(executor, jobs, planning),
-        dispatchers_(executor, jobs, planning, pool, attempts_),
-        monitor_(executor, jobs, planning, pool, attempts_, dispatchers_),
+        agents_(executor, pool.registry(), attempts_, [this] { dispatchers_.dispatch_soon(); }),
+        dispatchers_(executor, jobs, planning, pool, attempts_, agents_, leased_orders),
+        monitor_(executor, jobs, planning, pool, attempts_, agents_, dispatchers_),
         waits_(executor, jobs, dispatchers_) {}
 
-  Dispatchers::SessionId attach(Dispatcher dispatcher) { return dispatchers_.attach(std::move(dispatcher)); }
-  void detach(Dispatchers::SessionId session) { dispatchers_.detach(session); }
+  SessionId attach(Dispatcher dispatcher) { return dispatchers_.attach(std::move(dispatcher)); }
+  void detach(SessionId session) { dispatchers_.detach(session); }
+  void renew(SessionId session) { dispatchers_.renew(session); }
+  /// Whether the attempt may start with no permit.
+  bool claim(const std::string& user, std::string_view stem) { return attempts_.claim(user, stem); }
 
-  /// Takes news of a user's attempts, from any source, and calls back once it is on disk.
-  void report(const std::string& user, const std::vector<AttemptReport>& reports,
+  /// Takes a dispatcher's news, and calls back once it is on disk. `from` is 0 if it has not attached.
+  void report(const std::string& user, SessionId from, const std::vector<AttemptReport>& reports,
               std::function<void()> saved) {
-    for (const auto& [attempt, status] : reports) attempts_.update(user, attempt, status);
+    for (const auto& [attempt, status] : reports)
+      attempts_.take_dispatcher_report(user, from, attempt, status);
     dispatchers_.dispatch();  // so that an end and the next start share one sync
     jobs_.when_saved(std::move(saved));
+  }
+
+  /// Takes an agent's news, and calls back with the attempts that it may forget.
+  void report_from_agent(const std::string& address, const std::vector<AgentReport>& reports,
+                         std::function<void(const std::vector<AttemptName>&)> saved) {
+    std::vector<AttemptName> closed = agents_.report(address, reports);
+    dispatchers_.dispatch_soon();
+    jobs_.when_saved([saved = std::move(saved), closed = std::move(closed)] { saved(closed); });
   }
 
   bool has_dispatcher(queue::JobId job) const { return dispatchers_.has_dispatcher(job); }
@@ -36,11 +50,13 @@ class TaskExecution {
   void observe_successes(Attempts::SuccessObserver observer) {
     attempts_.observe_successes(std::move(observer));
   }
+  NodeAgents& agents() { return agents_; }
   JobWaits& waits() { return waits_; }
 
  private:
   PersistentQueue& jobs_;
   Attempts attempts_;
+  NodeAgents agents_;
   Dispatchers dispatchers_;
   TaskMonitor monitor_;
   JobWaits waits_;

@@ -72,6 +72,14 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& 
   check_timer_.repeat(check_period);
 }
 
+void AgentLinks::add_method(std::string name,
+                            std::function<void(const std::string&, const wire::Call&)> handler) {
+  notifications_.add(std::move(name), wire::Role::reader, "*",
+                     [this, handler = std::move(handler)](const wire::Call& call) {
+                       if (const Agent* agent = sender_of(call)) handler(agent->address, call);
+                     });
+}
+
 void AgentLinks::dial(const wire::Target& target) {
   const std::string address = target.endpoint.to_string();
   const auto [entry, is_new] = agents_.try_emplace(address);
@@ -143,6 +151,7 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
     const auto found = by_connection_.find(key);
     if (found == by_connection_.end()) return;
     if (error) return key->close(error->what());
+    const std::string address = found->second->address;
     const std::optional<wire::RpcError> refusal = update_nodes(*found->second, result);
     if (attaching && refusal) {
       attaching->fail(refusal->fault(), refusal->what());
@@ -152,6 +161,7 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
     } else if (refusal) {
       key->close(refusal->what());
     }
+    if (!refusal && on_agent_up_) on_agent_up_(address, *key);
   };
   connection.call("subscribe", {{"heartbeat", stale_after_.count() / 3}}, on_answer);
 }

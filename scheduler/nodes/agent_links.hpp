@@ -1,6 +1,7 @@
 // The connections to all agents, on one thread: dials or adopts them, subscribes, and times them out.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <memory>
 #include <optional>
@@ -41,6 +42,14 @@ class AgentLinks {
   /// Hangs up, and takes the agent's nodes out of the registry.
   void drop(const std::string& address);
 
+  /// Calls back with each connection on which an agent has come up.
+  void on_agent_up(std::function<void(const std::string& address, wire::Connection&)> callback) {
+    on_agent_up_ = std::move(callback);
+  }
+  /// Serves a method that agents call.
+  void add_method(std::string name,
+                  std::function<void(const std::string& address, const wire::Call&)> handler);
+
   bool dials(const std::string& address) const;
   /// The addresses of the agents that have dialled in with this key.
   std::set<std::string> adopted_from(const std::string& key_fingerprint) const;
@@ -79,6 +88,7 @@ class AgentLinks {
   NodeRegistry& registry_;
   Seconds stale_after_;
   wire::Methods notifications_;
+  std::function<void(const std::string&, wire::Connection&)> on_agent_up_;
   std::shared_ptr<const wire::ConnectionOptions> options_;
   std::map<std::string, Agent> agents_;
   std::unordered_map<const wire::Connection*, Agent*> by_connection_;

@@ -12,7 +12,7 @@
 namespace blomers::nodes {
 
 bool has_loopback_agent(const LiveNode& node) {
-  return std::ranges::any_of(node.endpoints, [](const auto& entry) {
+  return !node.over_snmp && std::ranges::any_of(node.endpoints, [](const auto& entry) {
     const std::string& address = entry.second;
     return address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]") ||
            address.ends_with(".sock");

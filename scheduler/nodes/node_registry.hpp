@@ -30,7 +30,7 @@ struct LiveNode : db::MappedNode {
   const db::MappedNode& mapped() const { return *this; }
 };
 
-/// Whether one of the node's agents is reached over loopback or a Unix socket.
+/// Whether an agent that runs on the node itself is reached over loopback or a Unix socket.
 bool has_loopback_agent(const LiveNode& node);
 
 /// A node as an agent announces it.

@@ -18,14 +18,31 @@ bool is_guaranteed(const model::Job& job) {
   return job.service_class == model::ServiceClass::guaranteed;
 }
 
-/// Tries plans of the queue with the new jobs in it.
+PlanInputs with_dispatchers(PlanInputs inputs) {
+  inputs.queue.assume_dispatchers();
+  return inputs;
+}
+
+bool has_absent_guarantee(const queue::Queue& queue) {
+  return std::ranges::any_of(queue.jobs(), [](const auto& entry) {
+    return is_guaranteed(entry.second.job()) && entry.second.lacks_dispatcher();
+  });
+}
+
+/// Tries plans of the queue with the new jobs in it. A promise stands while its job lacks a dispatcher, so
+/// every job is taken to have one.
 class AdmissionCheck {
  public:
-  AdmissionCheck(PlanInputs inputs, std::vector<model::Job> jobs, Timestamp now)
-      : trial_(std::move(inputs), now), jobs_(std::move(jobs)), now_(now) {
+  AdmissionCheck(const PlanInputs& inputs, std::vector<model::Job> jobs, Timestamp now)
+      : trial_(with_dispatchers(inputs), now), jobs_(std::move(jobs)), now_(now) {
     const queue::Schedule& before = trial_.without();
+    // In the plan in force, such a job comes after the others, whatever its rank.
+    const queue::Schedule by_rank =
+        has_absent_guarantee(inputs.queue) ? trial_.with({}, TrialPlan::Order::by_rank) : before;
     for (std::size_t i = 0; i < before.jobs.size(); ++i) {
-      if (is_guaranteed(before.jobs[i]) && is_on_time(before.plan.jobs[i])) promised_.push_back(i);
+      if (is_guaranteed(before.jobs[i]) &&
+          (is_on_time(before.plan.jobs[i]) || is_on_time(by_rank.plan.jobs[i])))
+        promised_.push_back(i);
     }
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
       if (is_guaranteed(jobs_[i])) promised_.push_back(before.jobs.size() + i);
@@ -138,8 +155,7 @@ void Admission::check_first() {
   worker_([this, call = first.call, jobs = std::move(jobs), inputs = planning_.inputs(),
            now = executor_.utc()](const std::stop_token&) mutable {
     std::optional<bool> from_scratch;
-    call.attempt(
-        [&] { from_scratch = AdmissionCheck(std::move(inputs), std::move(jobs), now).needs_replan(); });
+    call.attempt([&] { from_scratch = AdmissionCheck(inputs, std::move(jobs), now).needs_replan(); });
     executor_.post([this, from_scratch] { from_scratch ? accept_first(*from_scratch) : drop_first(); });
   });
 }

@@ -6,7 +6,6 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
-#include "protocol/orders/json.hpp"
 #include "scheduler/queue/state/attempt_result.hpp"
 #include "scheduler/queue/stored_job.hpp"
 
@@ -65,12 +64,57 @@ PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& databas
   for (const db::JobRow& row : journal_.finished("", fair_share_history))
     queue_.charge(row.user, row.end->core_time, row.end->time);
   for (const db::JobRow& row : journal_.unfinished()) restore(row);
+  restore_stopping();
   timetable_ = queue::Timetable(queue_);
+  now();
+}
+
+void PersistentQueue::restore_stopping() {
+  std::map<queue::JobId, std::set<std::string>> open;
+  for (const db::AttemptRow& attempt : journal_.open_attempts()) open[attempt.job].insert(attempt.task);
+  for (const auto& [id, tasks] : open) {
+    const std::optional<db::JobRow> row = journal_.find(id);
+    if (!row || !row->end) continue;
+    log::failures_of([&, &open_tasks = tasks] {
+      queue::QueuedJob job = read_stored_job(journal_, *row, clock_.utc());
+      for (const std::string& task : std::set(job.running_tasks())) {
+        if (!open_tasks.contains(task)) job.forget_run(task);
+      }
+      queue_.add_stopping(std::move(job), clock_.utc());
+    });
+  }
+}
+
+Timestamp PersistentQueue::now() {
+  constexpr Seconds least_step{0.25};
+  const Instant before = clock_.monotonic();
+  const Timestamp utc = clock_.utc();
+  // If we were held up between the readings, their difference means nothing.
+  if (clock_.monotonic() - before > least_step / 4) return utc;
+  const Seconds offset = utc.time_since_epoch() - before.time_since_epoch();
+  const Seconds step = offset - clock_offset_.value_or(offset);
+  if (clock_offset_ && std::chrono::abs(step) < least_step) return utc;
+  if (!std::exchange(clock_offset_, offset)) return utc;
+  queue_.follow_clock(step);
+  if (step < Seconds{0}) timetable_.follow_clock(step);
+  on_event_(Event::clock_set);
+  return utc;
+}
+
+void PersistentQueue::note_restore(Timestamp backup) {
+  database_.transaction([&] { journal_.record_restore(backup); });
+  for (const auto& [id, job] : queue_.jobs()) restored_[id] = backup;
+}
+
+std::optional<Timestamp> PersistentQueue::restored_from(queue::JobId id) const {
+  const auto found = restored_.find(id);
+  return found != restored_.end() ? std::optional(found->second) : std::nullopt;
 }
 
 void PersistentQueue::restore(const db::JobRow& row) {
   try {
-    queue_.add(read_stored_job(journal_, row));
+    queue_.add(read_stored_job(journal_, row, clock_.utc()));
+    if (row.restored) restored_[row.id] = *row.restored;
   } catch (const InputError& error) {
     unreadable_[row.id] = error.what();
     log::warning("job {} {} of {} cannot be read, and is set aside: {}; {}", row.id, in_quotes(row.name),
@@ -79,7 +123,10 @@ void PersistentQueue::restore(const db::JobRow& row) {
 }
 
 void PersistentQueue::notify(std::optional<Event> event) const {
-  if (event) on_event_(*event);
+  if (event) {
+    on_event_(*event);
+    for (const auto& observer : job_observers_) observer();
+  }
   for (const auto& observer : observers_) observer();
 }
 
@@ -147,7 +194,7 @@ void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, Callback c
   };
   commits_.commit(call, "jobs.cancel", write, [this, id, cancelled = std::move(cancelled)] {
     unreadable_.erase(id);
-    queue_.retire(id, clock_.utc());
+    queue_.retire(id, now());
     notify(Event::changed);
     cancelled();
   });
@@ -194,34 +241,42 @@ void PersistentQueue::advance(Timestamp time) {
 }
 
 std::vector<queue::Transition> PersistentQueue::start_tasks(queue::TaskStarter& starter) {
-  std::vector<queue::Transition> starts = starter.admit(queue_, clock_.utc());
+  std::vector<queue::Transition> starts = starter.admit(queue_, now());
   record(starts);
   return starts;
 }
 
 void PersistentQueue::end_task(queue::JobId id, const std::string& task, const orders::Status& status) {
-  record(queue::apply_attempt_result(*queue_.find(id), task, status, clock_.utc()));
+  if (queue_.find(id) == nullptr) return queue_.stopped(id, task);
+  record(queue::apply_attempt_result(*queue_.find(id), task, status, now()));
+}
+
+void PersistentQueue::take_back_task(queue::JobId id, const std::string& task) {
+  queue::QueuedJob* job = queue_.find(id);
+  if (job == nullptr) return queue_.stopped(id, task);
+  queue::Run run = job->runs().at(task);
+  run.end = run.start;
+  job->forget_run(task);
+  record({{id, task, run, queue::TaskState::waiting}});
 }
 
 void PersistentQueue::open_attempt(const db::AttemptRow& attempt) {
   write_behind([this, attempt] { journal_.open_attempt(attempt); });
 }
 
-void PersistentQueue::close_attempt(std::int64_t attempt, const orders::Status& status) {
-  write_behind([this, attempt, text = dump_json(orders::status_to_json(status))] {
-    journal_.close_attempt(attempt, text);
-  });
+void PersistentQueue::update_attempt(const db::AttemptRow& attempt) {
+  write_behind([this, attempt] { journal_.update_attempt(attempt); });
 }
 
 void PersistentQueue::set_expected_end(queue::JobId id, const std::string& task, Timestamp end) {
-  queue::QueuedJob& job = *queue_.find(id);
+  queue::QueuedJob& job = *queue_.find_any(id);
   queue::Run run = job.runs().at(task);
   run.end = end;
   job.record(task, std::move(run));
 }
 
-void PersistentQueue::avoid_node(queue::JobId id, const std::string& node, Timestamp until) {
-  queue_.find(id)->avoid_node(node, until);
+void PersistentQueue::avoid_node(queue::JobId id, const std::string& node, Seconds span) {
+  queue_.find(id)->avoid_node(node, now() + span);
 }
 
 void PersistentQueue::delegate(queue::JobId id, const AlsoWrite& also) {

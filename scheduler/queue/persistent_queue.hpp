@@ -24,7 +24,7 @@ struct Submitted {
 
 class PersistentQueue {
  public:
-  enum class Event { changed, job_finished };
+  enum class Event { changed, job_finished, clock_set };
   using Callback = std::function<void()>;
 
   /// Restores the unfinished jobs. `on_event` is called whenever a job comes, goes, or is held or released.
@@ -38,6 +38,17 @@ class PersistentQueue {
   const std::map<queue::JobId, std::string>& unreadable() const { return unreadable_; }
   /// Calls back whenever changes have reached the disk.
   void observe(Callback observer) { observers_.push_back(std::move(observer)); }
+  /// Calls back whenever a job has come or gone, before the other observers.
+  void observe_jobs(Callback observer) { job_observers_.push_back(std::move(observer)); }
+
+  /// The present. If the clock has been set, it first moves the queue's times, so that pauses and
+  /// reservations keep their lengths.
+  Timestamp now();
+
+  /// At start-up: the database is a backup, made at this time.
+  void note_restore(Timestamp backup);
+  /// For a queued job: the time of the backup from which it was restored, if it was.
+  std::optional<Timestamp> restored_from(queue::JobId id) const;
 
   // Requests. Each is written first, and applied once it is on disk. A failure answers the call.
 
@@ -58,17 +69,25 @@ class PersistentQueue {
   void advance(Timestamp time);
   /// Marks as running the commands that `starter` admits now.
   std::vector<queue::Transition> start_tasks(queue::TaskStarter& starter);
-  /// Marks a running task as done or failed, or lets it wait for another attempt.
+  /// Marks a running task as done or failed, or lets it wait for another attempt. One of a job that is
+  /// stopping is forgotten.
   void end_task(queue::JobId id, const std::string& task, const orders::Status& status);
+  /// Lets a task that never started wait again, at no cost to it.
+  void take_back_task(queue::JobId id, const std::string& task);
   void open_attempt(const db::AttemptRow& attempt);
-  void close_attempt(std::int64_t attempt, const orders::Status& status);
+  void update_attempt(const db::AttemptRow& attempt);
   /// Calls back once all progress so far is on disk; at once if it is.
   void when_saved(Callback callback);
 
   // Hints for the planner about a queued job. They are not stored, since they are soon out of date.
 
   void set_expected_end(queue::JobId id, const std::string& task, Timestamp end);
-  void avoid_node(queue::JobId id, const std::string& node, Timestamp until);
+  void avoid_node(queue::JobId id, const std::string& node, Seconds span);
+  void set_released(queue::JobId id, const std::string& task, bool released) {
+    queue_.find_any(id)->set_released(task, released);
+  }
+  void set_has_dispatcher(queue::JobId id, bool has_one) { queue_.find(id)->set_has_dispatcher(has_one); }
+  void set_stalled(queue::JobId id, bool stalled) { queue_.find(id)->set_stalled(stalled); }
 
   // Moves between sites. Each commits at once, in one transaction with `also`, or throws and changes nothing.
 
@@ -93,6 +112,7 @@ class PersistentQueue {
   };
 
   void restore(const db::JobRow& row);
+  void restore_stopping();
   std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
   void finish_move(queue::JobId id, bool delegated = false);
@@ -112,6 +132,9 @@ class PersistentQueue {
   queue::Timetable timetable_{queue_};
   std::int64_t tasks_being_added_ = 0;
   std::vector<Callback> observers_;
+  std::vector<Callback> job_observers_;
+  std::map<queue::JobId, Timestamp> restored_;
+  std::optional<Seconds> clock_offset_;  ///< UTC less the monotonic clock, as the queue's times assume it
   std::vector<Unsaved> unsaved_;
   std::set<queue::JobId> finishing_;  ///< their ends are written, but they are still in the queue
   bool saving_ = false;

@@ -58,6 +58,7 @@ void Planning::configure(PlanningSettings settings) {
 void Planning::jobs_changed(PersistentQueue::Event event) {
   // A job that ends as planned leaves the rest of the plan valid, so the search may finish its round.
   if (event == PersistentQueue::Event::job_finished) return request_repair(Effort::none, Seconds{0});
+  if (event == PersistentQueue::Event::clock_set) become_idle();  // the round's origin is on the old clock
   invalidate(Seconds{0});
 }
 
@@ -88,6 +89,7 @@ void Planning::when_current(std::function<void()> callback) {
 }
 
 PlanInputs Planning::inputs() {
+  jobs_.now();
   PlanInputs inputs{jobs_.queue(), jobs_.timetable(), pool_.snapshot(), {settings_.policy}};
   if (inputs.pool->file) inputs.rules.shares = inputs.pool->file->shares;
   return inputs;
@@ -129,6 +131,8 @@ void Planning::on_result(std::shared_ptr<const queue::Schedule> result) {
 }
 
 void Planning::end_round() {
+  jobs_.now();
+  if (state_ == State::idle) return;  // the clock has been set
   const bool was_repair = state_ == State::repairing;
   const Round round = round_;
   become_idle();
@@ -163,7 +167,7 @@ void Planning::become_idle() {
 /// Hands a copy of the inputs to a worker, which calls `on_result` unless the round is over by then.
 void Planning::launch(State state, Seconds span) {
   const bool is_search = state == State::searching;
-  const Timestamp now = executor_.utc();
+  const Timestamp now = jobs_.now();
   jobs_.advance(now);
   PlanInputs given = inputs();
   if (is_search && joint_searches_) given.rules.search = joint_searches_(span);
@@ -225,7 +229,7 @@ void Planning::serve_readers(std::int64_t version) {
 
 void Planning::follow_timetable() {
   // Nothing may start after the origin of a plan in the making, which could not know of it.
-  const Timestamp now = executor_.utc();
+  const Timestamp now = jobs_.now();
   const Timestamp horizon = state_ == State::idle ? Timestamp::max() : round_.origin;
   jobs_.advance(std::min(now, horizon));
   if (jobs_.timetable().slipping() && !request_ && state_ == State::idle)

@@ -60,6 +60,8 @@ class Planning {
   void pool_changed(nodes::Change change);
   /// A command started, ended or has a new expected end. Unless that was as planned, the search resumes.
   void tasks_progressed(bool as_planned);
+  /// A job has found or lost its dispatcher.
+  void dispatchers_changed() { invalidate(Seconds{0}); }
   /// Makes the next plan without starting from this one.
   void replan_from_scratch();
   /// `searches` gives the search for each round, from its length.

@@ -37,6 +37,15 @@ bool is_sound(const db::RunRow& run) {
   return run.state == "waiting" || run.state == "done" || run.state == "failed" || run.state == "skipped";
 }
 
+/// If the clock has been set back since, a pause or a reservation must still last no longer than its length.
+db::RunRow not_after(db::RunRow run, Timestamp now) {
+  const Seconds ahead = std::max(Seconds{0}, (run.state == "running" ? run.start : run.end) - now);
+  run.start -= ahead;
+  run.end -= ahead;
+  run.not_before -= ahead;
+  return run;
+}
+
 /// Skipped tasks follow from the others.
 void replay(const db::RunRow& stored, queue::QueuedJob& job) {
   using enum queue::Run::State;
@@ -51,14 +60,14 @@ void replay(const db::RunRow& stored, queue::QueuedJob& job) {
 
 }  // namespace
 
-queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row) {
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now) {
   queue::QueuedJob job(row.id, formats::job_from_json(parse_json(journal.definition(row.id))), row.submitted);
   job.hold(row.held);
   const CopyNames copies(job);
   for (const db::RunRow& run : journal.runs(row.id)) {
     if (!copies.contains(run.task) || !is_sound(run))
       throw InputError(fmt::format("its record of the task {} is not valid", in_quotes(run.task)));
-    replay(run, job);
+    replay(not_after(run, now), job);
   }
   for (const db::AttemptRow& attempt : journal.attempts(row.id)) {
     if (attempt.status.empty() && (!copies.contains(attempt.task) || attempt.nodes.empty()))

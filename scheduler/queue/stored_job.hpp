@@ -7,7 +7,7 @@
 namespace blomers::service {
 
 /// With its progress. Throws an InputError if its definition, runs or open attempts make no sense.
-queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row);
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now);
 
 /// What can be done about a job that cannot be read, in one sentence.
 std::string unreadable_job_remedy(queue::JobId id);

@@ -8,8 +8,10 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/system.hpp"
+#include "core/text.hpp"
 #include "core/version.hpp"
 #include "db/scheduler/schema.hpp"
+#include "scheduler/execution/agent_methods.hpp"
 #include "scheduler/execution/dispatch_methods.hpp"
 #include "scheduler/service/metrics.hpp"
 
@@ -51,11 +53,12 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
             [this](PersistentQueue::Event event) { planning_.jobs_changed(event); }),
       planning_(*executor_, jobs_, pool_, settings_.planning),
       admission_(*executor_, database_, commits_, jobs_, planning_),
-      execution_(*executor_, jobs_, planning_, pool_),
+      execution_(*executor_, jobs_, planning_, pool_, !settings_.has_one_user),
       job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_, execution_),
       run_time_learning_(database_, commits_, pool_, execution_),
       plan_methods_(methods_, clock, planning_),
-      alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, settings_.alerts),
+      alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, jobs_.queue(),
+                execution_.attempts(), settings_.alerts),
       access_methods_(methods_, clock, database_, commits_, authority_, access_control_,
                       {.joined = [this](const std::string& key) { node_methods_.restore_nodes_of(key); },
                        .revoked = [this](const std::string& key) { node_methods_.disconnect_agent(key); }}),
@@ -67,7 +70,11 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
                      }}),
       maintenance_timer_(loop, [this] { do_maintenance(); }) {
   add_own_methods();
+  notice_restore();
   add_dispatch_methods(methods_, execution_);
+  watch_agents_tasks(pool_.links(), execution_, [this](const std::string& address) {
+    return authority_.secret_for("tasks " + address);
+  });
   do_maintenance();
   server_.listen(control_socket());
   if (settings_.listen) bound_ = server_.listen(*settings_.listen);
@@ -97,6 +104,19 @@ void Service::reconfigure(Settings settings) {
 
 wire::Endpoint Service::control_socket() const {
   return wire::Endpoint::unix_socket(settings_.state_dir / wire::control_socket_name);
+}
+
+void Service::notice_restore() {
+  const std::filesystem::path file = settings_.state_dir / db::backup_time_file_name;
+  if (!std::filesystem::exists(file)) return;
+  const Timestamp made =
+      from_unix_seconds(parse_number<double>(trim(read_file(file, kibibytes(1)))).value_or(0));
+  jobs_.note_restore(made);
+  std::filesystem::remove(file);
+  log::warning(
+      "this state is a backup of {}: jobs submitted since are lost, and tasks that have run since may run "
+      "again",
+      format_local_time(made));
 }
 
 void Service::apply_pool_settings() {

@@ -28,6 +28,7 @@ class Service {
   Alerting& alerting() { return alerting_; }
 
  private:
+  void notice_restore();
   void apply_pool_settings();
   void add_own_methods();
   void start_federation(wire::EventLoop& loop);

@@ -25,7 +25,8 @@ std::string name_in(const Json& object, std::string_view key) {
 }
 
 std::string_view name_of(State state) {
-  constexpr std::array<std::string_view, 5> names{"permitted", "running", "ended", "unsupervised", "vanished"};
+  constexpr std::array<std::string_view, 5> names{"permitted", "running", "ended", "unsupervised",
+                                                  "vanished"};
   return names.at(static_cast<std::size_t>(state));
 }
 
@@ -168,8 +169,8 @@ void TaskMethods::send_changes(const std::string& scheduler) {
   }
   if (tasks.empty()) return;
   to.sending = true;
-  const auto on_answer = [this, scheduler, key = connection.get()](Json& result,
-                                                                   const std::optional<wire::RpcError>& error) {
+  const auto on_answer = [this, scheduler, key = connection.get()](
+                             Json& result, const std::optional<wire::RpcError>& error) {
     const auto found = schedulers_.find(scheduler);
     if (found == schedulers_.end() || found->second.connection.lock().get() != key) return;
     if (error) return key->close(error->what());  // the next watch gets everything again

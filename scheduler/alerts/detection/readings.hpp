@@ -61,4 +61,12 @@ struct JobReading {
   std::optional<Timestamp> cautious_end;
 };
 
+/// Of a job with tasks that only its absent dispatcher can finish.
+struct StuckReading {
+  std::string name;
+  std::string user;
+  std::string host;  ///< of that dispatcher
+  std::size_t tasks = 0;
+};
+
 }  // namespace blomers::alerts

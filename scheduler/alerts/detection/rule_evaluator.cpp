@@ -21,6 +21,16 @@ Violation violation_of(const NodeReading& node, std::string_view rule, Severity 
   return {std::string(rule), severity, {Kind::node, node.name}, node.site, node.name + words};
 }
 
+Violation violation_of(const StuckReading& job) {
+  return {
+      std::string(stuck_rule),
+      Severity::warning,
+      {Kind::job, job.name},
+      "",
+      fmt::format("the job {} of {} has {} that only its absent dispatcher on {} can finish",
+                  in_quotes(job.name), printable(job.user), counted(job.tasks, "task"), printable(job.host))};
+}
+
 /// Moves the entry for `name` from `old` to `kept`, or makes one.
 template <class State>
 State& carry_over(std::map<std::string, State>& old, std::map<std::string, State>& kept,
@@ -103,7 +113,7 @@ bool RuleEvaluator::check_deadline(const JobReading& job, Condition& condition, 
 
 std::vector<Violation> RuleEvaluator::evaluate(std::span<const NodeReading> nodes,
                                                std::span<const JobReading> jobs, const Rules& rules,
-                                               Instant now) {
+                                               Instant now, std::span<const StuckReading> stuck) {
   std::vector<Violation> violations;
   std::map<std::string, NodeState> old_nodes = std::exchange(nodes_, {});
   for (const NodeReading& node : nodes) {
@@ -125,6 +135,11 @@ std::vector<Violation> RuleEvaluator::evaluate(std::span<const NodeReading> node
   for (const JobReading& job : jobs) {
     Condition& condition = carry_over(old_jobs, jobs_, job.name);
     if (check_deadline(job, condition, rules, now)) violations.push_back(condition.violation);
+  }
+  std::map<std::string, Hysteresis> old_stuck = std::exchange(stuck_jobs_, {});
+  for (const StuckReading& job : stuck) {
+    if (carry_over(old_stuck, stuck_jobs_, job.name).update(true, false, now, rules.down_hold))
+      violations.push_back(violation_of(job));
   }
   std::erase_if(violations, [&](const Violation& violation) { return !rules.is_enabled(violation.rule); });
   return violations;

@@ -17,7 +17,7 @@ class RuleEvaluator {
   /// The violations of each subject stand together, causes before their effects. What was known of a node or
   /// a job that is no longer read is forgotten.
   std::vector<Violation> evaluate(std::span<const NodeReading> nodes, std::span<const JobReading> jobs,
-                                  const Rules& rules, Instant now);
+                                  const Rules& rules, Instant now, std::span<const StuckReading> stuck = {});
 
  private:
   /// The violation keeps the message that it had when its condition last held.
@@ -44,6 +44,7 @@ class RuleEvaluator {
 
   std::map<std::string, NodeState> nodes_;
   std::map<std::string, Condition> jobs_;
+  std::map<std::string, Hysteresis> stuck_jobs_;
 };
 
 }  // namespace blomers::alerts

@@ -70,7 +70,7 @@ std::vector<wire::Endpoint> read_sinks(Text text) {
 }  // namespace
 
 std::vector<std::string_view> Rules::names() const {
-  std::vector<std::string_view> all{node_down_rule, filling_rule, deadline_rule, anomaly_rule};
+  std::vector<std::string_view> all{node_down_rule, filling_rule, deadline_rule, stuck_rule, anomaly_rule};
   for (const Threshold& threshold : thresholds) all.emplace_back(threshold.name);
   return all;
 }

@@ -15,6 +15,7 @@ namespace blomers::alerts {
 constexpr std::string_view node_down_rule = "node-silent";
 constexpr std::string_view filling_rule = "disk-filling";
 constexpr std::string_view deadline_rule = "deadline-at-risk";
+constexpr std::string_view stuck_rule = "tasks-stuck";
 constexpr std::string_view anomaly_rule = "anomaly";
 
 struct Threshold {

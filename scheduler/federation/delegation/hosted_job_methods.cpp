@@ -36,17 +36,19 @@ HostedJobMethods::HostedJobMethods(wire::Methods& methods, const SchedulerFacade
   methods.add("sites.visit", wire::Role::unprivileged, "pass",
               std::bind_front(&HostedJobMethods::admit_dispatcher, this));
 
-  // These two are all that an access token allows.
-  dispatcher_methods_.add("dispatch.attach", wire::Role::submitter, "name claimant host spool",
+  // These are all that an access token allows.
+  dispatcher_methods_.add("dispatch.attach", wire::Role::submitter, "name claimant host spool leases",
                           [this](const wire::Call& call) {
                             Json params = call.params();
                             params["jobs"] = Json::array({dispatchers_.at(call.connection().get())});
                             forward_call(methods_, call, "dispatch.attach", std::move(params), call.caller());
                           });
-  dispatcher_methods_.add("dispatch.report", wire::Role::submitter, "reports",
-                          [this](const wire::Call& call) {
-                            forward_call(methods_, call, "dispatch.report", call.params(), call.caller());
-                          });
+  for (const char* method : {"dispatch.report", "dispatch.renew", "dispatch.claim"}) {
+    dispatcher_methods_.add(method, wire::Role::submitter, "*", [this, method](const wire::Call& call) {
+      forward_call(methods_, call, method, call.params().is_null() ? Json::object() : call.params(),
+                   call.caller());
+    });
+  }
 }
 
 void HostedJobMethods::describe_access(const wire::Call& call) const {

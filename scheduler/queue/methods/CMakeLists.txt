@@ -1,3 +1,3 @@
 blomers_library(queue_methods
-  PUBLIC blomers::execution
-  PRIVATE blomers::baselines blomers::explain blomers::formats blomers::plan_formats)
+  PUBLIC blomers::execution blomers::explain
+  PRIVATE blomers::baselines blomers::formats blomers::plan_formats)

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
+#include "scheduler/queue/methods/dispatcher_findings.hpp"
 #include "scheduler/queue/methods/ended_job_explanation.hpp"
 #include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
@@ -228,14 +229,18 @@ void JobMethods::explain(const wire::Call& call) {
                                           .state = "held",
                                           .summary = "none of its tasks starts until \"blomers release\""}));
     }
-    answer_on(answers_, call,
-              [call, key = model::JobKey{job.id, job.name}, task, schedule = planning_.schedule(),
-               add_remark = remote_jobs_->remark_on(job.id)](const std::stop_token&) {
-                Json explanation = explain::to_json(
-                    explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task));
-                add_remark(explanation);
-                call.reply(explanation);
-              });
+    answer_on(
+        answers_, call,
+        [call, key = model::JobKey{job.id, job.name}, task, schedule = planning_.schedule(),
+         add_remark = remote_jobs_->remark_on(job.id),
+         findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
+          explain::Explanation planned =
+              explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task);
+          findings.add_to(planned);
+          Json explanation = explain::to_json(planned);
+          add_remark(explanation);
+          call.reply(explanation);
+        });
   });
 }
 
@@ -249,6 +254,8 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
            {"running", 0},
            {"unplaced", 0}};
   if (row.deadline) job["deadline"] = unix_seconds(*row.deadline);
+  if (const auto backup = row.restored ? row.restored : jobs_.restored_from(row.id))
+    job["restored"] = unix_seconds(*backup);
   if (jobs_.unreadable().contains(row.id)) {
     job.update({{"state", "unreadable"}, {"done", 0}, {"failed", 0}, {"skipped", 0}});
     return job;
@@ -272,6 +279,11 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
               {"failed", queued->failed()},
               {"skipped", queued->skipped()}});
   if (queued->has_commands()) job["attended"] = execution_.has_dispatcher(row.id);
+  for (const auto& [key, holds] :
+       {std::pair{"stuck", &Attempt::is_stuck}, {"waiting", &Attempt::is_waiting}}) {
+    if (const std::size_t count = execution_.attempts().of_job_where(row.id, holds).size(); count > 0)
+      job[key] = count;
+  }
   if (queued->held()) {
     job["state"] = "held";
     return job;

@@ -8,6 +8,13 @@
 #include "protocol/orders/json.hpp"
 
 namespace blomers::service {
+namespace {
+
+std::string summary_of_wait(const orders::Status& status) {
+  return status.message.empty() ? "has not started" : "has not started: " + printable(status.message);
+}
+
+}  // namespace
 
 Json public_part_of(const Json& definition) {
   const auto only = [](const Json& object, std::string_view keys) {
@@ -88,10 +95,13 @@ Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& row
   Json list = Json::array();
   for (const db::AttemptRow& row : rows) {
     orders::Status status;
+    bool waiting = false;
     if (const auto live = open.all().find(row.id); live != open.all().end()) {
       status = live->second.latest;
-      if (live->second.dispatcher.empty() && live->second.order_sent)
-        status.message = "or has ended unreported, since its dispatcher on " + row.host + " is away";
+      waiting = live->second.is_waiting();
+      if (live->second.holder == 0 && live->second.order_sent)
+        status.message = std::string(live->second.is_stuck() ? "or has ended unreported, since " : "") +
+                         "its dispatcher on " + row.host + " is away";
     } else if (!row.status.empty()) {
       status = stored_status(row);
     }
@@ -102,7 +112,7 @@ Json attempts_json(const db::JobRow& job, const std::vector<db::AttemptRow>& row
                  {"nodes", row.nodes},
                  {"given", unix_seconds(row.given)},
                  {"promised_end", unix_seconds(row.promised_end)},
-                 {"summary", describe(status)}});
+                 {"summary", waiting ? summary_of_wait(status) : describe(status)}});
     const std::string stem = row.spool + "/" + folder + "/" + std::to_string(row.id);
     if (owner) json.update({{"host", row.host}, {"output", stem + ".out"}, {"errors", stem + ".err"}});
   }

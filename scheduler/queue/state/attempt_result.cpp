@@ -1,6 +1,7 @@
 #include "scheduler/queue/state/attempt_result.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "core/backoff.hpp"
 
@@ -14,9 +15,15 @@ std::optional<RetryState> after_loss(QueuedJob& job, const std::string& copy, Ou
                                      Timestamp now) {
   constexpr int most_losses = 4;
   constexpr Seconds bad_node_time{120};
-  if (outcome != Outcome::stopped) job.avoid_node(job.runs().at(copy).nodes.front(), now + bad_node_time);
+  const std::string& node = job.runs().at(copy).nodes.front();
   RetryState next = job.retry_state(copy);
   next.not_before = now + Seconds{outcome == Outcome::stopped ? 0.5 : 0.1 * next.losses};
+  if (outcome != Outcome::stopped) {
+    // It came back to an avoided node for want of another, so its attempts must outlast a short outage.
+    if (next.losses > 0 && job.avoided_nodes(now).contains(node))
+      next.not_before = now + Seconds{std::min(90.0, 10 * std::pow(3, next.losses - 1))};
+    job.avoid_node(node, now + bad_node_time);
+  }
   // Each bad node may cost every task an attempt.
   return ++next.losses < most_losses + std::ssize(job.avoided_nodes(now)) ? std::optional(next)
                                                                           : std::nullopt;

@@ -15,7 +15,8 @@ constexpr Seconds changeover{2};
 bool may_be_evicted(const QueuedJob& job, const std::string& copy) {
   constexpr int most_evictions = 3;
   const model::Task& task = *job.task(copy);
-  return task.execution.restartable && !task.command.empty() && job.retry_state(copy).losses < most_evictions;
+  return task.execution.restartable && !task.command.empty() &&
+         job.retry_state(copy).losses < most_evictions && !job.released_tasks().contains(copy);
 }
 
 }  // namespace
@@ -38,7 +39,7 @@ std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string&
   const Run& run = job.runs().at(copy);
   const bool slowed = speed_on(run.nodes.front()).value_or(planned_speed) * well_behind < planned_speed;
   if (!slowed || run.end - run.start < promised * well_behind || run.nodes.size() > 1 || job.held() ||
-      !may_be_evicted(job, copy))
+      job.lacks_dispatcher() || !may_be_evicted(job, copy))
     return std::nullopt;
   const model::Task& task = *job.task(copy);
   const Demand demand = demand_of(job, copy, run.cores);
@@ -57,12 +58,12 @@ std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string&
   return std::nullopt;
 }
 
-std::vector<Eviction> Evictions::preempt(const TaskStarter::HasDispatcher& has_dispatcher) {
+std::vector<Eviction> Evictions::preempt(const std::function<bool(JobId, const std::string&)>& can_stop) {
   std::map<std::string_view, std::vector<Victim>> victims;
   int lowest = INT_MAX;
   for (const auto& [id, job] : queue_.jobs()) {
     for (const std::string& copy : job.running_tasks()) {
-      if (!may_be_evicted(job, copy) || !has_dispatcher(id)) continue;
+      if (!may_be_evicted(job, copy) || !can_stop(id, copy)) continue;
       const Run& run = job.runs().at(copy);
       victims[run.nodes.front()].push_back({&job, &copy, &run});
       lowest = std::min(lowest, job.job().priority);
@@ -78,10 +79,10 @@ std::vector<Eviction> Evictions::preempt(const TaskStarter::HasDispatcher& has_d
   std::set<const model::Task*> tried;
   for (const std::size_t index : schedule_.by_start) {
     const model::PlacedTask& placed = schedule_.plan.placements[index];
-    const QueuedJob* job = queue_.find(schedule_.owners[index]);
+    const QueuedJob* job = queue_.find(placed.job_id);
     if (job == nullptr || job->job().priority <= lowest || !job->ready(placed.task) ||
         !placed.other_nodes.empty() || job->job().start > now_ || job->backing_off(now_) ||
-        !has_dispatcher(job->id()) || !tried.insert(job->task(placed.task)).second)
+        job->lacks_dispatcher() || !tried.insert(job->task(placed.task)).second)
       continue;
     for (const model::Index fitting :
          matcher.fitting_nodes(*job->task(placed.task), job->job().user, Seconds{0})) {

@@ -1,12 +1,13 @@
 // Which restartable tasks are worth stopping: to move them off a slow node, or to let urgent work in.
 #pragma once
 
+#include <functional>
 #include <string>
 #include <unordered_map>
 #include <vector>
 
 #include "scheduler/queue/state/free_resources.hpp"
-#include "scheduler/queue/state/task_starter.hpp"
+#include "scheduler/queue/state/schedule.hpp"
 
 namespace blomers::queue {
 
@@ -31,7 +32,7 @@ class Evictions {
                                double planned_speed);
 
   /// The tasks to stop on one node for the first urgent task that gains more by it than they lose.
-  std::vector<Eviction> preempt(const TaskStarter::HasDispatcher& has_dispatcher);
+  std::vector<Eviction> preempt(const std::function<bool(JobId, const std::string& copy)>& can_stop);
 
  private:
   struct Victim {

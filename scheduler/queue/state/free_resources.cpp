@@ -12,30 +12,10 @@ int amount_of(const model::Resources& resources, const std::string& name) {
 
 }  // namespace
 
-void Demand::add(const Demand& other, int times) {
-  sizes.cores += times * other.sizes.cores;
-  sizes.memory.count += times * other.sizes.memory.count;
-  sizes.disk.count += times * other.sizes.disk.count;
-  for (const auto& [name, amount] : other.resources) resources[name] += times * amount;
-}
-
-Demand demand_of(const QueuedJob& job, const std::string& copy, int cores) {
-  const model::Task& task = *job.task(copy);
-  Demand demand{{cores, scaled_memory(task.memory, job.retry_state(copy)), task.disk}};
-  for (const model::Requirement& need : task.needs) {
-    if (need.kind == model::Requirement::Kind::resource) demand.resources[need.names.front()] += need.amount;
-  }
-  return demand;
-}
-
 FreeResources::FreeResources(const Queue& queue, const model::Pool& pool, Timestamp now)
     : pool_(pool), now_(now) {
-  for (const auto& [id, job] : queue.jobs()) {
-    for (const std::string& copy : job.running_tasks()) {
-      const Run& run = job.runs().at(copy);
-      take(run.nodes, demand_of(job, copy, run.cores));
-    }
-  }
+  for (const auto& [id, job] : queue.jobs()) held_.add(job.holdings());
+  for (const auto& [id, job] : queue.stopping()) held_.add(job.holdings());
 }
 
 model::Sizes FreeResources::offered(const model::Node& node, Seconds span) const {
@@ -51,11 +31,11 @@ model::Sizes FreeResources::offered(const model::Node& node, Seconds span) const
 
 bool FreeResources::fits(const model::Node& node, const Demand& demand, Seconds span) const {
   Demand held;
-  if (const auto found = held_.find(node.name); found != held_.end()) held = found->second;
+  if (const auto found = held_.by_node.find(node.name); found != held_.by_node.end()) held = found->second;
   const bool resources_suffice = std::ranges::all_of(demand.resources, [&](const auto& wanted) {
     const auto& [name, amount] = wanted;
     const bool shared = pool_.resources.contains(name);
-    return amount + amount_of((shared ? held_in_pool_ : held).resources, name) <=
+    return amount + amount_of((shared ? held_.in_pool : held).resources, name) <=
            amount_of(shared ? pool_.resources : node.resources, name);
   });
   held.add(demand);
@@ -65,13 +45,12 @@ bool FreeResources::fits(const model::Node& node, const Demand& demand, Seconds 
 }
 
 void FreeResources::take(const std::vector<std::string>& nodes, const Demand& demand, int times) {
-  for (const std::string& node : nodes) held_[node].add(demand, times);
-  held_in_pool_.add(demand, times);
+  held_.add(nodes, demand, times);
 }
 
 int FreeResources::cores_held(const std::string& node) const {
-  const auto found = held_.find(node);
-  return found != held_.end() ? found->second.sizes.cores : 0;
+  const auto found = held_.by_node.find(node);
+  return found != held_.by_node.end() ? found->second.sizes.cores : 0;
 }
 
 }  // namespace blomers::queue

@@ -2,22 +2,11 @@
 #pragma once
 
 #include <string>
-#include <unordered_map>
 
 #include "planner/model/pool.hpp"
 #include "scheduler/queue/state/queue.hpp"
 
 namespace blomers::queue {
-
-/// What a task holds on each of its nodes, or a sum of such.
-struct Demand {
-  model::Sizes sizes;
-  model::Resources resources;
-
-  void add(const Demand& other, int times = 1);
-};
-
-Demand demand_of(const QueuedJob& job, const std::string& copy, int cores);
 
 class FreeResources {
  public:
@@ -35,8 +24,7 @@ class FreeResources {
  private:
   const model::Pool& pool_;
   Timestamp now_;
-  std::unordered_map<std::string, Demand> held_;  ///< by node
-  Demand held_in_pool_;
+  Holdings held_;
 };
 
 }  // namespace blomers::queue

@@ -22,7 +22,7 @@ void Queue::add(QueuedJob job) {
 }
 
 void Queue::retire(JobId id, Timestamp now) {
-  const auto entry = jobs_.extract(id);
+  auto entry = jobs_.extract(id);
   if (!entry) return;
   const QueuedJob& job = entry.mapped();
   task_count_ -= job.task_count();
@@ -30,6 +30,29 @@ void Queue::retire(JobId id, Timestamp now) {
   namesakes->second.erase(id);
   if (namesakes->second.empty()) ids_.erase(namesakes);
   charge(job.job().user, job.core_time(now), now);
+  if (job.running() > 0) add_stopping(std::move(entry.mapped()), now);
+}
+
+void Queue::add_stopping(QueuedJob job, Timestamp now) {
+  const JobId id = job.id();
+  job.keep_only_stopping(now);
+  if (job.running() > 0) stopping_.emplace(id, std::move(job));
+}
+
+void Queue::stopped(JobId id, const std::string& copy) {
+  const auto found = stopping_.find(id);
+  if (found == stopping_.end()) return;
+  found->second.forget_run(copy);
+  if (found->second.running() == 0) stopping_.erase(found);
+}
+
+void Queue::follow_clock(Seconds step) {
+  for (auto& [id, job] : jobs_) job.follow_clock(step);
+  for (auto& [id, job] : stopping_) job.follow_clock(step);
+}
+
+void Queue::assume_dispatchers() {
+  for (auto& [id, job] : jobs_) job.set_has_dispatcher(true);
 }
 
 void Queue::charge(const std::string& user, Seconds core_time, Timestamp when) {
@@ -44,6 +67,15 @@ QueuedJob* Queue::find(JobId id) {
 const QueuedJob* Queue::find(JobId id) const {
   const auto found = jobs_.find(id);
   return found != jobs_.end() ? &found->second : nullptr;
+}
+
+QueuedJob* Queue::find_any(JobId id) {
+  return const_cast<QueuedJob*>(std::as_const(*this).find_any(id));
+}
+
+const QueuedJob* Queue::find_any(JobId id) const {
+  const auto found = stopping_.find(id);
+  return found != stopping_.end() ? &found->second : find(id);
 }
 
 const QueuedJob* Queue::named(const std::string& user, const std::string& name) const {

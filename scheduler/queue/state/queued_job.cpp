@@ -59,9 +59,24 @@ bool QueuedJob::ready(const std::string& copy) const {
 
 QueuedJob::Names QueuedJob::record(const std::string& copy, Run run) {
   if (run.state == Run::State::done) return end(copy, std::move(run), Result::success);
+  count_holdings(copy, -1);
   running_.insert(copy);
   runs_[copy] = std::move(run);
+  count_holdings(copy, 1);
   return {};
+}
+
+void QueuedJob::count_holdings(const std::string& copy, int times) {
+  if (!running_.contains(copy) || released_.contains(copy)) return;
+  const Run& run = runs_.at(copy);
+  holdings_.add(run.nodes, demand_of(*this, copy, run.cores), times);
+}
+
+/// False if it was not running.
+bool QueuedJob::stop_running(const std::string& copy) {
+  count_holdings(copy, -1);
+  released_.erase(copy);
+  return running_.erase(copy) > 0;
 }
 
 QueuedJob::Names QueuedJob::fail(const std::string& copy, Run run) {
@@ -72,8 +87,9 @@ QueuedJob::Names QueuedJob::fail(const std::string& copy, Run run) {
 
 QueuedJob::Names QueuedJob::end(const std::string& copy, Run run, Result result) {
   const Timestamp when = run.end;
+  const bool was_running = stop_running(copy);
   const bool fresh = runs_.insert_or_assign(copy, std::move(run)).second;
-  if (running_.erase(copy) == 0 && !fresh) return {};
+  if (!was_running && !fresh) return {};
   ++(result == Result::success ? done_ : failed_);
   Stage& stage = stages_[position_of(copy)];
   stage.result = std::max(stage.result, result);
@@ -119,9 +135,44 @@ void QueuedJob::skip(std::size_t position, Result result, Timestamp when, Names&
 }
 
 void QueuedJob::requeue(const std::string& copy, const RetryState& retry_state, Timestamp now) {
-  if (running_.erase(copy) > 0) wasted_ += core_time_of(runs_.extract(copy).mapped(), now);
+  if (stop_running(copy)) wasted_ += core_time_of(runs_.extract(copy).mapped(), now);
   retry_states_[copy] = retry_state;
   backoff_end_ = std::max(backoff_end_, retry_state.not_before);
+}
+
+void QueuedJob::forget_run(const std::string& copy) {
+  if (stop_running(copy)) runs_.erase(copy);
+}
+
+void QueuedJob::set_released(const std::string& copy, bool released) {
+  if (!running_.contains(copy)) return;
+  count_holdings(copy, -1);
+  released_.erase(copy);
+  if (released) released_.insert(copy);
+  count_holdings(copy, 1);
+}
+
+void QueuedJob::keep_only_stopping(Timestamp now) {
+  for (const std::string& copy : std::set(running_)) {
+    const model::Task& defined = *task(copy);
+    runs_.at(copy).end = now + defined.execution.grace;
+    if (defined.command.empty()) forget_run(copy);
+  }
+  const auto has_no_process = [this](const auto& entry) { return !running_.contains(entry.first); };
+  std::erase_if(runs_, has_no_process);
+  std::erase_if(retry_states_, has_no_process);
+}
+
+void QueuedJob::follow_clock(Seconds step) {
+  for (auto& [copy, retry_state] : retry_states_) retry_state.not_before += step;
+  for (auto& [node, until] : avoided_until_) until += step;
+  backoff_end_ += step;
+  // A step forward may be the end of a suspend, through which the tasks have really run.
+  if (step > Seconds{0}) return;
+  for (auto& [copy, run] : runs_) {
+    run.start += step;
+    run.end += step;
+  }
 }
 
 RetryState QueuedJob::retry_state(const std::string& copy) const {
@@ -141,6 +192,15 @@ Seconds QueuedJob::core_time(Timestamp now) const {
   Seconds total = wasted_;
   for (const auto& [copy, run] : runs_) total += core_time_of(run, now);
   return total;
+}
+
+Demand demand_of(const QueuedJob& job, const std::string& copy, int cores) {
+  const model::Task& task = *job.task(copy);
+  Demand demand{{cores, scaled_memory(task.memory, job.retry_state(copy)), task.disk}};
+  for (const model::Requirement& need : task.needs) {
+    if (need.kind == model::Requirement::Kind::resource) demand.resources[need.names.front()] += need.amount;
+  }
+  return demand;
 }
 
 }  // namespace blomers::queue

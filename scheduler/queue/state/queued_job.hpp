@@ -12,6 +12,7 @@
 
 #include "planner/model/job.hpp"
 #include "planner/model/situation.hpp"
+#include "scheduler/queue/state/holdings.hpp"
 
 namespace blomers::queue {
 
@@ -55,6 +56,21 @@ class QueuedJob {
   Names fail(const std::string& copy, Run run);
   /// Lets a task wait for another attempt.
   void requeue(const std::string& copy, const RetryState& retry_state, Timestamp now);
+  /// Forgets that a task was running, as if it had never been marked so.
+  void forget_run(const std::string& copy);
+  /// A released task has not been concluded, but has no process any more, and so holds nothing.
+  void set_released(const std::string& copy, bool released);
+  /// Leaves only the commands that are running, each expected to end within its grace.
+  void keep_only_stopping(Timestamp now);
+  /// The clock has been set by `step`, so that intervals must be moved to keep their lengths.
+  void follow_clock(Seconds step);
+
+  /// A job with commands starts nothing while it lacks a dispatcher. It has one until it is told otherwise.
+  void set_has_dispatcher(bool has_one) { has_dispatcher_ = has_one; }
+  bool lacks_dispatcher() const { return has_commands() && !has_dispatcher_; }
+  /// Stalled: one of its tasks can be concluded only by a dispatcher that is away.
+  void set_stalled(bool stalled) { stalled_ = stalled; }
+  bool stalled() const { return stalled_; }
 
   void hold(bool held) { held_ = held; }
   bool held() const { return held_; }
@@ -66,6 +82,9 @@ class QueuedJob {
   /// which has no node.
   const model::JobProgress& runs() const { return runs_; }
   const std::set<std::string>& running_tasks() const { return running_; }
+  const std::set<std::string>& released_tasks() const { return released_; }
+  /// Of the running tasks that are not released.
+  const Holdings& holdings() const { return holdings_; }
   RetryState retry_state(const std::string& copy) const;
   const std::map<std::string, RetryState>& retry_states() const { return retry_states_; }
   /// Whether some task is pausing before a retry.
@@ -103,6 +122,8 @@ class QueuedJob {
   };
 
   std::size_t position_of(std::string_view copy) const;
+  void count_holdings(const std::string& copy, int times);
+  bool stop_running(const std::string& copy);
   Names end(const std::string& copy, Run run, Result result);
   Result dependency_result(const model::Task& task) const;
   void skip(std::size_t position, Result result, Timestamp when, Names& skipped);
@@ -112,6 +133,8 @@ class QueuedJob {
   Timestamp submitted_;
   model::JobProgress runs_;
   std::set<std::string> running_;
+  std::set<std::string> released_;
+  Holdings holdings_;
   std::vector<Stage> stages_;  ///< by task
   std::map<std::string, RetryState> retry_states_;
   std::map<std::string, Timestamp> avoided_until_;
@@ -122,6 +145,10 @@ class QueuedJob {
   int skipped_ = 0;
   bool fatal_failure_ = false;
   bool held_ = false;
+  bool has_dispatcher_ = true;
+  bool stalled_ = false;
 };
+
+Demand demand_of(const QueuedJob& job, const std::string& copy, int cores);
 
 }  // namespace blomers::queue

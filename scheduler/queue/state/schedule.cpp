@@ -1,6 +1,7 @@
 #include "scheduler/queue/state/schedule.hpp"
 
 #include <algorithm>
+#include <iterator>
 
 #include "planner/baselines/algorithms.hpp"
 #include "planner/model/named_problem.hpp"
@@ -15,29 +16,62 @@ namespace {
 /// Leaves out of the plan all that has not started.
 void withhold(const model::Job& job, model::JobProgress& progress) {
   for (const model::Task& task : job.tasks) {
-    for (int copy = model::copy_count(task); copy-- > 0;)
-      progress.try_emplace(model::copy_name(task, copy), Run{Run::State::done});
+    for (int copy = model::copy_count(task); copy-- > 0;) {
+      Run& run = progress[model::copy_name(task, copy)];
+      if (run.state == Run::State::promised) run = {Run::State::done};
+    }
   }
 }
 
-model::Situation situation_of(const Queue& queue, const Rules& rules, Timestamp origin,
-                              const Schedule* earlier) {
+model::JobProgress progress_of(const QueuedJob& job) {
+  model::JobProgress progress = job.runs();
+  for (const std::string& copy : job.released_tasks()) progress.at(copy).state = Run::State::done;
+  return progress;
+}
+
+void list_jobs(Schedule& schedule, const Queue& queue, const Rules& rules) {
+  for (const auto& [id, job] : queue.stopping()) {
+    if (job.holdings().by_node.empty()) continue;
+    schedule.positions[id] = schedule.jobs.size();
+    model::Job& stopping = schedule.jobs.emplace_back(job.job());
+    stopping.deadline.reset();
+    stopping.service_class = model::ServiceClass::standard;
+  }
+  for (const auto& [id, job] : queue.jobs()) {
+    schedule.positions[id] = schedule.jobs.size();
+    schedule.jobs.push_back(job.job());
+    if (rules.revise) rules.revise(job, schedule.jobs.back());
+    if (job.held() || std::ssize(job.runs()) == job.task_count()) continue;
+    if (job.lacks_dispatcher()) schedule.tentative.insert(id);
+    schedule.has_firm_starts |= !job.lacks_dispatcher();
+  }
+}
+
+model::Situation situation_of(const Schedule& schedule, const Queue& queue, const Rules& rules,
+                              Timestamp origin) {
   model::Situation situation{.origin = origin, .policy = rules.policy};
   for (const auto& [user, used] : queue.usage(origin)) situation.users[user].used = used;
   for (const auto& [user, share] : rules.shares) situation.users[user].share = share;
-  for (const auto& [id, job] : queue.jobs()) {
+  for (const auto& [id, position] : schedule.positions) {
+    const QueuedJob& job = *queue.find_any(id);
     situation.submitted[id] = job.submitted();
-    if (!job.runs().empty()) situation.jobs[id] = job.runs();
-    if (job.held()) withhold(job.job(), situation.jobs[id]);
-  }
-  if (earlier == nullptr) return situation;
-  for (const std::size_t index : earlier->by_start) {
-    if (queue.find(earlier->owners[index]) == nullptr) continue;
-    const model::PlacedTask& placed = earlier->plan.placements[index];
-    situation.jobs[placed.job_id].try_emplace(placed.task,
-                                              run_of(placed, earlier->plan.origin, Run::State::promised));
+    if (!job.runs().empty()) situation.jobs[id] = progress_of(job);
+    if (job.held() || queue.find(id) == nullptr) withhold(job.job(), situation.jobs[id]);
   }
   return situation;
+}
+
+/// A job that has found a dispatcher is planned as a new one, unless it was planned among the same jobs.
+void add_promises(model::Situation& situation, const Schedule& schedule, const Queue& queue,
+                  const Schedule& earlier) {
+  const bool same_company = !earlier.has_firm_starts && schedule.tentative.empty();
+  for (const std::size_t index : earlier.by_start) {
+    const model::PlacedTask& placed = earlier.plan.placements[index];
+    const JobId id = placed.job_id;
+    const bool promoted = earlier.tentative.contains(id) && !schedule.tentative.contains(id);
+    if (queue.find(id) == nullptr || (promoted && !same_company)) continue;
+    situation.jobs[id].try_emplace(placed.task, run_of(placed, earlier.plan.origin, Run::State::promised));
+  }
 }
 
 /// The search weighs lateness, and so would trade a little of a guaranteed job's for much of another's.
@@ -56,10 +90,52 @@ bool breaks_a_guarantee(std::span<const model::Job> jobs, const model::Problem& 
   return !std::ranges::includes(late_jobs(before), late_jobs(after));
 }
 
+struct Solution {
+  model::PlanRecord plan;
+  bool improved = false;
+};
+
+Solution solve(const Schedule& schedule, const model::Situation& situation, const Search& search,
+               model::Request request) {
+  const model::NamedProblem named = model::make_problem(schedule.jobs, schedule.pool, situation);
+  std::optional<model::Plan> first;
+  request.earlier = named.earlier ? &*named.earlier : nullptr;
+  request.progress = [&](const model::Plan& plan) {
+    if (!first) first = plan;
+  };
+  model::Plan plan = search ? search(named.problem, request) : planner::plan(named.problem, request);
+  if (first && breaks_a_guarantee(schedule.jobs, named.problem, *first, plan)) plan = *first;
+  verifier::require_valid(named.problem, plan);
+  return {model::make_record(named, plan, planner::name_of(request.algorithm)),
+          first && first->placements != plan.placements};
+}
+
+/// Places the tentative jobs, with no search, around the plan of the others, which stays as it is.
+void add_tentative_jobs(Schedule& schedule, model::Situation situation, const model::Request& request) {
+  model::PlanRecord& firm = schedule.plan;
+  for (const model::PlacedTask& placed : firm.placements) {
+    if (!placed.running)
+      situation.jobs[placed.job_id][placed.task] = run_of(placed, firm.origin, Run::State::running);
+  }
+  for (const model::UnplacedTask& unplaced : firm.unplaced)
+    situation.jobs[unplaced.job_id][unplaced.task] = {Run::State::done};
+  model::PlanRecord whole =
+      solve(schedule, situation, {},
+            {.algorithm = request.algorithm, .seed = request.seed, .threads = 1, .stop = [] { return 1.0; }})
+          .plan;
+
+  for (const JobId id : schedule.tentative)
+    firm.jobs[schedule.positions.at(id)] = std::move(whole.jobs[schedule.positions.at(id)]);
+  for (model::PlacedTask& placed : whole.placements) {
+    if (!placed.running) firm.placements.push_back(std::move(placed));
+  }
+  std::ranges::move(whole.unplaced, std::back_inserter(firm.unplaced));
+  firm.makespan = whole.makespan;
+}
+
 void index_placements(Schedule& schedule) {
   const std::vector<model::PlacedTask>& placements = schedule.plan.placements;
   for (std::size_t index = 0; index < placements.size(); ++index) {
-    schedule.owners.push_back(placements[index].job_id);
     if (!placements[index].running) schedule.by_start.push_back(index);
   }
   std::ranges::stable_sort(schedule.by_start, {}, [&](std::size_t index) {
@@ -75,31 +151,25 @@ const model::PlannedJob* Schedule::planned(JobId id) const {
 }
 
 Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules& rules, Timestamp origin,
-                       const Schedule* earlier, model::Request request) {
+                       const Schedule* earlier, const model::Request& request) {
   Schedule schedule;
-  for (const auto& [id, job] : queue.jobs()) {
-    schedule.positions[id] = schedule.jobs.size();
-    schedule.jobs.push_back(job.job());
-    if (rules.revise) rules.revise(job, schedule.jobs.back());
-  }
+  list_jobs(schedule, queue, rules);
   schedule.pool = pool_for(schedule.jobs);
   for (const auto& [id, job] : queue.jobs())
     adjust_for_planning(job, schedule.pool, origin, schedule.jobs[schedule.positions[id]]);
-  const model::NamedProblem named =
-      model::make_problem(schedule.jobs, schedule.pool, situation_of(queue, rules, origin, earlier));
+  model::Situation situation = situation_of(schedule, queue, rules, origin);
+  if (earlier != nullptr) add_promises(situation, schedule, queue, *earlier);
 
-  std::optional<model::Plan> first;
-  request.earlier = named.earlier ? &*named.earlier : nullptr;
-  request.progress = [&](const model::Plan& plan) {
-    if (!first) first = plan;
-  };
-  model::Plan plan =
-      rules.search ? rules.search(named.problem, request) : planner::plan(named.problem, request);
-  if (first && breaks_a_guarantee(schedule.jobs, named.problem, *first, plan)) plan = *first;
-  verifier::require_valid(named.problem, plan);
-
-  schedule.improved = first && first->placements != plan.placements;
-  schedule.plan = model::make_record(named, plan, planner::name_of(request.algorithm));
+  // With no other work to make way for, the tentative jobs get the whole search.
+  std::optional<model::Situation> with_tentative;
+  if (schedule.has_firm_starts && !schedule.tentative.empty()) {
+    with_tentative = situation;
+    for (const JobId id : schedule.tentative) withhold(queue.find(id)->job(), situation.jobs[id]);
+  }
+  Solution solution = solve(schedule, situation, rules.search, request);
+  schedule.plan = std::move(solution.plan);
+  schedule.improved = solution.improved;
+  if (with_tentative) add_tentative_jobs(schedule, *std::move(with_tentative), request);
   index_placements(schedule);
   return schedule;
 }

@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <set>
 #include <span>
 #include <unordered_map>
 #include <vector>
@@ -20,9 +21,10 @@ struct Schedule {
   std::vector<model::Job> jobs;  ///< what it was made of, for explanations
   model::Pool pool;
   std::unordered_map<JobId, std::size_t> positions;  ///< in `jobs` and in `plan.jobs`
-  std::vector<JobId> owners;                         ///< by placement
   std::vector<std::size_t> by_start;                 ///< the placements that are not running yet
-  bool improved = false;                             ///< whether the search changed its first plan
+  std::set<JobId> tentative;     ///< they lack a dispatcher, and have only the room that the others leave
+  bool has_firm_starts = false;  ///< whether any other job has a task to start
+  bool improved = false;         ///< whether the search changed its first plan
 
   const model::PlannedJob* planned(JobId id) const;
 };
@@ -39,9 +41,9 @@ struct Rules {
 
 using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;
 
-/// Plans `queue` from `origin` on, starting from the promises of `earlier` if there is one. Throws an
-/// Error if the verifier finds a fault.
+/// Plans `queue` from `origin` on, starting from the promises of `earlier` if there is one. The jobs that are
+/// stopping come first in its lists. Throws an Error if the verifier finds a fault.
 Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules& rules, Timestamp origin,
-                       const Schedule* earlier, model::Request request);
+                       const Schedule* earlier, const model::Request& request);
 
 }  // namespace blomers::queue

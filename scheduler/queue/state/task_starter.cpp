@@ -25,15 +25,14 @@ class Ends {
 
 }  // namespace
 
-TaskStarter::TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue,
-                         const HasDispatcher& has_dispatcher)
+TaskStarter::TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue)
     : schedule_(std::move(schedule)) {
   for (const model::Node& node : schedule_->pool.nodes) lanes_[node.name].node = &node;
   const Ends ends(schedule_->plan);
   for (const std::size_t index : schedule_->by_start) {
     const model::PlacedTask& placed = schedule_->plan.placements[index];
-    const QueuedJob* job = queue.find(schedule_->owners[index]);
-    if (job == nullptr || (job->has_commands() && !has_dispatcher(job->id()))) continue;
+    const QueuedJob* job = queue.find(placed.job_id);
+    if (job == nullptr || job->lacks_dispatcher()) continue;
     const model::Task& task = *job->task(placed.task);
     Lane& lane = lanes_.at(placed.node);
     // The time that the plan leaves for fetching files is spent after the start.
@@ -64,8 +63,8 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Time
   for (std::size_t at = 0; at < std::min(lane.places.size(), furthest);) {
     const Place place = lane.places[at];
     const model::PlacedTask& placed = schedule_->plan.placements[place.placement];
-    QueuedJob* job = queue.find(schedule_->owners[place.placement]);
-    if (job == nullptr || job->held() || job->runs().contains(placed.task)) {
+    QueuedJob* job = queue.find(placed.job_id);
+    if (job == nullptr || job->held() || job->lacks_dispatcher() || job->runs().contains(placed.task)) {
       lane.places.erase(lane.places.begin() + static_cast<std::ptrdiff_t>(at));
       continue;
     }
@@ -73,7 +72,7 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Time
     if (!is_due(place.not_before, now)) return;
     if (!is_due(job->retry_state(placed.task).not_before, now)) continue;
     const bool ready = job->ready(placed.task);
-    if (!ready && job->backing_off(now)) continue;  // the plan knows nothing of the pause
+    if (!ready && (job->backing_off(now) || job->stalled())) continue;  // the plan knows of neither
 
     const Demand demand = demand_of(*job, placed.task, placed.cores);
     // The plan has weighed the forecast for a task's own time, but not for an earlier one.

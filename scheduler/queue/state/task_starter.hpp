@@ -2,7 +2,6 @@
 #pragma once
 
 #include <deque>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -15,12 +14,9 @@ namespace blomers::queue {
 /// It needs no new plan when a task ends early, so the next one starts without waiting for a repair.
 class TaskStarter {
  public:
-  using HasDispatcher = std::function<bool(JobId)>;
-
   TaskStarter() = default;
-  /// The commands of a job that has no dispatcher keep no room from others.
-  TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue,
-              const HasDispatcher& has_dispatcher);
+  /// A job that lacks a dispatcher keeps no room from others.
+  TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue);
 
   /// Marks as running all that may start, and says what that was.
   std::vector<Transition> admit(Queue& queue, Timestamp now);

@@ -1,5 +1,7 @@
 #include "scheduler/queue/state/timetable.hpp"
 
+#include <utility>
+
 namespace blomers::queue {
 namespace {
 
@@ -37,6 +39,13 @@ void Timetable::adopt(std::shared_ptr<const Schedule> schedule) {
   slipping_ = false;
 }
 
+void Timetable::follow_clock(Seconds step) {
+  Schedule moved = *schedule_;
+  moved.plan.origin += step;
+  schedule_ = std::make_shared<const Schedule>(std::move(moved));
+  for (auto& [end, task] : std::exchange(ends_, {})) ends_.emplace(end + step, std::move(task));
+}
+
 std::optional<Timestamp> Timetable::next_start() const {
   if (begun_ == schedule_->by_start.size()) return std::nullopt;
   return schedule_->plan.origin + Seconds{schedule_->plan.placements[schedule_->by_start[begun_]].start};
@@ -63,9 +72,9 @@ std::vector<Transition> Timetable::advance(Queue& queue, Timestamp now) {
 void Timetable::begin_next(Queue& queue, std::vector<Transition>& transitions) {
   const std::size_t index = schedule_->by_start[begun_++];
   const model::PlacedTask& placed = schedule_->plan.placements[index];
-  QueuedJob* job = queue.find(schedule_->owners[index]);
+  QueuedJob* job = queue.find(placed.job_id);
   if (job == nullptr || job->runs().contains(placed.task)) return;
-  if (!job->ready(placed.task) || !job->task(placed.task)->command.empty()) {
+  if (!job->ready(placed.task) || job->lacks_dispatcher() || !job->task(placed.task)->command.empty()) {
     slipping_ = true;
     return;
   }

@@ -30,6 +30,9 @@ class Timetable {
   /// Follows `schedule` from now on. The queue must have been advanced to its origin, and no further.
   void adopt(std::shared_ptr<const Schedule> schedule);
 
+  /// The clock has been set back, by a negative `step`. What is due keeps its distance.
+  void follow_clock(Seconds step);
+
   /// Applies to `queue` all that is due by `now`, in order, and says what that was.
   std::vector<Transition> advance(Queue& queue, Timestamp now);
   std::optional<Timestamp> next_due() const;

@@ -6,6 +6,7 @@
 #include "scheduler/execution/own_use.hpp"
 #include "scheduler/queue/state/attempt_result.hpp"
 #include "scheduler/queue/state/eviction.hpp"
+#include "scheduler/queue/state/task_starter.hpp"
 
 namespace blomers::queue {
 namespace {
@@ -31,7 +32,7 @@ class Dispatching : public testing::Test {
   void plan() {
     schedule_ = std::make_shared<Schedule>(
         make_schedule(queue_, [&](auto) { return pool_; }, {}, now_, nullptr, {.generations = 2}));
-    starter_ = TaskStarter(schedule_, queue_, has_dispatcher_);
+    starter_ = TaskStarter(schedule_, queue_);
   }
 
   Names admit() {
@@ -68,7 +69,7 @@ class Dispatching : public testing::Test {
   Queue queue_;
   std::shared_ptr<const Schedule> schedule_;
   TaskStarter starter_;
-  TaskStarter::HasDispatcher has_dispatcher_ = [](JobId) { return true; };
+  static bool any_task(JobId /*job*/, const std::string& /*copy*/) { return true; }
 };
 
 constexpr const char* loop_job =
@@ -123,7 +124,7 @@ TEST_F(Dispatching, NothingStartsEarlyIntoTheOwnersBusyHours) {
 TEST_F(Dispatching, AJobWithNoDispatcherKeepsNoRoomFromOthers) {
   add(R"(<task name="absent" count="5"/>)", "priority='9'");
   add(R"(<task name="present"/>)");
-  has_dispatcher_ = [](JobId id) { return id == 2; };
+  queue_.find(1)->set_has_dispatcher(false);
   plan();
   EXPECT_THAT(admit(), ElementsAre("present"));
 }
@@ -177,10 +178,10 @@ TEST_F(Dispatching, PreemptionMustSaveMoreThanItLosesUnlessADeadlineIsAtStake) {
   now_ += Seconds{60};
   add(R"(<task name="u" estimate="5s"/>)", "priority='1'");
   plan();
-  EXPECT_THAT(Evictions(queue_, *schedule_, now_).preempt(has_dispatcher_), IsEmpty());
+  EXPECT_THAT(Evictions(queue_, *schedule_, now_).preempt(any_task), IsEmpty());
   add(R"(<task name="u" estimate="5s"/>)", "priority='1' deadline='+20s'");
   plan();
-  EXPECT_EQ(Evictions(queue_, *schedule_, now_).preempt(has_dispatcher_).size(), 1);
+  EXPECT_EQ(Evictions(queue_, *schedule_, now_).preempt(any_task).size(), 1);
 }
 
 TEST_F(Dispatching, WhateverHappensEveryTaskEndsAndNoNodeIsOverfilled) {

@@ -1,1 +1,2 @@
-blomers_tests(scheduler-logic blomers::execution blomers::formats blomers::planner)
+blomers_tests(scheduler-logic
+  blomers::agent_tasks blomers::alerts blomers::formats blomers::planner blomers::queue_methods)

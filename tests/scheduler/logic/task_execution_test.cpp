@@ -1,59 +1,8 @@
 // Attempts, dispatchers, the task monitor and waits, with the test in the dispatchers' place.
-#include <deque>
-
-#include "tests/scheduler/logic/virtual_scheduler.hpp"
+#include "tests/scheduler/logic/running_tasks.hpp"
 
 namespace blomers::service {
 namespace {
-
-using orders::Outcome;
-
-class RunningTasks : public VirtualScheduler {
- protected:
-  struct Attached {
-    Dispatchers::SessionId session = 0;
-    OrderBatch received;
-  };
-
-  /// By default it serves all of ann's jobs.
-  Attached& attach(Dispatcher dispatcher = {}) {
-    Attached& attached = attached_.emplace_back();
-    if (dispatcher.user.empty()) dispatcher.user = "ann";
-    if (dispatcher.claimant.empty()) dispatcher.claimant = "laptop";
-    dispatcher.all_jobs = dispatcher.jobs.empty();
-    dispatcher.send = [&all = attached.received](const OrderBatch& batch) {
-      all.orders.insert(all.orders.end(), batch.orders.begin(), batch.orders.end());
-      all.ended.insert(all.ended.end(), batch.ended.begin(), batch.ended.end());
-    };
-    attached.session = execution().attach(std::move(dispatcher));
-    return attached;
-  }
-
-  /// Throws if none comes.
-  orders::Order next_order(Attached& dispatcher) {
-    std::vector<orders::Order>& orders = dispatcher.received.orders;
-    time_.run_until([&] { return !orders.empty(); });
-    orders::Order first = orders.at(0);
-    orders.erase(orders.begin());
-    return first;
-  }
-
-  void report(const orders::Order& order, const orders::Status& status, const std::string& user = "ann") {
-    bool saved = false;
-    execution().report(user, {{order.stem(), status}}, [&] { saved = true; });
-    ASSERT_TRUE(time_.run_until([&] { return saved; }));
-  }
-
-  static orders::Status exited(int status) { return {.outcome = Outcome::exited, .exit = status}; }
-
-  queue::JobId submit_command(const std::string& name, const std::string& task = "",
-                              const std::string& job = "") {
-    return submit("<job name='" + name + "' " + job + "><task name='t' " + task +
-                  "><command>true</command></task></job>");
-  }
-
-  std::deque<Attached> attached_;
-};
 
 TEST_F(RunningTasks, ACommandWaitsForADispatcherOfItsOwnUser) {
   const queue::JobId id = submit_command("a");
@@ -132,6 +81,15 @@ TEST_F(RunningTasks, ARetryWaitsOutItsBackoffAndARepeatedReportCountsOnce) {
   EXPECT_EQ(outcome_of(id), "failed");
 }
 
+TEST_F(RunningTasks, TheOnlyNodeIsTriedForTwoMinutesBeforeATaskFails) {
+  const queue::JobId id = submit_command("a");
+  Attached& dispatcher = attach();
+  const Instant begun = time_.monotonic();
+  while (outcome_of(id) == "unfinished") report(next_order(dispatcher), {.outcome = Outcome::unreachable});
+  EXPECT_EQ(outcome_of(id), "failed");
+  EXPECT_NEAR((time_.monotonic() - begun).count(), 130, 1);
+}
+
 TEST_F(RunningTasks, ACancelledJobIsOverOnceItsTaskHasStopped) {
   const queue::JobId id = submit_command("a");
   Attached& dispatcher = attach();
@@ -178,6 +136,40 @@ TEST_F(RunningTasks, ReportedUseIsNotTakenForOutsideLoad) {
   time_.run_for(1s);
   report_node("n1", 1, 1.0);
   EXPECT_EQ(parts_->pool.registry().find("n1")->capacity.value().busy_cores, 0);
+}
+
+TEST_F(RunningTasks, AMultiNodeTaskIsOurOwnLoadOnAllOfItsNodes) {
+  report_node("n2");
+  submit_command("a", "nodes='2' estimate='1h'");
+  const orders::Order order = next_order(attach());
+  report(order, {.started = time_.utc()});
+  time_.run_for(1min);
+  report_node(order.nodes.at(1), 1, 1.0);
+  EXPECT_EQ(parts_->pool.registry().find(order.nodes.at(1))->capacity.value().busy_cores, 0);
+}
+
+TEST_F(RunningTasks, ATaskIsLocalOnlyOnItsOwnNode) {
+  nodes::NodeRegistry& registry = parts_->pool.registry();
+  registry.agent_up(
+      "127.0.0.1:7470", "",
+      {{"1", "test", "", {"cpu"}}, {.id = "2", .name = "printer", .resources = {"cpu"}, .over_snmp = true}});
+  for (const char* name : {"n2.lyon", "n3.lyon", "n3.bern"}) report_node(name);
+  const auto runs_locally = [&](const std::string& node, const std::string& host) {
+    registry.apply_report("127.0.0.1:7470", node == "test" ? "1" : "2", "cpu",
+                          {{"status", "ok"}, {"count", 1}, {"used", 0}}, time_.utc());
+    submit("<job name='j'><task name='t' command='true'><needs node='" + node + "'/></task></job>");
+    const orders::Order order = next_order(attach({.host = host, .on_scheduler_host = true}));
+    report(order, exited(0));
+    return order.local;
+  };
+  EXPECT_TRUE(runs_locally("test", "head"));
+  EXPECT_FALSE(runs_locally("printer", "head"));
+  EXPECT_TRUE(runs_locally("n1", "N1.lyon"));
+  EXPECT_FALSE(runs_locally("n1", "n10"));
+  EXPECT_TRUE(runs_locally("n2.lyon", "n2"));
+  EXPECT_FALSE(runs_locally("n2.lyon", "n2.bern"));
+  EXPECT_TRUE(runs_locally("n3.bern", "n3.bern.example.org"));
+  EXPECT_FALSE(runs_locally("n3.bern", "n3"));
 }
 
 TEST_F(RunningTasks, AnUrgentJobPreemptsARestartableTask) {

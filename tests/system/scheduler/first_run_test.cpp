@@ -29,7 +29,8 @@ TEST(FirstRun, PlansAndRunsTheExampleAndLeavesNothingBehind) {
   ASSERT_EQ(script.wait(3 * patience), 0) << script.errors();
   for (const char* said : {"The schedule, read from 127.0.0.1:", "Part 3 is done", "All four parts are done"})
     EXPECT_THAT(script.output(), testing::HasSubstr(said));
-  EXPECT_FALSE(some_process_inherited(marker));
+  // A supervisor stays a little, in case its agent is only restarting.
+  EXPECT_TRUE(eventually([&] { return !some_process_inherited(marker); }));
   EXPECT_TRUE(std::filesystem::is_empty(scratch.path()));
 }
 

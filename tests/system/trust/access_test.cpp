@@ -39,7 +39,8 @@ TEST_F(Access, EachRoleReachesItsOwnMethodsAndNoFurther) {
   const std::vector<std::pair<std::string_view, std::vector<wire::Client*>>> allowed{
       {"nodes.list jobs.list jobs.get jobs.wait schedule.get schedule.past plan.preview service.info",
        {&anonymous, &reader, &submitter, &admin}},
-      {"jobs.submit jobs.cancel jobs.hold jobs.release jobs.retry dispatch.attach dispatch.report",
+      {"jobs.submit jobs.cancel jobs.hold jobs.release jobs.retry dispatch.attach dispatch.report "
+       "dispatch.renew dispatch.claim",
        {&submitter, &admin}},
       {"nodes.add nodes.remove nodes.drain nodes.resume nodes.revoke tokens.create invitations.create "
        "grants.list grants.revoke audit.list",

@@ -1,0 +1,22 @@
+#include "protocol/orders/advice.hpp"
+
+#include <fmt/core.h>
+
+#include "core/text.hpp"
+
+namespace blomers::orders {
+
+std::string how_to_get_dispatcher(std::string_view job, std::string_view user) {
+  return fmt::format(
+      R"(its owner can run "blomers wait --run {}", or keep a dispatcher with "systemctl --user enable --now )"
+      R"(blomers-dispatch"; an administrator can enable blomers-dispatch@{}; "blomers run --detach" submits )"
+      "a job with its own",
+      job, printable(user));
+}
+
+std::string restore_warning(Timestamp backup) {
+  return fmt::format("was restored from a backup of {}, so tasks that had run since then may run again",
+                     format_local_time(backup));
+}
+
+}  // namespace blomers::orders

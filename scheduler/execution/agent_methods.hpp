@@ -1,0 +1,12 @@
+// The scheduler's side of the agents' methods "tasks.*".
+#pragma once
+
+#include "scheduler/execution/task_execution.hpp"
+
+namespace blomers::service {
+
+/// `key_for` gives the secret by which the agent at an address knows this scheduler.
+void watch_agents_tasks(nodes::AgentLinks& links, TaskExecution& execution,
+                        std::function<std::string(const std::string& address)> key_for);
+
+}  // namespace blomers::service

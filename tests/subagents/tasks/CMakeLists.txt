@@ -1,0 +1,1 @@
+blomers_tests(agent-tasks blomers::agent_tasks)
