@@ -37,6 +37,13 @@ ResourceTable::ResourceTable(const model::Problem& problem, model::Amounts model
   }
 }
 
+Index ResourceTable::sole_column(Index shape) const {
+  const Units amounts = demand(shape);
+  const auto is_asked = [](double amount) { return amount > 0; };
+  if (std::ranges::count_if(amounts, is_asked) != 1) return none;
+  return static_cast<Index>(std::ranges::find_if(amounts, is_asked) - amounts.begin());
+}
+
 double ResourceTable::first_in_units(double amount) const {
   return std::ceil(amount * columns_[0].units_in_one - 0.01);
 }

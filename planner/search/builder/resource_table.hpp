@@ -17,6 +17,9 @@ class ResourceTable {
   Units demand(Index shape) const { return {demands_.data() + shape * width(), width()}; }
   bool asks(Index shape) const { return asks_[shape] != 0; }
 
+  /// The one column in which the shape asks for anything, or none.
+  Index sole_column(Index shape) const;
+
   /// An amount of the first resource, cores, in units.
   double first_in_units(double amount) const;
 

@@ -77,7 +77,9 @@ LocalSearch::LocalSearch(const SearchContext& context, Decoder& decoder)
   const bool may_reorder = tasks <= most_tasks_to_reorder;
   add(Method::hill_climbing, parts.hill_climbing && climbs, main == Method::ruin_and_recreate);
   add(Method::ruin_and_recreate, parts.ruin_and_recreate, main == Method::ruin_and_recreate);
-  add(Method::critical_path, parts.critical_path && may_reorder && !context.structure.has_spare_nodes,
+  add(Method::critical_path,
+      parts.critical_path && may_reorder &&
+          (main == Method::critical_path || !context.structure.has_spare_nodes),
       main == Method::critical_path);
   add(Method::forward_backward, parts.forward_backward && may_reorder, main == Method::forward_backward);
 }
@@ -133,10 +135,11 @@ void LocalSearch::reorder(Method method, Candidate& candidate, Goal::Kind kind, 
   if (!goal || budget.exhausted()) return;
   if (!vacant_) vacant_.emplace(instance);
   const Target target = target_of(*goal, context_.objective, candidate.plan);
-  const bool frees_nodes = method == Method::forward_backward && context_.structure.has_spare_nodes;
+  const bool frees_nodes = context_.structure.has_spare_nodes;
   const std::optional<model::Plan> plan =
       method == Method::critical_path
-          ? search_critical_path(instance, *vacant_, candidate.plan, target, tabu_depth_, random, budget)
+          ? search_critical_path(instance, *vacant_, candidate.plan, target, frees_nodes, tabu_depth_, random,
+                                 budget)
           : search_forward_backward(instance, *vacant_, candidate.plan, target, frees_nodes,
                                     forward_backward_depth, random, budget);
   if (!plan) return;

@@ -17,10 +17,11 @@ constexpr double most_transfer_time = 0.05;
 
 /// Which part of the tasks' run time has each property.
 struct Shares {
-  double exclusive = 0;  ///< on a node where no second such task fits
-  double confined = 0;   ///< with no choice of nodes
-  double in_pool = 0;    ///< holding some of the pool's resources
-  double linked = 0;     ///< with a predecessor or a successor
+  double exclusive = 0;    ///< on a node where no second such task fits
+  double confined = 0;     ///< with no choice of nodes
+  double in_pool = 0;      ///< holding some of the pool's resources
+  double sole_holder = 0;  ///< holding just one of them, and more than half of it
+  double linked = 0;       ///< with a predecessor or a successor
   double transfers = 0;
 };
 
@@ -32,6 +33,8 @@ bool is_exclusive(const Instance& instance, Index task, Index node) {
 
 Shares shares_of(const Instance& instance, const model::Plan& plan) {
   Shares shares;
+  const ResourceTable& pool = instance.pool_resources();
+  const std::vector<double> pool_peak = pool.peak(instance.problem().pool_capacity);
   Time total = time_grain;
   for (const Index task : instance.precedence().order()) {
     const model::Placement& placement = plan.placements[task];
@@ -41,13 +44,16 @@ Shares shares_of(const Instance& instance, const model::Plan& plan) {
     total += time;
     if (is_exclusive(instance, task, placement.node)) shares.exclusive += time;
     if (instance.hosts(task).size() == 1) shares.confined += time;
-    if (instance.pool_resources().asks(entry.shape)) shares.in_pool += time;
+    if (pool.asks(entry.shape)) shares.in_pool += time;
+    if (const Index r = pool.sole_column(entry.shape);
+        r != none && 2 * pool.demand(entry.shape)[r] > pool_peak[r])
+      shares.sole_holder += time;
     if (!entry.after.empty() || !instance.precedence().feeds(task).empty()) shares.linked += time;
     for (const auto& feed : instance.precedence().feeds(task))
       shares.transfers += instance.mean_transfer(feed.bytes);
   }
-  for (double* share :
-       {&shares.exclusive, &shares.confined, &shares.in_pool, &shares.linked, &shares.transfers})
+  for (double* share : {&shares.exclusive, &shares.confined, &shares.in_pool, &shares.sole_holder,
+                        &shares.linked, &shares.transfers})
     *share /= total;
   return shares;
 }
@@ -78,13 +84,15 @@ Structure structure_of(const Instance& instance, const model::Plan& plan, const 
   const double pool_use = highest_use(instance, plan, pool, pool.peak(problem.pool_capacity));
   const Shares shares = shares_of(instance, plan);
 
-  Structure structure{.has_spare_nodes = 2 * node_use < pool_use};
+  const bool is_shop_of_resources = shares.sole_holder > 0.9 && node_use < pool_use;
+  Structure structure{.has_spare_nodes = is_shop_of_resources || 2 * node_use < pool_use};
   const bool seeks_end =
       problem.policy == model::Policy::earliest_end || problem.policy == model::Policy::fewest_late;
   if (!seeks_end || instance.task_count() <= few_tasks || shares.transfers > most_transfer_time)
     return structure;
   const bool is_project = shares.in_pool > 0.5 && pool_use > std::max(node_use, least_scarce_use);
-  if (!is_project && shares.linked > 0.5 && shares.exclusive > 0.7) {
+  const bool is_shop = is_shop_of_resources || (!is_project && shares.exclusive > 0.7);
+  if (is_shop && shares.linked > 0.5) {
     if (parts.critical_path) structure.main_method = Method::critical_path;
   } else if (is_project || (shares.linked > 0.5 && shares.confined > 0.7)) {
     if (parts.forward_backward) structure.main_method = Method::forward_backward;

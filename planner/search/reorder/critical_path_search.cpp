@@ -17,23 +17,28 @@ constexpr std::int64_t steps_per_task = 100;
 /// capacity, is an extra task that its release and due time hold in place.
 class LaneShop {
  public:
-  LaneShop(const Instance& instance, Bookings& vacant, const model::Plan& plan, Time horizon)
+  LaneShop(const Instance& instance, Bookings& vacant, const model::Plan& plan, bool ignores_nodes,
+           Time horizon)
       : instance_(instance),
         vacant_(vacant),
         plan_(plan),
+        ignores_nodes_(ignores_nodes),
         movable_(instance.task_count()),
         machine_of_(instance.task_count()) {
-    std::vector<std::vector<Index>> tasks(instance.node_count());
-    std::vector<char> holds_multi_node(instance.node_count());
+    const std::size_t places =
+        instance.node_count() + (ignores_nodes ? instance.pool_resources().width() : 0);
+    std::vector<std::vector<LaneUse>> uses(places);
+    std::vector<char> holds_multi_node(places);
     for (const Index task : instance.precedence().order()) {
       const model::Placement& placement = plan.placements[task];
-      if (placement.placed()) tasks[placement.node].push_back(task);
+      if (placement.placed()) uses[place_of(task)].push_back({placement.start, placement.end, task});
       if (placement.others == none) continue;
       for (const Index node : plan.nodes_of(instance.problem(), task)) holds_multi_node[node] = 1;
     }
-    for (Index node = 0; node < instance.node_count(); ++node) {
-      const auto lanes = divide_into_lanes(instance, vacant, plan, node, tasks[node], horizon);
-      add_machines(node, lanes && holds_multi_node[node] == 0 ? *lanes : Lanes{});
+    for (Index place = 0; place < std::ssize(uses); ++place) {
+      const Timeline& timeline = vacant.timeline(std::min(place, instance.node_count()));
+      const auto lanes = divide_into_lanes(timeline, widest(place, uses[place]), uses[place], horizon);
+      add_machines(place, lanes && holds_multi_node[place] == 0 ? *lanes : Lanes{});
     }
   }
 
@@ -73,14 +78,38 @@ class LaneShop {
     for (std::size_t number = 0; number < tasks_.size(); ++number) {
       const auto [machine, time] = shop_.choices.all[sequence.choice[number]];
       model::Placement& placement = plan.placements[tasks_[number]];
-      placement = {node_of_[machine], none, 0, time, placement.cores};
+      placement = {is_node(places_[machine]) ? places_[machine] : placement.node, none, 0, time,
+                   placement.cores};
     }
     move_tasks(tasks_, sequence.start, plan);
     return plan;
   }
 
  private:
-  void add_machines(Index node, const Lanes& lanes) {
+  /// Places are the nodes, and then the pool's resources.
+  bool is_node(Index place) const { return place < instance_.node_count(); }
+
+  Index place_of(Index task) const {
+    const model::Placement& placement = plan_.placements[task];
+    if (!ignores_nodes_ || placement.others != none) return placement.node;
+    const Index resource = instance_.pool_resources().sole_column(instance_.problem().tasks[task].shape);
+    return resource == none ? placement.node : instance_.node_count() + resource;
+  }
+
+  /// The most of each resource that one of the tasks holds in the place. On an idle node it is one core.
+  std::vector<double> widest(Index place, std::span<const LaneUse> uses) const {
+    const ResourceTable& resources = is_node(place) ? instance_.node_resources() : instance_.pool_resources();
+    std::vector<double> width(resources.width());
+    if (uses.empty() && is_node(place)) width[0] = resources.first_in_units(1);
+    for (const LaneUse& use : uses) {
+      const Units demand = is_node(place) ? vacant_.demand(use.task, plan_.placements[use.task].cores)
+                                          : resources.demand(instance_.problem().tasks[use.task].shape);
+      for (std::size_t r = 0; r < width.size(); ++r) width[r] = std::max(width[r], demand[r]);
+    }
+    return width;
+  }
+
+  void add_machines(Index place, const Lanes& lanes) {
     for (LaneUse use : lanes.uses) {
       use.lane += first_machine_.back();
       if (use.task == none) {
@@ -92,18 +121,21 @@ class LaneShop {
     }
     first_machine_.push_back(first_machine_.back() + lanes.count);
     rooms_.push_back(lanes.room);
-    node_of_.resize(first_machine_.back(), node);
+    places_.resize(first_machine_.back(), place);
   }
 
   void add_choices(Index task) {
     const model::Placement& placement = plan_.placements[task];
+    const auto add_lanes = [&](Index place, Time duration) {
+      for (Index machine = first_machine_[place]; machine < first_machine_[place + 1]; ++machine)
+        shop_.choices.all.push_back({machine, duration});
+    };
+    if (const Index place = place_of(task); !is_node(place))
+      return add_lanes(place, placement.end - placement.start);
     const Units demand = vacant_.demand(task, placement.cores);
     for (const Index node : instance_.hosts(task)) {
-      const Index lanes = first_machine_[node + 1] - first_machine_[node];
-      if (node != placement.node && !std::ranges::equal(demand, rooms_[node], std::less_equal{})) continue;
-      const Time duration = instance_.duration(task, node, placement.cores);
-      for (Index lane = 0; lane < lanes; ++lane)
-        shop_.choices.all.push_back({first_machine_[node] + lane, duration});
+      if (node == placement.node || std::ranges::equal(demand, rooms_[node], std::less_equal{}))
+        add_lanes(node, instance_.duration(task, node, placement.cores));
     }
   }
 
@@ -116,11 +148,12 @@ class LaneShop {
   const Instance& instance_;
   Bookings& vacant_;
   const model::Plan& plan_;
+  bool ignores_nodes_;
   std::vector<char> movable_;
   std::vector<Index> machine_of_;           ///< by task of the problem
-  std::vector<Index> first_machine_{0};     ///< by node, and one more for the end
-  std::vector<std::vector<double>> rooms_;  ///< by node
-  std::vector<Index> node_of_;              ///< by machine
+  std::vector<Index> first_machine_{0};     ///< by place, and one more for the end
+  std::vector<std::vector<double>> rooms_;  ///< by place
+  std::vector<Index> places_;               ///< by machine
   std::vector<LaneUse> closures_;           ///< their lanes are numbered as machines
   std::vector<Index> tasks_;                ///< by task of the shop, as are the next two
   std::vector<Index> choices_;
@@ -131,10 +164,12 @@ class LaneShop {
 }  // namespace
 
 std::optional<model::Plan> search_critical_path(const Instance& instance, Bookings& vacant,
-                                                const model::Plan& plan, const Target& target, int depth,
-                                                Random& random, WorkBudget& budget) {
+                                                const model::Plan& plan, const Target& target,
+                                                bool ignores_nodes, int depth, Random& random,
+                                                WorkBudget& budget) {
   budget.spend(steps_per_task * (instance.task_count() + instance.node_count()));
-  LaneShop shop(instance, vacant, plan, std::max(std::ranges::max(target.dues), plan.makespan));
+  LaneShop shop(instance, vacant, plan, ignores_nodes,
+                std::max(std::ranges::max(target.dues), plan.makespan));
   std::optional<Subproblem> part = make_subproblem(instance, plan, target, shop.movable());
   if (!part || !shop.build(std::move(*part))) return std::nullopt;
   return shop.search(depth, random, budget);

@@ -12,8 +12,10 @@ namespace blomers::planner {
 
 /// Gives new nodes and starts, or nothing if the plan has no such form. They ignore transfers and the pool's
 /// resources, and so must be decoded. The search ends after `depth` moves without a gain.
+/// If `ignores_nodes`, a task that holds just one of the pool's resources runs in the lanes of that instead.
 std::optional<model::Plan> search_critical_path(const Instance& instance, Bookings& vacant,
-                                                const model::Plan& plan, const Target& target, int depth,
-                                                Random& random, WorkBudget& budget);
+                                                const model::Plan& plan, const Target& target,
+                                                bool ignores_nodes, int depth, Random& random,
+                                                WorkBudget& budget);
 
 }  // namespace blomers::planner

@@ -1,6 +1,7 @@
 #include "planner/search/reorder/lanes.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace blomers::planner {
 namespace {
@@ -14,7 +15,7 @@ Index count_fitting(Units demand, Units free, Index most) {
   return static_cast<Index>(std::max(count, 0.0));
 }
 
-/// The lanes of a node without tasks: as many as ever fit, each closed whenever it does not.
+/// The lanes without tasks: as many as ever fit, each closed whenever it does not.
 Lanes vacant_lanes(const Timeline& timeline, Units width, Index most, Time horizon) {
   std::vector<Index> open;
   Lanes lanes{.room = std::vector<double>(width.size(), model::unlimited)};
@@ -51,18 +52,10 @@ bool assign_lanes(Lanes& lanes) {
 
 }  // namespace
 
-std::optional<Lanes> divide_into_lanes(const Instance& instance, Bookings& vacant, const model::Plan& plan,
-                                       Index node, std::span<const Index> tasks, Time horizon) {
-  std::vector<double> width(instance.node_resources().width());
-  if (tasks.empty()) width[0] = instance.node_resources().first_in_units(1);
-  for (const Index task : tasks) {
-    const Units demand = vacant.demand(task, plan.placements[task].cores);
-    for (std::size_t r = 0; r < width.size(); ++r) width[r] = std::max(width[r], demand[r]);
-  }
-  const auto most = static_cast<Index>(std::max<std::size_t>(tasks.size(), 1));
-  Lanes lanes = vacant_lanes(vacant.timeline(node), width, most, horizon);
-  for (const Index task : tasks)
-    lanes.uses.push_back({plan.placements[task].start, plan.placements[task].end, task});
+std::optional<Lanes> divide_into_lanes(const Timeline& vacant, Units width, std::span<const LaneUse> tasks,
+                                       Time horizon) {
+  Lanes lanes = vacant_lanes(vacant, width, std::max(static_cast<Index>(tasks.size()), 1), horizon);
+  lanes.uses.insert(lanes.uses.end(), tasks.begin(), tasks.end());
   return assign_lanes(lanes) ? std::optional(std::move(lanes)) : std::nullopt;
 }
 

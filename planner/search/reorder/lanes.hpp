@@ -1,11 +1,11 @@
-// Divides a node into lanes, each of which runs one task at a time.
+// Divides a node, or a resource of the pool, into lanes, each of which runs one task at a time.
 #pragma once
 
 #include <optional>
 #include <span>
 #include <vector>
 
-#include "planner/search/builder/bookings.hpp"
+#include "planner/search/builder/timeline.hpp"
 
 namespace blomers::planner {
 
@@ -23,9 +23,9 @@ struct Lanes {
   std::vector<LaneUse> uses;
 };
 
-/// Each lane is as wide as the widest of `tasks`, so any order in the lanes keeps the node's capacity until
-/// `horizon`. Empty if the plan runs more tasks at once than there are such lanes.
-std::optional<Lanes> divide_into_lanes(const Instance& instance, Bookings& vacant, const model::Plan& plan,
-                                       Index node, std::span<const Index> tasks, Time horizon);
+/// Each lane has room for `width`, which must cover each of the tasks. So any order in the lanes keeps the
+/// capacity until `horizon`. Empty if more tasks run at once than there are such lanes.
+std::optional<Lanes> divide_into_lanes(const Timeline& vacant, Units width, std::span<const LaneUse> tasks,
+                                       Time horizon);
 
 }  // namespace blomers::planner

@@ -62,7 +62,8 @@ int count_valid_gains(bool with_pool, const Search& search) {
 TEST(Reorder, TabuSearchKeepsCapacitiesRunningTasksAndDueTimes) {
   EXPECT_GT(count_valid_gains(false,
                               [](auto& instance, auto& vacant, auto& plan, auto& target, auto&... rest) {
-                                return search_critical_path(instance, vacant, plan, target, 200, rest...);
+                                return search_critical_path(instance, vacant, plan, target, false, 200,
+                                                            rest...);
                               }),
             30);
 }
@@ -154,6 +155,22 @@ TEST(Reorder, HarmlessConstraintsCostNeitherAShopNorAProjectMuch) {
     EXPECT_LT(found.makespan, earlier.makespan);
     EXPECT_LE(found.makespan - closed_until, 1.03 * plan(plain, {.generations = 120}).makespan);
   }
+}
+
+TEST(Reorder, AShopOfLicencesIsPlannedAsWellAsOneOfNodes) {
+  const Problem shop = job_shop(3);
+  Problem problem = shop;
+  problem.pool_capacity = {{0, model::Amounts(shop.nodes.size(), 1)}};
+  problem.nodes.assign(3, {{{0, {4}}}});
+  for (Problem::Shape& shape : problem.shapes) {
+    shape.pool_demand.resize(shop.nodes.size());
+    shape.pool_demand[shop.node_sets[shape.node_set].nodes.front()] = 1;
+    problem.node_sets[shape.node_set].nodes = {0, 1, 2};
+  }
+  EXPECT_EQ(main_method(problem), Method::critical_path);
+  const Plan found = plan(problem, {.generations = 120});
+  verifier::require_valid(problem, found);
+  EXPECT_LE(found.makespan, 1.03 * plan(shop, {.generations = 120}).makespan);
 }
 
 TEST(Reorder, RepeatsItselfForTheSameSeedThreadsAndGenerations) {
