@@ -58,6 +58,10 @@ void AgentLink::report(orders::TaskReport report) {
   send_soon(batching_delay);
 }
 
+void AgentLink::flush() {
+  if (responsive_ && !changed_.empty()) send_.start(Seconds{0});
+}
+
 bool AgentLink::has_unsent() const {
   const bool may_return = last_answer_ && system_clock().monotonic() < *last_answer_ + time_to_restart;
   return (!tasks_.empty() || !withdrawn_.empty()) && (responsive_ || may_return);

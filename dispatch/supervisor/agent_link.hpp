@@ -28,6 +28,8 @@ class AgentLink {
   /// Gives back a permit that will not be used.
   void withdraw(const std::string& stem);
   void report(orders::TaskReport report);
+  /// Sends the reports that are waiting to share a call.
+  void flush();
   /// Whether it is worth staying for the agent to learn of an end.
   bool has_unsent() const;
 

@@ -67,6 +67,7 @@ void Supervisor::add_client(FileDescriptor socket) {
   const auto close = [this, client] {
     read_requests(*client);
     poll_.start(poll_period);
+    for (auto& [path, agent] : agents_) agent.flush();  // only they can tell the scheduler now
     clients_.erase(client);
   };
   (*client)->stream.notify({.progress = [this, client] { read_requests(*client); },
