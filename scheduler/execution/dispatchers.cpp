@@ -1,6 +1,7 @@
 #include "scheduler/execution/dispatchers.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/log.hpp"
 #include "core/text.hpp"
@@ -55,7 +56,7 @@ SessionId Dispatchers::attach(Dispatcher dispatcher) {
     return entry.second.user == dispatcher.user && entry.second.name == dispatcher.name;
   });
   if (earlier != sessions_.end()) remove(earlier->first);
-  if (dispatcher.leases && !lease_timer_->pending()) lease_timer_->start(Seconds{1});
+  if (dispatcher.leases && leased_orders_ && !lease_timer_->pending()) lease_timer_->start(Seconds{1});
   const SessionId id = ++last_session_;
   const Session& session = sessions_[id] = {std::move(dispatcher), id};
   for (auto* attempts : {&attempts_.all(), &attempts_.uncollected()}) {
@@ -63,16 +64,14 @@ SessionId Dispatchers::attach(Dispatcher dispatcher) {
       if (attempt.holder == 0 && attempt.user == session.user) attempts_.mark_pending(attempt);
     }
   }
-  assign_jobs();
-  follow_plan();
+  reassign();
   return id;
 }
 
 void Dispatchers::detach(SessionId id) {
   if (!sessions_.contains(id)) return;
   remove(id);
-  assign_jobs();
-  follow_plan();
+  reassign();
 }
 
 void Dispatchers::remove(SessionId id) {
@@ -88,7 +87,14 @@ void Dispatchers::remove(SessionId id) {
 }
 
 void Dispatchers::renew(SessionId id) {
-  if (const auto session = sessions_.find(id); session != sessions_.end()) session->second.silent_seconds = 0;
+  const auto session = sessions_.find(id);
+  if (session != sessions_.end() && std::exchange(session->second.silent_seconds, 0) >= suspect_seconds)
+    reassign();
+}
+
+void Dispatchers::reassign() {
+  assign_jobs();
+  follow_plan();
 }
 
 /// It counts its own ticks, so that no lease runs out while the scheduler itself is held up.
@@ -98,6 +104,7 @@ void Dispatchers::check_leases() {
     if (!session.leases) continue;
     lease_timer_->start(Seconds{1});
     if (++session.silent_seconds > lease_seconds) silent.push_back(id);
+    if (session.silent_seconds == suspect_seconds) reassign();
   }
   for (const SessionId id : silent) {
     const Session& session = sessions_.at(id);
@@ -146,6 +153,7 @@ void Dispatchers::assign_jobs() {
   };
   for (auto& [id, session] : sessions_) {
     resolve_key(session);
+    if (session.silent_seconds >= suspect_seconds) continue;
     if (session.all_jobs) offer(by_user[session.user], session);
     for (const queue::JobId job_id : session.jobs) {
       const queue::QueuedJob* job = jobs_.queue().find(job_id);

@@ -38,8 +38,10 @@ struct Dispatcher {
 class Dispatchers {
  public:
   static constexpr int lease_seconds = 10;
+  /// After this long without a renewal, a dispatcher keeps what it has, but gets nothing new.
+  static constexpr int suspect_seconds = 4;
 
-  /// Without `leased_orders`, no order is ever taken back, which saves each a round trip.
+  /// Without `leased_orders`, no lease runs out and no order is taken back, which saves each a round trip.
   Dispatchers(wire::Executor& executor, PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool,
               Attempts& attempts, NodeAgents& agents, bool leased_orders);
 
@@ -71,6 +73,7 @@ class Dispatchers {
   void resolve_key(Session& session);
   void assign_jobs();
   void follow_plan();
+  void reassign();
   void open_attempt(const queue::Transition& start);
   SessionId session_for(const Attempt& attempt) const;
   void send_messages(AttemptId last_saved);

@@ -75,6 +75,19 @@ TEST_F(Leases, AnEndFreesTheCoreWhileAHungDispatcherStillHasItsLease) {
   EXPECT_EQ(outcome_of(job_), "done");
 }
 
+TEST_F(Leases, ADispatcherThatIsLateWithItsRenewalGetsNothingNewUntilItSpeaks) {
+  order_anns_task("count='9'");
+  start_task(agent_, order_);
+  anns_.fall_silent();
+  time_.run_for(4s);
+  end_task(agent_, order_);
+  EXPECT_LT(wait_for_order(bobs_), 2s);
+  report(next_order(bobs_), exited(0), "bob");
+  EXPECT_THAT(anns_.received.orders, IsEmpty());
+  execution().renew(anns_.session);
+  EXPECT_LT(wait_for_order(anns_), 1s);
+}
+
 TEST_F(Leases, APermitThatIsNotReportedYetCannotBeRevoked) {
   order_anns_task();
   ASSERT_TRUE(ask_permit(agent_, order_));
