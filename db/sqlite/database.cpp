@@ -22,7 +22,7 @@ std::unique_ptr<sqlite3, int (*)(sqlite3*)> open_connection(const std::filesyste
 }
 
 /// The file gets its name only once it has a header, so no crash leaves one of 0 bytes.
-const std::filesystem::path& created_if_new(const std::filesystem::path& file, const Schema& schema) {
+std::filesystem::path created_if_new(const std::filesystem::path& file, const Schema& schema) {
   if (database_exists(file)) return file;
   const std::filesystem::path draft = side_file(file, ".new-" + random_token(4));
   const std::shared_ptr<void> remove_draft(nullptr, [&](void*) { ::unlink(draft.c_str()); });

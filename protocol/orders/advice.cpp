@@ -9,8 +9,7 @@ namespace blomers::orders {
 std::string how_to_get_dispatcher(std::string_view job, std::string_view user) {
   return fmt::format(
       R"(its owner can run "blomers wait --run {}", or keep a dispatcher with "systemctl --user enable --now )"
-      R"(blomers-dispatch"; an administrator can enable blomers-dispatch@{}; "blomers run --detach" submits )"
-      "a job with its own",
+      R"(blomers-dispatch"; an administrator can enable blomers-dispatch@{})",
       job, printable(user));
 }
 

@@ -27,6 +27,7 @@ AttemptId id_in(std::string_view stem) {
 
 /// Whether an end tells only that its reporter has lost track of the task, or never saw it start.
 bool is_inferred(const orders::Status& status) {
+  if (status.exit) return false;  // a recorded end, to which Slurm may have added that it pre-empted the job
   if (status.outcome == Outcome::lost || status.outcome == Outcome::unknown) return true;
   return !status.started && (status.outcome == Outcome::unreachable || status.outcome == Outcome::stopped ||
                              status.outcome == Outcome::error);

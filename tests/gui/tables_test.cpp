@@ -129,9 +129,11 @@ TEST(Runs, ShowTheEndOfAnOutputOrSayWhereItIs) {
   const test::ScratchFolder folder;
   TaskRun run{.task = "t", .state = "done", .attempts = 1};
   EXPECT_TRUE(output_of("j", run).contains("Only the job's owner"));
-  run.files = {"desk", to_qt(folder / "out"), to_qt(folder.write("err", "oops"))};
+  run.files = {"desk", to_qt(folder / "job/out"), to_qt(folder / "job/err")};
   EXPECT_TRUE(output_of("j", run).endsWith("/out on desk."));
-  folder.write("out", std::string(100'000, 'x') + "\nlast\n");
+  folder.write("job/err", "oops");  // an empty output has no file
+  EXPECT_TRUE(output_of("j", run).endsWith("\n[Standard error]\noops"));
+  folder.write("job/out", std::string(100'000, 'x') + "\nlast\n");
   EXPECT_TRUE(output_of("j", run).endsWith("/out]\nlast\n\n[Standard error]\noops"));
 }
 

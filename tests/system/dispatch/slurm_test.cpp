@@ -133,6 +133,7 @@ TEST_F(Slurm, WaitsForANodeThatIsBusyOrReserved) {
 
 TEST_F(Slurm, TakesWorkOffANodeThatIsDrained) {
   submit_as_another_user("--nodelist=n1 --exclusive");
+  ASSERT_TRUE(eventually([&] { return !slurm("squeue --all --noheader --states=RUNNING").empty(); }));
   const std::string task =
       R"(<task name="t"><prefers node="n1"/><command>echo $SLURMD_NODENAME</command></task>)";
   Process pending(pool_.dispatching({"run", pool_.write_job(task, R"(name="pending")")}));
@@ -185,7 +186,7 @@ TEST_F(Slurm, RunsATaskOnceWhateverSbatchSays) {
 
 TEST_F(Slurm, ReadsARecordSeldomAndNeverSubmitsAgain) {
   wrap("sbatch", fmt::format("echo >>{} x; real \"$@\"", pool_.folder() / "submissions"));
-  Process runner(running("job", "n1", "", polite_command));
+  Process runner(running("job", "n1", "", "echo $SLURM_JOB_ID >job; until test -e end; do sleep 0.2; done"));
   await_start("job");
   const std::string folder(
       trim(run({"find", pool_.node_spool(), "-name", "records", "-printf", "%h"}).output));
@@ -204,8 +205,12 @@ TEST_F(Slurm, ReadsARecordSeldomAndNeverSubmitsAgain) {
   // With neither a record nor a job to be found, it looks as if it had never been submitted.
   wrap("squeue", "true");
   std::filesystem::remove_all(folder);
-  EXPECT_EQ(runner.wait(), 1);
-  EXPECT_THAT(pool_.outcomes(), ElementsAre("unknown"));
+  runner.await_log("has an unknown outcome");
+  // The node's agent still sees the task, and so its true end is learned.
+  EXPECT_THAT(pool_.outcomes(), ElementsAre("running"));
+  pool_.folder().write("end", "");
+  EXPECT_EQ(runner.wait(), 0) << runner.errors();
+  EXPECT_THAT(pool_.outcomes(), ElementsAre("exited"));
   EXPECT_THAT(pool_.lines("submissions"), SizeIs(1));
 }
 
