@@ -65,7 +65,7 @@ std::string job_argument(SchedulerConnection& connection, const Json& job) {
     if (std::ranges::all_of(name, is_plain) && !name.starts_with('-') &&
         (own == nullptr || own->has_latest(name)) && connection.job(name).at("id") == job.at("id"))
       return name;
-  } catch (const Error&) {
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // The ID serves whatever went wrong with the name.
   }
   return connection.id_argument(job.at("id"));
@@ -119,9 +119,9 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
       if (!over && dispatcher_ != nullptr) give_up_on_stuck(jobs);
       if (on_first_check_) std::exchange(on_first_check_, nullptr)(jobs, stuck_);
       if (over) break;
-      if (dispatcher_ == nullptr && connection_.depends_on_us())
-        throw Error("the command that ran these jobs has exited; \"blomers wait JOB\" resumes them");
     }
+    if (dispatcher_ == nullptr && !unreachable_ && connection_.depends_on_us())
+      throw Error("the command that ran these jobs has exited; \"blomers wait JOB\" resumes them");
     if (limit && system_clock().monotonic() - begun_ >= *limit) {
       print_notice("still not ended after " + format_duration(*limit));
       session_.print_if_json({{"jobs", jobs}});

@@ -76,7 +76,7 @@ void Supervisor::add_client(FileDescriptor socket) {
   Ready ready{.spool = spool_.root()};
   try {
     ready.spool_id = spool_.id();
-  } catch (const Error&) {
+  } catch (const Error&) {  // NOLINT(bugprone-empty-catch)
     // Each attempt will say what is wrong.
   }
   (*client)->stream.write(format_ready(ready) + '\n');
@@ -304,7 +304,7 @@ bool Supervisor::send_logs(const Attempt& attempt) const {
       send_file(stem + ".err", Reply::Kind::errors);
       return true;
     }
-  } catch (const InputError&) {
+  } catch (const InputError&) {  // NOLINT(bugprone-empty-catch)
     // Copying them will work, or will say what is wrong.
   }
   send(attempt, {.kind = Reply::Kind::logs});
@@ -325,7 +325,7 @@ void Supervisor::send(const Attempt& attempt, Reply reply) {
   const std::string line = format_reply(reply) + '\n';
   for (const std::weak_ptr<Client>& each : attempt.clients) {
     const std::shared_ptr<Client> client = each.lock();
-    if (client && !(is_progress && client->stream.unsent() > backlog_of_a_stopped_client))
+    if (client && (!is_progress || client->stream.unsent() <= backlog_of_a_stopped_client))
       client->stream.write(line);
   }
 }
@@ -333,7 +333,7 @@ void Supervisor::send(const Attempt& attempt, Reply reply) {
 void Supervisor::report(const Attempt& attempt, Status status, bool has_files) {
   const orders::Order& order = attempt.request.order;
   // Of an attempt that we never saw started, another supervisor may know more.
-  if (!order.agent || !(status.started || attempt.state == State::running)) return;
+  if (!order.agent || (!status.started && attempt.state != State::running)) return;
   status.remote |= attempt.request.remote && !status.ended();
   agent_at(order.agent->socket)
       .report({order.stem(), std::move(status), order.cores, tasks_.root_of(order.stem()),

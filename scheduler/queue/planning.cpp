@@ -16,6 +16,14 @@ constexpr Seconds decisive_round{2};
 /// How often the plan is moved up to the present while tasks wait for a dispatcher.
 constexpr Seconds slip_period{10};
 
+/// Tasks that are all shorter than a round gain less from a search than it costs them in processor time.
+bool has_long_task(const queue::Schedule& schedule) {
+  return std::ranges::any_of(schedule.by_start, [&](std::size_t index) {
+    const model::PlacedTask& placed = schedule.plan.placements[index];
+    return Seconds{placed.end - placed.start} >= first_round;
+  });
+}
+
 }  // namespace
 
 queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request) {
@@ -203,7 +211,7 @@ bool Planning::is_worth_searching_after(const Round& round) const {
   const bool ended_early = round.due - executor_.monotonic() > round.span / 2;
   const bool may_gain =
       round.result || (search_.effort == Effort::full && round.span < decisive_round && !ended_early);
-  return may_gain && !schedule()->by_start.empty() && search_.spent < settings_.search_limit &&
+  return may_gain && has_long_task(*schedule()) && search_.spent < settings_.search_limit &&
          settings_.algorithm == model::Algorithm::memetic;
 }
 

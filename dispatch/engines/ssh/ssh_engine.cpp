@@ -18,7 +18,7 @@ void SshEngine::start(const Order& order, Listener listener) {
   const std::string& node = order.nodes.front();
   try {
     spool_.prepare(order.folder);  // by which "blomers logs" knows that any output is on this machine
-  } catch (const SpoolFull&) {
+  } catch (const SpoolFull&) {     // NOLINT(bugprone-empty-catch)
     // It runs in the node's spool, where its output can stay.
   }
   if (sockets_.empty()) {

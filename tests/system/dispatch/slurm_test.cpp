@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 #include <sys/inotify.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
@@ -186,7 +187,8 @@ TEST_F(Slurm, RunsATaskOnceWhateverSbatchSays) {
 
 TEST_F(Slurm, ReadsARecordSeldomAndNeverSubmitsAgain) {
   wrap("sbatch", fmt::format("echo >>{} x; real \"$@\"", pool_.folder() / "submissions"));
-  Process runner(running("job", "n1", "", "echo $SLURM_JOB_ID >job; until test -e end; do sleep 0.2; done"));
+  ASSERT_EQ(::mkfifo((pool_.folder() / "end").c_str(), 0600), 0);
+  Process runner(running("job", "n1", "", "echo $SLURM_JOB_ID >job; cat end"));
   await_start("job");
   const std::string folder(
       trim(run({"find", pool_.node_spool(), "-name", "records", "-printf", "%h"}).output));
