@@ -51,7 +51,7 @@ QPointF TimeChart::Scale::operator()(double time, double value) const {
 }
 
 double TimeChart::pixels_per_point() const {
-  return std::clamp(static_cast<double>(plot_.curves.size()) / 2, 1.0, 4.0);
+  return std::clamp(static_cast<double>(plot_.curves.size()) / 2, 1.0, 6.0);
 }
 
 QPen TimeChart::pen_of(const Curve& curve) const {

@@ -152,6 +152,7 @@ TEST_F(Webhook, TunnelsHttpsThroughAProxy) {
     };
     const auto outward = std::async(std::launch::async, [&] { forward(client, upstream); });
     std::async(std::launch::async, [&] { forward(upstream, client); }).wait();
+    outward.wait();
   });
   setenv("https_proxy", ("http://" + proxy.address()).c_str(), 1);
   EXPECT_EQ(post("https://" + server.address), "delivered");
