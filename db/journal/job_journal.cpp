@@ -89,6 +89,10 @@ std::int64_t JobJournal::append(const JobRow& job, const std::string& key, const
   return database_.last_row_id();
 }
 
+void JobJournal::skip_ids(int count) {
+  if (count > 0) database_.run("UPDATE sqlite_sequence SET seq = seq + ? WHERE name = 'jobs'", count);
+}
+
 void JobJournal::record_run(std::int64_t job, const RunRow& run) {
   database_.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", job, run.task,
                 run.state, as_lines(run.nodes), run.cores, unix_seconds(run.start), unix_seconds(run.end),
@@ -161,6 +165,17 @@ std::vector<JobRow> JobJournal::finished(const std::string& user, int count) con
       select("ended IS NOT NULL AND ? IN ('', user) ORDER BY ended DESC LIMIT ?", user, count);
   std::ranges::reverse(jobs);
   return jobs;
+}
+
+std::vector<JobRow> JobJournal::active_since(Timestamp since, const std::string& user, int count) const {
+  // With "+id" SQLite uses the index of ends, and does not scan the table in the order of IDs.
+  return select("(ended IS NULL OR ended > ?) AND ? IN ('', user) ORDER BY +id DESC LIMIT ?",
+                unix_seconds(since), user, count);
+}
+
+std::optional<JobRow> JobJournal::find_at_or_before(std::int64_t id) const {
+  const std::vector<JobRow> jobs = select("id <= ? ORDER BY id DESC LIMIT 1", id);
+  return jobs.empty() ? std::nullopt : std::optional(jobs.front());
 }
 
 std::string JobJournal::definition(std::int64_t job) const {

@@ -75,6 +75,8 @@ class JobJournal {
 
   /// Gives the new job's ID, which is never used again. `key` may be empty.
   std::int64_t append(const JobRow& job, const std::string& key, const std::string& definition);
+  /// Leaves the next `count` IDs unused.
+  void skip_ids(int count);
   void record_run(std::int64_t job, const RunRow& run);
   void record_end(std::int64_t job, const JobEnd& end);
   void record_hold(std::int64_t job, bool held);
@@ -89,6 +91,8 @@ class JobJournal {
   bool prune(Timestamp before);
 
   std::optional<JobRow> find(std::int64_t id) const;
+  /// The job with the highest ID up to this one.
+  std::optional<JobRow> find_at_or_before(std::int64_t id) const;
   /// The user's latest job of this name.
   std::optional<JobRow> latest_named(const std::string& user, const std::string& name) const;
   /// The unfinished jobs of this name, whoever's they are; if there is none, each user's latest.
@@ -97,6 +101,8 @@ class JobJournal {
   std::vector<JobRow> unfinished() const;
   /// The latest `count` to end, of `user` or of all if that is empty, earliest first.
   std::vector<JobRow> finished(const std::string& user, int count) const;
+  /// The latest `count` jobs that are unfinished or ended after `since`, of `user` or of all, latest first.
+  std::vector<JobRow> active_since(Timestamp since, const std::string& user, int count) const;
 
   std::string definition(std::int64_t job) const;
   std::vector<RunRow> runs(std::int64_t job) const;

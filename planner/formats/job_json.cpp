@@ -106,6 +106,7 @@ Json job_to_json(const model::Job& job) {
   if (job.stay) json["stay"] = true;
   if (job.start) json["start"] = format_timestamp(*job.start);
   if (job.deadline) json["deadline"] = format_timestamp(*job.deadline);
+  for (const auto& [name, value] : job.labels) json["labels"].push_back({{"name", name}, {"value", value}});
   Json& tasks = json["tasks"] = Json::array();
   for (const model::Task& task : job.tasks) tasks.push_back(task_json(task));
   return json;

@@ -7,6 +7,7 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
+#include "planner/formats/execution_reader.hpp"
 #include "planner/formats/fields.hpp"
 #include "planner/formats/loops.hpp"
 #include "planner/formats/task_graph.hpp"
@@ -89,7 +90,7 @@ class JobFileReader {
     const Fields fields(
         document_, element, "job",
         {"name", "user", "priority", "start", "deadline", "directory", "class", "stay", "version"},
-        {"task", "loop"});
+        {"task", "loop", "label"});
     const auto moment = [&](std::string_view text) { return parse_time(text, now_); };
     PartialJob partial{
         {.name = fields.require("name", parse_name),
@@ -114,6 +115,8 @@ class JobFileReader {
     for (const Element& child : element.children) {
       if (is_named(child.name, "loop")) {
         add_loop(child, partial);
+      } else if (is_named(child.name, "label")) {
+        add_label(child, job);
       } else {
         add_task(child, partial, 1);
       }
@@ -134,6 +137,15 @@ class JobFileReader {
         fmt::format("task {}: the file passes the limit of {} tasks, counting copies and chunks{}",
                     in_quotes(task.name), model::max_tasks,
                     task.division ? "; give a larger chunk, or fewer workers" : ""));
+  }
+
+  void add_label(const Element& element, model::Job& job) const {
+    constexpr std::size_t most_labels = 100;
+    const Fields fields(document_, element, "label", {"name", "value"});
+    if (!job.labels.emplace(fields.require("name", parse_name), fields.require("value", parse_shell_text))
+             .second)
+      fields.refuse("the name is repeated");
+    if (job.labels.size() > most_labels) fields.refuse(fmt::format("a job may have at most {}", most_labels));
   }
 
   void add_loop(const Element& element, PartialJob& partial) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -100,6 +101,9 @@ struct Job {
   ServiceClass service_class = ServiceClass::standard;
   bool stay = false;  ///< it never leaves its site
   JobId id = 0;       ///< set by the queue, and no part of the definition
+
+  /// Free text by name, for the program that submitted the job.
+  std::map<std::string, std::string, std::less<>> labels;
 
   JobKey key() const { return {id, name}; }
 
