@@ -114,6 +114,7 @@ model::Execution read_execution(const Document& document, const Fields& task) {
   set(execution.memory_growth, "memory-growth", RealNumber{1, 1000});
   execution.no_retry_exit = task.read("no-retry-exit", Count{0, 255});
   set(execution.restartable, "restartable", parse_bool);
+  set(execution.speculative, "speculative", parse_bool);
   set(execution.may_fail, "may-fail", parse_bool);
   set(execution.signal, "signal", parse_signal);
   set(execution.grace, "grace", parse_duration);

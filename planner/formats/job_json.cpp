@@ -53,6 +53,7 @@ void add_execution(Json& task, const model::Execution& execution) {
   if (execution.memory_growth != usual.memory_growth) task["memory-growth"] = execution.memory_growth;
   if (execution.no_retry_exit) task["no-retry-exit"] = *execution.no_retry_exit;
   if (execution.restartable) task["restartable"] = true;
+  if (execution.speculative) task["speculative"] = true;
   if (execution.may_fail) task["may-fail"] = true;
   if (execution.signal != usual.signal) task["signal"] = execution.signal;
   if (execution.grace != usual.grace) task["grace"] = exact_text(execution.grace);

@@ -129,7 +129,7 @@ model::Task read_task(const Document& document, const Element& element,
        // What running it needs.
        "command", "after-failure", "after-end", "after-no-failure", "time-limit", "memory-limit",
        "output-limit", "retries", "backoff", "memory-growth", "no-retry-exit", "restartable", "may-fail",
-       "signal", "grace", "directory", "pre", "post"},
+       "speculative", "signal", "grace", "directory", "pre", "post"},
       {"needs", "prefers", "input", "divide", "command", "sweep", "env", "reads", "writes", "pre", "post"});
   model::Task task;
   task.name = trim(fields.require("name", parse_name));

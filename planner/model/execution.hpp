@@ -41,6 +41,7 @@ struct Execution {
   double memory_growth = 2;  ///< the factor for a retry after running out of memory
   std::optional<int> no_retry_exit;
   bool restartable = false;
+  bool speculative = false;     ///< two attempts at it may run at once, and the first success counts
   bool may_fail = false;        ///< its failure does not fail the job
   std::string signal = "TERM";  ///< asks it to stop
   Seconds grace{10};            ///< from the signal to the kill

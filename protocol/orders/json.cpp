@@ -93,6 +93,7 @@ Json order_to_json(const Order& order) {
   json["repeated"] = order.repeated;
   json["age"] = order.age.count();
   json["stop"] = order.stop;
+  if (order.superseded) json["superseded"] = true;
   if (order.started) json["started"] = true;
   if (order.leased) json["leased"] = true;
   if (const auto& agent = order.agent)
@@ -131,6 +132,7 @@ Order order_from_json(const Json& json) {
               .repeated = required_member<bool>(json, "repeated"),
               .age = Seconds{required_member<double>(json, "age")},
               .stop = required_member<bool>(json, "stop"),
+              .superseded = optional_member<bool>(json, "superseded").value_or(false),
               .started = optional_member<bool>(json, "started").value_or(false),
               .leased = optional_member<bool>(json, "leased").value_or(false),
               .agent = agent_in(json),

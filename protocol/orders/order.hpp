@@ -38,7 +38,8 @@ struct Order {
   bool repeated = false;  ///< it may have been started already
   Seconds age{0};         ///< since it was first given
   bool stop = false;
-  bool started = false;  ///< it is known to have been started, so it may only be followed
+  bool superseded = false;  ///< another attempt has done its task, so its files must not come back
+  bool started = false;     ///< it is known to have been started, so it may only be followed
 
   /// The scheduler may take it back, so it needs the agent's permit or the scheduler's claim to start.
   bool leased = false;

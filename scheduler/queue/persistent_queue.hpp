@@ -86,6 +86,10 @@ class PersistentQueue {
   void set_released(queue::JobId id, const std::string& task, bool released) {
     queue_.find_any(id)->set_released(task, released);
   }
+  void hold_extra(queue::JobId id, const std::vector<std::string>& nodes, const queue::Demand& demand,
+                  int times) {
+    queue_.find_any(id)->hold_extra(nodes, demand, times);
+  }
   void set_has_dispatcher(queue::JobId id, bool has_one) { queue_.find(id)->set_has_dispatcher(has_one); }
   void set_stalled(queue::JobId id, bool stalled) { queue_.find(id)->set_stalled(stalled); }
 

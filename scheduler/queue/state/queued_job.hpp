@@ -60,6 +60,11 @@ class QueuedJob {
   void forget_run(const std::string& copy);
   /// A released task has not been concluded, but has no process any more, and so holds nothing.
   void set_released(const std::string& copy, bool released);
+  /// Counts what an attempt holds that is not its task's run: a speculative one, or one that was superseded.
+  /// Negative `times` give back.
+  void hold_extra(const std::vector<std::string>& nodes, const Demand& demand, int times) {
+    holdings_.add(nodes, demand, times);
+  }
   /// Leaves only the commands that are running, each expected to end within its grace.
   void keep_only_stopping(Timestamp now);
   /// The clock has been set by `step`, so that intervals must be moved to keep their lengths.

@@ -15,6 +15,8 @@
 
 namespace blomers::queue {
 
+struct StartRules;
+
 /// Never changed once made, so any thread may read it.
 struct Schedule {
   model::PlanRecord plan;
@@ -25,6 +27,8 @@ struct Schedule {
   std::set<JobId> tentative;     ///< they lack a dispatcher, and have only the room that the others leave
   bool has_firm_starts = false;  ///< whether any other job has a task to start
   bool improved = false;         ///< whether the search changed its first plan
+  /// Set if run times are too uncertain for the plan's detail to be followed.
+  std::shared_ptr<const StartRules> start_rules;
 
   const model::PlannedJob* planned(JobId id) const;
 };
