@@ -29,6 +29,8 @@ using StopRule = std::function<double()>;
 /// Receives the first plan and then better ones, from any thread but one call at a time.
 using Progress = std::function<void(const Plan&)>;
 
+struct SearchState;
+
 struct Request {
   Algorithm algorithm = Algorithm::memetic;
   std::uint64_t seed = 1;
@@ -40,7 +42,10 @@ struct Request {
   /// The current plan, with this problem's indexes and origin; new tasks are unplaced in it. It
   /// need not be valid any more. It is repaired, and then replaced only for a significant gain.
   const Plan* earlier = nullptr;
-  Progress progress;  ///< may be empty
+  Progress progress;    ///< may be empty
+  Time least_gain = 0;  ///< a gain over `earlier` of fewer seconds is never significant
+  /// If set, the general search resumes from this state, and leaves its own there for the next search.
+  SearchState* state = nullptr;
 
   bool stopped() const { return stop && stop() >= 1; }
 };

@@ -113,6 +113,7 @@ class Planning {
   struct RateLimit {
     Instant next_repair;
     Instant next_search;
+    Seconds search_pause{0};  ///< grows while searches gain nothing
   };
 
   void invalidate(Seconds repair_delay);
@@ -144,6 +145,7 @@ class Planning {
   std::optional<RepairRequest> request_;
   Search search_;
   RateLimit rate_limit_;
+  std::shared_ptr<queue::SearchMemory> memory_;
   bool from_scratch_ = false;
 
   std::int64_t version_ = 0;  ///< counts the changes that make the plan invalid

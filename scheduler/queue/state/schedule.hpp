@@ -3,6 +3,7 @@
 
 #include <functional>
 #include <map>
+#include <memory>
 #include <set>
 #include <span>
 #include <unordered_map>
@@ -35,12 +36,17 @@ struct Schedule {
 
 using Search = std::function<model::Plan(const model::Problem&, const model::Request&)>;
 
+class SearchMemory;
+
 struct Rules {
   model::Policy policy = model::Policy::earliest_end;
   std::map<std::string, double, std::less<>> shares;  ///< by user; 1 for those not named
   /// May change the copy of a job that is planned, as by learned run times. May be empty.
   std::function<void(const QueuedJob&, model::Job& planned)> revise;
   Search search;  ///< in place of the planner alone, as when other sites help. May be empty.
+  std::shared_ptr<SearchMemory> memory;  ///< carries the population from one search to the next. May be null.
+  /// For a round of the search, whose schedule is left unfinished unless it is `improved`.
+  bool is_round = false;
 };
 
 using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;
