@@ -106,6 +106,13 @@ void JobJournal::record_end(std::int64_t job, const JobEnd& end) {
       unix_seconds(end.time), end.outcome, end.done, end.core_time.count(), end.failed, end.skipped, job);
 }
 
+void JobJournal::record_definition(const JobRow& job, const std::string& definition) {
+  database_.run(
+      "UPDATE jobs SET name = ?, priority = ?, deadline = ?, tasks = ?, definition = ? WHERE id = ?",
+      job.name, job.priority, job.deadline ? std::optional(unix_seconds(*job.deadline)) : std::nullopt,
+      job.tasks, definition, job.id);
+}
+
 void JobJournal::record_hold(std::int64_t job, bool held) {
   database_.run("UPDATE jobs SET held = ? WHERE id = ?", held, job);
 }

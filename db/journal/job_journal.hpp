@@ -79,6 +79,8 @@ class JobJournal {
   void skip_ids(int count);
   void record_run(std::int64_t job, const RunRow& run);
   void record_end(std::int64_t job, const JobEnd& end);
+  /// Stores a new definition, with the name, priority, deadline and count of tasks that go with it.
+  void record_definition(const JobRow& job, const std::string& definition);
   void record_hold(std::int64_t job, bool held);
   /// Undoes a job's end, and forgets that these tasks ran.
   void reopen(std::int64_t job, const std::vector<std::string>& tasks);

@@ -236,6 +236,26 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
   });
 }
 
+void PersistentQueue::adopt(std::shared_ptr<const queue::Schedule> schedule) {
+  timetable_.adopt(queue::without_outdated_starts(std::move(schedule), queue_));
+}
+
+void PersistentQueue::redefine(queue::JobId id, model::Job job) {
+  const db::JobRow row{id, job.name, job.user, job.priority, job.deadline, count_tasks(job)};
+  if (queue_.task_count() + tasks_being_added_ + row.tasks - queue_.find(id)->task_count() > model::max_tasks)
+    throw InputError(fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
+  write_behind([this, row, definition = dump_json(formats::job_to_json(job))] {
+    journal_.record_definition(row, definition);
+  });
+  put_definition(id, std::move(job));
+}
+
+void PersistentQueue::put_definition(queue::JobId id, model::Job job) {
+  queue_.redefine(id, std::move(job));
+  adopt(timetable_.schedule());
+  on_event_(Event::redefined);
+}
+
 void PersistentQueue::advance(Timestamp time) {
   record(timetable_.advance(queue_, time));
 }

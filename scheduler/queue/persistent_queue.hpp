@@ -24,7 +24,7 @@ struct Submitted {
 
 class PersistentQueue {
  public:
-  enum class Event { changed, job_finished, clock_set };
+  enum class Event { changed, job_finished, clock_set, redefined };
   using Callback = std::function<void()>;
 
   /// Restores the unfinished jobs. `on_event` is called whenever a job comes, goes, or is held or released.
@@ -64,7 +64,10 @@ class PersistentQueue {
   // done in one callback shares a transaction. A finished job leaves the queue once its end is on disk.
 
   /// Puts a schedule in force. The queue must have been advanced to its origin, and no further.
-  void adopt(std::shared_ptr<const queue::Schedule> schedule) { timetable_.adopt(std::move(schedule)); }
+  void adopt(std::shared_ptr<const queue::Schedule> schedule);
+  /// Gives a queued job a new definition, within the rules of `QueuedJob::redefine`. Throws an InputError,
+  /// and changes nothing, if the queue would pass its limit.
+  void redefine(queue::JobId id, model::Job job);
   /// Starts and ends the reservations (tasks with no command) that are due by `time`.
   void advance(Timestamp time);
   /// Marks as running the commands that `starter` admits now.
@@ -117,6 +120,8 @@ class PersistentQueue {
 
   void restore(const db::JobRow& row);
   void restore_stopping();
+  /// Redefines a queued job in memory. None of its tasks starts until it has been planned again.
+  void put_definition(queue::JobId id, model::Job job);
   std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
   void finish_move(queue::JobId id, bool delegated = false);

@@ -66,6 +66,9 @@ void Planning::configure(PlanningSettings settings) {
 void Planning::jobs_changed(PersistentQueue::Event event) {
   // A job that ends as planned leaves the rest of the plan valid, so the search may finish its round.
   if (event == PersistentQueue::Event::job_finished) return request_repair(Effort::none, Seconds{0});
+  if (event == PersistentQueue::Event::redefined) {
+    for (const auto& observer : observers_) observer();  // the plan in force has lost that job's starts
+  }
   if (event == PersistentQueue::Event::clock_set) become_idle();  // the round's origin is on the old clock
   invalidate(Seconds{0});
 }

@@ -21,16 +21,26 @@ void Queue::add(QueuedJob job) {
   jobs_.emplace(id, std::move(job));
 }
 
-void Queue::retire(JobId id, Timestamp now) {
-  auto entry = jobs_.extract(id);
-  if (!entry) return;
-  const QueuedJob& job = entry.mapped();
+void Queue::redefine(JobId id, model::Job job) {
+  QueuedJob queued = take_out(id);
+  queued.redefine(std::move(job));
+  add(std::move(queued));
+}
+
+QueuedJob Queue::take_out(JobId id) {
+  QueuedJob job = std::move(jobs_.extract(id).mapped());
   task_count_ -= job.task_count();
   const auto namesakes = ids_.find({job.job().user, job.job().name});
   namesakes->second.erase(id);
   if (namesakes->second.empty()) ids_.erase(namesakes);
+  return job;
+}
+
+void Queue::retire(JobId id, Timestamp now) {
+  if (!jobs_.contains(id)) return;
+  QueuedJob job = take_out(id);
   charge(job.job().user, job.core_time(now), now);
-  if (job.running() > 0) add_stopping(std::move(entry.mapped()), now);
+  if (job.running() > 0) add_stopping(std::move(job), now);
 }
 
 void Queue::add_stopping(QueuedJob job, Timestamp now) {

@@ -17,6 +17,8 @@ constexpr JobId trial_ids = JobId{1} << 62;
 class Queue {
  public:
   void add(QueuedJob job);
+  /// See `QueuedJob::redefine`. The job's user must stay the same.
+  void redefine(JobId id, model::Job job);
   /// Takes a job out, and charges its user for what it held until `now`. While commands of it run, it is
   /// stopping.
   void retire(JobId id, Timestamp now);
@@ -48,6 +50,8 @@ class Queue {
     Seconds core_time{0};
     Timestamp when;
   };
+
+  QueuedJob take_out(JobId id);
 
   std::map<JobId, QueuedJob> jobs_;
   std::map<JobId, QueuedJob> stopping_;

@@ -26,7 +26,11 @@ Bytes scaled_memory(Bytes memory, const RetryState& retry_state) {
 }
 
 QueuedJob::QueuedJob(JobId id, model::Job job, Timestamp submitted) : id_(id), submitted_(submitted) {
-  job.id = id;
+  define(std::move(job));
+}
+
+void QueuedJob::define(model::Job job) {
+  job.id = id_;
   const auto definition = std::make_shared<Definition>(Definition{std::move(job)});
   const std::vector<model::Task>& tasks = definition->job.tasks;
   for (const model::Task& task : tasks) {
@@ -41,6 +45,27 @@ QueuedJob::QueuedJob(JobId id, model::Job job, Timestamp submitted) : id_(id), s
       definition->successors[definition->positions.at(before.task)].push_back(position);
   }
   definition_ = definition;
+}
+
+void QueuedJob::redefine(model::Job job) {
+  for (const std::string& copy : running_) count_holdings(copy, -1);
+  const std::shared_ptr<const Definition> earlier = definition_;
+  const std::vector<Stage> earlier_stages = std::exchange(stages_, {});
+  define(std::move(job));
+  for (const auto& [name, position] : definition_->positions) {
+    const auto found = earlier->positions.find(name);
+    if (found == earlier->positions.end()) continue;
+    const Stage& before = earlier_stages[found->second];
+    stages_[position].copies_left -=
+        model::copy_count(earlier->job.tasks[found->second]) - before.copies_left;
+    stages_[position].result = before.result;
+  }
+  for (std::size_t position = 0; position < stages_.size(); ++position) {
+    if (stages_[position].copies_left > 0) continue;
+    for (const std::size_t successor : definition_->successors[position]) --stages_[successor].waits_left;
+  }
+  for (const std::string& copy : running_) count_holdings(copy, 1);
+  ++revision_;
 }
 
 std::size_t QueuedJob::position_of(std::string_view copy) const {

@@ -45,6 +45,12 @@ class QueuedJob {
   Timestamp submitted() const { return submitted_; }
   bool has_commands() const { return definition_->has_commands; }
 
+  /// Replaces the definition, and keeps the progress of tasks by name. A task that was tried or skipped must
+  /// stay, with as many copies. A task that has not ended must still wait for one, if it did before.
+  void redefine(model::Job job);
+  /// How often it has been redefined since it was queued.
+  int revision() const { return revision_; }
+
   /// Null if the job has no such task.
   const model::Task* task(std::string_view copy) const;
   /// Whether it has not started, the job is not held, and all that it waits for has ended.
@@ -126,6 +132,7 @@ class QueuedJob {
     Result result = Result::success;
   };
 
+  void define(model::Job job);
   std::size_t position_of(std::string_view copy) const;
   void count_holdings(const std::string& copy, int times);
   bool stop_running(const std::string& copy);
@@ -145,6 +152,7 @@ class QueuedJob {
   std::map<std::string, Timestamp> avoided_until_;
   Timestamp backoff_end_;
   Seconds wasted_{0};  ///< the core time of attempts that were made again
+  int revision_ = 0;
   int done_ = 0;
   int failed_ = 0;
   int skipped_ = 0;

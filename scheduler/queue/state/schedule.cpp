@@ -150,13 +150,31 @@ const model::PlannedJob* Schedule::planned(JobId id) const {
   return found != positions.end() ? &plan.jobs[found->second] : nullptr;
 }
 
+std::shared_ptr<const Schedule> without_outdated_starts(std::shared_ptr<const Schedule> schedule,
+                                                        const Queue& queue) {
+  std::map<JobId, int> outdated;
+  for (const auto& [id, job] : queue.jobs()) {
+    const auto known = schedule->revisions.find(id);
+    if (job.revision() != (known != schedule->revisions.end() ? known->second : 0))
+      outdated[id] = job.revision();
+  }
+  if (outdated.empty()) return schedule;
+  const auto rest = std::make_shared<Schedule>(*schedule);
+  std::erase_if(rest->by_start,
+                [&](std::size_t index) { return outdated.contains(rest->plan.placements[index].job_id); });
+  for (const auto& [id, revision] : outdated) rest->revisions[id] = revision;
+  return rest;
+}
+
 Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules& rules, Timestamp origin,
                        const Schedule* earlier, const model::Request& request) {
   Schedule schedule;
   list_jobs(schedule, queue, rules);
   schedule.pool = pool_for(schedule.jobs);
-  for (const auto& [id, job] : queue.jobs())
+  for (const auto& [id, job] : queue.jobs()) {
     adjust_for_planning(job, schedule.pool, origin, schedule.jobs[schedule.positions[id]]);
+    if (job.revision() > 0) schedule.revisions[id] = job.revision();
+  }
   model::Situation situation = situation_of(schedule, queue, rules, origin);
   if (earlier != nullptr) add_promises(situation, schedule, queue, *earlier);
 

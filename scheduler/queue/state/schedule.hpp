@@ -30,9 +30,14 @@ struct Schedule {
   bool improved = false;         ///< whether the search changed its first plan
   /// Set if run times are too uncertain for the plan's detail to be followed.
   std::shared_ptr<const StartRules> start_rules;
+  std::map<JobId, int> revisions;  ///< of the jobs that had been redefined
 
   const model::PlannedJob* planned(JobId id) const;
 };
+
+/// `schedule` with no starts for the jobs that have been redefined since it was made.
+std::shared_ptr<const Schedule> without_outdated_starts(std::shared_ptr<const Schedule> schedule,
+                                                        const Queue& queue);
 
 using Search = std::function<model::Plan(const model::Problem&, const model::Request&)>;
 
