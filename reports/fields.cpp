@@ -115,6 +115,28 @@ void accept(const ApplicationMetric& metric, FieldVisitor& to) {
   to.number(series("maximum", Unit::number, "A timer's greatest value"), metric.maximum);
 }
 
+void accept(const Gpu& gpu, FieldVisitor& to) {
+  to.begin_item(gpu.name, gpu.status);
+  if (!gpu.error.empty()) to.text("error", gpu.error);
+  to.text("vendor", gpu.vendor);
+  to.text("model", gpu.model);
+  to.text("uuid", gpu.uuid);
+  to.text("id", gpu.id);
+  to.flag("integrated", gpu.integrated);
+  to.number(series("used", Unit::share, "Time in which the GPU was at work"), gpu.used);
+  to.number(series("total_bytes", Unit::bytes, "The GPU's memory in all"), plain(gpu.total));
+  to.number(series("available_bytes", Unit::bytes, "The GPU's free memory"), plain(gpu.available));
+  to.number(series("temperature_celsius", Unit::celsius, "The GPU's temperature"), gpu.temperature_celsius);
+  to.number(series("power_watts", Unit::watts, "The power that the GPU draws"), gpu.power_watts);
+  to.counter(detail("energy_joules", Unit::joules, "The energy that the GPU has used"), gpu.energy_joules);
+  to.number(series("task_processes", Unit::count, "Processes of blomers' tasks that compute on the GPU"),
+            plain(gpu.task_processes));
+  to.number(series("other_processes", Unit::count, "Other processes that compute on the GPU"),
+            plain(gpu.other_processes));
+  to.number(detail("task_memory_bytes", Unit::bytes, "The GPU's memory that blomers' tasks use"),
+            plain(gpu.task_memory));
+}
+
 template <class Item>
 void accept(const ItemList& list, const std::vector<Item>& items, FieldVisitor& to) {
   if (!to.begin_list(list)) return;
@@ -184,11 +206,18 @@ void accept(const Statsd& statsd, FieldVisitor& to) {
   accept({"items", "metric"}, statsd.items, to);
 }
 
+void accept(const Gpus& gpus, FieldVisitor& to) {
+  to.text("driver", gpus.driver);
+  to.number(series("used", Unit::share, "Use of all GPUs"), used_share(gpus));
+  accept({"items", "device"}, gpus.items, to);
+}
+
 }  // namespace
 
 std::string_view name_of(Unit unit) {
-  constexpr std::array<std::string_view, 9> names{
-      "number", "share", "bytes", "bytes_per_second", "per_second", "seconds", "hertz", "cores", "count"};
+  constexpr std::array<std::string_view, 12> names{"number",     "share",   "bytes", "bytes_per_second",
+                                                   "per_second", "seconds", "hertz", "cores",
+                                                   "count",      "celsius", "watts", "joules"};
   const auto index = static_cast<std::size_t>(unit);
   return names[index < names.size() ? index : 0];
 }

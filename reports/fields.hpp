@@ -18,7 +18,10 @@ enum class Unit : std::uint8_t {
   seconds,
   hertz,
   cores,
-  count
+  count,
+  celsius,
+  watts,
+  joules
 };
 
 std::string_view name_of(Unit unit);

@@ -11,7 +11,7 @@
 
 namespace blomers::reports {
 
-using Values = std::variant<std::monostate, Cpu, Memory, Network, Storage, Software, Watch, Statsd>;
+using Values = std::variant<std::monostate, Cpu, Memory, Network, Storage, Software, Watch, Statsd, Gpus>;
 
 /// What a source found.
 struct Reading {

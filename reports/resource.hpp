@@ -8,12 +8,13 @@
 
 namespace blomers::reports {
 
-/// The five that every node may have, then two that exist only where they are configured.
-enum class Resource : std::uint8_t { cpu, memory, network, storage, software, watch, statsd };
+/// The five that every node may have, then those that exist only where they are configured or found.
+/// The history stores these numbers.
+enum class Resource : std::uint8_t { cpu, memory, network, storage, software, watch, statsd, gpu };
 
 inline constexpr std::array all_resources{Resource::cpu,     Resource::memory,   Resource::network,
                                           Resource::storage, Resource::software, Resource::watch,
-                                          Resource::statsd};
+                                          Resource::statsd,  Resource::gpu};
 inline constexpr std::array standard_resources{Resource::cpu, Resource::memory, Resource::network,
                                                Resource::storage, Resource::software};
 

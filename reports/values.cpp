@@ -30,4 +30,14 @@ Share used_share(const Interface& interface) {
   return share_of(std::max(*interface.receive_rate, *interface.transmit_rate).count, interface.speed->count);
 }
 
+Share used_share(const Gpus& gpus) {
+  double sum = 0;
+  int count = 0;
+  for (const Gpu& gpu : gpus.items) {
+    sum += gpu.used.value_or(0);
+    count += gpu.used ? 1 : 0;
+  }
+  return count > 0 ? Share(sum / count) : std::nullopt;
+}
+
 }  // namespace blomers::reports

@@ -164,11 +164,39 @@ struct Statsd {
   Count refused;  ///< lines that were malformed or past a limit, since the start
 };
 
+/// A GPU, or one instance of a GPU that is partitioned (MIG).
+struct Gpu {
+  std::string name;  ///< "nvidia0", "amd1", or "nvidia0.2" for an instance; unique in a report
+  Status status = Status::ok;
+  std::string error;   ///< why the status is not ok
+  std::string vendor;  ///< "nvidia", "amd" or "intel"
+  std::string model;
+  std::string uuid;
+  std::string id;  ///< what selects it in CUDA_VISIBLE_DEVICES and its kin; empty if nothing can
+  bool integrated = false;
+  Share used;
+  Size total;
+  Size available;
+  std::optional<double> temperature_celsius;
+  std::optional<double> power_watts;
+  Count energy_joules;                 ///< since its driver was loaded
+  std::optional<int> task_processes;   ///< those of blomers' tasks that compute on it
+  std::optional<int> other_processes;  ///< anyone else's, but not those that also draw on a screen
+  Size task_memory;
+};
+
+struct Gpus {
+  std::string driver;  ///< the version of NVIDIA's
+  std::vector<Gpu> items;
+};
+
 /// The share that new work cannot have.
 Share used_share(const Memory& memory);
 /// As `df` counts it: reserved blocks are neither used nor available.
 Share used_share(const FileSystem& file_system);
 /// The busier direction's share of the link's speed.
 Share used_share(const Interface& interface);
+/// The mean over those that tell their use.
+Share used_share(const Gpus& gpus);
 
 }  // namespace blomers::reports

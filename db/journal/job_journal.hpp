@@ -43,6 +43,7 @@ struct RunRow {
   int losses = 0;
   double memory_factor = 1;
   Timestamp not_before;
+  std::vector<std::vector<std::string>> gpus;  ///< empty, or their IDs on each node
 };
 
 struct PastRun {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "core/clock.hpp"
 #include "db/sqlite/database.hpp"
 #include "reports/node_role.hpp"
 
@@ -12,6 +14,15 @@ namespace blomers::db {
 
 /// A removed node is remembered, or its agent would bring it straight back. The numbers are stored.
 enum class AdminState { active = 0, drained = 1, removed = 2 };
+
+/// A time in which a node takes no work.
+struct DrainRow {
+  Timestamp from;
+  std::optional<Timestamp> until;
+  std::string reason;
+
+  friend bool operator==(const DrainRow&, const DrainRow&) = default;
+};
 
 struct MappedNode {
   std::string id;
@@ -21,6 +32,7 @@ struct MappedNode {
   AdminState admin_state = AdminState::active;
   std::map<std::string, std::string> endpoints;  ///< by resource
   reports::NodeRole role = reports::NodeRole::unstated;
+  std::vector<DrainRow> drains;  ///< in order of their starts
 
   friend bool operator==(const MappedNode&, const MappedNode&) = default;
 };

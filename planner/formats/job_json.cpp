@@ -25,6 +25,9 @@ Json requirement_json(const model::Requirement& requirement) {
       listed ? Json(requirement.names) : Json(requirement.names.front());
   if (!requirement.versions.empty()) json["version"] = requirement.versions;
   if (requirement.kind == Kind::resource) json["amount"] = requirement.amount;
+  if (requirement.gpu.memory.count > 0) json["gpu-memory"] = exact_text(requirement.gpu.memory);
+  if (!requirement.gpu.models.empty()) json["gpu-model"] = requirement.gpu.models;
+  if (requirement.gpu.shared) json["gpu-shared"] = true;
   return json;
 }
 
@@ -74,6 +77,8 @@ Json task_json(const model::Task& task) {
       task.max_cores > task.cores ? Json(fmt::format("{}-{}", task.cores, task.max_cores)) : Json(task.cores);
   if (task.count && task.sweep.empty()) json["count"] = *task.count;
   if (task.division) json["divide"] = division_json(*task.division);
+  if (task.max_running > 0) json["max-running"] = task.max_running;
+  if (!task.category.empty()) json["category"] = task.category;
   if (task.nodes != 1) json["nodes"] = task.nodes;
   if (task.serial > 0) json["serial"] = task.serial;
   if (task.memory.count > 0) json["memory"] = exact_text(task.memory);
@@ -104,6 +109,7 @@ Json job_to_json(const model::Job& job) {
   if (job.priority != 0) json["priority"] = job.priority;
   if (job.service_class != model::ServiceClass::standard)
     json["class"] = class_names.at(static_cast<std::size_t>(job.service_class));
+  if (job.max_running > 0) json["max-running"] = job.max_running;
   if (job.stay) json["stay"] = true;
   if (job.start) json["start"] = format_timestamp(*job.start);
   if (job.deadline) json["deadline"] = format_timestamp(*job.deadline);

@@ -87,10 +87,10 @@ class JobFileReader {
  private:
   void add_job(const Element& element) {
     check_version(document_, element);
-    const Fields fields(
-        document_, element, "job",
-        {"name", "user", "priority", "start", "deadline", "directory", "class", "stay", "version"},
-        {"task", "loop", "label"});
+    const Fields fields(document_, element, "job",
+                        {"name", "user", "priority", "start", "deadline", "directory", "class", "stay",
+                         "max-running", "version"},
+                        {"task", "loop", "label"});
     const auto moment = [&](std::string_view text) { return parse_time(text, now_); };
     PartialJob partial{
         {.name = fields.require("name", parse_name),
@@ -102,6 +102,7 @@ class JobFileReader {
          .service_class = fields.read("class", parse_class).value_or(model::ServiceClass::standard),
          .stay = fields.read("stay", parse_bool).value_or(false)}};
     model::Job& job = partial.job;
+    job.max_running = fields.read("max-running", Count{1, model::max_tasks}).value_or(0);
     if (job.service_class == model::ServiceClass::guaranteed && !job.deadline)
       fields.refuse(*fields.find("class"), "a guaranteed job needs a deadline");
     if (job.start && job.deadline && *job.deadline < *job.start) {

@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/formats/fields.hpp"
+#include "planner/model/gpus.hpp"
 
 namespace blomers::formats {
 namespace {
@@ -36,8 +37,31 @@ std::string parse_version_range(std::string_view text) {
   return VersionRange(parse_text(text)).text();
 }
 
+model::GpuFilter read_gpu_filter(const Fields& fields) {
+  model::GpuFilter filter{fields.read("gpu-memory", parse_bytes).value_or(Bytes{}),
+                          fields.names("gpu-model", ","),
+                          fields.read("gpu-shared", parse_bool).value_or(false)};
+  if (filter.shared && filter.memory.count == 0)
+    fields.refuse(*fields.find("gpu-shared"), R"(a task that shares a GPU must give its "gpu-memory")");
+  return filter;
+}
+
+/// The task's own attributes are a short way to write a need of the resource "gpu".
+void read_gpus(const Fields& fields, model::Task& task) {
+  const std::optional<int> count = fields.read("gpus", Count{0, 1'000'000});
+  model::GpuFilter filter = read_gpu_filter(fields);
+  const bool narrowed = filter != model::GpuFilter{};
+  if (!count && !narrowed) return;
+  if (model::gpu_need(task) != nullptr)
+    fields.refuse(R"(it asks for GPUs twice: leave out its need of the resource "gpu")");
+  if (count == 0 && narrowed) fields.refuse(*fields.find("gpus"), "it asks for no GPU, but says which");
+  model::ask_for_gpus(task, count.value_or(1), std::move(filter));
+}
+
 Requirement read_requirement(const Document& document, const Element& element, std::string_view what) {
-  const Fields fields(document, element, what, {"software", "version", "resource", "amount", "site", "node"});
+  const Fields fields(
+      document, element, what,
+      {"software", "version", "resource", "amount", "site", "node", "gpu-memory", "gpu-model", "gpu-shared"});
   Requirement requirement;
   int kinds = 0;
   const auto take = [&](Requirement::Kind kind, std::vector<std::string> names) {
@@ -63,6 +87,9 @@ Requirement read_requirement(const Document& document, const Element& element, s
   } else if (const Attribute* const amount = fields.find("amount")) {
     fields.refuse(*amount, "it goes only with a resource");
   }
+  requirement.gpu = read_gpu_filter(fields);
+  if (requirement.gpu != model::GpuFilter{} && !model::is_for_gpus(requirement))
+    fields.refuse(R"(gpu-memory, gpu-model and gpu-shared go only with the resource "gpu")");
   return requirement;
 }
 
@@ -125,7 +152,8 @@ model::Task read_task(const Document& document, const Element& element,
   const Fields fields(
       document, element, "task",
       // What the plan needs.
-      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial", "output",
+      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial", "output", "gpus",
+       "gpu-memory", "gpu-model", "gpu-shared", "max-running", "category",
        // What running it needs.
        "command", "after-failure", "after-end", "after-no-failure", "time-limit", "memory-limit",
        "output-limit", "retries", "backoff", "memory-growth", "no-retry-exit", "restartable", "may-fail",
@@ -143,6 +171,9 @@ model::Task read_task(const Document& document, const Element& element,
   task.memory = fields.read("memory", parse_bytes).value_or(Bytes{});
   task.disk = fields.read("disk", parse_bytes).value_or(Bytes{});
   task.needs = read_requirements(document, fields, "needs");
+  read_gpus(fields, task);
+  task.max_running = fields.read("max-running", Count{1, model::max_tasks}).value_or(0);
+  task.category = fields.read("category", parse_name).value_or("");
   task.prefers = read_requirements(document, fields, "prefers");
   task.command = read_script(document, fields, "command");
   task.execution = read_execution(document, fields);

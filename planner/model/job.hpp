@@ -23,6 +23,15 @@ constexpr Seconds assumed_estimate{60};
 /// The most chunks of divided work that are expected to run at once.
 constexpr int max_workers = 10'000;
 
+/// Which GPUs will do for a task.
+struct GpuFilter {
+  Bytes memory;                     ///< the least that others must leave of each
+  std::vector<std::string> models;  ///< words of a model's name, such as "A100"; any model if empty
+  bool shared = false;              ///< the task holds only `memory` of each, and leaves the rest to others
+
+  friend auto operator<=>(const GpuFilter&, const GpuFilter&) = default;
+};
+
 /// Something that a task needs or prefers in a node.
 struct Requirement {
   enum class Kind { software, resource, site, node };
@@ -31,6 +40,7 @@ struct Requirement {
   std::vector<std::string> names;  ///< one package or resource; or the acceptable locations or nodes
   std::string versions;            ///< software: a range such as ">=3.4"; empty for any
   int amount = 1;                  ///< resource: held on each node of the task, or once from the pool
+  GpuFilter gpu;                   ///< only for the resource "gpu"
 
   friend auto operator<=>(const Requirement&, const Requirement&) = default;
 };
@@ -81,6 +91,8 @@ struct Task {
   bool estimate_given = true;  ///< if not, `estimate` is `assumed_estimate` until a run time is learned
   /// Empty, or one for each copy, in place of `estimate`: what was learned of a sweep.
   std::vector<Seconds> copy_estimates;
+  int max_running = 0;   ///< the most of its copies that run at once; 0 for no limit
+  std::string category;  ///< a job's tasks of one category count together, against the least `max_running`
 
   friend bool operator==(const Task&, const Task&) = default;
 };
@@ -104,6 +116,7 @@ struct Job {
 
   /// Free text by name, for the program that submitted the job.
   std::map<std::string, std::string, std::less<>> labels;
+  int max_running = 0;  ///< the most of its tasks that run at once; 0 for no limit
 
   JobKey key() const { return {id, name}; }
 

@@ -47,6 +47,34 @@ struct OutsideUse {
   friend bool operator==(const OutsideUse&, const OutsideUse&) = default;
 };
 
+struct Gpu {
+  enum class State {
+    offered,
+    contended,   ///< others came while our tasks held it: it counts for those, but no new task gets it
+    busy,        ///< others are using it
+    failed,      ///< it is lost, or cannot be read
+    integrated,  ///< it is part of the processor, and is offered only if a pool file declares it
+  };
+
+  std::string id;      ///< what selects it in CUDA_VISIBLE_DEVICES and its kin; unique on its node
+  std::string vendor;  ///< "nvidia", "amd" or "intel"; empty if not known
+  std::string model;
+  Bytes memory;  ///< 0 if not known
+  Bytes used_by_others;
+  State state = State::offered;
+
+  friend auto operator<=>(const Gpu&, const Gpu&) = default;
+};
+
+/// A time in which a node takes no work.
+struct Drain {
+  Timestamp from;
+  std::optional<Timestamp> until;
+  std::string reason;
+
+  friend bool operator==(const Drain&, const Drain&) = default;
+};
+
 struct Node {
   std::string name;
   std::string site;  ///< its location
@@ -60,6 +88,8 @@ struct Node {
   std::string unavailable;  ///< why it takes no new work, such as "stale" (down) or "drained"; or empty
   /// In order of time, and never below `used_by_others`, which holds after the last.
   std::vector<OutsideUse> forecast;
+  std::vector<Gpu> gpus;  ///< the resource "gpu" counts those that are offered or contended
+  std::vector<Drain> drains;
 };
 
 /// What a plan may use: the total less what others use, and at most the owner's share.
@@ -87,10 +117,25 @@ struct Network {
   std::optional<BytesPerSecond> bandwidth(std::string_view from, std::string_view to) const;
 };
 
+/// The most that the tasks of one user, or of a group together, may hold at once.
+struct Quota {
+  std::string user;                  ///< "*" for each user who has none of their own; empty for a group's
+  std::string group;                 ///< empty for a user's
+  std::vector<std::string> members;  ///< of the group
+  bool system_group = false;         ///< no members were listed, so the system says who they are
+  std::optional<int> cores;
+  std::optional<int> gpus;
+  std::optional<Bytes> memory;
+  std::optional<int> queued;  ///< tasks that have not ended
+
+  friend bool operator==(const Quota&, const Quota&) = default;
+};
+
 struct Pool {
   std::vector<Node> nodes;
   Resources resources;  ///< shared by all nodes. A name here is never looked for on a node.
   Network network;
+  std::vector<Quota> quotas;
 };
 
 /// A node in a pool file, which says only what its author wrote.
@@ -105,6 +150,7 @@ struct NodeEntry {
   Resources resources;
   OwnerRules rules;
   bool drained = false;
+  std::vector<Gpu> gpus;  ///< each with only what the file says of it
 };
 
 struct PoolFile {
@@ -112,6 +158,7 @@ struct PoolFile {
   Resources resources;
   Network network;
   std::map<std::string, double, std::less<>> shares;  ///< users' fair shares; 1 for those not named
+  std::vector<Quota> quotas;
 };
 
 /// The pool that a file describes on its own: one core, no memory, no disk and speed 1 by default.

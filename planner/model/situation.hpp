@@ -24,6 +24,7 @@ struct TaskProgress {
   int cores = 1;  ///< on each node
   Timestamp start;
   Timestamp end;
+  std::vector<std::vector<std::string>> gpus;  ///< empty, or the IDs of those that it was given on each node
 };
 
 /// By the task's name in a plan, such as "render[3]".

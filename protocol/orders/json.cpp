@@ -85,6 +85,7 @@ Json order_to_json(const Order& order) {
   json["failed_tasks"] = order.failed_tasks;
   json["local"] = order.local;
   json["cores"] = order.cores;
+  if (order.gpus > 0) json["gpus"] = order.gpus;
   json["memory_bytes"] = order.memory.count;
   json["directory"] = order.directory;
   json["command"] = order.command;
@@ -123,6 +124,7 @@ Order order_from_json(const Json& json) {
               .nodes = string_list_member(json, "nodes"),
               .local = required_member<bool>(json, "local"),
               .cores = required_member<int>(json, "cores"),
+              .gpus = optional_member<int>(json, "gpus").value_or(0),
               .memory = {required_member<std::int64_t>(json, "memory_bytes")},
               .directory = required_member<std::string>(json, "directory"),
               .command = required_member<std::string>(json, "command"),

@@ -8,6 +8,7 @@
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
+#include "planner/model/gpus.hpp"
 
 namespace blomers::orders {
 namespace {
@@ -78,6 +79,7 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   order.staged = !task.execution.reads.empty() || !task.execution.writes.empty();
   order.directory = job.directory;
   order.command = task.command;
+  order.gpus = model::gpu_count(task);
   order.execution = task.execution;
   if (task.estimate_given) order.estimate = task.estimate;
   std::vector<model::Variable>& environment = order.execution.environment;

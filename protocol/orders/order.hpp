@@ -28,6 +28,7 @@ struct Order {
   std::vector<std::string> nodes;  ///< the command runs on the first
   bool local = false;              ///< whether that node is the dispatcher's own machine
   int cores = 1;
+  int gpus = 0;  ///< on each node; the environment names those of the first
   Bytes memory;
   std::string directory;  ///< the job's
   std::string command;

@@ -38,7 +38,10 @@ Snapshot full_snapshot() {
               pressure},
       Software{"Debian", "6.1", "x86_64", packages},
       Watch{{{awkward_name, Status::ok, 1, 0.5, size, rate, rate}}},
-      Statsd{{{awkward_name, MetricKind::timer, 1, 1, 1, 1}}, 0}};
+      Statsd{{{awkward_name, MetricKind::timer, 1, 1, 1, 1}}, 0},
+      Gpus{"550",
+           {{awkward_name, Status::ok, "", "nvidia", awkward_name, "GPU-1", "0", false, 0.5, size, size, 60,
+             200, 9, 1, 1, size}}}};
   Snapshot snapshot;
   for (const Resource resource : all_resources)
     snapshot[resource] = shared(resource, values[static_cast<std::size_t>(resource)]);

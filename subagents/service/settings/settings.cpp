@@ -159,6 +159,7 @@ Settings::Settings() {
 }
 
 bool Settings::runs(Resource resource) const {
+  if (resource == Resource::gpu) return false;
   if (resource == Resource::watch && sources.watches.empty()) return false;
   if (resource == Resource::statsd && sources.statsd_listen.empty()) return false;
   return subagents[resource].enabled && std::ranges::count(startup.resources, resource) > 0;
