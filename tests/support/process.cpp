@@ -6,6 +6,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/un.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -36,6 +37,14 @@ std::vector<char*> pointers_to(std::vector<std::string>& strings) {
   std::vector<char*> pointers(strings.size() + 1);
   std::ranges::transform(strings, pointers.begin(), [](std::string& text) { return text.data(); });
   return pointers;
+}
+
+/// Closed if the address is taken.
+template <class Address>
+FileDescriptor bound_socket(int family, int type, const Address& address) {
+  FileDescriptor socket(::socket(family, type | SOCK_CLOEXEC, 0));
+  if (::bind(socket.get(), reinterpret_cast<const sockaddr*>(&address), sizeof address) != 0) return {};
+  return socket;
 }
 
 }  // namespace
@@ -128,14 +137,23 @@ Outcome run(const std::vector<std::string>& arguments, const Launch& launch) {
 }
 
 int free_port(Transport transport) {
-  const FileDescriptor probe(::socket(AF_INET, transport == Transport::tcp ? SOCK_STREAM : SOCK_DGRAM, 0));
-  sockaddr_in address{.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
-  socklen_t size = sizeof address;
-  auto* generic = reinterpret_cast<sockaddr*>(&address);
-  if (::bind(probe.get(), generic, size) != 0 || ::getsockname(probe.get(), generic, &size) != 0) {
-    throw_errno("cannot find a free port");
+  // Below the range from which the kernel serves port 0 and outgoing connections, so neither can take it.
+  constexpr int first = 10'000;
+  constexpr int count = 10'000;
+  static std::vector<FileDescriptor> reservations;
+  for (int tried = 0; tried < count; ++tried) {
+    const int port = first + (::getpid() + tried) % count;
+    // An abstract socket's name is a lock among test processes, which ends with its holder.
+    sockaddr_un name{.sun_family = AF_UNIX};
+    fmt::format_to(&name.sun_path[1], "blomers-test-port-{}", port);
+    FileDescriptor lock = bound_socket(AF_UNIX, SOCK_STREAM, name);
+    const sockaddr_in address{AF_INET, htons(static_cast<std::uint16_t>(port)), {htonl(INADDR_LOOPBACK)}};
+    if (!lock || !bound_socket(AF_INET, transport == Transport::tcp ? SOCK_STREAM : SOCK_DGRAM, address))
+      continue;
+    reservations.push_back(std::move(lock));
+    return port;
   }
-  return ntohs(address.sin_port);
+  throw Error("cannot find a free port");
 }
 
 }  // namespace blomers::test

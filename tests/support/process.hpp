@@ -66,7 +66,8 @@ Outcome run(const std::vector<std::string>& arguments, const Launch& launch = {}
 
 enum class Transport { tcp, udp };
 
-/// A loopback port that the kernel chose and that is free now, for programs that cannot take port 0.
+/// A loopback port that is kept for this test, for a program that cannot take port 0 or that will be
+/// restarted.
 int free_port(Transport transport = Transport::tcp);
 
 }  // namespace blomers::test

@@ -38,7 +38,7 @@ class RunningService {
   std::string program_;
   Words flags_;
   ScratchFolder folder_;
-  std::string address_ = "127.0.0.1:0";
+  std::string address_ = "127.0.0.1:" + std::to_string(free_port());
   std::optional<Process> process_;
 };
 

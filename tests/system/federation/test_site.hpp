@@ -43,7 +43,7 @@ class TestSite {
   Words launcher_;
   ScratchFolder folder_;
   RunningAgent agent_;
-  std::string address_ = "127.0.0.1:0";
+  std::string address_ = "127.0.0.1:" + std::to_string(free_port());
   std::optional<Process> process_;
 };
 
