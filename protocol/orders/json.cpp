@@ -155,6 +155,7 @@ Json status_to_json(const Status& status) {
   if (status.exit) json["exit"] = *status.exit;
   if (!status.message.empty()) json["message"] = status.message;
   if (status.remote) json["remote"] = true;
+  if (status.refused) json["refused"] = true;
   return json;
 }
 
@@ -172,7 +173,8 @@ Status status_from_json(const Json& json) {
       amount_in<Bytes, std::int64_t>(json, "memory_bytes"),
       optional_member<int>(json, "exit"),
       std::string(utf8_prefix(optional_member<std::string>(json, "message").value_or(""), longest_message)),
-      optional_member<bool>(json, "remote").value_or(false)};
+      optional_member<bool>(json, "remote").value_or(false),
+      optional_member<bool>(json, "refused").value_or(false)};
 }
 
 Json task_report_to_json(const TaskReport& report) {

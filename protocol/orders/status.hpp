@@ -29,7 +29,8 @@ struct Status {
   std::optional<Bytes> memory;  ///< now, while it runs; then the peak
   std::optional<int> exit;      ///< 128 plus the signal, if one ended it
   std::string message;
-  bool remote = false;  ///< whether its output lies on its node, and not with its dispatcher
+  bool remote = false;   ///< whether its output lies on its node, and not with its dispatcher
+  bool refused = false;  ///< unreachable for a cause that waiting will not cure, such as a wrong key
 
   bool ended() const { return outcome != Outcome::running; }
   bool succeeded() const { return outcome == Outcome::exited && exit == 0; }

@@ -78,7 +78,8 @@ Release NodeConnection::release_request(const std::string& job_folder) {
 }
 
 Status NodeConnection::failure_to_connect(const Order& order, const std::string& cause) const {
-  if (!order.repeated) return {.outcome = Outcome::unreachable, .message = cause};
+  if (!order.repeated)
+    return {.outcome = Outcome::unreachable, .message = cause, .refused = is_refusal(cause)};
   return {.outcome = Outcome::lost,
           .message = "its node no longer answers, and may still be running it",
           .remote = true};

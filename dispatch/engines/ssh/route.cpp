@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cctype>
 
 #include "core/error.hpp"
@@ -33,6 +34,12 @@ std::vector<std::string> Route::command_line(const std::string& command, bool ma
                                master ? "-oControlMaster=yes" : "-oControlMaster=no"});
   words.insert(words.end(), {"--", node, command});
   return words;
+}
+
+bool is_refusal(std::string_view errors) {
+  return std::ranges::any_of(
+      std::array{"Host key verification failed", "Permission denied (", "is not a host name"},
+      [&](const char* words) { return errors.find(words) != std::string_view::npos; });
 }
 
 std::string Route::pipeline(const std::string& script) const {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/units.hpp"
@@ -32,5 +33,8 @@ struct Route {
   /// Likewise, for where a job's files are copied to.
   std::string work_folder(const std::string& job_folder) const;
 };
+
+/// Whether ssh's errors tell of a wrong key or name, and not of an outage. OpenSSH does not translate them.
+bool is_refusal(std::string_view errors);
 
 }  // namespace blomers::dispatch

@@ -11,16 +11,16 @@ namespace {
 using orders::Outcome;
 
 /// A task that was cut off is made again without using up a retry, until that has happened too often.
-std::optional<RetryState> after_loss(QueuedJob& job, const std::string& copy, Outcome outcome,
+std::optional<RetryState> after_loss(QueuedJob& job, const std::string& copy, const orders::Status& status,
                                      Timestamp now) {
   constexpr int most_losses = 4;
   constexpr Seconds bad_node_time{120};
   const std::string& node = job.runs().at(copy).nodes.front();
   RetryState next = job.retry_state(copy);
-  next.not_before = now + Seconds{outcome == Outcome::stopped ? 0.5 : 0.1 * next.losses};
-  if (outcome != Outcome::stopped) {
+  next.not_before = now + Seconds{status.outcome == Outcome::stopped ? 0.5 : 0.1 * next.losses};
+  if (status.outcome != Outcome::stopped) {
     // It came back to an avoided node for want of another, so its attempts must outlast a short outage.
-    if (next.losses > 0 && job.avoided_nodes(now).contains(node))
+    if (!status.refused && next.losses > 0 && job.avoided_nodes(now).contains(node))
       next.not_before = now + Seconds{std::min(90.0, 10 * std::pow(3, next.losses - 1))};
     job.avoid_node(node, now + bad_node_time);
   }
@@ -56,7 +56,7 @@ std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& 
   const bool cut_off = status.outcome == Outcome::stopped || status.outcome == Outcome::unreachable ||
                        status.outcome == Outcome::lost;
   const std::optional<RetryState> next =
-      cut_off ? after_loss(job, copy, status.outcome, now)
+      cut_off ? after_loss(job, copy, status, now)
               : after_failure(job.retry_state(copy), job.task(copy)->execution, status, now);
   if (!next) return with_skipped({job.id(), copy, run, TaskState::failed}, job.fail(copy, run));
   job.requeue(copy, *next, now);
