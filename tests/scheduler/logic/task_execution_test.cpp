@@ -90,6 +90,16 @@ TEST_F(RunningTasks, TheOnlyNodeIsTriedForTwoMinutesBeforeATaskFails) {
   EXPECT_NEAR((time_.monotonic() - begun).count(), 130, 1);
 }
 
+TEST_F(RunningTasks, ANodeThatRefusesAKeyIsNotWaitedFor) {
+  const queue::JobId id = submit_command("a");
+  Attached& dispatcher = attach();
+  const Instant begun = time_.monotonic();
+  while (outcome_of(id) == "unfinished")
+    report(next_order(dispatcher), {.outcome = Outcome::unreachable, .refused = true});
+  EXPECT_EQ(outcome_of(id), "failed");
+  EXPECT_LT(time_.monotonic() - begun, 2s);
+}
+
 TEST_F(RunningTasks, ACancelledJobIsOverOnceItsTaskHasStopped) {
   const queue::JobId id = submit_command("a");
   Attached& dispatcher = attach();
