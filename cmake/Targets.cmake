@@ -16,7 +16,8 @@ function(_blomers_folder_sources result)
 endfunction()
 
 # blomers_library(<name> [HOT] [PUBLIC <library>...] [PRIVATE <library>...]) makes blomers::<name>.
-# HOT code is optimised in every kind of build, since its tests are too slow without.
+# HOT code is optimised even in a debug build, since its tests are too slow without. The fuzzers'
+# runs are short, so they are quicker to build unoptimised.
 function(blomers_library name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "HOT" "" "PUBLIC;PRIVATE")
   _blomers_folder_sources(sources)
@@ -25,7 +26,7 @@ function(blomers_library name)
   set_target_properties(blomers_${name} PROPERTIES LINKER_LANGUAGE CXX)
   target_include_directories(blomers_${name} PUBLIC "${PROJECT_SOURCE_DIR}")
   target_link_libraries(blomers_${name} PUBLIC ${arg_PUBLIC} PRIVATE ${arg_PRIVATE})
-  if(arg_HOT)
+  if(arg_HOT AND NOT BLOMERS_FUZZ)
     target_compile_options(blomers_${name} PRIVATE -O2)
   endif()
 endfunction()

@@ -1,2 +1,2 @@
-blomers_fuzzer(agent_settings SEEDS "${PROJECT_SOURCE_DIR}/tests/fuzz/agent/seeds" blomers::agent)
+blomers_fuzzer(agent_settings SEEDS "${PROJECT_SOURCE_DIR}/tests/fuzz/agent/seeds" blomers::agent_settings)
 blomers_fuzzer(history_block blomers::history)
