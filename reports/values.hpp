@@ -46,6 +46,7 @@ struct Cpu {
   std::string model;
   std::optional<double> frequency_hertz;
   std::vector<Processor> processors;
+  std::optional<double> power_watts;  ///< of all the processor packages, by RAPL
 };
 
 struct Memory {

@@ -1,6 +1,7 @@
 // Accepted jobs, and what has become of them and of their tasks.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <vector>
@@ -82,6 +83,8 @@ class JobJournal {
   void record_end(std::int64_t job, const JobEnd& end);
   /// Stores a new definition, with the name, priority, deadline and count of tasks that go with it.
   void record_definition(const JobRow& job, const std::string& definition);
+  /// The sizes of the input files of each copy of a task.
+  void record_input_sizes(std::int64_t job, const std::string& task, const std::vector<Bytes>& sizes);
   void record_hold(std::int64_t job, bool held);
   /// Undoes a job's end, and forgets that these tasks ran.
   void reopen(std::int64_t job, const std::vector<std::string>& tasks);
@@ -109,6 +112,8 @@ class JobJournal {
 
   std::string definition(std::int64_t job) const;
   std::vector<RunRow> runs(std::int64_t job) const;
+  /// By task.
+  std::map<std::string, std::vector<Bytes>> input_sizes(std::int64_t job) const;
   /// Up to `count` tasks of any job that were done or failed after this, latest first.
   std::vector<PastRun> runs_since(Timestamp since, int count) const;
   /// The key of the job's submission; empty if it had none.

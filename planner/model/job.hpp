@@ -91,7 +91,16 @@ struct Task {
   bool estimate_given = true;  ///< if not, `estimate` is `assumed_estimate` until a run time is learned
   /// Empty, or one for each copy, in place of `estimate`: what was learned of a sweep.
   std::vector<Seconds> copy_estimates;
-  int max_running = 0;   ///< the most of its copies that run at once; 0 for no limit
+
+  // What a scheduler knows beyond the definition. No job file has these.
+
+  /// Standard deviations of the logarithm of a copy's run time: its own, and that of the error which it
+  /// shares with similar tasks.
+  double own_spread = 0;
+  double shared_spread = 0;
+  double cpu_share = 1;            ///< the part of its run time that outside load slows
+  std::vector<Bytes> input_sizes;  ///< empty, or of each copy's input files; 0 if not known
+  int max_running = 0;             ///< the most of its copies that run at once; 0 for no limit
   std::string category;  ///< a job's tasks of one category count together, against the least `max_running`
 
   friend bool operator==(const Task&, const Task&) = default;

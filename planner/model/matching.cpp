@@ -93,6 +93,10 @@ Seconds run_time(const Task& task, Seconds estimate, double speed, int cores) {
   return estimate / speed * (task.serial + (1 - task.serial) * task.cores / cores);
 }
 
+double speed_for(const Task& task, const Node& node) {
+  return node.speed / (task.cpu_share + (1 - task.cpu_share) * node.load_factor);
+}
+
 std::vector<double> copy_parts(const Task& task) {
   std::vector<double> parts;
   if (!task.division) {

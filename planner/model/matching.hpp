@@ -72,6 +72,9 @@ class Matcher {
 /// The run time of a copy of `estimate` on a node of `speed` with `cores` cores.
 Seconds run_time(const Task& task, Seconds estimate, double speed, int cores);
 
+/// The node's speed for this task. Outside load slows only the part of a run that needs a processor.
+double speed_for(const Task& task, const Node& node);
+
 /// Each copy's part of the task's estimate and output: 1, unless the work is divided.
 std::vector<double> copy_parts(const Task& task);
 

@@ -49,6 +49,24 @@ struct Precedence {
   friend bool operator==(const Precedence&, const Precedence&) = default;
 };
 
+/// What a prediction of run times rests on, from the weakest to the strongest.
+enum class Basis {
+  none,
+  time_limit,
+  estimate,     ///< the user's own
+  other_tasks,  ///< how the user's other commands have turned out
+  runs,         ///< of the same command
+};
+
+/// A scheduler's prediction of a job's real end, which allows for run times that differ from the plan's.
+struct EndPrediction {
+  double optimistic = 0;  ///< one job in ten ends sooner
+  double expected = 0;    ///< the median
+  Basis basis = Basis::none;
+
+  friend bool operator==(const EndPrediction&, const EndPrediction&) = default;
+};
+
 struct PlannedJob {
   std::string name;
   std::string user;
@@ -61,6 +79,7 @@ struct PlannedJob {
   std::vector<Precedence> precedence;
   std::optional<double> cautious_end;  ///< if tasks and outside load run high; only a scheduler gives it
   JobId id = 0;
+  std::optional<EndPrediction> prediction;  ///< given with `cautious_end`
 
   JobKey key() const { return {id, name}; }
 

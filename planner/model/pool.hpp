@@ -88,7 +88,8 @@ struct Node {
   std::string unavailable;  ///< why it takes no new work, such as "stale" (down) or "drained"; or empty
   /// In order of time, and never below `used_by_others`, which holds after the last.
   std::vector<OutsideUse> forecast;
-  std::vector<Gpu> gpus;  ///< the resource "gpu" counts those that are offered or contended
+  double load_factor = 1;  ///< by which outside load has lowered `speed`
+  std::vector<Gpu> gpus;   ///< the resource "gpu" counts those that are offered or contended
   std::vector<Drain> drains;
 };
 

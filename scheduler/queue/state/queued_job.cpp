@@ -200,6 +200,18 @@ void QueuedJob::follow_clock(Seconds step) {
   }
 }
 
+void QueuedJob::raise_memory(const model::Task& task, Bytes memory) {
+  if (memory <= memory_of(task)) return;
+  for (const std::string& copy : running_) count_holdings(copy, -1);
+  raised_memory_[task.name] = memory;
+  for (const std::string& copy : running_) count_holdings(copy, 1);
+}
+
+Bytes QueuedJob::memory_of(const model::Task& task) const {
+  const auto raised = raised_memory_.find(task.name);
+  return raised != raised_memory_.end() ? std::max(raised->second, task.memory) : task.memory;
+}
+
 RetryState QueuedJob::retry_state(const std::string& copy) const {
   const auto found = retry_states_.find(copy);
   return found != retry_states_.end() ? found->second : RetryState{};
@@ -221,7 +233,8 @@ Seconds QueuedJob::core_time(Timestamp now) const {
 
 Demand demand_of(const QueuedJob& job, const std::string& copy, int cores) {
   const model::Task& task = *job.task(copy);
-  Demand demand{{cores, scaled_memory(task.memory, job.retry_state(copy)), task.disk}};
+  const Bytes memory = std::max(job.memory_of(task), scaled_memory(task.memory, job.retry_state(copy)));
+  Demand demand{{cores, memory, task.disk}};
   for (const model::Requirement& need : task.needs) {
     if (need.kind == model::Requirement::Kind::resource) demand.resources[need.names.front()] += need.amount;
   }

@@ -30,6 +30,14 @@ struct RetryState {
   Timestamp not_before;
 };
 
+/// What has been measured of a running task.
+struct Measured {
+  Seconds lost{0};  ///< the time since its start in which it made no progress: waiting, frozen or slowed
+  std::optional<double> cpu_share;
+  Bytes memory;
+  std::optional<Timestamp> frozen_until;
+};
+
 /// A task's memory, or its limit, as raised after its earlier attempts.
 Bytes scaled_memory(Bytes memory, const RetryState& retry_state);
 
@@ -82,6 +90,14 @@ class QueuedJob {
   /// Stalled: one of its tasks can be concluded only by a dispatcher that is away.
   void set_stalled(bool stalled) { stalled_ = stalled; }
   bool stalled() const { return stalled_; }
+
+  /// By running task. The entries are replaced together, and may be behind.
+  const std::map<std::string, Measured>& measured() const { return measured_; }
+  void set_measured(std::map<std::string, Measured> measured) { measured_ = std::move(measured); }
+  /// Makes each copy of the task hold this much memory, since its like has used more than it asked for.
+  void raise_memory(const model::Task& task, Bytes memory);
+  /// What a copy holds on its first attempt.
+  Bytes memory_of(const model::Task& task) const;
 
   void hold(bool held) { held_ = held; }
   bool held() const { return held_; }
@@ -150,6 +166,8 @@ class QueuedJob {
   std::vector<Stage> stages_;  ///< by task
   std::map<std::string, RetryState> retry_states_;
   std::map<std::string, Timestamp> avoided_until_;
+  std::map<std::string, Measured> measured_;
+  std::map<std::string, Bytes> raised_memory_;  ///< by task
   Timestamp backoff_end_;
   Seconds wasted_{0};  ///< the core time of attempts that were made again
   int revision_ = 0;

@@ -14,6 +14,10 @@
 #include "planner/model/request.hpp"
 #include "scheduler/queue/state/queue.hpp"
 
+namespace blomers::model {
+struct NamedProblem;
+}
+
 namespace blomers::queue {
 
 struct StartRules;
@@ -43,6 +47,9 @@ using Search = std::function<model::Plan(const model::Problem&, const model::Req
 
 class SearchMemory;
 
+/// Adds to the record of a plan when its jobs will really end.
+using PredictEnds = std::function<void(const model::NamedProblem&, const model::Plan&, model::PlanRecord&)>;
+
 struct Rules {
   model::Policy policy = model::Policy::earliest_end;
   std::map<std::string, double, std::less<>> shares;  ///< by user; 1 for those not named
@@ -52,6 +59,7 @@ struct Rules {
   std::shared_ptr<SearchMemory> memory;  ///< carries the population from one search to the next. May be null.
   /// For a round of the search, whose schedule is left unfinished unless it is `improved`.
   bool is_round = false;
+  PredictEnds predict_ends;  ///< may be empty
 };
 
 using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;
