@@ -5,6 +5,7 @@
 #include <CLI/CLI.hpp>
 #include <cstdio>
 #include <iostream>
+#include <map>
 
 #include "core/arguments/completion.hpp"
 #include "core/arguments/manual.hpp"
@@ -81,13 +82,32 @@ bool describe(const CLI::App& app, std::span<const std::string> words) {
   return true;
 }
 
+/// The subcommand that `words` choose, found without parsing them; null if there is none.
+const CLI::App* command_in(const CLI::App& app, std::span<const std::string> words) {
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    for (const CLI::App* command : app.get_subcommands({})) {
+      if (command->get_name() == words[at]) return command;
+    }
+    const CLI::Option* const option =
+        words[at].starts_with('-') ? app.get_option_no_throw(words[at]) : nullptr;
+    if (option != nullptr && option->get_items_expected_max() > 0) ++at;
+  }
+  return nullptr;
+}
+
 }  // namespace
+
+/// What all the commands of a program have in common.
+struct Command::Shared {
+  Action chosen;
+  std::map<const CLI::App*, std::vector<std::string>*> trailing_words;
+};
 
 Command Command::subcommand(const std::string& name, const std::string& summary) const {
   app_->require_subcommand(0, 1);
   CLI::App* command = app_->add_subcommand(name, summary);
   command->fallthrough()->footer("")->group("Commands");
-  return {command, chosen_};
+  return {command, shared_};
 }
 
 const Command& Command::flag(const std::string& names, bool& value, const std::string& help) const {
@@ -138,6 +158,11 @@ const Command& Command::argument(const std::string& name, std::vector<std::strin
   return *this;
 }
 
+const Command& Command::trailing_words(std::vector<std::string>& words) const {
+  shared_->trailing_words[app_] = &words;
+  return *this;
+}
+
 const Command& Command::example(const std::string& line) const {
   const std::string so_far = app_->get_footer();
   app_->footer((so_far.empty() ? "Examples:" : so_far) + "\n  " + line);
@@ -146,13 +171,15 @@ const Command& Command::example(const std::string& line) const {
 
 void Command::action(Action act) const {
   // A subcommand's callback comes before its parent's, so the deepest action is the one kept.
-  app_->final_callback([chosen = chosen_, own = std::move(act)] {
+  app_->final_callback([chosen = &shared_->chosen, own = std::move(act)] {
     if (!*chosen) *chosen = own;
   });
 }
 
 CommandLine::CommandLine(const std::string& program, const std::string& summary)
-    : app_(std::make_unique<CLI::App>(summary, program)), program_(program) {
+    : app_(std::make_unique<CLI::App>(summary, program)),
+      shared_(std::make_unique<Command::Shared>()),
+      program_(program) {
   app_->set_version_flag("--version", fmt::format("{} {}", program, product_version()));
   app_->formatter(std::make_shared<HelpFormatter>());
   app_->get_formatter()->column_width(32);
@@ -162,13 +189,21 @@ CommandLine::~CommandLine() = default;
 
 int CommandLine::run(int argc, const char* const* argv) {
   try {
-    if (describe(*app_, std::vector<std::string>(argv + std::min(argc, 1), argv + argc))) return 0;
-    app_->parse(argc, argv);
-    if (!chosen_) {
+    std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
+    if (describe(*app_, words)) return 0;
+    // CLI11 would not tell the words after "--" from the arguments before it.
+    const auto taker = shared_->trailing_words.find(command_in(*app_, words));
+    if (const auto dashes = std::ranges::find(words, "--");
+        dashes != words.end() && taker != shared_->trailing_words.end()) {
+      taker->second->assign(dashes + 1, words.end());
+      words.erase(dashes, words.end());
+    }
+    app_->parse(std::vector(words.rbegin(), words.rend()));
+    if (!shared_->chosen) {
       std::cerr << app_->help();
       return static_cast<int>(ExitStatus::bad_input);
     }
-    const ExitStatus status = chosen_();
+    const ExitStatus status = shared_->chosen();
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_errno("cannot write the result");
     return static_cast<int>(status);
   } catch (const CLI::Success& request) {

@@ -39,6 +39,9 @@ class Command {
   const Command& argument(const std::string& name, std::vector<std::string>& values, const std::string& help,
                           Need need = Need::required) const;
 
+  /// Takes all the words after "--", as they are.
+  const Command& trailing_words(std::vector<std::string>& words) const;
+
   /// Adds a line to the examples at the end of --help.
   const Command& example(const std::string& line) const;
 
@@ -47,10 +50,11 @@ class Command {
 
  private:
   friend class CommandLine;
-  Command(CLI::App* app, Action* chosen) : app_(app), chosen_(chosen) {}
+  struct Shared;
+  Command(CLI::App* app, Shared* shared) : app_(app), shared_(shared) {}
 
   CLI::App* app_;
-  Action* chosen_;
+  Shared* shared_;
 };
 
 class CommandLine {
@@ -58,14 +62,14 @@ class CommandLine {
   CommandLine(const std::string& program, const std::string& summary);
   ~CommandLine();
 
-  Command root() { return {app_.get(), &chosen_}; }
+  Command root() { return {app_.get(), shared_.get()}; }
 
   /// Parses, runs the chosen action, reports any error on standard error, and gives the exit status.
   int run(int argc, const char* const* argv);
 
  private:
   std::unique_ptr<CLI::App> app_;
-  Command::Action chosen_;
+  std::unique_ptr<Command::Shared> shared_;
   std::string program_;
 };
 

@@ -123,6 +123,18 @@ void JobJournal::reopen(std::int64_t job, const std::vector<std::string>& tasks)
     database_.run("DELETE FROM runs WHERE job = ? AND task = ?", job, task);
 }
 
+void JobJournal::rename_tasks(std::int64_t job,
+                              const std::vector<std::pair<std::string, std::string>>& names) {
+  if (names.empty()) return;
+  database_.run("CREATE TEMP TABLE renamed (old TEXT PRIMARY KEY, new TEXT NOT NULL)");
+  for (const auto& [from, to] : names) database_.run("INSERT INTO renamed VALUES (?, ?)", from, to);
+  database_.run("UPDATE attempts SET task = new FROM renamed WHERE job = ? AND task = old", job);
+  // No task's name starts with a space, so these are free while the old names go.
+  database_.run("UPDATE runs SET task = ' ' || new FROM renamed WHERE job = ? AND task = old", job);
+  database_.run("UPDATE runs SET task = substr(task, 2) WHERE job = ? AND task LIKE ' %'", job);
+  database_.run("DROP TABLE renamed");
+}
+
 void JobJournal::open_attempt(const AttemptRow& attempt) {
   database_.run("INSERT INTO attempts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, ?, ?, 0)", attempt.id,
                 attempt.job, attempt.task, as_lines(attempt.nodes), attempt.cores,
@@ -140,9 +152,11 @@ void JobJournal::record_restore(Timestamp backup) {
   database_.run("UPDATE jobs SET restored = ? WHERE ended IS NULL", unix_seconds(backup));
 }
 
-bool JobJournal::prune(Timestamp before) {
-  return database_.run("DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < ? LIMIT 200)",
-                       unix_seconds(before)) > 0;
+bool JobJournal::prune(Timestamp before, const std::vector<std::int64_t>& kept) {
+  return database_.run(
+             "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < ?"
+             " AND id NOT IN (SELECT value FROM json_each(?)) LIMIT 200)",
+             unix_seconds(before), fmt::format("[{}]", fmt::join(kept, ","))) > 0;
 }
 
 std::optional<JobRow> JobJournal::find(std::int64_t id) const {

@@ -88,13 +88,15 @@ class JobJournal {
   void record_hold(std::int64_t job, bool held);
   /// Undoes a job's end, and forgets that these tasks ran.
   void reopen(std::int64_t job, const std::vector<std::string>& tasks);
+  /// Gives the runs and attempts of tasks new names, all at once, so that names may be swapped.
+  void rename_tasks(std::int64_t job, const std::vector<std::pair<std::string, std::string>>& names);
   void open_attempt(const AttemptRow& attempt);
   /// Stores its status and the flags that follow it.
   void update_attempt(const AttemptRow& attempt);
   /// Marks every unfinished job as restored from a backup made at this time.
   void record_restore(Timestamp backup);
-  /// Forgets some of the jobs that ended before this. False once none is left.
-  bool prune(Timestamp before);
+  /// Forgets some of the jobs that ended before this, but for those `kept`. False once none is left.
+  bool prune(Timestamp before, const std::vector<std::int64_t>& kept = {});
 
   std::optional<JobRow> find(std::int64_t id) const;
   /// The job with the highest ID up to this one.

@@ -8,16 +8,18 @@
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
+#include "planner/formats/commands.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::formats {
 namespace {
 
-std::string element_text(const Document& document, const Element& element) {
+std::string element_text(const Document& document, const Element& element,
+                         std::string (*parse)(std::string_view) = parse_shell_text) {
   try {
     if (!element.attributes.empty() || !element.children.empty())
       throw InputError(R"(it must be plain text; in XML, write "<" as "&lt;")");
-    return parse_shell_text(element.text);
+    return parse(element.text);
   } catch (const InputError& error) {
     document.refuse(element.offset, fmt::format("{}: {}", element.name, error.cause()));
   }
@@ -70,6 +72,22 @@ std::vector<std::string> sweep_values(const Document& document, const Fields& sw
   return values;
 }
 
+std::string parse_stored_script(std::string_view text) {
+  if (std::ssize(text) > max_script_size.count)
+    throw InputError("it is larger than the limit of " + format_bytes(max_script_size));
+  // In XML, the "#!" line may come after the tag's own line.
+  if (trim(text).starts_with("#!")) text.remove_prefix(text.find('#'));
+  return parse_text(text);
+}
+
+std::string read_stored_script(const Document& document, const Fields& task) {
+  const std::optional<std::string> script = task.read("script", parse_stored_script);
+  const Element* const element = task.only_part("script");
+  if (element == nullptr) return script.value_or("");
+  if (script) document.refuse(element->offset, "\"script\" is given twice");
+  return element_text(document, *element, parse_stored_script);
+}
+
 }  // namespace
 
 /// Linux passes at most 128 KiB in one argument or variable.
@@ -87,7 +105,7 @@ std::string parse_variable_name(std::string_view text) {
     throw InputError(in_quotes(text) +
                      " is not a variable's name: use letters, digits and _, and no digit first");
   }
-  if (text.starts_with("BLOMERS_") && text != round_variable)
+  if (text.starts_with("BLOMERS_") && text != round_variable && text != command_variable)
     throw InputError("names that start with BLOMERS_ are reserved");
   return std::string(text);
 }
@@ -121,6 +139,15 @@ model::Execution read_execution(const Document& document, const Fields& task) {
   set(execution.directory, "directory", parse_name);
   execution.pre = read_script(document, task, "pre");
   execution.post = read_script(document, task, "post");
+  execution.script = read_stored_script(document, task);
+  set(execution.shell, "shell", parse_name);
+  set(execution.input, "stdin", parse_name);
+  set(execution.output, "stdout", parse_name);
+  set(execution.errors, "stderr", parse_name);
+  set(execution.append, "append", parse_bool);
+  if (execution.output_limit && !execution.output.empty())
+    task.refuse(
+        "output-limit counts only what goes to the spool, so it cannot go with a file for the output");
   execution.reads = read_files(document, task, "reads");
   execution.writes = read_files(document, task, "writes");
   std::set<std::string> names;
@@ -133,16 +160,43 @@ model::Execution read_execution(const Document& document, const Fields& task) {
   return execution;
 }
 
+std::string read_command(const Document& document, const Fields& task, const model::Execution& execution,
+                         const std::vector<model::Parameter>& sweep) {
+  std::vector<std::string> words;
+  for (const Attribute& word : task.values("args")) {
+    if (word.form != Attribute::Form::item)
+      task.refuse(word, "it must be a list; in XML, an <arg> for each word");
+    words.emplace_back(word.value);
+  }
+  for (const Element& element : task.parts("arg")) words.push_back(element_text(document, element));
+  std::string command = read_script(document, task, "command");
+  if (!command.empty() && !words.empty()) task.refuse("give either a command or arguments");
+  if (!command.empty() || (words.empty() && execution.script.empty())) return command;
+  try {
+    return parse_shell_text(execution.script.empty()
+                                ? program_command(words, sweep)
+                                : script_command(execution.script, words, sweep, execution.shell));
+  } catch (const InputError& error) {
+    task.refuse("its command line: " + error.cause());
+  }
+}
+
 std::vector<model::Parameter> read_sweep(const Document& document, const Fields& task,
                                          const FileFinder& finder, const std::string& folder) {
   std::vector<model::Parameter> sweep;
   std::set<std::string> names;
   std::size_t copies = 1;
   for (const Element& element : task.parts("sweep")) {
-    const Fields fields(document, element, "sweep", {"name", "range", "values", "files"}, {"value"});
-    sweep.push_back(
-        {fields.require("name", parse_variable_name), sweep_values(document, fields, finder, folder)});
+    const Fields fields(document, element, "sweep", {"name", "range", "values", "files", "zip"}, {"value"});
+    sweep.push_back({fields.require("name", parse_variable_name),
+                     sweep_values(document, fields, finder, folder),
+                     fields.read("zip", parse_bool).value_or(false)});
     if (!names.insert(sweep.back().name).second) fields.refuse("the name is repeated");
+    if (sweep.back().zipped) {
+      if (sweep.size() == 1 || sweep.back().values.size() != sweep[sweep.size() - 2].values.size())
+        fields.refuse("with zip, it needs as many values as the sweep before it");
+      continue;
+    }
     copies *= sweep.back().values.size();
     if (copies > model::max_tasks)
       fields.refuse(fmt::format("the sweep passes the limit of {} tasks", model::max_tasks));

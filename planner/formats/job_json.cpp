@@ -3,6 +3,7 @@
 
 #include "core/json.hpp"
 #include "planner/formats/fields.hpp"
+#include "planner/formats/job_options.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/formats/task_reader.hpp"
 
@@ -63,6 +64,12 @@ void add_execution(Json& task, const model::Execution& execution) {
   if (!execution.directory.empty()) task["directory"] = execution.directory;
   if (!execution.pre.empty()) task["pre"] = execution.pre;
   if (!execution.post.empty()) task["post"] = execution.post;
+  if (!execution.script.empty()) task["script"] = execution.script;
+  if (!execution.shell.empty()) task["shell"] = execution.shell;
+  if (!execution.input.empty()) task["stdin"] = execution.input;
+  if (!execution.output.empty()) task["stdout"] = execution.output;
+  if (!execution.errors.empty()) task["stderr"] = execution.errors;
+  if (execution.append) task["append"] = true;
   for (const model::Variable& variable : execution.environment)
     task["env"].push_back({{"name", variable.name}, {"value", variable.value}});
   add_files(task, "reads", execution.reads);
@@ -75,7 +82,8 @@ Json task_json(const model::Task& task) {
   if (task.estimate_given) json["estimate"] = exact_text(task.estimate);
   json["cores"] =
       task.max_cores > task.cores ? Json(fmt::format("{}-{}", task.cores, task.max_cores)) : Json(task.cores);
-  if (task.count && task.sweep.empty()) json["count"] = *task.count;
+  if (task.count && task.sweep.empty() && task.indices.empty()) json["count"] = *task.count;
+  if (!task.indices.empty()) json["indices"] = format_indices(task.indices);
   if (task.division) json["divide"] = division_json(*task.division);
   if (task.max_running > 0) json["max-running"] = task.max_running;
   if (!task.category.empty()) json["category"] = task.category;
@@ -86,8 +94,10 @@ Json task_json(const model::Task& task) {
   if (task.output.count > 0 || !task.execution.writes.empty()) json["output"] = exact_text(task.output);
   if (!task.command.empty()) json["command"] = task.command;
   add_execution(json, task.execution);
-  for (const model::Parameter& parameter : task.sweep)
+  for (const model::Parameter& parameter : task.sweep) {
     json["sweep"].push_back({{"name", parameter.name}, {"values", parameter.values}});
+    if (parameter.zipped) json["sweep"].back()["zip"] = true;
+  }
   for (const model::Requirement& need : task.needs) json["needs"].push_back(requirement_json(need));
   for (const model::Requirement& wish : task.prefers) json["prefers"].push_back(requirement_json(wish));
   for (const model::Dependency& dependency : task.after) {
@@ -114,6 +124,7 @@ Json job_to_json(const model::Job& job) {
   if (job.start) json["start"] = format_timestamp(*job.start);
   if (job.deadline) json["deadline"] = format_timestamp(*job.deadline);
   for (const auto& [name, value] : job.labels) json["labels"].push_back({{"name", name}, {"value", value}});
+  write_job_options(job, json);
   Json& tasks = json["tasks"] = Json::array();
   for (const model::Task& task : job.tasks) tasks.push_back(task_json(task));
   return json;

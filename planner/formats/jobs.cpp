@@ -9,6 +9,7 @@
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/formats/fields.hpp"
+#include "planner/formats/job_options.hpp"
 #include "planner/formats/loops.hpp"
 #include "planner/formats/task_graph.hpp"
 
@@ -89,8 +90,8 @@ class JobFileReader {
     check_version(document_, element);
     const Fields fields(document_, element, "job",
                         {"name", "user", "priority", "start", "deadline", "directory", "class", "stay",
-                         "max-running", "version"},
-                        {"task", "loop", "label"});
+                         "max-running", "umask", "complete-env", "after-any", "singleton", "hold", "version"},
+                        {"task", "loop", "env", "after", "notify", "label"});
     const auto moment = [&](std::string_view text) { return parse_time(text, now_); };
     PartialJob partial{
         {.name = fields.require("name", parse_name),
@@ -103,6 +104,7 @@ class JobFileReader {
          .stay = fields.read("stay", parse_bool).value_or(false)}};
     model::Job& job = partial.job;
     job.max_running = fields.read("max-running", Count{1, model::max_tasks}).value_or(0);
+    read_job_options(document_, fields, job);
     if (job.service_class == model::ServiceClass::guaranteed && !job.deadline)
       fields.refuse(*fields.find("class"), "a guaranteed job needs a deadline");
     if (job.start && job.deadline && *job.deadline < *job.start) {
@@ -118,7 +120,7 @@ class JobFileReader {
         add_loop(child, partial);
       } else if (is_named(child.name, "label")) {
         add_label(child, job);
-      } else {
+      } else if (is_named(child.name, "task")) {
         add_task(child, partial, 1);
       }
     }

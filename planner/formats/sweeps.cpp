@@ -66,6 +66,45 @@ std::vector<std::string> range_values(std::string_view text) {
   return values;
 }
 
+std::vector<int> parse_indices(std::string_view text) {
+  const auto number = [text](std::string_view digits) {
+    const int value = parse_number<int>(trim(digits)).value_or(-1);
+    if (value < 0) throw InputError(in_quotes(text) + " is not a list of indices such as 1-9:2,20");
+    return std::int64_t{value};
+  };
+  std::vector<int> indices;
+  for (const std::string_view item : split(text, ",")) {
+    const std::string_view range = item.substr(0, item.find(':'));
+    const std::size_t dash = range.find('-');
+    const std::int64_t first = number(range.substr(0, dash));
+    const std::int64_t last = dash == std::string_view::npos ? first : number(range.substr(dash + 1));
+    const std::int64_t step = range == item ? 1 : number(item.substr(range.size() + 1));
+    if (last < first || step == 0) throw InputError(in_quotes(item) + " never reaches its end");
+    if (std::ssize(indices) + (last - first) / step >= model::max_tasks)
+      throw InputError(fmt::format("{} has more than the limit of {}", in_quotes(text), model::max_tasks));
+    for (std::int64_t index = first; index <= last; index += step) indices.push_back(static_cast<int>(index));
+  }
+  if (indices.empty()) throw InputError("it is blank");
+  std::ranges::sort(indices);
+  indices.erase(std::unique(indices.begin(), indices.end()), indices.end());
+  return indices;
+}
+
+std::string format_indices(const std::vector<int>& indices) {
+  std::string text;
+  for (std::size_t first = 0; first < indices.size();) {
+    std::size_t last = std::min(first + 1, indices.size() - 1);
+    const int step = indices[last] - indices[first];
+    while (last + 1 < indices.size() && indices[last + 1] - indices[last] == step) ++last;
+    if (last == first + 1 && step != 1) last = first;
+    text += fmt::format("{}{}", first > 0 ? "," : "", indices[first]);
+    if (last > first) text += fmt::format("-{}", indices[last]);
+    if (last > first && step != 1) text += fmt::format(":{}", step);
+    first = last + 1;
+  }
+  return text;
+}
+
 std::vector<std::string> find_files(const std::string& pattern, const std::string& folder) {
   const std::string prefix = folder.empty() || pattern.starts_with('/') ? "" : folder + "/";
   std::string escaped;

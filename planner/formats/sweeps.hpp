@@ -12,6 +12,11 @@ namespace blomers::formats {
 /// an InputError with the cause.
 std::vector<std::string> range_values(std::string_view text);
 
+/// "1-9:2,20" gives 1, 3, 5, 7, 9 and 20: ascending, each once. Throws an InputError with the cause.
+std::vector<int> parse_indices(std::string_view text);
+/// The reverse.
+std::string format_indices(const std::vector<int>& indices);
+
 /// The paths that match a shell `pattern`, relative to `folder`, sorted. An empty folder is the current one.
 std::vector<std::string> find_files(const std::string& pattern, const std::string& folder);
 

@@ -149,16 +149,17 @@ void read_references(const Document& document, const Fields& task, std::vector<T
 model::Task read_task(const Document& document, const Element& element,
                       std::vector<TaskReference>& references, const FileFinder& finder,
                       const std::string& folder) {
-  const Fields fields(
-      document, element, "task",
-      // What the plan needs.
-      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial", "output", "gpus",
-       "gpu-memory", "gpu-model", "gpu-shared", "max-running", "category",
-       // What running it needs.
-       "command", "after-failure", "after-end", "after-no-failure", "time-limit", "memory-limit",
-       "output-limit", "retries", "backoff", "memory-growth", "no-retry-exit", "restartable", "may-fail",
-       "speculative", "signal", "grace", "directory", "pre", "post"},
-      {"needs", "prefers", "input", "divide", "command", "sweep", "env", "reads", "writes", "pre", "post"});
+  const Fields fields(document, element, "task",
+                      // What the plan needs.
+                      {"name", "estimate", "cores", "memory", "after", "count", "disk", "nodes", "serial",
+                       "output", "gpus", "gpu-memory", "gpu-model", "gpu-shared", "max-running", "category",
+                       // What running it needs.
+                       "command", "after-failure", "after-end", "after-no-failure", "time-limit",
+                       "memory-limit", "output-limit", "retries", "backoff", "memory-growth", "no-retry-exit",
+                       "restartable", "may-fail", "speculative", "script", "args", "shell", "stdin", "stdout",
+                       "stderr", "append", "indices", "signal", "grace", "directory", "pre", "post"},
+                      {"needs", "prefers", "input", "divide", "command", "script", "arg", "sweep", "env",
+                       "reads", "writes", "pre", "post"});
   model::Task task;
   task.name = trim(fields.require("name", parse_name));
   const std::optional<Seconds> estimate = fields.read("estimate", parse_duration);
@@ -175,7 +176,6 @@ model::Task read_task(const Document& document, const Element& element,
   task.max_running = fields.read("max-running", Count{1, model::max_tasks}).value_or(0);
   task.category = fields.read("category", parse_name).value_or("");
   task.prefers = read_requirements(document, fields, "prefers");
-  task.command = read_script(document, fields, "command");
   task.execution = read_execution(document, fields);
   task.output = fields.read("output", parse_bytes).value_or(size_of_all(task.execution.writes));
   if (!fields.parts("sweep").empty()) {
@@ -184,8 +184,15 @@ model::Task read_task(const Document& document, const Element& element,
         read_sweep(document, fields, finder, std::filesystem::path(folder) / task.execution.directory);
     task.count = 1;
     for (const model::Parameter& parameter : task.sweep)
-      *task.count *= static_cast<int>(parameter.values.size());
+      *task.count *= parameter.zipped ? 1 : static_cast<int>(parameter.values.size());
   }
+  if (auto indices = fields.read("indices", parse_indices)) {
+    if (task.count && *task.count != std::ssize(*indices))
+      fields.refuse(fmt::format("it has {} copies, but {} indices", *task.count, indices->size()));
+    task.count = static_cast<int>(indices->size());
+    task.indices = *std::move(indices);
+  }
+  task.command = read_command(document, fields, task.execution, task.sweep);
   if (const Element* const divide = fields.only_part("divide")) {
     if (task.count) fields.refuse("it cannot have a count or a sweep and be divided too");
     task.division = read_division(document, *divide);

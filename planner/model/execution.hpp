@@ -1,6 +1,7 @@
 // How a task's command is to be run. The planner reads none of it.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -10,7 +11,7 @@
 namespace blomers::model {
 
 struct Variable {
-  std::string name;  ///< a shell identifier
+  std::string name;  ///< a shell identifier, but for those of an Environment
   std::string value;
 
   friend bool operator==(const Variable&, const Variable&) = default;
@@ -20,6 +21,7 @@ struct Variable {
 struct Parameter {
   std::string name;  ///< a shell identifier
   std::vector<std::string> values;
+  bool zipped = false;  ///< it varies together with the parameter before it, as the columns of a table do
 
   friend bool operator==(const Parameter&, const Parameter&) = default;
 };
@@ -29,6 +31,27 @@ struct File {
   Bytes size;        ///< 0 if unknown
 
   friend bool operator==(const File&, const File&) = default;
+};
+
+/// The variables of all of a job's tasks. Copies share them, since each plan copies its jobs.
+class Environment {
+ public:
+  Environment() = default;
+  /// A complete one replaces the dispatcher's, but for what belongs to the machine or the login.
+  Environment(std::vector<Variable> variables, bool complete)
+      : variables_(std::make_shared<const std::vector<Variable>>(std::move(variables))),
+        complete_(complete) {}
+
+  const std::vector<Variable>& variables() const;
+  bool complete() const { return complete_; }
+
+  friend bool operator==(const Environment& a, const Environment& b) {
+    return a.complete_ == b.complete_ && a.variables() == b.variables();
+  }
+
+ private:
+  std::shared_ptr<const std::vector<Variable>> variables_;
+  bool complete_ = false;
 };
 
 struct Execution {
@@ -50,6 +73,13 @@ struct Execution {
   std::string post;             ///< and after it
   std::vector<File> reads;
   std::vector<File> writes;
+  std::string script;  ///< the command finds it in the executable file $BLOMERS_SCRIPT
+  std::string shell;   ///< runs the command, if not /bin/sh
+  // Patterns of files for the standard streams. With none, input is empty and output goes to the spool.
+  std::string input;
+  std::string output;
+  std::string errors;
+  bool append = false;  ///< whether `output` and `errors` keep what they hold
 
   friend bool operator==(const Execution&, const Execution&) = default;
 };

@@ -6,6 +6,8 @@
 #include <queue>
 #include <unordered_map>
 
+#include "core/text.hpp"
+
 namespace blomers::model {
 namespace {
 
@@ -62,7 +64,33 @@ int copy_count(const Task& task) {
 }
 
 std::string copy_name(const Task& task, int copy) {
-  return task.count || task.division ? fmt::format("{}[{}]", task.name, copy) : task.name;
+  return task.count || task.division ? fmt::format("{}[{}]", task.name, copy_index(task, copy)) : task.name;
+}
+
+int copy_index(const Task& task, int copy) {
+  return task.indices.empty() ? copy : task.indices.at(copy);
+}
+
+std::optional<int> copy_named(const Task& task, std::string_view name) {
+  if (base_name(name) != task.name) return std::nullopt;
+  const std::size_t digits = task.name.size() + 1;
+  int copy = name.size() > digits
+                 ? parse_number<int>(name.substr(digits, name.size() - digits - 1)).value_or(-1)
+                 : 0;
+  if (!task.indices.empty())
+    copy = static_cast<int>(std::ranges::lower_bound(task.indices, copy) - task.indices.begin());
+  const bool exists = copy >= 0 && (task.division || copy < task.count.value_or(1));
+  return exists && copy_name(task, copy) == name ? std::optional(copy) : std::nullopt;
+}
+
+std::vector<std::size_t> sweep_positions(const Task& task, int copy) {
+  std::vector<std::size_t> positions(task.sweep.size());
+  auto rest = static_cast<std::size_t>(copy);
+  for (std::size_t at = task.sweep.size(); at-- > 0;) {
+    positions[at] = rest % task.sweep[at].values.size();
+    if (!task.sweep[at].zipped) rest /= task.sweep[at].values.size();
+  }
+  return positions;
 }
 
 std::string_view base_name(std::string_view copy) {

@@ -57,6 +57,29 @@ struct Dependency {
   friend bool operator==(const Dependency&, const Dependency&) = default;
 };
 
+/// Waits for another job of the same scheduler, which was submitted earlier.
+struct JobDependency {
+  enum class On { success, failure, end, start };
+
+  JobId job = 0;  ///< 0 until the scheduler has looked `name` up
+  std::string name;
+  On on = On::success;  ///< a job or task that is cancelled counts as started and as failed
+  std::string task;     ///< only this task or copy of it, if not empty
+  bool each = false;    ///< copy by copy: each of ours waits only for those with its index
+
+  friend bool operator==(const JobDependency&, const JobDependency&) = default;
+};
+
+/// A message that the scheduler sends about a job.
+struct Announcement {
+  enum class On { end, failure, start };
+
+  std::string to;  ///< a webhook's URL, an e-mail address, or a user of the site's mail domain
+  On on = On::end;
+
+  friend bool operator==(const Announcement&, const Announcement&) = default;
+};
+
 enum class ChunkRule { fixed, self_scheduling, guided, trapezoid, factoring };
 
 /// Work of `units` equal parts, cut into chunks that are planned as the copies of a task.
@@ -102,6 +125,8 @@ struct Task {
   std::vector<Bytes> input_sizes;  ///< empty, or of each copy's input files; 0 if not known
   int max_running = 0;             ///< the most of its copies that run at once; 0 for no limit
   std::string category;  ///< a job's tasks of one category count together, against the least `max_running`
+  /// Empty, or the ascending numbers of its `count` copies, in place of 0, 1 and so on.
+  std::vector<int> indices;
 
   friend bool operator==(const Task&, const Task&) = default;
 };
@@ -126,6 +151,13 @@ struct Job {
   /// Free text by name, for the program that submitted the job.
   std::map<std::string, std::string, std::less<>> labels;
   int max_running = 0;  ///< the most of its tasks that run at once; 0 for no limit
+  Environment environment;
+  std::optional<int> umask;
+  std::vector<JobDependency> after_jobs;
+  bool after_any = false;  ///< one of `after_jobs` is enough
+  bool singleton = false;  ///< it waits for the end of its user's earlier jobs of the same name
+  bool hold = false;       ///< it is held when it is submitted
+  std::vector<Announcement> announcements;
 
   JobKey key() const { return {id, name}; }
 
@@ -143,6 +175,15 @@ int copy_count(const Task& task);
 
 /// The name in a plan: "render[3]" for a copy or a chunk, else the task's own.
 std::string copy_name(const Task& task, int copy);
+
+/// The number in the name of that copy: the same as `copy`, unless the task has indices.
+int copy_index(const Task& task, int copy);
+
+/// The reverse of `copy_name`. Nothing if no copy has that name; for divided work, if none could.
+std::optional<int> copy_named(const Task& task, std::string_view name);
+
+/// The values of a copy of a sweep, as positions in those of each parameter.
+std::vector<std::size_t> sweep_positions(const Task& task, int copy);
 
 /// "render" for "render[3]"; any other name as it is.
 std::string_view base_name(std::string_view copy);

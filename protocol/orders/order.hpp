@@ -47,6 +47,8 @@ struct Order {
   std::optional<AgentAddress> agent;
 
   std::optional<Seconds> estimate;  ///< of its run time at speed 1, if its user gave one
+  /// Its environment replaces the dispatcher's, but for what belongs to the machine or the login.
+  bool complete_environment = false;
 
   /// What the names of its record and its logs start with, within a spool.
   std::string stem() const { return folder + "/" + std::to_string(attempt) + step; }

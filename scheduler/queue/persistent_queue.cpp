@@ -215,7 +215,8 @@ void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held, C
                   });
 }
 
-void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback queued) {
+void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback queued,
+                            std::optional<model::Job> /*corrected*/) {
   const auto write = [this, id] {
     const db::JobRow row = journal_.find(id).value();
     const std::string name = in_quotes(row.name);

@@ -58,7 +58,16 @@ class PersistentQueue {
   void cancel(const wire::Call& call, queue::JobId id, Callback cancelled);
   void hold(const wire::Call& call, queue::JobId id, bool held, Callback changed);
   /// Queues an ended job again. What it had done stays done, unless that came after a failed task.
-  void retry(const wire::Call& call, queue::JobId id, Callback queued);
+  /// With a `corrected` definition, only what is unchanged stays done.
+  void retry(const wire::Call& call, queue::JobId id, Callback queued,
+             std::optional<model::Job> corrected = std::nullopt);
+  /// Gives a queued job the definition that `change` makes of its stored one, which must keep every copy.
+  /// `change` may throw an InputError.
+  void modify(const wire::Call& call, queue::JobId id, std::function<void(model::Job&)> change,
+              Callback changed);
+  /// Those that wait end at once, and those that run are marked as being cancelled.
+  void cancel_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> copies,
+                    Callback cancelled);
 
   // Progress. It is applied at once and written behind, with retries until the write succeeds. What is
   // done in one callback shares a transaction. A finished job leaves the queue once its end is on disk.
@@ -124,6 +133,8 @@ class PersistentQueue {
   void put_definition(queue::JobId id, model::Job job);
   std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
+  void await_jobs(queue::JobId id);
+  void wake_dependents(queue::JobId id, const std::vector<std::string>& copies = {});
   void finish_move(queue::JobId id, bool delegated = false);
   void record(const std::vector<queue::Transition>& transitions);
   void write_behind(Callback write);
@@ -146,6 +157,7 @@ class PersistentQueue {
   std::optional<Seconds> clock_offset_;  ///< UTC less the monotonic clock, as the queue's times assume it
   std::vector<Unsaved> unsaved_;
   std::set<queue::JobId> finishing_;  ///< their ends are written, but they are still in the queue
+  std::map<queue::JobId, std::set<queue::JobId>> dependents_;  ///< the queued jobs that wait for each job
   bool saving_ = false;
   std::unique_ptr<wire::Executor::Timer> save_retry_;
 };

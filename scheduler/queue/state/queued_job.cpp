@@ -15,7 +15,8 @@ Seconds core_time_of(const Run& run, Timestamp now) {
 }  // namespace
 
 std::string_view name_of(TaskState state) {
-  constexpr std::array<std::string_view, 5> names{"waiting", "running", "done", "failed", "skipped"};
+  constexpr std::array<std::string_view, 6> names{"waiting", "running", "done",
+                                                  "failed",  "skipped", "cancelled"};
   return names[static_cast<std::size_t>(state)];
 }
 
@@ -79,7 +80,13 @@ const model::Task* QueuedJob::task(std::string_view copy) const {
 
 bool QueuedJob::ready(const std::string& copy) const {
   return !held_ && task(copy) != nullptr && stages_[position_of(copy)].waits_left == 0 &&
-         !runs_.contains(copy);
+         !runs_.contains(copy) && !awaits_jobs(copy);
+}
+
+TaskState QueuedJob::state_of(const std::string& copy) const {
+  if (running_.contains(copy)) return TaskState::running;
+  if (const auto found = unsuccessful_.find(copy); found != unsuccessful_.end()) return found->second;
+  return runs_.contains(copy) ? TaskState::done : TaskState::waiting;
 }
 
 QueuedJob::Names QueuedJob::record(const std::string& copy, Run run) {

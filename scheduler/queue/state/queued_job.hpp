@@ -19,7 +19,7 @@ namespace blomers::queue {
 using JobId = model::JobId;
 using Run = model::TaskProgress;
 
-enum class TaskState { waiting, running, done, failed, skipped };
+enum class TaskState { waiting, running, done, failed, skipped, cancelled };
 std::string_view name_of(TaskState state);
 
 /// What a task's earlier attempts mean for its next.
@@ -63,6 +63,28 @@ class QueuedJob {
   const model::Task* task(std::string_view copy) const;
   /// Whether it has not started, the job is not held, and all that it waits for has ended.
   bool ready(const std::string& copy) const;
+  /// A task that is being cancelled is still running.
+  TaskState state_of(const std::string& copy) const;
+
+  /// Ends a task with no more attempts, as `cancelled` or `skipped`. Gives the tasks that are skipped as a
+  /// result.
+  Names abandon(const std::string& copy, Run run, TaskState state);
+  /// A running task that is being cancelled is abandoned when its attempt ends, unless that succeeds.
+  void set_cancelling(const std::string& copy) { cancelling_.insert(copy); }
+  const std::set<std::string>& cancelling() const { return cancelling_; }
+  int cancelled() const { return cancelled_; }  ///< these count among the skipped ones too
+
+  /// What holds the job back, of other jobs.
+  struct Awaited {
+    std::vector<model::JobDependency> pending;  ///< by ID
+    bool whole = false;                         ///< whether every task waits
+    std::set<std::string> copies;               ///< those that wait copy by copy
+  };
+  void set_awaited(Awaited awaited) { awaited_ = std::move(awaited); }
+  void stop_awaiting(const std::string& copy) { awaited_.copies.erase(copy); }
+  const Awaited& awaited() const { return awaited_; }
+  bool awaits_jobs() const { return awaited_.whole || !awaited_.copies.empty(); }
+  bool awaits_jobs(const std::string& copy) const { return awaited_.whole || awaited_.copies.contains(copy); }
 
   /// Notes that a task is running or done. Gives the tasks that are skipped as a result.
   Names record(const std::string& copy, Run run);
@@ -153,6 +175,7 @@ class QueuedJob {
   void count_holdings(const std::string& copy, int times);
   bool stop_running(const std::string& copy);
   Names end(const std::string& copy, Run run, Result result);
+  Names end_stage(std::size_t position, Timestamp when);
   Result dependency_result(const model::Task& task) const;
   void skip(std::size_t position, Result result, Timestamp when, Names& skipped);
 
@@ -174,6 +197,10 @@ class QueuedJob {
   int done_ = 0;
   int failed_ = 0;
   int skipped_ = 0;
+  int cancelled_ = 0;
+  std::map<std::string, TaskState> unsuccessful_;  ///< the tasks that have ended otherwise than done
+  std::set<std::string> cancelling_;
+  Awaited awaited_;
   bool fatal_failure_ = false;
   bool held_ = false;
   bool has_dispatcher_ = true;

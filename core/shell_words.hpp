@@ -1,0 +1,15 @@
+// Text for a POSIX shell, in which users' words stay text.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace blomers {
+
+/// One word that the shell passes on unchanged. It has quotes only if it needs them.
+std::string quoted_word(std::string_view text);
+
+/// Whether a shell can have a variable of this name.
+bool is_shell_name(std::string_view name);
+
+}  // namespace blomers
