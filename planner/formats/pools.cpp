@@ -58,7 +58,7 @@ class PoolFileReader {
  private:
   void add_node(const Element& element) {
     const Fields fields(document_, element, "node",
-                        {"name", "cores", "memory", "disk", "speed", "site", "drained"},
+                        {"name", "cores", "memory", "disk", "speed", "site", "drained", "dedicated"},
                         {"software", "resource", "owner"});
     model::NodeEntry node{.name = fields.require("name", parse_word),
                           .site = fields.read("site", parse_word),
@@ -68,7 +68,8 @@ class PoolFileReader {
                           .disk = fields.read("disk", parse_bytes),
                           .software = read_software(fields),
                           .resources = read_resources(fields),
-                          .drained = fields.read("drained", parse_bool).value_or(false)};
+                          .drained = fields.read("drained", parse_bool).value_or(false),
+                          .dedicated = fields.read("dedicated", parse_bool).value_or(false)};
     if (const Element* const owner = fields.only_part("owner")) node.rules = read_rules(*owner);
     if (const auto [first, added] = node_offsets_.emplace(node.name, element.offset); !added) {
       fields.refuse(

@@ -151,7 +151,8 @@ struct NodeEntry {
   Resources resources;
   OwnerRules rules;
   bool drained = false;
-  std::vector<Gpu> gpus;  ///< each with only what the file says of it
+  bool dedicated = false;  ///< nobody sits at it, so tasks there need not yield
+  std::vector<Gpu> gpus;   ///< each with only what the file says of it
 };
 
 struct PoolFile {

@@ -57,6 +57,12 @@ std::optional<AgentAddress> agent_in(const Json& json) {
   return address;
 }
 
+NodePolicy policy_in(const Json& json) {
+  return {.yields = optional_member<bool>(json, "yields").value_or(false),
+          .cgroup = optional_member<std::string>(json, "cgroup").value_or(""),
+          .enforced = optional_member<bool>(json, "enforced").value_or(false)};
+}
+
 }  // namespace
 
 Json values_to_json(const std::vector<model::Variable>& values) {
@@ -99,6 +105,9 @@ Json order_to_json(const Order& order) {
   if (order.leased) json["leased"] = true;
   if (const auto& agent = order.agent)
     json["agent"] = {{"socket", agent->socket}, {"epoch", agent->epoch}, {"user", agent->user}};
+  if (order.policy.yields) json["yields"] = true;
+  if (!order.policy.cgroup.empty()) json["cgroup"] = order.policy.cgroup;
+  if (order.policy.enforced) json["enforced"] = true;
   if (order.estimate) json["estimate"] = order.estimate->count();
   json["environment"] = environment_of(order);
   if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
@@ -138,6 +147,7 @@ Order order_from_json(const Json& json) {
               .started = optional_member<bool>(json, "started").value_or(false),
               .leased = optional_member<bool>(json, "leased").value_or(false),
               .agent = agent_in(json),
+              .policy = policy_in(json),
               .estimate = amount_in<Seconds, double>(json, "estimate")};
   order.repeated |= order.started;
   if (order.nodes.empty()) refuse_member("nodes", "given");
@@ -155,6 +165,8 @@ Json status_to_json(const Status& status) {
   if (status.exit) json["exit"] = *status.exit;
   if (!status.message.empty()) json["message"] = status.message;
   if (status.remote) json["remote"] = true;
+  if (status.paused > Seconds{0}) json["paused_seconds"] = status.paused.count();
+  if (status.frozen) json["frozen"] = true;
   if (status.refused) json["refused"] = true;
   return json;
 }
@@ -174,7 +186,9 @@ Status status_from_json(const Json& json) {
       optional_member<int>(json, "exit"),
       std::string(utf8_prefix(optional_member<std::string>(json, "message").value_or(""), longest_message)),
       optional_member<bool>(json, "remote").value_or(false),
-      optional_member<bool>(json, "refused").value_or(false)};
+      optional_member<bool>(json, "refused").value_or(false),
+      amount_in<Seconds, double>(json, "paused_seconds").value_or(Seconds{0}),
+      optional_member<bool>(json, "frozen").value_or(false)};
 }
 
 Json task_report_to_json(const TaskReport& report) {
@@ -184,6 +198,8 @@ Json task_report_to_json(const TaskReport& report) {
   json["pid"] = report.pid;
   json["needs_dispatcher"] = report.needs_dispatcher;
   json["epoch"] = report.epoch;
+  if (!report.job.empty()) json["job"] = report.job;
+  if (!report.task.empty()) json["task"] = report.task;
   return json;
 }
 

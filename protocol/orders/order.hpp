@@ -17,6 +17,15 @@ struct AgentAddress {
   std::string user;    ///< whose attempt it is
 };
 
+/// How an attempt is to treat its node. The default is that of a lone run, which has no other party to heed.
+struct NodePolicy {
+  bool yields = false;    ///< to all other work, in processor time, disk time and memory
+  std::string cgroup;     ///< under which each user's tasks may have cgroups; empty for none
+  bool enforced = false;  ///< it is held to the cores and the memory that it asked for
+
+  friend auto operator<=>(const NodePolicy&, const NodePolicy&) = default;
+};
+
 struct Order {
   std::int64_t job = 0;
   std::int64_t attempt = 0;  ///< counts through the scheduler's attempts, from 1
@@ -45,6 +54,7 @@ struct Order {
   /// The scheduler may take it back, so it needs the agent's permit or the scheduler's claim to start.
   bool leased = false;
   std::optional<AgentAddress> agent;
+  NodePolicy policy;
 
   std::optional<Seconds> estimate;  ///< of its run time at speed 1, if its user gave one
   /// Its environment replaces the dispatcher's, but for what belongs to the machine or the login.

@@ -13,6 +13,8 @@ namespace {
 constexpr std::array<std::string_view, 9> outcome_names{
     "running", "exited", "time_limit", "memory_limit", "stopped", "error", "unreachable", "lost", "unknown"};
 
+constexpr std::string_view frozen_word = "paused";
+
 std::string_view take_word(std::string_view& rest) {
   const std::string_view word = rest.substr(0, rest.find(' '));
   rest.remove_prefix(std::min(rest.size(), word.size() + 1));
@@ -51,24 +53,34 @@ std::string describe(const Status& status) {
 }
 
 std::string status_line(const Status& status) {
-  return fmt::format("{} {} {} {} {} {} {}", name_of(status.outcome),
+  const std::string paused = status.paused > Seconds{0} ? '+' + seconds_word(status.paused) : "";
+  return fmt::format("{} {} {}{} {} {} {} {}", status.frozen ? frozen_word : name_of(status.outcome),
                      status.started ? seconds_word(status.started->time_since_epoch()) : "-",
-                     seconds_word(status.real), seconds_word(status.cpu),
+                     seconds_word(status.real), paused, seconds_word(status.cpu),
                      status.memory ? std::to_string(status.memory->count) : "-",
                      status.exit ? std::to_string(*status.exit) : "-", printable(status.message));
 }
 
 std::optional<Status> parse_status_line(std::string_view line) {
-  const std::optional<Outcome> outcome = parse_outcome(take_word(line));
-  std::array<std::optional<double>, 5> numbers;
-  for (std::optional<double>& number : numbers) {
-    const std::string_view word = take_word(line);
-    number = parse_number<double>(word);
-    if (number ? *number < 0 || *number > 1e18 : word != "-") return std::nullopt;
+  const std::string_view first = take_word(line);
+  const std::optional<Outcome> outcome = first == frozen_word ? Outcome::running : parse_outcome(first);
+  std::array<std::string_view, 6> words{take_word(line), take_word(line), take_word(line),
+                                        take_word(line), take_word(line), "0"};
+  if (const std::size_t plus = words[1].find('+'); plus != std::string_view::npos) {
+    words.back() = words[1].substr(plus + 1);
+    words[1] = words[1].substr(0, plus);
   }
-  const auto& [started, real, cpu, memory, exit] = numbers;
+  std::array<std::optional<double>, words.size()> numbers;
+  for (std::size_t at = 0; at < words.size(); ++at) {
+    const std::optional<double> number = numbers[at] = parse_number<double>(words[at]);
+    if (number ? *number < 0 || *number > 1e18 : words[at] != "-") return std::nullopt;
+  }
+  const auto& [started, real, cpu, memory, exit, paused] = numbers;
   if (!outcome || exit > 255) return std::nullopt;
-  Status status{.outcome = *outcome, .message = std::string(trim(line))};
+  Status status{.outcome = *outcome,
+                .message = std::string(trim(line)),
+                .paused = Seconds{paused.value_or(0)},
+                .frozen = first == frozen_word};
   if (started) status.started = from_unix_seconds(*started);
   if (real) status.real = Seconds{*real};
   if (cpu) status.cpu = Seconds{*cpu};

@@ -24,13 +24,15 @@ enum class Outcome {
 struct Status {
   Outcome outcome = Outcome::running;
   std::optional<Timestamp> started;
-  std::optional<Seconds> real;
+  std::optional<Seconds> real;  ///< without `paused`
   std::optional<Seconds> cpu;
   std::optional<Bytes> memory;  ///< now, while it runs; then the peak
   std::optional<int> exit;      ///< 128 plus the signal, if one ended it
   std::string message;
   bool remote = false;   ///< whether its output lies on its node, and not with its dispatcher
   bool refused = false;  ///< unreachable for a cause that waiting will not cure, such as a wrong key
+  Seconds paused{0};     ///< for which its node's owner has had it frozen, in all
+  bool frozen = false;   ///< now
 
   bool ended() const { return outcome != Outcome::running; }
   bool succeeded() const { return outcome == Outcome::exited && exit == 0; }
@@ -43,6 +45,7 @@ std::optional<Outcome> parse_outcome(std::string_view name);
 std::string describe(const Status& status);
 
 /// A supervisor's form: "OUTCOME STARTED REAL CPU MEMORY EXIT MESSAGE", with "-" for what is not known.
+/// REAL may be "REAL+PAUSED", and the OUTCOME of a frozen task is "paused".
 std::string status_line(const Status& status);
 std::optional<Status> parse_status_line(std::string_view line);
 

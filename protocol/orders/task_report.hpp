@@ -15,6 +15,8 @@ struct TaskReport {
   /// Its end frees its cores, but a dispatcher must still fetch its files or run its post script.
   bool needs_dispatcher = false;
   std::string epoch;  ///< as in its order, by which the agent knows which scheduler gave it
+  std::string job;    ///< its name, for the node's owner; may be cut short
+  std::string task;   ///< likewise
 };
 
 }  // namespace blomers::orders

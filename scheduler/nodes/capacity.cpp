@@ -8,6 +8,8 @@ namespace {
 
 /// Load under this share of a machine comes from idle daemons, and is ignored.
 constexpr double background_share = 0.1;
+/// A rise in load by this share of a machine counts at once.
+constexpr double surge_share = 0.2;
 
 Bytes whole_bytes(double count) {
   return {std::llround(std::max(count, 0.0))};
@@ -39,13 +41,17 @@ double Capacity::speed_factor() const {
   return std::clamp(std::round(share * 20) / 20, 0.1, 1.0);
 }
 
-std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own) {
+std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own,
+                                          double owner_load) {
   const CpuMeasurements& cpu = measurements.cpu;
   if (cpu.count.value_or(0) < 1 || (!cpu.recent && !cpu.used)) return std::nullopt;
   const double real_cores = std::min(*cpu.count, cpu.limit_cores.value_or(*cpu.count));
   const int cores = std::max(1, static_cast<int>(std::lround(real_cores)));
   double busy = std::min(cpu.recent ? cpu.recent->mean : *cpu.used, 1.0) * real_cores - own.cores;
   if (busy < background_share * real_cores) busy = 0;
+  // A mean over minutes is too slow for an owner who returns. Some of our tasks may run at normal priority.
+  const double latest = std::min(owner_load * real_cores, real_cores - own.latest_cores);
+  if (!cpu.limit_cores && latest > busy + std::max(0.75, surge_share * real_cores)) busy = latest;
   return Capacity{.total = {cores, whole_bytes(measurements.memory.total.value_or(0)),
                             whole_bytes(measurements.storage.total.value_or(0))},
                   .busy_cores = busy + std::max(0.0, cores - real_cores),

@@ -12,6 +12,7 @@ namespace blomers::nodes {
 struct OwnUse {
   double cores = 0;
   Bytes memory;
+  double latest_cores = 0;  ///< in the last few seconds
 
   friend bool operator==(const OwnUse&, const OwnUse&) = default;
 };
@@ -28,8 +29,9 @@ struct Capacity {
   double speed_factor() const;
 };
 
-/// Nothing until the node's processors and their use are known.
-std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own);
+/// Nothing until the node's processors and their use are known. `owner_load` is as in `OwnerState`.
+std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own,
+                                          double owner_load = 0);
 
 /// Whether the difference is worth a new plan. Without this margin, noise would move every planned start.
 bool differs_much(const Capacity& planned, const Capacity& now);

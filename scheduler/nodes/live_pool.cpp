@@ -78,9 +78,14 @@ void LivePool::set_file(std::shared_ptr<const model::PoolFile> file) {
   capacity_changed(Change::membership);
 }
 
-std::optional<double> LivePool::stated_speed(std::string_view node) const {
+const model::NodeEntry* LivePool::entry_for(std::string_view node) const {
   const auto entry = entries_.find(node);
-  return entry != entries_.end() ? entry->second->speed : std::nullopt;
+  return entry != entries_.end() ? entry->second : nullptr;
+}
+
+std::optional<double> LivePool::stated_speed(std::string_view node) const {
+  const model::NodeEntry* entry = entry_for(node);
+  return entry != nullptr ? entry->speed : std::nullopt;
 }
 
 void LivePool::set_ceiling(double ceiling) {

@@ -31,6 +31,8 @@ class LivePool {
   void set_file(std::shared_ptr<const model::PoolFile> file);
   /// The speed that the file gives a node, which overrides what is learned.
   std::optional<double> stated_speed(std::string_view node) const;
+  /// What the file says of a node; null if nothing.
+  const model::NodeEntry* entry_for(std::string_view node) const;
   void set_ceiling(double ceiling);
   /// By node ID; null takes it away. Plans see it from the next change on, or after `replan`.
   void set_forecast(const std::string& id, std::shared_ptr<const prediction::CapacityForecast> forecast);

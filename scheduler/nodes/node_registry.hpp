@@ -23,6 +23,7 @@ struct LiveNode : db::MappedNode {
   std::optional<Capacity> capacity;   ///< the one that plans use
   std::string unavailable = "stale";  ///< "stale" (down), "drained", "unmeasured", or empty
   bool over_snmp = false;
+  reports::OwnerState owner_state;
   mutable std::string listing;  ///< its JSON in nodes.list; cleared by every change
 
   bool is_monitored() const { return role == reports::NodeRole::monitor; }
@@ -41,6 +42,7 @@ struct AnnouncedNode {
   std::vector<std::string> resources;
   reports::NodeRole role = reports::NodeRole::unstated;
   bool over_snmp = false;
+  reports::OwnerState owner_state;
 };
 
 /// An agent claims a node that enrolled with another key, as each copy of one image does.
@@ -79,6 +81,8 @@ class NodeRegistry {
   /// Calls back after each report that is taken.
   void on_report(std::function<void(const LiveNode&)> callback) { on_report_ = std::move(callback); }
   void set_own_use(const std::string& name, const OwnUse& use);
+  /// For the machine that the agent at `address` runs on.
+  void set_owner_state(const std::string& address, const reports::OwnerState& state);
   void set_admin_state(const std::string& id, db::AdminState admin_state);
 
   /// By name or ID. Null if there is none, or it was removed.

@@ -8,6 +8,7 @@
 
 #include "planner/model/job.hpp"
 #include "planner/model/pool.hpp"
+#include "reports/owner_state.hpp"
 #include "scheduler/nodes/capacity.hpp"
 #include "scheduler/prediction/capacity/capacity_forecast.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"
@@ -21,6 +22,7 @@ struct NodeSnapshot {
   std::shared_ptr<const Inventory> inventory;
   std::string unavailable;                                       ///< why it takes no new work, if so
   std::shared_ptr<const prediction::CapacityForecast> forecast;  ///< null if only the current load is known
+  std::optional<reports::Pause> pause;
 };
 
 struct Snapshot {
