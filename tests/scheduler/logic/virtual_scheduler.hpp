@@ -4,10 +4,8 @@
 #include <gmock/gmock.h>
 
 #include "core/json.hpp"
-#include "db/scheduler/schema.hpp"
 #include "planner/formats/jobs.hpp"
-#include "scheduler/execution/task_execution.hpp"
-#include "scheduler/queue/admission.hpp"
+#include "tests/scheduler/logic/scheduler_parts.hpp"
 #include "tests/scheduler/logic/virtual_executor.hpp"
 #include "tests/support/folder.hpp"
 
@@ -20,26 +18,6 @@ using testing::IsEmpty;
 
 class VirtualScheduler : public testing::Test {
  protected:
-  /// All that a crash loses, wired as `Service` does it.
-  struct Parts {
-    wire::Executor& executor;
-    std::string file;
-    wire::EventLoop loop;  ///< never run: only the pool's links to agents need one
-    db::Database database{file, db::scheduler_schema(), db::Durability::checkpoints};
-    db::NetworkMap map{database};
-    GroupCommit commits{executor, database};
-    nodes::LivePool pool{loop, executor, map, 15s,
-                         [this](nodes::Change change) { planning.pool_changed(change); }};
-    PersistentQueue jobs{executor, database, commits,
-                         [this](PersistentQueue::Event event) { planning.jobs_changed(event); }};
-    Planning planning{
-        executor, jobs, pool, {.algorithm = model::Algorithm::memetic, .threads = 1, .search_limit = 0s}};
-    Admission admission{executor, database, commits, jobs, planning};
-    TaskExecution execution{executor, jobs, planning, pool};
-
-    Parts(wire::Executor& on, std::string path) : executor(on), file(std::move(path)) {}
-  };
-
   /// What a request has come to so far.
   struct Answer {
     bool done = false;
@@ -58,10 +36,7 @@ class VirtualScheduler : public testing::Test {
   }
 
   void report_node(const std::string& name, int cores = 1, double used = 0) {
-    nodes::NodeRegistry& registry = parts_->pool.registry();
-    registry.agent_up(name + ":7470", "", {{name, name, "", {"cpu"}}});
-    registry.apply_report(name + ":7470", name, "cpu", {{"status", "ok"}, {"count", cores}, {"used", used}},
-                          time_.utc());
+    parts_->report_node(name, cores, used);
   }
 
   void set_disk_writable(bool writable) {
@@ -132,7 +107,7 @@ class VirtualScheduler : public testing::Test {
 
   test::ScratchFolder folder_;
   test::VirtualExecutor time_;
-  std::optional<Parts> parts_;
+  std::optional<SchedulerParts> parts_;
 };
 
 /// A job of one task that only holds a core for a while.
