@@ -91,7 +91,7 @@ class VirtualScheduler : public testing::Test {
   std::string request(Request method, Arguments... arguments) {
     const auto answer = std::make_shared<Answer>();
     const wire::Call call = call_for(answer);
-    (jobs().*method)(call, arguments..., [call] { call.reply_text("{}"); });
+    std::invoke(method, jobs(), call, arguments..., [call] { call.reply_text("{}"); });
     return await(answer).error;
   }
 
