@@ -162,8 +162,9 @@ class Simulation {
     model::Request request{
         .algorithm = strategy_.algorithm, .seed = random_.next(), .generations = planning_.generations};
     if (strategy_.algorithm != model::Algorithm::memetic) return request;
-    request.stop = [left = strategy_.searches ? planning_.effort : 0]() mutable {
-      return left-- > 0 ? 0.0 : 1.0;
+    request.stop = [effort = strategy_.searches ? planning_.effort : 0,
+                    calls = std::make_shared<std::int64_t>(0)] {
+      return *calls >= effort ? 1 : static_cast<double>((*calls)++) / static_cast<double>(effort);
     };
     return request;
   }

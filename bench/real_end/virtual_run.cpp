@@ -5,6 +5,7 @@
 #include "bench/real_end/greedy.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/formats/pools.hpp"
+#include "scheduler/queue/state/start_rules.hpp"
 #include "tests/scheduler/logic/scheduler_parts.hpp"
 #include "tests/scheduler/logic/virtual_executor.hpp"
 #include "tests/support/folder.hpp"
@@ -128,7 +129,7 @@ class VirtualSite {
     if (verbose_) {
       fmt::print(stderr, "{:6.2f} {} done: planned {:.2f}, expected {:.2f}, cautious {:.2f}{}\n",
                  promise.time.count(), promise.done, offset.count() + *planned->end, promise.expected.count(),
-                 promise.cautious.count(), schedule.start_rules ? "" : "; follows the plan");
+                 promise.cautious.count(), queue::uses_list_scheduling(schedule) ? "" : "; follows the plan");
     }
   }
 

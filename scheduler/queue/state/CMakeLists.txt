@@ -1,3 +1,3 @@
 blomers_library(queue_state
-  PUBLIC blomers::orders
+  PUBLIC blomers::online blomers::orders
   PRIVATE blomers::baselines blomers::planner blomers::verifier)

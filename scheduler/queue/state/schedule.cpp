@@ -8,6 +8,7 @@
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
 #include "scheduler/queue/state/adjusted_job.hpp"
+#include "scheduler/queue/state/start_rules.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 
 namespace blomers::queue {
@@ -93,25 +94,37 @@ bool breaks_a_guarantee(std::span<const model::Job> jobs, const model::Problem& 
 struct Solution {
   model::PlanRecord plan;
   bool improved = false;
+  std::shared_ptr<const StartRules> start_rules;
 };
 
-Solution solve(const Schedule& schedule, const model::Situation& situation, const Search& search,
-               model::Request request) {
-  const model::NamedProblem named = model::make_problem(schedule.jobs, schedule.pool, situation);
+Solution solve(const Schedule& schedule, const Queue& queue, const model::Situation& situation,
+               const Rules& rules, const Schedule* earlier, const model::Request& whole_request) {
+  const auto start_rules = std::make_shared<StartRules>(
+      model::make_problem(schedule.jobs, schedule.pool, situation), schedule, queue, whole_request.algorithm);
+  const model::NamedProblem& named = start_rules->named;
   std::optional<model::Plan> first;
+  model::Request request = start_rules->planners_part(whole_request);
   request.earlier = named.earlier ? &*named.earlier : nullptr;
   request.progress = [&](const model::Plan& plan) {
     if (!first) first = plan;
   };
-  model::Plan plan = search ? search(named.problem, request) : planner::plan(named.problem, request);
+  model::Plan plan =
+      rules.search ? rules.search(named.problem, request) : planner::plan(named.problem, request);
   if (first && breaks_a_guarantee(schedule.jobs, named.problem, *first, plan)) plan = *first;
   verifier::require_valid(named.problem, plan);
-  return {model::make_record(named, plan, planner::name_of(request.algorithm)),
-          first && first->placements != plan.placements};
+  const bool retuned = start_rules->choose(plan, earlier, whole_request);
+  Solution solution{model::make_record(named, plan, planner::name_of(request.algorithm)),
+                    retuned || (first && first->placements != plan.placements), start_rules};
+  if (rules.predict_ends) {
+    online::Simulator simulator = start_rules->simulator_for(plan);
+    rules.predict_ends(named, plan, simulator, solution.plan);
+  }
+  return solution;
 }
 
 /// Places the tentative jobs, with no search, around the plan of the others, which stays as it is.
-void add_tentative_jobs(Schedule& schedule, model::Situation situation, const model::Request& request) {
+void add_tentative_jobs(Schedule& schedule, const Queue& queue, model::Situation situation,
+                        const Rules& rules, const model::Request& request) {
   model::PlanRecord& firm = schedule.plan;
   for (const model::PlacedTask& placed : firm.placements) {
     if (!placed.running)
@@ -120,7 +133,7 @@ void add_tentative_jobs(Schedule& schedule, model::Situation situation, const mo
   for (const model::UnplacedTask& unplaced : firm.unplaced)
     situation.jobs[unplaced.job_id][unplaced.task] = {Run::State::done};
   model::PlanRecord whole =
-      solve(schedule, situation, {},
+      solve(schedule, queue, situation, {.predict_ends = rules.predict_ends}, nullptr,
             {.algorithm = request.algorithm, .seed = request.seed, .threads = 1, .stop = [] { return 1.0; }})
           .plan;
 
@@ -184,10 +197,11 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
     with_tentative = situation;
     for (const JobId id : schedule.tentative) withhold(queue.find(id)->job(), situation.jobs[id]);
   }
-  Solution solution = solve(schedule, situation, rules.search, request);
+  Solution solution = solve(schedule, queue, situation, rules, earlier, request);
   schedule.plan = std::move(solution.plan);
   schedule.improved = solution.improved;
-  if (with_tentative) add_tentative_jobs(schedule, *std::move(with_tentative), request);
+  schedule.start_rules = std::move(solution.start_rules);
+  if (with_tentative) add_tentative_jobs(schedule, queue, *std::move(with_tentative), rules, request);
   index_placements(schedule);
   return schedule;
 }

@@ -18,6 +18,10 @@ namespace blomers::model {
 struct NamedProblem;
 }
 
+namespace blomers::online {
+class Simulator;
+}
+
 namespace blomers::queue {
 
 struct StartRules;
@@ -32,9 +36,8 @@ struct Schedule {
   std::set<JobId> tentative;     ///< they lack a dispatcher, and have only the room that the others leave
   bool has_firm_starts = false;  ///< whether any other job has a task to start
   bool improved = false;         ///< whether the search changed its first plan
-  /// Set if run times are too uncertain for the plan's detail to be followed.
-  std::shared_ptr<const StartRules> start_rules;
-  std::map<JobId, int> revisions;  ///< of the jobs that had been redefined
+  std::shared_ptr<const StartRules> start_rules;  ///< null in an empty schedule
+  std::map<JobId, int> revisions;                 ///< of the jobs that had been redefined
 
   const model::PlannedJob* planned(JobId id) const;
 };
@@ -47,8 +50,10 @@ using Search = std::function<model::Plan(const model::Problem&, const model::Req
 
 class SearchMemory;
 
-/// Adds to the record of a plan when its jobs will really end.
-using PredictEnds = std::function<void(const model::NamedProblem&, const model::Plan&, model::PlanRecord&)>;
+/// Adds to the record of a plan when its jobs will really end. The simulator starts tasks as the scheduler
+/// will.
+using PredictEnds = std::function<void(const model::NamedProblem&, const model::Plan&, online::Simulator&,
+                                       model::PlanRecord&)>;
 
 struct Rules {
   model::Policy policy = model::Policy::earliest_end;

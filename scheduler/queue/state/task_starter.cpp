@@ -2,6 +2,9 @@
 
 #include <algorithm>
 
+#include "scheduler/queue/state/list_starter.hpp"
+#include "scheduler/queue/state/start_rules.hpp"
+
 namespace blomers::queue {
 namespace {
 
@@ -28,6 +31,10 @@ class Ends {
 TaskStarter::TaskStarter(std::shared_ptr<const Schedule> schedule, const Queue& queue)
     : schedule_(std::move(schedule)) {
   for (const model::Node& node : schedule_->pool.nodes) lanes_[node.name].node = &node;
+  if (uses_list_scheduling(*schedule_)) {
+    list_starter_ = std::make_shared<ListStarter>(schedule_, queue);
+    return;
+  }
   const Ends ends(schedule_->plan);
   for (const std::size_t index : schedule_->by_start) {
     const model::PlacedTask& placed = schedule_->plan.placements[index];
@@ -51,6 +58,7 @@ std::vector<Transition> TaskStarter::admit(Queue& queue, Timestamp now) {
   std::vector<Transition> started;
   due_.reset();
   if (!schedule_) return started;
+  if (list_starter_) return list_starter_->admit(queue, now, due_);
   FreeResources room(queue, schedule_->pool, now);
   for (auto& [name, lane] : lanes_) admit_from(lane, queue, room, now, started);
   return started;

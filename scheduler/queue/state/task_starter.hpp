@@ -1,4 +1,5 @@
 // Says which commands may start now: in the plan's order on each node, as soon as there is really room.
+// Where run times are too uncertain for that, it leaves the choice to a ListStarter.
 #pragma once
 
 #include <deque>
@@ -10,6 +11,8 @@
 #include "scheduler/queue/state/timetable.hpp"
 
 namespace blomers::queue {
+
+class ListStarter;
 
 /// It needs no new plan when a task ends early, so the next one starts without waiting for a repair.
 class TaskStarter {
@@ -43,7 +46,8 @@ class TaskStarter {
   bool is_due(Timestamp time, Timestamp now);
 
   std::shared_ptr<const Schedule> schedule_;
-  std::map<std::string_view, Lane> lanes_;  ///< by node
+  std::map<std::string_view, Lane> lanes_;     ///< by node
+  std::shared_ptr<ListStarter> list_starter_;  ///< if set, the lanes stay empty
   std::optional<Timestamp> due_;
 };
 

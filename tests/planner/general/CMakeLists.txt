@@ -1,1 +1,1 @@
-blomers_tests(planner blomers::baselines blomers::general_search blomers::planner blomers::verifier)
+blomers_tests(planner blomers::baselines blomers::general_search blomers::online blomers::planner blomers::verifier)

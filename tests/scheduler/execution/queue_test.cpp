@@ -30,8 +30,8 @@ class Dispatching : public testing::Test {
   }
 
   void plan() {
-    schedule_ = std::make_shared<Schedule>(
-        make_schedule(queue_, [&](auto) { return pool_; }, {}, now_, nullptr, {.generations = 2}));
+    schedule_ = std::make_shared<Schedule>(make_schedule(
+        queue_, [&](auto) { return pool_; }, rules_, now_, nullptr, request_));
     starter_ = TaskStarter(schedule_, queue_);
   }
 
@@ -62,11 +62,21 @@ class Dispatching : public testing::Test {
         {.name = "n" + std::to_string(pool_.nodes.size() + 1), .total = {cores, gibibytes(4)}});
   }
 
+  /// From now on estimates are guesses, and there is no time for a search.
+  void doubt_estimates(double spread = 0.5) {
+    rules_.revise = [spread](const QueuedJob& /*job*/, model::Job& planned) {
+      for (model::Task& task : planned.tasks) task.own_spread = spread;
+    };
+    request_.stop = [] { return 1.0; };
+  }
+
   void SetUp() override { add_node(); }
 
   Timestamp now_ = from_unix_seconds(1'800'000'000);
   model::Pool pool_;
   Queue queue_;
+  Rules rules_;
+  model::Request request_{.generations = 2};
   std::shared_ptr<const Schedule> schedule_;
   TaskStarter starter_;
   static bool any_task(JobId /*job*/, const std::string& /*copy*/) { return true; }
@@ -197,6 +207,7 @@ TEST_F(Dispatching, WhateverHappensEveryTaskEndsAndNoNodeIsOverfilled) {
       if (task > 2) tasks += conditions[below(4)] + ("='t" + std::to_string(below(task))) + "'";
       tasks += "/>";
     }
+    if (seed == 11) doubt_estimates();
     queue_ = {};
     QueuedJob& job = add(tasks);
     for (int step = 0; step < 500 && !job.finished(); ++step, now_ += Seconds{below(40)}) {
@@ -211,6 +222,49 @@ TEST_F(Dispatching, WhateverHappensEveryTaskEndsAndNoNodeIsOverfilled) {
     }
     EXPECT_TRUE(job.finished()) << seed;
   }
+}
+
+TEST_F(Dispatching, WithGuessesACoreThatComesFreeTakesATaskPlannedElsewhere) {
+  doubt_estimates();
+  add_node();
+  QueuedJob& job = add(R"(<task name="t" count="6" estimate="1m"/>)");
+  plan();
+  ASSERT_THAT(admit(), ElementsAre("t[0]", "t[1]"));
+  for (const auto& [ended, next] :
+       {std::pair{"t[0]", "t[2]"}, {"t[2]", "t[3]"}, {"t[3]", "t[4]"}, {"t[4]", "t[5]"}}) {
+    now_ += Seconds{1};
+    end(job, ended);
+    EXPECT_THAT(admit(), ElementsAre(next));
+  }
+}
+
+TEST_F(Dispatching, WithGuessesAnUrgentJobKeepsRoomForItsWideStage) {
+  doubt_estimates();
+  pool_.nodes[0].total.cores = 2;
+  add(R"(<task name="long" count="2" estimate="1h"/><task name="short" estimate="10s"/>)");
+  QueuedJob& urgent =
+      add(R"(<task name="first" estimate="1m"/><task name="wide" after="first" cores="2"/>)", "priority='1'");
+  plan();
+  ASSERT_THAT(admit(), ElementsAre("first", "short"));
+  end(*queue_.find(1), "short");
+  end(urgent, "first");
+  EXPECT_THAT(admit(), ElementsAre("wide"));
+}
+
+TEST_F(Dispatching, WithGuessesPausesAndHoldsAreKept) {
+  doubt_estimates();
+  QueuedJob& job = add(R"(<task name="t" retries="1" backoff="10s"/>)", "priority='1'");
+  QueuedJob& other = add(R"(<task name="other" count="2"/>)");
+  plan();
+  ASSERT_THAT(admit(), ElementsAre("t"));
+  end(job, "t", 1);
+  ASSERT_THAT(admit(), ElementsAre("other[0]"));
+  end(other, "other[0]");
+  other.hold(true);
+  EXPECT_THAT(admit(), IsEmpty());
+  EXPECT_EQ(starter_.next_due(), now_ + Seconds{10});
+  now_ += Seconds{10};
+  EXPECT_THAT(admit(), ElementsAre("t"));
 }
 
 TEST(OwnUse, StaysAsLongAsItIsInTheAgentsMean) {

@@ -1,0 +1,1 @@
+blomers_library(online HOT PUBLIC blomers::builder)
