@@ -1,16 +1,18 @@
 #include "simulation/estimator.hpp"
 
 #include <algorithm>
+#include <array>
 
 #include "core/text.hpp"
-#include "scheduler/prediction/capacity/estimates.hpp"
+#include "scheduler/prediction/estimates/estimates.hpp"
 
 namespace blomers::simulation {
 
 void Estimator::learn(const queue::QueuedJob& job, const std::string& copy, Seconds took) {
   if (run_times_ != RunTimes::learned) return;
   const model::Task& task = *job.task(copy);
-  if (const auto lesson = prediction::observed_run(job.job(), task, copy, task.cores, took))
+  const prediction::TaskWork work(job.job(), task);
+  if (const auto lesson = work.run_of(model::copy_named(task, copy).value(), task.cores, took))
     learner_.learn(*lesson);
   estimates_.erase(job.job().user);
 }
@@ -24,7 +26,7 @@ void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
   }
   std::vector<Seconds>& estimates = estimates_[planned.user][job.id()];
   if (estimates.empty()) {
-    prediction::Estimates(learner_, policy_).revise(planned);
+    prediction::Estimates(learner_, std::array{&job}, {}, {}, policy_).revise(job, planned);
     for (const model::Task& task : planned.tasks) estimates.push_back(task.estimate);
   }
   for (std::size_t task = 0; task < planned.tasks.size(); ++task)
@@ -34,7 +36,8 @@ void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
 Seconds Estimator::time_left(const queue::QueuedJob& job, const std::string& copy, double speed,
                              Seconds elapsed) const {
   const model::Task& task = *job.task(copy);
-  return prediction::time_left(learner_, job.job(), task, copy, task.cores, speed, elapsed);
+  return prediction::time_left(learner_, job.job(), task, model::copy_named(task, copy).value(), speed,
+                               elapsed);
 }
 
 Seconds true_length(const Submission& submission, std::string_view copy) {

@@ -7,6 +7,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "planner/explain/expected_end.hpp"
 #include "planner/explain/explanation.hpp"
 #include "protocol/orders/advice.hpp"
 
@@ -35,12 +36,13 @@ std::string counts_of(const Json& jobs) {
   return text;
 }
 
-std::optional<double> expected_end_of(const Json& jobs) {
-  std::optional<double> last;
+std::optional<explain::ExpectedEnd> last_end_of(const Json& jobs) {
+  std::optional<explain::ExpectedEnd> last;
   for (const Json& job : jobs) {
     if (has_ended(job)) continue;
-    if (!job.contains("expected_end")) return std::nullopt;
-    last = std::max(last, optional_member<double>(job, "expected_end"));
+    const std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
+    if (!end) return std::nullopt;
+    last = explain::later_of(last.value_or(*end), *end);
   }
   return last;
 }
@@ -162,13 +164,15 @@ void JobWatch::show_progress(const Json& jobs) {
     line += "; nothing starts until its owner runs \"blomers dispatch\"";
   const bool on_terminal = ::isatty(STDERR_FILENO) != 0;
   const Instant now = system_clock().monotonic();
-  if (!on_terminal && (now < next_line_ || std::exchange(last_counts_, line) == line)) return;
+  const std::optional<explain::ExpectedEnd> end = last_end_of(jobs);
+  // A log gets the first estimate at once, and a line now and then.
+  const bool first_estimate = end && end->is_estimated() && !std::exchange(estimate_shown_, true);
+  if (!on_terminal && !first_estimate && (now < next_line_ || last_counts_ == line)) return;
+  last_counts_ = line;
   next_line_ = now + Seconds{10};
-  if (const std::optional<double> end = expected_end_of(jobs)) {
-    first_expected_end_ = first_expected_end_.value_or(*end);
-    const Seconds left{std::max(0.0, std::ceil(*end - unix_seconds(system_clock().utc())))};
-    line += fmt::format("; should end in {}, at {}", format_duration(left),
-                        format_local_time(from_unix_seconds(*end)));
+  if (end) {
+    first_expected_end_ = first_expected_end_.value_or(unix_seconds(end->expected));
+    line += (end->is_estimated() ? "; " : "; it ") + explain::describe(*end, system_clock().utc());
   }
   // Wrapping is turned off, or a long line could not be written over.
   on_terminal ? fmt::print(stderr, "\r\033[K\033[?7l{}\033[?7h", line) : print_notice(line);

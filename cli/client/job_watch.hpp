@@ -57,6 +57,7 @@ class JobWatch {
   std::string last_counts_;
   std::string last_explanation_;
   std::optional<double> first_expected_end_;
+  bool estimate_shown_ = false;
   bool unreachable_ = false;
   bool cancelled_ = false;
   bool stuck_ = false;

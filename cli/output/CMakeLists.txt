@@ -1,1 +1,3 @@
-blomers_library(cli_output PUBLIC blomers::cli_client PRIVATE blomers::baselines blomers::plan_formats)
+blomers_library(cli_output
+  PUBLIC blomers::cli_client
+  PRIVATE blomers::baselines blomers::explain blomers::plan_formats)

@@ -7,6 +7,7 @@
 #include "cli/output/table.hpp"
 #include "core/clock.hpp"
 #include "core/json.hpp"
+#include "planner/explain/expected_end.hpp"
 #include "protocol/orders/advice.hpp"
 
 namespace blomers::cli {
@@ -15,20 +16,17 @@ namespace {
 std::string end_of_job(const Json& job) {
   if (const auto ended = optional_member<double>(job, "ended"))
     return format_local_time(from_unix_seconds(*ended));
-  const auto expected = optional_member<double>(job, "expected_end");
-  if (!expected) return "-";
-  const Timestamp end = from_unix_seconds(*expected);
-  const Seconds left{std::ceil((end - system_clock().utc()).count())};
-  return left > Seconds{0} ? fmt::format("{} (in {})", format_local_time(end), format_duration(left))
-                           : format_local_time(end);
+  const std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
+  if (!end) return "-";
+  return end->is_estimated() ? explain::clock_text(*end) : "no estimate yet";
 }
 
-/// The time to the cautious end.
-std::string cautious_end_of_job(const Json& job) {
-  const auto cautious = optional_member<double>(job, "cautious_end");
-  if (!cautious) return "-";
-  return "in " +
-         format_duration(Seconds{std::max(0.0, std::ceil(*cautious - unix_seconds(system_clock().utc())))});
+std::string time_left_of_job(const Json& job) {
+  std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
+  if (!end || end->basis == model::Basis::none) return "-";
+  if (end->is_estimated()) return explain::range_text(*end, system_clock().utc());
+  end->optimistic = end->cautious;
+  return "up to " + explain::range_text(*end, system_clock().utc());
 }
 
 bool lacks_dispatcher(const Json& job) {
@@ -69,7 +67,7 @@ std::string notes_on(const Json& jobs) {
 }  // namespace
 
 std::string job_table(const Json& jobs) {
-  Table table({">ID", "JOB", "USER", "STATE", ">DONE", "END", "CAUTIOUS", ""});
+  Table table({">ID", "JOB", "USER", "STATE", ">DONE", "END", "TIME LEFT", ""});
   for (const Json& job : jobs) {
     const std::string done =
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
@@ -78,7 +76,7 @@ std::string job_table(const Json& jobs) {
     if (job.contains("restored")) remarks.emplace_back("restored");
     table.add({dump_json(member(job, "id")), job.value("name", ""), job.value("user", ""),
                job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
-               done, end_of_job(job), cautious_end_of_job(job), fmt::format("{}", fmt::join(remarks, ", "))});
+               done, end_of_job(job), time_left_of_job(job), fmt::format("{}", fmt::join(remarks, ", "))});
   }
   if (table.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";
   return table.to_string() + notes_on(jobs);

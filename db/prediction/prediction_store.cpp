@@ -13,6 +13,9 @@ constexpr unsigned stored_gap = 65'535;
 
 void PredictionStore::add_run(const std::string& family, const std::string& run, std::size_t keep) {
   database_.run("INSERT INTO lessons (family, run) VALUES (?, ?)", family, run);
+  // Finding the oldest takes a scan of the family. The period is odd, so that two families in turn both get
+  // one.
+  if (static_cast<std::size_t>(database_.last_row_id()) % (keep / 32 | 1) != 0) return;
   database_.run(
       "DELETE FROM lessons WHERE id IN (SELECT id FROM lessons WHERE family = ? ORDER BY id DESC LIMIT -1 "
       "OFFSET ?)",

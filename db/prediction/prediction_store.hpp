@@ -28,7 +28,7 @@ class PredictionStore {
 
   explicit PredictionStore(Database& database) : database_(database) {}
 
-  /// Forgets all but the latest `keep` of the family.
+  /// Keeps the latest `keep` of the family, and perhaps a few more.
   void add_run(const std::string& family, const std::string& run, std::size_t keep);
   /// Oldest first.
   std::vector<std::string> runs();

@@ -123,7 +123,7 @@ std::vector<QueuedJob> read_queue(const Json& result) {
                     count_in(job, "running"), count_in(job, "done"), count_in(job, "unplaced"),
                     number_in(job, job.contains("ended") ? "ended" : "expected_end"),
                     number_in(job, "deadline"), member(job, "late") == true, count_in(job, "failed"),
-                    number_in(job, "cautious_end"), member(job, "attended") != false, text_in(job, "site")});
+                    member(job, "attended") != false, text_in(job, "site"), explain::expected_end_in(job)});
   }
   return jobs;
 }

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "planner/explain/critical_path.hpp"
+#include "planner/explain/expected_end.hpp"
 #include "planner/explain/job_view.hpp"
 #include "planner/explain/waits.hpp"
 #include "planner/model/matching.hpp"
@@ -160,6 +161,29 @@ class Explainer {
     return set.preference[found - set.nodes.begin()];
   }
 
+  /// Adds what a scheduler's prediction rests on. A single task has only its planned end.
+  std::string describe_end() {
+    const model::PlanRecord& plan = view_.plan();
+    const auto job = std::ranges::find(plan.jobs, view_.job().key(), &model::PlannedJob::key);
+    const auto end =
+        job != plan.jobs.end() && job->prediction ? expected_end_of(*job, plan.origin) : std::nullopt;
+    if (!end || (end->is_estimated() && end->optimistic == end->cautious) ||
+        (!result_.task.empty() && end->is_estimated()))
+      return fmt::format("ends in {}, at {}", span_text(last_->place->end),
+                         format_local_time(plan.origin + Seconds{last_->place->end}));
+    Finding finding{"expected_end", "", fmt::format("its expected end rests on {}", describe(end->basis))};
+    if (!end->is_estimated())
+      finding.remedy = "give its tasks an estimate, or wait until the first has ended";
+    finding.numbers = {{"optimistic", (end->optimistic - plan.origin).count()},
+                       {"expected", (end->expected - plan.origin).count()},
+                       {"cautious", (end->cautious - plan.origin).count()},
+                       {"planned", *job->end}};
+    const auto first_of_a_task =
+        std::ranges::find_if(result_.findings, [](const Finding& each) { return !each.task.empty(); });
+    result_.findings.insert(first_of_a_task, std::move(finding));
+    return describe(*end, plan.origin);
+  }
+
   void summarise() {
     std::string subject = "job " + in_quotes(view_.label_of(view_.job().key()));
     if (!result_.task.empty()) subject = fmt::format("task {} of {}", in_quotes(result_.task), subject);
@@ -176,8 +200,7 @@ class Explainer {
       return planned ? say("done", "has nothing left to run") : say("waiting", "is not in the plan yet");
     }
     const double start = first_->place->start;
-    const std::string end = fmt::format("ends in {}, at {}", span_text(last_->place->end),
-                                        format_local_time(view_.plan().origin + Seconds{last_->place->end}));
+    const std::string end = describe_end();
     if (lateness() > 0) return say("late", fmt::format("is {} late: it {}", span_text(lateness()), end));
     if (first_->place->running) return say("running", "is running, and " + end);
     if (start < same_moment) return say("starting", "starts now, and " + end);

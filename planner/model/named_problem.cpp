@@ -29,6 +29,7 @@ class ProblemBuilder {
     named_.outline.origin = situation.origin;
     named_.outline.policy = problem_.policy = situation.policy;
     for (const Node& node : pool.nodes) {
+      any_load_ |= node.load_factor < 1;
       node_indexes_.emplace(node.name, named_.outline.nodes.size());
       named_.outline.nodes.push_back({node.name, node.site, offered(node).cores, node.unavailable});
     }
@@ -108,9 +109,30 @@ class ProblemBuilder {
       }
       if (!flat) flat = {.shape = shape_of(task, task.nodes), .after = gates_of(task, parts.size())};
       flat->estimate = estimate.count();
+      if (any_load_ && task.cpu_share < 1) allow_for_waiting(task, *flat);
       add_copy(*flat, std::move(name), parts[copy], stage);
       if (!progress || !add_promise(*progress, task)) all_promised_ = false;
     }
+  }
+
+  /// Outside load has lowered some nodes' speeds, but does not slow the time in which a task waits.
+  void allow_for_waiting(const Task& task, Problem::Task& flat) {
+    constexpr std::size_t most_durations = 1 << 20;
+    const Index set = problem_.shapes[flat.shape].node_set;
+    const std::vector<Index>& nodes = matcher_.node_sets()[set].nodes;
+    const Node& first = pool_.nodes[nodes.front()];
+    const auto differs = [&](Index node) { return pool_.nodes[node].load_factor != first.load_factor; };
+    if (std::ranges::none_of(nodes, differs)) {
+      flat.estimate *= first.speed / speed_for(task, first);
+      return;
+    }
+    const auto [row, added] = rows_.try_emplace({set, flat.estimate, task.cpu_share}, none);
+    if (added && problem_.durations.size() < most_durations) {
+      row->second = static_cast<Index>(problem_.durations.size());
+      for (const Index node : nodes)
+        problem_.durations.push_back(flat.estimate / speed_for(task, pool_.nodes[node]));
+    }
+    flat.durations = row->second;
   }
 
   const TaskProgress* progress_of(const std::string& name) const {
@@ -235,6 +257,8 @@ class ProblemBuilder {
   std::unordered_map<std::string_view, Index> node_indexes_;
   std::unordered_map<std::string, Index> user_indexes_;
   std::map<std::tuple<Index, Amounts, Amounts, int, int, double>, Index> shapes_;
+  bool any_load_ = false;
+  std::map<std::tuple<Index, Time, double>, Index> rows_;  ///< of durations, by node set, estimate and share
 
   // Of the job being added.
   const Job* job_ = nullptr;

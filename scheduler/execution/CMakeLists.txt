@@ -1,1 +1,1 @@
-blomers_library(execution PUBLIC blomers::queue)
+blomers_library(execution PUBLIC blomers::queue PRIVATE blomers::estimates)

@@ -29,7 +29,6 @@ struct Attempt : db::AttemptRow {
   orders::Status latest;
   Seconds cpu_counted{0};    ///< as our own use of its node
   double planned_speed = 0;  ///< of its node, when it started; 0 if not known
-  double speed = 0;          ///< that on which its expected end rests
 
   SessionId holder = 0;                       ///< the attached dispatcher that has its order, if any
   SessionId given_up_by = 0;                  ///< one that has dropped it, and must not get it again yet

@@ -193,7 +193,7 @@ void Dispatchers::open_attempt(const queue::Transition& start) {
                    .spool = session.spool,
                    .local = nodes::is_host(pool_.registry(), node, session.host, session.on_scheduler_host),
                    .leases = session.leases}};
-  attempt.speed = attempt.planned_speed = starter_.speed_of(node);
+  attempt.planned_speed = starter_.speed_of(node);
   attempt.revocable = true;
   if (session.leases) attempt.agent = agents_.address_for(node, session.user);
   attempt.watched = leased_orders_ && attempt.agent.has_value();

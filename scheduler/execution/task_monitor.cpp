@@ -1,9 +1,10 @@
 #include "scheduler/execution/task_monitor.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
-#include "scheduler/prediction/capacity/estimates.hpp"
+#include "scheduler/prediction/estimates/memory_use.hpp"
 
 namespace blomers::service {
 namespace {
@@ -13,6 +14,40 @@ constexpr Seconds review_period{1};
 constexpr Seconds report_delay{0.25};
 /// By then an agent that has started has heard from every supervisor, and has told us.
 constexpr Seconds agent_delay{3};
+
+/// Whether the plan's times, or its memory, no longer fit the task.
+bool differs_much(const queue::Measured& before, const queue::Measured& now) {
+  return std::abs(std::log(now.slowdown / before.slowdown)) > 0.05 ||
+         now.frozen_until != before.frozen_until ||
+         (prediction::exceeds_request(before.memory, now.memory) && before.memory.count > 0);
+}
+
+/// A task that has not ended yet is news about its like, once it has run a twentieth longer.
+bool has_aged(const queue::Schedule& schedule, const queue::QueuedJob& job, const queue::Run& run,
+              Timestamp now) {
+  return now - schedule.plan.origin > (now - run.start) / 20 && schedule.planned(job.id()) != nullptr;
+}
+
+double planned_cpu_share(const queue::Schedule& schedule, const queue::QueuedJob& job,
+                         const std::string& copy) {
+  const auto position = schedule.positions.find(job.id());
+  if (position == schedule.positions.end()) return 1;
+  const std::vector<model::Task>& planned = schedule.jobs[position->second].tasks;
+  const auto task = static_cast<std::size_t>(job.task(copy) - job.job().tasks.data());
+  return task < planned.size() ? planned[task].cpu_share : 1;
+}
+
+/// A pause with no end is taken to last about as long again. Its end moves in steps, since each makes a plan.
+Timestamp end_of_pause(const nodes::LiveNode* node, Timestamp now) {
+  constexpr Seconds least{60};
+  if (node == nullptr || !node->owner_state.pause)
+    return Timestamp{(std::floor(now.time_since_epoch() / least) + 2) * least};
+  const auto& pause = *node->owner_state.pause;
+  if (pause.until) return *pause.until;
+  Seconds length = least;
+  while (length < (now - pause.since) * 1.5) length *= 2;
+  return pause.since + length;
+}
 
 }  // namespace
 
@@ -40,6 +75,7 @@ void TaskMonitor::review() {
   if (!attempts_.all().empty() || !attempts_.own_use().empty()) review_timer_->start(review_period);
   if (attempts_.all().empty()) return;
   review_holdings();
+  review_progress();
   review_evictions();
   dispatchers_.dispatch_soon();
 }
@@ -85,7 +121,6 @@ void TaskMonitor::review_evictions() {
     if (job == nullptr || !job->running_tasks().contains(attempt.task) ||
         job->released_tasks().contains(attempt.task))
       continue;
-    revise_end(attempt, *job, evictions.speed_on(attempt.nodes.front()));
     if (attempt.is_stuck() || jobs_.queue().find(attempt.job) == nullptr) continue;
     stoppable[{attempt.job, attempt.task}] = &attempt;
     making_room |= !attempt.stop_reason.empty();
@@ -124,25 +159,50 @@ void TaskMonitor::publish_own_use() {
   for (const auto& [node, use] : attempts_.own_use().summarise(now)) pool_.registry().set_own_use(node, use);
 }
 
-void TaskMonitor::revise_end(Attempt& attempt, const queue::QueuedJob& job, std::optional<double> speed) {
+void TaskMonitor::review_progress() {
   const Timestamp now = jobs_.now();
-  queue::Run run = job.runs().at(attempt.task);
-  const Timestamp expected = run.end;
-  if (speed && attempt.speed == 0) attempt.speed = attempt.planned_speed = *speed;
-  if (speed && *speed != attempt.speed)
-    run.end = now + (run.end - now) * (std::exchange(attempt.speed, *speed) / *speed);
-  if (run.end <= now && !attempt.stop_reason.empty()) {
-    run.end = now + std::max(review_period, job.task(attempt.task)->execution.grace);
-  } else if (run.end <= now) {
-    // The longer a task has overrun, the longer it is likely to go on.
-    const Seconds learned =
-        prediction::time_left(pool_.learner(), job.job(), *job.task(attempt.task), attempt.task,
-                              attempt.cores, speed.value_or(1), now - run.start);
-    run.end = now + std::max({review_period, (now - run.start) / 4, learned});
+  const queue::Schedule& schedule = *planning_.schedule();
+  const queue::Evictions speeds(jobs_.queue(), schedule, now);
+  std::erase_if(meters_, [&](const auto& meter) { return !attempts_.all().contains(meter.first); });
+  std::map<queue::JobId, std::map<std::string, queue::Measured>> measured;
+  std::optional<bool> as_planned;
+  for (auto& [id, attempt] : attempts_.all()) {
+    const queue::QueuedJob* job = jobs_.queue().find_any(attempt.job);
+    if (job == nullptr || !job->running_tasks().contains(attempt.task) ||
+        job->released_tasks().contains(attempt.task))
+      continue;
+    const queue::Measured& latest = measured[attempt.job][attempt.task] = measure(attempt, *job, speeds);
+    const auto before = job->measured().find(attempt.task);
+    const queue::Run& run = job->runs().at(attempt.task);
+    if (run.end <= now) {
+      // The longer a task has overrun, the longer it is likely to go on. The next plan says how long.
+      const bool stopping = !attempt.stop_reason.empty();
+      const Seconds more = stopping ? job->task(attempt.task)->execution.grace : (now - run.start) / 4;
+      jobs_.set_expected_end(attempt.job, attempt.task, now + std::max(review_period, more));
+      as_planned = false;
+    } else if (differs_much(before != job->measured().end() ? before->second : queue::Measured{}, latest)) {
+      as_planned = false;
+    } else if (!as_planned && has_aged(schedule, *job, run, now)) {
+      as_planned = true;
+    }
   }
-  if (run.end == expected) return;
-  jobs_.set_expected_end(attempt.job, attempt.task, run.end);
-  planning_.tasks_progressed(false);
+  for (auto& [job, tasks] : measured) {
+    if (jobs_.queue().find(job) != nullptr) jobs_.set_measured(job, std::move(tasks));
+  }
+  if (as_planned) planning_.tasks_progressed(*as_planned);
+}
+
+queue::Measured TaskMonitor::measure(Attempt& attempt, const queue::QueuedJob& job,
+                                     const queue::Evictions& speeds) {
+  const std::string& node = attempt.nodes.front();
+  const std::optional<double> speed = speeds.speed_on(node);
+  if (speed && attempt.planned_speed == 0) attempt.planned_speed = *speed;
+  ProgressMeter& meter = meters_.try_emplace(attempt.id, std::max(attempt.opened, started_)).first->second;
+  meter.update(attempt, clock_.monotonic(), speeds.load_factor_on(node),
+               planned_cpu_share(*planning_.schedule(), job, attempt.task));
+  queue::Measured measured = meter.measured();
+  if (attempt.latest.frozen) measured.frozen_until = end_of_pause(pool_.registry().find(node), jobs_.now());
+  return measured;
 }
 
 }  // namespace blomers::service

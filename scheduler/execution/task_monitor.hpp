@@ -2,11 +2,12 @@
 #pragma once
 
 #include "scheduler/execution/dispatchers.hpp"
+#include "scheduler/execution/progress_meter.hpp"
 #include "scheduler/queue/state/eviction.hpp"
 
 namespace blomers::service {
 
-/// It tells the pool what our tasks use, revises their expected ends, frees what they no longer hold, and
+/// It tells the pool what our tasks use, measures their progress, frees what they no longer hold, and
 /// evicts tasks.
 class TaskMonitor {
  public:
@@ -19,7 +20,8 @@ class TaskMonitor {
   bool holds_nothing(const Attempt& attempt) const;
   void review_evictions();
   void publish_own_use();
-  void revise_end(Attempt& attempt, const queue::QueuedJob& job, std::optional<double> speed);
+  void review_progress();
+  queue::Measured measure(Attempt& attempt, const queue::QueuedJob& job, const queue::Evictions& speeds);
 
   const Clock& clock_;
   PersistentQueue& jobs_;
@@ -28,7 +30,9 @@ class TaskMonitor {
   Attempts& attempts_;
   const NodeAgents& agents_;
   Dispatchers& dispatchers_;
-  Instant reviewed_ = clock_.monotonic();
+  Instant started_ = clock_.monotonic();
+  Instant reviewed_ = started_;
+  std::map<AttemptId, ProgressMeter> meters_;
   std::unique_ptr<wire::Executor::Timer> review_timer_;
 };
 

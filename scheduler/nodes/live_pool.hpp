@@ -40,6 +40,8 @@ class LivePool {
   const run_times::Learner& learner() const { return learner_; }
   void set_learner(run_times::Learner learner);
   void learn(const run_times::Run& run);
+  /// Plans see it with the next run that is learned.
+  void learn_overhead(const std::string& user, Seconds overhead) { learner_.learn_overhead(user, overhead); }
   void replan() { capacity_changed(Change::drift); }
   /// Calls back when a node has come, gone, or begun or ceased to take work.
   void observe_membership(std::function<void()> observer) { observers_.push_back(std::move(observer)); }

@@ -71,7 +71,8 @@ void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::opti
     node.used_by_others = current;
     node.forecast.clear();
   }
-  node.speed *= measured.capacity.speed_factor();
+  node.load_factor = measured.capacity.speed_factor();
+  node.speed *= node.load_factor;
 }
 
 }  // namespace

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/json.hpp"
-#include "scheduler/prediction/capacity/estimates.hpp"
+#include "scheduler/prediction/estimates/task_work.hpp"
 #include "scheduler/prediction/run_times/family.hpp"
 
 namespace blomers::service {
@@ -17,6 +17,10 @@ std::string stored_form(const run_times::Run& run) {
   Json json{{"user", work.user},   {"command", work.command}, {"parameters", work.parameters},
             {"cores", work.cores}, {"node", run.node},        {"took", run.took.count()}};
   if (work.guess) json["guess"] = work.guess->count();
+  if (!work.item.empty()) json["item"] = work.item;
+  if (run.cpu_share) json["cpu_share"] = *run.cpu_share;
+  json.update(
+      {{"job", run.job}, {"asked_memory", run.asked_memory.count}, {"peak_memory", run.peak_memory.count}});
   return dump_json(json);
 }
 
@@ -28,22 +32,24 @@ run_times::Run stored_run(const std::string& text) {
       required_member<std::string>(json, "node"),
       Seconds{required_member<double>(json, "took")}};
   if (const auto guess = optional_member<double>(json, "guess")) run.work.guess = Seconds{*guess};
+  run.work.item = optional_member<std::string>(json, "item").value_or("");
+  run.cpu_share = optional_member<double>(json, "cpu_share");
+  run.job = optional_member<std::int64_t>(json, "job").value_or(0);
+  run.asked_memory = {optional_member<std::int64_t>(json, "asked_memory").value_or(0)};
+  run.peak_memory = {optional_member<std::int64_t>(json, "peak_memory").value_or(0)};
   return run;
 }
 
-/// Others' load stretched only the part of the time in which the task wanted a processor.
-Seconds undisturbed_time(const orders::Status& status, int cores, const nodes::LiveNode* node) {
-  const double factor = node != nullptr && node->capacity ? node->capacity->speed_factor() : 1;
-  const Seconds all_slowed = *status.real * factor;
-  if (!status.cpu) return all_slowed;
-  return std::max(all_slowed, *status.real - *status.cpu / cores * (1 / factor - 1));
+prediction::Undisturbed without_load(const orders::Status& status, int cores, const nodes::LiveNode* node) {
+  return prediction::undisturbed(*status.real, status.cpu ? std::optional(*status.cpu / cores) : std::nullopt,
+                                 node != nullptr && node->capacity ? node->capacity->speed_factor() : 1);
 }
 
 }  // namespace
 
-RunTimeLearning::RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool,
-                                 TaskExecution& execution)
-    : store_(database), commits_(commits), pool_(pool) {
+RunTimeLearning::RunTimeLearning(const Clock& clock, db::Database& database, GroupCommit& commits,
+                                 nodes::LivePool& pool, TaskExecution& execution)
+    : clock_(clock), store_(database), commits_(commits), pool_(pool) {
   execution.observe_successes(std::bind_front(&RunTimeLearning::learn, this));
 }
 
@@ -62,11 +68,15 @@ void RunTimeLearning::learn(const queue::QueuedJob& job, const Attempt& attempt,
                             const orders::Status& status) {
   if (!learning_ || !status.real) return;
   const std::string& node = attempt.nodes.front();
-  const Seconds took =
-      std::min(undisturbed_time(status, attempt.cores, pool_.registry().find(node)), longest_run);
-  std::optional<run_times::Run> run =
-      prediction::observed_run(job.job(), *job.task(attempt.task), attempt.task, attempt.cores, took);
+  pool_.learn_overhead(job.job().user, clock_.monotonic() - attempt.opened - *status.real - status.paused);
+  const auto [took, cpu_share] = without_load(status, attempt.cores, pool_.registry().find(node));
+  const model::Task& task = *job.task(attempt.task);
+  std::optional<run_times::Run> run = prediction::TaskWork(job.job(), task)
+                                          .run_of(model::copy_named(task, attempt.task).value_or(0),
+                                                  attempt.cores, std::min(took, longest_run));
   if (!run) return;
+  run->cpu_share = cpu_share;
+  run->peak_memory = status.memory.value_or(Bytes{});
   // A stated speed is not learned, and a run on several nodes tells of none of them.
   const std::optional<double> stated = pool_.stated_speed(node);
   if (stated || attempt.nodes.size() > 1) {

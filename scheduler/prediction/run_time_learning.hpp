@@ -12,7 +12,7 @@ namespace blomers::service {
 /// Only successes count, since a failure may end at any time.
 class RunTimeLearning {
  public:
-  RunTimeLearning(db::Database& database, GroupCommit& commits, nodes::LivePool& pool,
+  RunTimeLearning(const Clock& clock, db::Database& database, GroupCommit& commits, nodes::LivePool& pool,
                   TaskExecution& execution);
 
   /// Gives the pool all that is stored if run times are to be learned, and otherwise nothing.
@@ -21,6 +21,7 @@ class RunTimeLearning {
  private:
   void learn(const queue::QueuedJob& job, const Attempt& attempt, const orders::Status& status);
 
+  const Clock& clock_;
   db::PredictionStore store_;
   GroupCommit& commits_;
   nodes::LivePool& pool_;

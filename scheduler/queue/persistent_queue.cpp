@@ -6,6 +6,7 @@
 #include "core/log.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
+#include "scheduler/queue/state/adjusted_job.hpp"
 #include "scheduler/queue/state/attempt_result.hpp"
 #include "scheduler/queue/stored_job.hpp"
 
@@ -238,6 +239,7 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
 }
 
 void PersistentQueue::adopt(std::shared_ptr<const queue::Schedule> schedule) {
+  if (schedule != timetable_.schedule()) queue::follow_estimates(*schedule, queue_);
   timetable_.adopt(queue::without_outdated_starts(std::move(schedule), queue_));
 }
 
@@ -290,10 +292,7 @@ void PersistentQueue::update_attempt(const db::AttemptRow& attempt) {
 }
 
 void PersistentQueue::set_expected_end(queue::JobId id, const std::string& task, Timestamp end) {
-  queue::QueuedJob& job = *queue_.find_any(id);
-  queue::Run run = job.runs().at(task);
-  run.end = end;
-  job.record(task, std::move(run));
+  queue_.find_any(id)->set_expected_end(task, end);
 }
 
 void PersistentQueue::avoid_node(queue::JobId id, const std::string& node, Seconds span) {

@@ -94,6 +94,9 @@ class PersistentQueue {
   // Hints for the planner about a queued job. They are not stored, since they are soon out of date.
 
   void set_expected_end(queue::JobId id, const std::string& task, Timestamp end);
+  void set_measured(queue::JobId id, std::map<std::string, queue::Measured> measured) {
+    queue_.find(id)->set_measured(std::move(measured));
+  }
   void avoid_node(queue::JobId id, const std::string& node, Seconds span);
   void set_released(queue::JobId id, const std::string& task, bool released) {
     queue_.find_any(id)->set_released(task, released);

@@ -4,7 +4,7 @@
 
 #include "core/log.hpp"
 #include "planner/genetic/stop_rule.hpp"
-#include "scheduler/prediction/capacity/estimates.hpp"
+#include "scheduler/prediction/estimates/end_prediction.hpp"
 
 namespace blomers::service {
 namespace {
@@ -24,6 +24,16 @@ bool has_long_task(const queue::Schedule& schedule) {
   });
 }
 
+/// The nodes are listed only once one is asked for.
+prediction::Estimates::NodeFinder nodes_at_present(const nodes::Snapshot& snapshot) {
+  return [&snapshot,
+          listed = std::vector<model::Node>()](const std::string& name) mutable -> const model::Node* {
+    if (listed.empty()) listed = nodes::make_pool(snapshot, {}).nodes;
+    const auto found = std::ranges::lower_bound(listed, name, {}, &model::Node::name);
+    return found != listed.end() && found->name == name ? &*found : nullptr;
+  };
+}
+
 }  // namespace
 
 queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request) {
@@ -31,13 +41,14 @@ queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request
   const auto pool_for = [&](std::span<const model::Job> jobs) {
     return nodes::make_pool(*pool, jobs, origin);
   };
-  prediction::Estimates estimates(*pool->learner, rules.policy);
+  std::vector<const queue::QueuedJob*> jobs;
+  for (const auto& [id, job] : queue.jobs()) jobs.push_back(&job);
+  const prediction::Estimates estimates(*pool->learner, jobs, now, nodes_at_present(*pool), rules.policy);
+  for (const queue::QueuedJob* job : jobs) estimates.revise_ends(*queue.find(job->id()));
   queue::Rules informed = rules;
-  informed.revise = [&](const queue::QueuedJob&, model::Job& planned) { estimates.revise(planned); };
-  queue::Schedule made =
-      queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
-  prediction::add_cautious_ends(made.plan, estimates.stretches());
-  return made;
+  informed.revise = std::bind_front(&prediction::Estimates::revise, &estimates);
+  informed.predict_ends = std::bind_front(prediction::predict_ends, std::cref(estimates));
+  return queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
 }
 
 Planning::Planning(wire::Executor& executor, PersistentQueue& jobs, nodes::LivePool& pool,
@@ -100,8 +111,8 @@ void Planning::when_current(std::function<void()> callback) {
 }
 
 PlanInputs Planning::inputs() {
-  jobs_.now();
-  PlanInputs inputs{jobs_.queue(), jobs_.timetable(), pool_.snapshot(), {settings_.policy}};
+  const Timestamp now = jobs_.now();
+  PlanInputs inputs{jobs_.queue(), jobs_.timetable(), pool_.snapshot(), {settings_.policy}, now};
   if (inputs.pool->file) inputs.rules.shares = inputs.pool->file->shares;
   return inputs;
 }

@@ -26,6 +26,7 @@ struct PlanInputs {
   queue::Timetable timetable;
   std::shared_ptr<const nodes::Snapshot> pool;
   queue::Rules rules;
+  Timestamp now;  ///< when they were copied
 
   /// Lets what is due by `origin` happen, and plans the rest.
   queue::Schedule plan(Timestamp origin, const model::Request& request);

@@ -55,7 +55,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       admission_(*executor_, database_, commits_, jobs_, planning_),
       execution_(*executor_, jobs_, planning_, pool_, !settings_.has_one_user),
       job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_, execution_),
-      run_time_learning_(database_, commits_, pool_, execution_),
+      run_time_learning_(clock, database_, commits_, pool_, execution_),
       plan_methods_(methods_, clock, planning_),
       alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, jobs_.queue(),
                 execution_.attempts(), settings_.alerts),

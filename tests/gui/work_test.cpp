@@ -68,8 +68,8 @@ TEST_F(Desktop, DrawsAForecastAndListsACautiousEnd) {
   submit(scheduler, R"(<job name="later" start="+1h"><task name="t" estimate="10m"/></job>)");
   press(Qt::Key_3);
   const auto& jobs = window().session().jobs();
-  ASSERT_TRUE(wait_until([&] { return jobs && !jobs->empty() && jobs->front().cautious_end; }));
-  EXPECT_GE(jobs->front().cautious_end, jobs->front().end);
+  ASSERT_TRUE(wait_until([&] { return jobs && !jobs->empty() && jobs->front().expected; }));
+  EXPECT_GE(unix_seconds(jobs->front().expected->cautious), jobs->front().end);
 }
 
 TEST_F(Desktop, CountsAnAlertAndLetsAnAdministratorSilenceIt) {

@@ -1,1 +1,1 @@
-blomers_qt_library(gui_tables PUBLIC blomers::gui_model)
+blomers_qt_library(gui_tables PUBLIC blomers::explain blomers::gui_model)

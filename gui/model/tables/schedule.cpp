@@ -22,6 +22,22 @@ Cell job_state_cell(const QueuedJob& job) {
   return {job.state, job.state == "running" ? Tone::good : Tone::plain};
 }
 
+Cell end_cell(const QueuedJob& job, double now) {
+  Cell cell = time_cell(job.end, now);
+  if (!job.expected) return cell;
+  cell.hint = "It rests on " + to_qt(explain::describe(job.expected->basis)) + ".";
+  return job.expected->is_estimated() ? cell
+                                      : Cell{"no estimate yet", Tone::absent, cell.order, {}, cell.hint};
+}
+
+Cell time_left_cell(const QueuedJob& job, double now) {
+  if (!job.expected || !job.expected->is_estimated()) return time_cell(std::nullopt, now);
+  const double cautious = unix_seconds(job.expected->cautious);
+  return {.text = to_qt(explain::range_text(*job.expected, from_unix_seconds(now))),
+          .order = cautious,
+          .hint = "Nine times in ten, it ends by " + format_time(cautious, now) + "."};
+}
+
 Row job_row(const QueuedJob& job, double now) {
   const double share = job.tasks > 0 ? static_cast<double>(job.done) / job.tasks : 0;
   const QString detail = QString("%1 done, %2 running, %3 failed, %4 unplaced")
@@ -35,8 +51,8 @@ Row job_row(const QueuedJob& job, double now) {
           {{job.name},
            job_state_cell(job),
            {progress, job.failed > 0 ? Tone::bad : Tone::plain, share, share, detail},
-           time_cell(job.end, now),
-           time_cell(job.cautious_end, now),
+           end_cell(job, now),
+           time_left_cell(job, now),
            time_cell(job.deadline, now),
            {job.user},
            {QString::number(job.priority), Tone::plain, job.priority}}};
@@ -64,7 +80,7 @@ QString nodes_of(const model::PlacedTask& task) {
 }  // namespace
 
 QStringList job_titles() {
-  return {"Job", "State", "Tasks done", "Ends", "Cautious end", "Deadline", "User", "Priority"};
+  return {"Job", "State", "Tasks done", "Ends", "Time left", "Deadline", "User", "Priority"};
 }
 
 std::vector<Row> job_rows(const std::vector<QueuedJob>& jobs, double now) {

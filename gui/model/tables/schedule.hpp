@@ -4,6 +4,7 @@
 #include "gui/model/gantt_layout.hpp"
 #include "gui/model/plot.hpp"
 #include "gui/model/tables/table_model.hpp"
+#include "planner/explain/expected_end.hpp"
 
 namespace blomers::gui {
 
@@ -21,9 +22,9 @@ struct QueuedJob {
   std::optional<double> deadline;
   bool late = false;
   int failed = 0;
-  std::optional<double> cautious_end;
   bool has_dispatcher = true;  ///< false while its commands have no dispatcher
   QString site;                ///< that it is delegated to
+  std::optional<explain::ExpectedEnd> expected;
 
   model::JobKey key() const { return {id, name.toStdString()}; }
   bool active() const { return state != "done" && state != "cancelled" && state != "failed"; }

@@ -1,1 +1,1 @@
-blomers_library(capacity_forecast PUBLIC blomers::forecast blomers::model blomers::run_times)
+blomers_library(capacity_forecast PUBLIC blomers::forecast blomers::model)

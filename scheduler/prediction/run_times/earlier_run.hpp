@@ -11,6 +11,7 @@ constexpr Seconds shortest_run{0.01};
 struct EarlierRun {
   const Run* run = nullptr;
   double seconds = 0;
+  std::uint64_t order = 0;  ///< higher for a later run, of any family
 };
 
 }  // namespace blomers::run_times

@@ -23,15 +23,23 @@ std::string mask_numbers(std::string_view command, OnNumber on_number) {
 
 }  // namespace
 
+std::string without_numbers(std::string_view text) {
+  return mask_numbers(text, [](std::string_view) {});
+}
+
+void add_numbers(std::string_view text, const std::string& prefix, Parameters& parameters) {
+  int count = 0;
+  mask_numbers(text, [&](std::string_view number) {
+    if (++count <= 9) parameters.emplace(prefix + std::to_string(count), number);
+  });
+}
+
 std::string family_of(const Work& work) {
-  return work.user + '\n' + mask_numbers(work.command, [](std::string_view) {});
+  return work.user + '\n' + without_numbers(work.command);
 }
 
 Work within_family(Work work) {
-  int count = 0;
-  mask_numbers(work.command, [&](std::string_view number) {
-    if (++count <= 9) work.parameters.emplace("#" + std::to_string(count), number);
-  });
+  add_numbers(work.command, "#", work.parameters);
   work.command.clear();
   return work;
 }

@@ -18,7 +18,8 @@ struct NodeSpeed {
 /// Pure: it knows only what it is told. Its size is bounded, and copies share their runs.
 class Learner {
  public:
-  static constexpr std::size_t runs_per_family = 64;
+  static constexpr std::size_t runs_per_family = 1024;
+  static constexpr std::size_t max_runs = 50'000;
   static constexpr std::size_t max_families = 2048;
   /// For a task with no guess, and no similar run.
   static constexpr Seconds default_estimate{60};
@@ -26,14 +27,20 @@ class Learner {
   /// Call it when the task has ended, and no sooner.
   void learn(const Run& run);
 
-  /// For many, an Estimator is far cheaper.
+  /// Of one task alone. A Cohort predicts many together.
   Estimate estimate(const Work& work) const;
 
   /// A task takes its estimate over this. 1 until the node has run work that other nodes have too.
   double speed(std::string_view node) const;
 
   /// Newest first. They point into the learner, and last until it next changes.
-  std::vector<EarlierRun> earlier_runs(std::string_view family) const;
+  std::vector<EarlierRun> earlier_runs(std::string_view family, std::size_t most = runs_per_family) const;
+  /// Those of the user's that last had a run, latest first.
+  std::vector<std::string_view> recent_families(const std::string& user, std::size_t most) const;
+
+  /// Notes how much longer than its run a task held its cores: the time to start it and to hear of its end.
+  void learn_overhead(const std::string& user, Seconds overhead);
+  Seconds overhead(std::string_view user) const;
 
   // For storing a learner, and bringing it back.
   const std::map<std::string, NodeSpeed, std::less<>>& speeds() const { return speeds_; }
@@ -42,17 +49,25 @@ class Learner {
   void restore(const Run& run);
 
  private:
-  using Runs = std::vector<std::shared_ptr<const Run>>;
+  /// A list that is never changed, so that adding a run copies none.
+  struct Link {
+    Run run;
+    std::uint64_t order = 0;
+    std::shared_ptr<const Link> older;
+  };
   struct Family {
-    std::shared_ptr<const Runs> runs;
-    std::uint64_t touched = 0;
+    std::shared_ptr<const Link> newest;
+    std::size_t size = 0;
   };
 
+  void drop_oldest(Family& family);
   void learn_speed(const Run& run);
 
   std::map<std::string, Family, std::less<>> families_;
   std::map<std::string, NodeSpeed, std::less<>> speeds_;
+  std::map<std::string, Seconds, std::less<>> overheads_;
   std::uint64_t count_ = 0;
+  std::size_t kept_ = 0;
 };
 
 }  // namespace blomers::run_times

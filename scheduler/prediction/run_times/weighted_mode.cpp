@@ -20,7 +20,7 @@ std::vector<Sample> samples_for(const Work& work, std::span<const EarlierRun> ea
   std::vector<Sample> samples;
   samples.reserve(2 * earlier_runs.size() + 1);
   double age = 0;
-  for (const auto& [run, seconds] : earlier_runs) {
+  for (const auto& [run, seconds, order] : earlier_runs) {
     const Work& then = run->work;
     double weight = (then.cores == work.cores ? 1 : other_cores) / ++age;
     if (then.guess != work.guess) weight *= other_guess;
@@ -32,6 +32,9 @@ std::vector<Sample> samples_for(const Work& work, std::span<const EarlierRun> ea
     }
     samples.push_back({seconds, weight});
   }
+  // A run that is a little longer than all before it is still one of them, whatever the guess.
+  const double beyond = work.elapsed.count() / std::ranges::max(samples, {}, &Sample::seconds).seconds;
+  if (beyond >= 1 && beyond < 1.5) samples.push_back({work.elapsed.count() * std::max(beyond, 1.1), 1});
   if (work.guess) samples.push_back({work.guess->count(), guess_weight});
   for (Sample& sample : samples) {
     if (work.limit) sample.seconds = std::min(sample.seconds, work.limit->count());
@@ -74,9 +77,11 @@ Estimate weighted_mode(const Work& work, std::span<const EarlierRun> earlier_run
   const std::vector<Sample> samples = samples_for(work, earlier_runs);
   const double expected = most_accurate(samples);
   // A few runs have not shown how long one can take.
-  const double margin = 1 + 0.5 / static_cast<double>(earlier_runs.size());
-  return {Seconds{expected}, Seconds{margin * std::max(expected, quantile(samples, 0.92))},
-          static_cast<int>(earlier_runs.size())};
+  const double few = 1 / static_cast<double>(earlier_runs.size());
+  const double longest = std::max(expected, quantile(samples, 0.92));
+  constexpr double deviations = 1.4;  // to that quantile
+  return {Seconds{expected}, Seconds{(1 + few / 2) * longest}, static_cast<int>(earlier_runs.size()),
+          std::hypot(std::log(longest / expected) / deviations, 0.12 * std::sqrt(few))};
 }
 
 }  // namespace blomers::run_times

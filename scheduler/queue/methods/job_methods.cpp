@@ -6,6 +6,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "planner/explain/expected_end.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
 #include "scheduler/queue/methods/dispatcher_findings.hpp"
@@ -291,9 +292,10 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
   const queue::Schedule& schedule = *planning_.schedule();
   if (const model::PlannedJob* planned = schedule.planned(row.id)) {
     job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});
-    if (planned->end) job["expected_end"] = unix_seconds(schedule.plan.origin + Seconds{*planned->end});
-    if (const auto end = planned->cautious_end)
-      job["cautious_end"] = unix_seconds(schedule.plan.origin + Seconds{*end});
+    if (const auto end = explain::expected_end_of(*planned, schedule.plan.origin)) {
+      explain::put_expected_end(*end, job);
+      job["planned_end"] = unix_seconds(schedule.plan.origin + Seconds{*planned->end});
+    }
   }
   return job;
 }

@@ -9,6 +9,28 @@ namespace {
 
 using Kind = model::Requirement::Kind;
 
+/// What the scheduler has only assumed must not leave a task unplaced: neither memory that it did not ask
+/// for, nor a run time as long as its limit.
+void keep_placeable(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
+  std::optional<model::Matcher> matcher;
+  for (std::size_t position = 0; position < planned.tasks.size(); ++position) {
+    const model::Task& defined = job.job().tasks[position];
+    model::Task& task = planned.tasks[position];
+    const bool at_limit = !task.estimate_given && task.estimate == task.execution.time_limit;
+    if (task.memory == defined.memory && !at_limit) continue;
+    if (!matcher) matcher.emplace(pool);
+    Bytes most = defined.memory;
+    Seconds longest{0};
+    for (const model::Index index : matcher->fitting_nodes(defined, planned.user, Seconds{0})) {
+      const model::Node& node = pool.nodes[index];
+      most = std::max(most, model::offered(node).memory);
+      longest = std::max(longest, node.rules.hours.longest() * node.speed * 0.95);
+    }
+    task.memory = std::min(task.memory, most);
+    if (at_limit && longest > Seconds{0}) task.estimate = std::min(task.estimate, longest);
+  }
+}
+
 /// The copies of a task are planned alike, so all get the most that any needs, as far as a node has it.
 void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
   for (const auto& [copy, retry_state] : job.retry_states()) {
@@ -63,9 +85,30 @@ void prefer_nodes_with_files(const QueuedJob& job, model::Job& planned) {
 }  // namespace
 
 void adjust_for_planning(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned) {
+  keep_placeable(job, pool, planned);
   grow_memory(job, pool, planned);
   exclude_nodes(job.avoided_nodes(now), pool, planned);
   prefer_nodes_with_files(job, planned);
+}
+
+void follow_estimates(const Schedule& schedule, Queue& queue) {
+  for (const model::Job& planned : schedule.jobs) {
+    QueuedJob* job = queue.find(planned.id);
+    if (job == nullptr || !job->has_commands()) continue;
+    for (const model::Task& task : planned.tasks) {
+      if (const model::Task* defined = job->task(task.name)) job->raise_memory(*defined, task.memory);
+    }
+  }
+  for (const model::PlacedTask& placed : schedule.plan.placements) {
+    QueuedJob* job = placed.running ? queue.find(placed.job_id) : nullptr;
+    if (job == nullptr || !job->running_tasks().contains(placed.task) ||
+        job->task(placed.task)->command.empty())
+      continue;
+    // It may be another attempt by now.
+    const Seconds moved = job->runs().at(placed.task).start - (schedule.plan.origin + Seconds{placed.start});
+    if (std::chrono::abs(moved) < Seconds{0.001})
+      job->set_expected_end(placed.task, schedule.plan.origin + Seconds{placed.end});
+  }
 }
 
 }  // namespace blomers::queue

@@ -33,6 +33,11 @@ std::optional<double> Evictions::speed_on(const std::string& node) const {
   return found->second->speed * std::min(1.0, offered / std::max(1, room_.cores_held(node)));
 }
 
+double Evictions::load_factor_on(const std::string& node) const {
+  const std::optional<double> speed = speed_on(node);
+  return speed ? *speed / nodes_.at(node)->speed * nodes_.at(node)->load_factor : 1;
+}
+
 std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string& copy, Seconds promised,
                                         double planned_speed) {
   constexpr double well_behind = 1.25;

@@ -27,6 +27,9 @@ class Evictions {
   /// Nothing if the node is not measured.
   std::optional<double> speed_on(const std::string& node) const;
 
+  /// The part of its idle speed that this is; 1 if the node is not measured.
+  double load_factor_on(const std::string& node) const;
+
   /// For a running task that was promised to take `promised` on a node of `planned_speed`.
   std::optional<Eviction> move(const QueuedJob& job, const std::string& copy, Seconds promised,
                                double planned_speed);

@@ -108,6 +108,7 @@ void QueuedJob::count_holdings(const std::string& copy, int times) {
 bool QueuedJob::stop_running(const std::string& copy) {
   count_holdings(copy, -1);
   released_.erase(copy);
+  measured_.erase(copy);
   return running_.erase(copy) > 0;
 }
 
@@ -208,7 +209,7 @@ void QueuedJob::follow_clock(Seconds step) {
 }
 
 void QueuedJob::raise_memory(const model::Task& task, Bytes memory) {
-  if (memory <= memory_of(task)) return;
+  if (std::max(memory, task.memory) == memory_of(task)) return;
   for (const std::string& copy : running_) count_holdings(copy, -1);
   raised_memory_[task.name] = memory;
   for (const std::string& copy : running_) count_holdings(copy, 1);

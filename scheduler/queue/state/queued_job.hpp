@@ -36,6 +36,7 @@ struct Measured {
   std::optional<double> cpu_share;
   Bytes memory;
   std::optional<Timestamp> frozen_until;
+  double slowdown = 1;  ///< the time that it now takes, over the time on an idle node
 };
 
 /// A task's memory, or its limit, as raised after its earlier attempts.
@@ -113,6 +114,8 @@ class QueuedJob {
   void set_stalled(bool stalled) { stalled_ = stalled; }
   bool stalled() const { return stalled_; }
 
+  /// Of a running task.
+  void set_expected_end(const std::string& copy, Timestamp end) { runs_.at(copy).end = end; }
   /// By running task. The entries are replaced together, and may be behind.
   const std::map<std::string, Measured>& measured() const { return measured_; }
   void set_measured(std::map<std::string, Measured> measured) { measured_ = std::move(measured); }

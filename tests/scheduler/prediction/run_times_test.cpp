@@ -1,7 +1,8 @@
 #include <gmock/gmock.h>
 
 #include "bench/forecast/cases/runs.hpp"
-#include "scheduler/prediction/capacity/estimates.hpp"
+#include "scheduler/prediction/run_times/learner.hpp"
+#include "scheduler/prediction/run_times/regression.hpp"
 
 namespace blomers::run_times {
 namespace {
@@ -70,71 +71,75 @@ TEST(Learner, ForgetsTheLeastRecentlyUsedFamilyAndSparesItsCopies) {
   EXPECT_EQ(copy.estimate({"first", "a"}).expected, 7s);
 }
 
+TEST(Learner, KeepsTheLatestRunsOfAFamilyAndSparesItsCopies) {
+  Learner learner;
+  learner.learn({{"u", "a"}, "", 1s});
+  const Learner copy = learner;
+  for (int i = 2; i <= 3000; ++i) learner.learn({{"u", "a"}, "", Seconds{i}});
+  const std::vector<EarlierRun> runs = learner.earlier_runs("u\na");
+  ASSERT_EQ(runs.size(), Learner::runs_per_family);
+  EXPECT_EQ(runs.front().seconds, 3000);
+  EXPECT_EQ(runs.back().seconds, 3001 - Learner::runs_per_family);
+  EXPECT_EQ(copy.earlier_runs("u\na").size(), 1);
+}
+
+TEST(Noise, HasMeanZeroAndVarianceOneAndInvertsItsSurvival) {
+  for (const Noise noise : {Noise::normal, Noise::extreme_value}) {
+    constexpr int steps = 4000;
+    double mean = 0;
+    double variance = 0;
+    double mean_time = 0;
+    for (int i = 0; i < steps; ++i) {
+      const double share = (i + 0.5) / steps;
+      const double z = quantile_at(noise, std::log(share));
+      EXPECT_NEAR(std::exp(log_survival(noise, z).value), share, 1e-3);
+      mean += z / steps;
+      variance += z * z / steps;
+      mean_time += std::exp(0.7 * z) / steps;
+    }
+    EXPECT_NEAR(mean, 0, 0.01);
+    EXPECT_NEAR(variance, 1, 0.01);
+    EXPECT_NEAR(std::log(mean_time), log_mean(noise, 0.7), 0.01);
+  }
+}
+
+TEST(Regression, RecoversALevelThatTheFinishedRunsAloneUnderstate) {
+  Random random(5);
+  std::vector<Observation> observations;
+  for (int i = 0; i < 400; ++i) {
+    const double log_time = 2 + 0.8 * draw_normal(random);
+    observations.push_back({{{0, 1}}, std::min(log_time, 2.2), log_time > 2.2});
+  }
+  const Design design{.columns = {{{0, 100}}}, .short_tail_chance = 0};
+  const Regression fit(design, observations);
+  EXPECT_NEAR(fit.centre().weights[0], 2, 0.1);
+  EXPECT_NEAR(fit.centre().spread, 0.8, 0.1);
+  std::erase_if(observations, [](const Observation& each) { return each.censored; });
+  EXPECT_LT(Regression(design, observations).centre().weights[0], 1.6);
+}
+
+TEST(Regression, StaysFiniteOnAbsurdTimes) {
+  Random random(6);
+  for (int trial = 0; trial < 200; ++trial) {
+    Design design{.columns = {{{0, 9}}}};
+    design.add_column({{0, 1}, design.add_effect(0.3)});
+    std::vector<Observation> observations(random.between(1, 30));
+    const double scale = std::exp(-8 + 11 * random.unit());
+    for (Observation& each : observations)
+      each = {{{0, 1}, {1, 20 * random.unit()}}, scale * draw_normal(random), random.chance(0.5)};
+    const Regression fit(design, observations);
+    EXPECT_TRUE(
+        std::isfinite(fit.log_mean_of({{0, 1}}) + fit.variance_of({{1, 1}}) + fit.draw(random).weights[0]))
+        << trial;
+  }
+}
+
 TEST(Learner, PredictsASweepFromItsFirstFewTasks) {
   for (const bench::NamedSweep& sweep : bench::sweep_kinds()) {
     const bench::RunTimeScore score = bench::score_sweep(sweep, 77);
     EXPECT_GT(score.accuracy, 0.9) << sweep.name;
     EXPECT_GT(score.within_cautious, 0.8) << sweep.name;
   }
-}
-
-TEST(Estimates, GiveEachCopyOfASweepItsOwnAndLeaveReservations) {
-  model::Job job{.name = "j", .user = "u"};
-  job.tasks = {{.name = "t",
-                .count = 4,
-                .estimate = 1h,
-                .max_cores = 2,
-                .command = "solve",
-                .sweep = {{"N", {"10", "20", "40", "50"}}}},
-               {.name = "hold", .estimate = 1h}};
-  Learner learner;
-  learner.learn(prediction::observed_run(job, job.tasks[0], "t[0]", 1, 10s).value());
-  learner.learn(prediction::observed_run(job, job.tasks[0], "t[1]", 2, 10s).value());
-  learner.learn(prediction::observed_run(job, job.tasks[0], "t[2]", 1, 40s).value());
-  prediction::Estimates estimates(learner);
-  estimates.revise(job);
-  ASSERT_EQ(job.tasks[0].copy_estimates.size(), 4);
-  EXPECT_NEAR(job.tasks[0].copy_estimates[3].count(), 50, 3);
-  EXPECT_EQ(job.tasks[1].estimate, 1h);
-  EXPECT_THAT(estimates.stretches().at(job.id), testing::ElementsAre(testing::Pair("t", testing::Gt(1))));
-}
-
-TEST(Estimates, AreNotCutByATimeLimitThatOnlyAFastNodeKeeps) {
-  model::Job job{.name = "j", .user = "u", .tasks = {{.name = "t", .command = "solve"}}};
-  job.tasks[0].execution.time_limit = 100s;
-  job.tasks[0].estimate_given = false;
-  Learner learner;
-  learner.learn(prediction::observed_run(job, job.tasks[0], "t", 1, 180s).value());
-  prediction::Estimates estimates(learner);
-  estimates.revise(job);
-  EXPECT_EQ(job.tasks[0].estimate, 180s);
-}
-
-TEST(Estimates, TellWhatIsLeftOfATaskThatHasOverrun) {
-  const model::Job job{
-      .name = "j", .user = "u", .tasks = {{.name = "t", .estimate = 5s, .command = "solve"}}};
-  Learner learner;
-  EXPECT_EQ(prediction::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 0s);
-  for (const Seconds took : {5s, 1000s, 5s})
-    learner.learn(prediction::observed_run(job, job.tasks[0], "t", 1, took).value());
-  EXPECT_EQ(prediction::time_left(learner, job, job.tasks[0], "t", 1, 2, 10s), 490s);
-}
-
-TEST(CautiousEnds, PassDelaysOnAlongNodesAndDependencies) {
-  model::PlanRecord plan;
-  plan.jobs = {{.name = "a", .end = 30, .precedence = {{"second", {"first"}}}, .id = 1},
-               {.name = "b", .end = 15, .id = 2},
-               {.name = "c", .end = 5, .id = 3},
-               {.name = "d", .id = 4}};
-  plan.placements = {{"a", "second", "n2", {}, 10, 30, 1, false, 1},
-                     {"a", "first[0]", "n1", {}, 0, 10, 1, false, 1},
-                     {"b", "t", "n1", {}, 10, 15, 1, false, 2},
-                     {"c", "t", "n1", {}, 0, 5, 1, false, 3}};
-  prediction::add_cautious_ends(plan, {{1, {{"first", 2}, {"second", 1.5}}}});
-  EXPECT_EQ(plan.jobs[0].cautious_end, 50);
-  EXPECT_EQ(plan.jobs[1].cautious_end, 25);
-  EXPECT_EQ(plan.jobs[2].cautious_end, 5);
-  EXPECT_FALSE(plan.jobs[3].cautious_end);
 }
 
 }  // namespace

@@ -1,0 +1,1 @@
+blomers_library(estimates PUBLIC blomers::queue_state blomers::run_times)
