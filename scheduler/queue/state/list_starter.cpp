@@ -65,6 +65,8 @@ void ListStarter::follow_running_tasks(const Queue& queue) {
 }
 
 std::vector<Transition> ListStarter::admit(Queue& queue, Timestamp now, std::optional<Timestamp>& due) {
+  // The clock has been set back, and the plan that follows it is on its way.
+  if (plan_time(now) < -0.2) return {};
   follow_running_tasks(queue);
   constexpr model::Time rounding = 1e-3;
   for (auto next = reservations_.begin();
