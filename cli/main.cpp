@@ -24,10 +24,12 @@ int main(int argc, char** argv) {
   add_submit(session);
   add_jobs(session);
   add_schedule(session);
+  add_modify(session);
   add_cancel(session);
 
   // Running.
   add_run(session);
+  add_shell(session);
   add_dispatch(session);
   add_logs(session);
   add_wait(session);

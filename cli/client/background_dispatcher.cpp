@@ -41,12 +41,18 @@ std::string describe_end(const orders::Order& order, const orders::Status& statu
 
 BackgroundDispatcher::BackgroundDispatcher(const wire::Target& scheduler,
                                            const dispatch::EngineSettings& settings,
-                                           const dispatch::Dispatcher::Scope& scope, bool show_output)
+                                           const dispatch::Dispatcher::Scope& scope, bool show_output,
+                                           Observer observer)
     : show_output_(show_output),
+      observer_(std::move(observer)),
       dispatcher_(loop_, scheduler, settings, scope,
                   {.attached =
                        [this](const std::string& trouble) {
                          if (first_answer_) std::exchange(first_answer_, std::nullopt)->set_value(trouble);
+                       },
+                   .validate =
+                       [this](const orders::Order& order) {
+                         if (observer_) observer_(order, {});
                        },
                    .ended = std::bind_front(&BackgroundDispatcher::take_end, this)}),
       follower_(loop_, scheduler, settings, scope,
@@ -57,6 +63,7 @@ BackgroundDispatcher::BackgroundDispatcher(const wire::Target& scheduler,
 }
 
 void BackgroundDispatcher::take_end(const orders::Order& order, const orders::Status& status) {
+  if (observer_) return observer_(order, status);
   if (!show_output_ && status.succeeded() && status.message.empty()) return;
   std::ignore = printer_.submit([this, order, status](const std::stop_token&) { show(order, status); });
 }

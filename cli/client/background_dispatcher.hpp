@@ -17,9 +17,15 @@ std::string describe_end(const orders::Order& order, const orders::Status& statu
 
 class BackgroundDispatcher {
  public:
-  /// Returns once the scheduler knows of it. Throws an Error if it is refused.
+  /// Gets each order as it comes, with a running status, and again when it has ended. On another thread.
+  using Observer = std::function<void(const orders::Order&, const orders::Status&)>;
+
+  /// Returns once the scheduler knows of it. Throws an Error if it is refused. With an `observer`, it shows
+  /// nothing itself.
   BackgroundDispatcher(const wire::Target& scheduler, const dispatch::EngineSettings& settings,
-                       const dispatch::Dispatcher::Scope& scope, bool show_output);
+                       const dispatch::Dispatcher::Scope& scope, bool show_output, Observer observer = {});
+
+  const dispatch::Spool& spool() const { return dispatcher_.spool(); }
 
   /// The jobs have ended: shows what output is left, and clears their files from the nodes.
   void finish();
@@ -29,6 +35,7 @@ class BackgroundDispatcher {
   void show(const orders::Order& order, const orders::Status& status) const;
 
   bool show_output_;
+  Observer observer_;
   std::optional<std::promise<std::string>> first_answer_{std::in_place};
   wire::EventLoop loop_;
   dispatch::Dispatcher dispatcher_;

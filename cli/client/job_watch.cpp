@@ -112,12 +112,13 @@ bool BlockedSignals::take() const {
 
 ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit) {
   Json jobs;
-  for (Seconds timeout{0};; timeout = Seconds{0.25}) {
+  for (Seconds timeout{0};; timeout = Seconds{stop_when_ ? 0.05 : 0.25}) {
+    if (stop_when_ && !cancelled_ && stop_when_()) return ExitStatus::done;
     if (Json news = poll(ids, timeout); !news.is_null()) {
       notice_restore(jobs, news.at("jobs"));
       jobs = std::move(news.at("jobs"));
       const bool over = news.at("over") == true;
-      if (!over) show_progress(jobs);
+      if (!over && !stop_when_) show_progress(jobs);
       if (!over && dispatcher_ != nullptr) give_up_on_stuck(jobs);
       if (on_first_check_) std::exchange(on_first_check_, nullptr)(jobs, stuck_);
       if (over) break;

@@ -36,6 +36,9 @@ class JobWatch {
     on_first_check_ = std::move(callback);
   }
 
+  /// Makes `follow` show no progress, and return as done as soon as `condition` holds.
+  void stop_when(std::function<bool()> condition) { stop_when_ = std::move(condition); }
+
   /// Prints the result, and gives the command's exit status.
   ExitStatus follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit = std::nullopt);
 
@@ -52,6 +55,7 @@ class JobWatch {
   const BlockedSignals& signals_;
   BackgroundDispatcher* dispatcher_;
   std::function<void(const Json&, bool)> on_first_check_;
+  std::function<bool()> stop_when_;
   Instant begun_ = system_clock().monotonic();
   Instant next_line_;
   std::string last_counts_;

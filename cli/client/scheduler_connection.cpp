@@ -64,6 +64,13 @@ SchedulerConnection SchedulerConnection::for_job_or_default(Session& session, co
   return {session, dispatch::PrivateScheduler::for_job(name)};
 }
 
+std::vector<std::int64_t> SchedulerConnection::ids_of(const std::vector<std::string>& names) {
+  std::vector<std::int64_t> ids;
+  ids.reserve(names.size());
+  for (const std::string& name : names) ids.push_back(job(name).at("id"));
+  return ids;
+}
+
 std::string SchedulerConnection::id_argument(std::int64_t id) const {
   return private_scheduler_ ? private_scheduler_->full_id(id) : std::to_string(id);
 }

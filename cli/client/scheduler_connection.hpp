@@ -40,6 +40,9 @@ class SchedulerConnection {
   /// The job as jobs.list gives it, with its attempts after the one given.
   Json job(const Json& name_or_id, std::int64_t attempts_after = INT64_MAX);
 
+  /// Looks every name up before any job is changed, so that one wrong name changes nothing.
+  std::vector<std::int64_t> ids_of(const std::vector<std::string>& names);
+
   /// What means this job on a command line, whatever jobs come later.
   std::string id_argument(std::int64_t id) const;
 

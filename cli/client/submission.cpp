@@ -21,21 +21,22 @@ foreign::Import import_and_warn(std::string_view text, const std::string& file, 
 }  // namespace
 
 std::vector<model::Job> jobs_of(const std::string& file, Timestamp now) {
-  return import_and_warn(read_text_file(file, formats::max_input_size), file, now).jobs;
+  return jobs_of(read_text_file(file, formats::max_input_size), file, now);
+}
+
+std::vector<model::Job> jobs_of(std::string_view text, const std::string& file, Timestamp now) {
+  return import_and_warn(text, file, now).jobs;
 }
 
 Json job_params_of(const std::string& file) {
-  std::string text = read_text_file(file, formats::max_input_size);
+  return job_params_of(read_text_file(file, formats::max_input_size), file);
+}
+
+Json job_params_of(std::string text, const std::string& file) {
   const foreign::Import read = import_and_warn(text, file, system_clock().utc());
   if (read.self_contained) return {{"text", std::move(text)}, {"file", file}};
   Json params;
   for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
-  return params;
-}
-
-Json submission_of(const std::string& file) {
-  Json params = job_params_of(file);
-  params["directory"] = std::filesystem::current_path();
   return params;
 }
 

@@ -12,13 +12,12 @@ namespace blomers::cli {
 /// The jobs of a file in any format that we read. Warnings about unsupported constructs go to
 /// standard error.
 std::vector<model::Job> jobs_of(const std::string& file, Timestamp now);
+std::vector<model::Job> jobs_of(std::string_view text, const std::string& file, Timestamp now);
 
 /// The params that give a file's jobs to jobs.submit or plan.preview. The file is read here too, so that
 /// a bad one gets its error even when no scheduler answers, and what it names is found with our rights.
 Json job_params_of(const std::string& file);
-
-/// The params of jobs.submit for a file, whose commands start in the current folder unless it names one.
-Json submission_of(const std::string& file);
+Json job_params_of(std::string text, const std::string& file);
 
 /// The result of jobs.submit. Gives the request a key if it has none, and tries again for some seconds
 /// while the scheduler cannot be reached.

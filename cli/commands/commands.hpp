@@ -20,10 +20,12 @@ void add_explain(Session& session);
 void add_submit(Session& session);
 void add_jobs(Session& session);
 void add_schedule(Session& session);
+void add_modify(Session& session);
 void add_cancel(Session& session);
 
 // Running.
 void add_run(Session& session);
+void add_shell(Session& session);
 void add_dispatch(Session& session);
 void add_logs(Session& session);
 void add_wait(Session& session);

@@ -130,6 +130,18 @@ void require_task(SchedulerConnection& connection, const Json& job, const std::s
         fmt::format("the job {} has no task {}", in_quotes(job.value("name", "")), in_quotes(task)));
 }
 
+/// Output that a task sends to files of its own never reaches the spool.
+void point_to_output_files(SchedulerConnection& connection, const Json& job, const std::string& wanted) {
+  const Json whole = connection.call("jobs.get", {{"job", job.at("id")}});
+  for (const Json& task : member(member(whole, "definition"), "tasks")) {
+    const std::string name = task.value("name", "");
+    if (!task.contains("stdout") || (!wanted.empty() && model::base_name(wanted) != name)) continue;
+    fmt::print(stderr, "blomers: the output of {} goes to {}, from the folder {}\n", printable(name),
+               in_quotes(task.value("stdout", "")), printable(whole["definition"].value("directory", ".")));
+    return;
+  }
+}
+
 ExitStatus show_logs(Session& session, const LogOptions& options) {
   SchedulerConnection connection = SchedulerConnection::for_job(session, options.job);
   Json job = job_with_attempts(connection, options.job, options.task, 0);
@@ -140,6 +152,7 @@ ExitStatus show_logs(Session& session, const LogOptions& options) {
     return ExitStatus::done;
   }
   if (job.at("attempts").empty()) fmt::print(stderr, "blomers: nothing has been started\n");
+  point_to_output_files(connection, job, options.task);
   LogReader reader(options);
   for (std::int64_t settled = 0;; job = job_with_attempts(connection, job.at("id"), options.task, settled)) {
     settled = reader.read(job.at("attempts"), settled);

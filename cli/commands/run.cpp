@@ -6,7 +6,7 @@
 #include "cli/client/run_claim.hpp"
 #include "cli/client/submission.hpp"
 #include "cli/commands/commands.hpp"
-#include "cli/options/one_line_job.hpp"
+#include "cli/options/job_input.hpp"
 #include "cli/output/job_table.hpp"
 #include "core/json.hpp"
 
@@ -14,8 +14,7 @@ namespace blomers::cli {
 namespace {
 
 struct RunOptions {
-  std::string file;
-  OneLineJob line;
+  JobInput input;
   dispatch::EngineSettings engine;
   bool quiet = false;
   bool detach = false;
@@ -69,9 +68,10 @@ ExitStatus submit_and_follow(Session& session, const RunOptions& options, const 
 }
 
 ExitStatus run_jobs(Session& session, const RunOptions& options) {
-  if (options.file.empty() ? !options.line.has_command() : options.line.has_options())
-    throw InputError("give either a job file, or a command with -c and its options");
-  const Json params = options.file.empty() ? options.line.submission() : submission_of(options.file);
+  using enum dispatch::EngineKind;
+  const bool runs_here =
+      options.engine.kind == local || (options.engine.kind == automatic && !session.has_scheduler());
+  const Json params = options.input.submission(runs_here);
   if (!options.detach) return submit_and_follow(session, options, params, {});
   return run_detached(
       [&](const Detach& detach) { return submit_and_follow(session, options, params, detach); },
@@ -84,12 +84,14 @@ void add_run(Session& session) {
   const auto options = std::make_shared<RunOptions>();
   const Command command =
       session.command("run", "Submit jobs, run them and wait; with no scheduler, on this machine");
-  command.argument("FILE", options->file, "A job file; - for standard input", Command::Need::optional)
-      .flag("-q,--quiet", options->quiet, "Do not show the tasks' output")
+  options->input.declare(command);
+  command.flag("-q,--quiet", options->quiet, "Do not show the tasks' output")
       .flag("--detach", options->detach, "Return once the jobs are queued, and run them in the background");
-  options->line.declare_options(command);
   declare_engine_options(command, options->engine);
-  command.example("blomers run examples/sweep.xml")
+  command.example("blomers run -- python3 train.py --epochs 10")
+      .example("blomers run --csv runs.csv -o 'logs/%a.out' -- ./fit --rate {rate}")
+      .example("blomers run commands.txt")
+      .example("blomers run examples/sweep.xml")
       .example("blomers run --detach examples/sweep.xml")
       .example(R"(blomers run --files F='*.log' --range N=1..9 -c 'gzip -"$N" <"$F" | wc -c')")
       .action([options, &session] { return run_jobs(session, *options); });

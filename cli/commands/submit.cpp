@@ -1,10 +1,11 @@
-// blomers submit: queues the jobs of a file, and says when they will end.
+// blomers submit: queues jobs, and says when they will end.
 #include <fmt/core.h>
 
 #include <set>
 
 #include "cli/client/submission.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/job_input.hpp"
 #include "cli/output/job_table.hpp"
 #include "core/json.hpp"
 
@@ -31,17 +32,21 @@ Json planned_jobs(wire::Client& scheduler, const Json& accepted) {
 
 void add_submit(Session& session) {
   struct Options {
-    std::string file;
+    JobInput input;
     std::string key;
   };
   const auto options = std::make_shared<Options>();
-  session.command("submit", "Queue the jobs of a file")
-      .argument("FILE", options->file, "A job file; - for standard input")
+  const Command command = session.command("submit", "Queue a command, a script, or the jobs of a file");
+  options->input.declare(command);
+  command
       .option("--key", "TEXT", options->key,
               "An idempotency key: submitting again with the same key queues nothing new")
+      .example("blomers submit --start 02:00 --cores 8 -- make -j8")
+      .example("blomers submit --after train --notify ann report.sh")
       .example("blomers submit examples/first.xml")
       .action([options, &session] {
-        Json params = submission_of(options->file);
+        Json params = options->input.submission(false);
+        if (options->input.has_command()) params["allow_namesakes"] = true;
         if (!options->key.empty()) params["key"] = options->key;
         const Json accepted = submit_once(session.scheduler(), std::move(params));
         const Json jobs = planned_jobs(session.scheduler(), member(accepted, "jobs"));

@@ -1,13 +1,16 @@
 // blomers wait, cancel, hold, release and retry: following and controlling submitted jobs.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "cli/client/job_watch.hpp"
 #include "cli/commands/commands.hpp"
+#include "cli/options/correction.hpp"
 #include "cli/options/readers.hpp"
 #include "cli/output/job_table.hpp"
 #include "core/json.hpp"
+#include "planner/model/job.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -19,13 +22,15 @@ struct JobOptions {
   bool run = false;
 };
 
-/// Every name is looked up first, so that one wrong name changes nothing.
-std::vector<std::int64_t> ids_of(SchedulerConnection& connection, const std::vector<std::string>& names) {
-  std::vector<std::int64_t> ids;
-  ids.reserve(names.size());
-  for (const std::string& name : names) ids.push_back(connection.job(name).at("id"));
-  return ids;
-}
+struct CancelOptions : JobOptions {
+  std::vector<std::string> tasks;
+  std::string user;
+  bool all = false;
+};
+
+struct RetryOptions : JobOptions {
+  Correction correction;
+};
 
 void start_dispatcher(std::optional<BackgroundDispatcher>& dispatcher, SchedulerConnection& connection,
                       const JobOptions& options, const std::vector<std::int64_t>& ids, bool show_output) {
@@ -40,7 +45,7 @@ ExitStatus wait_for_jobs(Session& session, const JobOptions& options) {
   SchedulerConnection connection = options.names.empty()
                                        ? SchedulerConnection::configured(session)
                                        : SchedulerConnection::for_job(session, options.names.front());
-  std::vector<std::int64_t> ids = ids_of(connection, options.names);
+  std::vector<std::int64_t> ids = connection.ids_of(options.names);
   if (options.names.empty()) {
     for (const Json& job : connection.own_queued_jobs()) ids.push_back(job.at("id"));
   }
@@ -60,14 +65,15 @@ Json change_jobs(SchedulerConnection& connection, const std::string& method,
 
 /// A private scheduler may store a retry and end before it answers, so the job is looked at before a second
 /// try.
-void retry_with_takeover(SchedulerConnection& connection, std::int64_t id) {
+void retry_with_takeover(SchedulerConnection& connection, const Json& params) {
+  const Json& id = params.at("job");
   bool repeated = false;
   connection.with_takeover([&] {
     wire::Client& scheduler = connection.scheduler();
     if (std::exchange(repeated, true) &&
         !scheduler.call("jobs.get", {{"job", id}, {"only_attempts_after", INT64_MAX}}).contains("ended"))
       return;
-    scheduler.call("jobs.retry", {{"job", id}});
+    scheduler.call("jobs.retry", params);
   });
 }
 
@@ -76,9 +82,50 @@ ExitStatus print_changed(const Session& session, const Json& jobs) {
   return ExitStatus::done;
 }
 
-ExitStatus cancel_jobs(Session& session, const JobOptions& options) {
+ExitStatus cancel_users_jobs(Session& session, const std::string& user) {
+  SchedulerConnection connection = SchedulerConnection::configured(session);
+  const Json queued = user.empty()
+                          ? connection.own_queued_jobs()
+                          : connection.call("jobs.list", {{"user", user}, {"finished", 0}}).at("jobs");
+  Json jobs = Json::array();
+  // The latest goes first, since it may wait for the end of an earlier one.
+  for (auto job = queued.rbegin(); job != queued.rend(); ++job) {
+    try {
+      jobs.insert(jobs.begin(), connection.call("jobs.cancel", {{"job", job->at("id")}}));
+    } catch (const InputError& error) {
+      fmt::print(stderr, "blomers: {}\n", error.what());  // it has ended meanwhile
+    }
+  }
+  return print_changed(session, jobs);
+}
+
+/// As for logs and explain, a task may follow its job's name. A word that names a job is that job.
+bool names_a_task(SchedulerConnection& connection, const std::vector<std::string>& names) {
+  if (names.size() != 2) return false;
+  try {
+    connection.job(names[1]);
+    return false;
+  } catch (const Error&) {
+    const Json job = connection.call("jobs.get", {{"job", connection.job(names[0]).at("id")}});
+    return std::ranges::any_of(member(member(job, "definition"), "tasks"), [&](const Json& task) {
+      return task.value("name", "") == model::base_name(names[1]);
+    });
+  }
+}
+
+ExitStatus cancel_jobs(Session& session, const CancelOptions& options) {
+  const bool by_user = options.all || !options.user.empty();
+  if (by_user != options.names.empty()) throw InputError("give either jobs, or --all or --user");
+  if (!options.tasks.empty() && options.names.size() != 1) throw InputError("--task goes with one job");
+  if (by_user) return cancel_users_jobs(session, options.user);
   SchedulerConnection connection = SchedulerConnection::for_job_or_default(session, options.names.front());
-  const std::vector<std::int64_t> ids = ids_of(connection, options.names);
+  if (const auto tasks =
+          names_a_task(connection, options.names) ? std::vector{options.names[1]} : options.tasks;
+      !tasks.empty()) {
+    const Json params{{"job", connection.job(options.names.front()).at("id")}, {"tasks", tasks}};
+    return print_changed(session, Json::array({connection.call("jobs.cancel", params)}));
+  }
+  const std::vector<std::int64_t> ids = connection.ids_of(options.names);
   const Json jobs = change_jobs(connection, "jobs.cancel", ids);
   if (connection.depends_on_us()) {
     // The run was killed, so nobody else will stop its tasks.
@@ -90,6 +137,25 @@ ExitStatus cancel_jobs(Session& session, const JobOptions& options) {
   return print_changed(session, jobs);
 }
 
+ExitStatus retry_jobs(Session& session, RetryOptions& options) {
+  const BlockedSignals signals;
+  const std::vector<std::string> names = options.correction.read(session, options.names);
+  SchedulerConnection connection = SchedulerConnection::for_job(session, names.front());
+  const std::vector<std::int64_t> ids = connection.ids_of(names);
+  std::vector<Json> requests;
+  requests.reserve(ids.size());
+  for (const std::int64_t id : ids) requests.push_back(options.correction.params_for(connection, id));
+  if (!options.run && connection.private_scheduler() == nullptr) {
+    Json jobs = Json::array();
+    for (const Json& params : requests) jobs.push_back(connection.call("jobs.retry", params));
+    return print_changed(session, jobs);
+  }
+  std::optional<BackgroundDispatcher> dispatcher;
+  start_dispatcher(dispatcher, connection, options, ids, !session.json());
+  for (const Json& params : requests) retry_with_takeover(connection, params);
+  return JobWatch(session, connection, signals, &*dispatcher).follow(ids);
+}
+
 void add_change(Session& session, const std::string& verb, const std::string& summary) {
   const auto names = std::make_shared<std::vector<std::string>>();
   session.command(verb, summary)
@@ -97,7 +163,7 @@ void add_change(Session& session, const std::string& verb, const std::string& su
       .example("blomers " + verb + " film")
       .action([names, verb, &session] {
         SchedulerConnection connection = SchedulerConnection::for_job(session, names->front());
-        return print_changed(session, change_jobs(connection, "jobs." + verb, ids_of(connection, *names)));
+        return print_changed(session, change_jobs(connection, "jobs." + verb, connection.ids_of(*names)));
       });
 }
 
@@ -118,10 +184,15 @@ void add_wait(Session& session) {
 }
 
 void add_cancel(Session& session) {
-  const auto options = std::make_shared<JobOptions>();
-  session.command("cancel", "Take jobs out of the queue, and end their running tasks")
-      .argument("JOB", options->names, "A name or an ID")
+  const auto options = std::make_shared<CancelOptions>();
+  session.command("cancel", "Take jobs or tasks out of the queue, and end those that are running")
+      .argument("JOB", options->names, "A name or an ID", Command::Need::optional)
+      .option("--task", "TASK", options->tasks,
+              "Only this task, such as render or render[3]; may be repeated")
+      .flag("--all", options->all, "All your jobs")
+      .option("--user", "NAME", options->user, "All this user's jobs")
       .example("blomers cancel film")
+      .example("blomers cancel film --task 'render[3]'")
       .action([options, &session] { return cancel_jobs(session, *options); });
 }
 
@@ -131,23 +202,19 @@ void add_hold(Session& session) {
 }
 
 void add_retry(Session& session) {
-  const auto options = std::make_shared<JobOptions>();
+  const auto options = std::make_shared<RetryOptions>();
   const Command command =
       session.command("retry", "Resume failed or cancelled jobs, keeping what they have done");
-  command.argument("JOB", options->names, "A name or an ID")
+  command
+      .argument("JOB", options->names, "A name or an ID. The last may be a corrected file",
+                Command::Need::optional)
       .flag("--run", options->run, "Also run them and wait (always so without a scheduler)");
+  options->correction.declare(command);
   declare_engine_options(command, options->engine);
-  command.example("blomers retry film").action([options, &session] {
-    const BlockedSignals signals;
-    SchedulerConnection connection = SchedulerConnection::for_job(session, options->names.front());
-    const std::vector<std::int64_t> ids = ids_of(connection, options->names);
-    if (!options->run && connection.private_scheduler() == nullptr)
-      return print_changed(session, change_jobs(connection, "jobs.retry", ids));
-    std::optional<BackgroundDispatcher> dispatcher;
-    start_dispatcher(dispatcher, connection, *options, ids, !session.json());
-    for (const std::int64_t id : ids) retry_with_takeover(connection, id);
-    return JobWatch(session, connection, signals, &*dispatcher).follow(ids);
-  });
+  command.example("blomers retry film")
+      .example("blomers retry film.xml")
+      .example("blomers retry film --memory 16GiB")
+      .action([options, &session] { return retry_jobs(session, *options); });
 }
 
 }  // namespace blomers::cli

@@ -40,6 +40,9 @@ std::vector<std::string> remarks_on_job(const Json& job) {
     if (const int tasks = job.value(count, 0); tasks > 0)
       remarks.push_back(fmt::format("{} {}", tasks, count));
   }
+  if (const Json& after = member(job, "after"); !after.empty())
+    remarks.push_back(after.size() == 1 ? "after job " + dump_json(after.front())
+                                        : fmt::format("after {} jobs", after.size()));
   if (job.value("late", false) && job.value("unplaced", 0) == 0) remarks.emplace_back("late");
   return remarks;
 }

@@ -3,6 +3,7 @@
 #include <array>
 
 #include "db/alerts/alert_store.hpp"
+#include "db/journal/announcement_store.hpp"
 #include "db/journal/tables.hpp"
 #include "db/prediction/tables.hpp"
 
@@ -73,7 +74,7 @@ constexpr std::string_view node_roles = "ALTER TABLE nodes ADD COLUMN role INTEG
 
 constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables,
                                           alert_tables,       prediction_tables, federation_tables,
-                                          node_roles,         lease_columns};
+                                          node_roles,         lease_columns,     announcement_tables};
 
 }  // namespace
 

@@ -4,6 +4,7 @@
 #include "core/log.hpp"
 #include "core/system.hpp"
 #include "protocol/orders/json.hpp"
+#include "protocol/orders/order_list.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -39,7 +40,8 @@ Dispatcher::Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const Engi
                  }},
             Seconds{1}) {
   methods_.add("dispatch.orders", wire::Role::reader, "*", [this](const wire::Call& call) {
-    for (const Json& order : member(call.params(), "orders")) accept(orders::order_from_json(order));
+    for (Order& order : orders::order_list_from_json(member(call.params(), "orders")))
+      accept(std::move(order));
     for (const std::string& folder : string_list_member(call.params(), "ended")) {
       if (folders_.erase(folder) > 0) engines_.release(folder);
     }

@@ -13,6 +13,7 @@ namespace {
 Order script_order(Order order, std::string step, std::string script) {
   order.step = std::move(step);
   order.command = std::move(script);
+  order.execution.script.clear();
   order.execution.memory_limit.reset();
   order.agent.reset();  // it runs here, and holds nothing on the node
   return order;

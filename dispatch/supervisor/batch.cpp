@@ -8,6 +8,7 @@
 #include "dispatch/supervisor/agent_link.hpp"
 #include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/tasks/task_runner.hpp"
+#include "dispatch/supervisor/tasks/task_setup.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -110,6 +111,7 @@ class BatchAttempt {
 }  // namespace
 
 void run_batch_attempt(const Spool& spool, const Start& request) {
+  unset_uninherited_variables(request.order);
   BatchAttempt(spool, request).run();
 }
 

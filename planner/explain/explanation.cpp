@@ -89,6 +89,7 @@ class Explainer {
     std::vector<ChainLink> chain = chain_to(view_, *last_);
     if (lateness() > 0) add(late_finding(view_, matcher_, chain, lateness()));
     if (view_.release() > 0) add(release_finding(view_));
+    add_awaited_jobs(*first_);
     add(chain_finding(chain));
 
     const auto delay = [](const ChainLink& link) { return link.queueing() + link.ready.transfer; };
@@ -109,6 +110,7 @@ class Explainer {
     add_placement(copy);
     if (place.running) return;
     const Readiness ready = view_.readiness(copy);
+    add_awaited_jobs(copy);
     if (ready.predecessor) add(predecessor_finding(copy, ready));
     if (ready.transfer > 0) add(transfer_finding(copy, ready));
     add(queueing_findings(view_, copy, ready.time));
@@ -120,6 +122,17 @@ class Explainer {
         finding.remedy.clear();  // more nodes would not start it sooner
       add(std::move(finding));
     }
+  }
+
+  void add_awaited_jobs(const Copy& copy) {
+    const double end = view_.end_of_awaited_jobs(copy);
+    if (end < same_moment) return;
+    add({"other_jobs",
+         "",
+         fmt::format("cannot start for {}, until the work of other jobs that it waits for ends",
+                     span_text(end)),
+         "",
+         {{"predecessor_end", end}}});
   }
 
   void add_placement(const Copy& copy) {
@@ -229,9 +242,7 @@ bool has_copy(const JobView& view, std::string_view name) {
   if (!task || task->name == name) return task != nullptr;
   model::Job alone{.user = view.job().user, .tasks = {*task}};
   model::settle_chunks(alone, view.pool());
-  const std::string_view index = name.substr(task->name.size() + 1);
-  const int copy = parse_number<int>(index.substr(0, index.size() - 1)).value_or(model::max_tasks);
-  return copy < model::copy_count(alone.tasks[0]) && model::copy_name(*task, copy) == name;
+  return model::copy_named(*task, name).value_or(model::max_tasks) < model::copy_count(alone.tasks[0]);
 }
 
 }  // namespace

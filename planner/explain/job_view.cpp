@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
+#include "planner/model/job_gates.hpp"
 #include "planner/model/matching.hpp"
 #include "planner/model/named_problem.hpp"
 
@@ -78,8 +79,30 @@ double JobView::transfer_time(Bytes data, const model::PlacedTask& from, const m
   return rate ? (data / *rate).count() : 0;
 }
 
+double JobView::end_of_awaited_jobs(const Copy& copy) const {
+  if (!copy.task->after.empty()) return 0;
+  const std::optional<int> number =
+      copy.task->count ? model::copy_named(*copy.task, copy.place->task) : std::nullopt;
+  double end = 0;
+  for (const model::JobDependency& dependency : job_.after_jobs) {
+    const auto other = std::ranges::find_if(jobs_, [&](const auto& entry) {
+      return dependency.job != 0 ? entry.first.id == dependency.job : entry.first.name == dependency.name;
+    });
+    if (other == jobs_.end()) continue;
+    auto copies =
+        model::awaited_copies(*other->second, dependency,
+                              number ? std::optional(model::copy_index(*copy.task, *number)) : std::nullopt);
+    if (copies) std::ranges::sort(*copies);
+    for (const model::PlacedTask& placed : plan_.placements) {
+      if (placed.job_key() == other->first && (!copies || std::ranges::binary_search(*copies, placed.task)))
+        end = std::max(end, placed.end);
+    }
+  }
+  return std::min(end, std::max(0.0, copy.place->start));
+}
+
 Readiness JobView::readiness(const Copy& copy) const {
-  Readiness ready{release()};
+  Readiness ready{std::max(release(), end_of_awaited_jobs(copy))};
   for (const model::Dependency& dependency : copy.task->after) {
     const auto stage = stages_.find(dependency.task);
     if (stage == stages_.end()) continue;

@@ -45,6 +45,8 @@ class JobView {
   double release() const;
   const std::vector<Copy>& copies() const { return copies_; }
   Readiness readiness(const Copy& copy) const;
+  /// When the other jobs that it waits for let it start; 0 if there are none.
+  double end_of_awaited_jobs(const Copy& copy) const;
 
   // Each is null if there is none.
   const model::Node* node(std::string_view name) const;

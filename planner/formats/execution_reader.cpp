@@ -4,11 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <filesystem>
 #include <set>
 
 #include "core/encoding.hpp"
+#include "core/file.hpp"
 #include "core/text.hpp"
 #include "planner/formats/commands.hpp"
+#include "planner/formats/csv_sweep.hpp"
+#include "planner/formats/jobs.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::formats {
@@ -70,6 +74,22 @@ std::vector<std::string> sweep_values(const Document& document, const Fields& sw
     if (!is_utf8(value)) sweep.refuse(in_quotes(value) + " is not valid Unicode");
   }
   return values;
+}
+
+std::vector<model::Parameter> sweep_parameters(const Document& document, const Element& element,
+                                               const Fields& sweep, const FileFinder& finder,
+                                               const std::string& folder) {
+  const std::optional<std::string> table = sweep.read("csv", parse_name);
+  if (!table) {
+    return {{sweep.require("name", parse_variable_name), sweep_values(document, sweep, finder, folder),
+             sweep.read("zip", parse_bool).value_or(false)}};
+  }
+  if (element.attributes.size() > 1 || !element.children.empty())
+    sweep.refuse("csv gives the names and the values, so it stands alone");
+  if (!finder) sweep.refuse("a service cannot see your files; give this job file to the blomers command");
+  finder(*table, folder);  // which tells the caller that the job needs a file of the user's
+  const std::string path = std::filesystem::path(*table == "-" && folder.empty() ? "." : folder) / *table;
+  return read_csv_sweep(read_text_file(path, max_input_size), path);
 }
 
 std::string parse_stored_script(std::string_view text) {
@@ -187,17 +207,17 @@ std::vector<model::Parameter> read_sweep(const Document& document, const Fields&
   std::set<std::string> names;
   std::size_t copies = 1;
   for (const Element& element : task.parts("sweep")) {
-    const Fields fields(document, element, "sweep", {"name", "range", "values", "files", "zip"}, {"value"});
-    sweep.push_back({fields.require("name", parse_variable_name),
-                     sweep_values(document, fields, finder, folder),
-                     fields.read("zip", parse_bool).value_or(false)});
-    if (!names.insert(sweep.back().name).second) fields.refuse("the name is repeated");
-    if (sweep.back().zipped) {
-      if (sweep.size() == 1 || sweep.back().values.size() != sweep[sweep.size() - 2].values.size())
+    const Fields fields(document, element, "sweep", {"name", "range", "values", "files", "zip", "csv"},
+                        {"value"});
+    for (model::Parameter& parameter : sweep_parameters(document, element, fields, finder, folder)) {
+      if (!names.insert(parameter.name).second)
+        fields.refuse(fields.find("csv") ? "a column repeats the name " + in_quotes(parameter.name)
+                                         : "the name is repeated");
+      if (parameter.zipped && (sweep.empty() || sweep.back().values.size() != parameter.values.size()))
         fields.refuse("with zip, it needs as many values as the sweep before it");
-      continue;
+      if (!parameter.zipped) copies *= parameter.values.size();
+      sweep.push_back(std::move(parameter));
     }
-    copies *= sweep.back().values.size();
     if (copies > model::max_tasks)
       fields.refuse(fmt::format("the sweep passes the limit of {} tasks", model::max_tasks));
   }

@@ -28,11 +28,12 @@ Import read_plain_text(std::string_view text, const std::string& file, const Imp
   if (!is_dag && (text.starts_with("pegasus:") || text.find("\npegasus:") != std::string_view::npos))
     throw InputError({file}, "Pegasus workflows in YAML are not supported; those in DAX are");
   if (!is_dag && !is_submit_description(text)) {
-    throw InputError({file, first.empty() ? 0 : line_at(text, first.data() - text.data())},
-                     first.empty()
-                         ? "the file holds nothing but comments"
-                         : "this is neither XML nor JSON, nor an HTCondor DAG or submit file; a benchmark "
-                           "file needs --format");
+    throw InputError(
+        {file, first.empty() ? 0 : line_at(text, first.data() - text.data())},
+        first.empty()
+            ? "the file holds nothing but comments"
+            : "this is neither XML nor JSON, nor an HTCondor DAG or submit file; a benchmark "
+              "file needs --format, a script a \"#!\" line, and a file of commands may need --commands");
   }
   Notes notes;
   model::Job job = (is_dag ? read_dagman : read_submit_file)(text, file, context, notes);

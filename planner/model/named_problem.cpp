@@ -5,6 +5,7 @@
 #include <map>
 #include <unordered_map>
 
+#include "planner/model/job_gates.hpp"
 #include "planner/model/matching.hpp"
 #include "planner/model/supply.hpp"
 
@@ -25,7 +26,7 @@ using GateKey = std::vector<std::pair<const Stage*, std::int64_t>>;
 class ProblemBuilder {
  public:
   ProblemBuilder(std::span<const Job> jobs, const Pool& pool, const Situation& situation)
-      : pool_(pool), situation_(situation), matcher_(pool), columns_(jobs, pool) {
+      : pool_(pool), situation_(situation), matcher_(pool), columns_(jobs, pool), job_gates_(jobs, problem_) {
     named_.outline.origin = situation.origin;
     named_.outline.policy = problem_.policy = situation.policy;
     for (const Node& node : pool.nodes) {
@@ -102,14 +103,17 @@ class ProblemBuilder {
       const bool alike = task.copy_estimates.empty();
       const Seconds estimate = alike ? copy_estimate(task, parts[copy]) : task.copy_estimates[copy];
       if (!obstacles || task.division || !alike) obstacles = &matcher_.obstacles(task, job_->user, estimate);
-      if (!obstacles->empty() || !blocked.empty()) {
-        add_unplaced(std::move(name), *obstacles, blocked);
+      const JobGates::Wait wait =
+          task.after.empty() ? job_gates_.wait_of(*job_, task, static_cast<int>(copy)) : JobGates::Wait{};
+      if (!obstacles->empty() || !blocked.empty() || !wait.blocked.empty()) {
+        add_unplaced(std::move(name), *obstacles, blocked.empty() ? wait.blocked : blocked);
         stage.unplaced = true;
         continue;
       }
       if (!flat) flat = {.shape = shape_of(task, task.nodes), .after = gates_of(task, parts.size())};
       flat->estimate = estimate.count();
       if (any_load_ && task.cpu_share < 1) allow_for_waiting(task, *flat);
+      if (task.after.empty()) flat->after = wait.gates;
       add_copy(*flat, std::move(name), parts[copy], stage);
       if (!progress || !add_promise(*progress, task)) all_promised_ = false;
     }
@@ -156,6 +160,7 @@ class ProblemBuilder {
     flat.job = static_cast<Index>(problem_.jobs.size() - 1);
     stage.copies.push_back(static_cast<Index>(problem_.tasks.size()));
     stage.parts.push_back(part);
+    job_gates_.note(*job_, name, stage.copies.back());
     problem_.tasks.push_back(std::move(flat));
     named_.task_names.push_back(std::move(name));
   }
@@ -163,6 +168,7 @@ class ProblemBuilder {
   void add_unplaced(std::string name, std::vector<Reason> reasons, const std::vector<Reason>& blocked) {
     const std::size_t shown = std::min(blocked.size(), Reason::max_named_nodes);
     reasons.insert(reasons.end(), blocked.begin(), blocked.begin() + static_cast<std::ptrdiff_t>(shown));
+    job_gates_.note(*job_, name, none);
     named_.outline.unplaced.push_back({job_->name, std::move(name), std::move(reasons), job_->id});
     ++named_.outline.jobs.back().unplaced;
   }
@@ -254,6 +260,7 @@ class ProblemBuilder {
   Columns columns_;
   NamedProblem named_;
   Problem& problem_ = named_.problem;
+  JobGates job_gates_;
   std::unordered_map<std::string_view, Index> node_indexes_;
   std::unordered_map<std::string, Index> user_indexes_;
   std::map<std::tuple<Index, Amounts, Amounts, int, int, double>, Index> shapes_;

@@ -42,6 +42,7 @@ model::Execution execution_in(const Json& json) {
   execution.directory = required_member<std::string>(json, "subfolder");
   execution.pre = required_member<std::string>(json, "pre");
   execution.post = required_member<std::string>(json, "post");
+  execution.script = optional_member<std::string>(json, "script").value_or("");
   execution.reads = files_in(json, "reads");
   execution.writes = files_in(json, "writes");
   return execution;
@@ -118,6 +119,8 @@ Json order_to_json(const Order& order) {
   json["subfolder"] = execution.directory;
   json["pre"] = execution.pre;
   json["post"] = execution.post;
+  if (!execution.script.empty()) json["script"] = execution.script;
+  if (order.complete_environment) json["complete_environment"] = true;
   json["reads"] = paths_of(execution.reads);
   json["writes"] = paths_of(execution.writes);
   return json;
@@ -149,6 +152,7 @@ Order order_from_json(const Json& json) {
               .agent = agent_in(json),
               .policy = policy_in(json),
               .estimate = amount_in<Seconds, double>(json, "estimate")};
+  order.complete_environment = optional_member<bool>(json, "complete_environment").value_or(false);
   order.repeated |= order.started;
   if (order.nodes.empty()) refuse_member("nodes", "given");
   if (!is_job_folder(order.folder)) refuse_member("folder", "a job's folder");

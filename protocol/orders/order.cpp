@@ -9,15 +9,10 @@
 #include "core/encoding.hpp"
 #include "core/text.hpp"
 #include "planner/model/gpus.hpp"
+#include "protocol/orders/command_text.hpp"
 
 namespace blomers::orders {
 namespace {
-
-std::size_t copy_number(std::string_view copy, const model::Task& task) {
-  if (copy.size() < task.name.size() + 3) return 0;
-  return parse_number<std::size_t>(copy.substr(task.name.size() + 1, copy.size() - task.name.size() - 2))
-      .value_or(0);
-}
 
 /// In one pass, so that a value that itself holds "${...}" stays as it is.
 std::string with_values(std::string_view path, const std::vector<model::Variable>& variables) {
@@ -54,13 +49,12 @@ std::vector<std::string> environment_of(const Order& order) {
 }
 
 std::vector<model::Variable> sweep_values(const model::Task& task, std::string_view copy) {
+  const std::optional<int> number = model::copy_named(task, copy);
+  if (!number) return {};
+  const std::vector<std::size_t> positions = model::sweep_positions(task, *number);
   std::vector<model::Variable> values(task.sweep.size());
-  std::size_t rest = copy_number(copy, task);
-  for (std::size_t at = task.sweep.size(); at-- > 0;) {
-    const model::Parameter& parameter = task.sweep[at];
-    values[at] = {parameter.name, parameter.values[rest % parameter.values.size()]};
-    rest /= parameter.values.size();
-  }
+  for (std::size_t at = 0; at < values.size(); ++at)
+    values[at] = {task.sweep[at].name, task.sweep[at].values[positions[at]]};
   return values;
 }
 
@@ -75,7 +69,7 @@ std::string task_with_values(std::string_view task, const std::vector<model::Var
 }
 
 void fill_order(Order& order, const model::Job& job, const model::Task& task) {
-  const std::size_t copy = copy_number(order.task, task);
+  const int copy = model::copy_named(task, order.task).value_or(0);
   order.staged = !task.execution.reads.empty() || !task.execution.writes.empty();
   order.directory = job.directory;
   order.command = task.command;
@@ -83,12 +77,16 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   order.execution = task.execution;
   if (task.estimate_given) order.estimate = task.estimate;
   std::vector<model::Variable>& environment = order.execution.environment;
+  environment.insert(environment.begin(), job.environment.variables().begin(),
+                     job.environment.variables().end());
+  order.complete_environment = job.environment.complete();
   const auto set = [&](const char* name, const auto& value) {
     environment.push_back({name, fmt::format("{}", value)});
   };
   set("BLOMERS_JOB", job.name);
   set("BLOMERS_TASK", task.name);
-  set("BLOMERS_INDEX", copy);
+  set("BLOMERS_JOB_ID", job.id != 0 ? job.id : order.job);
+  set("BLOMERS_INDEX", model::copy_index(task, copy));
   set("BLOMERS_CORES", order.cores);
   set("BLOMERS_NODE", order.nodes.front());
   set("BLOMERS_NODES", fmt::format("{}", fmt::join(order.nodes, " ")));
@@ -97,8 +95,7 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   if (task.division) {
     const std::vector<std::int64_t> sizes = model::chunk_sizes(*task.division);
     set("BLOMERS_FIRST",
-        std::accumulate(sizes.begin(),
-                        sizes.begin() + static_cast<std::ptrdiff_t>(std::min(copy, sizes.size())),
+        std::accumulate(sizes.begin(), sizes.begin() + std::min<std::ptrdiff_t>(copy, std::ssize(sizes)),
                         std::int64_t{0}));
     set("BLOMERS_UNITS", sizes.at(copy));
   }
@@ -106,6 +103,8 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   environment.insert(environment.end(), order.sweep.begin(), order.sweep.end());
   for (model::File& file : order.execution.reads) file.path = with_values(file.path, environment);
   for (model::File& file : order.execution.writes) file.path = with_values(file.path, environment);
+  expand_stream_patterns(order, job, task, model::copy_index(task, copy));
+  wrap_command(order, job);
 }
 
 }  // namespace blomers::orders

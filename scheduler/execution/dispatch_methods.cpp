@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "protocol/orders/json.hpp"
+#include "protocol/orders/order_list.hpp"
 #include "scheduler/queue/submission.hpp"
 #include "wire/connection.hpp"
 
@@ -17,13 +18,13 @@ std::string short_text(const Json& params, std::string_view key) {
   return text;
 }
 
-void send_batch(const std::weak_ptr<wire::Connection>& to, const OrderBatch& batch) {
+void send_batch(const std::weak_ptr<wire::Connection>& to, bool compact, const OrderBatch& batch) {
   const std::shared_ptr<wire::Connection> connection = to.lock();
   if (!connection) return;
   // Access that was revoked since it attached must bring no more commands.
   if (connection->caller().role < wire::Role::submitter) return connection->close("its access has ended");
   Json message;
-  for (const orders::Order& order : batch.orders) message["orders"].push_back(orders::order_to_json(order));
+  if (!batch.orders.empty()) message["orders"] = orders::order_list_to_json(batch.orders, compact);
   if (!batch.ended.empty()) message["ended"] = batch.ended;
   connection->notify("dispatch.orders", message);
 }
@@ -37,6 +38,7 @@ void answer_attach(TaskExecution& execution, const std::shared_ptr<Sessions>& se
   const Json& params = call.params();
   const std::shared_ptr<wire::Connection> connection = call.connection();
   if (!connection) return;
+  const bool leases = optional_member<bool>(params, "leases").value_or(false);
   Dispatcher dispatcher{.user = call.caller().user,
                         .name = short_text(params, "name"),
                         .claimant = short_text(params, "claimant"),
@@ -45,8 +47,8 @@ void answer_attach(TaskExecution& execution, const std::shared_ptr<Sessions>& se
                         .on_scheduler_host = connection->credentials().local,
                         .all_jobs = !params.contains("key") && !params.contains("jobs"),
                         .key = optional_member<std::string>(params, "key").value_or(""),
-                        .leases = optional_member<bool>(params, "leases").value_or(false),
-                        .send = std::bind_front(send_batch, std::weak_ptr(connection)),
+                        .leases = leases,
+                        .send = std::bind_front(send_batch, std::weak_ptr(connection), leases),
                         .hang_up = std::bind_front(hang_up, std::weak_ptr(connection))};
   if (params.contains("jobs")) {
     for (const queue::JobId id : job_ids_in(params)) dispatcher.jobs.insert(id);

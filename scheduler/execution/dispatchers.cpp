@@ -134,6 +134,14 @@ void Dispatchers::follow_jobs() {
         attempts_.stop(attempt, "its job was cancelled");
     }
   }
+  for (const auto& [job, queued] : jobs_.queue().jobs()) {
+    if (queued.cancelling().empty()) continue;
+    for (const AttemptId id : attempts_.of_job(job)) {
+      if (Attempt& attempt = *attempts_.find(id);
+          !attempt.uncollected && queued.cancelling().contains(attempt.task))
+        attempts_.stop(attempt, "it was cancelled");
+    }
+  }
   assign_jobs();
 }
 

@@ -148,7 +148,8 @@ void Admission::check_first() {
   const bool repeated =
       !first.key.empty() && !jobs_.journal().submitted_with(first.call.caller().user, first.key).empty();
   const auto is_taken = [this](const Submitted& each) {
-    return !each.allow_namesakes && jobs_.queue().named(each.job.user, each.job.name) != nullptr;
+    return !each.allow_namesakes && !each.job.singleton &&
+           jobs_.queue().named(each.job.user, each.job.name) != nullptr;
   };
   if (repeated || std::ranges::any_of(*first.jobs, is_taken)) return accept_first(false);
 

@@ -5,7 +5,11 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "db/journal/announcement_store.hpp"
+#include "planner/formats/job_options.hpp"
 #include "planner/formats/jobs.hpp"
+#include "scheduler/queue/job_dependencies.hpp"
+#include "scheduler/queue/retry_plan.hpp"
 #include "scheduler/queue/state/adjusted_job.hpp"
 #include "scheduler/queue/state/attempt_result.hpp"
 #include "scheduler/queue/stored_job.hpp"
@@ -28,27 +32,8 @@ std::string audit_subject(const std::vector<db::JobRow>& jobs) {
   return jobs.size() == 1 ? first : fmt::format("{} to job {}", first, jobs.back().id);
 }
 
-/// The runs that a retry forgets: those that did not succeed or fail harmlessly, and all after a failure.
-std::vector<std::string> runs_to_repeat(const model::Job& job, const std::vector<db::RunRow>& runs) {
-  std::set<std::string_view> failed;
-  for (const db::RunRow& run : runs) {
-    if (run.state == "failed") failed.insert(model::base_name(run.task));
-  }
-  std::set<std::string_view> downstream;
-  for (const int position : model::precedence_order(job)) {
-    const model::Task& task = job.tasks[position];
-    if (task.execution.may_fail) failed.erase(task.name);
-    for (const model::Dependency& before : task.after) {
-      if (failed.contains(before.task) || downstream.contains(before.task)) downstream.insert(task.name);
-    }
-  }
-  std::vector<std::string> tasks;
-  for (const db::RunRow& run : runs) {
-    const std::string_view name = model::base_name(run.task);
-    const bool kept = run.state == "done" || (run.state == "failed" && !failed.contains(name));
-    if (!kept || downstream.contains(name)) tasks.push_back(run.task);
-  }
-  return tasks;
+std::string outcome_of_finished(const queue::QueuedJob& job) {
+  return job.has_fatal_failure() ? "failed" : job.cancelled() > 0 ? "cancelled" : "done";
 }
 
 }  // namespace
@@ -68,6 +53,7 @@ PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& databas
   restore_stopping();
   timetable_ = queue::Timetable(queue_);
   now();
+  for (const auto& [id, job] : queue_.jobs()) await_jobs(id);
 }
 
 void PersistentQueue::restore_stopping() {
@@ -159,24 +145,33 @@ void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs
   commits_.commit(call, "jobs.submit", write, [this, submission, accepted = std::move(accepted)] {
     for (std::size_t i = 0; i < submission->jobs.size(); ++i) {
       queue_.add({submission->rows[i].id, std::move(submission->jobs[i].job), submission->rows[i].submitted});
+      queue_.find(submission->rows[i].id)->hold(submission->rows[i].held);
+      await_jobs(submission->rows[i].id);
     }
     if (!submission->jobs.empty()) notify(Event::changed);
     accepted(submission->rows);
   });
 }
 
-std::vector<db::JobRow> PersistentQueue::append(const std::vector<Submitted>& jobs, const std::string& file,
+std::vector<db::JobRow> PersistentQueue::append(std::vector<Submitted>& jobs, const std::string& file,
                                                 const std::string& key) {
   std::vector<db::JobRow> rows;
-  for (const auto& [job, definition, allow_namesakes] : jobs) {
+  for (auto& [job, definition, allow_namesakes] : jobs) {
     const std::optional<db::JobRow> latest = journal_.latest_named(job.user, job.name);
-    if (!allow_namesakes && latest && !latest->end) {
+    if (!allow_namesakes && !job.singleton && latest && !latest->end) {
       throw InputError({file},
                        fmt::format("a job named {} is in the queue already; cancel it, or rename this one",
                                    in_quotes(job.name)));
     }
     db::JobRow row{0, job.name, job.user, job.priority, job.deadline, count_tasks(job), clock_.utc()};
+    if (!job.after_jobs.empty()) {
+      resolve_dependencies(job, 0, journal_);
+      definition = dump_json(formats::job_to_json(job));
+    }
     row.id = journal_.append(row, key, definition);
+    row.held = job.hold;
+    if (row.held) journal_.record_hold(row.id, true);
+    expect_announcements(row.id, job);
     rows.push_back(std::move(row));
   }
   return rows;
@@ -196,6 +191,7 @@ void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, Callback c
   commits_.commit(call, "jobs.cancel", write, [this, id, cancelled = std::move(cancelled)] {
     unreadable_.erase(id);
     queue_.retire(id, now());
+    wake_dependents(id);
     notify(Event::changed);
     cancelled();
   });
@@ -217,25 +213,156 @@ void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held, C
 }
 
 void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback queued,
-                            std::optional<model::Job> /*corrected*/) {
-  const auto write = [this, id] {
+                            std::optional<model::Job> corrected) {
+  const auto write = [this, id, given = std::move(corrected)] {
     const db::JobRow row = journal_.find(id).value();
     const std::string name = in_quotes(row.name);
     if (!row.end || queue_.find(id) != nullptr)
       throw InputError(fmt::format("the job {} has not ended yet", name));
-    const model::Job job = formats::job_from_json(parse_json(journal_.definition(id)));
+    const model::Job stored = formats::job_from_json(parse_json(journal_.definition(id)));
+    model::Job job = given ? corrected_definition(stored, *given) : stored;
+    if (given && job.after_jobs != stored.after_jobs) resolve_dependencies(job, id, journal_);
     const std::vector<db::RunRow> runs = journal_.runs(id);
-    const std::vector<std::string> repeated = runs_to_repeat(job, runs);
-    if (row.end->outcome == "done" || (repeated.empty() && std::ssize(runs) == row.tasks))
+    const RetryPlan plan = plan_retry(stored, job, runs);
+    const std::ptrdiff_t kept = std::ssize(runs) - std::ssize(plan.forgotten);
+    if ((row.end->outcome == "done" && job == stored) || kept == count_tasks(job))
       throw InputError(fmt::format("the job {} is done, so there is nothing to retry", name));
-    journal_.reopen(id, repeated);
+    DependencyJudge judge(queue_, journal_);
+    if (const auto obstacle = kept == 0 ? judge.obstacle_of(job) : std::nullopt)
+      throw InputError(fmt::format("the job {} waits for {}, which ended otherwise; retry that job first",
+                                   name, judge.describe(*obstacle)));
+    if (queue_.task_count() + tasks_being_added_ + count_tasks(job) > model::max_tasks)
+      throw InputError(fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
+    journal_.reopen(id, plan.forgotten);
+    journal_.rename_tasks(id, plan.renamed);
+    if (given)
+      journal_.record_definition({id, job.name, job.user, job.priority, job.deadline, count_tasks(job)},
+                                 dump_json(formats::job_to_json(job)));
+    expect_announcements(id, job);
     return audit_subject(id, row.name);
   };
   commits_.commit(call, "jobs.retry", write, [this, id, queued = std::move(queued)] {
     restore(journal_.find(id).value());
+    await_jobs(id);
+    // If only skipped tasks were forgotten, they are skipped again, and no progress would end the job.
+    if (const queue::QueuedJob* job = queue_.find(id); job != nullptr && job->finished()) {
+      const auto& [task, run] = *job->runs().begin();
+      record({{id, task, run, job->state_of(task)}});
+    }
     notify(Event::changed);
     queued();
   });
+}
+
+void PersistentQueue::modify(const wire::Call& call, queue::JobId id, std::function<void(model::Job&)> change,
+                             Callback changed) {
+  const auto changed_job = [this, id, apply = std::move(change)] {
+    const queue::QueuedJob* queued = queue_.find(id);
+    if (queued == nullptr || queued->finished())
+      throw InputError(fmt::format("the job {} has ended already", id));
+    model::Job job = queued->job();
+    apply(job);
+    return job;
+  };
+  // The change is made again from the definition in memory, which may have grown since it was checked.
+  commits_.commit(
+      call, "jobs.modify", [id, changed_job] { return audit_subject(id, changed_job().name); },
+      [this, id, changed_job, saved = std::move(changed)] {
+        redefine(id, changed_job());
+        when_saved(saved);
+      });
+}
+
+void PersistentQueue::cancel_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> copies,
+                                   Callback cancelled) {
+  const auto write = [this, id, first = copies.empty() ? "" : copies.front(),
+                      count = copies.size()]() -> std::string {
+    const queue::QueuedJob* job = queue_.find(id);
+    if (job == nullptr) return "";
+    return fmt::format("{} of {}", count == 1 ? "task " + in_quotes(first) : counted(count, "task"),
+                       audit_subject(id, job->job().name));
+  };
+  commits_.commit(call, "jobs.cancel", write,
+                  [this, id, named = std::move(copies), saved = std::move(cancelled)] {
+                    if (queue::QueuedJob* job = queue_.find(id)) cancel_now(*job, named);
+                    notify(Event::changed);
+                    when_saved(saved);
+                  });
+}
+
+void PersistentQueue::cancel_now(queue::QueuedJob& job, const std::vector<std::string>& copies) {
+  std::vector<queue::Transition> transitions;
+  for (const std::string& copy : copies) {
+    if (job.task(copy) != nullptr)
+      std::ranges::move(queue::cancel_task(job, copy, clock_.utc()), std::back_inserter(transitions));
+  }
+  record(transitions);
+}
+
+void PersistentQueue::expect_announcements(queue::JobId id, const model::Job& job) {
+  for (const auto& [to, on] : job.announcements)
+    db::AnnouncementStore(database_).expect(id, formats::announcement_names.at(static_cast<std::size_t>(on)),
+                                            to);
+}
+
+void PersistentQueue::await_jobs(queue::JobId id) {
+  queue::QueuedJob* job = queue_.find(id);
+  if (job == nullptr || (job->job().after_jobs.empty() && !job->job().singleton)) return;
+  DependencyJudge::Review review = DependencyJudge(queue_, journal_).review(*job);
+  for (const model::JobDependency& dependency : review.awaited.pending)
+    dependents_[dependency.job].insert(id);
+  job->set_awaited(std::move(review.awaited));
+  cancel_now(*job, review.impossible);
+}
+
+void PersistentQueue::wake_dependents(queue::JobId id, const std::vector<std::string>& copies) {
+  const auto found = dependents_.find(id);
+  if (found == dependents_.end()) return;
+  const std::set<queue::JobId> dependents =
+      copies.empty() ? std::move(dependents_.extract(found).mapped()) : found->second;
+  // Most dependencies are on a job's end, and a sweep's progress must not cost each of them a review.
+  const auto may_be_decided = [&](const model::JobDependency& dependency) {
+    if (dependency.job != id || dependency.each) return false;
+    return dependency.on == model::JobDependency::On::start ||
+           std::ranges::any_of(copies, [&](const std::string& copy) {
+             return copy == dependency.task ||
+                    (model::base_name(copy) == dependency.task && queue_.find(id)->copies_left(copy) == 0);
+           });
+  };
+  bool reviewed = false;
+  for (const queue::JobId dependent : dependents) {
+    queue::QueuedJob* job = queue_.find(dependent);
+    if (job == nullptr) continue;
+    if (copies.empty() || std::ranges::any_of(job->awaited().pending, may_be_decided)) {
+      await_jobs(dependent);
+      reviewed = true;
+    } else if (!job->awaited().copies.empty()) {
+      wake_copies(*job, copies);
+    }
+  }
+  if (reviewed) on_event_(Event::job_finished);
+}
+
+void PersistentQueue::wake_copies(queue::QueuedJob& job, const std::vector<std::string>& counterparts) {
+  DependencyJudge judge(queue_, journal_);
+  std::vector<std::string> impossible;
+  for (const std::string& counterpart : counterparts) {
+    const std::string brackets = counterpart.substr(model::base_name(counterpart).size());
+    for (const model::Task& task : job.job().tasks) {
+      const std::string copy = task.name + brackets;
+      if (!task.count || !job.awaited().copies.contains(copy)) continue;
+      const auto verdict =
+          judge.judge_copy(job.job(), model::copy_index(task, model::copy_named(task, copy).value()));
+      if (verdict == DependencyJudge::Verdict::met) job.stop_awaiting(copy);
+      if (verdict == DependencyJudge::Verdict::impossible) impossible.push_back(copy);
+    }
+  }
+  cancel_now(job, impossible);
+}
+
+void PersistentQueue::forget_stopped(queue::JobId id, const std::string& task) {
+  queue_.stopped(id, task);
+  if (!queue_.stopping().contains(id)) wake_dependents(id);
 }
 
 void PersistentQueue::adopt(std::shared_ptr<const queue::Schedule> schedule) {
@@ -270,16 +397,17 @@ std::vector<queue::Transition> PersistentQueue::start_tasks(queue::TaskStarter& 
 }
 
 void PersistentQueue::end_task(queue::JobId id, const std::string& task, const orders::Status& status) {
-  if (queue_.find(id) == nullptr) return queue_.stopped(id, task);
+  if (queue_.find(id) == nullptr) return forget_stopped(id, task);
   record(queue::apply_attempt_result(*queue_.find(id), task, status, now()));
 }
 
 void PersistentQueue::take_back_task(queue::JobId id, const std::string& task) {
   queue::QueuedJob* job = queue_.find(id);
-  if (job == nullptr) return queue_.stopped(id, task);
+  if (job == nullptr) return forget_stopped(id, task);
   queue::Run run = job->runs().at(task);
   run.end = run.start;
   job->forget_run(task);
+  if (job->cancelling().contains(task)) return cancel_now(*job, {task});
   record({{id, task, run, queue::TaskState::waiting}});
 }
 
@@ -342,24 +470,30 @@ void PersistentQueue::finish_move(queue::JobId id, bool delegated) {
   const std::optional<db::JobRow> row = journal_.find(id);
   if (!row || row->end) unreadable_.erase(id);
   const bool belongs = row && !row->end && !delegated;
-  if (belongs == (queue_.find(id) != nullptr)) return notify(std::nullopt);
-  belongs ? restore(*row) : queue_.retire(id, clock_.utc());
-  notify(Event::changed);
+  const bool moves = belongs != (queue_.find(id) != nullptr);
+  if (moves) belongs ? restore(*row) : queue_.retire(id, clock_.utc());
+  wake_dependents(id);
+  notify(moves ? std::optional(Event::changed) : std::nullopt);
 }
 
 void PersistentQueue::record(const std::vector<queue::Transition>& transitions) {
+  std::map<queue::JobId, std::vector<std::string>> awaited;
   for (const auto& [id, task, run, state] : transitions) {
+    if (dependents_.contains(id)) awaited[id].push_back(task);
+    const bool cancelling =
+        state == queue::TaskState::running && queue_.find(id)->cancelling().contains(task);
     const queue::RetryState retries = queue_.find(id)->retry_state(task);
-    write_behind(
-        [this, job_id = id,
-         row = db::RunRow{task, std::string(name_of(state)), run.nodes, run.cores, run.start, run.end,
-                          retries.failures, retries.losses, retries.memory_factor, retries.not_before}] {
-          journal_.record_run(job_id, row);
-          const queue::QueuedJob* job = queue_.find(job_id);
-          if (job != nullptr && job->finished() && finishing_.insert(job_id).second)
-            journal_.record_end(job_id, end_of(*job, job->has_fatal_failure() ? "failed" : "done"));
-        });
+    write_behind([this, job_id = id,
+                  row = db::RunRow{task, std::string(cancelling ? "cancelling" : name_of(state)), run.nodes,
+                                   run.cores, run.start, run.end, retries.failures, retries.losses,
+                                   retries.memory_factor, retries.not_before}] {
+      journal_.record_run(job_id, row);
+      const queue::QueuedJob* job = queue_.find(job_id);
+      if (job != nullptr && job->finished() && finishing_.insert(job_id).second)
+        journal_.record_end(job_id, end_of(*job, outcome_of_finished(*job)));
+    });
   }
+  for (const auto& [id, copies] : awaited) wake_dependents(id, copies);
 }
 
 void PersistentQueue::write_behind(Callback write) {
@@ -388,6 +522,7 @@ void PersistentQueue::save() {
     unsaved_.erase(unsaved_.begin(), unsaved_.begin() + *written);
     const std::set<queue::JobId> finished = std::exchange(finishing_, {});
     for (const queue::JobId id : finished) queue_.retire(id, clock_.utc());
+    for (const queue::JobId id : finished) wake_dependents(id);
     for (const Unsaved& entry : saved) {
       if (entry.saved) log::failures_of(entry.saved);
     }
@@ -404,11 +539,17 @@ void PersistentQueue::save() {
 
 void PersistentQueue::prune(Timestamp before) {
   const auto more = std::make_shared<bool>(false);
-  commits_.commit({.write = [this, before, more] { *more = journal_.prune(before); },
-                   .committed =
-                       [this, before, more] {
-                         if (*more) prune(before);
-                       }});
+  const auto write = [this, before, more] {
+    // A job's dependencies are judged again after a restart.
+    std::vector<queue::JobId> awaited;
+    for (const auto& [id, job] : queue_.jobs()) {
+      for (const model::JobDependency& dependency : job.job().after_jobs) awaited.push_back(dependency.job);
+    }
+    *more = journal_.prune(before, awaited);
+  };
+  commits_.commit({.write = write, .committed = [this, before, more] {
+                     if (*more) prune(before);
+                   }});
 }
 
 db::JobEnd PersistentQueue::end_of(const queue::QueuedJob& job, std::string outcome) const {

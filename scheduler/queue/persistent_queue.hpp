@@ -134,10 +134,16 @@ class PersistentQueue {
   void restore_stopping();
   /// Redefines a queued job in memory. None of its tasks starts until it has been planned again.
   void put_definition(queue::JobId id, model::Job job);
-  std::vector<db::JobRow> append(const std::vector<Submitted>& jobs, const std::string& file,
+  std::vector<db::JobRow> append(std::vector<Submitted>& jobs, const std::string& file,
                                  const std::string& key);
+  void expect_announcements(queue::JobId id, const model::Job& job);
+  /// Judges afresh what the job waits for, and cancels what can never run.
   void await_jobs(queue::JobId id);
+  /// For the jobs that wait for this one, which has ended, or whose `copies` have started or ended.
   void wake_dependents(queue::JobId id, const std::vector<std::string>& copies = {});
+  void wake_copies(queue::QueuedJob& job, const std::vector<std::string>& counterparts);
+  void cancel_now(queue::QueuedJob& job, const std::vector<std::string>& copies);
+  void forget_stopped(queue::JobId id, const std::string& task);
   void finish_move(queue::JobId id, bool delegated = false);
   void record(const std::vector<queue::Transition>& transitions);
   void write_behind(Callback write);

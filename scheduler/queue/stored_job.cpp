@@ -21,10 +21,7 @@ class CopyNames {
   bool contains(const std::string& copy) const {
     const model::Task* task = job_.task(copy);
     if (task == nullptr) return false;
-    const std::vector<std::string_view> brackets =
-        split(std::string_view(copy).substr(task->name.size()), "[]");
-    const int number = brackets.empty() ? 0 : parse_number<int>(brackets.front()).value_or(-1);
-    return number >= 0 && number < counts_.at(task) && model::copy_name(*task, number) == copy;
+    return model::copy_named(*task, copy).value_or(model::max_tasks) < counts_.at(task);
   }
 
  private:
@@ -32,14 +29,19 @@ class CopyNames {
   std::unordered_map<const model::Task*, int> counts_;
 };
 
+bool is_running(const db::RunRow& run) {
+  return run.state == "running" || run.state == "cancelling";
+}
+
 bool is_sound(const db::RunRow& run) {
-  if (run.state == "running") return !run.nodes.empty() && run.cores > 0;
-  return run.state == "waiting" || run.state == "done" || run.state == "failed" || run.state == "skipped";
+  if (is_running(run)) return !run.nodes.empty() && run.cores > 0;
+  return run.state == "waiting" || run.state == "done" || run.state == "failed" || run.state == "skipped" ||
+         run.state == "cancelled";
 }
 
 /// If the clock has been set back since, a pause or a reservation must still last no longer than its length.
 db::RunRow not_after(db::RunRow run, Timestamp now) {
-  const Seconds ahead = std::max(Seconds{0}, (run.state == "running" ? run.start : run.end) - now);
+  const Seconds ahead = std::max(Seconds{0}, (is_running(run) ? run.start : run.end) - now);
   run.start -= ahead;
   run.end -= ahead;
   run.not_before -= ahead;
@@ -52,9 +54,11 @@ void replay(const db::RunRow& stored, queue::QueuedJob& job) {
   if (stored.failures + stored.losses > 0)
     job.requeue(stored.task, {stored.failures, stored.losses, stored.memory_factor, stored.not_before},
                 stored.end);
-  const queue::Run run{stored.state == "running" ? running : done, stored.nodes, stored.cores, stored.start,
+  const queue::Run run{is_running(stored) ? running : done, stored.nodes, stored.cores, stored.start,
                        stored.end};
-  if (stored.state == "running" || stored.state == "done") job.record(stored.task, run);
+  if (is_running(stored) || stored.state == "done") job.record(stored.task, run);
+  if (stored.state == "cancelling") job.set_cancelling(stored.task);
+  if (stored.state == "cancelled") job.abandon(stored.task, run);
   if (stored.state == "failed") job.fail(stored.task, run);
 }
 

@@ -38,8 +38,8 @@ ExitStatus serve(const Options& options) {
   }
   wire::EventLoop loop;
   loop.stop_on_signals();
-  Notifiers notifiers(system_clock());
   std::optional<Service> service;
+  Notifiers notifiers(system_clock());  // its threads call the service, and so must end first
   loop.on_signal(SIGHUP, [&] {
     try {
       service->reconfigure(options.load());
@@ -50,6 +50,7 @@ ExitStatus serve(const Options& options) {
   });
   service.emplace(loop, system_clock(), std::move(settings));
   service->alerting().set_notifier(std::bind_front(&Notifiers::send, &notifiers));
+  service->announcer().set_sender(std::bind_front(&Notifiers::announce, &notifiers));
   const wire::ServiceNotifier supervisor(loop);
   loop.run();
   return ExitStatus::done;

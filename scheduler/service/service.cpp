@@ -71,6 +71,8 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       maintenance_timer_(loop, [this] { do_maintenance(); }) {
   add_own_methods();
   notice_restore();
+  announcer_.configure(settings_.announcements, settings_.site);
+  job_methods_.check_jobs_with([this](const model::Job& job) { announcer_.check(job); });
   add_dispatch_methods(methods_, execution_);
   watch_agents_tasks(pool_.links(), execution_, [this](const std::string& address) {
     return authority_.secret_for("tasks " + address);
@@ -94,6 +96,7 @@ void Service::reconfigure(Settings settings) {
   access_control_.configure(settings_.access);
   planning_.configure(settings_.planning);
   alerting_.configure(settings_.alerts);
+  announcer_.configure(settings_.announcements, settings_.site);
   federation_->configure(settings_.community);
   apply_pool_settings();
   do_maintenance();

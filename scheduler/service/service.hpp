@@ -3,6 +3,7 @@
 
 #include "scheduler/access/access_methods.hpp"
 #include "scheduler/alerts/alerting.hpp"
+#include "scheduler/alerts/announcer.hpp"
 #include "scheduler/nodes/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"
@@ -26,6 +27,7 @@ class Service {
   wire::Endpoint control_socket() const;
   nodes::LivePool& pool() { return pool_; }
   Alerting& alerting() { return alerting_; }
+  Announcer& announcer() { return announcer_; }
 
  private:
   void notice_restore();
@@ -56,6 +58,7 @@ class Service {
   RunTimeLearning run_time_learning_;
   PlanMethods plan_methods_;
   Alerting alerting_;
+  Announcer announcer_{*executor_, database_, commits_, jobs_};
   AccessMethods access_methods_;
   NodeMethods node_methods_;
   FederationAdapter federation_adapter_;

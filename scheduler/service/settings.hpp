@@ -8,6 +8,7 @@
 
 #include "core/settings/file.hpp"
 #include "scheduler/access/access_control.hpp"
+#include "scheduler/alerts/detection/recipients.hpp"
 #include "scheduler/alerts/detection/rules.hpp"
 #include "scheduler/federation/settings.hpp"
 #include "scheduler/prediction/settings.hpp"
@@ -30,6 +31,7 @@ struct Settings {
   PlanningSettings planning;
   PredictionSettings prediction;
   AccessSettings access;
+  alerts::AnnouncementSettings announcements;
   alerts::Settings alerts;
   federation::Settings community;
 };

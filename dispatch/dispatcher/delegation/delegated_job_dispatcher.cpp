@@ -15,12 +15,8 @@ constexpr Seconds time_for_orders{0.5};
 constexpr Seconds max_stop_wait{600};
 
 bool is_copy_of(const model::Task& task, const std::string& copy) {
-  const std::size_t bracket = task.name.size() + 1;
-  const int number =
-      copy.size() > bracket
-          ? parse_number<int>(std::string_view(copy).substr(bracket, copy.size() - bracket - 1)).value_or(-1)
-          : 0;
-  return number >= 0 && number < model::copy_count(task) && model::copy_name(task, number) == copy;
+  const std::optional<int> number = model::copy_named(task, copy);
+  return number && *number < model::copy_count(task);
 }
 
 }  // namespace
@@ -35,6 +31,7 @@ DelegatedJobDispatcher::DelegatedJobDispatcher(wire::EventLoop& loop, const Json
       settings_(std::move(settings)),
       events_(std::move(events)),
       retry_(loop, [this] { connect(); }) {
+  job_.id = id_;
   settings_.kind = host_engine(required_member<std::string>(params, "engine"));
   settings_.slurm = {};  // the home site's accounts and partitions mean nothing there
   connect();

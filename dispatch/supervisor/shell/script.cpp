@@ -35,6 +35,13 @@ std::string task_script(const orders::Order& order) {
   std::string script = "echo $$ 1<>\"$1\"\ncd -- \"$2\" || exit 126\n";
   for (const std::string& entry : orders::environment_of(order))
     script += "export " + shell_word(entry) + '\n';
+  if (!order.execution.script.empty()) {
+    script += fmt::format(
+        R"(export BLOMERS_SCRIPT="${{1%.pid}}.script"; )"
+        R"((umask 077 && printf %s {} >"$BLOMERS_SCRIPT" && command -p chmod 700 "$BLOMERS_SCRIPT") || exit 126)"
+        "\n",
+        shell_word(order.execution.script));
+  }
   return script + "exec /bin/sh -c -- " + shell_word(order.command) + " </dev/null";
 }
 

@@ -164,7 +164,7 @@ conclude() {
   for spent in $user $system; do add_time "$spent"; done
   [ "$cpu" -ge "${used:-0}" ] || cpu=$used
   [ -z "$peak" ] || peak=$((peak * 1024))
-  set -- "$stem.status" "$stem.pid" "$stem.exit"
+  set -- "$stem.status" "$stem.pid" "$stem.exit" "$stem.script"
   for log in "$stem.out" "$stem.err"; do
     if [ ! -s "$log" ]; then
       set -- "$@" "$log"

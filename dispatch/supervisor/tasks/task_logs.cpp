@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <tuple>
 
+#include "dispatch/supervisor/tasks/task_setup.hpp"
+
 namespace blomers::dispatch {
 namespace {
 
@@ -45,6 +47,7 @@ Bytes TaskLogs::size() const {
 }
 
 std::string TaskLogs::finish(Bytes limit) const {
+  ::unlink((stem_ + script_ending).c_str());
   std::string warning;
   for (const char* ending : endings) {
     const std::string path = stem_ + ending;

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "dispatch/engines/spawn.hpp"
+#include "dispatch/supervisor/tasks/task_setup.hpp"
 
 namespace blomers::dispatch {
 
@@ -23,8 +24,7 @@ void TaskRunner::start(const orders::Order& order, Launch launch) {
   Spawn command{.arguments = {"/bin/sh", "-c", "--", order.command},
                 .streams = {-1, launch.logs[0].get(), launch.logs[1].get()},
                 .directory = std::move(launch.folder),
-                .environment = std::move(launch.environment)};
-  for (std::string& entry : orders::environment_of(order)) command.environment.push_back(std::move(entry));
+                .environment = set_up_task(order, spool_, std::move(launch.environment))};
   for (const FileDescriptor& log : launch.logs) {
     // An older attempt of the same number may have left its output.
     if (::lseek(log.get(), 0, SEEK_END) > 0) std::ignore = ::ftruncate(log.get(), 0);

@@ -68,4 +68,14 @@ Alert from_stored_json(const Json& json) {
   return alert;
 }
 
+std::string chat_text(std::string_view plain) {
+  std::string text;
+  for (const char letter : plain)
+    text += letter == '<'   ? "&lt;"
+            : letter == '>' ? "&gt;"
+            : letter == '&' ? "&amp;"
+                            : std::string(1, letter);
+  return text;
+}
+
 }  // namespace blomers::alerts

@@ -13,4 +13,7 @@ Json to_json(const Silence& silence);
 Json to_stored_json(const Alert& alert);
 Alert from_stored_json(const Json& json);
 
+/// For a webhook's member "text", which chat services show. They take "<...>" in it for a link or a mention.
+std::string chat_text(std::string_view plain);
+
 }  // namespace blomers::alerts

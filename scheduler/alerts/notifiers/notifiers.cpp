@@ -4,6 +4,7 @@
 #include "core/log.hpp"
 #include "core/system.hpp"
 #include "scheduler/alerts/detection/json.hpp"
+#include "scheduler/alerts/notifiers/mail.hpp"
 #include "scheduler/alerts/notifiers/webhook.hpp"
 #include "subagents/smi/conventions.hpp"
 #include "wire/net/endpoint.hpp"
@@ -12,17 +13,10 @@
 namespace blomers::service {
 namespace {
 
-/// Chat services show the member "text", and take "<...>" in it for a link or a mention.
 std::string webhook_body(const alerts::Alert& alert) {
   Json body = alerts::to_json(alert);
   body["scheduler"] = host_name();
-  std::string text;
-  for (const char letter : alerts::headline(alert))
-    text += letter == '<'   ? "&lt;"
-            : letter == '>' ? "&gt;"
-            : letter == '&' ? "&amp;"
-                            : std::string(1, letter);
-  body["text"] = text;
+  body["text"] = alerts::chat_text(alerts::headline(alert));
   return dump_json(body);
 }
 
@@ -69,6 +63,17 @@ void Notifiers::send(const alerts::Alert& alert, const alerts::Settings& setting
             [sink, community = settings.trap_community, trap = trap_of(alert, clock_.monotonic() - started_)](
                 const std::stop_token&) { send_trap_to(sink, community, trap); });
   }
+}
+
+bool Notifiers::announce(const alerts::JobMessage& message, const alerts::MailSettings& mail,
+                         std::function<void()> over) {
+  const bool by_webhook = alerts::is_webhook(message.recipient);
+  return (by_webhook ? job_webhooks_ : mail_)
+      .submit([message, mail, by_webhook, done = std::move(over)](const std::stop_token& stop) {
+        by_webhook ? post_with_retries(message.recipient, message.body, stop, "an announcement")
+                   : mail_with_retries(mail, {message.recipient, message.subject, message.body}, stop);
+        if (!stop.stop_requested()) done();
+      });
 }
 
 }  // namespace blomers::service

@@ -5,22 +5,18 @@
 #include <stop_token>
 #include <string>
 
-#include "core/units.hpp"
+#include "scheduler/alerts/notifiers/delivery.hpp"
 
 namespace blomers::service {
 
-struct WebhookFailure {
-  std::string cause;
-  bool transient = true;  ///< whether a retry may succeed
-};
-
 /// One attempt, which follows no redirect. It checks the certificate against the system's authorities, and
 /// honours http_proxy, https_proxy, all_proxy and no_proxy.
-std::optional<WebhookFailure> post_once(const std::string& url, const std::string& body,
-                                        const std::stop_token& stop, Seconds time_limit = Seconds{10});
+std::optional<DeliveryFailure> post_once(const std::string& url, const std::string& body,
+                                         const std::stop_token& stop, Seconds time_limit = Seconds{10});
 
 /// Blocks until the receiver accepts or rejects it, the retries are used up, or `stop` is requested.
 /// Failures are logged with the URL's host alone, since the rest is often a secret.
-void post_with_retries(const std::string& url, const std::string& body, const std::stop_token& stop);
+void post_with_retries(const std::string& url, const std::string& body, const std::stop_token& stop,
+                       std::string_view what = "an alert");
 
 }  // namespace blomers::service

@@ -9,8 +9,10 @@
 #include "planner/explain/expected_end.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
+#include "scheduler/queue/methods/dependency_findings.hpp"
 #include "scheduler/queue/methods/dispatcher_findings.hpp"
 #include "scheduler/queue/methods/ended_job_explanation.hpp"
+#include "scheduler/queue/methods/job_changes.hpp"
 #include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
 #include "scheduler/queue/stored_job.hpp"
@@ -21,6 +23,17 @@ namespace {
 
 bool may_manage(const wire::Caller& caller, const db::JobRow& job) {
   return caller.role == wire::Role::admin || (!caller.user.empty() && caller.user == job.user);
+}
+
+/// An administrator may manage a job, but its variables and webhooks may hold its user's secrets.
+Json definition_for(const wire::Caller& caller, const db::JobRow& job, const std::string& stored) {
+  Json definition = parse_json(stored);
+  if (!may_manage(caller, job)) return public_part_of(definition);
+  if (caller.user != job.user) {
+    definition.erase("env");
+    definition.erase("notify");
+  }
+  return definition;
 }
 
 }  // namespace
@@ -48,10 +61,11 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
   methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
   methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
   methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
-  methods.add("jobs.retry", submitter, "job", std::bind_front(&JobMethods::retry, this));
+  methods.add("jobs.retry", submitter, "job text file jobs", std::bind_front(&JobMethods::retry, this));
   methods.add("jobs.wait", reader, "jobs timeout", std::bind_front(&JobMethods::wait, this));
   methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
-  methods.add("jobs.cancel", submitter, "job", std::bind_front(&JobMethods::cancel, this));
+  methods.add("jobs.modify", submitter, "job task set set_tasks", std::bind_front(&JobMethods::modify, this));
+  methods.add("jobs.cancel", submitter, "job tasks", std::bind_front(&JobMethods::cancel, this));
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
 }
 
@@ -74,7 +88,14 @@ void JobMethods::submit(const wire::Call& call) {
                      call.reply({{"jobs", std::move(accepted)}});
                    });
     };
-    loop_.dispatch([this, call, key, jobs, enqueue] { admission_.admit(call, jobs, key, enqueue); });
+    loop_.dispatch([this, call, key, jobs, enqueue] {
+      call.attempt([&] {
+        for (const Submitted& each : *jobs) {
+          if (check_) check_(each.job);
+        }
+        admission_.admit(call, jobs, key, enqueue);
+      });
+    });
   };
   constexpr std::size_t quick_to_read = 16 << 10;
   const Json& text = member(call.params(), "text");
@@ -117,15 +138,15 @@ void JobMethods::get(const wire::Call& call) {
   if (whole) add_sweep_values(summary["attempts"], jobs_, row.id);
   if (whole) summary["key"] = jobs_.journal().key(row.id);
   if (remote_jobs_->runs_remotely(row)) {
-    const Json definition = parse_json(jobs_.journal().definition(row.id));
-    if (!after) summary["definition"] = whole ? definition : public_part_of(definition);
+    if (!after)
+      summary["definition"] = definition_for(call.caller(), row, jobs_.journal().definition(row.id));
     return remote_jobs_->get(call, row, summary, whole);
   }
   if (after || jobs_.unreadable().contains(row.id)) return call.reply(summary);
   answer_on(answers_, call,
-            [call, job = std::move(summary), whole, definition = jobs_.journal().definition(row.id),
+            [call, job = std::move(summary), row, definition = jobs_.journal().definition(row.id),
              runs = current_runs(jobs_, row)](const std::stop_token&) mutable {
-              job["definition"] = whole ? parse_json(definition) : public_part_of(parse_json(definition));
+              job["definition"] = definition_for(call.caller(), row, definition);
               job["runs"] = Json::array();
               for (const db::RunRow& run : runs) job["runs"].push_back(run_json(run));
               call.reply(job);
@@ -136,10 +157,32 @@ void JobMethods::cancel(const wire::Call& call) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end && row.end->outcome != "cancelled")
     throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  if (call.params().contains("tasks")) return cancel_tasks(call, row);
   jobs_.cancel(call, row.id, [this, id = row.id, reply = reply_with_job(call, row)] {
     remote_jobs_->recall(id);  // only now, since it may have left while the cancellation waited for the disk
     reply();
   });
+}
+
+void JobMethods::cancel_tasks(const wire::Call& call, const db::JobRow& row) {
+  const std::vector<std::string> names = string_list_member(call.params(), "tasks");
+  if (names.empty()) refuse_member("tasks", "a list of at least one task");
+  require_changeable(row);
+  const queue::QueuedJob* job = jobs_.queue().find(row.id);
+  if (job == nullptr) return reply_with_job(call, row)();
+  jobs_.cancel_tasks(call, row.id, copies_named(*job, names),
+                     [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+}
+
+void JobMethods::modify(const wire::Call& call) {
+  const db::JobRow row = own_job_named_in(call);
+  if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  require_changeable(row);
+  const auto change = [call, now = clock_.utc()](model::Job& job) {
+    apply_modification(job, call.params(), now);
+  };
+  jobs_.modify(call, row.id, change,
+               [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
 void JobMethods::hold(const wire::Call& call, bool held) {
@@ -158,7 +201,18 @@ void JobMethods::retry(const wire::Call& call) {
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
         in_quotes(row.name)));
   }
-  jobs_.retry(call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+  std::optional<model::Job> corrected;
+  if (call.params().contains("text") || call.params().contains("jobs")) {
+    // Its commands would run as that user.
+    if (call.caller().user != row.user)
+      throw wire::RpcError(wire::Fault::forbidden,
+                           fmt::format("only {} may correct the job {}", row.user, in_quotes(row.name)));
+    corrected = correction_among(jobs_in(call, *pool_.snapshot(), clock_.utc()), row.name);
+    if (check_) check_(*corrected);
+  }
+  jobs_.retry(
+      call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); },
+      std::move(corrected));
 }
 
 void JobMethods::wait(const wire::Call& call) {
@@ -223,7 +277,12 @@ void JobMethods::explain(const wire::Call& call) {
                                           "it cannot be read from the database, so it is set aside",
                                           {finding}}));
     }
-    if (job.end) return call.reply(explain::to_json(explain_ended_job(jobs_.journal(), job, task, owner)));
+    const DependencyFindings dependencies(jobs_, job);
+    if (job.end) {
+      explain::Explanation ended = explain_ended_job(jobs_.journal(), job, task, owner);
+      dependencies.add_to(ended);
+      return call.reply(explain::to_json(ended));
+    }
     if (job.held) {
       return call.reply(explain::to_json({.job = job.name,
                                           .task = task,
@@ -232,11 +291,12 @@ void JobMethods::explain(const wire::Call& call) {
     }
     answer_on(
         answers_, call,
-        [call, key = model::JobKey{job.id, job.name}, task, schedule = planning_.schedule(),
+        [call, key = model::JobKey{job.id, job.name}, task, dependencies, schedule = planning_.schedule(),
          add_remark = remote_jobs_->remark_on(job.id),
          findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
           explain::Explanation planned =
               explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task);
+          dependencies.add_to(planned);
           findings.add_to(planned);
           Json explanation = explain::to_json(planned);
           add_remark(explanation);
@@ -279,6 +339,9 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
               {"done", queued->done()},
               {"failed", queued->failed()},
               {"skipped", queued->skipped()}});
+  for (const model::JobDependency& dependency : queued->awaited().pending) {
+    if (queued->awaits_jobs()) job["after"].push_back(dependency.job);
+  }
   if (queued->has_commands()) job["attended"] = execution_.has_dispatcher(row.id);
   for (const auto& [key, holds] :
        {std::pair{"stuck", &Attempt::is_stuck}, {"waiting", &Attempt::is_waiting}}) {

@@ -16,12 +16,16 @@ class JobMethods {
 
   /// Before any method is called.
   void set_remote_jobs(RemoteJobs& jobs) { remote_jobs_ = &jobs; }
+  /// `check` may refuse a new definition, by throwing an InputError.
+  void check_jobs_with(std::function<void(const model::Job&)> check) { check_ = std::move(check); }
 
  private:
   void submit(const wire::Call& call);
   void list(const wire::Call& call);
   void get(const wire::Call& call);
   void cancel(const wire::Call& call);
+  void cancel_tasks(const wire::Call& call, const db::JobRow& row);
+  void modify(const wire::Call& call);
   void explain(const wire::Call& call);
   void hold(const wire::Call& call, bool held);
   void retry(const wire::Call& call);
@@ -41,6 +45,7 @@ class JobMethods {
   Admission& admission_;
   TaskExecution& execution_;
   RemoteJobs* remote_jobs_ = nullptr;
+  std::function<void(const model::Job&)> check_;
   Worker readings_{1, 16};  ///< of large submissions
   Worker answers_{1, 64};
 };

@@ -44,6 +44,7 @@ std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobR
   std::vector<db::RunRow> runs = jobs.journal().runs(row.id);
   const queue::QueuedJob* job = jobs.queue().find(row.id);
   for (db::RunRow& run : runs) {
+    if (run.state == "cancelling") run.state = "running";
     if (job != nullptr && job->running_tasks().contains(run.task)) run.end = job->runs().at(run.task).end;
     if (!row.end || (run.state != "running" && run.state != "waiting")) continue;
     if (run.state == "running") run.end = row.end->time;

@@ -52,6 +52,8 @@ std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& 
   // The dispatcher may have been away when it ended.
   if (status.real && run.end - run.start > *status.real + Seconds{60}) run.end = run.start + *status.real;
   if (status.succeeded()) return with_skipped({job.id(), copy, run, TaskState::done}, job.record(copy, run));
+  if (job.cancelling().contains(copy))
+    return with_skipped({job.id(), copy, run, TaskState::cancelled}, job.abandon(copy, run));
 
   const bool cut_off = status.outcome == Outcome::stopped || status.outcome == Outcome::unreachable ||
                        status.outcome == Outcome::lost;
@@ -61,6 +63,18 @@ std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& 
   if (!next) return with_skipped({job.id(), copy, run, TaskState::failed}, job.fail(copy, run));
   job.requeue(copy, *next, now);
   return {{job.id(), copy, run, TaskState::waiting}};
+}
+
+std::vector<Transition> cancel_task(QueuedJob& job, const std::string& copy, Timestamp now) {
+  const TaskState state = job.state_of(copy);
+  if (state != TaskState::waiting && state != TaskState::running) return {};
+  Run run = state == TaskState::running ? job.runs().at(copy) : Run{Run::State::done, {}, 0, now};
+  if (state == TaskState::running && !job.task(copy)->command.empty()) {
+    job.set_cancelling(copy);
+    return {{job.id(), copy, run, TaskState::running}};
+  }
+  run.end = std::max(run.start, now);
+  return with_skipped({job.id(), copy, run, TaskState::cancelled}, job.abandon(copy, run));
 }
 
 }  // namespace blomers::queue

@@ -11,4 +11,8 @@ namespace blomers::queue {
 std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& copy,
                                              const orders::Status& status, Timestamp now);
 
+/// Ends a task as cancelled, or marks it to end so if its command is running. Gives the changes likewise;
+/// none if it has ended.
+std::vector<Transition> cancel_task(QueuedJob& job, const std::string& copy, Timestamp now);
+
 }  // namespace blomers::queue

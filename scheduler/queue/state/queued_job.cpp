@@ -60,9 +60,10 @@ void QueuedJob::redefine(model::Job job) {
     stages_[position].copies_left -=
         model::copy_count(earlier->job.tasks[found->second]) - before.copies_left;
     stages_[position].result = before.result;
+    stages_[position].ended = before.ended && stages_[position].copies_left == 0;
   }
   for (std::size_t position = 0; position < stages_.size(); ++position) {
-    if (stages_[position].copies_left > 0) continue;
+    if (!stages_[position].ended) continue;
     for (const std::size_t successor : definition_->successors[position]) --stages_[successor].waits_left;
   }
   for (const std::string& copy : running_) count_holdings(copy, 1);
@@ -118,26 +119,42 @@ QueuedJob::Names QueuedJob::fail(const std::string& copy, Run run) {
   return end(copy, std::move(run), Result::failure);
 }
 
+QueuedJob::Names QueuedJob::abandon(const std::string& copy, Run run) {
+  // When a journal is replayed, it may have been skipped already.
+  if (runs_.contains(copy) && !running_.contains(copy)) return {};
+  run.state = Run::State::done;
+  return end(copy, std::move(run), Result::blocked);
+}
+
 QueuedJob::Names QueuedJob::end(const std::string& copy, Run run, Result result) {
   const Timestamp when = run.end;
   const bool was_running = stop_running(copy);
   const bool fresh = runs_.insert_or_assign(copy, std::move(run)).second;
   if (!was_running && !fresh) return {};
-  ++(result == Result::success ? done_ : failed_);
+  cancelling_.erase(copy);
+  stop_awaiting(copy);
+  ++(result == Result::success ? done_ : result == Result::failure ? failed_ : skipped_);
+  if (result == Result::blocked) ++cancelled_;
+  if (result != Result::success)
+    unsuccessful_[copy] = result == Result::failure ? TaskState::failed : TaskState::cancelled;
   Stage& stage = stages_[position_of(copy)];
   stage.result = std::max(stage.result, result);
-  if (--stage.copies_left > 0) return {};
+  if (--stage.copies_left > 0 || stage.waits_left > 0) return {};
+  return end_stage(position_of(copy), when);
+}
 
+QueuedJob::Names QueuedJob::end_stage(std::size_t position, Timestamp when) {
   Names skipped;
-  for (std::vector<std::size_t> ended{position_of(copy)}; !ended.empty();) {
+  for (std::vector<std::size_t> ended{position}; !ended.empty();) {
+    stages_[ended.back()].ended = true;
     const std::vector<std::size_t>& successors = definition_->successors[ended.back()];
     ended.pop_back();
     for (const std::size_t successor : successors) {
-      if (--stages_[successor].waits_left > 0) continue;
+      Stage& stage = stages_[successor];
+      if (--stage.waits_left > 0 || stage.ended) continue;
       const Result outcome = dependency_result(job().tasks[successor]);
-      if (outcome == Result::success) continue;
-      skip(successor, outcome, when, skipped);
-      ended.push_back(successor);
+      if (outcome != Result::success && stage.copies_left > 0) skip(successor, outcome, when, skipped);
+      if (stage.copies_left == 0) ended.push_back(successor);
     }
   }
   return skipped;
@@ -159,12 +176,17 @@ QueuedJob::Result QueuedJob::dependency_result(const model::Task& task) const {
 
 void QueuedJob::skip(std::size_t position, Result result, Timestamp when, Names& skipped) {
   Stage& stage = stages_[position];
-  stage.result = result;
-  for (int copy = 0; copy < stage.copies_left; ++copy) {
-    skipped.push_back(model::copy_name(job().tasks[position], copy));
-    runs_[skipped.back()] = {Run::State::done, {}, 0, when, when};
+  stage.result = std::max(stage.result, result);
+  const model::Task& skipped_task = job().tasks[position];
+  for (int copy = 0, count = model::copy_count(skipped_task); copy < count; ++copy) {
+    std::string name = model::copy_name(skipped_task, copy);
+    if (!runs_.try_emplace(name, Run{Run::State::done, {}, 0, when, when}).second) continue;
+    unsuccessful_[name] = TaskState::skipped;
+    stop_awaiting(name);
+    skipped.push_back(std::move(name));
+    --stage.copies_left;
+    ++skipped_;
   }
-  skipped_ += std::exchange(stage.copies_left, 0);
 }
 
 void QueuedJob::requeue(const std::string& copy, const RetryState& retry_state, Timestamp now) {

@@ -67,9 +67,11 @@ class QueuedJob {
   /// A task that is being cancelled is still running.
   TaskState state_of(const std::string& copy) const;
 
-  /// Ends a task with no more attempts, as `cancelled` or `skipped`. Gives the tasks that are skipped as a
-  /// result.
-  Names abandon(const std::string& copy, Run run, TaskState state);
+  /// Of a task, or of the one that has this copy: how many copies have not ended.
+  int copies_left(std::string_view name) const { return stages_[position_of(name)].copies_left; }
+
+  /// Notes that a task is cancelled. Gives the tasks that are skipped as a result.
+  Names abandon(const std::string& copy, Run run);
   /// A running task that is being cancelled is abandoned when its attempt ends, unless that succeeds.
   void set_cancelling(const std::string& copy) { cancelling_.insert(copy); }
   const std::set<std::string>& cancelling() const { return cancelling_; }
@@ -143,7 +145,7 @@ class QueuedJob {
   bool backing_off(Timestamp now) const { return now < backoff_end_; }
 
   /// Whether any of its tasks has been tried.
-  bool has_started() const { return !runs_.empty() || !retry_states_.empty(); }
+  bool has_started() const { return std::ssize(runs_) > skipped_ || !retry_states_.empty(); }
   int task_count() const { return definition_->task_count; }
   int running() const { return static_cast<int>(running_.size()); }
   int done() const { return done_; }
@@ -171,6 +173,7 @@ class QueuedJob {
     int copies_left = 0;
     int waits_left = 0;
     Result result = Result::success;
+    bool ended = false;  ///< its copies may all be cancelled before those that it waits for have ended
   };
 
   void define(model::Job job);

@@ -8,6 +8,7 @@
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
 #include "scheduler/queue/state/adjusted_job.hpp"
+#include "scheduler/queue/state/planned_waits.hpp"
 #include "scheduler/queue/state/start_rules.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 
@@ -22,6 +23,12 @@ void withhold(const model::Job& job, model::JobProgress& progress) {
       if (run.state == Run::State::promised) run = {Run::State::done};
     }
   }
+}
+
+/// Likewise, but only what waits for other jobs.
+void withhold_waiting(const QueuedJob& job, model::JobProgress& progress) {
+  if (job.awaited().whole) return withhold(job.job(), progress);
+  for (const std::string& copy : job.awaited().copies) progress.try_emplace(copy, Run{Run::State::done});
 }
 
 model::JobProgress progress_of(const QueuedJob& job) {
@@ -189,6 +196,8 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
     if (job.revision() > 0) schedule.revisions[id] = job.revision();
   }
   model::Situation situation = situation_of(schedule, queue, rules, origin);
+  for (const JobId id : keep_pending_dependencies(schedule, queue))
+    withhold_waiting(*queue.find(id), situation.jobs[id]);
   if (earlier != nullptr) add_promises(situation, schedule, queue, *earlier);
 
   // With no other work to make way for, the tentative jobs get the whole search.

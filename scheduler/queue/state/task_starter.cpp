@@ -80,7 +80,8 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Time
     if (!is_due(place.not_before, now)) return;
     if (!is_due(job->retry_state(placed.task).not_before, now)) continue;
     const bool ready = job->ready(placed.task);
-    if (!ready && (job->backing_off(now) || job->stalled())) continue;  // the plan knows of neither
+    if (!ready && (job->backing_off(now) || job->stalled() || job->awaits_jobs()))
+      continue;  // the plan cannot tell when these end
 
     const Demand demand = demand_of(*job, placed.task, placed.cores);
     // The plan has weighed the forecast for a task's own time, but not for an earlier one.

@@ -6,6 +6,7 @@
 #include "dispatch/supervisor/shell/script.hpp"
 #include "planner/formats/jobs.hpp"
 #include "protocol/orders/json.hpp"
+#include "protocol/orders/order_list.hpp"
 #include "tests/support/process.hpp"
 
 namespace blomers::orders {
@@ -27,6 +28,31 @@ TEST(Order, HasItsCopysValuesInItsEnvironmentAndPathsOnBothSidesOfTheWire) {
                   {{"BLOMERS_INDEX", "4"}, {"BLOMERS_NODES", "n1 n2"}, {"B", "2"}}));
   sent.folder = "../1-0";
   EXPECT_ANY_THROW(order_from_json(order_to_json(sent)));
+}
+
+TEST(Order, ExpandsThePatternsOfItsFilesOnce) {
+  const model::Job job = formats::read_jobs(R"(<job name="%j" user="ann"><task name="t" indices="5"
+    stdout="%x/%t-%4j.%2a-%N-%u-%%a-{A}-${A}-{B}-%q%" command="true"><sweep name="A" values="%u"/></task></job>)",
+                                            "test", {})
+                             .front();
+  Order order{.job = 12, .task = "t[5]", .nodes = {"n1"}};
+  fill_order(order, job, job.tasks[0]);
+  EXPECT_EQ(order.execution.output, "%j/t-0012.05-n1-ann-%a-%u-%u-{B}-%q%");
+}
+
+TEST(OrderList, HasAJobsScriptAndEnvironmentOnce) {
+  const model::Job job = formats::read_jobs(R"(<job name="j"><env name="SHARED" value="1"/>
+    <task name="t" count="3" script="the script"/></job>)",
+                                            "test", {})
+                             .front();
+  std::vector<Order> sent;
+  for (const auto& [id, task] : {std::pair{1, "t[0]"}, {2, "t[0]"}, {1, "t[1]"}, {1, "t[2]"}})
+    fill_order(
+        sent.emplace_back(Order{.job = id, .folder = job_folder(id, {}), .task = task, .nodes = {"n1"}}), job,
+        job.tasks[0]);
+  const Json list = order_list_to_json(sent, true);
+  EXPECT_THAT(dump_json(list[3]), testing::Not(testing::ContainsRegex("SHARED|the script")));
+  EXPECT_EQ(order_list_to_json(order_list_from_json(list), false), order_list_to_json(sent, false));
 }
 
 TEST(StatusLine, ReadsBackAndRefusesAPartOfOne) {

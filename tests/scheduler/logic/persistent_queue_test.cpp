@@ -11,11 +11,6 @@ void fail_to_write(queue::JobId /*id*/) {
   throw Error("no");
 }
 
-void retry_unchanged(PersistentQueue& jobs, const wire::Call& call, queue::JobId id,
-                     PersistentQueue::Callback queued) {
-  jobs.retry(call, id, std::move(queued));
-}
-
 TEST_F(QueueWriter, AJobIsQueuedOnlyOnceItIsOnDisk) {
   const auto answer = start_submit(reservation("a", "1h"));
   EXPECT_THAT(jobs().queue().jobs(), IsEmpty());
@@ -85,13 +80,13 @@ TEST_F(QueueWriter, AHoldOutlastsACrash) {
 TEST_F(QueueWriter, ARetryKeepsWhatWasDone) {
   const queue::JobId id = submit("<job name='a'><task name='t' count='2' estimate='10s'/></job>");
   time_.run_for(15s);
-  EXPECT_THAT(request(retry_unchanged, id), HasSubstr("has not ended"));
+  EXPECT_THAT(retry(id), HasSubstr("has not ended"));
   EXPECT_EQ(request(&PersistentQueue::cancel, id), "");
   EXPECT_EQ(outcome_of(id), "cancelled");
-  EXPECT_EQ(request(retry_unchanged, id), "");
+  EXPECT_EQ(retry(id), "");
   EXPECT_EQ(queued(id)->done(), 1);
   time_.run_for(11s);
-  EXPECT_THAT(request(retry_unchanged, id), HasSubstr("nothing to retry"));
+  EXPECT_THAT(retry(id), HasSubstr("nothing to retry"));
 }
 
 TEST_F(QueueWriter, ADelegatedJobLeavesTheQueueUntilItIsTakenBack) {

@@ -95,6 +95,16 @@ class VirtualScheduler : public testing::Test {
     return await(answer).error;
   }
 
+  /// With the job of `corrected`, if that is not empty. Gives the error, if any.
+  std::string retry(queue::JobId id, const std::string& corrected = "") {
+    const auto answer = std::make_shared<Answer>();
+    const wire::Call call = call_for(answer);
+    jobs().retry(
+        call, id, [call] { call.reply_text("{}"); },
+        corrected.empty() ? std::nullopt : std::optional(read_jobs(corrected).front().job));
+    return await(answer).error;
+  }
+
   /// As the journal has it: "done", "failed", "cancelled", or "unfinished".
   std::string outcome_of(queue::JobId id) {
     return jobs().journal().find(id).value().end.value_or(db::JobEnd{.outcome = "unfinished"}).outcome;

@@ -1,1 +1,2 @@
-blomers_tests(notifiers blomers::notifiers blomers::wire Poco::Net)
+blomers_tests(notifiers blomers::notifiers blomers::test_services blomers::wire Poco::Net
+  PROGRAMS blomers blomers-agent blomers-scheduler)

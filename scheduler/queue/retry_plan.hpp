@@ -1,0 +1,28 @@
+// Decides what a retry keeps of a job's earlier runs.
+#pragma once
+
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "db/journal/job_journal.hpp"
+#include "planner/model/job.hpp"
+
+namespace blomers::service {
+
+struct RetryPlan {
+  std::vector<std::string> forgotten;
+  /// Copies that are kept, but whose values have moved within their sweep: the old name, and the new.
+  std::vector<std::pair<std::string, std::string>> renamed;
+};
+
+/// A run is kept if it succeeded or failed harmlessly, `after` defines the same work as `before`, and nothing
+/// that it waits for has failed or changed. What a task asks for, and its limits, are no part of its work.
+RetryPlan plan_retry(const model::Job& before, const model::Job& after, const std::vector<db::RunRow>& runs);
+
+/// `corrected` as the next definition of the job `stored`. It keeps the name and the user, and
+/// whatever it does not give of the folder, variables, umask, dependencies and announcements. Throws an
+/// InputError.
+model::Job corrected_definition(const model::Job& stored, model::Job corrected);
+
+}  // namespace blomers::service
