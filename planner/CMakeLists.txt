@@ -1,4 +1,4 @@
 blomers_add_all_folders()
 blomers_library(planner
   PUBLIC blomers::genetic
-  PRIVATE blomers::baselines blomers::bound blomers::general_search blomers::independent blomers::shop)
+  PRIVATE blomers::baselines blomers::bound blomers::general_search blomers::independent)

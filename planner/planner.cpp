@@ -5,7 +5,6 @@
 #include "planner/search/general/general_search.hpp"
 #include "planner/search/general/objective.hpp"
 #include "planner/search/independent/independent.hpp"
-#include "planner/search/shop/shop.hpp"
 
 namespace blomers::planner {
 
@@ -16,10 +15,9 @@ model::Plan plan(const model::Problem& problem, const model::Request& request, c
     if (request.progress) request.progress(plan);
     return plan;
   }
-  // The specialised searches minimise only the makespan, and cannot start from an earlier plan.
+  // The search for independent tasks minimises only the makespan, and cannot start from an earlier plan.
   if (parts.special_searches && request.earlier == nullptr && !has_other_objectives(problem)) {
     if (auto plan = plan_independent(problem, request, parts)) return std::move(*plan);
-    if (auto plan = plan_shop(problem, request, parts)) return std::move(*plan);
   }
   return plan_general(problem, request, parts);
 }

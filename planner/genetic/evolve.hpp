@@ -14,6 +14,7 @@ Individual<Operators> evolve(const MakeOperators& make_operators, const GeneticP
                              const model::Request& request, const Parts& parts,
                              std::type_identity_t<OnImprovement<Operators>> on_improvement = {}) {
   SharedState<Operators> shared(std::max(request.threads, 1), std::move(on_improvement));
+  if (request.state != nullptr) request.state->islands.resize(shared.size());
   const auto abort = [&] {
     shared.end_at(-1);
     for (std::size_t number = 0; number < shared.size(); ++number) shared.outbox(number).close();

@@ -7,21 +7,25 @@
 
 #include "core/random.hpp"
 #include "planner/genetic/work_budget.hpp"
+#include "planner/model/plan.hpp"
 
 namespace blomers::planner {
 
 /// Tuned for each kind of problem.
 struct GeneticParameters {
   std::size_t population = 8;  ///< On each island.
-  /// If it is larger than `population`, each restart doubles the population up to this size.
+  /// If it is larger than `population`, each epoch doubles the population up to this size.
   std::size_t largest_population = 0;
-  /// Individuals nearer to each other than this compete for one place.
+  /// The length of an epoch, after which the island restarts and keeps only its best.
+  int children_per_member = 50;
+  /// Individuals nearer to each other than this always compete for one place.
   double niche_radius = 0.02;
+  /// The radius at the start of an epoch, as a part of the mean distance between its first individuals. It
+  /// falls evenly to `niche_radius`.
+  double widest_niche = 0;
   /// For a child of two parents. A copy of one parent is always mutated.
   double mutation_chance = 0.2;
   int generations_between_migrations = 16;
-  /// After so many children in a row are rejected, the island restarts, keeping only its best.
-  int rejections_before_restart = 50;
   /// An island stops after this many generations without improvement, or after as many as it took to
   /// find the last improvement if that is more.
   int patience = 1000;
@@ -45,6 +49,17 @@ concept GeneticOperators =
       /// From 0 for the same to 1 for nothing in common.
       { operators.distance(parent, parent) } -> std::convertible_to<double>;
     };
+
+/// With these too, a search can hand its population to the next, in `Request::state`.
+template <class Operators>
+concept ResumableOperators = requires(Operators operators, const typename Operators::Genome& genome,
+                                      const model::Plan& plan, WorkBudget& budget) {
+  { operators.plan_of(genome) } -> std::convertible_to<model::Plan>;
+  /// The genome that is nearest to a plan of an earlier problem.
+  { operators.genome_of(plan, budget) } -> std::same_as<typename Operators::Genome>;
+  /// Tells how many generations earlier searches have run.
+  operators.set_age(std::int64_t{});
+};
 
 template <class Operators>
 struct Individual {

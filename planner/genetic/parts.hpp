@@ -10,7 +10,7 @@ struct Parts {
   bool local_search = true;
   bool diversity = true;
   bool migration = true;
-  bool special_searches = true;     ///< Those for independent tasks and for shops.
+  bool special_searches = true;     ///< That for independent tasks.
   bool prices = true;               ///< Lagrangian multipliers, for independent tasks.
   bool vector_instructions = true;  ///< They change the speed, never the plan.
   // Of the general search:

@@ -8,10 +8,17 @@
 
 namespace blomers::model {
 
+/// Its plans have the problem's indexes. Only their nodes, cores and order of starts are used, so they may
+/// lack tasks, have another origin, and need not be valid any more.
 struct SearchState {
-  /// The best comes first. Like an earlier plan, each may lack tasks and need not be valid any more.
-  std::vector<Plan> population;
-  std::int64_t generations = 0;  ///< that have gone into it, on each island
+  struct Island {
+    std::vector<Plan> population;  ///< best first
+    std::int64_t age = 0;          ///< in generations
+    double spread = 0;             ///< the mean distance between the first individuals of its epoch
+  };
+
+  Plan best;  ///< empty before the first search
+  std::vector<Island> islands;
 };
 
 }  // namespace blomers::model

@@ -1,1 +1,3 @@
-blomers_library(general_search HOT PUBLIC blomers::ruin_recreate blomers::reorder PRIVATE blomers::bound)
+blomers_library(general_search HOT
+  PUBLIC blomers::ruin_recreate
+  PRIVATE blomers::bound blomers::machines blomers::reorder)

@@ -5,18 +5,25 @@
 #include <cmath>
 
 #include "planner/bound/bound.hpp"
+#include "planner/search/machines/choices.hpp"
 
 namespace blomers::planner {
 namespace {
 
 constexpr double significant_gain = 0.01;
 
+Time rounded_bound(const model::Problem& problem, const model::Plan& plan) {
+  const Time bound = lower_bound(problem, plan);
+  const std::optional<Choices> choices = as_one_task_machines(problem);
+  return choices ? round_up_bound(bound, problem, *choices) : bound;
+}
+
 }  // namespace
 
 BestPlanReporter::BestPlanReporter(const model::Problem& problem, const model::Request& request,
                                    const model::Plan& first, const Cost& cost)
     : problem_(problem), request_(request), first_(first), first_cost_(cost), announced_(cost) {
-  first_.lower_bound = lower_bound(problem, first);
+  first_.lower_bound = rounded_bound(problem, first);
   if (request.progress) request.progress(first_);
 }
 
@@ -50,11 +57,12 @@ bool BestPlanReporter::is_significant_gain(const Cost& cost) const {
       cost.late_jobs < first_cost_.late_jobs) {
     return true;
   }
-  const auto falls = [&](double Cost::*term) {
-    return cost.*term < first_cost_.*term * (1 - significant_gain);
+  const auto falls = [&](double Cost::*term, double least) {
+    return first_cost_.*term - cost.*term > std::max(significant_gain * first_cost_.*term, least);
   };
-  return std::ranges::any_of(
-      std::array{&Cost::lateness, &Cost::urgency, &Cost::overdue, &Cost::footprint, &Cost::aim}, falls);
+  return falls(&Cost::lateness, 0) || falls(&Cost::footprint, 0) ||
+         std::ranges::any_of(std::array{&Cost::urgency, &Cost::overdue, &Cost::aim},
+                             [&](Time Cost::*term) { return falls(term, request_.least_gain); });
 }
 
 }  // namespace blomers::planner

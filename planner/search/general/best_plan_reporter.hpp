@@ -23,8 +23,10 @@ class BestPlanReporter {
 
   Time lower_bound_for(const model::Plan& plan) const;
 
- private:
+  /// Whether a plan of this cost would replace the first.
   bool is_significant_gain(const Cost& cost) const;
+
+ private:
   model::Plan with_bound(model::Plan plan) const;
 
   const model::Problem& problem_;

@@ -12,6 +12,19 @@ std::optional<Candidate> SearchContext::decode(Decoder& decoder, PriorityList li
   return Candidate{std::move(list), *plan, objective.cost(*plan)};
 }
 
+PriorityList SearchContext::list_near(PriorityList list, const model::Plan& plan) const {
+  pin_to_plan(list, plan);
+  for (Index task = 0; structure.has_spare_nodes && task < instance.task_count(); ++task) {
+    if (instance.pool_resources().asks(instance.problem().tasks[task].shape))
+      list.pins.placements[task].node = none;
+  }
+  return list;
+}
+
+Cost SearchContext::least_cost() const {
+  return {.aim = objective.counts_every_end() ? 0 : lower_bound, .unevenness = -1};
+}
+
 bool SearchContext::is_optimal(const Cost& cost) const {
   const model::Policy policy = instance.problem().policy;
   if (policy == model::Policy::shortest_wait || policy == model::Policy::packing) return false;

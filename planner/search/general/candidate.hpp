@@ -30,6 +30,12 @@ struct SearchContext {
   /// Empty if the budget runs out first.
   std::optional<Candidate> decode(Decoder& decoder, PriorityList list, WorkBudget& budget) const;
 
+  /// `list` with the order and the nodes of `plan`. Tasks for which any node will do are not pinned.
+  PriorityList list_near(PriorityList list, const model::Plan& plan) const;
+
+  /// No plan costs less.
+  Cost least_cost() const;
+
   /// Whether a plan of this cost leaves nothing to search for.
   bool is_optimal(const Cost& cost) const;
 };

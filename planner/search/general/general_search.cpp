@@ -21,6 +21,19 @@ Candidate first_candidate(const Objective& objective, const Seeds& seeds, Decode
   return first;
 }
 
+/// Gives the best plan of the last search its chance even if time is up, since changes may come so fast that
+/// no search ever ends.
+void try_resumed(Candidate& best, const SearchContext& context, Decoder& decoder, const model::Plan& plan) {
+  Candidate resumed{best.list};
+  pin_to_plan(resumed.list, plan);
+  WorkBudget unlimited([](std::int64_t) { return false; });
+  resumed.plan = decoder.decode_anyway(resumed.list, unlimited);
+  resumed.cost = context.objective.cost(resumed.plan);
+  if (resumed.cost >= best.cost) return;
+  best = std::move(resumed);
+  context.reporter.offer(best.plan, best.cost);
+}
+
 void try_seeds(Candidate& best, const SearchContext& context, Decoder& decoder,
                const model::Request& request) {
   std::vector<PriorityList> lists = context.seeds.others();
@@ -42,19 +55,22 @@ GeneticParameters parameters_for(const SearchContext& context) {
   const Index tasks = context.instance.task_count();
   switch (context.structure.main_method) {
     case Method::critical_path:
-      return {.population = 10,
-              .largest_population = 40,
-              .niche_radius = 0.2,
+      return {.population = 6,
+              .largest_population = 24,
+              .children_per_member = 15,
+              .niche_radius = 0.005,
+              .widest_niche = 0.3,
               .mutation_chance = 0.1,
-              .patience = std::min(4 * tasks, 1000)};
+              .patience = std::min(8 * tasks, 4000)};
     case Method::forward_backward:
-      return {.population = 30,
-              .largest_population = 240,
-              .niche_radius = 0.2,
+      return {.population = 16,
+              .largest_population = 128,
+              .children_per_member = 40,
+              .niche_radius = 0.005,
+              .widest_niche = 0.4,
               .mutation_chance = 0.1,
               .generations_between_migrations = 256,
-              .rejections_before_restart = 200,
-              .patience = std::min(3 * tasks * tasks, 30'000)};
+              .patience = std::min(8 * tasks * tasks, 200'000)};
     default:
       return {.population = 4,
               .generations_between_migrations = 8,
@@ -73,19 +89,23 @@ model::Plan plan_general(const model::Problem& problem, const model::Request& re
   BestPlanReporter reporter(problem, request, initial.plan, initial.cost);
   SearchContext context{
       instance, objective, seeds, parts, reporter, initial, reporter.lower_bound_for(initial.plan)};
-  const auto done = [&] {
-    return request.stopped() || instance.precedence().order().empty() || context.is_optimal(initial.cost);
-  };
+  if (instance.precedence().order().empty() || !reporter.is_significant_gain(context.least_cost()))
+    return reporter.final_plan(initial.plan, initial.cost);
+  if (request.state != nullptr && !request.state->best.placements.empty())
+    try_resumed(initial, context, decoder, request.state->best);
+  const auto done = [&] { return request.stopped() || context.is_optimal(initial.cost); };
   if (!done()) {
     try_seeds(initial, context, decoder, request);
     context.lower_bound = reporter.lower_bound_for(initial.plan);
   }
+  if (request.state != nullptr) request.state->best = initial.plan;
   if (done()) return reporter.final_plan(initial.plan, initial.cost);
 
   context.structure = structure_of(instance, initial.plan, parts);
   const auto best = evolve(
       [&] { return PriorityListOperators(context); }, parameters_for(context), request, parts,
       [&](const Individual<PriorityListOperators>& gain) { reporter.offer(gain.genome.plan, gain.cost); });
+  if (request.state != nullptr) request.state->best = best.genome.plan;
   model::Plan plan = reporter.final_plan(best.genome.plan, best.cost);
   plan.generations = best.generation;
   return plan;

@@ -39,8 +39,8 @@ constexpr std::int64_t reordering_steps_per_task = 1000;
 
 // Moves without a gain, after which those searches end. Tabu search goes deeper with each candidate.
 constexpr int forward_backward_depth = 20;
-constexpr int first_tabu_depth = 500;
-constexpr int tabu_depth_growth = 20;
+constexpr int first_tabu_depth = 1000;
+constexpr int tabu_depth_growth = 30;
 constexpr int most_tabu_depth_per_task = 100;
 
 bool reorders(Method method) {
@@ -63,8 +63,7 @@ LocalSearch::LocalSearch(const SearchContext& context, Decoder& decoder)
     : context_(context),
       decoder_(decoder),
       ruin_and_recreate_(context.instance, context.parts),
-      best_(context.initial.cost),
-      tabu_depth_(first_tabu_depth) {
+      best_(context.initial.cost) {
   best_.unevenness = never;
   const Index tasks = context.instance.task_count();
   const Parts& parts = context.parts;
@@ -78,8 +77,8 @@ LocalSearch::LocalSearch(const SearchContext& context, Decoder& decoder)
   add(Method::hill_climbing, parts.hill_climbing && climbs, main == Method::ruin_and_recreate);
   add(Method::ruin_and_recreate, parts.ruin_and_recreate, main == Method::ruin_and_recreate);
   add(Method::critical_path,
-      parts.critical_path && may_reorder &&
-          (main == Method::critical_path || !context.structure.has_spare_nodes),
+      main == Method::critical_path ||
+          (parts.critical_path && may_reorder && !context.structure.has_spare_nodes),
       main == Method::critical_path);
   add(Method::forward_backward, parts.forward_backward && may_reorder, main == Method::forward_backward);
 }
@@ -89,8 +88,7 @@ void LocalSearch::improve(Candidate& candidate, Random& random, WorkBudget& budg
   const std::int64_t least = tasks * std::min<std::int64_t>(100 * tasks, patience_per_task) + 2000;
   // The local search goes deeper the longer the run has lasted, so that quick gains come first.
   patience_ = std::clamp(budget.spent() / 100, least, 4 * least);
-  tabu_depth_ =
-      std::min(tabu_depth_ + tabu_depth_growth, most_tabu_depth_per_task * context_.instance.task_count());
+  ++age_;
   const auto work_of = [&](Method method) {
     const std::int64_t before = budget.spent();
     run(method, candidate, random, budget);
@@ -99,10 +97,14 @@ void LocalSearch::improve(Candidate& candidate, Random& random, WorkBudget& budg
   double main_work = 0;
   for (const Method method : main_methods_) main_work += work_of(method);
   is_new_best(candidate.cost);
+  const bool was_resumed = std::exchange(was_resumed_, false);
   for (Account& account : others_) {
+    const auto least_work =
+        static_cast<double>(reorders(account.method) ? reordering_steps_per_task * tasks : patience_);
+    // With a random credit, a method gets its share on average, however short the searches are.
+    if (was_resumed) account.credit = random.unit() * least_work;
     account.credit += account.share * main_work;
-    const std::int64_t least_work = reorders(account.method) ? reordering_steps_per_task * tasks : patience_;
-    if (account.credit < static_cast<double>(least_work) || context_.is_optimal(candidate.cost)) continue;
+    if (account.credit < least_work || context_.is_optimal(candidate.cost)) continue;
     account.credit -= work_of(account.method);
     account.share = std::clamp(account.share * (is_new_best(candidate.cost) ? share_growth : share_shrinkage),
                                least_share, most_share);
@@ -118,6 +120,11 @@ void LocalSearch::run(Method method, Candidate& candidate, Random& random, WorkB
       tighten(candidate, kind, random, budget);
     }
   }
+}
+
+int LocalSearch::tabu_depth() const {
+  const std::int64_t most = std::int64_t{most_tabu_depth_per_task} * context_.instance.task_count();
+  return static_cast<int>(std::min(first_tabu_depth + tabu_depth_growth * age_, most));
 }
 
 /// A more even load alone is no success.
@@ -138,20 +145,14 @@ void LocalSearch::reorder(Method method, Candidate& candidate, Goal::Kind kind, 
   const bool frees_nodes = context_.structure.has_spare_nodes;
   const std::optional<model::Plan> plan =
       method == Method::critical_path
-          ? search_critical_path(instance, *vacant_, candidate.plan, target, frees_nodes, tabu_depth_, random,
-                                 budget)
+          ? search_critical_path(instance, *vacant_, candidate.plan, target, frees_nodes, tabu_depth(),
+                                 random, budget)
           : search_forward_backward(instance, *vacant_, candidate.plan, target, frees_nodes,
                                     forward_backward_depth, random, budget);
   if (!plan) return;
-  PriorityList list = candidate.list;
-  pin_to_plan(list, *plan);
-  for (Index task = 0; frees_nodes && task < instance.task_count(); ++task) {
-    if (instance.pool_resources().asks(instance.problem().tasks[task].shape))
-      list.pins.placements[task].node = none;
-  }
   // What the method found before the time ran out is not thrown away.
   WorkBudget unlimited([](std::int64_t) { return false; });
-  accept(candidate, context_.decode(decoder_, std::move(list), unlimited));
+  accept(candidate, context_.decode(decoder_, context_.list_near(candidate.list, *plan), unlimited));
   budget.spend(unlimited.spent());
 }
 

@@ -20,6 +20,12 @@ class LocalSearch {
 
   void improve(Candidate& candidate, Random& random, WorkBudget& budget);
 
+  /// Goes on as if it had improved so many candidates.
+  void set_age(std::int64_t candidates) {
+    age_ = candidates;
+    was_resumed_ = true;
+  }
+
  private:
   struct Account {
     Method method;
@@ -28,6 +34,7 @@ class LocalSearch {
   };
 
   void run(Method method, Candidate& candidate, Random& random, WorkBudget& budget);
+  int tabu_depth() const;
   bool is_new_best(Cost cost);
   bool accept(Candidate& candidate, std::optional<Candidate> neighbour) const;
   void hill_climb(Candidate& candidate, Random& random, WorkBudget& budget);
@@ -44,7 +51,8 @@ class LocalSearch {
   std::vector<Account> others_;
   Cost best_;
   std::int64_t patience_ = 0;  ///< steps without a gain, after which a method gives up
-  int tabu_depth_;
+  std::int64_t age_ = 0;       ///< candidates improved
+  bool was_resumed_ = false;   ///< since the last candidate
 };
 
 }  // namespace blomers::planner

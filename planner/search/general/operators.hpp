@@ -22,10 +22,15 @@ class PriorityListOperators {
   }
   static Cost evaluate(const Candidate& candidate) { return candidate.cost; }
   bool is_optimal(const Cost& cost) const { return context_.is_optimal(cost); }
-  static double distance(const Candidate& a, const Candidate& b);
+  double distance(const Candidate& a, const Candidate& b) const;
+
+  static const model::Plan& plan_of(const Candidate& candidate) { return candidate.plan; }
+  Candidate genome_of(const model::Plan& plan, WorkBudget& budget);
+  void set_age(std::int64_t generations) { local_search_.set_age(generations); }
 
  private:
   Candidate decode_or(PriorityList list, const Candidate& otherwise, WorkBudget& budget);
+  Candidate dispatch_if_better(Candidate candidate, double noise, Random& random, WorkBudget& budget);
 
   const SearchContext& context_;
   Decoder decoder_;

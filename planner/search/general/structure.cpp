@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <vector>
 
+#include "planner/search/reorder/critical_path_search.hpp"
+
 namespace blomers::planner {
 namespace {
 
@@ -58,6 +60,12 @@ Shares shares_of(const Instance& instance, const model::Plan& plan) {
   return shares;
 }
 
+std::size_t count_hosts(const Instance& instance) {
+  std::size_t count = 0;
+  for (const Index task : instance.precedence().order()) count += instance.hosts(task).size();
+  return count;
+}
+
 /// The part of the most used resource that the plan's tasks hold until it ends.
 double highest_use(const Instance& instance, const model::Plan& plan, const ResourceTable& resources,
                    Units supply) {
@@ -74,7 +82,7 @@ double highest_use(const Instance& instance, const model::Plan& plan, const Reso
 
 Structure structure_of(const Instance& instance, const model::Plan& plan, const Parts& parts) {
   const model::Problem& problem = instance.problem();
-  if (instance.task_count() > most_tasks_to_reorder) return {};
+  if (instance.task_count() > most_tasks_in_shop || has_too_many_arcs(instance)) return {};
   std::vector<double> on_nodes(instance.node_resources().width());
   for (Index node = 0; node < instance.node_count(); ++node) {
     for (std::size_t r = 0; r < on_nodes.size(); ++r) on_nodes[r] += instance.peak(node)[r];
@@ -93,9 +101,11 @@ Structure structure_of(const Instance& instance, const model::Plan& plan, const 
   const bool is_project = shares.in_pool > 0.5 && pool_use > std::max(node_use, least_scarce_use);
   const bool is_shop = is_shop_of_resources || (!is_project && shares.exclusive > 0.7);
   if (is_shop && shares.linked > 0.5) {
-    if (parts.critical_path) structure.main_method = Method::critical_path;
+    if (parts.critical_path && (is_shop_of_resources || count_hosts(instance) <= most_lane_choices))
+      structure.main_method = Method::critical_path;
   } else if (is_project || (shares.linked > 0.5 && shares.confined > 0.7)) {
-    if (parts.forward_backward) structure.main_method = Method::forward_backward;
+    if (parts.forward_backward && instance.task_count() <= most_tasks_to_reorder)
+      structure.main_method = Method::forward_backward;
   }
   return structure;
 }

@@ -10,7 +10,9 @@ namespace blomers::planner {
 enum class Method { hill_climbing, ruin_and_recreate, critical_path, forward_backward };
 
 /// The searches that reorder visit every task at each move, and are too slow for more tasks than this.
+/// Only in a shop does tabu search pay for longer.
 inline constexpr Index most_tasks_to_reorder = 3000;
+inline constexpr Index most_tasks_in_shop = 20'000;
 
 struct Structure {
   Method main_method = Method::ruin_and_recreate;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <functional>
+#include <numeric>
 #include <utility>
 
 #include "planner/search/reorder/lanes.hpp"
@@ -10,7 +11,6 @@
 namespace blomers::planner {
 namespace {
 
-constexpr std::size_t most_choices = 100'000;
 constexpr std::int64_t steps_per_task = 100;
 
 /// A plan as a flexible job shop. A time in which a lane is closed, by a running task or by a lower
@@ -42,10 +42,11 @@ class LaneShop {
     }
   }
 
-  const std::vector<char>& movable() const { return movable_; }
-
-  /// False if the shop would be too large.
-  bool build(Subproblem part) {
+  /// False if the plan has no such form, or the shop would be too large.
+  bool build(const Target& target) {
+    std::optional<Subproblem> found = make_subproblem(instance_, plan_, target, movable_);
+    if (!found) return false;
+    Subproblem& part = *found;
     tasks_ = std::move(part.tasks);
     shop_ = {.choices = {.machine_count = first_machine_.back()},
              .release = std::move(part.release),
@@ -55,7 +56,7 @@ class LaneShop {
     for (const Index task : tasks_) {
       add_choices(task);
       close_task(machine_of_[task], plan_.placements[task].start);
-      if (shop_.choices.all.size() > most_choices) return false;
+      if (shop_.choices.all.size() > most_lane_choices) return false;
     }
     for (const LaneUse& closure : closures_) {
       shop_.choices.all.push_back({closure.lane, closure.end - closure.start});
@@ -74,6 +75,16 @@ class LaneShop {
     shop::Sequence sequence = shop::sequence_near(shop_, starts_, choices_);
     shop::TabuSearch(shop_).improve(sequence, depth, random, budget);
     shop::compute_starts(shop_, sequence);
+    return plan_of(sequence);
+  }
+
+  model::Plan dispatch(double noise, Random& random, WorkBudget& budget) const {
+    budget.spend(std::ssize(shop_.choices.all));
+    return plan_of(shop::dispatch(shop_, noise, random));
+  }
+
+ private:
+  model::Plan plan_of(const shop::Sequence& sequence) const {
     model::Plan plan = plan_;
     for (std::size_t number = 0; number < tasks_.size(); ++number) {
       const auto [machine, time] = shop_.choices.all[sequence.choice[number]];
@@ -85,7 +96,6 @@ class LaneShop {
     return plan;
   }
 
- private:
   /// Places are the nodes, and then the pool's resources.
   bool is_node(Index place) const { return place < instance_.node_count(); }
 
@@ -170,9 +180,21 @@ std::optional<model::Plan> search_critical_path(const Instance& instance, Bookin
   budget.spend(steps_per_task * (instance.task_count() + instance.node_count()));
   LaneShop shop(instance, vacant, plan, ignores_nodes,
                 std::max(std::ranges::max(target.dues), plan.makespan));
-  std::optional<Subproblem> part = make_subproblem(instance, plan, target, shop.movable());
-  if (!part || !shop.build(std::move(*part))) return std::nullopt;
+  if (!shop.build(target)) return std::nullopt;
   return shop.search(depth, random, budget);
+}
+
+std::optional<model::Plan> dispatch_to_lanes(const Instance& instance, const model::Plan& plan,
+                                             bool ignores_nodes, double noise, Random& random,
+                                             WorkBudget& budget) {
+  budget.spend(steps_per_task * (instance.task_count() + instance.node_count()));
+  const std::size_t jobs = instance.problem().jobs.size();
+  Target all{std::vector<Index>(jobs), plan.makespan, std::vector<Time>(jobs, plan.makespan)};
+  std::iota(all.jobs.begin(), all.jobs.end(), 0);
+  Bookings vacant(instance);
+  LaneShop shop(instance, vacant, plan, ignores_nodes, plan.makespan);
+  if (!shop.build(all)) return std::nullopt;
+  return shop.dispatch(noise, random, budget);
 }
 
 }  // namespace blomers::planner

@@ -5,14 +5,7 @@
 namespace blomers::planner {
 namespace {
 
-constexpr std::size_t most_arcs = 50'000;
-
-bool has_too_many_arcs(const Instance& instance) {
-  std::size_t arcs = 0;
-  for (Index gate = 0; gate < std::ssize(instance.problem().gates); ++gate)
-    arcs += instance.problem().gates[gate].tasks.size() * instance.precedence().waiters(gate).size();
-  return arcs > most_arcs;
-}
+constexpr std::size_t most_arcs = 100'000;
 
 /// A dependency between a task that moves and one that does not becomes a release or a due time.
 void add_dependencies(const Instance& instance, const model::Plan& plan, Subproblem& part) {
@@ -38,6 +31,13 @@ void add_dependencies(const Instance& instance, const model::Plan& plan, Subprob
 }
 
 }  // namespace
+
+bool has_too_many_arcs(const Instance& instance) {
+  std::size_t arcs = 0;
+  for (Index gate = 0; gate < std::ssize(instance.problem().gates); ++gate)
+    arcs += instance.problem().gates[gate].tasks.size() * instance.precedence().waiters(gate).size();
+  return arcs > most_arcs;
+}
 
 std::optional<Subproblem> make_subproblem(const Instance& instance, const model::Plan& plan,
                                           const Target& target, const std::vector<char>& movable) {

@@ -29,6 +29,9 @@ struct Subproblem {
   Index size() const { return static_cast<Index>(tasks.size()); }
 };
 
+/// Whether the tasks have too many dependencies to list each one.
+bool has_too_many_arcs(const Instance& instance);
+
 /// Tasks that are not `movable` keep their times. Empty if one of them ends the target, or if the tasks
 /// have too many dependencies.
 std::optional<Subproblem> make_subproblem(const Instance& instance, const model::Plan& plan,

@@ -1,1 +1,1 @@
-blomers_library(shop HOT PUBLIC blomers::machines PRIVATE blomers::baselines blomers::bound)
+blomers_library(shop HOT PUBLIC blomers::machines)

@@ -130,19 +130,15 @@ class Dispatcher {
 
 void compute_starts(const ShopInstance& instance, Sequence& sequence) {
   std::vector<Time> free_at(instance.choices.machine_count, 0);
-  std::vector<Index> served(instance.choices.machine_count, 0);
   sequence.start = instance.release;
-  sequence.position.resize(sequence.order.size());
   for (const Index task : sequence.order) {
     const auto [machine, time] = instance.choices.all[sequence.choice[task]];
     sequence.start[task] = std::max(sequence.start[task], free_at[machine]);
-    sequence.position[task] = served[machine]++;
     free_at[machine] = sequence.start[task] + time;
     for (const Index next : instance.neighbours[after][task]) {
       sequence.start[next] = std::max(sequence.start[next], free_at[machine]);
     }
   }
-  sequence.makespan = std::ranges::max(free_at);
 }
 
 Sequence sequence_near(const ShopInstance& instance, const std::vector<Time>& wanted_starts,

@@ -1,4 +1,4 @@
-// The genome of a shop: an order of all tasks and a machine for each; and ways to make one.
+// A plan of a shop: an order of all tasks and a machine for each; and ways to make one.
 #pragma once
 
 #include "core/random.hpp"
@@ -9,11 +9,7 @@ namespace blomers::planner::shop {
 struct Sequence {
   std::vector<Index> order;   ///< Keeps precedence. Each machine runs its tasks in this order.
   std::vector<Index> choice;  ///< By task.
-
-  // These follow from the above, by `compute_starts`.
-  std::vector<Time> start;
-  std::vector<Index> position;  ///< By task, how many come before it on its machine.
-  Time makespan = 0;
+  std::vector<Time> start;    ///< Follows from the above, by `compute_starts`.
 };
 
 /// Starts every task as early as the order allows: the semi-active schedule.

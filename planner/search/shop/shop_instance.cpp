@@ -6,22 +6,8 @@
 namespace blomers::planner::shop {
 namespace {
 
-constexpr std::size_t most_tasks = 20'000;
-constexpr std::size_t most_arcs = 100'000;
-constexpr std::size_t most_shop_choices = 100'000;
-
 /// So that rounding does not make a task late that ends just at its due time.
 constexpr Ticks rounding_ticks = 16;
-
-bool is_small_enough(const model::Problem& problem) {
-  std::size_t arcs = 0;
-  std::size_t choices = 0;
-  for (Index task = 0; task < std::ssize(problem.tasks); ++task) {
-    for (const Index gate : problem.tasks[task].after) arcs += problem.gates[gate].tasks.size();
-    choices += problem.node_set_of(task).nodes.size();
-  }
-  return problem.tasks.size() <= most_tasks && arcs <= most_arcs && choices <= most_shop_choices;
-}
 
 /// A power of two keeps whole times whole, and the longest path leaves room to add up a few paths.
 void count_ticks(ShopInstance& instance) {
@@ -53,27 +39,6 @@ void complete(ShopInstance& instance) {
     if (earlier.size() > (is_first ? 0U : 1U) || later.size() > (is_final ? 0U : 1U))
       instance.plain_chains = false;
   }
-}
-
-std::optional<ShopInstance> as_shop(const model::Problem& problem) {
-  if (!is_small_enough(problem)) return std::nullopt;
-  std::optional<Choices> choices = as_one_task_machines(problem);
-  if (!choices) return std::nullopt;
-  ShopInstance instance{.choices = std::move(*choices)};
-  for (auto& side : instance.neighbours) side.resize(problem.tasks.size());
-  for (Index task = 0; task < instance.task_count(); ++task) {
-    instance.release.push_back(std::max(problem.jobs[problem.tasks[task].job].release, 0.0));
-    for (const Index gate : problem.tasks[task].after) {
-      for (const Index earlier : problem.gates[gate].tasks) {
-        instance.neighbours[before][task].push_back(earlier);
-        instance.neighbours[after][earlier].push_back(task);
-      }
-    }
-  }
-  instance.due.assign(problem.tasks.size(), model::never);
-  instance.in_target.assign(problem.tasks.size(), 1);
-  complete(instance);
-  return instance;
 }
 
 }  // namespace blomers::planner::shop

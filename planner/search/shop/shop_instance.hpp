@@ -1,4 +1,4 @@
-// The input of the shop search: each task's machines, neighbours, release and due time.
+// The input of the tabu search: each task's machines, neighbours, release and due time.
 #pragma once
 
 #include <array>
@@ -40,8 +40,5 @@ struct ShopInstance {
 inline constexpr Ticks horizon_ticks = 1 << 28;
 
 void complete(ShopInstance& instance);
-
-/// Empty if the problem is no shop, or too large for a search that visits every task at each move.
-std::optional<ShopInstance> as_shop(const model::Problem& problem);
 
 }  // namespace blomers::planner::shop

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "planner/model/search_state.hpp"
 #include "planner/planner.hpp"
 #include "planner/search/general/objective.hpp"
 #include "planner/search/general/structure.hpp"
@@ -88,12 +89,12 @@ void add_task(Problem& problem, Problem::Shape shape, Index node, Time time, Ind
   problem.gates.push_back({{after}});
 }
 
-Problem job_shop(std::uint64_t seed) {
+Problem job_shop(std::uint64_t seed, int jobs = 8) {
   Random random(seed);
   std::vector<Index> route(8);
   std::iota(route.begin(), route.end(), 0);
   Problem problem{.nodes = std::vector<Problem::Node>(route.size(), {{{0, {1}}}}), .users = {{}, {}}};
-  for (int job = 0; job < 8; ++job) {
+  for (int job = 0; job < jobs; ++job) {
     problem.jobs.emplace_back();
     random.shuffle(route);
     for (const Index node : route) {
@@ -203,6 +204,72 @@ TEST(Reorder, GivesOnlyValidPlansAsTheMainMethodUnderEveryConstraint) {
     check(plan(problem, {.generations = 35, .progress = check}));
   }
   EXPECT_GT(reordered, 10);
+}
+
+TEST(Reorder, ALargeShopStartsFromDispatchingWhateverTheServiceAdds) {
+  const Problem problem = in_service(job_shop(2, 400));
+  ASSERT_EQ(main_method(problem), Method::critical_path);
+  const Plan found = plan(problem, {.generations = 1}, {.local_search = false});
+  verifier::require_valid(problem, found);
+  EXPECT_LT(found.makespan, first_plan(problem).makespan);
+  EXPECT_LT(found.makespan, 1.01 * found.lower_bound);
+}
+
+TEST(Reorder, IsNotTheMainMethodWhereItCannotListTheDependencies) {
+  Problem problem = job_shop(2, 90);
+  ASSERT_EQ(main_method(problem), Method::critical_path);
+  Problem::Gate barrier{std::vector<Index>(problem.tasks.size() / 2)};
+  std::iota(barrier.tasks.begin(), barrier.tasks.end(), 0);
+  for (std::size_t task = barrier.tasks.size(); task < problem.tasks.size(); ++task)
+    problem.tasks[task].after.push_back(static_cast<Index>(problem.gates.size()));
+  problem.gates.push_back(barrier);
+  EXPECT_EQ(main_method(problem), Method::ruin_and_recreate);
+}
+
+TEST(ResumedSearch, ShortSearchesAddUpToALongOne) {
+  const Problem problem = in_service(project(3));
+  model::SearchState state;
+  double alone = never;
+  for (std::uint64_t round = 0; round < 40; ++round) {
+    plan(problem, {.seed = round, .generations = 12, .state = &state});
+    alone = std::min(alone, plan(problem, {.seed = round, .generations = 12}).makespan);
+  }
+  ASSERT_EQ(state.islands.size(), 1U);
+  EXPECT_GE(state.islands[0].age, 400);
+  EXPECT_GT(state.islands[0].population.size(), 8U);
+  EXPECT_LT(state.best.makespan, alone);
+}
+
+TEST(ResumedSearch, GivesValidPlansWhenThePopulationNoLongerFits) {
+  for (int seed = 0; seed < 30; ++seed) {
+    Problem problem = test::random_problem(seed, {});
+    model::SearchState state;
+    const Plan earlier = plan(problem, {.threads = 2, .generations = 3, .state = &state});
+    problem.nodes[seed % 4].capacity = {{0, {1, 2}}};
+    problem.jobs[0].release += 7;
+    problem.tasks.push_back({.estimate = 5});
+    const auto check = [&](const Plan& plan) {
+      EXPECT_NO_THROW(verifier::require_valid(problem, plan)) << seed;
+    };
+    check(plan(problem, {.threads = 1 + seed % 3,
+                         .generations = 3,
+                         .earlier = &earlier,
+                         .progress = check,
+                         .state = &state}));
+  }
+}
+
+TEST(ResumedSearch, DoesNotStartWhenNoGainCouldBeSignificant) {
+  const Problem problem = job_shop(1);
+  const Plan earlier = first_plan(problem);
+  for (const double part : {1.01, 0.1}) {
+    model::SearchState state;
+    const Time least_gain = part * (earlier.makespan - earlier.lower_bound);
+    const Plan found =
+        plan(problem, {.generations = 5, .earlier = &earlier, .least_gain = least_gain, .state = &state});
+    EXPECT_EQ(state.islands.empty(), part > 1);
+    EXPECT_EQ(found.placements == earlier.placements, part > 1);
+  }
 }
 
 TEST(FairShare, CountsOnlyUsersWhoWaitForTheSameNodes) {

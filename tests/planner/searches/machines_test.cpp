@@ -3,7 +3,6 @@
 #include "planner/planner.hpp"
 #include "planner/search/independent/independent.hpp"
 #include "planner/search/shop/graph.hpp"
-#include "planner/search/shop/shop.hpp"
 #include "planner/verifier/verifier.hpp"
 #include "tests/planner/searches/problems.hpp"
 
@@ -15,7 +14,8 @@ class OneTaskMachines : public testing::TestWithParam<bool> {
  protected:
   static model::Plan search(const model::Problem& problem, const model::Request& request,
                             const Parts& parts = {}) {
-    model::Plan plan = (GetParam() ? plan_shop : plan_independent)(problem, request, parts).value();
+    model::Plan plan = GetParam() ? planner::plan(problem, request, parts)
+                                  : plan_independent(problem, request, parts).value();
     verifier::require_valid(problem, plan);
     return plan;
   }
@@ -44,7 +44,9 @@ TEST_P(OneTaskMachines, EveryPlanOnTheWayIsValidAndBetterThanTheLast) {
     double last = model::never;
     const auto check = [&](const model::Plan& plan) {
       verifier::require_valid(problem, plan);
-      EXPECT_LT(plan.makespan, std::exchange(last, plan.makespan));
+      // The general search also reports a plan that ends as soon and loads the nodes more evenly.
+      const double allowance = GetParam() ? 1e-6 : 0;
+      EXPECT_LT(plan.makespan, std::exchange(last, plan.makespan) + allowance);
     };
     const double makespan = search(problem, {.threads = 2, .generations = 20, .progress = check}).makespan;
     EXPECT_NEAR(makespan, last, 1e-9);
@@ -72,16 +74,17 @@ TEST_P(OneTaskMachines, TheGeneralSearchKeepsTheirPlanAndPlacesWhatIsNew) {
   EXPECT_LE(plan.makespan, earlier.makespan + 1);
 }
 
-TEST_P(OneTaskMachines, DeclinesNodesThatCanRunTwoTasksAndTasksThatFitNowhere) {
-  for (const double cores : {2.0, 0.5}) {
-    model::Problem problem = draw(5, 1);
-    problem.nodes[0].capacity[0].amounts[0] = cores;
-    EXPECT_THROW(search(problem, {}), std::bad_optional_access);
-  }
-}
-
 INSTANTIATE_TEST_SUITE_P(Searches, OneTaskMachines, testing::Bool(),
                          [](const auto& test) { return test.param ? "shop" : "independent"; });
+
+TEST(Independent, DeclinesNodesThatCanRunTwoTasksAndTasksThatFitNowhere) {
+  Random random(1);
+  for (const double cores : {2.0, 0.5}) {
+    model::Problem problem = test::random_machines(random, 5, 1, false);
+    problem.nodes[0].capacity[0].amounts[0] = cores;
+    EXPECT_FALSE(plan_independent(problem, {}).has_value());
+  }
+}
 
 TEST(Independent, ComesCloseToTheRelaxationWhereSpeedsDifferWidely) {
   Random random(3);
@@ -95,11 +98,29 @@ TEST(Independent, ComesCloseToTheRelaxationWhereSpeedsDifferWidely) {
   EXPECT_LT(plan.makespan, 1.004 * plan.lower_bound);
 }
 
+shop::ShopInstance as_shop(const model::Problem& problem) {
+  shop::ShopInstance instance{.choices = as_one_task_machines(problem).value(),
+                              .due = std::vector<model::Time>(problem.tasks.size(), model::never),
+                              .in_target = std::vector<char>(problem.tasks.size(), 1)};
+  for (auto& side : instance.neighbours) side.resize(problem.tasks.size());
+  for (model::Index task = 0; task < instance.task_count(); ++task) {
+    instance.release.push_back(problem.jobs[problem.tasks[task].job].release);
+    for (const model::Index gate : problem.tasks[task].after) {
+      for (const model::Index earlier : problem.gates[gate].tasks) {
+        instance.neighbours[shop::before][task].push_back(earlier);
+        instance.neighbours[shop::after][earlier].push_back(task);
+      }
+    }
+  }
+  shop::complete(instance);
+  return instance;
+}
+
 TEST(ShopGraph, PathsKeptAcrossMovesEqualThoseMeasuredAfresh) {
   using namespace shop;
   Random random(2);
   for (int round = 0; round < 20; ++round) {
-    const ShopInstance instance = as_shop(test::random_machines(random, 30, 3, true)).value();
+    const ShopInstance instance = as_shop(test::random_machines(random, 30, 3, true));
     Sequence sequence = dispatch(instance, 0.5, random);
     Graph graph(instance);
     Graph afresh(instance);

@@ -91,17 +91,41 @@ TEST(Population, ANicheHoldsOnlyItsBest) {
     int genome;
     double cost;
   };
-  Population<Member> population(3, 5);
-  const auto admit = [&](int place, double cost) {
-    return population.admit({place, cost}, [](int a, int b) { return std::abs(a - b); });
-  };
-  EXPECT_TRUE(admit(0, 10));
-  EXPECT_TRUE(admit(8, 12));
-  EXPECT_FALSE(admit(1, 11));
+  Population<Member> population(3);
+  const auto distance = [](int a, int b) { return std::abs(a - b); };
+  population.admit({0, 10}, 5, distance);
+  population.admit({8, 12}, 5, distance);
+  population.admit({1, 11}, 5, distance);
   EXPECT_EQ(population.size(), 2U);
-  EXPECT_TRUE(admit(4, 9));
+  EXPECT_EQ(population.spread(distance), 8);
+  population.admit({4, 9}, 5, distance);
   EXPECT_EQ(population.size(), 1U);
   EXPECT_EQ(population.best().genome, 4);
+  population.admit({5, 11}, 1, distance);
+  EXPECT_EQ(population.size(), 2U);
+}
+
+constexpr GeneticParameters growing{.population = 4, .largest_population = 16, .children_per_member = 10};
+
+TEST(Epoch, WithNoKnownEndEachIsTwiceAsLargeAsTheLast) {
+  EXPECT_EQ(Epoch(growing, 39).population(), 4U);
+  EXPECT_FALSE(Epoch(growing, 39).is_over(39, 0));
+  EXPECT_TRUE(Epoch(growing, 39).is_over(40, 0));
+  const Epoch second(growing, 40);
+  EXPECT_EQ(second.population(), 8U);
+  EXPECT_EQ(second.founders_left(43), 5);
+  EXPECT_EQ(second.progress(60, 0), 0.25);
+  EXPECT_EQ(Epoch(growing, 10'000).population(), 16U);
+}
+
+TEST(Epoch, EndsWithTheLimitIfThatIsNear) {
+  Epoch epoch(growing, 0);
+  EXPECT_EQ(epoch.progress(4, 0.5), 0.5);
+  EXPECT_FALSE(epoch.is_over(40, 0.9));
+  epoch.advance(40, 0.25);
+  EXPECT_FALSE(epoch.is_over(1000, 0.3));
+  EXPECT_EQ(epoch.progress(1000, 0.625), 0.5);
+  EXPECT_EQ(epoch.progress(1000, 1), 1);
 }
 
 }  // namespace

@@ -21,10 +21,13 @@ class Enumeration {
       for (const Index gate : problem_.tasks[task].after)
         ready = std::max(ready, ends_[problem_.gates[gate].tasks[0]]);
       for (const Index node : problem_.node_set_of(task).nodes) {
-        const double start = std::max(ready, free_at_[node]);
-        const double end = start + problem_.duration(task, node);
+        // A task of no length needs no free node.
+        const double duration = problem_.duration(task, node);
+        const double start = duration > 0 ? std::max(ready, free_at_[node]) : ready;
+        const double end = start + duration;
         if (start < last_start || std::max(end, makespan) >= best_) continue;
-        const double was_free_at = std::exchange(free_at_[node], ends_[task] = end);
+        ends_[task] = end;
+        const double was_free_at = std::exchange(free_at_[node], std::max(end, free_at_[node]));
         best(placed + 1, start, std::max(end, makespan));
         free_at_[node] = was_free_at;
         ends_[task] = model::never;
