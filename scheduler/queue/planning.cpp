@@ -5,23 +5,26 @@
 #include "core/log.hpp"
 #include "planner/genetic/stop_rule.hpp"
 #include "scheduler/prediction/estimates/end_prediction.hpp"
+#include "scheduler/queue/state/rounds.hpp"
+#include "scheduler/queue/state/search_memory.hpp"
 
 namespace blomers::service {
 namespace {
 
-constexpr Seconds first_round{0.25};
-constexpr Seconds longest_round{4};
-/// At full effort, the search stops only once a round this long has gained nothing.
-constexpr Seconds decisive_round{2};
+using queue::decisive_round;
+using queue::first_round;
+using queue::longest_round;
+
+/// Between the searches that tasks cause by not ending as planned. It doubles while they gain nothing.
+constexpr Seconds shortest_search_pause{1};
+constexpr Seconds longest_search_pause{4};
+
 /// How often the plan is moved up to the present while tasks wait for a dispatcher.
 constexpr Seconds slip_period{10};
 
-/// Tasks that are all shorter than a round gain less from a search than it costs them in processor time.
-bool has_long_task(const queue::Schedule& schedule) {
-  return std::ranges::any_of(schedule.by_start, [&](std::size_t index) {
-    const model::PlacedTask& placed = schedule.plan.placements[index];
-    return Seconds{placed.end - placed.start} >= first_round;
-  });
+/// As a round does that finds the plan too near its bound for any significant gain.
+bool ended_early(Seconds left, Seconds span) {
+  return left > span / 2;
 }
 
 /// The nodes are listed only once one is asked for.
@@ -57,6 +60,7 @@ Planning::Planning(wire::Executor& executor, PersistentQueue& jobs, nodes::LiveP
       jobs_(jobs),
       pool_(pool),
       settings_(settings),
+      memory_(std::make_shared<queue::SearchMemory>()),
       request_timer_(executor.make_timer([this] { start_repair(); })),
       round_timer_(executor.make_timer([this] { end_round(); })),
       timetable_timer_(executor.make_timer([this] { follow_timetable(); })),
@@ -92,7 +96,7 @@ void Planning::pool_changed(nodes::Change change) {
 void Planning::tasks_progressed(bool as_planned) {
   const Instant now = executor_.monotonic();
   const bool search = !as_planned && now >= rate_limit_.next_search;
-  if (search) rate_limit_.next_search = now + Seconds{1};
+  if (search) rate_limit_.next_search = now + std::max(rate_limit_.search_pause, shortest_search_pause);
   if (!as_planned) {
     search_.effort = std::min(search_.effort, Effort::brief);
     if (round_.span > first_round) abandon_search();
@@ -167,6 +171,13 @@ void Planning::end_round() {
   serve_readers(round.version);
 
   search_.spent += round.span;
+  if (!was_repair) {
+    const bool was_futile = search_.effort == Effort::brief && !round.result &&
+                            !ended_early(round.due - executor_.monotonic(), round.span);
+    rate_limit_.search_pause =
+        was_futile ? std::clamp(2 * rate_limit_.search_pause, 2 * shortest_search_pause, longest_search_pause)
+                   : Seconds{0};
+  }
   if (!is_worth_searching_after(round)) search_.effort = Effort::none;
   if (request_ && !request_timer_->pending()) return start_repair();
   // A plan that is invalid already must be repaired first.
@@ -193,7 +204,12 @@ void Planning::launch(State state, Seconds span) {
   jobs_.advance(now);
   PlanInputs given = inputs();
   if (is_search && joint_searches_) given.rules.search = joint_searches_(span);
-  if (std::exchange(from_scratch_, false)) given.timetable.adopt(std::make_shared<const queue::Schedule>());
+  if (std::exchange(from_scratch_, false)) {
+    given.timetable.adopt(std::make_shared<const queue::Schedule>());
+    memory_ = std::make_shared<queue::SearchMemory>();  // an abandoned round may yet write to the old one
+  }
+  given.rules.memory = memory_;
+  given.rules.is_round = is_search;
   state_ = state;
   round_ = {.span = span, .origin = now + span, .due = executor_.monotonic() + span, .version = version_};
 
@@ -201,6 +217,7 @@ void Planning::launch(State state, Seconds span) {
                          .seed = static_cast<std::uint64_t>(revision_) +
                                  static_cast<std::uint64_t>(search_.spent / first_round)};
   request.threads = is_search ? settings_.threads : 1;
+  request.least_gain = first_round.count();
   request.stop = [] { return 1.0; };
   if (is_search) {
     request.stop = planner::stop_on_any(
@@ -222,10 +239,9 @@ void Planning::launch(State state, Seconds span) {
 }
 
 bool Planning::is_worth_searching_after(const Round& round) const {
-  const bool ended_early = round.due - executor_.monotonic() > round.span / 2;
-  const bool may_gain =
-      round.result || (search_.effort == Effort::full && round.span < decisive_round && !ended_early);
-  return may_gain && has_long_task(*schedule()) && search_.spent < settings_.search_limit &&
+  const bool may_gain = round.result || (search_.effort == Effort::full && round.span < decisive_round &&
+                                         !ended_early(round.due - executor_.monotonic(), round.span));
+  return may_gain && !schedule()->by_start.empty() && search_.spent < settings_.search_limit &&
          settings_.algorithm == model::Algorithm::memetic;
 }
 

@@ -9,6 +9,7 @@
 #include "planner/verifier/verifier.hpp"
 #include "scheduler/queue/state/adjusted_job.hpp"
 #include "scheduler/queue/state/planned_waits.hpp"
+#include "scheduler/queue/state/search_memory.hpp"
 #include "scheduler/queue/state/start_rules.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 
@@ -104,6 +105,12 @@ struct Solution {
   std::shared_ptr<const StartRules> start_rules;
 };
 
+/// A repair takes over the gain of a round that a change has cut short.
+model::SearchState state_for(const model::NamedProblem& named, const Rules& rules) {
+  if (named.problem.tasks.empty()) rules.memory->forget();
+  return rules.is_round ? rules.memory->recall(named) : rules.memory->take_gain(named);
+}
+
 Solution solve(const Schedule& schedule, const Queue& queue, const model::Situation& situation,
                const Rules& rules, const Schedule* earlier, const model::Request& whole_request) {
   const auto start_rules = std::make_shared<StartRules>(
@@ -115,13 +122,18 @@ Solution solve(const Schedule& schedule, const Queue& queue, const model::Situat
   request.progress = [&](const model::Plan& plan) {
     if (!first) first = plan;
   };
+  model::SearchState state = rules.memory ? state_for(named, rules) : model::SearchState{};
+  if (rules.memory) request.state = &state;
   model::Plan plan =
       rules.search ? rules.search(named.problem, request) : planner::plan(named.problem, request);
   if (first && breaks_a_guarantee(schedule.jobs, named.problem, *first, plan)) plan = *first;
+  const bool gained = first && first->placements != plan.placements;
+  if (rules.memory && rules.is_round) rules.memory->remember(named, std::move(state), gained);
   verifier::require_valid(named.problem, plan);
   const bool retuned = start_rules->choose(plan, earlier, whole_request);
-  Solution solution{model::make_record(named, plan, planner::name_of(request.algorithm)),
-                    retuned || (first && first->placements != plan.placements), start_rules};
+  if (rules.is_round && !gained && !retuned) return {};
+  Solution solution{model::make_record(named, plan, planner::name_of(request.algorithm)), gained || retuned,
+                    start_rules};
   if (rules.predict_ends) {
     online::Simulator simulator = start_rules->simulator_for(plan);
     rules.predict_ends(named, plan, simulator, solution.plan);
@@ -207,6 +219,7 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
     for (const JobId id : schedule.tentative) withhold(queue.find(id)->job(), situation.jobs[id]);
   }
   Solution solution = solve(schedule, queue, situation, rules, earlier, request);
+  if (rules.is_round && !solution.improved) return schedule;
   schedule.plan = std::move(solution.plan);
   schedule.improved = solution.improved;
   schedule.start_rules = std::move(solution.start_rules);

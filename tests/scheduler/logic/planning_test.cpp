@@ -134,6 +134,21 @@ TEST_F(PlanningStates, AStreamOfTasksThatEndAsPlannedBringsFewRepairsAndNoSearch
   EXPECT_THAT(rounds_, IsEmpty());
 }
 
+TEST_F(PlanningStates, TasksThatDoNotEndAsPlannedAreSearchedLessOftenWhileThatGainsNothing) {
+  submit_for_later("a");
+  const auto rounds_in_a_minute = [&] {
+    rounds_.clear();
+    for (int task = 0; task < 600; ++task) {
+      planning().tasks_progressed(false);
+      time_.run_for(0.1s);
+    }
+    return std::ssize(rounds_);
+  };
+  EXPECT_THAT(rounds_in_a_minute(), testing::AllOf(testing::Ge(14), testing::Le(18)));
+  gains_ = 1000;
+  EXPECT_GT(rounds_in_a_minute(), 50);
+}
+
 TEST_F(PlanningStates, WorkDoesNotWaitForASearchThatIsLate) {
   const queue::JobId id = submit(reservation("a", "1s", "start='+1s'"));
   ASSERT_TRUE(reaches(repairing));
