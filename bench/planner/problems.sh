@@ -31,7 +31,7 @@ list_family() {
     large-etc) pattern='etc/[0-9]*' ;;
     jobshop | flexible) pattern="$1/!(LICENSE*|README*)" ;;
     shop | shop-deadline | shop-beside | shop-service) pattern='jobshop/!(LICENSE*|README*)' ;;
-    projects) pattern='projects/!(LICENSE*|README*|*.tsv)' ;;
+    projects | projects-service) pattern='projects/!(LICENSE*|README*|*.tsv)' ;;
     *) fail "there is no family \"$1\"" ;;
   esac
   # shellcheck disable=SC2206 # The pattern is meant to expand.
@@ -49,14 +49,15 @@ describe() {
     *.jobs.xml) format=jobs files+=("${1%.jobs.xml}.pool.xml") ;;
     *.staged) format=staged ;;
   esac
-  if [[ $family == projects ]]; then
+  if [[ $family == projects* ]]; then
     format=project
     look_up "${name#*/}" "$data/projects/best-known.tsv"
   else
     look_up "$name" "$data/best-known.tsv"
   fi
-  [[ $family != shop* ]] || format=shop name=$family/${name#*/}
-  [[ $family != shop-* ]] || setting=${family#shop-}
+  [[ $family != shop* ]] || format=shop
+  [[ $family != @(shop*|projects*) ]] || name=$family/${name#*/}
+  [[ $family != @(shop|projects)-* ]] || setting=${family#*-}
 }
 
 # look_up NAME TABLE, whose columns are the problem, perhaps a lower bound, and the best known makespan.

@@ -6,6 +6,7 @@
 #include <ctime>
 #include <map>
 
+#include "bench/planner/rounds.hpp"
 #include "bench/workload/staged_jobs.hpp"
 #include "core/error.hpp"
 #include "core/file.hpp"
@@ -85,7 +86,6 @@ void run_trial(Trial trial) {
   const Instant start = clock.monotonic();
   const model::NamedProblem named = read_trial(trial);
   const model::Problem& problem = named.problem;
-  if (named.earlier) trial.request.earlier = &*named.earlier;
   const model::Time delay = delay_of(trial.setting);
 
   std::atomic<bool> at_bound = false;
@@ -98,7 +98,8 @@ void run_trial(Trial trial) {
   trial.request.stop =
       planner::stop_on_any({planner::stop_at(clock, start + trial.limit), planner::stop_when_set(at_bound)});
   trial.request.progress = note;
-  const model::Plan plan = planner::plan(problem, trial.request, trial.parts);
+  const model::Plan plan = named.earlier ? search_in_rounds(named, trial.request, trial.parts, clock)
+                                         : planner::plan(problem, trial.request, trial.parts);
   note(plan);
 
   verifier::require_valid(problem, plan);
