@@ -32,6 +32,11 @@ void EventDetector::gather(const Report& report) {
     }
     for (const Disk& disk : storage->disks) levels_.push_back({disk.name});
   }
+  if (const auto* gpus = report.get<Gpus>()) {
+    for (const Gpu& gpu : gpus->items) {
+      if (gpu.status == Status::ok) levels_.push_back({gpu.name});
+    }
+  }
 }
 
 void EventDetector::find_arrivals(const Report& report, std::vector<Event>& events) {

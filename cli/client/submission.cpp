@@ -7,6 +7,7 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
+#include "core/text.hpp"
 #include "planner/import/import.hpp"
 
 namespace blomers::cli {
@@ -47,7 +48,10 @@ Json submit_once(wire::Client& scheduler, Json params) {
   const Instant give_up = system_clock().monotonic() + patience;
   while (true) {
     try {
-      return scheduler.call("jobs.submit", params, longest_reading);
+      Json answer = scheduler.call("jobs.submit", params, longest_reading);
+      for (const std::string& warning : string_list_member(answer, "warnings"))
+        fmt::print(stderr, "blomers: warning: {}\n", printable(warning));
+      return answer;
     } catch (const wire::RpcError& error) {
       if (error.fault() != wire::Fault::unavailable || scheduler.is_connected()) throw;
       if (system_clock().monotonic() > give_up) {

@@ -2,39 +2,13 @@
 #include <fmt/core.h>
 
 #include "cli/commands/commands.hpp"
-#include "cli/output/table.hpp"
+#include "cli/output/node_tables.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "planner/formats/times.hpp"
 
 namespace blomers::cli {
 namespace {
-
-std::string free_of_total(const Json& space) {
-  const auto available = optional_member<std::int64_t>(space, "available_bytes");
-  const auto total = optional_member<std::int64_t>(space, "total_bytes");
-  return available && total ? fmt::format("{} / {}", format_bytes({*available}), format_bytes({*total}))
-                            : "-";
-}
-
-std::vector<std::string> node_row(const Json& node) {
-  const auto count = optional_member<int>(member(node, "cpu"), "count");
-  const auto used = optional_member<double>(member(node, "cpu"), "used");
-  const auto offered = optional_member<int>(member(node, "offered"), "cores");
-  const auto speed = optional_member<double>(member(node, "offered"), "speed");
-  const std::string status = node.value("status", "");
-  const bool monitored = member(node, "role") == "monitor";
-  return {node.value("name", ""),
-          node.value("site", ""),
-          status == "stale"             ? "down"
-          : monitored && status == "ok" ? "monitored"
-                                        : status,
-          count && !monitored ? fmt::format("{} / {}", offered.value_or(0), *count) : "-",
-          used ? fmt::format("{:.0f}%", *used * 100) : "-",
-          speed ? fmt::format("{:.3g}", *speed) : "-",
-          free_of_total(member(node, "memory")),
-          free_of_total(member(node, "storage")),
-          node.value("error", "")};
-}
 
 void add_node_change(Session& session, const Command& nodes, const std::string& verb, const std::string& done,
                      const std::string& summary) {
@@ -57,37 +31,91 @@ void add_node_change(Session& session, const Command& nodes, const std::string& 
       });
 }
 
+void add_drain(Session& session, const Command& nodes) {
+  struct Options {
+    std::vector<std::string> nodes;
+    std::string from;
+    std::string until;
+    std::optional<Seconds> length;
+    std::string reason;
+  };
+  const auto options = std::make_shared<Options>();
+  session.command(nodes, "drain", "Give a node no new work, now or for a time that plans work around")
+      .argument("NODE", options->nodes, "A name or an ID")
+      .option("--from,--start", "TIME", options->from,
+              "When it begins: 02:00, +2h or 2027-01-31T18:00; by default now")
+      .option("--until,--end", "TIME", options->until, "When it ends; by default when the node is resumed")
+      .option(
+          "--for", "DURATION", [options](const std::string& text) { options->length = parse_duration(text); },
+          "How long it lasts, instead of --until")
+      .option("--reason", "TEXT", options->reason, "Why, for \"nodes\" and \"explain\" to show")
+      .example("blomers nodes drain n1 n2")
+      .example("blomers nodes drain n1 --from 22:00 --for 2h --reason 'new disks'")
+      .action([options, &session] {
+        if (options->length && !options->until.empty()) throw InputError("give --until or --for, not both");
+        const Timestamp now = system_clock().utc();
+        const Timestamp from =
+            options->from.empty() ? now : formats::parse_time_or_time_of_day(options->from, now);
+        std::optional<Timestamp> until;
+        if (options->length) until = from + *options->length;
+        // A time of day is the first after the start, but "+2h" counts from now, as in a job file.
+        if (!options->until.empty())
+          until = formats::parse_time_or_time_of_day(
+              options->until, options->until.find(':') != std::string::npos ? from : now);
+        Json params = Json::object();
+        std::string span;
+        if (!options->from.empty()) {
+          params["from"] = unix_seconds(from);
+          span = " from " + format_local_time(from);
+        }
+        if (until) {
+          params["until"] = unix_seconds(*until);
+          span += " until " + format_local_time(*until);
+        }
+        if (!options->reason.empty()) params["reason"] = options->reason;
+        for (const std::string& node : options->nodes) {
+          params["node"] = node;
+          session.scheduler().call("nodes.drain", params);
+          if (!session.json()) fmt::print("drained {}{}\n", printable(node), span);
+        }
+        session.print_if_json({{"drained", options->nodes}});
+        return ExitStatus::done;
+      });
+}
+
 }  // namespace
 
 void add_nodes(Session& session) {
   struct Filter {
     std::string site;
     std::string software;
+    bool gpus = false;
   };
   const auto filter = std::make_shared<Filter>();
   const Command nodes = session.command("nodes", "List the nodes and what they have free");
   nodes.option("--site,--location", "NAME", filter->site, "Only the nodes at this location")
       .option("--software", "PACKAGE", filter->software,
               "Only the nodes with this package; a range of versions may follow")
+      .flag("--gpus", filter->gpus, "List each GPU instead")
       .example("blomers nodes --software 'blender >=3.4'")
       .action([filter, &session] {
         const Json result =
             session.scheduler().call("nodes.list", {{"site", filter->site}, {"software", filter->software}});
         if (session.print_if_json(result)) return ExitStatus::done;
-        Table table({"NODE", "LOCATION", "STATUS", ">CORES FREE", ">CPU", ">SPEED", ">MEMORY FREE",
-                     ">DISK FREE", ""});
-        for (const Json& node : member(result, "nodes")) table.add(node_row(node));
+        const std::string table = (filter->gpus ? gpu_table : node_table)(member(result, "nodes"));
         const bool filtered = !filter->site.empty() || !filter->software.empty();
         const char* none = filtered
                                ? "No node matches.\n"
                                : "No nodes yet. Add one with \"blomers invite\" or \"blomers nodes add\".\n";
-        fmt::print("{}", table.empty() ? none : table.to_string());
+        if (filter->gpus) none = "No GPU is measured or declared.\n";
+        fmt::print("{}", table.empty() ? none : table);
         return ExitStatus::done;
       });
   add_node_change(session, nodes, "add", "added",
                   "Add an agent on this machine; for another machine, use \"blomers invite\"");
-  add_node_change(session, nodes, "drain", "drained", "Give a node no new work");
-  add_node_change(session, nodes, "resume", "resumed", "Give a drained node work again");
+  add_drain(session, nodes);
+  add_node_change(session, nodes, "resume", "resumed",
+                  "Give a drained node work again, and cancel its coming drains");
   add_node_change(session, nodes, "remove", "removed", "Take a node out of the pool");
   add_node_change(session, nodes, "revoke", "revoked",
                   "Remove a node, and revoke its certificate permanently");

@@ -1,36 +1,11 @@
 #include "cli/options/job_fields.hpp"
 
-#include <ctime>
-
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "planner/formats/times.hpp"
 
 namespace blomers::cli {
 namespace {
-
-/// The first moment after `from` at which the local clock shows "H:MM" or "H:MM:SS". Nothing for other text.
-std::optional<Timestamp> next_time_of_day(std::string_view text, Timestamp from) {
-  if (text.find(':') == std::string_view::npos ||
-      text.find_first_not_of("0123456789:") != std::string_view::npos)
-    return std::nullopt;
-  std::vector<int> parts;
-  for (const std::string_view part : split(text, ":")) parts.push_back(parse_number<int>(part).value_or(99));
-  if (parts.size() == 2) parts.push_back(0);
-  if (parts.size() != 3 || parts[0] > 23 || parts[1] > 59 || parts[2] > 59)
-    throw InputError(in_quotes(text) + " is not a time of day; for a span from now, write it like +36h");
-  const auto start = static_cast<std::time_t>(unix_seconds(from));
-  for (int days = 0;; ++days) {
-    std::tm local{};
-    ::localtime_r(&start, &local);
-    local.tm_mday += days;
-    local.tm_hour = parts[0];
-    local.tm_min = parts[1];
-    local.tm_sec = parts[2];
-    local.tm_isdst = -1;
-    if (const std::time_t moment = std::mktime(&local); moment > start)
-      return from_unix_seconds(static_cast<double>(moment));
-  }
-}
 
 Json patch_of(const std::map<std::string, std::string>& fields) {
   Json patch = Json::object();
@@ -92,7 +67,7 @@ Json JobFields::of_job(Timestamp now) const {
   // With --start 22:00 --deadline 06:00, the deadline is the morning after the start.
   for (const char* field : {"start", "deadline"}) {
     const std::optional<Timestamp> moment =
-        job_.contains(field) ? next_time_of_day(trim(job_.at(field)), now) : std::nullopt;
+        job_.contains(field) ? formats::next_time_of_day(trim(job_.at(field)), now) : std::nullopt;
     if (!moment) continue;
     patch[field] = format_timestamp(*moment);
     now = *moment;

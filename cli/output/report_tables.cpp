@@ -79,7 +79,19 @@ std::vector<ReportLayout> snapshot_layouts() {
             {"MEMORY", "memory_bytes", "bytes"},
             read,
             write}},
-          {"statsd", "items", {{"METRIC", "name"}, {"KIND", "kind"}, {"VALUE", "value", "number"}}}};
+          {"statsd", "items", {{"METRIC", "name"}, {"KIND", "kind"}, {"VALUE", "value", "number"}}},
+          {"gpu",
+           "items",
+           {{"GPU", "name"},
+            status,
+            {"MODEL", "model"},
+            used,
+            total,
+            available,
+            {"TEMPERATURE", "temperature_celsius", "celsius"},
+            {"POWER", "power_watts", "watts"},
+            {"TASKS", "task_processes", "count"},
+            {"OTHERS", "other_processes", "count"}}}};
 }
 
 std::string shown(const Json& value, std::string_view unit = "") {
@@ -91,6 +103,8 @@ std::string shown(const Json& value, std::string_view unit = "") {
   if (unit == "bytes_per_second") return format_rate({number});
   if (unit == "seconds") return format_duration(Seconds{number});
   if (unit == "hertz") return fmt::format("{:.2f} GHz", number / 1e9);
+  if (unit == "celsius") return fmt::format("{:.0f} °C", number);
+  if (unit == "watts") return fmt::format("{:.0f} W", number);
   if (unit == "time") return format_local_time(from_unix_seconds(number));
   if (unit == "cores" || unit == "per_second") return fmt::format("{:.2f}", number);
   return fmt::format("{:.10g}", value.get<double>());

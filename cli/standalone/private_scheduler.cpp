@@ -11,6 +11,7 @@
 #include "core/text.hpp"
 #include "dispatch/engines/loop_thread.hpp"
 #include "dispatch/engines/spool.hpp"
+#include "planner/model/gpus.hpp"
 #include "scheduler/service/service.hpp"
 #include "wire/tls/certificate.hpp"
 
@@ -73,9 +74,21 @@ void prune_state_folders() {
 struct PrivateScheduler::Running {
   explicit Running(const fs::path& folder) : scheduler(loop, system_clock(), settings_for(folder)) {
     enter_this_machine(scheduler.pool().registry());
+    look_for_gpus_if_needed();
+    scheduler.jobs().observe_jobs([this] { look_for_gpus_if_needed(); });
     thread.emplace(loop);
   }
 
+  void look_for_gpus_if_needed() {
+    const auto needs_one = [](const auto& entry) {
+      return std::ranges::any_of(entry.second.job().tasks, model::gpu_count);
+    };
+    if (has_looked_for_gpus || std::ranges::none_of(scheduler.jobs().queue().jobs(), needs_one)) return;
+    has_looked_for_gpus = true;
+    enter_this_machines_gpus(scheduler.pool().registry());
+  }
+
+  bool has_looked_for_gpus = false;
   wire::EventLoop loop;
   service::Service scheduler;
   std::optional<LoopThread> thread;

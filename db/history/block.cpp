@@ -24,6 +24,9 @@ double codes_per_unit(Unit unit) {
       return 10'000;
     case Unit::bytes:
       return 1.0 / 1024;
+    case Unit::celsius:
+    case Unit::watts:
+      return 10;
     case Unit::per_second:
     case Unit::seconds:
     case Unit::cores:

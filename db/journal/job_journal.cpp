@@ -97,6 +97,10 @@ void JobJournal::record_run(std::int64_t job, const RunRow& run) {
   database_.run("INSERT OR REPLACE INTO runs VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)", job, run.task,
                 run.state, as_lines(run.nodes), run.cores, unix_seconds(run.start), unix_seconds(run.end),
                 run.failures, run.losses, run.memory_factor, unix_seconds(run.not_before));
+  if (run.gpus.empty()) return;
+  std::string lines;
+  for (const std::vector<std::string>& ids : run.gpus) lines += fmt::format("{}\n", fmt::join(ids, ","));
+  database_.run("INSERT OR REPLACE INTO run_gpus VALUES (?, ?, ?)", job, run.task, lines);
 }
 
 void JobJournal::record_end(std::int64_t job, const JobEnd& end) {
@@ -132,6 +136,7 @@ void JobJournal::rename_tasks(std::int64_t job,
   // No task's name starts with a space, so these are free while the old names go.
   database_.run("UPDATE runs SET task = ' ' || new FROM renamed WHERE job = ? AND task = old", job);
   database_.run("UPDATE runs SET task = substr(task, 2) WHERE job = ? AND task LIKE ' %'", job);
+  database_.run("DELETE FROM run_gpus WHERE job = ? AND task IN (SELECT old FROM renamed)", job);
   database_.run("DROP TABLE renamed");
 }
 
@@ -206,8 +211,17 @@ std::string JobJournal::definition(std::int64_t job) const {
 
 std::vector<RunRow> JobJournal::runs(std::int64_t job) const {
   std::vector<RunRow> runs;
-  Statement row = database_.query("SELECT * FROM runs WHERE job = ? ORDER BY start", job);
-  while (row.next()) runs.push_back(run_in(row));
+  Statement row = database_.query(
+      "SELECT runs.*, ifnull(gpus, '') FROM runs LEFT JOIN run_gpus USING (job, task)"
+      " WHERE job = ? ORDER BY start",
+      job);
+  while (row.next()) {
+    runs.push_back(run_in(row));
+    for (const std::string& line : lines_in(row.text(11))) {
+      const std::vector<std::string_view> ids = split(line, ",");
+      runs.back().gpus.emplace_back(ids.begin(), ids.end());
+    }
+  }
   return runs;
 }
 

@@ -34,6 +34,13 @@ std::vector<MappedNode> NetworkMap::nodes() {
     }
     nodes.back().endpoints[row.text(5)] = row.text(6);
   }
+  std::map<std::string, std::vector<DrainRow>> drains;
+  for (Statement drain = database_.query("SELECT * FROM drains ORDER BY start"); drain.next();) {
+    drains[drain.text(0)].push_back(
+        {from_unix_seconds(drain.real(1)),
+         drain.is_null(2) ? std::nullopt : std::optional(from_unix_seconds(drain.real(2))), drain.text(3)});
+  }
+  for (MappedNode& node : nodes) node.drains = std::move(drains[node.id]);
   return nodes;
 }
 
@@ -52,6 +59,11 @@ void NetworkMap::save(const std::vector<MappedNode>& nodes) {
       database_.run("DELETE FROM endpoints WHERE node = ?", node.id);
       for (const auto& [resource, address] : node.endpoints) {
         database_.run("INSERT INTO endpoints VALUES (?, ?, ?)", node.id, resource, address);
+      }
+      database_.run("DELETE FROM drains WHERE node = ?", node.id);
+      for (const auto& [from, until, reason] : node.drains) {
+        database_.run("INSERT INTO drains VALUES (?, ?, ?, ?)", node.id, unix_seconds(from),
+                      until ? std::optional(unix_seconds(*until)) : std::nullopt, reason);
       }
     }
   });

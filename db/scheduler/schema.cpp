@@ -72,9 +72,25 @@ constexpr std::string_view federation_tables = R"sql(
 
 constexpr std::string_view node_roles = "ALTER TABLE nodes ADD COLUMN role INTEGER NOT NULL DEFAULT 0";
 
-constexpr std::array scheduler_migrations{network_map_tables, access_tables,     journal_tables,
-                                          alert_tables,       prediction_tables, federation_tables,
-                                          node_roles,         lease_columns,     announcement_tables};
+constexpr std::string_view gpu_and_drain_tables = R"sql(
+  CREATE TABLE run_gpus (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    gpus TEXT NOT NULL,  -- a line for each of the run's nodes, with the IDs separated by commas
+    PRIMARY KEY (job, task)
+  ) WITHOUT ROWID;
+  CREATE TABLE drains (
+    node TEXT NOT NULL REFERENCES nodes ON DELETE CASCADE,
+    start REAL NOT NULL,
+    end REAL,
+    reason TEXT NOT NULL
+  );
+  CREATE INDEX drains_by_node ON drains (node);
+)sql";
+
+constexpr std::array scheduler_migrations{
+    network_map_tables, access_tables, journal_tables, alert_tables,        prediction_tables,
+    federation_tables,  node_roles,    lease_columns,  announcement_tables, gpu_and_drain_tables};
 
 }  // namespace
 

@@ -39,6 +39,10 @@ QString format_value(double value, Unit unit) {
       return three_digits(value) + "/s";
     case Unit::seconds:
       return to_qt(format_duration(Seconds{value}));
+    case Unit::celsius:
+      return three_digits(value) + " °C";
+    case Unit::watts:
+      return three_digits(value) + " W";
     case Unit::hertz:
       return three_digits(value / 1e9) + " GHz";
     default:

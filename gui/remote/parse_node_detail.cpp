@@ -86,6 +86,17 @@ std::vector<Row> hardware_rows(const Json& reports) {
         .number("write_bytes_per_second", Unit::bytes_per_second, "%1 written")
         .append_to(rows, "Disk", text_in(disk, "name"));
   }
+  for (const Json& gpu : list_in(member(reports, "gpu"), "items")) {
+    Description(gpu)
+        .text("model")
+        .text("error")
+        .number("used", Unit::share, "%1 used")
+        .number("total_bytes", Unit::bytes)
+        .number("available_bytes", Unit::bytes, "%1 available")
+        .number("temperature_celsius", Unit::celsius)
+        .number("power_watts", Unit::watts)
+        .append_to(rows, "GPU", text_in(gpu, "name"));
+  }
   return rows;
 }
 

@@ -31,6 +31,7 @@ Finding reason_finding(const model::Reason& reason, const std::string& task) {
   // Unlike other unavailable nodes, it is not worth waiting for.
   if (reason.kind == model::Reason::Kind::unavailable && reason.subject == model::monitored)
     finding.kind = model::monitored;
+  if (reason.kind == model::Reason::Kind::pool_resource && !reason.found.empty()) finding.kind = "quota";
   if (reason.needed > 0) finding.numbers = {{"needed", reason.needed}, {"available", reason.available}};
   if (reason.total > 0) finding.numbers["total"] = reason.total;
   if (reason.node_count > 0) finding.numbers["node_count"] = reason.node_count;
@@ -82,6 +83,18 @@ class Explainer {
       const model::Task* const task = view_.task_named(unplaced.job_key(), unplaced.task);
       if (!task || explained.size() == most_unplaced || !explained.insert(task).second) continue;
       for (const model::Reason& reason : unplaced.reasons) add(reason_finding(reason, task->name));
+      if (std::ranges::count(unplaced.reasons, model::Reason::Kind::no_room, &model::Reason::kind) > 0)
+        add_drains(*task);
+    }
+  }
+
+  /// The first few drains of nodes that could take the task.
+  void add_drains(const model::Task& task) {
+    const std::vector<model::Node>& nodes = view_.pool().nodes;
+    std::size_t shown = 0;
+    for (const model::Index index : matcher_.fitting_nodes(task, view_.job().user, Seconds{0})) {
+      if (nodes[index].drains.empty() || shown++ >= most_waits) continue;
+      add(drain_finding(nodes[index], nodes[index].drains.front(), task.name));
     }
   }
 

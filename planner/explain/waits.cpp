@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <set>
 
 #include "core/text.hpp"
+#include "planner/model/gpu_supply.hpp"
+#include "planner/model/limits.hpp"
 
 namespace blomers::explain {
 namespace {
@@ -24,7 +27,7 @@ struct Demand {
   std::string text(double count) const {
     if (kind == "cores") return fmt::format("{} core{}", count, count == 1 ? "" : "s");
     if (name.empty()) return fmt::format("{} of {}", format_bytes({static_cast<std::int64_t>(count)}), kind);
-    return fmt::format("{} of {}", count, in_quotes(name));
+    return fmt::format("{} of {}", std::round(count * 100) / 100, in_quotes(name));
   }
 };
 
@@ -54,6 +57,18 @@ std::vector<Demand> resource_demands(const Task& task, const model::Resources& o
   return demands;
 }
 
+/// Of the node's GPUs that suit the need. Others count if they may use any of those.
+Demand gpu_demand(const model::Requirement& need, const model::Node& node) {
+  const auto amount = [&need, &node](const PlacedTask&, const Task& other) {
+    const model::Requirement* const theirs = model::gpu_need(other);
+    const bool competes = theirs != nullptr && std::ranges::any_of(node.gpus, [&](const model::Gpu& gpu) {
+                            return suits(gpu, need.gpu) && suits(gpu, theirs->gpu);
+                          });
+    return competes ? model::gpu_weight(*theirs, node) : 0;
+  };
+  return {"resource", need.names.front(), static_cast<double>(model::suitable_gpus(node, need.gpu)), amount};
+}
+
 std::vector<Demand> node_demands(const Task& task, const model::Node& node) {
   const model::Sizes sizes = model::offered(node);
   std::vector<Demand> demands{
@@ -64,6 +79,8 @@ std::vector<Demand> node_demands(const Task& task, const model::Node& node) {
       {"disk", "", static_cast<double>(sizes.disk.count),
        [](const PlacedTask&, const Task& other) { return static_cast<double>(other.disk.count); }}};
   std::ranges::move(resource_demands(task, node.resources, "resource"), std::back_inserter(demands));
+  const auto gpus = std::ranges::find(demands, model::gpu_resource, &Demand::name);
+  if (gpus != demands.end() && !node.gpus.empty()) *gpus = gpu_demand(*model::gpu_need(task), node);
   return demands;
 }
 
@@ -84,10 +101,12 @@ class WaitAnalysis {
       const model::Node* const node = view_.node(name);
       if (!node || findings_.size() >= most_nodes) continue;
       check_hours(*node);
+      check_drains(*node);
       for (const Demand& demand : node_demands(*copy_.task, *node)) check_demand(demand, name);
     }
     for (const Demand& demand : resource_demands(*copy_.task, view_.pool().resources, "pool_resource"))
       check_demand(demand, "");
+    check_limits();
     if (findings_.empty()) {
       findings_.push_back({"order",
                            copy_.place->task,
@@ -120,6 +139,62 @@ class WaitAnalysis {
          {node.name}});
   }
 
+  void check_drains(const model::Node& node) {
+    const Timestamp from = view_.plan().origin + Seconds{from_};
+    const Timestamp to = view_.plan().origin + Seconds{to_};
+    for (const model::Drain& drain : node.drains) {
+      if (drain.from >= to || (drain.until && *drain.until <= from)) continue;
+      Finding finding = drain_finding(node, drain, copy_.place->task);
+      finding.text.insert(0, fmt::format("waits {}: ", span_text(to_ - from_)));
+      finding.numbers["wait"] = to_ - from_;
+      findings_.push_back(std::move(finding));
+    }
+  }
+
+  void check_limits() {
+    model::Limits limits(view_.pool());
+    const auto claims_of = [&](const PlacedTask& place, const Task& task) {
+      const model::Job& job = *view_.find_job(place.job_key());
+      return limits.claims(job, task, place.running ? place.cores : limits.most_cores(job.user, task),
+                           task.memory);
+    };
+    for (const model::Claim& claim : claims_of(*copy_.place, *copy_.task)) {
+      const auto amount = [&](const PlacedTask& place, const Task& task) {
+        const std::vector<model::Claim> theirs = claims_of(place, task);
+        const auto same = std::ranges::find(theirs, claim.limit, &model::Claim::limit);
+        return same != theirs.end() ? same->amount : 0;
+      };
+      const Contention held = contention({"", "", claim.limit.most, amount}, "", claim.amount);
+      if (held.short_for >= same_moment && held.tasks > 0) findings_.push_back(limit_finding(claim, held));
+    }
+  }
+
+  Finding limit_finding(const model::Claim& claim, const Contention& held) const {
+    const model::Limit& limit = claim.limit;
+    return {limit.is_quota() ? "quota" : "max_running",
+            copy_.place->task,
+            fmt::format("waits {} for {}, which allows {} at once: {}", span_text(held.short_for),
+                        limit_name(limit), amount_text(limit.measure, limit.most), those_ahead(held)),
+            limit.is_quota() ? "ask an administrator to raise the quota" : "raise max-running",
+            {{"wait", to_ - from_},
+             {"short_for", held.short_for},
+             {"needed", claim.amount},
+             {"limit", limit.most},
+             {"tasks", held.tasks}}};
+  }
+
+  /// "3 tasks of job film come first".
+  std::string those_ahead(const Contention& held) const {
+    std::vector<std::string> jobs;
+    jobs.reserve(held.jobs.size());
+    for (const model::JobKey& job : held.jobs) jobs.push_back(view_.label_of(job));
+    const bool own = held.jobs == std::set{view_.job().key()};
+    return fmt::format(
+        "{} of {} come{} first", counted(held.tasks, "task"),
+        own ? "its own job" : (jobs.size() == 1 ? "job " : "jobs ") + model::some_names(jobs, jobs.size()),
+        held.tasks == 1 ? "s" : "");
+  }
+
   /// On the named node, or on all if there is no name.
   Contention contention(const Demand& demand, const std::string& node, double needed) const {
     Contention result{.least_free = demand.offered};
@@ -150,17 +225,11 @@ class WaitAnalysis {
     if (needed == 0) return;
     const Contention held = contention(demand, node, needed);
     if (held.short_for < same_moment || held.tasks == 0) return;
-    std::vector<std::string> jobs;
-    jobs.reserve(held.jobs.size());
-    for (const model::JobKey& job : held.jobs) jobs.push_back(view_.label_of(job));
-    const bool own = held.jobs == std::set{view_.job().key()};
     Finding finding{"busy_" + demand.kind, copy_.place->task};
-    finding.text = fmt::format(
-        "waits {} for {} {}, which offers {}: {} task{} of {} come{} first", span_text(held.short_for),
-        demand.text(needed), node.empty() ? "from the pool" : "on node " + printable(node),
-        demand.text(demand.offered), held.tasks, held.tasks == 1 ? "" : "s",
-        own ? "its own job" : (jobs.size() == 1 ? "job " : "jobs ") + model::some_names(jobs, jobs.size()),
-        held.tasks == 1 ? "s" : "");
+    finding.text =
+        fmt::format("waits {} for {} {}, which offers {}: {}", span_text(held.short_for), demand.text(needed),
+                    node.empty() ? "from the pool" : "on node " + printable(node),
+                    demand.text(demand.offered), those_ahead(held));
     finding.remedy = node.empty() ? "give the pool more of " + in_quotes(demand.name)
                                   : fmt::format("add a node with {} that can take it", demand.text(needed));
     if (const std::optional<int> rival = highest_rival_priority(held.jobs); rival >= view_.job().priority) {
@@ -206,6 +275,18 @@ Finding release_finding(const JobView& view) {
                       format_local_time(*view.job().start)),
           "give the job an earlier start",
           {{"start", view.release()}}};
+}
+
+Finding drain_finding(const model::Node& node, const model::Drain& drain, const std::string& task) {
+  Finding finding{
+      .kind = "drain",
+      .task = task,
+      .text = fmt::format("node {} is drained from {}", printable(node.name), format_local_time(drain.from)),
+      .remedy = "shorten the task so that it ends before the drain, or add a node that can take it",
+      .nodes = {node.name}};
+  if (drain.until) finding.text += " until " + format_local_time(*drain.until);
+  if (!drain.reason.empty()) finding.text += fmt::format(" ({})", printable(drain.reason));
+  return finding;
 }
 
 Finding predecessor_finding(const Copy& copy, const Readiness& ready) {

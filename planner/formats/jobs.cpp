@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <unordered_map>
 
 #include "core/text.hpp"
@@ -12,35 +11,13 @@
 #include "planner/formats/job_options.hpp"
 #include "planner/formats/loops.hpp"
 #include "planner/formats/task_graph.hpp"
+#include "planner/formats/times.hpp"
 
 namespace blomers::formats {
 namespace {
 
 model::ServiceClass parse_class(std::string_view text) {
   return static_cast<model::ServiceClass>(parse_choice(text, class_names));
-}
-
-/// "+10m", "now" or ISO 8601, to the millisecond, which is what the stored form keeps.
-Timestamp parse_time(std::string_view text, Timestamp now) {
-  const std::string_view plain = trim(text);
-  if (plain.find('/') != std::string_view::npos) {
-    throw InputError(in_quotes(text) + " is not a time: write it like +10m or 2027-01-31T18:00:00Z");
-  }
-  Timestamp moment = now;
-  if (plain.size() >= 8 && plain.find_first_not_of("0123456789") >= 4 &&
-      plain.find_first_of("-T") != std::string_view::npos) {
-    moment = parse_timestamp(plain);
-  } else if (!equals_ignoring_case(plain, "now")) {
-    if (plain.find(':') != std::string_view::npos && !plain.starts_with('+')) {
-      throw InputError(in_quotes(text) + " has no date: write it like +10m or 2027-01-31T18:00:00Z");
-    }
-    moment += parse_duration(plain);
-  }
-  constexpr double year_9999 = 253'370'764'800;
-  if (unix_seconds(moment) < 0 || unix_seconds(moment) >= year_9999) {
-    throw InputError(in_quotes(text) + " is not between the years 1970 and 9999");
-  }
-  return from_unix_seconds(std::round(unix_seconds(moment) * 1000) / 1000);
 }
 
 /// The bytes of all the values under an element.

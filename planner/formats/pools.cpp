@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <set>
 #include <unordered_map>
 
 #include "core/text.hpp"
 #include "planner/formats/fields.hpp"
+#include "planner/model/gpu_supply.hpp"
 
 namespace blomers::formats {
 namespace {
@@ -26,6 +28,19 @@ std::string parse_word(std::string_view text) {
   return parse_name(trim(text));
 }
 
+std::string parse_vendor(std::string_view text) {
+  constexpr std::array<std::string_view, 3> vendors{"nvidia", "amd", "intel"};
+  return std::string(vendors.at(parse_choice(text, vendors)));
+}
+
+/// It goes into a list that is separated by commas.
+std::string parse_gpu_id(std::string_view text) {
+  const std::string_view id = trim(text);
+  if (!model::is_gpu_id(id))
+    throw InputError(in_quotes(text) + " is not a GPU's number or UUID; give one, such as 0");
+  return std::string(id);
+}
+
 class PoolFileReader {
  public:
   explicit PoolFileReader(const Document& document) : document_(document) {}
@@ -42,11 +57,12 @@ class PoolFileReader {
     }
     check_version(document_, *root);
     const Fields fields(document_, *root, "pool", {"version", "$schema"},
-                        {"node", "resource", "network", "link", "user"});
+                        {"node", "resource", "network", "link", "user", "quota"});
     pool_.resources = read_resources(fields);
     for (const Element& element : fields.parts("node")) add_node(element);
     for (const Element& element : fields.parts("link")) add_link(element);
     for (const Element& element : fields.parts("user")) add_user(element);
+    for (const Element& element : fields.parts("quota")) add_quota(element);
     if (const Element* const element = fields.only_part("network")) {
       const Fields network(document_, *element, "network", {"within", "between"});
       pool_.network.within_sites = network.read("within", parse_bandwidth);
@@ -59,7 +75,7 @@ class PoolFileReader {
   void add_node(const Element& element) {
     const Fields fields(document_, element, "node",
                         {"name", "cores", "memory", "disk", "speed", "site", "drained", "dedicated"},
-                        {"software", "resource", "owner"});
+                        {"software", "resource", "owner", "gpu"});
     model::NodeEntry node{.name = fields.require("name", parse_word),
                           .site = fields.read("site", parse_word),
                           .speed = fields.read("speed", RealNumber{0.001, 1'000'000}),
@@ -70,6 +86,7 @@ class PoolFileReader {
                           .resources = read_resources(fields),
                           .drained = fields.read("drained", parse_bool).value_or(false),
                           .dedicated = fields.read("dedicated", parse_bool).value_or(false)};
+    for (const Element& gpu : fields.parts("gpu")) add_gpus(gpu, node);
     if (const Element* const owner = fields.only_part("owner")) node.rules = read_rules(*owner);
     if (const auto [first, added] = node_offsets_.emplace(node.name, element.offset); !added) {
       fields.refuse(
@@ -80,6 +97,45 @@ class PoolFileReader {
     if (pool_.nodes.size() == max_pool_nodes)
       fields.refuse(fmt::format("a pool is limited to {} nodes", max_pool_nodes));
     pool_.nodes.push_back(std::move(node));
+  }
+
+  void add_gpus(const Element& element, model::NodeEntry& node) const {
+    const Fields fields(document_, element, "gpu", {"count", "id", "vendor", "model", "memory"});
+    const model::Gpu gpu{.id = fields.read("id", parse_gpu_id).value_or(""),
+                         .vendor = fields.read("vendor", parse_vendor).value_or(""),
+                         .model = fields.read("model", parse_word).value_or(""),
+                         .memory = fields.read("memory", parse_bytes).value_or(Bytes{})};
+    const int count = fields.read("count", Count{1, model::max_gpus_on_a_node}).value_or(1);
+    if (node.resources.contains(model::gpu_resource) || pool_.resources.contains(model::gpu_resource))
+      fields.refuse(R"(GPUs are declared as the resource "gpu" too; leave that out)");
+    if (!gpu.id.empty() && count > 1) fields.refuse("an ID names one GPU, so it cannot have a count");
+    if (!gpu.id.empty() && std::ranges::count(node.gpus, gpu.id, &model::Gpu::id) > 0)
+      fields.refuse(*fields.find("id"), "it is repeated");
+    if (!node.gpus.empty() && node.gpus.front().vendor != gpu.vendor)
+      fields.refuse("all of a node's GPUs must name the same vendor, or none");
+    node.gpus.insert(node.gpus.end(), count, gpu);
+    if (std::ssize(node.gpus) > model::max_gpus_on_a_node)
+      fields.refuse(fmt::format("a node is limited to {} GPUs", model::max_gpus_on_a_node));
+  }
+
+  void add_quota(const Element& element) {
+    constexpr Count amount{0, 1'000'000'000};
+    const Fields fields(document_, element, "quota",
+                        {"user", "group", "members", "cores", "gpus", "memory", "queued"});
+    model::Quota quota{.user = fields.read("user", parse_word).value_or(""),
+                       .group = fields.read("group", parse_word).value_or(""),
+                       .members = fields.names("members", ", \t\n"),
+                       .cores = fields.read("cores", amount),
+                       .gpus = fields.read("gpus", amount),
+                       .memory = fields.read("memory", parse_bytes),
+                       .queued = fields.read("queued", amount)};
+    if (quota.user.empty() == quota.group.empty())
+      fields.refuse(R"(give either a user, which may be "*" for each, or a group)");
+    if (quota.group.empty() && !quota.members.empty()) fields.refuse("only a group has members");
+    if (!quota_holders_.emplace(quota.user, quota.group).second)
+      fields.refuse(in_quotes(quota.user + quota.group) + " has a quota already");
+    quota.system_group = !quota.group.empty() && quota.members.empty();
+    pool_.quotas.push_back(std::move(quota));
   }
 
   /// Nodes with the same packages share one list.
@@ -152,6 +208,7 @@ class PoolFileReader {
   std::set<std::string> sites_;
   std::set<std::string> resource_names_;
   std::set<std::pair<std::string, std::string>> linked_;
+  std::set<std::pair<std::string, std::string>> quota_holders_;
   std::set<std::shared_ptr<const model::Software>, ByPackages> inventories_;
 };
 

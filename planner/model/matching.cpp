@@ -7,6 +7,7 @@
 #include <span>
 
 #include "core/text.hpp"
+#include "planner/model/gpu_supply.hpp"
 
 namespace blomers::model {
 namespace {
@@ -28,9 +29,16 @@ bool has_software(const Node& node, const std::string& name, const VersionRange&
   });
 }
 
+bool has_resource(const Pool& pool, const Node& node, const Requirement& requirement) {
+  if (requirement.gpu != GpuFilter{}) return suitable_gpus(node, requirement.gpu) >= requirement.amount;
+  const std::string& name = requirement.names.front();
+  return pool.resources.contains(name) || amount_of(node.resources, name) >= requirement.amount;
+}
+
 /// Why `node` does not meet a requirement that it is known not to meet.
 Reason unmet_requirement(const Requirement& requirement, const Node& node) {
   const std::string& name = requirement.names.front();
+  if (is_for_gpus(requirement)) return gpu_shortage(requirement, node);
   if (requirement.kind == Requirement::Kind::resource) {
     return {.kind = Reason::Kind::resource,
             .subject = name,
@@ -69,6 +77,7 @@ class ReasonTally {
       known->available = reason.available;
       known->found = reason.found;
     }
+    if (known->found.empty()) known->found = reason.found;
     known->total = std::max(known->total, reason.total);
     known->node_count += static_cast<int>(nodes.size());
     for (const Index node :
@@ -116,7 +125,7 @@ Seconds copy_estimate(const Task& task, double part) {
 Matcher::Matcher(const Pool& pool) : pool_(pool) {
   const auto traits = [](const Node& node) {
     return std::tie(node.total, node.used_by_others, node.speed, node.software, node.site, node.resources,
-                    node.rules.users, node.rules.share, node.rules.hours.text(), node.unavailable);
+                    node.gpus, node.rules.users, node.rules.share, node.rules.hours.text(), node.unavailable);
   };
   std::map<decltype(traits(pool.nodes[0])), Index> known;
   for (const Node& node : pool.nodes) {
@@ -142,8 +151,7 @@ const std::vector<bool>& Matcher::nodes_meeting(const Requirement& requirement) 
     const bool met =
         (requirement.kind == Requirement::Kind::software && has_software(like, name, range)) ||
         (requirement.kind == Requirement::Kind::site && named(like.site)) ||
-        (requirement.kind == Requirement::Kind::resource &&
-         (pool_.resources.contains(name) || amount_of(like.resources, name) >= requirement.amount));
+        (requirement.kind == Requirement::Kind::resource && has_resource(pool_, like, requirement));
     for (const Index node : node_class.nodes) {
       entry->second[node] =
           met || (requirement.kind == Requirement::Kind::node && named(pool_.nodes[node].name));

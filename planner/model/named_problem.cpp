@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "planner/model/job_gates.hpp"
+#include "planner/model/limit_columns.hpp"
 #include "planner/model/matching.hpp"
 #include "planner/model/supply.hpp"
 
@@ -26,7 +27,12 @@ using GateKey = std::vector<std::pair<const Stage*, std::int64_t>>;
 class ProblemBuilder {
  public:
   ProblemBuilder(std::span<const Job> jobs, const Pool& pool, const Situation& situation)
-      : pool_(pool), situation_(situation), matcher_(pool), columns_(jobs, pool), job_gates_(jobs, problem_) {
+      : pool_(pool),
+        situation_(situation),
+        matcher_(pool),
+        columns_(jobs, pool),
+        limits_(pool),
+        job_gates_(jobs, problem_) {
     named_.outline.origin = situation.origin;
     named_.outline.policy = problem_.policy = situation.policy;
     for (const Node& node : pool.nodes) {
@@ -52,6 +58,9 @@ class ProblemBuilder {
 
   NamedProblem finish() && {
     problem_.node_sets = matcher_.node_sets();
+    if (Amounts shared = columns_.pool_offer(pool_); !shared.empty())
+      problem_.pool_capacity = {{0, std::move(shared)}};
+    limits_.apply(problem_);
     add_supply(problem_, pool_, columns_, situation_.origin);
     if (named_.earlier) named_.earlier->placements.resize(problem_.tasks.size());
     return std::move(named_);
@@ -88,7 +97,7 @@ class ProblemBuilder {
     stage.task = &task;
     stages_by_name_.emplace(task.name, &stage);
     const std::vector<double> parts = copy_parts(task);
-    std::vector<Reason> blocked;
+    std::vector<Reason> blocked = limits_.limits().obstacles(*job_, task);
     for (const Dependency& dependency : task.after) {
       if (stages_by_name_.at(dependency.task)->unplaced)
         blocked.push_back({Reason::Kind::predecessor, dependency.task});
@@ -117,6 +126,7 @@ class ProblemBuilder {
       add_copy(*flat, std::move(name), parts[copy], stage);
       if (!progress || !add_promise(*progress, task)) all_promised_ = false;
     }
+    limits_.add(problem_, *job_, task, stage.copies);
   }
 
   /// Outside load has lowered some nodes' speeds, but does not slow the time in which a task waits.
@@ -202,18 +212,20 @@ class ProblemBuilder {
     earlier.placements.back() = {
         nodes.front(), nodes.size() > 1 ? static_cast<Index>(earlier.other_nodes.size()) : none,
         plan_time(progress.start), plan_time(progress.end),
-        static_cast<double>(std::clamp(progress.cores, task.cores, std::max(task.cores, task.max_cores)))};
+        static_cast<double>(std::clamp(progress.cores, task.cores, most_cores(task)))};
     earlier.other_nodes.insert(earlier.other_nodes.end(), nodes.begin() + 1, nodes.end());
     earlier.makespan = std::max(earlier.makespan, earlier.placements.back().end);
     promised_end_ = std::max(promised_end_, earlier.placements.back().end);
     return true;
   }
 
+  int most_cores(const Task& task) { return limits_.limits().most_cores(job_->user, task); }
+
   Index shape_of(const Task& task, int node_count) {
-    const bool elastic = task.max_cores > task.cores;
+    const bool elastic = most_cores(task) > task.cores;
     Problem::Shape shape{matcher_.node_set(task, job_->user), columns_.demand(task),
                          columns_.pool_demand(task),          node_count,
-                         elastic ? task.max_cores : 0,        elastic ? task.serial : 0};
+                         elastic ? most_cores(task) : 0,      elastic ? task.serial : 0};
     const auto [found, added] = shapes_.try_emplace(
         {shape.node_set, shape.demand, shape.pool_demand, node_count, shape.max_cores, shape.serial},
         shapes_.size());
@@ -258,6 +270,7 @@ class ProblemBuilder {
   const Situation& situation_;
   Matcher matcher_;
   Columns columns_;
+  LimitColumns limits_;
   NamedProblem named_;
   Problem& problem_ = named_.problem;
   JobGates job_gates_;

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <unordered_map>
 
+#include "planner/model/gpu_supply.hpp"
+
 namespace blomers::model {
 namespace {
 
@@ -29,6 +31,7 @@ void apply_entry(const NodeEntry& entry, Node& node) {
                 entry.disk.value_or(node.total.disk)};
   node.software = software_of_both(node.software, entry.software);
   for (const auto& [name, amount] : entry.resources) node.resources[name] = amount;
+  declare_gpus(entry, node);
   node.rules = entry.rules;
   if (entry.drained && node.unavailable.empty()) node.unavailable = "drained";
 }
@@ -54,7 +57,7 @@ std::optional<BytesPerSecond> Network::bandwidth(std::string_view from, std::str
 }
 
 Pool make_pool(const PoolFile& file) {
-  Pool pool{.resources = file.resources, .network = file.network};
+  Pool pool{.resources = file.resources, .network = file.network, .quotas = file.quotas};
   pool.nodes.reserve(file.nodes.size());
   for (const NodeEntry& entry : file.nodes) apply_entry(entry, pool.nodes.emplace_back(Node{entry.name}));
   return pool;
@@ -68,6 +71,7 @@ void lay_over(const PoolFile& file, Pool& measured) {
   }
   for (const auto& [name, amount] : file.resources) measured.resources[name] = amount;
   measured.network = file.network;
+  measured.quotas = file.quotas;
 }
 
 }  // namespace blomers::model

@@ -8,6 +8,8 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "core/units.hpp"
+#include "planner/model/gpus.hpp"
+#include "planner/model/limits.hpp"
 
 namespace blomers::model {
 namespace {
@@ -38,6 +40,8 @@ std::string amount_text(const Reason& reason, double amount) {
 std::string amount_with_name(const Reason& reason, double amount) {
   const std::string number = amount_text(reason, amount);
   if (reason.kind == ReasonKind::cores) return number + (amount == 1 ? " core" : " cores");
+  if (reason.subject == gpu_resource && !reason.wanted.empty())
+    return fmt::format("{} {}", amount_text(Limit::Measure::gpus, amount), printable(reason.wanted));
   if (reason.subject.empty()) return fmt::format("{} of {}", number, kind_name(reason.kind));
   return fmt::format("{} of {}", number, in_quotes(reason.subject));
 }
@@ -48,16 +52,24 @@ std::string describe_shortage(const Reason& reason) {
                                  nodes_that(reason, "offers", none ? "offer" : "offer at most"),
                                  none ? "none" : amount_text(reason, reason.available));
   if (reason.total > reason.available) {
-    text += fmt::format(" (of {}: the rest is used by others or kept by the owner)",
-                        amount_text(reason, reason.total));
+    text += fmt::format(" (of {}: the rest is used by others or {})", amount_text(reason, reason.total),
+                        reason.subject == gpu_resource ? "has failed" : "kept by the owner");
   }
+  if (!reason.found.empty()) text += "; there is " + printable(reason.found);
   return text;
+}
+
+/// For a `pool_resource` that is a quota, which `found` names.
+std::string quota_amount(const Reason& reason, double amount) {
+  if (reason.subject == gpu_resource) return amount_text(Limit::Measure::gpus, amount);
+  return amount_text(reason.subject == "cores" ? Limit::Measure::cores : Limit::Measure::memory, amount);
 }
 
 std::string shortage_remedy(const Reason& reason) {
   std::string more = reason.total >= reason.needed
-                         ? "wait until others use less, or raise the owner's share"
+                         ? "wait until others use less"
                          : fmt::format("add a node with {}", amount_with_name(reason, reason.needed));
+  if (reason.total >= reason.needed && reason.subject != gpu_resource) more += ", or raise the owner's share";
   if (reason.available == 0) return more;
   return fmt::format("ask for at most {}, or {}", amount_with_name(reason, reason.available), more);
 }
@@ -99,6 +111,10 @@ std::string describe(const Reason& reason) {
     case ReasonKind::resource:
       return describe_shortage(reason);
     case ReasonKind::pool_resource:
+      if (!found.empty()) {
+        return fmt::format("needs {}, but {} allows {}", quota_amount(reason, reason.needed), found,
+                           quota_amount(reason, reason.available));
+      }
       return fmt::format("needs {}, but the pool has {:.0f}", amount_with_name(reason, reason.needed),
                          reason.available);
     case ReasonKind::software:
@@ -145,6 +161,7 @@ std::string remedy(const Reason& reason) {
     case ReasonKind::resource:
       return shortage_remedy(reason);
     case ReasonKind::pool_resource:
+      if (!reason.found.empty()) return "ask for less, or ask an administrator to raise the quota";
       return fmt::format("ask for less, or give the pool {}", amount_with_name(reason, reason.needed));
     case ReasonKind::software:
       return fmt::format("install {} on a node, or check the package's name", subject);

@@ -13,7 +13,7 @@ void append_needed(Amounts& amounts, const std::vector<std::string>& names, cons
   const std::size_t first = amounts.size();
   amounts.resize(first + names.size());
   for (const Requirement& need : task.needs) {
-    if (need.kind != Requirement::Kind::resource) continue;
+    if (need.kind != Requirement::Kind::resource || need.gpu.shared) continue;
     const auto found = std::ranges::lower_bound(names, need.names.front());
     if (found != names.end() && *found == need.names.front())
       amounts[first + (found - names.begin())] = need.amount;
@@ -150,6 +150,17 @@ void apply_forecast(Capacity& capacity, const Node& node, const Columns& columns
   }
 }
 
+void apply_drain(Capacity& capacity, const Drain& drain, Timestamp origin) {
+  const Time begin = std::max(0.0, (drain.from - origin).count());
+  const Time end = drain.until ? (*drain.until - origin).count() : never;
+  if (end <= begin) return;
+  const Amounts afterwards = (std::ranges::upper_bound(capacity, end, {}, &CapacityStep::from) - 1)->amounts;
+  std::erase_if(capacity, [&](const CapacityStep& step) { return step.from >= begin && step.from <= end; });
+  const auto closed = capacity.insert(std::ranges::lower_bound(capacity, begin, {}, &CapacityStep::from),
+                                      CapacityStep{begin, {0}});
+  if (end != never) capacity.insert(closed + 1, {end, afterwards});
+}
+
 void add_links(Problem& problem, const Pool& pool) {
   const Network& network = pool.network;
   if (!network.limited()) return;
@@ -175,7 +186,7 @@ void add_links(Problem& problem, const Pool& pool) {
 
 }  // namespace
 
-Columns::Columns(std::span<const Job> jobs, const Pool& pool) {
+Columns::Columns(std::span<const Job> jobs, const Pool& pool) : gpus_(jobs, pool) {
   std::set<std::string_view> asked;
   for (const Job& job : jobs) {
     for (const Task& task : job.tasks) {
@@ -209,6 +220,7 @@ Amounts Columns::amounts(Sizes sizes) const {
 Amounts Columns::demand(const Task& task) const {
   Amounts result = amounts({task.cores, task.memory, task.disk});
   append_needed(result, node_resources_, task);
+  gpus_.append_demand(result, task);
   return result;
 }
 
@@ -221,6 +233,7 @@ Amounts Columns::pool_demand(const Task& task) const {
 Amounts Columns::offer(const Node& node, const Sizes& used) const {
   Amounts result = amounts(offered(node, used));
   append_offered(result, node_resources_, node.resources);
+  gpus_.append_offer(result, node);
   return result;
 }
 
@@ -233,12 +246,13 @@ Amounts Columns::pool_offer(const Pool& pool) const {
 void add_supply(Problem& problem, const Pool& pool, const Columns& columns, Timestamp origin) {
   for (const Node& node : pool.nodes)
     problem.nodes.push_back({{{0, columns.offer(node, node.used_by_others)}}, node.speed});
-  if (Amounts shared = columns.pool_offer(pool); !shared.empty())
-    problem.pool_capacity = {{0, std::move(shared)}};
   add_links(problem, pool);
   add_hours(problem, pool, origin);
-  for (std::size_t node = 0; node < pool.nodes.size(); ++node)
+  for (std::size_t node = 0; node < pool.nodes.size(); ++node) {
     apply_forecast(problem.nodes[node].capacity, pool.nodes[node], columns, origin);
+    for (const Drain& drain : pool.nodes[node].drains)
+      apply_drain(problem.nodes[node].capacity, drain, origin);
+  }
 }
 
 }  // namespace blomers::model

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "planner/model/gpu_supply.hpp"
 #include "planner/model/job.hpp"
 #include "planner/model/pool.hpp"
 #include "planner/model/problem.hpp"
@@ -28,9 +29,10 @@ class Columns {
   bool disk_ = false;
   std::vector<std::string> node_resources_;
   std::vector<std::string> pool_resources_;
+  GpuColumns gpus_;
 };
 
-/// Fills in the nodes, the links and the pool's capacity of a problem that has its tasks. Owners'
+/// Fills in the nodes and the links of a problem that has its tasks and the pool's capacity. Owners'
 /// hours are expanded well past the likely end of the work, and at most two years past its release.
 void add_supply(Problem& problem, const Pool& pool, const Columns& columns, Timestamp origin);
 

@@ -31,7 +31,7 @@ class PrometheusFields final : public FieldVisitor {
   void text(std::string_view name, std::string_view value) override {
     if (name == "state" && value != "unknown") {
       page_.add(metric_name("up"), "Whether the link is up", value == "up" ? 1 : 0, labels_);
-    } else if (kind_.empty() && !value.empty()) {
+    } else if ((kind_.empty() || name == "model") && !value.empty()) {
       page_.add(metric_name(name) + "_info", fmt::format("The {}, as a label", name), 1,
                 labels_ + ',' + prometheus_label(name, value));
     }

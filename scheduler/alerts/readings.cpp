@@ -1,5 +1,8 @@
 #include "scheduler/alerts/readings.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <set>
 
 namespace blomers::service {
@@ -14,6 +17,26 @@ void read_space(alerts::NodeReading& reading, const nodes::SpaceMeasurements& sp
   if (space.total > 0) reading[used] = 1 - *space.available / *space.total;
 }
 
+void read_gpus(alerts::NodeReading& reading, const nodes::LiveNode& node) {
+  const nodes::GpuMeasurements& gpus = node.measurements.gpu;
+  if (!node.endpoints.contains("gpu")) return;
+  const bool were_there = !node.gpu_offer.gpus().empty();
+  if (gpus.status == "failed" || (gpus.status != "ok" && were_there))
+    reading.gpu_fault = "its GPUs cannot be read: " + gpus.error;
+  if (gpus.status != "ok") return;
+  const auto raise = [&](Metric metric, std::optional<double> value) {
+    reading[metric] = std::max(reading[metric], value);
+  };
+  for (const nodes::MeasuredGpu& device : gpus.devices) {
+    if (device.status != "ok")
+      reading.gpu_fault = fmt::format("the GPU {} has failed: {}", device.name, device.error);
+    raise(Metric::gpu_used, device.used);
+    raise(Metric::gpu_temperature, device.temperature);
+    if (device.total > 0 && device.available)
+      raise(Metric::gpu_memory_used, 1 - *device.available / *device.total);
+  }
+}
+
 }  // namespace
 
 std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& registry,
@@ -26,7 +49,7 @@ std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& regist
   }
   std::vector<alerts::NodeReading> readings;
   for (const nodes::LiveNode* node : registry.nodes()) {
-    if (node->admin_state != db::AdminState::active) continue;
+    if (node->admin_state != db::AdminState::active || node->in_drain) continue;
     alerts::NodeReading& reading =
         readings.emplace_back(alerts::NodeReading{node->name, node->site, node->unavailable == "stale"});
     for (const auto& [resource, address] : node->endpoints) {
@@ -38,6 +61,7 @@ std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& regist
     if (measurements.cpu.status == "ok") reading[Metric::cpu_used] = measurements.cpu.used;
     read_space(reading, measurements.memory, Metric::memory_used, Metric::memory_available);
     read_space(reading, measurements.storage, Metric::storage_used, Metric::storage_available);
+    read_gpus(reading, *node);
     if (measurements.network.status != "ok") continue;
     reading[Metric::network_receive] = measurements.network.receive;
     reading[Metric::network_transmit] = measurements.network.transmit;

@@ -3,6 +3,7 @@
 
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "db/journal/job_journal.hpp"
 #include "protocol/orders/order.hpp"
@@ -25,6 +26,7 @@ enum class Presence {
 struct Attempt : db::AttemptRow {
   std::string user;
   std::string folder;
+  std::vector<std::vector<std::string>> gpus;  ///< empty, or their IDs on each node
   Instant opened;
   orders::Status latest;
   Seconds cpu_counted{0};    ///< as our own use of its node

@@ -6,6 +6,7 @@
 #include "core/json.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "protocol/orders/gpu_variables.hpp"
 #include "protocol/orders/json.hpp"
 
 namespace blomers::service {
@@ -54,6 +55,10 @@ void Attempts::restore(const db::AttemptRow& row) {
   attempt.presence_since = clock_.monotonic();
   attempt.order_sent = true;
   attempt.started = row.uncollected;
+  const queue::QueuedJob* queued = jobs_.queue().find_any(row.job);
+  if (!row.uncollected && queued != nullptr && queued->running_tasks().contains(row.task))
+    attempt.gpus = queued->runs().at(row.task).gpus;
+  own_use_.hold_gpus(attempt.nodes, attempt.gpus, 1, clock_.monotonic());
   by_job_[row.job].insert(row.id);
   if (job.end && !row.uncollected) stop(attempt, "its job was cancelled");
 }
@@ -65,6 +70,8 @@ Attempt& Attempts::open(const queue::Transition& start, Attempt attempt) {
   attempt.task = start.task;
   attempt.nodes = start.run.nodes;
   attempt.cores = start.run.cores;
+  attempt.gpus = start.run.gpus;
+  own_use_.hold_gpus(attempt.nodes, attempt.gpus, 1, clock_.monotonic());
   attempt.given = start.run.start;
   attempt.promised_end = start.run.end;
   attempt.user = job.job().user;
@@ -186,6 +193,7 @@ Attempt Attempts::close(Attempt& attempt, const orders::Status& status) {
   Attempt closed = std::move(open_.extract(attempt.id).mapped());
   closed.status = dump_json(orders::status_to_json(status));
   jobs_.update_attempt(closed);
+  own_use_.hold_gpus(closed.nodes, closed.gpus, -1, clock_.monotonic());
   if (closed.uncollected) {
     Attempt& kept = uncollected_[closed.id] = closed;
     kept.holder = 0;
@@ -289,7 +297,20 @@ orders::Order Attempts::order_for(const Attempt& attempt) const {
   order.memory = scaled_memory(task.memory, retries);
   orders::fill_order(order, job->job(), task);
   if (auto& limit = order.execution.memory_limit) limit = scaled_memory(*limit, retries);
+  add_gpus(attempt, order);
   return order;
+}
+
+void Attempts::add_gpus(const Attempt& attempt, orders::Order& order) const {
+  if (attempt.gpus.empty() && (order.gpus > 0 || !hides_gpus_)) return;
+  // A dispatcher from before leases would lay our choice over Slurm's own.
+  if (!attempt.leases && attempt.claimant.ends_with(" slurm")) return;
+  const std::vector<model::Node>& nodes = planning_.schedule()->pool.nodes;
+  const auto node = std::ranges::find(nodes, attempt.nodes.front(), &model::Node::name);
+  const auto is_handed_out = [](const model::Gpu& gpu) { return gpu.state != model::Gpu::State::integrated; };
+  const bool has_gpus = node != nodes.end() && std::ranges::any_of(node->gpus, is_handed_out);
+  if (has_gpus || !attempt.gpus.empty())
+    orders::set_gpu_variables(order, attempt.gpus, has_gpus ? node->gpus.front().vendor : "");
 }
 
 }  // namespace blomers::service

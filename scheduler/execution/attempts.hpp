@@ -72,6 +72,8 @@ class Attempts {
   AttemptId last_id() const { return last_id_; }
 
   OwnUseLog& own_use() { return own_use_; }
+  /// Whether a task that asked for no GPU is to see none, on a node whose GPUs we hand out.
+  void set_hides_gpus(bool hides) { hides_gpus_ = hides; }
   orders::Order order_for(const Attempt& attempt) const;
 
  private:
@@ -81,6 +83,7 @@ class Attempts {
   void finish(Attempt& attempt, orders::Status status);
   Attempt close(Attempt& attempt, const orders::Status& status);
   void unlist(const Attempt& attempt);
+  void add_gpus(const Attempt& attempt, orders::Order& order) const;
 
   const Clock& clock_;
   PersistentQueue& jobs_;
@@ -91,6 +94,7 @@ class Attempts {
   std::set<AttemptId> pending_;
   AttemptId last_id_;
   OwnUseLog own_use_;
+  bool hides_gpus_ = false;
   SuccessObserver on_success_;
   std::function<void(const Attempt&)> on_close_;
 };

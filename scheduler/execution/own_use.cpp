@@ -28,6 +28,27 @@ void OwnUseLog::note_memory(const std::string& node, Bytes memory, Instant now) 
   slice.memory = std::max(slice.memory, memory);
 }
 
+void OwnUseLog::hold_gpus(std::span<const std::string> nodes, std::span<const std::vector<std::string>> gpus,
+                          int times, Instant now) {
+  for (std::size_t at = 0; at < std::min(nodes.size(), gpus.size()); ++at) {
+    for (const std::string& id : gpus[at]) {
+      GpuUse& use = gpus_[nodes[at]][id];
+      use = {use.attempts + times, now};
+    }
+  }
+}
+
+std::set<std::string> OwnUseLog::gpus_on(const std::string& node, Instant now) const {
+  constexpr Seconds lingering{3};
+  std::set<std::string> ids;
+  const auto found = gpus_.find(node);
+  if (found == gpus_.end()) return ids;
+  for (const auto& [id, use] : found->second) {
+    if (use.attempts > 0 || now - use.changed < lingering) ids.insert(id);
+  }
+  return ids;
+}
+
 std::map<std::string, nodes::OwnUse> OwnUseLog::summarise(Instant now) {
   std::map<std::string, nodes::OwnUse> uses;
   for (auto& [node, slices] : slices_) {

@@ -1,6 +1,7 @@
 // Owns the parts that run the queue's commands. It knows no socket and no JSON.
 #pragma once
 
+#include "scheduler/execution/held_resources.hpp"
 #include "scheduler/execution/job_waits.hpp"
 #include "scheduler/execution/task_monitor.hpp"
 
@@ -20,7 +21,9 @@ class TaskExecution {
         agents_(executor, pool.registry(), attempts_, [this] { dispatchers_.dispatch_soon(); }),
         dispatchers_(executor, jobs, planning, pool, attempts_, agents_, leased_orders),
         monitor_(executor, jobs, planning, pool, attempts_, agents_, dispatchers_),
-        waits_(executor, jobs, dispatchers_) {}
+        waits_(executor, jobs, dispatchers_) {
+    share_holdings(pool, jobs.queue(), attempts_, executor);
+  }
 
   SessionId attach(Dispatcher dispatcher) { return dispatchers_.attach(std::move(dispatcher)); }
   void detach(SessionId session) { dispatchers_.detach(session); }
@@ -50,6 +53,7 @@ class TaskExecution {
   void observe_successes(Attempts::SuccessObserver observer) {
     attempts_.observe_successes(std::move(observer));
   }
+  void set_hides_gpus(bool hides) { attempts_.set_hides_gpus(hides); }
   NodeAgents& agents() { return agents_; }
   JobWaits& waits() { return waits_; }
 

@@ -32,16 +32,20 @@ std::string error_of(const LiveNode& node, const NodeRegistry& registry) {
 
 LivePool::LivePool(wire::EventLoop& loop, const Clock& clock, db::NetworkMap& map, Seconds stale_after,
                    std::function<void(Change)> on_capacity_change)
-    : map_(map),
+    : clock_(clock),
+      map_(map),
       on_capacity_change_(std::move(on_capacity_change)),
       save_(loop, [this] { save_changes(); }),
+      drain_timer_(loop, [this] { follow_drains(); }),
       registry_(map.nodes(), {.capacity_changed = [this](Change change) { capacity_changed(change); },
                               .map_changed =
                                   [this](const db::MappedNode& node) {
                                     unsaved_[node.id] = node;
                                     if (!save_.pending()) save_.start(Seconds{0.2});
                                   }}),
-      links_(loop, clock, registry_, stale_after) {}
+      links_(loop, clock, registry_, stale_after) {
+  drain_timer_.start(Seconds{0});
+}
 
 LivePool::~LivePool() {
   save_changes();
@@ -66,6 +70,12 @@ void LivePool::save_changes() {
     log::warning("the network map is not saved yet: {}", error.what());
     save_.start(Seconds{30});
   }
+}
+
+void LivePool::follow_drains() {
+  const Timestamp now = clock_.utc();
+  // The wait is capped, since the timer would not notice the clock being set.
+  if (const auto next = registry_.follow_drains(now)) drain_timer_.start(std::min(*next - now, Seconds{10}));
 }
 
 void LivePool::set_file(std::shared_ptr<const model::PoolFile> file) {
@@ -114,7 +124,7 @@ void LivePool::learn(const run_times::Run& run) {
 std::shared_ptr<const Snapshot> LivePool::snapshot() {
   if (snapshot_) return snapshot_;
   if (!learned_) learned_ = std::make_shared<const run_times::Learner>(learner_);
-  Snapshot made{registry_.snapshot(), file_, learned_, ceiling_};
+  Snapshot made{registry_.snapshot(), file_, learned_, ceiling_, groups_};
   for (const auto& [id, forecast] : forecasts_) {
     const LiveNode* node = registry_.find(id);
     if (node == nullptr || !node->capacity) continue;
@@ -130,13 +140,13 @@ std::shared_ptr<const Snapshot> LivePool::snapshot() {
 
 const std::string& LivePool::listing_of(const LiveNode& node) const {
   if (!node.listing.empty()) return node.listing;
-  Snapshot alone{{{node.name, node.site, node.capacity.value_or(Capacity{.total = {.cores = 1}}), nullptr,
-                   node.unavailable}}};
+  Snapshot alone{{snapshot_of(node)}};
   if (const auto entry = entries_.find(node.name); entry != entries_.end()) {
     alone.file = std::make_shared<const model::PoolFile>(model::PoolFile{.nodes = {*entry->second}});
   }
   alone.ceiling = ceiling_;
   model::Node planned = make_pool(alone, {}).nodes.front();
+  if (node.in_drain) planned.unavailable = "drained";
   if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
 
   Json json = to_json(node.measurements, [&](const std::string& resource) {
@@ -160,6 +170,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
                        {"disk_bytes", sizes.disk.count},
                        {"speed", planned.speed}};
   }
+  add_gpus_and_drains(planned, json);
   return node.listing = dump_json(json);
 }
 
@@ -174,7 +185,13 @@ std::string LivePool::listing(const NodeFilter& filter) {
   });
   std::string text = R"({"nodes":[)";
   text.reserve(nodes.size() * 800);
-  for (const LiveNode* node : nodes) text.append(listing_of(*node)) += ',';
+  const HeldByNode held = holdings_ ? holdings_() : HeldByNode{};
+  const std::string nothing = dump_json(to_json(Held{}));
+  for (const LiveNode* node : nodes) {
+    const auto ours = held.find(node->name);
+    text.append(listing_of(*node)).back() = ',';
+    text.append(R"("held":)").append(ours != held.end() ? dump_json(to_json(ours->second)) : nothing) += "},";
+  }
   if (filter.name.empty() && filter.site.empty() && filter.software.empty()) {
     for (const AbsentAgent& agent : links_.absent()) {
       text += dump_json({{"name", agent.address},

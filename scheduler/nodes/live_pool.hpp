@@ -7,6 +7,7 @@
 #include <string>
 
 #include "scheduler/nodes/agent_links.hpp"
+#include "scheduler/nodes/listing_parts.hpp"
 
 namespace blomers::nodes {
 
@@ -46,17 +47,24 @@ class LivePool {
   /// Calls back when a node has come, gone, or begun or ceased to take work.
   void observe_membership(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
+  void ask_holdings_of(std::function<HeldByNode()> source) { holdings_ = std::move(source); }
+  /// Begins and ends the drains that are due, and goes on doing so.
+  void follow_drains();
+  Timestamp now() const { return clock_.utc(); }
+
   /// Cheap while nothing changes.
   std::shared_ptr<const Snapshot> snapshot();
 
   /// The result of nodes.list, as JSON text.
   std::string listing(const NodeFilter& filter);
+  /// A node's part of that, but for what our tasks hold. It is kept until the node changes.
+  const std::string& listing_of(const LiveNode& node) const;
 
  private:
   void capacity_changed(Change change);
   void save_changes();
-  const std::string& listing_of(const LiveNode& node) const;
 
+  const Clock& clock_;
   db::NetworkMap& map_;
   std::function<void(Change)> on_capacity_change_;
   std::shared_ptr<const model::PoolFile> file_;
@@ -68,7 +76,10 @@ class LivePool {
   std::shared_ptr<const run_times::Learner> learned_;  ///< a copy for snapshots; null once it is behind
   std::shared_ptr<const Snapshot> snapshot_;
   std::map<std::string, db::MappedNode> unsaved_;  ///< what agents announced, which they would announce again
+  std::function<HeldByNode()> holdings_;
+  std::shared_ptr<UserGroups> groups_ = std::make_shared<UserGroups>();
   wire::Timer save_;
+  wire::Timer drain_timer_;
   NodeRegistry registry_;
   AgentLinks links_;
 };

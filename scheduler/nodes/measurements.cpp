@@ -2,6 +2,7 @@
 
 #include "core/encoding.hpp"
 #include "core/json.hpp"
+#include "core/text.hpp"
 
 namespace blomers::nodes {
 namespace {
@@ -68,8 +69,40 @@ std::shared_ptr<const Inventory> inventory_in(const Json& report) {
   return std::make_shared<const Inventory>(std::move(packages), rules);
 }
 
+GpuMeasurements gpus_in(const Json& report, std::string_view status) {
+  constexpr std::size_t most_devices = 256;
+  const auto text = [](const Json& object, std::string_view key) {
+    return printable(reported_text(object, key));
+  };
+  GpuMeasurements gpus{std::string(status), text(report, "error")};
+  for (const Json& item : member(report, "items")) {
+    if (gpus.devices.size() == most_devices) break;
+    gpus.devices.push_back({text(item, "name"), text(item, "status"), text(item, "error"),
+                            text(item, "vendor"), text(item, "model"), text(item, "id"),
+                            member(item, "integrated") == true, measured(item, "used", 1),
+                            measured(item, "total_bytes"), measured(item, "available_bytes"),
+                            measured(item, "temperature_celsius", 1e3), measured(item, "power_watts", 1e5),
+                            measured(item, "energy_joules"), measured(item, "task_processes"),
+                            measured(item, "other_processes"), measured(item, "task_memory_bytes")});
+  }
+  return gpus;
+}
+
 void put_whole(Json& object, const char* key, std::optional<double> value) {
   if (value) object[key] = std::llround(*value);
+}
+
+Json gpu_json(const MeasuredGpu& device) {
+  Json json{{"name", device.name},   {"status", device.status}, {"vendor", device.vendor},
+            {"model", device.model}, {"id", device.id},         {"integrated", device.integrated}};
+  if (!device.error.empty()) json["error"] = device.error;
+  if (device.used) json["used"] = *device.used;
+  if (device.temperature) json["temperature_celsius"] = *device.temperature;
+  if (device.power) json["power_watts"] = *device.power;
+  put_whole(json, "total_bytes", device.total);
+  put_whole(json, "available_bytes", device.available);
+  put_whole(json, "other_processes", device.other_processes);
+  return json;
 }
 
 }  // namespace
@@ -85,6 +118,8 @@ void Measurements::apply(std::string_view resource, const Json& report) {
     storage = work_space_in(report, status);
   } else if (resource == "network") {
     network = traffic_in(report, status);
+  } else if (resource == "gpu") {
+    gpu = gpus_in(report, status);
   } else if (resource == "software") {
     std::shared_ptr<const Inventory> inventory = inventory_in(report);
     if (software.inventory && *software.inventory == *inventory) inventory = software.inventory;
@@ -113,6 +148,11 @@ Json to_json(const Measurements& measurements, const std::function<bool(const st
   Json& software = begin("software", measurements.software.status);
   if (!measurements.software.system.empty()) software["system"] = measurements.software.system;
   if (measurements.software.status == "ok") software["packages"] = measurements.software.inventory->size();
+  if (measurements.gpu.status.empty()) return json;
+  Json& gpu = begin("gpu", measurements.gpu.status);
+  if (!measurements.gpu.error.empty()) gpu["error"] = measurements.gpu.error;
+  gpu["items"] = Json::array();
+  for (const MeasuredGpu& device : measurements.gpu.devices) gpu["items"].push_back(gpu_json(device));
   return json;
 }
 

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/json_fwd.hpp"
 #include "scheduler/nodes/inventory.hpp"
@@ -48,12 +49,39 @@ struct SoftwareMeasurements {
   std::shared_ptr<const Inventory> inventory;
 };
 
+/// The fields are those of `reports::Gpu`.
+struct MeasuredGpu {
+  std::string name;
+  std::string status;
+  std::string error;
+  std::string vendor;
+  std::string model;
+  std::string id;
+  bool integrated = false;
+  std::optional<double> used;
+  std::optional<double> total;
+  std::optional<double> available;
+  std::optional<double> temperature;
+  std::optional<double> power;   ///< in watts
+  std::optional<double> energy;  ///< in joules, since its driver was loaded
+  std::optional<double> task_processes;
+  std::optional<double> other_processes;
+  std::optional<double> task_memory;
+};
+
+struct GpuMeasurements {
+  std::string status;
+  std::string error;
+  std::vector<MeasuredGpu> devices;
+};
+
 struct Measurements {
   CpuMeasurements cpu;
   SpaceMeasurements memory;
   SpaceMeasurements storage;
   NetworkMeasurements network;
   SoftwareMeasurements software;
+  GpuMeasurements gpu;
 
   /// Takes a report as an agent sends it. What is unknown, of a wrong type or absurd is left out.
   void apply(std::string_view resource, const Json& report);

@@ -18,6 +18,25 @@ std::set<std::string> addresses_of(const nodes::LiveNode& node) {
   return addresses;
 }
 
+/// One that should have begun already begins now.
+db::DrainRow drain_in(const Json& params, Timestamp now) {
+  constexpr std::size_t longest_reason = 200;
+  const auto time = [&](std::string_view key) {
+    const std::optional<double> seconds = optional_member<double>(params, key);
+    if (seconds && (*seconds < 0 || *seconds > 2.5e11)) refuse_member(key, "a time in Unix seconds");
+    return seconds ? std::optional(from_unix_seconds(*seconds)) : std::nullopt;
+  };
+  const std::string reason = optional_member<std::string>(params, "reason").value_or("");
+  if (reason.size() > longest_reason)
+    refuse_member("reason", fmt::format("at most {} bytes", longest_reason));
+  db::DrainRow drain{std::max(now, time("from").value_or(now)), time("until"), printable(reason)};
+  if (drain.until && *drain.until <= drain.from) {
+    throw InputError(fmt::format("the drain would end at {}, which is not after its start at {}",
+                                 format_local_time(*drain.until), format_local_time(drain.from)));
+  }
+  return drain;
+}
+
 }  // namespace
 
 NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommit& commits,
@@ -28,12 +47,8 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommi
   methods.add("nodes.call", reader, "node method params", std::bind_front(&NodeMethods::forward, this));
   methods.add("nodes.add", admin, "agent", std::bind_front(&NodeMethods::add, this));
   methods.add("nodes.remove", admin, "node", std::bind_front(&NodeMethods::remove, this));
-  methods.add("nodes.drain", admin, "node", [this](const wire::Call& call) {
-    set_admin_state(call, "nodes.drain", db::AdminState::drained);
-  });
-  methods.add("nodes.resume", admin, "node", [this](const wire::Call& call) {
-    set_admin_state(call, "nodes.resume", db::AdminState::active);
-  });
+  methods.add("nodes.drain", admin, "node from until reason", std::bind_front(&NodeMethods::drain, this));
+  methods.add("nodes.resume", admin, "node", std::bind_front(&NodeMethods::resume, this));
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
   methods.add("pool.attach", unprivileged, "part instance copied",
               std::bind_front(&NodeMethods::attach, this));
@@ -55,7 +70,7 @@ void NodeMethods::list(const wire::Call& call) {
 void NodeMethods::prepare_listing(const nodes::LiveNode& node) {
   if (listings_to_prepare_ == 0) return;
   --listings_to_prepare_;
-  pool_.listing({.name = node.id});
+  pool_.listing_of(node);
 }
 
 void NodeMethods::forward(const wire::Call& call) {
@@ -138,16 +153,41 @@ void NodeMethods::remove_agent(const wire::Call& call, const std::string& addres
   });
 }
 
-void NodeMethods::set_admin_state(const wire::Call& call, const std::string& action,
-                                  db::AdminState admin_state) {
+void NodeMethods::drain(const wire::Call& call) {
+  constexpr std::size_t most_drains = 100;
   db::MappedNode node = node_named_in(call).mapped();
-  node.admin_state = admin_state;
-  const auto write = [this, node] {
+  const Timestamp now = pool_.now();
+  const db::DrainRow added = drain_in(call.params(), now);
+  if (added.from <= now && !added.until) node.admin_state = db::AdminState::drained;
+  std::erase_if(node.drains, [&](const db::DrainRow& other) {
+    return other.until == added.until && (!added.until || std::max(other.from, now) == added.from);
+  });
+  if (node.drains.size() == most_drains)
+    throw InputError(
+        fmt::format("a node is limited to {} drains; \"blomers nodes resume\" ends them", most_drains));
+  node.drains.insert(std::ranges::upper_bound(node.drains, added.from, {}, &db::DrainRow::from), added);
+  std::string remark = added.from > now ? " from " + format_timestamp(added.from) : "";
+  if (added.until) remark += " until " + format_timestamp(*added.until);
+  save_drains(call, "nodes.drain", node, added.reason.empty() ? remark : remark + ": " + added.reason);
+}
+
+void NodeMethods::resume(const wire::Call& call) {
+  db::MappedNode node = node_named_in(call).mapped();
+  node.admin_state = db::AdminState::active;
+  node.drains.clear();
+  save_drains(call, "nodes.resume", node, "");
+}
+
+void NodeMethods::save_drains(const wire::Call& call, const std::string& action, const db::MappedNode& node,
+                              const std::string& remark) {
+  const auto write = [this, node, remark] {
     map_.save({node});
-    return node.name;
+    return node.name + remark;
   };
-  commits_.commit(call, action, write, [this, call, id = node.id, admin_state] {
-    pool_.registry().set_admin_state(id, admin_state);
+  commits_.commit(call, action, write, [this, call, node] {
+    pool_.registry().set_drains(node.id, node.drains);
+    pool_.registry().set_admin_state(node.id, node.admin_state);
+    pool_.follow_drains();
     call.reply_text("{}");
   });
 }

@@ -22,7 +22,11 @@ class NodeMethods {
   void add(const wire::Call& call);
   void remove(const wire::Call& call);
   void remove_agent(const wire::Call& call, const std::string& address);
-  void set_admin_state(const wire::Call& call, const std::string& action, db::AdminState admin_state);
+  void drain(const wire::Call& call);
+  void resume(const wire::Call& call);
+  /// Stores the node's state and drains, and puts them in force. `remark` is for the audit log.
+  void save_drains(const wire::Call& call, const std::string& action, const db::MappedNode& node,
+                   const std::string& remark);
   void revoke(const wire::Call& call);
   void attach(const wire::Call& call);
   void restore_removed(const std::vector<const nodes::LiveNode*>& nodes);

@@ -19,6 +19,17 @@ bool has_loopback_agent(const LiveNode& node) {
   });
 }
 
+NodeSnapshot snapshot_of(const LiveNode& node) {
+  NodeSnapshot made{.name = node.name,
+                    .site = node.site,
+                    .capacity = node.capacity.value_or(Capacity{.total = {.cores = 1}}),
+                    .inventory = node.measurements.software.inventory,
+                    .unavailable = node.unavailable};
+  if (node.endpoints.contains("gpu")) made.gpus = node.gpu_offer.gpus();
+  for (const auto& [from, until, reason] : node.drains) made.drains.push_back({from, until, reason});
+  return made;
+}
+
 NodeRegistry::NodeRegistry(const std::vector<db::MappedNode>& stored, Events events)
     : events_(std::move(events)) {
   for (const db::MappedNode& mapped : stored) {
@@ -124,6 +135,10 @@ void NodeRegistry::apply_report(const std::string& address, const std::string& i
   node.measurements.apply(resource, report);
   node.seen = now;
   update_capacity(node);
+  if (resource == "gpu" &&
+      node.gpu_offer.update(node.measurements.gpu, own_gpus_ ? own_gpus_(node.name) : std::set<std::string>{},
+                            now))
+    events_.capacity_changed(Change::membership);
   if (inventory != node.measurements.software.inventory) {
     intern(node.measurements.software.inventory);
     events_.capacity_changed(Change::membership);
@@ -160,6 +175,37 @@ void NodeRegistry::set_admin_state(const std::string& id, db::AdminState admin_s
   update_capacity(node);
   events_.map_changed(node);
   events_.capacity_changed(Change::membership);
+}
+
+void NodeRegistry::set_drains(const std::string& id, std::vector<db::DrainRow> drains) {
+  const auto found = nodes_.find(id);
+  if (found == nodes_.end()) return;
+  LiveNode& node = found->second;
+  node.drains = std::move(drains);
+  node.listing.clear();
+  events_.map_changed(node);
+  events_.capacity_changed(Change::membership);
+}
+
+std::optional<Timestamp> NodeRegistry::follow_drains(Timestamp now) {
+  std::optional<Timestamp> next;
+  for (auto& [id, node] : nodes_) {
+    std::vector<db::DrainRow> drains = node.drains;
+    if (std::erase_if(drains, [&](const db::DrainRow& drain) { return drain.until && *drain.until <= now; }) >
+        0)
+      set_drains(id, drains);
+    bool in_drain = false;
+    for (const db::DrainRow& drain : drains) {
+      const bool has_begun = drain.from <= now;
+      in_drain |= has_begun && drain.until;
+      if (has_begun && !drain.until && node.admin_state == db::AdminState::active)
+        set_admin_state(id, db::AdminState::drained);
+      if (const std::optional<Timestamp> change = has_begun ? drain.until : drain.from)
+        next = std::min(*change, next.value_or(*change));
+    }
+    if (std::exchange(node.in_drain, in_drain) != in_drain) node.listing.clear();
+  }
+  return next;
 }
 
 /// Plans know nodes by name, so the second node to want one gets part of its ID added.
@@ -250,9 +296,8 @@ std::vector<NodeSnapshot> NodeRegistry::snapshot() const {
   std::vector<NodeSnapshot> nodes;
   nodes.reserve(by_name_.size());
   for (const auto& [name, node] : by_name_) {
-    nodes.push_back({name, node->site, node->capacity.value_or(Capacity{.total = {.cores = 1}}),
-                     node->measurements.software.inventory,
-                     node->is_monitored() ? std::string(model::monitored) : node->unavailable});
+    nodes.push_back(snapshot_of(*node));
+    if (node->is_monitored()) nodes.back().unavailable = model::monitored;
   }
   return nodes;
 }

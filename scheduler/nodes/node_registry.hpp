@@ -12,6 +12,7 @@
 #include "core/clock.hpp"
 #include "core/error.hpp"
 #include "db/scheduler/network_map.hpp"
+#include "scheduler/nodes/gpu_offer.hpp"
 #include "scheduler/nodes/snapshot.hpp"
 
 namespace blomers::nodes {
@@ -24,6 +25,8 @@ struct LiveNode : db::MappedNode {
   std::string unavailable = "stale";  ///< "stale" (down), "drained", "unmeasured", or empty
   bool over_snmp = false;
   reports::OwnerState owner_state;
+  GpuOffer gpu_offer;
+  bool in_drain = false;        ///< one with an end has begun; plans may count on the node after it
   mutable std::string listing;  ///< its JSON in nodes.list; cleared by every change
 
   bool is_monitored() const { return role == reports::NodeRole::monitor; }
@@ -33,6 +36,9 @@ struct LiveNode : db::MappedNode {
 
 /// Whether an agent that runs on the node itself is reached over loopback or a Unix socket.
 bool has_loopback_agent(const LiveNode& node);
+
+/// What a plan needs of it, but for its forecast.
+NodeSnapshot snapshot_of(const LiveNode& node);
 
 /// A node as an agent announces it.
 struct AnnouncedNode {
@@ -83,7 +89,14 @@ class NodeRegistry {
   void set_own_use(const std::string& name, const OwnUse& use);
   /// For the machine that the agent at `address` runs on.
   void set_owner_state(const std::string& address, const reports::OwnerState& state);
+  /// `source` gives the IDs of the GPUs that our tasks hold on the node of a name.
+  void ask_own_gpus_of(std::function<std::set<std::string>(const std::string&)> source) {
+    own_gpus_ = std::move(source);
+  }
   void set_admin_state(const std::string& id, db::AdminState admin_state);
+  void set_drains(const std::string& id, std::vector<db::DrainRow> drains);
+  /// Begins and ends the drains that are due. Gives the time of the next such change.
+  std::optional<Timestamp> follow_drains(Timestamp now);
 
   /// By name or ID. Null if there is none, or it was removed.
   const LiveNode* find(const std::string& node) const;
@@ -116,6 +129,7 @@ class NodeRegistry {
 
   Events events_;
   std::function<void(const LiveNode&)> on_report_;
+  std::function<std::set<std::string>(const std::string&)> own_gpus_;
   std::unordered_map<std::string, LiveNode> nodes_;
   std::map<std::string, LiveNode*> by_name_;
   std::unordered_map<std::string, AgentState> agents_;

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "planner/model/gpu_supply.hpp"
 #include "scheduler/prediction/capacity/windows.hpp"
 
 namespace blomers::nodes {
@@ -89,9 +90,17 @@ model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs
                           .total = node.capacity.total,
                           .used_by_others = node.capacity.used_by_others(),
                           .software = software.of(node.inventory.get()),
-                          .unavailable = node.unavailable});
+                          .unavailable = node.unavailable,
+                          .gpus = node.gpus,
+                          .drains = node.drains});
+    model::count_gpus(pool.nodes.back());
   }
   if (snapshot.file) model::lay_over(*snapshot.file, pool);
+  if (snapshot.groups && !pool.quotas.empty()) {
+    std::set<std::string> users;
+    for (const model::Job& job : jobs) users.insert(job.user);
+    for (const std::string& user : users) snapshot.groups->add_member(pool.quotas, user);
+  }
   for (std::size_t i = 0; i < pool.nodes.size(); ++i)
     allow_for_others(pool.nodes[i], snapshot.nodes[i], origin, snapshot.ceiling);
   if (origin) prediction::make_room_for_long_tasks(pool, jobs, *origin);

@@ -10,6 +10,7 @@
 #include "planner/model/pool.hpp"
 #include "reports/owner_state.hpp"
 #include "scheduler/nodes/capacity.hpp"
+#include "scheduler/nodes/user_groups.hpp"
 #include "scheduler/prediction/capacity/capacity_forecast.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"
 
@@ -23,6 +24,8 @@ struct NodeSnapshot {
   std::string unavailable;                                       ///< why it takes no new work, if so
   std::shared_ptr<const prediction::CapacityForecast> forecast;  ///< null if only the current load is known
   std::optional<reports::Pause> pause;
+  std::vector<model::Gpu> gpus;
+  std::vector<model::Drain> drains;
 };
 
 struct Snapshot {
@@ -30,6 +33,7 @@ struct Snapshot {
   std::shared_ptr<const model::PoolFile> file;        ///< overrides the measurements; may be null
   std::shared_ptr<const run_times::Learner> learner;  ///< of run times and speeds; null for none
   double ceiling = 1;  ///< the share of a node's cores that our tasks and others' may use together
+  std::shared_ptr<UserGroups> groups;  ///< null if no quota is to be looked up
 };
 
 /// The pool to plan `jobs` on. Its nodes list only the software that those jobs name, so that nodes

@@ -124,21 +124,27 @@ void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs
     std::vector<Submitted> jobs;
     std::vector<db::JobRow> rows;
     std::shared_ptr<void> claim;  ///< counts its tasks against the limit until they are queued
+    std::shared_ptr<void> quota_claim;
   };
   const auto submission = std::make_shared<Submission>(Submission{std::move(jobs)});
-  const auto write = [this, submission, file, key, user = call.caller().user]() -> std::string {
-    if (!key.empty()) submission->rows = journal_.submitted_with(user, key);
+  const auto write = [this, submission, file, key, caller = call.caller()]() -> std::string {
+    if (!key.empty()) submission->rows = journal_.submitted_with(caller.user, key);
     if (!submission->rows.empty()) {
       submission->jobs.clear();
       return "";
     }
+    std::vector<SubmissionLimits::Addition> added;
+    for (const Submitted& each : submission->jobs) added.push_back({&each.job, count_tasks(each.job)});
+    std::shared_ptr<void> quota_claim = limits_.admit(caller, added, queue_);
     submission->rows = append(submission->jobs, file, key);
     std::int64_t tasks = 0;
     for (const db::JobRow& row : submission->rows) tasks += row.tasks;
     tasks_being_added_ += tasks;
+    submission->quota_claim = std::move(quota_claim);
     submission->claim = std::shared_ptr<void>(nullptr, [this, tasks](void*) { tasks_being_added_ -= tasks; });
     if (queue_.task_count() + tasks_being_added_ <= model::max_tasks) return audit_subject(submission->rows);
     submission->claim.reset();
+    submission->quota_claim.reset();
     throw wire::RpcError(wire::Fault::too_large,
                          fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
   };
@@ -148,6 +154,7 @@ void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs
       queue_.find(submission->rows[i].id)->hold(submission->rows[i].held);
       await_jobs(submission->rows[i].id);
     }
+    submission->quota_claim.reset();
     if (!submission->jobs.empty()) notify(Event::changed);
     accepted(submission->rows);
   });
@@ -214,7 +221,8 @@ void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held, C
 
 void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback queued,
                             std::optional<model::Job> corrected) {
-  const auto write = [this, id, given = std::move(corrected)] {
+  const auto quota_claim = std::make_shared<std::shared_ptr<void>>();
+  const auto write = [this, id, quota_claim, caller = call.caller(), given = std::move(corrected)] {
     const db::JobRow row = journal_.find(id).value();
     const std::string name = in_quotes(row.name);
     if (!row.end || queue_.find(id) != nullptr)
@@ -233,6 +241,7 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
                                    name, judge.describe(*obstacle)));
     if (queue_.task_count() + tasks_being_added_ + count_tasks(job) > model::max_tasks)
       throw InputError(fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
+    *quota_claim = limits_.admit(caller, {{&job, count_tasks(job) - kept}}, queue_);
     journal_.reopen(id, plan.forgotten);
     journal_.rename_tasks(id, plan.renamed);
     if (given)
@@ -241,7 +250,8 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
     expect_announcements(id, job);
     return audit_subject(id, row.name);
   };
-  commits_.commit(call, "jobs.retry", write, [this, id, queued = std::move(queued)] {
+  commits_.commit(call, "jobs.retry", write, [this, id, quota_claim, queued = std::move(queued)] {
+    quota_claim->reset();
     restore(journal_.find(id).value());
     await_jobs(id);
     // If only skipped tasks were forgotten, they are skipped again, and no progress would end the job.
@@ -256,12 +266,13 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
 
 void PersistentQueue::modify(const wire::Call& call, queue::JobId id, std::function<void(model::Job&)> change,
                              Callback changed) {
-  const auto changed_job = [this, id, apply = std::move(change)] {
+  const auto changed_job = [this, id, caller = call.caller(), apply = std::move(change)] {
     const queue::QueuedJob* queued = queue_.find(id);
     if (queued == nullptr || queued->finished())
       throw InputError(fmt::format("the job {} has ended already", id));
     model::Job job = queued->job();
     apply(job);
+    limits_.check_change(caller, job, queue_);
     return job;
   };
   // The change is made again from the definition in memory, which may have grown since it was checked.
@@ -486,7 +497,7 @@ void PersistentQueue::record(const std::vector<queue::Transition>& transitions) 
     write_behind([this, job_id = id,
                   row = db::RunRow{task, std::string(cancelling ? "cancelling" : name_of(state)), run.nodes,
                                    run.cores, run.start, run.end, retries.failures, retries.losses,
-                                   retries.memory_factor, retries.not_before}] {
+                                   retries.memory_factor, retries.not_before, run.gpus}] {
       journal_.record_run(job_id, row);
       const queue::QueuedJob* job = queue_.find(job_id);
       if (job != nullptr && job->finished() && finishing_.insert(job_id).second)

@@ -12,6 +12,7 @@
 #include "db/scheduler/group_commit.hpp"
 #include "protocol/orders/status.hpp"
 #include "scheduler/queue/state/task_starter.hpp"
+#include "scheduler/queue/submission_limits.hpp"
 
 namespace blomers::service {
 
@@ -34,6 +35,7 @@ class PersistentQueue {
   const queue::Queue& queue() const { return queue_; }
   const queue::Timetable& timetable() const { return timetable_; }
   const db::JobJournal& journal() const { return journal_; }
+  SubmissionLimits& limits() { return limits_; }
   /// Unfinished jobs that are set aside since their records cannot be read, each with the cause.
   const std::map<queue::JobId, std::string>& unreadable() const { return unreadable_; }
   /// Calls back whenever changes have reached the disk.
@@ -160,6 +162,7 @@ class PersistentQueue {
   std::map<queue::JobId, std::string> unreadable_;
   queue::Timetable timetable_{queue_};
   std::int64_t tasks_being_added_ = 0;
+  SubmissionLimits limits_;
   std::vector<Callback> observers_;
   std::vector<Callback> job_observers_;
   std::map<queue::JobId, Timestamp> restored_;

@@ -54,8 +54,8 @@ void replay(const db::RunRow& stored, queue::QueuedJob& job) {
   if (stored.failures + stored.losses > 0)
     job.requeue(stored.task, {stored.failures, stored.losses, stored.memory_factor, stored.not_before},
                 stored.end);
-  const queue::Run run{is_running(stored) ? running : done, stored.nodes, stored.cores, stored.start,
-                       stored.end};
+  const queue::Run run{
+      is_running(stored) ? running : done, stored.nodes, stored.cores, stored.start, stored.end, stored.gpus};
   if (is_running(stored) || stored.state == "done") job.record(stored.task, run);
   if (stored.state == "cancelling") job.set_cancelling(stored.task);
   if (stored.state == "cancelled") job.abandon(stored.task, run);

@@ -12,7 +12,8 @@ std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue
   std::map<std::string, std::int64_t> nodes{
       {"ok", 0}, {"stale", 0}, {"drained", 0}, {"unmeasured", 0}, {"monitored", 0}};
   for (const nodes::LiveNode* node : registry.nodes()) {
-    const std::string status = node->unavailable.empty() ? "ok" : node->unavailable;
+    std::string status = node->unavailable.empty() ? "ok" : node->unavailable;
+    if (node->in_drain) status = "drained";
     ++nodes[node->is_monitored() && status != "stale" ? "monitored" : status];
   }
   std::map<std::string, std::int64_t> tasks{{"waiting", 0}, {"running", 0}, {"done", 0}};

@@ -125,6 +125,9 @@ void Service::notice_restore() {
 void Service::apply_pool_settings() {
   pool_.links().set_stale_after(settings_.stale_after);
   pool_.set_file(settings_.pool);
+  jobs_.limits().configure(settings_.limits,
+                           settings_.pool ? settings_.pool->quotas : std::vector<model::Quota>{});
+  execution_.set_hides_gpus(settings_.limits.hide_gpus);
   pool_.set_ceiling(settings_.prediction.ceiling);
   outside_load_.configure(settings_.prediction);
   run_time_learning_.configure(settings_.prediction);

@@ -26,6 +26,7 @@ class Service {
 
   wire::Endpoint control_socket() const;
   nodes::LivePool& pool() { return pool_; }
+  PersistentQueue& jobs() { return jobs_; }
   Alerting& alerting() { return alerting_; }
   Announcer& announcer() { return announcer_; }
 

@@ -72,6 +72,7 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
       key("access.certificate_lifetime",
           [&s](Text text) { s.access.certificate_lifetime = read_duration(text, Seconds{5}, century / 10); }),
   };
+  std::ranges::move(limit_keys(s.limits), std::back_inserter(keys));
   std::ranges::move(alerts::keys_of(s.alerts), std::back_inserter(keys));
   std::ranges::move(alerts::keys_of(s.announcements, folder), std::back_inserter(keys));
   std::ranges::move(federation::settings_keys(s.community, folder), std::back_inserter(keys));

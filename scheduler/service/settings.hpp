@@ -32,6 +32,7 @@ struct Settings {
   PredictionSettings prediction;
   AccessSettings access;
   alerts::AnnouncementSettings announcements;
+  LimitSettings limits;
   alerts::Settings alerts;
   federation::Settings community;
 };

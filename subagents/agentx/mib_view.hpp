@@ -14,7 +14,7 @@ namespace blomers::snmp {
 /// What one process serves. `latest` and `control` must outlive whoever is given this.
 struct ServedNode {
   std::string name;
-  std::vector<reports::Resource> resources;  ///< of the standard five, rising
+  std::vector<reports::Resource> resources;  ///< that have a subtree, rising
   const reports::LatestReports& latest;
   subagents::Control& control;
 };

@@ -124,7 +124,7 @@ ErrorStatus write_setting(const Varbind& varbind, const std::vector<reports::Res
   const auto resource = std::ranges::find(served, name.back(), number_of);
   if (name.size() != entry.size() + 2 || resource == served.end()) return ErrorStatus::no_creation;
   const ErrorStatus status = write_column(column, varbind.value, settings[*resource]);
-  const bool has_no_share = *resource == reports::Resource::software;
+  const bool has_no_share = *resource == reports::Resource::software || *resource == reports::Resource::gpu;
   return status == ErrorStatus::none && has_no_share && settings[*resource].threshold
              ? ErrorStatus::wrong_value
              : status;

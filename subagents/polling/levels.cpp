@@ -54,6 +54,8 @@ struct LevelsOf {
             saturating_share(static_cast<double>(memory.count), gibibytes(1).count)};
   }
 
+  Levels operator()(const reports::Gpus& gpus) const { return {used_share(gpus)}; }
+
   /// The rest have no measure of how busy they are.
   Levels operator()(const auto& /*values*/) const { return {}; }
 };

@@ -20,7 +20,6 @@ constexpr Seconds least_span{0.25};
 /// At this interval contention is seen in time anyway, and extra samples would only add to it.
 constexpr Seconds fast_interval{1};
 constexpr Seconds exit_timeout{1};
-constexpr std::size_t stack_bytes = 256 << 10;
 
 Instant instant_now() {
   return system_clock().monotonic();
@@ -137,7 +136,7 @@ class Sampler::Loop {
   Seconds interval_{};
 };
 
-Sampler::Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates)
+Sampler::Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates, Bytes stack)
     : loop_(std::make_shared<Loop>(std::move(make), feed, has_rates)) {
   using Handle = std::shared_ptr<Loop>;
   const auto start = [](void* handed) -> void* {
@@ -148,7 +147,7 @@ Sampler::Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_r
   // std::thread cannot be given a small stack.
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
-  pthread_attr_setstacksize(&attributes, stack_bytes);
+  pthread_attr_setstacksize(&attributes, stack.count);
   auto* handle = new Handle(loop_);
   const int failure = pthread_create(&thread_, &attributes, start, handle);
   pthread_attr_destroy(&attributes);

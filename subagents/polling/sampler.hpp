@@ -13,11 +13,13 @@ namespace blomers::subagents {
 
 using SourceMaker = std::function<std::unique_ptr<Source>()>;
 
+constexpr Bytes usual_stack = kibibytes(256);
+
 class Sampler {
  public:
   /// `make` runs on the new thread, and again at each interval for as long as it throws. If the source
   /// `has_rates`, its first sample only starts them, and the first delivered one follows it closely.
-  Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates);
+  Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates, Bytes stack = usual_stack);
   Sampler(const Sampler&) = delete;
   Sampler& operator=(const Sampler&) = delete;
   /// The feed is never called afterwards. A thread that hangs in its source is left to end by itself.

@@ -1,6 +1,7 @@
 blomers_add_all_folders()
 blomers_library(agent
   PUBLIC blomers::agent_enrolment blomers::agent_tasks blomers::snmp
-  PRIVATE blomers::agent_forecasts blomers::arguments blomers::cpu blomers::memory blomers::network
-    blomers::report_formats blomers::software blomers::statsd blomers::storage blomers::watch)
+  PRIVATE blomers::agent_forecasts blomers::arguments blomers::cpu blomers::gpu blomers::memory
+    blomers::network blomers::report_formats blomers::software blomers::statsd blomers::storage
+    blomers::watch)
 blomers_program(blomers-agent blomers::agent)

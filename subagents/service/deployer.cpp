@@ -7,6 +7,7 @@
 
 #include "core/log.hpp"
 #include "subagents/cpu/source.hpp"
+#include "subagents/gpu/source.hpp"
 #include "subagents/memory/source.hpp"
 #include "subagents/network/source.hpp"
 #include "subagents/software/source.hpp"
@@ -25,6 +26,7 @@ struct SourceKind {
   Resource resource;
   std::unique_ptr<subagents::Source> (*make)(const SourceOptions&);
   bool has_rates;
+  Bytes stack = subagents::usual_stack;
 };
 
 constexpr std::array source_kinds{SourceKind{Resource::cpu, subagents::make_cpu_source, true},
@@ -33,7 +35,9 @@ constexpr std::array source_kinds{SourceKind{Resource::cpu, subagents::make_cpu_
                                   SourceKind{Resource::storage, subagents::make_storage_source, true},
                                   SourceKind{Resource::software, subagents::make_software_source, false},
                                   SourceKind{Resource::watch, subagents::make_watch_source, true},
-                                  SourceKind{Resource::statsd, subagents::make_statsd_source, false}};
+                                  SourceKind{Resource::statsd, subagents::make_statsd_source, false},
+                                  // NVML may count on a thread's usual stack.
+                                  SourceKind{Resource::gpu, subagents::make_gpu_source, true, mebibytes(8)}};
 
 bool needs_new_source(Resource resource, const SourceOptions& before, const SourceOptions& now) {
   return (resource == Resource::storage && before.work_folder != now.work_folder) ||
@@ -45,7 +49,8 @@ bool needs_new_source(Resource resource, const SourceOptions& before, const Sour
 /// How late a reading may be. A device's poller has its own timeouts, so its limit is only a last resort.
 Seconds grace_of(Resource resource, bool over_snmp) {
   if (over_snmp) return Seconds{120};
-  return resource == Resource::software ? Seconds{60} : Seconds{5};
+  // NVML can take many seconds to wake a machine's GPUs.
+  return resource == Resource::software || resource == Resource::gpu ? Seconds{60} : Seconds{5};
 }
 
 /// The agent's ID and a hash (FNV-1a) of the device's name, so that it needs no storing.
@@ -85,6 +90,10 @@ bool Deployer::deploy(const Settings& settings) {
     if (!agentx_error_.empty())
       log::warning("AgentX is off, so nothing is served by SNMP: {}", agentx_error_);
   }
+  if (!has_gpus_ && !deployment.proxied && settings.runs(Resource::gpu)) {
+    has_gpus_ = subagents::may_have_gpus(settings.startup.root);
+    if (has_gpus_) snmp_.reset();  // so that their subtree is registered
+  }
   bool changed = anew;
   reports::PerResource<bool> rescheduled;
   for (const auto& node : nodes_) changed |= configure(*node, settings, rescheduled);
@@ -112,15 +121,20 @@ void Deployer::add_node(reports::NodeIdentity identity, reports::NodeRole role, 
   }
 }
 
+bool Deployer::runs(const Settings& settings, Resource resource) const {
+  return settings.runs(resource) && (resource != Resource::gpu || has_gpus_);
+}
+
 bool Deployer::configure(Node& node, const Settings& settings, reports::PerResource<bool>& rescheduled) {
   const auto before = std::exchange(node.resources, {});
   for (const Resource resource : reports::all_resources) {
     if (!node.subagents[resource]) continue;
     subagents::SubagentSettings wanted = settings.subagents[resource];
-    wanted.enabled = settings.runs(resource);
+    wanted.enabled = runs(settings, resource);
     rescheduled[resource] |= node.subagents[resource]->configure(wanted, settings.samples_per_report);
     if (wanted.enabled) node.resources.push_back(resource);
   }
+  node.lacks_gpus = !node.over_snmp && !has_gpus_ && settings.runs(Resource::gpu);
   return node.resources != before;
 }
 
@@ -129,12 +143,12 @@ void Deployer::run_samplers(const Settings& settings, const reports::PerResource
   options.root = settings.startup.root;
   for (const SourceKind& kind : source_kinds) {
     auto& sampler = samplers_[kind.resource];
-    if (!settings.runs(kind.resource) || needs_new_source(kind.resource, sources_, options)) sampler.reset();
+    if (!runs(settings, kind.resource) || needs_new_source(kind.resource, sources_, options)) sampler.reset();
     if (sampler && rescheduled[kind.resource]) sampler->sample_now();
-    if (sampler || !settings.runs(kind.resource)) continue;
+    if (sampler || !runs(settings, kind.resource)) continue;
     sampler = std::make_unique<subagents::Sampler>(
         name_of(kind.resource), [make = kind.make, options] { return make(options); },
-        *nodes_.front()->subagents[kind.resource], kind.has_rates);
+        *nodes_.front()->subagents[kind.resource], kind.has_rates, kind.stack);
   }
   sources_ = std::move(options);
 }
@@ -146,6 +160,7 @@ void Deployer::start_snmp(const Settings& settings) {
                                .latest = &nodes_.front()->latest,
                                .control = &control_};
   std::ranges::copy_if(settings.startup.resources, std::back_inserter(options.resources), is_standard);
+  if (has_gpus_ && !deployment.proxied) options.resources.push_back(Resource::gpu);
   if (deployment.proxied) options.devices.push_back({*deployment.proxied, feeds_of(*nodes_.front())});
   for (std::size_t index = 0; index < deployment.devices.size(); ++index) {
     options.devices.push_back({deployment.devices[index], feeds_of(*nodes_[index + 1])});

@@ -41,6 +41,7 @@ class Deployer {
  private:
   void add_node(reports::NodeIdentity identity, reports::NodeRole role, bool over_snmp,
                 const StartupSettings& startup);
+  bool runs(const Settings& settings, reports::Resource resource) const;
   bool configure(Node& node, const Settings& settings, reports::PerResource<bool>& rescheduled);
   void run_samplers(const Settings& settings, const reports::PerResource<bool>& rescheduled);
   void start_snmp(const Settings& settings);
@@ -51,6 +52,7 @@ class Deployer {
   std::optional<Deployment> deployment_;
   subagents::SourceOptions sources_;
   std::string agentx_error_;
+  bool has_gpus_ = false;
   // Threads come last, so that they stop before what they feed is gone.
   Nodes nodes_;
   reports::PerResource<std::unique_ptr<subagents::Sampler>> samplers_;

@@ -14,6 +14,7 @@ struct Node {
   reports::NodeRole role = reports::NodeRole::unstated;
   bool over_snmp = false;
   std::vector<reports::Resource> resources;  ///< those that are being sampled
+  bool lacks_gpus = false;                   ///< they would be sampled if it had any
   reports::LatestReports latest;
   reports::PerResource<std::unique_ptr<subagents::Subagent>> subagents;  ///< null for what it can never have
 };

@@ -13,6 +13,10 @@ using reports::JsonWriter;
 void write_missing_report(JsonWriter& json, const Node& node, reports::Resource resource) {
   const bool awaited = std::ranges::count(node.resources, resource) > 0;
   json.begin_object().key("status").text(awaited ? "stale" : "absent");
+  if (resource == reports::Resource::gpu && node.lacks_gpus) {
+    json.key("error").text("no GPU was found").key("items").begin_array().end_array().end_object();
+    return;
+  }
   json.key("error").text(awaited ? "not measured yet" : "this agent does not sample it").end_object();
 }
 
@@ -79,6 +83,8 @@ std::string snapshot_reply(const Node& node, ResourceChoice resources,
       write_missing_report(json, node, resource);
     }
   }
+  if (resources.empty() && node.lacks_gpus)
+    write_missing_report(json.key("gpu"), node, reports::Resource::gpu);
   return json.end_object().end_object().take();
 }
 

@@ -12,5 +12,6 @@ std::vector<Table> mib_tables(const reports::Memory& memory);
 std::vector<Table> mib_tables(const reports::Network& network);
 std::vector<Table> mib_tables(const reports::Storage& storage);
 std::vector<Table> mib_tables(const reports::Software& software);
+std::vector<Table> mib_tables(const reports::Gpus& gpus);
 
 }  // namespace blomers::snmp

@@ -18,7 +18,7 @@ constexpr Seconds start_spacing{0.01};
 
 ServedNode served_node(const ServiceOptions& options) {
   ServedNode node{options.node, {}, *options.latest, *options.control};
-  for (const reports::Resource resource : reports::standard_resources) {
+  for (const reports::Resource resource : reports::all_resources) {
     if (std::ranges::count(options.resources, resource) > 0) node.resources.push_back(resource);
   }
   return node;

@@ -8,6 +8,7 @@
 #include <tuple>
 
 #include "core/text.hpp"
+#include "protocol/orders/gpu_variables.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -15,6 +16,7 @@ namespace {
 using Partition = SlurmCluster::Partition;
 
 constexpr std::array<std::string_view, 3> memory_options{"mem", "mem-per-cpu", "mem-per-gpu"};
+constexpr std::array<std::string_view, 4> gpu_options{"gres", "gpus", "gpus-per-node", "gpus-per-task"};
 
 template <class Names>
 bool has_name(const Names& names, std::string_view name) {
@@ -94,6 +96,28 @@ std::string time_option(const Order& order, const SlurmOptions& options, const P
   return is_known && options.value("time-min").empty() ? fmt::format("--time-min={:.0f}", minutes) : "";
 }
 
+/// A site that keeps its nodes from its users is taken to do so.
+bool hands_out_gpus(const Order& order, const SlurmCluster& cluster) {
+  const auto node = cluster.nodes.find(order.nodes.front());
+  return node == cluster.nodes.end() || node->second.has_gpus;
+}
+
+/// The user's own request, with the task's count of GPUs. It keeps their type, and other resources.
+std::string gres_option(const Order& order, const SlurmOptions& options) {
+  std::string gpus = "gpu";
+  std::string others;
+  const std::string given = options.value("gres");
+  for (const std::string_view each : split(given, ",")) {
+    const std::vector<std::string_view> parts = split(each, ":");
+    if (parts.empty() || parts[0] != "gpu") {
+      others.append(",").append(each);
+    } else if (parts.size() > 1 && !parse_number<int>(parts[1])) {
+      gpus = fmt::format("gpu:{}", parts[1]);
+    }
+  }
+  return fmt::format("--gres={}:{}{}", gpus, order.gpus, others);
+}
+
 Status unreachable(std::string message) {
   return {.outcome = Outcome::unreachable, .message = std::move(message)};
 }
@@ -132,13 +156,22 @@ std::optional<Status> find_obstacle(const Order& order, const SlurmOptions& opti
                                   : fmt::format("the partition {} does not have {}", in_quotes(list), nodes));
 }
 
+Order order_for_script(Order order, const SlurmCluster& cluster) {
+  const auto is_ours = [](const model::Variable& variable) { return variable.name == "BLOMERS_GPUS"; };
+  if (hands_out_gpus(order, cluster) && std::ranges::any_of(order.execution.environment, is_ours))
+    orders::drop_gpu_variables(order);
+  return order;
+}
+
 std::vector<std::string> sbatch_command(const Order& order, const SlurmOptions& options,
                                         const SlurmCluster& cluster) {
   const Partition* const chosen = choose_partition(order, options, cluster);
   const Partition partition = chosen != nullptr ? *chosen : Partition{};
   const std::string memory = memory_option(order, options, cluster, partition);
+  const bool asks_for_gpus = order.gpus > 0 && hands_out_gpus(order, cluster);
   std::vector<std::string> words{"sbatch"};
   for (const auto& [name, value] : options.all()) {
+    if (asks_for_gpus && has_name(gpu_options, name)) continue;
     // sbatch refuses two kinds of request for memory. Of other options, the last one counts.
     if (memory.empty() || !has_name(memory_options, name))
       words.push_back("--" + name + (value ? '=' + *value : ""));
@@ -148,6 +181,7 @@ std::vector<std::string> sbatch_command(const Order& order, const SlurmOptions& 
                 fmt::format("--nodelist={}", fmt::join(order.nodes, ",")),
                 fmt::format("--nodes={}", order.nodes.size()), fmt::format("--cpus-per-task={}", order.cores),
                 memory, time_option(order, options, partition)});
+  if (asks_for_gpus) words.push_back(gres_option(order, options));
   // The default one goes unnamed, which leaves the site's own rules free to pick another.
   if (chosen != nullptr && (!partition.is_default || !options.value("partition").empty()))
     words.push_back("--partition=" + partition.name);

@@ -41,6 +41,8 @@ void read_node(std::string_view line, const Words& words, SlurmCluster& cluster)
   node.cpus = parse_number<int>(value_of(words, "CPUs")).value_or(0);
   node.memory = mebibytes(parse_number<int>(value_of(words, "Memory")).value_or(0));
   node.partitions.emplace(value_of(words, "Partition"));
+  node.has_gpus = std::ranges::any_of(split(value_of(words, "Gres"), ","),
+                                      [](std::string_view each) { return each.starts_with("gpu:"); });
   const std::string_view state = value_of(words, "State");
   if (!is_outage(state)) return;
   node.outage = state.ends_with('*') ? "not responding" : state;
@@ -70,10 +72,11 @@ SlurmCluster::Partition read_partition(const Words& words) {
 }  // namespace
 
 std::vector<std::string> describe_cluster_command() {
-  return {"sh", "-c",
-          "sinfo --all --Node --noheader --format='NodeName=%N Partition=%R CPUs=%c Memory=%m State=%T "
-          "Reason=%E' "
-          "&& scontrol --all --oneliner show partition && scontrol show config"};
+  return {
+      "sh", "-c",
+      "sinfo --all --Node --noheader --format='NodeName=%N Partition=%R CPUs=%c Memory=%m Gres=%G State=%T "
+      "Reason=%E' "
+      "&& scontrol --all --oneliner show partition && scontrol show config"};
 }
 
 SlurmCluster parse_slurm_cluster(std::string_view text) {

@@ -19,6 +19,7 @@ struct SlurmCluster {
     Bytes memory;
     std::string outage;  ///< "drained (bad disk)"; empty if it is only busy, reserved or powered down
     std::set<std::string> partitions;
+    bool has_gpus = false;  ///< whether Slurm hands any out there
   };
 
   struct Partition {

@@ -156,7 +156,7 @@ void SlurmEngine::submit(Attempt& attempt, Instant now) {
   if (attempt.time_min_refused)
     std::erase_if(words, [](const std::string& word) { return word.starts_with("--time-min="); });
   attempt.phase = Phase::submitting;
-  commands_.run(words, batch_script(attempt.order, spool_),
+  commands_.run(words, batch_script(order_for_script(attempt.order, cluster_), spool_),
                 [this, &attempt](const SlurmCommands::Result& result) {
                   on_submitted(attempt, result);
                   step_.start(Seconds{0});

@@ -10,7 +10,7 @@
 
 namespace blomers::alerts {
 
-enum class Unit { share, bytes, rate };
+enum class Unit { share, bytes, rate, celsius };
 
 enum class Metric {
   cpu_used,
@@ -19,7 +19,10 @@ enum class Metric {
   storage_used,
   storage_available,
   network_receive,
-  network_transmit
+  network_transmit,
+  gpu_used,
+  gpu_memory_used,
+  gpu_temperature
 };
 
 struct MetricName {
@@ -29,13 +32,16 @@ struct MetricName {
 };
 
 /// In the order of `Metric`.
-constexpr std::array<MetricName, 7> metric_names{{{"cpu.used", "CPU use", Unit::share},
-                                                  {"memory.used", "memory use", Unit::share},
-                                                  {"memory.available", "available memory", Unit::bytes},
-                                                  {"storage.used", "disk use", Unit::share},
-                                                  {"storage.available", "free disk", Unit::bytes},
-                                                  {"network.receive", "incoming traffic", Unit::rate},
-                                                  {"network.transmit", "outgoing traffic", Unit::rate}}};
+constexpr std::array<MetricName, 10> metric_names{{{"cpu.used", "CPU use", Unit::share},
+                                                   {"memory.used", "memory use", Unit::share},
+                                                   {"memory.available", "available memory", Unit::bytes},
+                                                   {"storage.used", "disk use", Unit::share},
+                                                   {"storage.available", "free disk", Unit::bytes},
+                                                   {"network.receive", "incoming traffic", Unit::rate},
+                                                   {"network.transmit", "outgoing traffic", Unit::rate},
+                                                   {"gpu.used", "GPU use", Unit::share},
+                                                   {"gpu.memory_used", "GPU memory use", Unit::share},
+                                                   {"gpu.temperature", "GPU temperature", Unit::celsius}}};
 
 constexpr const MetricName& name_of(Metric metric) {
   return metric_names[static_cast<std::size_t>(metric)];
@@ -47,7 +53,8 @@ struct NodeReading {
   bool down = false;
   std::string error;  ///< why it is down, if that is known
   bool runs_our_tasks = false;
-  std::array<std::optional<double>, metric_names.size()> values;
+  std::array<std::optional<double>, metric_names.size()> values;  ///< for GPUs, the highest of any
+  std::string gpu_fault;                                          ///< what is wrong with one, if anything
 
   std::optional<double>& operator[](Metric metric) { return values[static_cast<std::size_t>(metric)]; }
   std::optional<double> operator[](Metric metric) const { return values[static_cast<std::size_t>(metric)]; }

@@ -13,6 +13,7 @@ namespace {
 
 std::string level_text(double value, Unit unit) {
   if (unit == Unit::share) return fmt::format("{:.3g}%", 100 * value);
+  if (unit == Unit::celsius) return fmt::format("{:.0f} °C", value);
   return unit == Unit::bytes ? format_bytes({std::llround(value)}) : format_rate({value});
 }
 
@@ -76,6 +77,15 @@ void RuleEvaluator::check_disk(const NodeReading& node, NodeState& state, const 
     state.measured.push_back(state.filling.violation);
 }
 
+void RuleEvaluator::check_gpus(const NodeReading& node, NodeState& state, const Rules& rules, Instant now) {
+  const bool failed = !node.gpu_fault.empty();
+  if (failed)
+    state.gpu_failed.violation =
+        violation_of(node, gpu_failed_rule, Severity::critical, ": " + node.gpu_fault);
+  if (state.gpu_failed.latch.update(failed, !failed, now, rules.down_hold))
+    state.measured.push_back(state.gpu_failed.violation);
+}
+
 void RuleEvaluator::check_behaviour(const NodeReading& node, NodeState& state, const Rules& rules,
                                     Instant now) {
   constexpr Seconds calm{3600};
@@ -125,6 +135,7 @@ std::vector<Violation> RuleEvaluator::evaluate(std::span<const NodeReading> node
       state.measured.clear();
       check_thresholds(node, state, rules, now);
       check_disk(node, state, rules, now);
+      check_gpus(node, state, rules, now);
       check_behaviour(node, state, rules, now);
     }
     if (state.down.latch.update(node.down, !node.down, now, rules.down_hold))

@@ -31,6 +31,7 @@ class RuleEvaluator {
     std::map<std::string, Condition> thresholds;
     DiskTrend trend;
     Condition filling;
+    Condition gpu_failed;
     AnomalyDetector detector;
     std::optional<Instant> last_anomaly;
     Violation anomaly;
@@ -39,6 +40,7 @@ class RuleEvaluator {
 
   static void check_thresholds(const NodeReading& node, NodeState& state, const Rules& rules, Instant now);
   static void check_disk(const NodeReading& node, NodeState& state, const Rules& rules, Instant now);
+  static void check_gpus(const NodeReading& node, NodeState& state, const Rules& rules, Instant now);
   static void check_behaviour(const NodeReading& node, NodeState& state, const Rules& rules, Instant now);
   static bool check_deadline(const JobReading& job, Condition& condition, const Rules& rules, Instant now);
 

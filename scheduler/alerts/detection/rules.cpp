@@ -36,6 +36,7 @@ Metric read_metric(Text text) {
 
 double read_level(Text text, Unit unit) {
   if (unit == Unit::share) return settings::read_share(text);
+  if (unit == Unit::celsius) return static_cast<double>(settings::read_whole(text, 0, 200));
   return unit == Unit::bytes ? static_cast<double>(parse_bytes(text).count) : parse_rate(text).count;
 }
 
@@ -70,7 +71,8 @@ std::vector<wire::Endpoint> read_sinks(Text text) {
 }  // namespace
 
 std::vector<std::string_view> Rules::names() const {
-  std::vector<std::string_view> all{node_down_rule, filling_rule, deadline_rule, stuck_rule, anomaly_rule};
+  std::vector<std::string_view> all{node_down_rule, filling_rule,    deadline_rule,
+                                    stuck_rule,     gpu_failed_rule, anomaly_rule};
   for (const Threshold& threshold : thresholds) all.emplace_back(threshold.name);
   return all;
 }

@@ -16,6 +16,7 @@ constexpr std::string_view node_down_rule = "node-silent";
 constexpr std::string_view filling_rule = "disk-filling";
 constexpr std::string_view deadline_rule = "deadline-at-risk";
 constexpr std::string_view stuck_rule = "tasks-stuck";
+constexpr std::string_view gpu_failed_rule = "gpu-failed";
 constexpr std::string_view anomaly_rule = "anomaly";
 
 struct Threshold {
@@ -33,7 +34,8 @@ struct Threshold {
 struct Rules {
   std::vector<Threshold> thresholds{
       {"disk-full", Metric::storage_used, true, 0.95, 0.93, Seconds{60}, Severity::critical},
-      {"memory-low", Metric::memory_used, true, 0.95, 0.90, Seconds{300}}};
+      {"memory-low", Metric::memory_used, true, 0.95, 0.90, Seconds{300}},
+      {"gpu-hot", Metric::gpu_temperature, true, 90, 85, Seconds{300}}};
   Seconds down_hold{30};
   Seconds deadline_hold{60};
   Seconds disk_horizon{6 * 3600};  ///< a disk that will be full within this is filling

@@ -25,6 +25,7 @@ model::Job stripped(const model::Job& job) {
                    .tasks = job.tasks,
                    .service_class = model::ServiceClass::best_effort,
                    .stay = true};
+  shape.max_running = job.max_running;
   for (model::Task& task : shape.tasks) {
     const model::Execution& given = task.execution;
     // Run times are learned by command, so each task gets a different placeholder.
@@ -62,8 +63,12 @@ std::string kind_of(const model::Job& job) {
   for (const model::Task& task : job.tasks) {
     traits.insert(fmt::format("{} {}", std::bit_width(static_cast<unsigned>(task.cores)),
                               std::bit_width(static_cast<std::uint64_t>(task.memory.count))));
-    for (const model::Requirement& need : task.needs)
+    for (const model::Requirement& need : task.needs) {
       traits.insert(fmt::format("{}{}", fmt::join(need.names, " "), need.versions));
+      if (need.gpu == model::GpuFilter{}) continue;
+      traits.insert(fmt::format("{} {}", fmt::join(need.gpu.models, " "),
+                                std::bit_width(static_cast<std::uint64_t>(need.gpu.memory.count))));
+    }
   }
   return tls::sha256(fmt::format("{}", fmt::join(traits, "\n"))).substr(0, 16);
 }

@@ -49,7 +49,16 @@ void patch_task(Json& task, const Json& changes) {
   for (const Json& need : member(task, "needs")) {
     if (is_gpu_entry(need) && std::ranges::none_of(needs, is_gpu_entry)) needs.push_back(need);
   }
-  if (changes.contains("gpus")) std::erase_if(needs.get_ref<Json::array_t&>(), is_gpu_entry);
+  const Json& count = member(changes, "gpus");
+  const bool drops_gpus = changes.contains("gpus") && (count.is_null() || count == 0 || count == "0");
+  for (const Json& need : needs) {
+    if (!is_gpu_entry(need) || drops_gpus) continue;
+    task["gpus"] = need.value("amount", Json(1));
+    for (const char* field : {"gpu-memory", "gpu-model", "gpu-shared"}) {
+      if (need.contains(field)) task[field] = need[field];
+    }
+  }
+  std::erase_if(needs.get_ref<Json::array_t&>(), is_gpu_entry);
   task.merge_patch(changes);
   task["needs"] = std::move(needs);
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "core/json.hpp"
@@ -34,6 +35,17 @@ Json definition_for(const wire::Caller& caller, const db::JobRow& job, const std
     definition.erase("notify");
   }
   return definition;
+}
+
+void add_warning(const model::Job& job, const nodes::Snapshot& pool, std::vector<std::string>& warnings) {
+  constexpr std::size_t most_warnings = 5;
+  const auto is_reservation = [](const model::Task& task) { return task.command.empty(); };
+  if (warnings.size() == most_warnings || std::ranges::none_of(job.tasks, is_reservation)) return;
+  std::int64_t cores = 0;
+  for (const nodes::NodeSnapshot& node : pool.nodes)
+    cores += node.unavailable.empty() ? node.capacity.total.cores : 0;
+  if (std::optional<std::string> warning = reservation_warning(job, cores))
+    warnings.push_back(*std::move(warning));
 }
 
 }  // namespace
@@ -75,17 +87,21 @@ void JobMethods::submit(const wire::Call& call) {
   const auto read = [this, call, key, pool = pool_.snapshot(), now = clock_.utc()](const std::stop_token&) {
     const bool allow_namesakes = optional_member<bool>(call.params(), "allow_namesakes").value_or(false);
     const auto jobs = std::make_shared<std::vector<Submitted>>();
+    std::vector<std::string> warnings;
     for (model::Job& job : jobs_in(call, *pool, now)) {
+      add_warning(job, *pool, warnings);
       std::string definition = dump_json(formats::job_to_json(job));
       jobs->push_back({std::move(job), std::move(definition), allow_namesakes});
     }
-    const auto enqueue = [this, call, key, jobs] {
+    const auto enqueue = [this, call, key, jobs, warnings] {
       jobs_.submit(call, std::move(*jobs), file_named_in(call.params()), key,
-                   [call](const std::vector<db::JobRow>& rows) {
+                   [call, warnings](const std::vector<db::JobRow>& rows) {
                      Json accepted = Json::array();
                      for (const db::JobRow& row : rows)
                        accepted.push_back({{"id", row.id}, {"name", row.name}});
-                     call.reply({{"jobs", std::move(accepted)}});
+                     Json answer{{"jobs", std::move(accepted)}};
+                     if (!warnings.empty()) answer["warnings"] = warnings;
+                     call.reply(answer);
                    });
     };
     loop_.dispatch([this, call, key, jobs, enqueue] {

@@ -24,20 +24,23 @@ Json public_part_of(const Json& definition) {
     }
     return kept;
   };
-  Json job = only(definition, "version name user priority start deadline");
+  Json job = only(definition, "version name user priority start deadline max-running");
   for (const Json& task : member(definition, "tasks")) {
-    job["tasks"].push_back(only(task, "name after count estimate nodes cores memory disk needs prefers"));
+    job["tasks"].push_back(
+        only(task, "name after count estimate nodes cores memory disk needs prefers max-running"));
   }
   return job;
 }
 
 Json run_json(const db::RunRow& run) {
-  return {{"task", run.task},
-          {"state", run.state},
-          {"nodes", run.nodes},
-          {"cores", run.cores},
-          {"start", unix_seconds(run.start)},
-          {"end", unix_seconds(run.end)}};
+  Json json{{"task", run.task},
+            {"state", run.state},
+            {"nodes", run.nodes},
+            {"cores", run.cores},
+            {"start", unix_seconds(run.start)},
+            {"end", unix_seconds(run.end)}};
+  if (!run.gpus.empty()) json["gpus"] = run.gpus;
+  return json;
 }
 
 std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobRow& row) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/model/limits.hpp"
 #include "planner/model/matching.hpp"
 
 namespace blomers::queue {
@@ -40,6 +41,17 @@ void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& plan
     for (const model::Node& node : pool.nodes) most = std::max(most, model::offered(node).memory);
     Bytes& memory = planned.tasks[&defined - job.job().tasks.data()].memory;
     memory = std::max(memory, std::min(most, scaled_memory(defined.memory, retry_state)));
+  }
+}
+
+/// Memory that was raised past a quota would leave a task unplaced that its user asked for rightly.
+void keep_memory_within_quotas(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
+  for (const model::Quota* const quota : model::quotas_of(pool.quotas, planned.user)) {
+    for (std::size_t at = 0; quota->memory && at < planned.tasks.size(); ++at) {
+      model::Task& task = planned.tasks[at];
+      const Bytes most{quota->memory->count / task.nodes};
+      task.memory = std::min(task.memory, std::max(most, job.job().tasks[at].memory));
+    }
   }
 }
 
@@ -87,6 +99,7 @@ void prefer_nodes_with_files(const QueuedJob& job, model::Job& planned) {
 void adjust_for_planning(const QueuedJob& job, const model::Pool& pool, Timestamp now, model::Job& planned) {
   keep_placeable(job, pool, planned);
   grow_memory(job, pool, planned);
+  keep_memory_within_quotas(job, pool, planned);
   exclude_nodes(job.avoided_nodes(now), pool, planned);
   prefer_nodes_with_files(job, planned);
 }

@@ -5,6 +5,7 @@
 
 #include "core/text.hpp"
 #include "planner/model/matching.hpp"
+#include "scheduler/queue/state/start_limits.hpp"
 
 namespace blomers::queue {
 namespace {
@@ -54,7 +55,8 @@ std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string&
     const model::Node& node = schedule_.pool.nodes[index];
     const Seconds there = task.execution.grace + changeover + promised * planned_speed / node.speed;
     if (there * well_behind > run.end - now_ || node.name == run.nodes.front() ||
-        avoided_nodes.contains(node.name) || !node.rules.hours.always() || !room_.fits(node, demand, there))
+        avoided_nodes.contains(node.name) || !node.rules.hours.always() || !node.drains.empty() ||
+        !room_.fits(node, demand, there))
       continue;
     room_.take({node.name}, demand);
     room_.take(run.nodes, demand, -1);
@@ -81,6 +83,7 @@ std::vector<Eviction> Evictions::preempt(const std::function<bool(JobId, const s
     });
   }
   model::Matcher matcher(schedule_.pool);
+  StartLimits limits(queue_, schedule_);
   std::set<const model::Task*> tried;
   for (const std::size_t index : schedule_.by_start) {
     const model::PlacedTask& placed = schedule_.plan.placements[index];
@@ -93,6 +96,9 @@ std::vector<Eviction> Evictions::preempt(const std::function<bool(JobId, const s
          matcher.fitting_nodes(*job->task(placed.task), job->job().user, Seconds{0})) {
       const model::Node& node = schedule_.pool.nodes[fitting];
       if (!victims.contains(node.name) || !node.rules.hours.always()) continue;
+      const Run there{
+          Run::State::running, {node.name}, placed.cores, now_, now_ + Seconds{placed.end - placed.start}};
+      if (!limits.is_within_limits(*job, placed.task, there)) continue;
       if (auto evictions = clear(node, victims.at(node.name), *job, placed); !evictions.empty())
         return evictions;
     }

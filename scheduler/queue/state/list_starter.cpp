@@ -72,7 +72,7 @@ std::vector<Transition> ListStarter::admit(Queue& queue, Timestamp now, std::opt
   for (auto next = reservations_.begin();
        next != reservations_.end() && next->first <= plan_time(now) + rounding;)
     next = adopt(next->second, queue) ? reservations_.erase(next) : std::next(next);
-  round_.emplace(Round{queue, now, {queue, schedule_->pool, now}});
+  round_.emplace(Round{queue, now, {queue, schedule_->pool, now}, {queue, *schedule_}});
   const model::Time next = scheduler_.start_tasks(plan_time(now), *this);
   if (next != model::never) due = schedule_->plan.origin + Seconds{next};
   std::vector<Transition> started = std::move(round_->started);
@@ -113,6 +113,8 @@ bool ListStarter::start(Index task, std::span<const Index> nodes, double cores, 
     if (!idle && !round_->room.fits(node, demand)) return false;
     run.nodes.push_back(node.name);
   }
+  if (!round_->limits.allows(job, name, run)) return false;
+  round_->limits.take(job, name, run);
   round_->room.take(run.nodes, demand);
   job.record(name, run);
   round_->started.push_back({job.id(), name, std::move(run), TaskState::running});

@@ -9,6 +9,7 @@
 
 #include "planner/online/list_scheduler.hpp"
 #include "scheduler/queue/state/free_resources.hpp"
+#include "scheduler/queue/state/start_limits.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 
 namespace blomers::queue {
@@ -27,6 +28,7 @@ class ListStarter final : private online::Runner {
     Queue& queue;
     Timestamp now;
     FreeResources room;
+    StartLimits limits;
     std::vector<Transition> started;
   };
 

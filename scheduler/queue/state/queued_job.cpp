@@ -266,7 +266,9 @@ Demand demand_of(const QueuedJob& job, const std::string& copy, int cores) {
   const Bytes memory = std::max(job.memory_of(task), scaled_memory(task.memory, job.retry_state(copy)));
   Demand demand{{cores, memory, task.disk}};
   for (const model::Requirement& need : task.needs) {
-    if (need.kind == model::Requirement::Kind::resource) demand.resources[need.names.front()] += need.amount;
+    // GPUs that are shared are counted by their memory, where they are handed out.
+    if (need.kind == model::Requirement::Kind::resource && !need.gpu.shared)
+      demand.resources[need.names.front()] += need.amount;
   }
   return demand;
 }

@@ -60,13 +60,16 @@ std::vector<Transition> TaskStarter::admit(Queue& queue, Timestamp now) {
   if (!schedule_) return started;
   if (list_starter_) return list_starter_->admit(queue, now, due_);
   FreeResources room(queue, schedule_->pool, now);
-  for (auto& [name, lane] : lanes_) admit_from(lane, queue, room, now, started);
+  StartLimits limits(queue, *schedule_);
+  for (auto& [name, lane] : lanes_) admit_from(lane, queue, room, limits, now, started);
   return started;
 }
 
-void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Timestamp now,
-                             std::vector<Transition>& started) {
+void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, StartLimits& limits,
+                             Timestamp now, std::vector<Transition>& started) {
   constexpr std::size_t furthest = 1000;
+  constexpr int most_refused = 100;
+  int refused = 0;
   Demand kept;  // for the tasks that come first but cannot start yet
   for (std::size_t at = 0; at < std::min(lane.places.size(), furthest);) {
     const Place place = lane.places[at];
@@ -87,15 +90,20 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Time
     // The plan has weighed the forecast for a task's own time, but not for an earlier one.
     const bool on_time = is_due(schedule_->plan.origin + Seconds{placed.start}, now);
     const Seconds span{on_time ? 0 : placed.end - placed.start};
+    Run run = run_of(placed, now - Seconds{placed.start}, Run::State::running);
+    if (!limits.is_within_limits(*job, placed.task, run) || !limits.is_its_turn(*job, placed.task, run)) {
+      if (++refused == most_refused) return;
+      continue;
+    }
     // Memory that has grown past what any node has must not keep a task waiting for ever.
     const bool idle =
         on_time && kept.sizes.cores == 0 && room.cores_held(lane.node->name) == 0 && demand.resources.empty();
     kept.add(demand);
     const bool ours = placed.node == lane.node->name && !job->task(placed.task)->command.empty();
     if (ready && ours && (idle || room.fits(*lane.node, kept, span)) &&
-        others_have_room(placed, room, demand)) {
+        others_have_room(placed, room, demand) && limits.allows(*job, placed.task, run)) {
       kept.add(demand, -1);
-      const Run run = run_of(placed, now - Seconds{placed.start}, Run::State::running);
+      limits.take(*job, placed.task, run);
       room.take(run.nodes, demand);
       job->record(placed.task, run);
       started.push_back({job->id(), placed.task, run, TaskState::running});

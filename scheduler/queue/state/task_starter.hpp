@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "scheduler/queue/state/free_resources.hpp"
+#include "scheduler/queue/state/start_limits.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 
 namespace blomers::queue {
@@ -39,7 +40,7 @@ class TaskStarter {
     std::deque<Place> places;
   };
 
-  void admit_from(Lane& lane, Queue& queue, FreeResources& room, Timestamp now,
+  void admit_from(Lane& lane, Queue& queue, FreeResources& room, StartLimits& limits, Timestamp now,
                   std::vector<Transition>& started);
   bool others_have_room(const model::PlacedTask& placed, const FreeResources& room,
                         const Demand& demand) const;

@@ -1,12 +1,27 @@
 #include "scheduler/queue/state/timetable.hpp"
 
+#include <algorithm>
 #include <utility>
+
+#include "scheduler/queue/state/start_limits.hpp"
 
 namespace blomers::queue {
 namespace {
 
 /// Plans are rounded, so an end this close after a start is taken to come before it.
 constexpr Seconds rounding{1e-4};
+
+/// The plan keeps a reservation within its limits, unless a command has run over its time.
+bool passes_a_limit(const Queue& queue, const Schedule& schedule, const QueuedJob& job,
+                    const std::string& copy, const Run& run) {
+  const auto runs_commands = [](const auto& entry) {
+    return entry.second.has_commands() && entry.second.running() > 0;
+  };
+  const bool may_pass = schedule.pool.quotas.empty()
+                            ? job.has_commands()
+                            : !queue.stopping().empty() || std::ranges::any_of(queue.jobs(), runs_commands);
+  return may_pass && !StartLimits(queue, schedule).is_within_limits(job, copy, run);
+}
 
 }  // namespace
 
@@ -79,6 +94,10 @@ void Timetable::begin_next(Queue& queue, std::vector<Transition>& transitions) {
     return;
   }
   const Run run = run_of(placed, schedule_->plan.origin, Run::State::running);
+  if (passes_a_limit(queue, *schedule_, *job, placed.task, run)) {
+    slipping_ = true;
+    return;
+  }
   job->record(placed.task, run);
   ends_.emplace(run.end, std::pair{job->id(), placed.task});
   transitions.push_back({job->id(), placed.task, run});

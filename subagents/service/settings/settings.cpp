@@ -156,10 +156,10 @@ Settings::Settings() {
   subagents[Resource::software].polling.fixed = std::chrono::minutes{10};
   subagents[Resource::watch].polling.fixed = Seconds{10};
   subagents[Resource::statsd].polling.fixed = Seconds{10};
+  subagents[Resource::gpu].polling.fixed = Seconds{5};
 }
 
 bool Settings::runs(Resource resource) const {
-  if (resource == Resource::gpu) return false;
   if (resource == Resource::watch && sources.watches.empty()) return false;
   if (resource == Resource::statsd && sources.statsd_listen.empty()) return false;
   return subagents[resource].enabled && std::ranges::count(startup.resources, resource) > 0;

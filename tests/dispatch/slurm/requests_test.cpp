@@ -65,6 +65,21 @@ TEST(SlurmRequest, NamesMemoryOnlyWhereTheDefaultIsTheWholeNode) {
               testing::Not(testing::Contains("--mem-per-cpu=5")));
 }
 
+TEST(SlurmRequest, AsksForGpusOnlyWhereSlurmHandsThemOut) {
+  const SlurmCluster with =
+      parse_slurm_cluster("NodeName=n1 Partition=p Gres=shard:8,gpu:a100:2(S:0,1) State=idle");
+  const SlurmCluster without = parse_slurm_cluster("NodeName=n1 Partition=p Gres=(null) State=idle");
+  Order order = order_on_n1();
+  EXPECT_EQ(request(order, with), "");
+  order.gpus = 2;
+  order.execution.environment = {{"BLOMERS_GPUS", "0,1"}, {"CUDA_VISIBLE_DEVICES", "0,1"}};
+  EXPECT_EQ(request(order, with), " --gres=gpu:2");
+  EXPECT_EQ(request(order, with, {.others = {"--gres=tmp:5G,gpu:a100:1"}}), " --gres=gpu:a100:2,tmp:5G");
+  EXPECT_EQ(request(order, without), "");
+  EXPECT_EQ(order_for_script(order, with).execution.environment.size(), 0);
+  EXPECT_EQ(order_for_script(order, without).execution.environment.size(), 2);
+}
+
 TEST(SlurmRequest, LeavesRoomForAWrongEstimate) {
   const SlurmCluster cluster = cluster_with({"all Default=YES DefaultTime=03:00:00 MaxTime=1-00:00:00"});
   Order order = order_on_n1();

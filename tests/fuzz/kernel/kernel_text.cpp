@@ -2,6 +2,8 @@
 #include <cstdlib>
 
 #include "subagents/cpu/parsers.hpp"
+#include "subagents/gpu/drm_cards.hpp"
+#include "subagents/gpu/process_owners.hpp"
 #include "subagents/kernel/cgroup.hpp"
 #include "subagents/kernel/pressure.hpp"
 #include "subagents/memory/meminfo.hpp"
@@ -27,6 +29,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   parse_diskstats(text, disks);
   choose_volumes(parse_mounts(text), "/var/tmp");
   parse_process_stat(text);
+  blomers::subagents::parse_parent(text);
+  blomers::subagents::find_pci_name(text, "1002", "744c");
   parse_cgroup_io(text);
   parse_rpm_listing(text);
   parse_os_release(text);

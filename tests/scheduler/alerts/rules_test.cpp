@@ -31,6 +31,20 @@ TEST(Thresholds, ASpikeIsNoAlertAndAValueAroundTheLimitIsOne) {
   EXPECT_THAT(site.pass(2min, [&] { used = 0.92; }), ElementsAre(HasSubstr("1 resolved")));
 }
 
+TEST(Thresholds, AGpuThatStaysHotOrHasFailedIsAnAlert) {
+  Site site(2);
+  site.nodes[0][Metric::gpu_temperature] = 93;
+  site.nodes[1].gpu_fault = "the GPU nvidia1 has failed";
+  EXPECT_THAT(site.pass(2min), ElementsAre("1 critical: n2: the GPU nvidia1 has failed"));
+  EXPECT_THAT(site.pass(5min), ElementsAre("2 warning: n1: GPU temperature is 93 °C, above 90 °C"));
+  site.nodes[1].gpu_fault.clear();
+  EXPECT_THAT(site.pass(2min), ElementsAre(HasSubstr("1 resolved")));
+  EXPECT_EQ(settings_of("[[threshold]]\nname = 'gpu-hot'\nmetric = 'gpu.temperature'\nabove = 80")
+                .rules.thresholds.back()
+                .limit,
+            80);
+}
+
 TEST(Thresholds, CustomOnesTakeUnitsAndNodes) {
   Site site(2);
   site.rules = settings_of(

@@ -78,6 +78,9 @@ class ServedMib : public testing::Test, public subagents::Control {
     const std::vector<Package> packages{{"gcc", "12", "dpkg"}, {"gcc", "13", "path"}};
     put(Resource::software,
         Software{"Debian", "6.1", "x86_64", std::make_shared<const std::vector<Package>>(packages)});
+    put(Resource::gpu, Gpus{"550",
+                            {{"nvidia0", Status::ok, "none", "nvidia", "A100", "GPU-1", "0", false, .4,
+                              gibibytes(80), Bytes{5}, 61.5, 250, 9, 1, 2}}});
   }
 
   void put(Resource resource, reports::Values values, reports::Status status = reports::Status::ok) {
@@ -113,8 +116,11 @@ class ServedMib : public testing::Test, public subagents::Control {
   reports::LatestReports latest;
   reports::PerResource<subagents::SubagentSettings> settings;
   bool disk_full = false;
-  ServedNode node{
-      "n1", {reports::standard_resources.begin(), reports::standard_resources.end()}, latest, *this};
+  ServedNode node{"n1",
+                  {Resource::cpu, Resource::memory, Resource::network, Resource::storage, Resource::software,
+                   Resource::gpu},
+                  latest,
+                  *this};
   Responder responder{node};
 };
 
@@ -144,7 +150,7 @@ TEST_F(ServedMib, HasTheObjectsTypesAndAccessOfTheFile) {
   EXPECT_EQ(values.size(), declared.size());
   constexpr std::string_view expected =
       "CpuCount=4; CpuLimit=250; CpuUsed=1000; CpuSteal=5000; CpuLoad15=1500; CpuPressureFull=7000; "
-      "CpuFrequency=3000; "
+      "CpuFrequency=3000; GpuUsed=4000; GpuMemoryAvailable=5; GpuTemperature=6150; GpuOtherProcesses=2; "
       "ProcessorNumber=0;5; MemoryTotal=68719476736; MemoryUsed=7500; MemoryLimit=2; MemorySwapFree=4; "
       "IfSystemIndex=9; "
       "IfSpeed=10; IfTransmitRate=12; IfDropRate=1400; IfTransmittedBytes=16; IfReceiveErrors=19; "

@@ -1,5 +1,5 @@
 blomers_tests(system-snmp
-  blomers::snmp blomers::test_services
+  blomers::snmp blomers::test_services fake_nvml_folder
   PROGRAMS blomers blomers-agent blomers-scheduler)
 
 add_library(untested_netsnmp MODULE untested_version/version.cpp)

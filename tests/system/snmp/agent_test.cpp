@@ -90,6 +90,33 @@ TEST(AgentBehindSnmpd, ShowsAllFiveResourcesAsTheMachineHasThem) {
   EXPECT_EQ(shell(names, snmpd.ask("snmpbulkwalk", {"blomersMIB"}).output), shell(names, walk.output));
 }
 
+TEST(AgentBehindSnmpd, ShowsAGpuInTheMibTheHistoryAndTheReports) {
+  const ScratchFolder machine;
+  const std::string gpus =
+      machine.write("nvml", "gpu name=NVIDIA_A100 total=1024 use=40 celsius=55 milliwatts=250500");
+  const std::string settings =
+      machine.write("agent.toml", "[gpu]\ninterval = '0.1s'\n[reports]\nsamples = 2\n");
+  Snmpd snmpd;
+  snmpd.start();
+  const JoinedAgent agent(snmpd, {"--root", machine.path(), "--config", settings, "--resources", "gpu"},
+                          {"env", "LD_LIBRARY_PATH=" BLOMERS_FAKE_NVML, "FAKE_NVML=" + gpus});
+  ASSERT_TRUE(serves(snmpd, "blomersSubagentStatus.gpu"));
+  EXPECT_EQ(snmpd.get(cell_of(snmpd, "blomersGpuModel", "blomersGpuName", "nvidia0")), "NVIDIA A100");
+  EXPECT_THAT(snmpd.get(cell_of(snmpd, "blomersGpuPower", "blomersGpuName", "nvidia0")), HasSubstr("250.50"));
+  const std::string socket = agent.state_dir() + "/control.sock";
+  EXPECT_THAT(shell("curl -s --unix-socket " + socket + " http://agent/metrics"),
+              HasSubstr(R"(blomers_gpu_device_temperature_celsius{node="n1",device="nvidia0"} 55)"));
+  const auto report = [&](const std::string& options) {
+    return shell(program_path("blomers") + " report --agent " + socket + " " + options);
+  };
+  EXPECT_THAT(report(""), HasSubstr("55 °C"));
+  EXPECT_THAT(report("--history gpu.power_watts:nvidia0 --json"), HasSubstr("250.5"));
+  EXPECT_TRUE(eventually([&] {
+    return shell("cat $(find " + agent.state_dir() + " -name '*.xml')").find(R"(unit="celsius")") !=
+           std::string::npos;
+  }));
+}
+
 TEST(AgentBehindSnmpd, RefusesAnUntestedNetSnmpAndGoesOnMeasuring) {
   Snmpd snmpd;
   snmpd.start();

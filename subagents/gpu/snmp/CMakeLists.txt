@@ -1,0 +1,1 @@
+blomers_library(gpu_snmp PUBLIC blomers::snmp_smi)
