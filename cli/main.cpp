@@ -1,10 +1,12 @@
 #include "cli/commands/commands.hpp"
+#include "cli/slurm/entry.hpp"
 #include "dispatch/supervisor/entry.hpp"
 #include "dispatch/supervisor/messages.hpp"
 
 int main(int argc, char** argv) {
   if (argc > 1 && argv[1] == blomers::dispatch::supervisor_flag)
     return blomers::dispatch::supervisor_main({argv + 2, argv + argc});
+  if (const auto status = blomers::slurm::run_by_name(argc, argv)) return *status;
   using namespace blomers::cli;
   blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");

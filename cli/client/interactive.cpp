@@ -16,6 +16,7 @@
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/slurm/batch_request.hpp"
+#include "dispatch/engines/slurm/real_slurm.hpp"
 #include "dispatch/engines/spawn.hpp"
 #include "dispatch/engines/ssh/route.hpp"
 
@@ -143,13 +144,16 @@ class InteractiveJob {
       route_.pop_back();
     } else {
       next_look_ = now + Seconds{1};
-      const std::string job(trim(run_program("squeue",
-                                             {"--all", "--noheader", "--states=running", "--format=%i",
-                                              "--name=" + dispatch::batch_name(*order)},
-                                             Seconds{30}, kibibytes(4))
-                                     .output));
+      const std::string job(
+          trim(run_program("env",
+                           {dispatch::real_slurm_path(), "squeue", "--all", "--noheader", "--states=running",
+                            "--format=%i", "--name=" + dispatch::batch_name(*order)},
+                           Seconds{30}, kibibytes(4))
+                   .output));
       if (job.empty()) return false;
-      route_ = {"srun",
+      route_ = {"env",
+                dispatch::real_slurm_path(),
+                "srun",
                 "--jobid=" + job,
                 "--overlap",
                 "--nodes=1",

@@ -4,6 +4,7 @@
 
 #include <thread>
 
+#include "cli/client/batch_script.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
@@ -51,6 +52,11 @@ Json submit_once(wire::Client& scheduler, Json params) {
       Json answer = scheduler.call("jobs.submit", params, longest_reading);
       for (const std::string& warning : string_list_member(answer, "warnings"))
         fmt::print(stderr, "blomers: warning: {}\n", printable(warning));
+      return answer;
+    } catch (const InputError& refusal) {
+      if (!drop_slurm_mail(params)) throw;
+      Json answer = submit_once(scheduler, std::move(params));
+      fmt::print(stderr, "blomers: warning: --mail-type and --mail-user are ignored: {}\n", refusal.what());
       return answer;
     } catch (const wire::RpcError& error) {
       if (error.fault() != wire::Fault::unavailable || scheduler.is_connected()) throw;

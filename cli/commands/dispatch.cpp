@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/client/background_dispatcher.hpp"
+#include "cli/client/on_demand_dispatcher.hpp"
 #include "cli/commands/commands.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
@@ -38,9 +39,17 @@ void add_dispatch(Session& session) {
   const Command command = session.command(
       "dispatch", "Run your queued jobs as the plan says, until stopped; running tasks continue after that");
   declare_engine_options(command, *settings);
+  const auto idle_time = std::make_shared<std::optional<Seconds>>();
+  command.option(
+      "--until-idle", "TIME", [idle_time](const std::string& time) { *idle_time = parse_duration(time); },
+      "Exit once you have had no job for this long; sbatch starts a dispatcher in this way");
   command.example("blomers dispatch --engine slurm")
       .example("systemctl --user enable --now blomers-dispatch")
-      .action([settings, &session] { return serve_jobs(session, *settings); });
+      .action([settings, idle_time, &session] {
+        if (!*idle_time) return serve_jobs(session, *settings);
+        dispatch_until_idle(session, *settings, **idle_time);
+        return ExitStatus::done;
+      });
 }
 
 }  // namespace blomers::cli

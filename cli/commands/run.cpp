@@ -71,7 +71,7 @@ ExitStatus run_jobs(Session& session, const RunOptions& options) {
   using enum dispatch::EngineKind;
   const bool runs_here =
       options.engine.kind == local || (options.engine.kind == automatic && !session.has_scheduler());
-  const Json params = options.input.submission(runs_here);
+  const Json params = options.input.submission(session, runs_here);
   if (!options.detach) return submit_and_follow(session, options, params, {});
   return run_detached(
       [&](const Detach& detach) { return submit_and_follow(session, options, params, detach); },

@@ -45,7 +45,7 @@ void add_submit(Session& session) {
       .example("blomers submit --after train --notify ann report.sh")
       .example("blomers submit examples/first.xml")
       .action([options, &session] {
-        Json params = options->input.submission(false);
+        Json params = options->input.submission(session, false);
         if (options->input.has_command()) params["allow_namesakes"] = true;
         if (!options->key.empty()) params["key"] = options->key;
         const Json accepted = submit_once(session.scheduler(), std::move(params));

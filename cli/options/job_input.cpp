@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <filesystem>
 
+#include "cli/client/batch_script.hpp"
 #include "cli/client/submission.hpp"
 #include "core/encoding.hpp"
 #include "core/file.hpp"
@@ -15,6 +16,7 @@
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/formats/jobs.hpp"
+#include "planner/slurm/directives.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::cli {
@@ -143,7 +145,7 @@ void JobInput::declare(const Command& command) {
       .option("--notify-failure", "TO", lists_["notify-failure"], "Announce only a failure");
 }
 
-Json JobInput::submission(bool runs_here) const {
+Json JobInput::submission(Session& session, bool runs_here) const {
   const bool has_program = file_.empty() && !words_.empty();
   const auto forms = std::ranges::count(
       std::array{!file_.empty(), has_program, has_command(), !command_file_.empty()}, true);
@@ -160,7 +162,7 @@ Json JobInput::submission(bool runs_here) const {
     params = one_task_submission(command_list_task(read_input(command_file_), command_file_),
                                  default_job_name(command_file_));
   } else {
-    params = file_submission(file_.empty() ? "-" : file_);
+    params = file_submission(session, file_.empty() ? "-" : file_);
   }
   params["directory"] = std::filesystem::current_path();
   if (!runs_here) environment_.warn_if_left_behind(params);
@@ -168,7 +170,7 @@ Json JobInput::submission(bool runs_here) const {
 }
 
 /// The one place that tells what a file is.
-Json JobInput::file_submission(const std::string& file) const {
+Json JobInput::file_submission(Session& session, const std::string& file) const {
   std::error_code unseen;
   if (!arguments_.empty() && !std::filesystem::exists(file, unseen) && is_installed(file))
     throw InputError(fmt::format("there is no file {}; to run the program of that name, put -- before it",
@@ -177,6 +179,8 @@ Json JobInput::file_submission(const std::string& file) const {
   if (file_.empty() && trim(text).empty()) throw InputError(what_to_give);
   std::vector<std::string> arguments = arguments_;
   arguments.insert(arguments.end(), words_.begin(), words_.end());
+  if (slurm::has_directives(text))
+    return with_options(batch_script_params(session, {text, file, arguments}), file);
   const foreign::InputKind kind = kind_of_input(text, file);
   if (kind == foreign::InputKind::script)
     return one_task_submission({{"script", text}, {"args", arguments}}, default_job_name(file));
@@ -187,12 +191,15 @@ Json JobInput::file_submission(const std::string& file) const {
 }
 
 Json JobInput::job_file_submission(std::string text, const std::string& file) const {
-  const Json of_tasks = task_options();
-  const Json of_job = job_options();
-  if (!of_tasks.empty() && !foreign::has_slurm_directives(text))
+  if (!task_options().empty())
     throw InputError(fmt::format(
         "{}: a job file describes its own tasks; give either the file, or a command with its options", file));
-  Json params = job_params_of(std::move(text), file);
+  return with_options(job_params_of(std::move(text), file), file);
+}
+
+Json JobInput::with_options(Json params, const std::string& file) const {
+  const Json of_tasks = task_options();
+  const Json of_job = job_options();
   if (of_tasks.empty() && of_job.empty() && !environment_.given()) return params;
 
   if (params.contains("text")) {

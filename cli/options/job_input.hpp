@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/client/session.hpp"
 #include "cli/options/environment_options.hpp"
 #include "cli/options/job_fields.hpp"
 #include "planner/import/command_list.hpp"
@@ -17,12 +18,13 @@ class JobInput {
 
   /// The params of jobs.submit. `runs_here` if every task will be a child of this process, and so have its
   /// environment anyway. Throws an InputError.
-  Json submission(bool runs_here) const;
+  Json submission(Session& session, bool runs_here) const;
   bool has_command() const { return !fields_.at("command").empty(); }
 
  private:
-  Json file_submission(const std::string& file) const;
+  Json file_submission(Session& session, const std::string& file) const;
   Json job_file_submission(std::string text, const std::string& file) const;
+  Json with_options(Json params, const std::string& file) const;
   Json one_task_submission(Json task, const std::string& name) const;
   Json task_options() const;
   Json job_options() const;

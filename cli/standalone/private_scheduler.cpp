@@ -8,6 +8,7 @@
 
 #include "cli/standalone/this_machine.hpp"
 #include "core/json.hpp"
+#include "core/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/loop_thread.hpp"
 #include "dispatch/engines/spool.hpp"
@@ -144,6 +145,15 @@ std::optional<PrivateScheduler> PrivateScheduler::start_in(const fs::path& folde
 std::optional<PrivateScheduler> PrivateScheduler::for_job(const std::string& name) {
   if (const std::optional<fs::path> folder = folder_of_job(name)) return PrivateScheduler(*folder);
   return std::nullopt;
+}
+
+PrivateScheduler PrivateScheduler::of_this_machine() {
+  const fs::path folder = default_state_folder("runs") / ("queue-" + host_name());
+  try {
+    return PrivateScheduler(folder);
+  } catch (const Error&) {
+    return PrivateScheduler(folder);  // another process may have been quicker to start it
+  }
 }
 
 std::string PrivateScheduler::full_id(std::int64_t id) const {

@@ -25,6 +25,8 @@ class PrivateScheduler {
   static std::optional<PrivateScheduler> start_in(const std::filesystem::path& folder);
   /// Joins or starts the one that last had a job of this name, or that has the job with this `full_id`.
   static std::optional<PrivateScheduler> for_job(const std::string& name);
+  /// Joins or starts the one that lasts from command to command, for jobs that know each other by ID.
+  static PrivateScheduler of_this_machine();
 
   PrivateScheduler(PrivateScheduler&& other) noexcept;
   ~PrivateScheduler();

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
+#include "planner/slurm/directives.hpp"
 
 namespace blomers::foreign {
 namespace {
@@ -93,13 +94,9 @@ bool is_markup(std::string_view text) {
 
 }  // namespace
 
-bool has_slurm_directives(std::string_view text) {
-  return text.starts_with("#SBATCH") || text.find("\n#SBATCH") != std::string_view::npos;
-}
-
 InputKind recognise_input(std::string_view text, const std::string& file,
                           const std::function<bool(const std::string& name)>& is_program) {
-  if (is_markup(text) || has_slurm_directives(text)) return InputKind::job_file;
+  if (is_markup(text) || slurm::has_directives(text)) return InputKind::job_file;
   if (text.starts_with("#!"))
     return text.substr(0, text.find('\n')).find("condor_submit") == std::string_view::npos
                ? InputKind::script

@@ -19,9 +19,6 @@ enum class InputKind {
 InputKind recognise_input(std::string_view text, const std::string& file,
                           const std::function<bool(const std::string& name)>& is_program);
 
-/// Whether a line starts with "#SBATCH".
-bool has_slurm_directives(std::string_view text);
-
 /// One command a line, but for blank lines and comments. A backslash at a line's end continues it. Throws an
 /// InputError with the file, the line and the cause.
 std::vector<std::string> read_command_list(std::string_view text, const std::string& file);

@@ -6,8 +6,10 @@
 #include "core/encoding.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "planner/import/batch_script.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
 #include "planner/import/readers.hpp"
+#include "planner/slurm/directives.hpp"
 
 namespace blomers::foreign {
 namespace {
@@ -61,11 +63,15 @@ ImportContext process_context() {
             const char* const value = std::getenv(name.c_str());
             if (!value) return std::nullopt;
             return value;
-          }};
+          },
+          process_submitter};
 }
 
 Import read_job_file(std::string_view text, const std::string& file, Timestamp now,
                      const ImportContext& context) {
+  if (slurm::has_directives(text))
+    return read_batch_script({std::string(text), file},
+                             context.submitter ? context.submitter() : slurm::Submitter{now});
   if (!formats::Document::recognises(text) && !trim(text).empty())
     return read_plain_text(text, file, context);
 

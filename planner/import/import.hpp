@@ -1,4 +1,5 @@
-// Reads a job file of any format that we know: our own, DAGMan, HTCondor submit, JSDL, WfFormat or DAX.
+// Reads a job file of any format that we know: our own, Slurm, DAGMan, HTCondor submit, JSDL, WfFormat or
+// DAX.
 #pragma once
 
 #include <string>

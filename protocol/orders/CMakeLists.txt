@@ -1,1 +1,1 @@
-blomers_library(orders PUBLIC blomers::model)
+blomers_library(orders PUBLIC blomers::model PRIVATE blomers::slurm)

@@ -10,6 +10,7 @@
 #include "core/text.hpp"
 #include "planner/model/gpus.hpp"
 #include "protocol/orders/command_text.hpp"
+#include "protocol/orders/slurm_attempt.hpp"
 
 namespace blomers::orders {
 namespace {
@@ -104,6 +105,7 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   for (model::File& file : order.execution.reads) file.path = with_values(file.path, environment);
   for (model::File& file : order.execution.writes) file.path = with_values(file.path, environment);
   expand_stream_patterns(order, job, task, model::copy_index(task, copy));
+  add_slurm_attempt(order, job, task);
   wrap_command(order, job);
 }
 

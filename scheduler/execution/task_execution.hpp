@@ -1,6 +1,8 @@
 // Owns the parts that run the queue's commands. It knows no socket and no JSON.
 #pragma once
 
+#include <algorithm>
+
 #include "scheduler/execution/held_resources.hpp"
 #include "scheduler/execution/job_waits.hpp"
 #include "scheduler/execution/task_monitor.hpp"
@@ -46,6 +48,20 @@ class TaskExecution {
     std::vector<AttemptName> closed = agents_.report(address, reports);
     dispatchers_.dispatch_soon();
     jobs_.when_saved([saved = std::move(saved), closed = std::move(closed)] { saved(closed); });
+  }
+
+  /// Stops the job's running attempts at these tasks, or at all if none is named, so that they run again.
+  /// Gives their number.
+  int requeue(queue::JobId job, const std::vector<std::string>& tasks) {
+    int stopped = 0;
+    for (const AttemptId id : attempts_.of_job(job)) {
+      Attempt& attempt = *attempts_.find(id);
+      if (attempt.uncollected || (!tasks.empty() && std::ranges::count(tasks, attempt.task) == 0)) continue;
+      attempts_.stop(attempt, "it was requeued");
+      ++stopped;
+    }
+    dispatchers_.dispatch_soon();
+    return stopped;
   }
 
   bool has_dispatcher(queue::JobId job) const { return dispatchers_.has_dispatcher(job); }

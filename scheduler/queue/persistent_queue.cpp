@@ -8,6 +8,7 @@
 #include "db/journal/announcement_store.hpp"
 #include "planner/formats/job_options.hpp"
 #include "planner/formats/jobs.hpp"
+#include "planner/slurm/identity.hpp"
 #include "scheduler/queue/job_dependencies.hpp"
 #include "scheduler/queue/retry_plan.hpp"
 #include "scheduler/queue/state/adjusted_job.hpp"
@@ -176,6 +177,7 @@ std::vector<db::JobRow> PersistentQueue::append(std::vector<Submitted>& jobs, co
       definition = dump_json(formats::job_to_json(job));
     }
     row.id = journal_.append(row, key, definition);
+    journal_.skip_ids(slurm::extra_ids(job));
     row.held = job.hold;
     if (row.held) journal_.record_hold(row.id, true);
     expect_announcements(row.id, job);

@@ -5,6 +5,7 @@
 #include "core/json.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
+#include "dispatch/engines/slurm/real_slurm.hpp"
 #include "dispatch/engines/ssh/route.hpp"
 
 namespace blomers::dispatch {
@@ -71,9 +72,11 @@ void Probe::try_node(const SiteConnector::Address& address) {
   if (engine == EngineKind::automatic && is_here) return answer("");
   std::vector<std::string> words =
       engine == EngineKind::slurm
-          ? std::vector<std::string>{"sinfo", "--noheader", "--Node", "--nodes=" + node}
+          ? std::vector<std::string>{"env",        real_slurm_path(), "sinfo",
+                                     "--noheader", "--Node",          "--nodes=" + node}
           : Route{node, ssh_config_}.command_line("echo here");
-  const auto exited = [this, node, tool = words.front()](int status, const std::string& errors) {
+  const auto exited = [this, node, tool = engine == EngineKind::slurm ? "sinfo" : "ssh"](
+                          int status, const std::string& errors) {
     if (status == 0 && has_output_) return answer("");
     answer(fmt::format("{} does not reach its node {}{}{}", tool, in_quotes(node),
                        trim(errors).empty() ? "" : ": ", trim(errors)));

@@ -7,6 +7,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "dispatch/engines/slurm/real_slurm.hpp"
 
 namespace blomers::dispatch {
 
@@ -18,6 +19,7 @@ SlurmCommands::SlurmCommands(wire::EventLoop& loop) : loop_(loop), prefix_{"env"
     if (std::ranges::any_of(unwanted, [&](std::string_view start) { return entry.starts_with(start); }))
       prefix_.insert(prefix_.end(), {"-u", std::string(entry.substr(0, entry.find('=')))});
   }
+  prefix_.push_back(real_slurm_path());
 }
 
 void SlurmCommands::run(const std::vector<std::string>& words, const std::string& input, const Done& done) {

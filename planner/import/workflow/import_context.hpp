@@ -6,6 +6,7 @@
 #include <string>
 
 #include "planner/formats/jobs.hpp"
+#include "planner/slurm/submitter.hpp"
 
 namespace blomers::foreign {
 
@@ -14,6 +15,7 @@ struct ImportContext {
   std::function<std::optional<std::string>(const std::string& path)> read;
   formats::FileFinder find;
   std::function<std::optional<std::string>(const std::string& name)> variable;
+  std::function<slurm::Submitter()> submitter;  ///< of a batch script; may be empty
 };
 
 }  // namespace blomers::foreign

@@ -71,6 +71,8 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
               std::bind_front(&JobMethods::submit, this));
   methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
   methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
+  methods.add("jobs.status", reader, "jobs user since", std::bind_front(&JobMethods::status, this));
+  methods.add("jobs.requeue", submitter, "job tasks", std::bind_front(&JobMethods::requeue, this));
   methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
   methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
   methods.add("jobs.retry", submitter, "job text file jobs", std::bind_front(&JobMethods::retry, this));

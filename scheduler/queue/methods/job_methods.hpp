@@ -31,6 +31,10 @@ class JobMethods {
   void retry(const wire::Call& call);
   void wait(const wire::Call& call);
   void list_past(const wire::Call& call);
+  // These are in job_status.cpp.
+  void status(const wire::Call& call);
+  void requeue(const wire::Call& call);
+  Json status_of(const db::JobRow& row, Json request, bool owner) const;
 
   db::JobRow own_job_named_in(const wire::Call& call);
   void require_changeable(const db::JobRow& row) const;

@@ -1,0 +1,1 @@
+blomers_library(slurm PUBLIC blomers::model PRIVATE blomers::formats)
