@@ -39,6 +39,9 @@ int main(int argc, char** argv) {
   add_retry(session);
   add_clean(session);
 
+  // This machine's owner.
+  add_pause(session);
+
   // Experimenting.
   add_load(session);
   add_simulate(session);

@@ -33,6 +33,9 @@ void add_hold(Session& session);
 void add_retry(Session& session);
 void add_clean(Session& session);
 
+// This machine's owner.
+void add_pause(Session& session);
+
 // Experimenting.
 void add_load(Session& session);
 void add_simulate(Session& session);

@@ -1,1 +1,1 @@
-blomers_library(doctor PUBLIC blomers::wire PRIVATE blomers::orders blomers::snmp_smi)
+blomers_library(doctor PUBLIC blomers::wire PRIVATE blomers::kernel blomers::orders blomers::snmp_smi blomers::tasks)

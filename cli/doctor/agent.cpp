@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/doctor/checks.hpp"
+#include "cli/doctor/owner.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 
@@ -84,6 +85,7 @@ bool check_snapshot(Findings& findings, const Json& snapshot) {
 void examine_agent(Findings& findings, const std::filesystem::path& state_folder, const SnmpAccess& snmp) {
   check_disk(findings.about("agent"), state_folder);
   Json pool_status;
+  Json owner_status;
   std::string agentx;
   std::string agentx_error;
   const wire::Target socket{wire::Endpoint::unix_socket(state_folder / wire::control_socket_name)};
@@ -96,9 +98,12 @@ void examine_agent(Findings& findings, const std::filesystem::path& state_folder
     pool_status = agent.call("pool.status", nullptr, answer_timeout);
     const Json settings = agent.call("settings.get", nullptr, answer_timeout);
     agentx = optional_member<std::string>(member(settings, "settings"), "agentx").value_or("");
+    if (listing.contains("owner") && member(member(settings, "settings"), "role") != "monitor")
+      owner_status = agent.call("owner.status", {{"check", true}}, answer_timeout);
   });
   if (check_pool_connection(findings.about("pool"), state_folder / wire::membership_file_name) && answers)
     check_pool_status(findings, pool_status);
+  if (!owner_status.is_null()) check_protection(findings.about("owner"), owner_status, "/");
   if (!agentx.empty()) examine_snmp(findings.about("snmp"), agentx, agentx_error, snmp);
 }
 

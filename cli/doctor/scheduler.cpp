@@ -57,7 +57,8 @@ bool check_node(Findings& findings, wire::Client& scheduler, const Json& node, S
   const std::string status = node.value("status", "");
   findings.about("node " + name);
   check_role(findings, node);
-  if (status == "ok") return check_live_node(findings, scheduler, node, reference);
+  if (status == "paused") findings.ok("it is paused " + node.value("error", ""));
+  if (status == "ok" || status == "paused") return check_live_node(findings, scheduler, node, reference);
   const std::string cause = node.value("error", "no cause is known");
   const std::string text = fmt::format("it is {}: {}", status == "stale" ? "down" : status, cause);
   if (status == "drained") {

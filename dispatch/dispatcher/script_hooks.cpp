@@ -15,6 +15,7 @@ Order script_order(Order order, std::string step, std::string script) {
   order.command = std::move(script);
   order.execution.script.clear();
   order.execution.memory_limit.reset();
+  order.policy = {};
   order.agent.reset();  // it runs here, and holds nothing on the node
   return order;
 }

@@ -11,27 +11,24 @@
 #include "core/error.hpp"
 
 namespace blomers::dispatch {
-namespace {
 
-std::vector<char*> environment_with(const std::vector<std::string>& added) {
+std::vector<const char*> environment_of(const Spawn& what) {
   std::map<std::string_view, const char*> by_name;
   const auto set = [&](std::string_view entry) { by_name[entry.substr(0, entry.find('='))] = entry.data(); };
   for (char** entry = environ; entry != nullptr && *entry != nullptr; ++entry) set(*entry);
-  for (const std::string& entry : added) set(entry);
-  std::vector<char*> entries;
+  for (const std::string& entry : what.environment) set(entry);
+  std::vector<const char*> entries;
   entries.reserve(by_name.size() + 1);
-  for (const auto& [name, entry] : by_name) entries.push_back(const_cast<char*>(entry));
-  entries.push_back(nullptr);
+  for (const auto& [name, entry] : by_name) entries.push_back(entry);
   return entries;
 }
-
-}  // namespace
 
 pid_t spawn(const Spawn& what) {
   std::vector<char*> arguments(what.arguments.size() + 1);
   for (std::size_t at = 0; at < what.arguments.size(); ++at)
     arguments[at] = const_cast<char*>(what.arguments[at].c_str());
-  const std::vector<char*> environment = environment_with(what.environment);
+  std::vector<const char*> environment = environment_of(what);
+  environment.push_back(nullptr);
 
   posix_spawn_file_actions_t actions;
   ::posix_spawn_file_actions_init(&actions);
@@ -57,8 +54,8 @@ pid_t spawn(const Spawn& what) {
 
   pid_t id = 0;
   const std::string& program = what.program.empty() ? what.arguments.at(0) : what.program;
-  const int failure =
-      ::posix_spawnp(&id, program.c_str(), &actions, &attributes, arguments.data(), environment.data());
+  const int failure = ::posix_spawnp(&id, program.c_str(), &actions, &attributes, arguments.data(),
+                                     const_cast<char**>(environment.data()));
   ::posix_spawnattr_destroy(&attributes);
   ::posix_spawn_file_actions_destroy(&actions);
   if (failure != 0) {

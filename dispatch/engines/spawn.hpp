@@ -19,6 +19,9 @@ struct Spawn {
   std::vector<std::string> environment;    ///< "NAME=value", each in place of ours of that name
 };
 
+/// The whole environment that it would get. The entries point into `what`, or into our own.
+std::vector<const char*> environment_of(const Spawn& what);
+
 /// Throws an Error.
 pid_t spawn(const Spawn& what);
 

@@ -132,7 +132,9 @@ void Spool::prune(Seconds age) const {
     return fs::file_time_type::clock::now() - entry.last_write_time(ignored) > age && !ignored;
   };
   for (const fs::directory_entry& job : fs::directory_iterator(root_, ignored)) {
-    if (!orders::is_job_folder(job.path().filename().string()) || !old(job)) continue;
+    const std::string name = job.path().filename();
+    if (name.starts_with(spare_prefix) && old(job)) fs::remove(job, ignored);
+    if (!orders::is_job_folder(name) || !old(job)) continue;
     const fs::directory_iterator files(job, ignored);
     if (std::all_of(begin(files), end(files), old)) fs::remove_all(job, ignored);
   }

@@ -27,9 +27,11 @@ orders::Status waiting_for_room(const SpoolFull& full);
 /// Its layout, which supervisor.sh shares:
 ///
 ///     id              a symbolic link, whose text is random
-///     created         a line "KEY TOKEN TIME" for each job's folder that was made, and each node's spool
-///     seen supervisors     each supervisor that lives has one byte of it locked JOB/records     the journal
-///     of the job's attempts JOB/7.out       the output of attempt 7, if it has any; likewise 7.err
+///     created         a line "KEY TOKEN TIME" for each job's folder made, and each node's spool seen
+///     supervisors     each supervisor that lives has one byte of it locked
+///     spare-...       empty logs, which a supervisor keeps for a moment
+///     JOB/records     the journal of the job's attempts
+///     JOB/7.out       the output of attempt 7, if it has any; likewise 7.err
 ///     JOB/7.stop      asks for attempt 7 to be stopped
 ///     JOB/work/       on a remote node, the copies of the job's files
 ///
@@ -37,6 +39,8 @@ orders::Status waiting_for_room(const SpoolFull& full);
 /// second TOKEN in `created` shows when that happened.
 class Spool {
  public:
+  static constexpr std::string_view spare_prefix = "spare-";
+
   /// Makes it if need be, readable only by this user. An empty path means the user's usual one.
   explicit Spool(const std::filesystem::path& root);
 

@@ -9,6 +9,7 @@
 #include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/tasks/task_runner.hpp"
 #include "dispatch/supervisor/tasks/task_setup.hpp"
+#include "protocol/orders/vacating.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -47,16 +48,17 @@ class BatchAttempt {
       : spool_(spool),
         request_(request),
         files_(spool, request.order),
-        tasks_(loop_, spool, [this](const std::string& /*stem*/, const orders::Status& status) {
-          record(checked_with_slurm(status));
-        }) {
+        tasks_(loop_, spool, {.changed = [this](const std::string& /*stem*/, const orders::Status& status) {
+                 record(checked_with_slurm(status));
+               }}) {
     const auto stop = [this](const std::string& stem) {
       tasks_.stop(stem);
       return true;
     };
     loop_.on_signal(SIGTERM, [this] { tasks_.stop(request_.order.stem()); });
     if (const auto& agent = request.order.agent)
-      agent_.emplace(loop_, agent->socket, AgentLink::Events{.stop = stop});
+      agent_.emplace(loop_, agent->socket,
+                     AgentLink::Events{.stop = stop, .restraints_changed = [this] { restrain(); }});
   }
 
   void run() {
@@ -80,7 +82,7 @@ class BatchAttempt {
     const orders::Order& order = request_.order;
     if (spool_.is_asked_to_stop(order.stem())) return record({orders::Outcome::stopped});
     try {
-      auto logs = when_there_is_room([&] { return TaskLogs(spool_.stem_path(order)).open(spool_); });
+      auto logs = when_there_is_room([&] { return tasks_.open_logs(order); });
       const Timestamp started = system_clock().utc();
       tasks_.start(order, {request_.folder, {}, std::move(logs), started});
       record({.started = started});
@@ -89,14 +91,22 @@ class BatchAttempt {
     }
   }
 
-  void record(const orders::Status& status) {
+  void restrain() {
     const orders::Order& order = request_.order;
+    const Restraint restraint = agent_.value().restraint_for(order.agent.value().epoch);
+    tasks_.set_frozen(order.stem(), restraint != Restraint::none);
+    vacating_ |= restraint == Restraint::vacate && order.execution.restartable;
+    if (vacating_) tasks_.stop(order.stem());
+  }
+
+  void record(orders::Status status) {
+    const orders::Order& order = request_.order;
+    if (vacating_ && status.outcome == orders::Outcome::stopped) status.message = orders::vacated_message;
     ended_ = status.ended();
     while (!files_.write(status) && ended_ && (errno == ENOSPC || errno == EDQUOT))
       std::this_thread::sleep_for(Seconds{1});
     if (agent_ && order.agent)
-      agent_->report({order.stem(), status, order.cores, tasks_.root_of(order.stem()),
-                      !order.execution.post.empty(), order.agent->epoch});
+      agent_->report(report_on(order, std::move(status), tasks_.root_of(order.stem()), false));
   }
 
   const Spool& spool_;
@@ -106,6 +116,7 @@ class BatchAttempt {
   TaskRunner tasks_;
   std::optional<AgentLink> agent_;
   bool ended_ = false;
+  bool vacating_ = false;
 };
 
 }  // namespace

@@ -12,6 +12,7 @@
 #include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/relay.hpp"
 #include "dispatch/supervisor/work_folder.hpp"
+#include "protocol/orders/vacating.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -36,7 +37,13 @@ Supervisor::Supervisor(wire::EventLoop& loop, Spool spool, FileDescriptor listen
     : loop_(loop),
       spool_(std::move(spool)),
       journal_(spool_),
-      tasks_(loop, spool_, std::bind_front(&Supervisor::on_status, this)),
+      tasks_(loop, spool_,
+             {.changed = std::bind_front(&Supervisor::on_status, this),
+              .began =
+                  [this](const std::string& stem) {
+                    report(attempts_.at(stem), attempts_.at(stem).status, false);
+                  },
+              .room = [this] { on_launcher_room(); }}),
       listener_(std::move(listener)),
       poll_(loop, [this] { poll(); }),
       touch_(loop, [this] { touch_journals(); }) {
@@ -106,6 +113,9 @@ void Supervisor::start(const std::shared_ptr<Client>& client, Start request) {
   const std::string stem = request.order.stem();
   const auto known = attempts_.find(stem);
   if (known == attempts_.end()) {
+    // The processes of a batch job must stay in the cgroups that its system has given it.
+    const auto names_job = [](const std::string& entry) { return entry.starts_with("SLURM_JOB_ID="); };
+    if (std::ranges::any_of(client->environment->entries, names_job)) request.order.policy.cgroup.clear();
     const Timestamp given = system_clock().utc() - request.order.age;
     return advance(attempts_[stem] = {std::move(request), given, client->environment, {client}});
   }
@@ -117,7 +127,8 @@ void Supervisor::start(const std::shared_ptr<Client>& client, Start request) {
   }
   std::erase_if(attempt.clients, [](const auto& other) { return other.expired(); });
   attempt.clients.push_back(client);
-  if (attempt.state != State::awaiting_permit) send(attempt, {.status = attempt.status});
+  if (attempt.state != State::awaiting_permit && attempt.state != State::awaiting_launcher)
+    send(attempt, {.status = attempt.status});
   if (request.order.stop) stop(stem);
 }
 
@@ -126,6 +137,7 @@ bool Supervisor::stop(const std::string& stem) {
   if (found == attempts_.end()) return false;
   found->second.request.order.stop = true;  // for the other states, when they are next looked at
   tasks_.stop(stem);
+  if (!poll_.pending()) poll_.start(poll_period);
   return true;
 }
 
@@ -150,9 +162,9 @@ void Supervisor::shut_down() {
 // The way to a start.
 
 /// Takes the next step for an attempt that we do not run.
-void Supervisor::advance(Attempt& attempt) {
+void Supervisor::advance(Attempt& attempt, Step step) {
   try {
-    decide(attempt);
+    (this->*step)(attempt);
   } catch (const SpoolFull& full) {
     if (attempt.request.order.stop && !attempt.request.order.repeated)
       return conclude(attempt, {Outcome::stopped});
@@ -175,14 +187,25 @@ void Supervisor::decide(Attempt& attempt) {
   if (const auto doubt = reason_to_doubt(attempt))
     return conclude(attempt, {.outcome = Outcome::unknown, .message = *doubt});
   if (attempt.request.probe) return drop(attempt, {.kind = Reply::Kind::absent});
-  if (order.stop || shutting_down_ || spool_.is_asked_to_stop(order.stem())) {
-    const Status stopped{Outcome::stopped};
-    return journal_.claim(order, stopped) ? conclude(attempt, stopped) : decide(attempt);
-  }
-  if (!order.leased || attempt.has_permit) return launch(attempt);
+  if (!order.leased || attempt.has_permit || order.stop || shutting_down_) return begin(attempt);
   attempt.state = State::awaiting_permit;
   if (!order.agent || !agent_at(order.agent->socket).ask_permit(order))
     drop(attempt, {.kind = Reply::Kind::claim});
+}
+
+/// For one that had no record. The journal's claim finds any that another supervisor has made since.
+void Supervisor::begin(Attempt& attempt) {
+  const orders::Order& order = attempt.request.order;
+  const bool is_stopped = order.stop || shutting_down_;
+  const bool is_paused = restraint_for(order) != Restraint::none;
+  if (!is_stopped && !is_paused && !tasks_.has_room(order.policy)) {
+    attempt.state = State::awaiting_launcher;
+    return launch_queue_.push_back(order.stem());
+  }
+  if (!is_stopped && !is_paused && !spool_.is_asked_to_stop(order.stem())) return launch(attempt);
+  const Status stopped{.outcome = Outcome::stopped,
+                       .message = std::string(is_paused && !is_stopped ? orders::vacated_message : "")};
+  journal_.claim(order, stopped) ? conclude(attempt, stopped) : decide(attempt);
 }
 
 void Supervisor::follow(Attempt& attempt, const Record& record) {
@@ -194,6 +217,7 @@ void Supervisor::follow(Attempt& attempt, const Record& record) {
     tasks_.adopt(order, record.status.started.value_or(system_clock().utc()));
     attempt.state = State::running;
     if (order.stop) tasks_.stop(order.stem());
+    restrain(attempt);
     return set_status(attempt, record.status);
   }
   if (order.stop) spool_.ask_to_stop(order.stem());
@@ -218,8 +242,7 @@ void Supervisor::launch(Attempt& attempt) {
   const WorkFolder work(spool_, order.folder);
   const bool in_work_folder = WorkFolder::is_needed_by(attempt.request);
   TaskRunner::Launch launch{in_work_folder ? work.prepare(spool_, order).string() : attempt.request.folder,
-                            attempt.environment->entries, TaskLogs(spool_.stem_path(order)).open(spool_),
-                            system_clock().utc()};
+                            attempt.environment->entries, tasks_.open_logs(order), system_clock().utc()};
   const Status running{.started = launch.started};
   if (!journal_.claim(order, running)) return decide(attempt);
   attempt.has_permit = false;
@@ -239,12 +262,27 @@ void Supervisor::on_permit(const std::string& stem, bool permitted) {
   if (found == attempts_.end() || found->second.state != State::awaiting_permit) return;
   if (!permitted) return drop(found->second, {.kind = Reply::Kind::claim});
   found->second.has_permit = true;
-  advance(found->second);
+  advance(found->second, &Supervisor::begin);
 }
 
-void Supervisor::on_status(const std::string& stem, const Status& status) {
+void Supervisor::on_launcher_room() {
+  for (std::size_t left = launch_queue_.size(); left > 0; --left) {
+    const std::string stem = std::move(launch_queue_.front());
+    launch_queue_.pop_front();
+    const auto found = attempts_.find(stem);
+    if (found == attempts_.end() || found->second.state != State::awaiting_launcher) continue;
+    advance(found->second, &Supervisor::begin);
+    if (launch_queue_.size() < left) continue;
+    // There is no room yet, and it keeps its place.
+    launch_queue_.pop_back();
+    return launch_queue_.push_front(stem);
+  }
+}
+
+void Supervisor::on_status(const std::string& stem, Status status) {
   Attempt& attempt = attempts_.at(stem);
   if (!status.ended()) return set_status(attempt, status);
+  if (attempt.vacating && status.outcome == Outcome::stopped) status.message = orders::vacated_message;
   const orders::Order& order = attempt.request.order;
   if (WorkFolder::is_needed_by(attempt.request)) WorkFolder(spool_, order.folder).note_use();
   journal_.finish(order, status);
@@ -256,7 +294,9 @@ void Supervisor::poll() {
   bool again = !journal_.flush();
   for (auto next = attempts_.begin(); next != attempts_.end();) {
     Attempt& attempt = next++->second;
-    if (attempt.state == State::following || attempt.state == State::awaiting_room) advance(attempt);
+    const bool may_leave_queue = attempt.state == State::awaiting_launcher && attempt.request.order.stop;
+    if (attempt.state == State::following || attempt.state == State::awaiting_room || may_leave_queue)
+      advance(attempt);
   }
   // So that `idle` is tested while we stay only for an agent.
   again |= attempts_.empty() && clients_.empty();
@@ -267,6 +307,23 @@ void Supervisor::poll() {
 void Supervisor::touch_journals() const {
   for (const auto& [stem, attempt] : attempts_)
     ::utimensat(AT_FDCWD, spool_.journal_path(attempt.request.order.folder).c_str(), nullptr, 0);
+}
+
+// The node's owner.
+
+Restraint Supervisor::restraint_for(const orders::Order& order) const {
+  const auto agent = order.agent ? agents_.find(order.agent->socket) : agents_.end();
+  return order.agent && agent != agents_.end() ? agent->second.restraint_for(order.agent->epoch)
+                                               : Restraint::none;
+}
+
+void Supervisor::restrain(Attempt& attempt) {
+  const orders::Order& order = attempt.request.order;
+  const Restraint restraint = restraint_for(order);
+  tasks_.set_frozen(order.stem(), restraint != Restraint::none);
+  if (restraint != Restraint::vacate || !order.execution.restartable || order.stop) return;
+  attempt.vacating = true;
+  tasks_.stop(order.stem());
 }
 
 // Replies and reports.
@@ -336,14 +393,18 @@ void Supervisor::report(const Attempt& attempt, Status status, bool has_files) {
   if (!order.agent || (!status.started && attempt.state != State::running)) return;
   status.remote |= attempt.request.remote && !status.ended();
   agent_at(order.agent->socket)
-      .report({order.stem(), std::move(status), order.cores, tasks_.root_of(order.stem()),
-               has_files || !order.execution.post.empty(), order.agent->epoch});
+      .report(report_on(order, std::move(status), tasks_.root_of(order.stem()), has_files));
 }
 
 AgentLink& Supervisor::agent_at(const std::string& socket) {
   if (const auto found = agents_.find(socket); found != agents_.end()) return found->second;
+  const auto restrain_all = [this] {
+    for (auto& [stem, attempt] : attempts_) {
+      if (attempt.state == State::running) restrain(attempt);
+    }
+  };
   AgentLink::Events events{std::bind_front(&Supervisor::on_permit, this),
-                           std::bind_front(&Supervisor::stop, this)};
+                           std::bind_front(&Supervisor::stop, this), restrain_all};
   return agents_.try_emplace(socket, loop_, socket, std::move(events)).first->second;
 }
 

@@ -1,6 +1,7 @@
 // The one process that runs and watches a user's tasks on a node, so that they outlive their dispatchers.
 #pragma once
 
+#include <deque>
 #include <future>
 #include <list>
 #include <map>
@@ -33,6 +34,7 @@ class Supervisor {
   enum class State {
     awaiting_permit,
     awaiting_room,  ///< in the spool
+    awaiting_launcher,
     running,
     following,  ///< another supervisor has it
   };
@@ -45,6 +47,7 @@ class Supervisor {
     State state = State::awaiting_permit;
     bool has_permit = false;  ///< and has not used it
     orders::Status status;
+    bool vacating = false;  ///< it is being stopped for its node's owner
   };
 
   void accept_client();
@@ -55,15 +58,21 @@ class Supervisor {
   void release(const Release& request);
   void shut_down();
 
-  void advance(Attempt& attempt);
+  using Step = void (Supervisor::*)(Attempt&);
+  void advance(Attempt& attempt, Step step = &Supervisor::decide);
   void decide(Attempt& attempt);
+  void begin(Attempt& attempt);
   void follow(Attempt& attempt, const Record& record);
   std::optional<std::string> reason_to_doubt(const Attempt& attempt) const;
   void launch(Attempt& attempt);
   void on_permit(const std::string& stem, bool permitted);
-  void on_status(const std::string& stem, const orders::Status& status);
+  void on_launcher_room();
+  void on_status(const std::string& stem, orders::Status status);
   void poll();
   void touch_journals() const;
+
+  Restraint restraint_for(const orders::Order& order) const;
+  void restrain(Attempt& attempt);
 
   void set_status(Attempt& attempt, const orders::Status& status);
   void conclude(Attempt& attempt, orders::Status status);
@@ -80,6 +89,7 @@ class Supervisor {
   TaskRunner tasks_;
   std::map<std::string, Attempt> attempts_;  ///< by stem
   std::map<std::string, AgentLink> agents_;  ///< by socket
+  std::deque<std::string> launch_queue_;     ///< the stems of those that await a launcher
   std::list<std::shared_ptr<Client>> clients_;
   bool shutting_down_ = false;
   FileDescriptor listener_;

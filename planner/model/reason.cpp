@@ -153,6 +153,7 @@ std::string remedy(const Reason& reason) {
     case ReasonKind::unavailable:
       if (subject == monitored)
         return R"(set role = "compute" in the agent's settings, if the node is meant to take work)";
+      if (subject == "paused") return "wait until its owner has finished with it";
       return reason.subject == "drained" ? "put a drained node back into service"
                                          : "check that the node is up and that its agent can be reached";
     case ReasonKind::cores:

@@ -37,6 +37,7 @@ model::Execution execution_in(const Json& json) {
   execution.time_limit = amount_in<Seconds, double>(json, "time_limit");
   execution.memory_limit = amount_in<Bytes, std::int64_t>(json, "memory_limit_bytes");
   execution.output_limit = amount_in<Bytes, std::int64_t>(json, "output_limit_bytes");
+  execution.restartable = optional_member<bool>(json, "restartable").value_or(false);
   execution.signal = required_member<std::string>(json, "signal");
   execution.grace = Seconds{required_member<double>(json, "grace")};
   execution.directory = required_member<std::string>(json, "subfolder");
@@ -114,6 +115,7 @@ Json order_to_json(const Order& order) {
   if (execution.time_limit) json["time_limit"] = execution.time_limit->count();
   if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
   if (execution.output_limit) json["output_limit_bytes"] = execution.output_limit->count;
+  if (execution.restartable) json["restartable"] = true;
   json["signal"] = execution.signal;
   json["grace"] = execution.grace.count();
   json["subfolder"] = execution.directory;

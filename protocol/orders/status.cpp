@@ -47,7 +47,8 @@ std::string describe(const Status& status) {
                                                                        "could not reach its node",
                                                                        "was lost",
                                                                        "has an unknown outcome"};
-  std::string text(phrases[static_cast<std::size_t>(status.outcome)]);
+  std::string text(status.frozen ? "is frozen for its node's owner"
+                                 : phrases[static_cast<std::size_t>(status.outcome)]);
   if (status.outcome == Outcome::exited && status.exit) text += fmt::format(" with status {}", *status.exit);
   return status.message.empty() ? text : text + ": " + printable(status.message);
 }

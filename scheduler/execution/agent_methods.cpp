@@ -62,16 +62,17 @@ void answer_changes(TaskExecution& execution, const std::string& address, const 
   });
 }
 
-void watch(TaskExecution& execution, const std::string& address, wire::Connection& connection,
-           const std::string& key) {
-  const auto on_answer = [&execution, address, &connection](Json& result,
-                                                            const std::optional<wire::RpcError>& error) {
+void watch(TaskExecution& execution, OwnerLinks& owners, const std::string& address,
+           wire::Connection& connection, const std::string& key) {
+  const auto on_answer = [&execution, &owners, address, &connection](
+                             Json& result, const std::optional<wire::RpcError>& error) {
     if (error) return;  // a released agent keeps no record
     const std::weak_ptr<wire::Connection> weak = connection.weak_from_this();
     execution.agents().attach(
         address,
         {required_member<std::string>(result, "socket"), required_member<std::string>(result, "epoch"),
          std::bind_front(send_revocations, weak), std::bind_front(send_stop, weak)});
+    owners.attach(address, connection);
     connection.on_close(
         [&execution, address](const std::string& /*cause*/) { execution.agents().detach(address); });
   };
@@ -80,13 +81,13 @@ void watch(TaskExecution& execution, const std::string& address, wire::Connectio
 
 }  // namespace
 
-void watch_agents_tasks(nodes::AgentLinks& links, TaskExecution& execution,
+void watch_agents_tasks(nodes::AgentLinks& links, TaskExecution& execution, OwnerLinks& owners,
                         std::function<std::string(const std::string&)> key_for) {
   links.add_method("tasks.changed", std::bind_front(answer_changes, std::ref(execution)));
-  links.on_agent_up(
-      [&execution, key_for = std::move(key_for)](const std::string& address, wire::Connection& connection) {
-        watch(execution, address, connection, key_for(address));
-      });
+  links.on_agent_up([&execution, &owners, key_for = std::move(key_for)](const std::string& address,
+                                                                        wire::Connection& connection) {
+    watch(execution, owners, address, connection, key_for(address));
+  });
 }
 
 }  // namespace blomers::service

@@ -5,6 +5,7 @@
 
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "scheduler/execution/owner_rules.hpp"
 #include "scheduler/nodes/host_names.hpp"
 
 namespace blomers::service {
@@ -264,6 +265,7 @@ void Dispatchers::hand_over(Attempt& attempt, Batches& batches) {
 void Dispatchers::add_order(Attempt& attempt, Batches& batches) {
   orders::Order& order = batches[attempt.holder].orders.emplace_back(attempts_.order_for(attempt));
   order.leased = attempt.revocable;
+  if (leased_orders_) apply_node_policy(order, pool_, enforces_requests_);  // else it is a lone run
   // A revocation speaks of the first order's epoch, so no leased order may carry a later one.
   if (attempt.leases && !attempt.uncollected)
     order.agent =

@@ -55,6 +55,9 @@ class Dispatchers {
   /// The same, later in this round of the loop.
   void dispatch_soon() { dispatch_timer_->start(Seconds{0}); }
 
+  /// For the attempts that start from now on.
+  void enforce_requests(bool enforced) { enforces_requests_ = enforced; }
+
   bool has_dispatcher(queue::JobId job) const { return assigned_.contains(job); }
   /// Whether an attached dispatcher or an agent is still to report on an attempt of this job.
   bool awaits_report(queue::JobId job) const;
@@ -87,6 +90,7 @@ class Dispatchers {
   Attempts& attempts_;
   NodeAgents& agents_;
   bool leased_orders_;
+  bool enforces_requests_ = false;
   std::map<SessionId, Session> sessions_;
   SessionId last_session_ = 0;
   std::map<queue::JobId, SessionId> assigned_;  ///< who gets each job's new attempts

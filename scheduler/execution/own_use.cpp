@@ -8,6 +8,8 @@ namespace blomers::service {
 namespace {
 
 constexpr Seconds slice_length{10};
+/// That over which an agent measures its latest load. Its figure may be as old again.
+constexpr Seconds latest_span{5};
 constexpr Seconds window = reports::RecentWindow::length;
 
 }  // namespace
@@ -21,6 +23,22 @@ OwnUseLog::Slice& OwnUseLog::slice_at(const std::string& node, Instant now) {
 
 void OwnUseLog::add_cpu(const std::string& node, Seconds used, Instant now) {
   slice_at(node, now).cpu += std::max(used, Seconds{0});
+  std::deque<Slice>& seconds = seconds_[node];
+  if (seconds.empty() || now - seconds.back().from >= Seconds{0.5}) seconds.push_back({now});
+  seconds.back().cpu += std::max(used, Seconds{0});
+  while (now - seconds.front().from > 2 * latest_span) seconds.pop_front();
+}
+
+/// The most over any span that the agent's figure may be of.
+double OwnUseLog::latest_cores(const std::deque<Slice>& seconds, Instant now) {
+  Seconds most{0};
+  for (auto first = seconds.begin(); first != seconds.end(); ++first) {
+    Seconds used{0};
+    for (auto each = first; each != seconds.end() && each->from - first->from < latest_span; ++each)
+      used += each->cpu;
+    if (now - first->from <= 2 * latest_span) most = std::max(most, used);
+  }
+  return most / latest_span;
 }
 
 void OwnUseLog::note_memory(const std::string& node, Bytes memory, Instant now) {
@@ -55,6 +73,7 @@ std::map<std::string, nodes::OwnUse> OwnUseLog::summarise(Instant now) {
     while (!slices.empty() && now - slices.front().from > window + slice_length) slices.pop_front();
     const Seconds span = std::clamp(now - tracked_since_.at(node), Seconds{1}, window);
     nodes::OwnUse& use = uses[node];
+    use.latest_cores = latest_cores(seconds_[node], now);
     for (const Slice& slice : slices) {
       use.cores += slice.cpu / span;
       use.memory = std::max(use.memory, slice.memory);

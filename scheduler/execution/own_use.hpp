@@ -44,9 +44,11 @@ class OwnUseLog {
     Instant changed;
   };
 
+  static double latest_cores(const std::deque<Slice>& seconds, Instant now);
   Slice& slice_at(const std::string& node, Instant now);
 
   std::map<std::string, std::deque<Slice>> slices_;
+  std::map<std::string, std::deque<Slice>> seconds_;  ///< finer, and of the latest alone
   std::map<std::string, Instant> tracked_since_;
   std::map<std::string, std::map<std::string, GpuUse>> gpus_;  ///< by node and ID
 };

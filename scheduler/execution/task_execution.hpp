@@ -64,6 +64,7 @@ class TaskExecution {
     return stopped;
   }
 
+  void enforce_requests(bool enforced) { dispatchers_.enforce_requests(enforced); }
   bool has_dispatcher(queue::JobId job) const { return dispatchers_.has_dispatcher(job); }
   const Attempts& attempts() const { return attempts_; }
   void observe_successes(Attempts::SuccessObserver observer) {

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <utility>
 
+#include "scheduler/execution/owner_rules.hpp"
 #include "scheduler/prediction/estimates/memory_use.hpp"
 
 namespace blomers::service {
@@ -76,6 +77,7 @@ void TaskMonitor::review() {
   if (attempts_.all().empty()) return;
   review_holdings();
   review_progress();
+  stop_tasks_past_hours(attempts_, jobs_.queue(), pool_, jobs_.now());
   review_evictions();
   dispatchers_.dispatch_soon();
 }
@@ -121,7 +123,7 @@ void TaskMonitor::review_evictions() {
     if (job == nullptr || !job->running_tasks().contains(attempt.task) ||
         job->released_tasks().contains(attempt.task))
       continue;
-    if (attempt.is_stuck() || jobs_.queue().find(attempt.job) == nullptr) continue;
+    if (attempt.is_stuck() || attempt.latest.frozen || jobs_.queue().find(attempt.job) == nullptr) continue;
     stoppable[{attempt.job, attempt.task}] = &attempt;
     making_room |= !attempt.stop_reason.empty();
     if (const auto move =

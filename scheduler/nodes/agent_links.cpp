@@ -64,6 +64,9 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& 
   on("nodes", [this](Agent& agent, const Json& params) {
     if (const auto refusal = update_nodes(agent, params)) agent.connection.lock()->close(refusal->what());
   });
+  on("owner.changed", [this](Agent& agent, const Json& params) {
+    registry_.set_owner_state(agent.address, reports::owner_state_in(params));
+  });
   on("report", [this](Agent& agent, const Json& params) {
     registry_.apply_report(agent.address, announced_name(params, "id"),
                            required_member<std::string>(params, "resource"), member(params, "report"),
@@ -153,6 +156,7 @@ void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
     if (error) return key->close(error->what());
     const std::string address = found->second->address;
     const std::optional<wire::RpcError> refusal = update_nodes(*found->second, result);
+    if (!refusal) registry_.set_owner_state(address, reports::owner_state_in(member(result, "owner")));
     if (attaching && refusal) {
       attaching->fail(refusal->fault(), refusal->what());
       key->finish();

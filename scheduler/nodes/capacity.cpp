@@ -42,16 +42,17 @@ double Capacity::speed_factor() const {
 }
 
 std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own,
-                                          double owner_load) {
+                                          const reports::LatestLoad& latest) {
   const CpuMeasurements& cpu = measurements.cpu;
   if (cpu.count.value_or(0) < 1 || (!cpu.recent && !cpu.used)) return std::nullopt;
   const double real_cores = std::min(*cpu.count, cpu.limit_cores.value_or(*cpu.count));
   const int cores = std::max(1, static_cast<int>(std::lround(real_cores)));
   double busy = std::min(cpu.recent ? cpu.recent->mean : *cpu.used, 1.0) * real_cores - own.cores;
   if (busy < background_share * real_cores) busy = 0;
-  // A mean over minutes is too slow for an owner who returns. Some of our tasks may run at normal priority.
-  const double latest = std::min(owner_load * real_cores, real_cores - own.latest_cores);
-  if (!cpu.limit_cores && latest > busy + std::max(0.75, surge_share * real_cores)) busy = latest;
+  // A mean over minutes is too slow for an owner who returns. Both bounds are needed: our tasks' use is
+  // reported late, and not all of it is niced.
+  const double surge = std::min(latest.normal * real_cores, latest.all * real_cores - own.latest_cores);
+  if (!cpu.limit_cores && surge > busy + std::max(0.5, surge_share * real_cores)) busy = surge;
   return Capacity{.total = {cores, whole_bytes(measurements.memory.total.value_or(0)),
                             whole_bytes(measurements.storage.total.value_or(0))},
                   .busy_cores = busy + std::max(0.0, cores - real_cores),

@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "planner/model/pool.hpp"
+#include "reports/owner_state.hpp"
 #include "scheduler/nodes/measurements.hpp"
 
 namespace blomers::nodes {
@@ -29,9 +30,9 @@ struct Capacity {
   double speed_factor() const;
 };
 
-/// Nothing until the node's processors and their use are known. `owner_load` is as in `OwnerState`.
+/// Nothing until the node's processors and their use are known.
 std::optional<Capacity> estimate_capacity(const Measurements& measurements, const OwnUse& own,
-                                          double owner_load = 0);
+                                          const reports::LatestLoad& latest = {});
 
 /// Whether the difference is worth a new plan. Without this margin, noise would move every planned start.
 bool differs_much(const Capacity& planned, const Capacity& now);

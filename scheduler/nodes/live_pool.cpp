@@ -25,6 +25,7 @@ std::string error_of(const LiveNode& node, const NodeRegistry& registry) {
     return error.empty() ? "not heard since the scheduler started" : error;
   }
   if (node.unavailable == "stale") return "its agent cannot read its processors or memory";
+  if (const auto pause = node.pause(); pause && !node.is_monitored()) return describe(*pause);
   return node.is_monitored() ? "it is only monitored, and takes no work" : "";
 }
 
@@ -93,6 +94,11 @@ const model::NodeEntry* LivePool::entry_for(std::string_view node) const {
   return entry != entries_.end() ? entry->second : nullptr;
 }
 
+bool LivePool::is_dedicated(const LiveNode& node) const {
+  const model::NodeEntry* entry = entry_for(node.name);
+  return node.owner_state.dedicated || (entry != nullptr && entry->dedicated);
+}
+
 std::optional<double> LivePool::stated_speed(std::string_view node) const {
   const model::NodeEntry* entry = entry_for(node);
   return entry != nullptr ? entry->speed : std::nullopt;
@@ -147,6 +153,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
   alone.ceiling = ceiling_;
   model::Node planned = make_pool(alone, {}).nodes.front();
   if (node.in_drain) planned.unavailable = "drained";
+  if (node.pause() && planned.unavailable.empty() && !node.is_monitored()) planned.unavailable = "paused";
   if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
 
   Json json = to_json(node.measurements, [&](const std::string& resource) {
@@ -160,6 +167,8 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
       planned.unavailable.empty() || planned.unavailable == "unmeasured" ? "ok" : planned.unavailable;
   if (node.role != reports::NodeRole::unstated) json["role"] = name_of(node.role);
   if (node.over_snmp) json["source"] = "snmp";
+  if (is_dedicated(node)) json["dedicated"] = true;
+  if (const auto& pause = node.owner_state.pause) json["pause"] = pause_json(*pause);
   json["endpoints"] = node.endpoints;
   if (node.seen) json["seen"] = unix_seconds(*node.seen);
   if (const std::string error = error_of(node, registry_); !error.empty()) json["error"] = error;

@@ -34,6 +34,8 @@ class LivePool {
   std::optional<double> stated_speed(std::string_view node) const;
   /// What the file says of a node; null if nothing.
   const model::NodeEntry* entry_for(std::string_view node) const;
+  /// By its agent's settings, or by the file.
+  bool is_dedicated(const LiveNode& node) const;
   void set_ceiling(double ceiling);
   /// By node ID; null takes it away. Plans see it from the next change on, or after `replan`.
   void set_forecast(const std::string& id, std::shared_ptr<const prediction::CapacityForecast> forecast);

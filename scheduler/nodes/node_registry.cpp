@@ -166,6 +166,16 @@ void NodeRegistry::set_own_use(const std::string& name, const OwnUse& use) {
   update_capacity(*found->second);
 }
 
+void NodeRegistry::set_owner_state(const std::string& address, const reports::OwnerState& state) {
+  for (const LiveNode* served : nodes_of(address)) {
+    LiveNode& node = nodes_.at(served->id);
+    if (node.over_snmp || !node.endpoints.contains("cpu") || node.endpoints.at("cpu") != address) continue;
+    const bool pause_changed = std::exchange(node.owner_state, state).pause != state.pause;
+    update_capacity(node);
+    if (pause_changed) events_.capacity_changed(Change::membership);
+  }
+}
+
 void NodeRegistry::set_admin_state(const std::string& id, db::AdminState admin_state) {
   const auto found = nodes_.find(id);
   if (found == nodes_.end()) return;
@@ -232,7 +242,9 @@ void NodeRegistry::update_capacity(LiveNode& node) {
   const bool none_up =
       std::ranges::none_of(node.endpoints, [&](const auto& entry) { return is_up(entry.second); });
   const std::optional<Capacity> estimate =
-      node.endpoints.contains("cpu") ? estimate_capacity(node.measurements, node.own_use) : std::nullopt;
+      node.endpoints.contains("cpu")
+          ? estimate_capacity(node.measurements, node.own_use, node.owner_state.load)
+          : std::nullopt;
   std::string unavailable = estimate ? "" : "unmeasured";
   if (none_up || unresponsive("cpu", node.measurements.cpu.status) ||
       unresponsive("memory", node.measurements.memory.status))
@@ -298,6 +310,7 @@ std::vector<NodeSnapshot> NodeRegistry::snapshot() const {
   for (const auto& [name, node] : by_name_) {
     nodes.push_back(snapshot_of(*node));
     if (node->is_monitored()) nodes.back().unavailable = model::monitored;
+    nodes.back().pause = node->pause();
   }
   return nodes;
 }

@@ -30,6 +30,11 @@ struct LiveNode : db::MappedNode {
   mutable std::string listing;  ///< its JSON in nodes.list; cleared by every change
 
   bool is_monitored() const { return role == reports::NodeRole::monitor; }
+  /// The owner's hours are left out, since plans know them.
+  std::optional<reports::Pause> pause() const {
+    const auto& pause = owner_state.pause;
+    return pause && pause->cause != reports::Pause::Cause::hours ? pause : std::nullopt;
+  }
   /// The part of it that is stored.
   const db::MappedNode& mapped() const { return *this; }
 };
@@ -48,7 +53,6 @@ struct AnnouncedNode {
   std::vector<std::string> resources;
   reports::NodeRole role = reports::NodeRole::unstated;
   bool over_snmp = false;
-  reports::OwnerState owner_state;
 };
 
 /// An agent claims a node that enrolled with another key, as each copy of one image does.

@@ -76,6 +76,16 @@ void allow_for_others(model::Node& node, const NodeSnapshot& measured, std::opti
   node.speed *= node.load_factor;
 }
 
+/// A pause whose end is known is planned as outside load on every core, so that jobs keep an expected end.
+void allow_for_pause(model::Node& node, const reports::Pause& pause) {
+  if (!pause.until && node.unavailable.empty()) node.unavailable = "paused";
+  if (!pause.until) return;
+  std::erase_if(node.forecast, [&](const model::OutsideUse& use) { return use.until <= *pause.until; });
+  model::OutsideUse whole{*pause.until, node.used_by_others};
+  whole.used.cores = node.total.cores;
+  node.forecast.insert(node.forecast.begin(), whole);
+}
+
 }  // namespace
 
 model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs,
@@ -104,6 +114,9 @@ model::Pool make_pool(const Snapshot& snapshot, std::span<const model::Job> jobs
   for (std::size_t i = 0; i < pool.nodes.size(); ++i)
     allow_for_others(pool.nodes[i], snapshot.nodes[i], origin, snapshot.ceiling);
   if (origin) prediction::make_room_for_long_tasks(pool, jobs, *origin);
+  for (std::size_t i = 0; i < pool.nodes.size(); ++i) {
+    if (const auto& pause = snapshot.nodes[i].pause) allow_for_pause(pool.nodes[i], *pause);
+  }
   return pool;
 }
 

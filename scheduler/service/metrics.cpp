@@ -9,10 +9,11 @@ namespace blomers::service {
 
 std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue& queue,
                          const Planning& planning, std::size_t connections, bool journal_writable) {
-  std::map<std::string, std::int64_t> nodes{
-      {"ok", 0}, {"stale", 0}, {"drained", 0}, {"unmeasured", 0}, {"monitored", 0}};
+  std::map<std::string, std::int64_t> nodes{{"ok", 0},         {"stale", 0},     {"drained", 0},
+                                            {"unmeasured", 0}, {"monitored", 0}, {"paused", 0}};
   for (const nodes::LiveNode* node : registry.nodes()) {
-    std::string status = node->unavailable.empty() ? "ok" : node->unavailable;
+    std::string status = node->unavailable;
+    if (status.empty()) status = node->pause() ? "paused" : "ok";
     if (node->in_drain) status = "drained";
     ++nodes[node->is_monitored() && status != "stale" ? "monitored" : status];
   }

@@ -54,6 +54,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       planning_(*executor_, jobs_, pool_, settings_.planning),
       admission_(*executor_, database_, commits_, jobs_, planning_),
       execution_(*executor_, jobs_, planning_, pool_, !settings_.has_one_user),
+      owner_links_(loop, clock, pool_),
       job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_, execution_),
       run_time_learning_(clock, database_, commits_, pool_, execution_),
       plan_methods_(methods_, clock, planning_),
@@ -74,7 +75,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
   announcer_.configure(settings_.announcements, settings_.site);
   job_methods_.check_jobs_with([this](const model::Job& job) { announcer_.check(job); });
   add_dispatch_methods(methods_, execution_);
-  watch_agents_tasks(pool_.links(), execution_, [this](const std::string& address) {
+  watch_agents_tasks(pool_.links(), execution_, owner_links_, [this](const std::string& address) {
     return authority_.secret_for("tasks " + address);
   });
   do_maintenance();
@@ -129,6 +130,7 @@ void Service::apply_pool_settings() {
                            settings_.pool ? settings_.pool->quotas : std::vector<model::Quota>{});
   execution_.set_hides_gpus(settings_.limits.hide_gpus);
   pool_.set_ceiling(settings_.prediction.ceiling);
+  execution_.enforce_requests(settings_.enforce_requests);
   outside_load_.configure(settings_.prediction);
   run_time_learning_.configure(settings_.prediction);
   for (const wire::Endpoint& agent : settings_.agents) pool_.links().dial({agent});

@@ -4,6 +4,7 @@
 #include "scheduler/access/access_methods.hpp"
 #include "scheduler/alerts/alerting.hpp"
 #include "scheduler/alerts/announcer.hpp"
+#include "scheduler/execution/owner_links.hpp"
 #include "scheduler/nodes/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"
@@ -55,6 +56,7 @@ class Service {
   Planning planning_;
   Admission admission_;
   TaskExecution execution_;
+  OwnerLinks owner_links_;
   JobMethods job_methods_;
   RunTimeLearning run_time_learning_;
   PlanMethods plan_methods_;

@@ -50,6 +50,7 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
           [&s](Text text) { s.stale_after = read_duration(text, Seconds{0.5}, Seconds{600}); }),
       key("keep_jobs", [&s](Text text) { s.keep_jobs = read_duration(text, Seconds{1}, century); }),
       key("keep_audit", [&s](Text text) { s.keep_audit = read_duration(text, Seconds{1}, century); }),
+      key("enforce_requests", [&s](Text text) { s.enforce_requests = settings::read_truth(text); }),
       key("planner.policy", [&s](Text text) { s.planning.policy = model::parse_policy(text); }),
       key("planner.algorithm", [&s](Text text) { s.planning.algorithm = planner::algorithm_named(text); }),
       key("planner.threads",

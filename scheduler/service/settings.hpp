@@ -27,6 +27,7 @@ struct Settings {
   Seconds stale_after{15};
   Seconds keep_jobs{30 * 86400};
   Seconds keep_audit{365 * 86400};
+  bool enforce_requests = false;
   bool has_one_user = false;  ///< it is private to one command, and so there is nobody to block
   PlanningSettings planning;
   PredictionSettings prediction;

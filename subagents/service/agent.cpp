@@ -8,7 +8,7 @@
 namespace blomers::agent {
 namespace {
 
-/// How often hung subagents and slow subscribers are looked for. Each round costs a wake-up.
+/// How often hung subagents, slow subscribers and the owner's load are looked at. Each round costs a wake-up.
 constexpr Seconds housekeeping_period{5};
 constexpr Seconds start_timeout{3};
 
@@ -19,16 +19,16 @@ Agent::Agent(Configuration& configuration)
       state_(configuration.current().startup),
       history_worker_(configuration.current().startup.state_folder),
       deployer_(state_.node_id(), *this, configuration),
-      methods_(make_methods({deployer_, configuration, history_worker_, subscribers_})),
+      methods_(make_methods(
+          {deployer_, configuration, history_worker_, subscribers_, [this] { return owner_.state_text(); }})),
       tasks_(loop_, methods_, state_.sockets().back()),
+      owner_(loop_, methods_, tasks_, configuration.current().startup.state_folder,
+             configuration.current().startup.root),
       server_(loop_, {.methods = &methods_,
                       .limits = {.message = mebibytes(1), .connections = 1024, .buffered = mebibytes(64)}}),
       scheduler_link_(loop_, methods_, configuration.current().startup, [this] { return take_new_id(); }),
       saving_(loop_, [this] { history_worker_.save(); }),
-      housekeeping_(loop_, [this] {
-        deployer_.mark_stale_if_late();
-        subscribers_.catch_up(deployer_.nodes());
-      }) {
+      housekeeping_(loop_, [this] { keep_house(); }) {
   loop_.stop_on_signals();
   loop_.on_signal(SIGHUP, [this] { reload(); });
   configuration_.on_change([this] { loop_.dispatch([this] { apply_configuration(); }); });
@@ -60,6 +60,16 @@ void Agent::apply_configuration() {
   history_worker_.save();
   saving_.repeat(current.saving_period);
   if (deployer_.deploy(current)) subscribers_.send(deployer_.nodes());
+  const bool sees_tasks = current.runs(reports::Resource::cpu) && !current.deployment.proxied;
+  owner_.configure(sees_tasks ? std::optional(current.owner) : std::nullopt);
+}
+
+void Agent::keep_house() {
+  deployer_.mark_stale_if_late();
+  subscribers_.catch_up(deployer_.nodes());
+  const reports::SharedReport report = deployer_.nodes().front()->latest.get(reports::Resource::cpu);
+  const auto* const cpu = report ? report->get<reports::Cpu>() : nullptr;
+  owner_.review(cpu != nullptr ? cpu->processors : std::span<const reports::Processor>());
 }
 
 void Agent::reload() {

@@ -4,7 +4,7 @@
 #include "subagents/service/enrolment/scheduler_link.hpp"
 #include "subagents/service/methods.hpp"
 #include "subagents/service/state_folder.hpp"
-#include "subagents/tasks/task_methods.hpp"
+#include "subagents/tasks/owner_methods.hpp"
 #include "wire/server.hpp"
 
 namespace blomers::agent {
@@ -19,6 +19,7 @@ class Agent final : private subagents::ReportSink {
 
  private:
   void apply_configuration();
+  void keep_house();
   void reload();
   bool take_new_id();
 
@@ -38,6 +39,7 @@ class Agent final : private subagents::ReportSink {
   Deployer deployer_;
   wire::Methods methods_;
   TaskMethods tasks_;
+  OwnerMethods owner_;
   wire::Server server_;
   SchedulerLink scheduler_link_;
   wire::Timer saving_;

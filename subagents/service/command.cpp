@@ -20,6 +20,7 @@ struct Options {
   bool once = false;
   bool json = false;
   bool check = false;
+  bool dedicated = false;
 };
 
 void add_setting_flags(const Command& command, Invocation& invocation) {
@@ -54,6 +55,7 @@ void add_setting_flags(const Command& command, Invocation& invocation) {
 }
 
 ExitStatus act_on(Options& options) {
+  if (options.dedicated) options.invocation.flags.push_back({"owner.dedicated", "true"});
   for (const std::string& text : options.assignments)
     options.invocation.flags.push_back(settings::parse_assignment(text));
   const auto& device = options.invocation.proxied.settings;
@@ -92,6 +94,7 @@ int run_command(int argc, const char* const* argv) {
   const Command command = line.root();
   command.option("--config", "FILE", options.invocation.file, "Settings in TOML, read again on SIGHUP");
   add_setting_flags(command, options.invocation);
+  command.flag("--dedicated", options.dedicated, "Nobody sits at this machine, so tasks need not yield");
   command.option("--set", "KEY=VALUE", options.assignments, "Any setting of the file; may be repeated");
   const auto read_scheduler = [&options](const std::string& text) {
     options.scheduler = wire::Endpoint::parse(text, wire::scheduler_port);

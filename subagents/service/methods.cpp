@@ -58,7 +58,7 @@ void answer_from_history(const MethodContext& context, const Call& call,
 }
 
 void serve_nodes(const MethodContext& context, const Call& call) {
-  call.reply_text(nodes_reply(context.deployer.nodes()));
+  call.reply_text(nodes_reply(context.deployer.nodes(), context.owner_state()));
 }
 
 void serve_snapshot(const MethodContext& context, const Call& call) {

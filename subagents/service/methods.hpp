@@ -15,6 +15,7 @@ struct MethodContext {
   Configuration& configuration;
   HistoryWorker& history_worker;
   Subscribers& subscribers;
+  std::function<std::string()> owner_state;  ///< as JSON text, or empty
 };
 
 wire::Methods make_methods(MethodContext context);

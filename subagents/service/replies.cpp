@@ -42,7 +42,7 @@ void write_role_and_resources(JsonWriter& json, const Node& node) {
 
 }  // namespace
 
-std::string nodes_reply(const Nodes& nodes) {
+std::string nodes_reply(const Nodes& nodes, std::string_view owner_state) {
   JsonWriter json;
   json.begin_object().key("nodes").begin_array();
   for (const auto& node : nodes) {
@@ -52,7 +52,9 @@ std::string nodes_reply(const Nodes& nodes) {
     write_role_and_resources(json, *node);
     json.end_object();
   }
-  return json.end_array().end_object().take();
+  std::string text = json.end_array().end_object().take();
+  if (!owner_state.empty()) text.insert(text.size() - 1, std::string(R"(,"owner":)").append(owner_state));
+  return text;
 }
 
 std::string snapshot_reply(const Node& node, ResourceChoice resources,

@@ -13,7 +13,7 @@ namespace blomers::agent {
 /// No resources means all that the node has.
 using ResourceChoice = std::span<const reports::Resource>;
 
-std::string nodes_reply(const Nodes& nodes);
+std::string nodes_reply(const Nodes& nodes, std::string_view owner_state = {});
 std::string snapshot_reply(const Node& node, ResourceChoice resources,
                            const std::optional<history::StoreHealth>& store,
                            std::string_view agentx_error = {});

@@ -1,1 +1,1 @@
-blomers_library(agent_tasks PUBLIC blomers::wire)
+blomers_library(agent_tasks PUBLIC blomers::kernel blomers::wire PRIVATE blomers::memory PkgConfig::libsystemd)

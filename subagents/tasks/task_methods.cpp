@@ -36,6 +36,13 @@ std::optional<uid_t> owner_of_process(int pid) {
   return status.st_uid;
 }
 
+Json restraints_json(const Restraints& restraints) {
+  Json json = Json::object();
+  if (!restraints.freeze.empty()) json["freeze"] = restraints.freeze;
+  if (!restraints.vacate.empty()) json["vacate"] = restraints.vacate;
+  return json;
+}
+
 TaskKey key_in(const Json& task, const std::string& scheduler) {
   return {scheduler, name_in(task, "user"), name_in(task, "attempt")};
 }
@@ -70,8 +77,21 @@ void TaskMethods::answer_report(const wire::Call& call) {
     const TaskKey key = key_in(wish, TaskTable::scheduler_of(epoch));
     if (key.user == user && table_.permit(key, epoch, supervisor)) permitted.push_back(key.attempt);
   }
-  call.reply({{"permitted", std::move(permitted)}});
+  Json result = restraints_json(restraints_);
+  result["permitted"] = std::move(permitted);
+  call.reply(result);
   send_all_changes();
+  if (on_report_) on_report_();
+}
+
+void TaskMethods::set_restraints(Restraints restraints) {
+  if (restraints == restraints_) return;
+  restraints_ = std::move(restraints);
+  // Through a copy, since sending may close a connection.
+  for (const auto& [id, supervisor] : std::map(supervisors_)) {
+    if (const auto connection = supervisor.lock())
+      connection->notify("tasks.pause", restraints_json(restraints_));
+  }
 }
 
 SupervisorId TaskMethods::supervisor_on(const std::shared_ptr<wire::Connection>& connection) {

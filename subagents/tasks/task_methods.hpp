@@ -9,12 +9,29 @@
 
 namespace blomers::agent {
 
+/// Which tasks must give way to the node's owner, by what their epochs begin with.
+struct Restraints {
+  std::vector<std::string> freeze;
+  std::vector<std::string> vacate;  ///< those that are not restartable are frozen
+
+  friend bool operator==(const Restraints&, const Restraints&) = default;
+};
+
 /// A scheduler that dials over loopback is anonymous, so it shows a secret key, whose hash is its ID.
 /// Orders carry that ID in their epoch, and only the holder of the key can see, revoke or stop their tasks.
 class TaskMethods {
  public:
   /// `socket` is where supervisors reach this agent.
   TaskMethods(wire::EventLoop& loop, wire::Methods& methods, const std::filesystem::path& socket);
+
+  const std::string& socket() const { return socket_; }
+  const TaskTable& table() const { return table_; }
+  /// The ID of the caller. Throws unless it watches tasks.
+  const std::string& scheduler_of(const wire::Call& call) const;
+  /// Calls back whenever a supervisor has called.
+  void on_report(wire::Callback callback) { on_report_ = std::move(callback); }
+  /// Tells every supervisor, now and when it connects.
+  void set_restraints(Restraints restraints);
 
  private:
   struct Scheduler {
@@ -30,7 +47,6 @@ class TaskMethods {
   void answer_watch(const wire::Call& call);
   void answer_revoke(const wire::Call& call);
   void answer_stop(const wire::Call& call);
-  const std::string& scheduler_of(const wire::Call& call) const;
   void send_changes(const std::string& scheduler);
   void send_all_changes();
 
@@ -40,6 +56,8 @@ class TaskMethods {
   std::map<const wire::Connection*, SupervisorId> supervisor_ids_;
   std::map<SupervisorId, std::weak_ptr<wire::Connection>> supervisors_;
   SupervisorId last_supervisor_ = 0;
+  Restraints restraints_;
+  wire::Callback on_report_;
   wire::Timer unsupervised_check_;
 };
 

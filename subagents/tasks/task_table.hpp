@@ -51,6 +51,8 @@ class TaskTable {
   /// The scheduler that an epoch belongs to.
   static std::string scheduler_of(std::string_view epoch);
 
+  const std::map<TaskKey, TaskEntry>& entries() const { return entries_; }
+
   // For schedulers.
 
   /// Begins an epoch, and counts all of that scheduler's entries as changed.

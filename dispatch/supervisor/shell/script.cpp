@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "core/system.hpp"
+#include "dispatch/supervisor/tasks/thread_variables.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -14,6 +15,19 @@ namespace {
 constexpr std::string_view supervisor_text =
 #include "supervisor.inc"
     ;
+
+/// As `begin_yielding`, with whichever of these tools the node has. The kernel refuses a change of a
+/// session's priority within 0.1 s of the last.
+constexpr std::string_view yielding_script = R"({
+  for _ in 1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18 19 20; do
+    [ -w /proc/self/autogroup ] && ! echo 19 >/proc/self/autogroup && sleep 0.1 || break
+  done
+  echo 1000 >/proc/self/oom_score_adj
+  ionice -c 3 -p $$
+  renice -n 19 -p $$
+  chrt --idle -p 0 $$
+} >/dev/null 2>&1
+)";
 
 std::string hundredths(Seconds span) {
   return std::to_string(std::llround(span.count() * 100));
@@ -42,6 +56,8 @@ std::string task_script(const orders::Order& order) {
         "\n",
         shell_word(order.execution.script));
   }
+  script += thread_variables_script(order.cores);
+  if (order.policy.yields) script += yielding_script;
   return script + "exec /bin/sh -c -- " + shell_word(order.command) + " </dev/null";
 }
 
@@ -134,7 +150,9 @@ std::string script_for(const Request& request, std::string_view spool) {
 }
 
 std::string batch_script(const orders::Order& order, const Spool& spool) {
-  const Start start{order, working_folder(order)};
+  Start start{order, working_folder(order)};
+  // The batch system sets the priority and the cgroups of its jobs.
+  start.order.policy = {};
   const std::string root = shell_word(spool.root().string());
   return fmt::format(
       "#!/bin/sh\n{}\n[ -z \"$program\" ] || exec \"$program\" {} batch \"$spool\" <<'END'\n{}\nEND\n{}",

@@ -1,1 +1,1 @@
-blomers_library(tasks PUBLIC blomers::engines)
+blomers_library(tasks PUBLIC blomers::engines PRIVATE blomers::kernel)

@@ -12,6 +12,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "subagents/kernel/kernel_file.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -31,14 +32,11 @@ ProcessTag tag_of(pid_t id) {
 
 }  // namespace
 
-TagScope::TagScope(ProcessTag tag) {
-  ::getrlimit(RLIMIT_LOCKS, &before_);
-  const rlimit tagged{tag, before_.rlim_max};
-  ::setrlimit(RLIMIT_LOCKS, &tagged);
-}
-
-TagScope::~TagScope() {
-  ::setrlimit(RLIMIT_LOCKS, &before_);
+void take_tag(ProcessTag tag) {
+  rlimit locks{};
+  ::getrlimit(RLIMIT_LOCKS, &locks);
+  locks.rlim_cur = tag;
+  ::setrlimit(RLIMIT_LOCKS, &locks);
 }
 
 std::optional<ProcessStat> read_process_stat(pid_t id) {
@@ -50,6 +48,7 @@ std::optional<ProcessStat> read_process_stat(pid_t id) {
   const auto ticks = static_cast<double>(field(14) + field(15) + field(16) + field(17));
   return ProcessStat{.zombie = fields[0] == "Z",
                      .parent = static_cast<pid_t>(field(4)),
+                     .group = static_cast<pid_t>(field(5)),
                      .session = static_cast<pid_t>(field(6)),
                      .start_ticks = field(22),
                      .cpu = Seconds{ticks / static_cast<double>(::sysconf(_SC_CLK_TCK))},
@@ -67,18 +66,31 @@ std::optional<Bytes> proportional_memory(const std::vector<pid_t>& ids) {
   return total.count > 0 ? std::optional(total) : std::nullopt;
 }
 
-void ProcessTable::add_task(ProcessTag tag, pid_t session) {
-  tasks_[tag] = {session};
-  if (session != 0) {
-    sessions_[session] = tag;
-  } else {
-    processes_.clear();  // its processes have been taken for unrelated ones
-  }
+std::optional<std::vector<pid_t>> own_children() {
+  // Orphans go to the first thread, and the others start no process.
+  const std::string text =
+      subagents::kernel::read_once(fmt::format("/proc/self/task/{}/children", ::getpid()));
+  std::vector<pid_t> children;
+  for (const std::string_view word : split(text)) children.push_back(parse_number<pid_t>(word).value_or(0));
+  // A supervisor that has started a task has a launcher.
+  return children.empty() ? std::nullopt : std::optional(std::move(children));
+}
+
+void ProcessTable::adopt_task(ProcessTag tag) {
+  add_task(tag);
+  processes_.clear();  // its processes have been taken for unrelated ones
+}
+
+void ProcessTable::set_leader(ProcessTag tag, pid_t leader) {
+  tasks_.at(tag).leader = leader;
+  leaders_[leader] = tag;
+  processes_.erase(leader);  // a scan may have seen it before it took its tag
 }
 
 void ProcessTable::remove_task(ProcessTag tag) {
-  const auto session = sessions_.find(tasks_.extract(tag).mapped().session);
-  if (session != sessions_.end() && session->second == tag) sessions_.erase(session);
+  const auto task = tasks_.extract(tag);
+  const auto leader = task ? leaders_.find(task.mapped().leader) : leaders_.end();
+  if (leader != leaders_.end() && leader->second == tag) leaders_.erase(leader);
 }
 
 void ProcessTable::scan() {
@@ -103,8 +115,9 @@ ProcessTag ProcessTable::owner_of(pid_t id) const {
     if (const ProcessTag tag = tag_of(id); tasks_.contains(tag)) return tag;
     const std::optional<ProcessStat> stat = read_process_stat(id);
     if (!stat) break;
-    if (const auto session = sessions_.find(stat->session); session != sessions_.end())
-      return session->second;
+    for (const pid_t leader : {stat->group, stat->session}) {
+      if (const auto led = leaders_.find(leader); led != leaders_.end()) return led->second;
+    }
     id = stat->parent;
     const auto parent = processes_.find(id);
     if (parent != processes_.end() && parent->second.last_scan == scans_) return parent->second.owner;

@@ -17,21 +17,13 @@ namespace blomers::dispatch {
 using ProcessTag = rlim_t;
 constexpr ProcessTag no_tag = 0;
 
-/// Processes that are started while it lives carry the tag.
-class TagScope {
- public:
-  explicit TagScope(ProcessTag tag);
-  TagScope(const TagScope&) = delete;
-  TagScope& operator=(const TagScope&) = delete;
-  ~TagScope();
-
- private:
-  rlimit before_{};
-};
+/// Marks this process, and all that it starts.
+void take_tag(ProcessTag tag);
 
 struct ProcessStat {
   bool zombie = false;
   pid_t parent = 0;
+  pid_t group = 0;
   pid_t session = 0;
   std::int64_t start_ticks = 0;  ///< since boot
   Seconds cpu{0};                ///< its own, and that of the children it has waited for
@@ -44,16 +36,25 @@ std::optional<ProcessStat> read_process_stat(pid_t id);
 /// The memory of these processes with each shared page counted once (PSS). Slow for large ones.
 std::optional<Bytes> proportional_memory(const std::vector<pid_t>& ids);
 
-/// A process belongs to a task if it has the task's tag, is in its session, or descends from one that does.
+/// This process's children, those that have ended included. Nothing on a kernel that does not list them.
+std::optional<std::vector<pid_t>> own_children();
+
+/// A process belongs to a task if it has the task's tag, is in the session or process group that the task's
+/// first process leads, or descends from one that does.
 class ProcessTable {
  public:
-  /// `session` is 0 for a task that has been running without us.
-  void add_task(ProcessTag tag, pid_t session);
+  /// Before its first process starts.
+  void add_task(ProcessTag tag) { tasks_[tag] = {}; }
+  /// For one that has been running without us.
+  void adopt_task(ProcessTag tag);
+  void set_leader(ProcessTag tag, pid_t leader);
+  bool is_leader(pid_t id) const { return leaders_.contains(id); }
   void remove_task(ProcessTag tag);
 
   /// Lists /proc, and reads only the processes that are new.
   void scan();
-  /// As of the last scan.
+  // As of the last scan.
+  std::size_t size() const { return processes_.size(); }
   const std::vector<pid_t>& members(ProcessTag tag) const { return tasks_.at(tag).members; }
   /// Also for a process that no scan has seen, or that has ended and is not yet reaped.
   ProcessTag owner_of(pid_t id) const;
@@ -65,12 +66,12 @@ class ProcessTable {
     std::uint64_t last_scan = 0;
   };
   struct Group {
-    pid_t session = 0;
+    pid_t leader = 0;
     std::vector<pid_t> members;
   };
 
   std::unordered_map<ProcessTag, Group> tasks_;
-  std::unordered_map<pid_t, ProcessTag> sessions_;
+  std::unordered_map<pid_t, ProcessTag> leaders_;
   std::unordered_map<pid_t, Process> processes_;
   std::uint64_t scans_ = 0;
 };

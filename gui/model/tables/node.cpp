@@ -39,7 +39,8 @@ Cell status_cell(const Node& node) {
     return {.text = "● monitored", .tone = Tone::good, .hint = node.error};
   if (node.status == "ok" && node.error.isEmpty()) return {.text = "● ok", .tone = Tone::good};
   if (node.status == "ok") return {.text = "▲ takes no work", .tone = Tone::warning, .hint = node.error};
-  const bool temporary = node.status == "down" || node.status == "stale" || node.status == "drained";
+  const bool temporary =
+      node.status == "down" || node.status == "stale" || node.status == "drained" || node.status == "paused";
   return {.text = (temporary ? "▲ " : "✕ ") + node.status,
           .tone = temporary ? Tone::warning : Tone::bad,
           .hint = node.error};

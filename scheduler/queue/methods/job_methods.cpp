@@ -16,6 +16,7 @@
 #include "scheduler/queue/methods/job_changes.hpp"
 #include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
+#include "scheduler/queue/methods/pause_findings.hpp"
 #include "scheduler/queue/stored_job.hpp"
 #include "scheduler/queue/submission.hpp"
 
@@ -311,10 +312,12 @@ void JobMethods::explain(const wire::Call& call) {
         answers_, call,
         [call, key = model::JobKey{job.id, job.name}, task, dependencies, schedule = planning_.schedule(),
          add_remark = remote_jobs_->remark_on(job.id),
+         pauses = PauseFindings(jobs_.queue(), execution_.attempts(), pool_, job.id),
          findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
           explain::Explanation planned =
               explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task);
           dependencies.add_to(planned);
+          pauses.add_to(planned);
           findings.add_to(planned);
           Json explanation = explain::to_json(planned);
           add_remark(explanation);

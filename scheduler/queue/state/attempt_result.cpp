@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "core/backoff.hpp"
+#include "protocol/orders/vacating.hpp"
 
 namespace blomers::queue {
 namespace {
@@ -18,6 +19,7 @@ std::optional<RetryState> after_loss(QueuedJob& job, const std::string& copy, co
   const std::string& node = job.runs().at(copy).nodes.front();
   RetryState next = job.retry_state(copy);
   next.not_before = now + Seconds{status.outcome == Outcome::stopped ? 0.5 : 0.1 * next.losses};
+  if (orders::was_vacated(status)) return next;
   if (status.outcome != Outcome::stopped) {
     // It came back to an avoided node for want of another, so its attempts must outlast a short outage.
     if (!status.refused && next.losses > 0 && job.avoided_nodes(now).contains(node))
@@ -50,7 +52,8 @@ std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& 
   run.state = Run::State::done;
   run.end = std::max(run.start, now);
   // The dispatcher may have been away when it ended.
-  if (status.real && run.end - run.start > *status.real + Seconds{60}) run.end = run.start + *status.real;
+  if (status.real && run.end - run.start > *status.real + status.paused + Seconds{60})
+    run.end = run.start + *status.real + status.paused;
   if (status.succeeded()) return with_skipped({job.id(), copy, run, TaskState::done}, job.record(copy, run));
   if (job.cancelling().contains(copy))
     return with_skipped({job.id(), copy, run, TaskState::cancelled}, job.abandon(copy, run));

@@ -131,6 +131,42 @@ void add_subagent_keys(std::vector<Key>& keys, Resource resource, subagents::Sub
                               place.threshold, "none", settings::read_share, as_digits));
 }
 
+reports::Pause::Cause read_pause_cause(const std::string& text) {
+  const auto cause = reports::parse_pause_cause(to_lower(text));
+  if (!cause || cause == reports::Pause::Cause::request || cause == reports::Pause::Cause::hours)
+    throw InputError(in_quotes(text) + " should be desktop, terminal, memory or battery");
+  return *cause;
+}
+
+std::string read_cgroup(const std::string& text) {
+  const std::filesystem::path path = read_line(text);
+  if (!text.empty() &&
+      (!path.is_absolute() || !path.has_filename() || path != path.lexically_normal() || text.size() > 200))
+    throw InputError("give a cgroup's path, such as \"/blomers\", or nothing");
+  return text;
+}
+
+void add_owner_keys(std::vector<Key>& keys, OwnerSettings& place) {
+  constexpr Seconds week = std::chrono::days{7};
+  keys.insert(
+      keys.end(),
+      {key_for("owner.users", "who may pause this machine, besides those who sit at it", place.users,
+               each_entry(read_name), joined(unchanged)),
+       key_for("owner.dedicated", "whether tasks keep normal priority, since nobody sits here",
+               place.dedicated, settings::read_truth, as_digits),
+       key_for("owner.pause_on", "what pauses tasks by itself: desktop, terminal, memory, battery",
+               place.pause_on, each_entry(read_pause_cause),
+               joined([](reports::Pause::Cause cause) { return name_of(cause); })),
+       key_for("owner.quiet_time", "how long after that tasks go on", place.quiet_time,
+               duration_between(Seconds{1}, week), settings::show_duration),
+       optional_key("owner.move_after", "how long into a pause restartable tasks are moved, or \"never\"",
+                    place.move_after, "never", duration_between(Seconds{0}, week), settings::show_duration),
+       key_for("owner.least_memory", "the available share below which memory is short", place.least_memory,
+               settings::read_share, as_digits),
+       key_for("owner.cgroup", "the cgroup that is set aside for tasks, or nothing", place.cgroup,
+               read_cgroup, unchanged)});
+}
+
 Key watch_key(std::string name, std::string help, std::vector<WatchTarget>& targets, WatchTarget::Kind kind) {
   const auto read = [&targets, kind](const std::string& text) {
     std::erase_if(targets, [&](const WatchTarget& target) { return target.kind == kind; });
@@ -208,6 +244,7 @@ std::vector<Key> live_keys(Settings& settings) {
               read_store_size, settings::show_bytes),
       key_for("history.flush", "how often samples are written to disk", settings.saving_period,
               duration_between(Seconds{0.1}, Seconds{900}), settings::show_duration)};
+  add_owner_keys(keys, settings.owner);
   for (const Resource resource : reports::all_resources)
     add_subagent_keys(keys, resource, settings.subagents[resource]);
   return keys;

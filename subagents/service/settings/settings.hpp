@@ -10,6 +10,7 @@
 #include "subagents/devices/device.hpp"
 #include "subagents/polling/control.hpp"
 #include "subagents/polling/source.hpp"
+#include "subagents/tasks/owner_settings.hpp"
 #include "wire/net/endpoint.hpp"
 
 namespace blomers::agent {
@@ -52,6 +53,7 @@ struct Settings {
   std::size_t reports_kept = 10;
   history::Retention retention;
   Seconds saving_period{120};
+  OwnerSettings owner;
 
   /// Whether this process samples the resource.
   bool runs(reports::Resource resource) const;

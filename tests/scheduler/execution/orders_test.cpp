@@ -63,6 +63,15 @@ TEST(StatusLine, ReadsBackAndRefusesAPartOfOne) {
     EXPECT_FALSE(parse_status_line(line)) << line;
 }
 
+TEST(StatusLine, CarriesAPause) {
+  const Status status{
+      .started = from_unix_seconds(5), .real = Seconds{1.5}, .paused = Seconds{2}, .frozen = true};
+  EXPECT_EQ(status_to_json(parse_status_line(status_line(status)).value()), status_to_json(status));
+  EXPECT_EQ(status_from_json(status_to_json(status)).paused, Seconds{2});
+  for (const char* line : {"paused - 1+ - - -", "paused - 1+-2 - - -", "paused - +2 - - -"})
+    EXPECT_FALSE(parse_status_line(line)) << line;
+}
+
 TEST(ShellWord, StandsForAnyBytes) {
   Random random(1);
   std::vector<std::string> words(300);

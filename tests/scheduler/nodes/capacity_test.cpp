@@ -39,6 +39,17 @@ TEST(NodeCapacity, OurOwnTasksAreNotOutsideLoad) {
   EXPECT_EQ(free_cores(machine_with_load(8, 0.75, 0.75), {.cores = 4}), 6);
 }
 
+TEST(NodeCapacity, FollowsAnOwnerWhoReturnsAtOnce) {
+  const auto busy = [](double mean, const OwnUse& own, const reports::LatestLoad& latest) {
+    return estimate_capacity(machine_with_load(4, mean, mean), own, latest).value().busy_cores;
+  };
+  EXPECT_EQ(busy(0, {}, {1, 1}), 4);
+  EXPECT_EQ(busy(1, {.cores = 4}, {1, 1}), 4) << "our tasks have been pushed aside";
+  EXPECT_EQ(busy(0, {}, {0.15, 0.15}), 0);
+  EXPECT_EQ(busy(0, {}, {1, 0}), 0) << "tasks that yield have just begun";
+  EXPECT_EQ(busy(0, {.latest_cores = 2}, {0.5, 0.5}), 0) << "tasks that do not yield";
+}
+
 TEST(NodeCapacity, IsWhatAContainersLimitLeaves) {
   Measurements measurements = machine_with_load(64, 0.5, 0.5);
   measurements.cpu.limit_cores = 4;

@@ -89,6 +89,7 @@ FakeMachine::FakeMachine(int cores, Bytes memory, double busy_share) {
 RunningAgent::RunningAgent(const std::string& name, int cores, double busy_share, const Words& flags)
     : FakeMachine(cores, gibibytes(16), busy_share),
       RunningService("blomers-agent",
-                     joined({"--name", name, "--root", root(), "--interval", "0.2s"}, flags)) {}
+                     joined({"--name", name, "--root", root(), "--interval", "0.2s", "--dedicated"}, flags)) {
+}
 
 }  // namespace blomers::test

@@ -58,15 +58,19 @@ class FakeMachine {
  public:
   FakeMachine(int cores, Bytes memory, double busy_share = 0);
   std::string root() const { return folder_.path(); }
+  const ScratchFolder& machine() const { return folder_; }
 
  private:
   ScratchFolder folder_;
 };
 
+/// It is dedicated unless `flags` say otherwise, since tasks that yield would starve beside other tests.
 class RunningAgent : private FakeMachine, public RunningService {
  public:
   explicit RunningAgent(const std::string& name, int cores = 4, double busy_share = 0,
                         const Words& flags = {});
+
+  using FakeMachine::machine;
 };
 
 }  // namespace blomers::test

@@ -47,6 +47,7 @@ class TestPool : public UserFolder {
   Words outcomes(const std::string& name = "job") const;
 
   RunningScheduler& scheduler() { return scheduler_; }
+  RunningAgent& first_agent() { return first_; }
   const ScratchFolder& engine_folder() const { return engine_folder_; }
   /// The sshd of n1, or Slurm.
   Process& first_daemon() { return daemons_.front(); }

@@ -24,7 +24,8 @@ Words invite_node(const RunningScheduler& scheduler, const Words& options) {
 
 Machine::Machine(const std::string& name, const Words& flags)
     : FakeMachine(4, gibibytes(16)),
-      RunningService("blomers-agent", Words{"--name", name, "--root", root(), "--interval", "0.5s"} + flags) {
+      RunningService("blomers-agent",
+                     Words{"--name", name, "--root", root(), "--interval", "0.5s", "--dedicated"} + flags) {
   set_system_id(name);
 }
 

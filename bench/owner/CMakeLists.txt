@@ -1,0 +1,1 @@
+blomers_benchmark(owner blomers::core)
