@@ -11,6 +11,8 @@ using planner::time_grain;
 
 // These bound the cost of one decision in a large pool.
 constexpr int most_bookings = 256;
+/// Of one shape. A task of one core is seldom in need of its booking, which serves only to tell the wait.
+constexpr int most_narrow_bookings = 4;
 constexpr std::size_t most_nodes_awaited = 128;
 constexpr int most_free_nodes_compared = 128;
 
@@ -144,8 +146,7 @@ void ListScheduler::consider(Index task) {
   const model::Problem::Task& entry = instance_->problem().tasks[task];
   ShapeNote& note = note_on(task);
   const bool is_reservation = priorities_->tier(task) < 0;
-  if (!is_reservation &&
-      (note.is_shut_out || (entry.estimate >= note.too_long && bookings_ >= most_bookings)))
+  if (!is_reservation && (note.is_shut_out || (entry.estimate >= note.too_long && !may_book(task, note))))
     return;
   ++steps_;
   const Time from = std::max({instance_->release(task), runner_->not_before(task),
@@ -182,19 +183,25 @@ void ListScheduler::consider_on_any_node(Index task, ShapeNote& note) {
   }
 }
 
+bool ListScheduler::may_book(Index task, const ShapeNote& note) const {
+  return bookings_ < most_bookings &&
+         (note.bookings < most_narrow_bookings || instance_->least_cores(task) > 1);
+}
+
 /// Books the busy node that would end it soonest, if that beats `free`.
 bool ListScheduler::waits_for_better(Index task, const Slot& free, ShapeNote& note) {
-  if (bookings_ >= most_bookings) {
-    // The wait is guessed from the work that waits ahead of it.
-    if (note.booked_until == 0) return false;
-    note.booked_until +=
-        priorities_->work(task) * priorities_->batches()[priorities_->batch_of(task)].stretch;
-    return note.booked_until < free.cost;
+  if (!may_book(task, note)) {
+    if (note.bookings == 0) return false;
+    // Its start is guessed from the work that waits ahead of it.
+    note.last.start += priorities_->work(task) * priorities_->batches()[priorities_->batch_of(task)].stretch;
+    return slot_on(task, note.last.node, note.last.start).cost < free.cost;
   }
   const Slot later = later_slot(task, free.cost);
   if (later.node == none) return false;
   book(task, {&later.node, 1}, later.start, later.duration);
-  note.booked_until = later.cost;
+  const Index before = note.bookings++ > 0 ? note.last.node : later.node;
+  note.last = later;
+  if (instance_->duration(task, before) < instance_->duration(task, later.node)) note.last.node = before;
   return true;
 }
 

@@ -64,7 +64,8 @@ class ListScheduler {
   struct ShapeNote {
     std::int64_t pass = 0;
     Time too_long = never;  ///< no task of this estimate or more can start now
-    Time booked_until = 0;  ///< the cautious end of the last that had to wait
+    int bookings = 0;
+    Slot last;  ///< the start of the last that had to wait, and the fastest node that was booked
     std::vector<Index> refusing_nodes;
     bool is_shut_out = false;  ///< it waits for something other than a node, and keeps no room on one
   };
@@ -78,6 +79,7 @@ class ListScheduler {
   void consider(Index task);
   void consider_on_any_node(Index task, ShapeNote& note);
   void consider_on_planned_nodes(Index task);
+  bool may_book(Index task, const ShapeNote& note) const;
   bool waits_for_better(Index task, const Slot& free, ShapeNote& note);
   void book(Index task, std::span<const Index> nodes, Time start, Time duration);
   Slot free_slot(Index task, Time horizon, const ShapeNote& note);
