@@ -4,7 +4,6 @@
 #include <array>
 
 #include "core/text.hpp"
-#include "scheduler/prediction/estimates/estimates.hpp"
 
 namespace blomers::simulation {
 
@@ -17,20 +16,33 @@ void Estimator::learn(const queue::QueuedJob& job, const std::string& copy, Seco
   estimates_.erase(job.job().user);
 }
 
+void Estimator::begin_plan(queue::Queue& queue, Timestamp now, prediction::Estimates::NodeFinder nodes) {
+  if (run_times_ != RunTimes::learned) return;
+  std::vector<const queue::QueuedJob*> jobs;
+  for (const auto& [id, job] : queue.jobs()) jobs.push_back(&job);
+  of_queue_.emplace(learner_, jobs, now, std::move(nodes), policy_);
+  for (const queue::QueuedJob* job : jobs) of_queue_->revise_ends(*queue.find(job->id()));
+}
+
 void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
+  if (of_queue_) return of_queue_->revise(job, planned);
   if (run_times_ == RunTimes::stated || std::ssize(job.runs()) == job.task_count()) return;
   if (run_times_ == RunTimes::exact) {
     for (std::size_t task = 0; task < planned.tasks.size(); ++task)
       planned.tasks[task].copy_estimates = scenario_.submissions[job.id()].lengths[task];
     return;
   }
-  std::vector<Seconds>& estimates = estimates_[planned.user][job.id()];
+  std::vector<Predicted>& estimates = estimates_[planned.user][job.id()];
   if (estimates.empty()) {
     prediction::Estimates(learner_, std::array{&job}, {}, {}, policy_).revise(job, planned);
-    for (const model::Task& task : planned.tasks) estimates.push_back(task.estimate);
+    for (const model::Task& task : planned.tasks)
+      estimates.push_back({task.estimate, task.own_spread, task.shared_spread});
   }
-  for (std::size_t task = 0; task < planned.tasks.size(); ++task)
-    planned.tasks[task].estimate = estimates[task];
+  for (std::size_t task = 0; task < planned.tasks.size(); ++task) {
+    planned.tasks[task].estimate = estimates[task].estimate;
+    planned.tasks[task].own_spread = estimates[task].own_spread;
+    planned.tasks[task].shared_spread = estimates[task].shared_spread;
+  }
 }
 
 Seconds Estimator::time_left(const queue::QueuedJob& job, const std::string& copy, double speed,

@@ -171,10 +171,17 @@ class Simulation {
 
   void plan() {
     extend_overruns();
+    // Where a plan is made at every event, that would take too long.
+    if (planning_.cycle > Seconds{0}) {
+      estimator_.begin_plan(queue_, stamp(), [this](const std::string& name) {
+        return &scenario_.machines[machines_.at(name)].node;
+      });
+    }
     const auto pool_for = [this](std::span<const model::Job> jobs) { return observe_pool(jobs); };
     const queue::Schedule* earlier = strategy_.searches ? schedule_.get() : nullptr;
     schedule_ = std::make_shared<const queue::Schedule>(
         queue::make_schedule(queue_, pool_for, rules_, stamp(), earlier, request()));
+    estimator_.end_plan();
     starter_ = queue::TaskStarter(schedule_, queue_);
     next_cycle_ = now_ + planning_.cycle;
     first_end_ = forever;
