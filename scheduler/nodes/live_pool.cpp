@@ -124,7 +124,13 @@ void LivePool::learn(const run_times::Run& run) {
   learner_.learn(run);
   learned_.reset();
   snapshot_.reset();
-  if (const LiveNode* node = registry_.find(run.node)) node->listing.clear();
+}
+
+void LivePool::set_speed(const std::string& node, run_times::NodeSpeed speed) {
+  learner_.set_speed(node, speed);
+  learned_.reset();
+  snapshot_.reset();
+  if (const LiveNode* live = registry_.find(node)) live->listing.clear();
 }
 
 std::shared_ptr<const Snapshot> LivePool::snapshot() {

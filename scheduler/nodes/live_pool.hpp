@@ -43,6 +43,7 @@ class LivePool {
   const run_times::Learner& learner() const { return learner_; }
   void set_learner(run_times::Learner learner);
   void learn(const run_times::Run& run);
+  void set_speed(const std::string& node, run_times::NodeSpeed speed);
   /// Plans see it with the next run that is learned.
   void learn_overhead(const std::string& user, Seconds overhead) { learner_.learn_overhead(user, overhead); }
   void replan() { capacity_changed(Change::drift); }

@@ -47,9 +47,13 @@ prediction::Undisturbed without_load(const orders::Status& status, int cores, co
 
 }  // namespace
 
-RunTimeLearning::RunTimeLearning(const Clock& clock, db::Database& database, GroupCommit& commits,
-                                 nodes::LivePool& pool, TaskExecution& execution)
-    : clock_(clock), store_(database), commits_(commits), pool_(pool) {
+RunTimeLearning::RunTimeLearning(wire::Executor& executor, db::Database& database, GroupCommit& commits,
+                                 nodes::LivePool& pool, const PersistentQueue& jobs, TaskExecution& execution)
+    : clock_(executor),
+      store_(database),
+      commits_(commits),
+      pool_(pool),
+      speeds_(executor, database, commits, pool, jobs, execution) {
   execution.observe_successes(std::bind_front(&RunTimeLearning::learn, this));
 }
 
@@ -57,11 +61,12 @@ void RunTimeLearning::configure(const PredictionSettings& settings) {
   if (std::exchange(learning_, settings.run_times) == settings.run_times) return;
   run_times::Learner learner;
   if (learning_) {
-    for (const std::string& text : store_.runs()) learner.restore(stored_run(text));
+    for (const std::string& text : store_.runs()) learner.learn(stored_run(text));
     for (const db::StoredSpeed& speed : store_.speeds())
-      learner.restore(speed.node, {speed.logarithm, speed.evidence});
+      learner.set_speed(speed.node, {speed.logarithm, speed.evidence});
   }
   pool_.set_learner(std::move(learner));
+  speeds_.configure(settings);
 }
 
 void RunTimeLearning::learn(const queue::QueuedJob& job, const Attempt& attempt,
@@ -87,9 +92,6 @@ void RunTimeLearning::learn(const queue::QueuedJob& job, const Attempt& attempt,
   pool_.learn(*run);
   commits_.commit({.write = [this, run = *std::move(run)] {
     store_.add_run(run_times::family_of(run.work), stored_form(run), run_times::Learner::runs_per_family);
-    const auto& speeds = pool_.learner().speeds();
-    if (const auto speed = speeds.find(run.node); speed != speeds.end())
-      store_.save_speed({run.node, speed->second.logarithm, speed->second.evidence});
   }});
 }
 

@@ -8,6 +8,7 @@
 #include "scheduler/nodes/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"
+#include "scheduler/prediction/speed_tests.hpp"
 #include "scheduler/queue/methods/job_methods.hpp"
 #include "scheduler/queue/methods/plan_methods.hpp"
 #include "scheduler/service/federation_adapter.hpp"
@@ -59,6 +60,7 @@ class Service {
   OwnerLinks owner_links_;
   JobMethods job_methods_;
   RunTimeLearning run_time_learning_;
+  SpeedTests speed_tests_;
   PlanMethods plan_methods_;
   Alerting alerting_;
   Announcer announcer_{*executor_, database_, commits_, jobs_};

@@ -21,6 +21,7 @@ Agent::Agent(Configuration& configuration)
       deployer_(state_.node_id(), *this, configuration),
       methods_(make_methods(
           {deployer_, configuration, history_worker_, subscribers_, [this] { return owner_.state_text(); }})),
+      speed_(loop_, methods_, configuration.current().startup.root == "/"),
       tasks_(loop_, methods_, state_.sockets().back()),
       owner_(loop_, methods_, tasks_, configuration.current().startup.state_folder,
              configuration.current().startup.root),

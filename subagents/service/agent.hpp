@@ -3,6 +3,7 @@
 
 #include "subagents/service/enrolment/scheduler_link.hpp"
 #include "subagents/service/methods.hpp"
+#include "subagents/service/speed_method.hpp"
 #include "subagents/service/state_folder.hpp"
 #include "subagents/tasks/owner_methods.hpp"
 #include "wire/server.hpp"
@@ -38,6 +39,7 @@ class Agent final : private subagents::ReportSink {
   Subscribers subscribers_{loop_};
   Deployer deployer_;
   wire::Methods methods_;
+  SpeedMethod speed_;
   TaskMethods tasks_;
   OwnerMethods owner_;
   wire::Server server_;

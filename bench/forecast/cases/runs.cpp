@@ -5,7 +5,8 @@
 #include <map>
 
 #include "bench/forecast/cases/normal.hpp"
-#include "scheduler/prediction/run_times/learner.hpp"
+#include "core/text.hpp"
+#include "scheduler/prediction/run_times/speed_model.hpp"
 
 namespace blomers::bench {
 namespace {
@@ -91,6 +92,7 @@ RunTimeScore score_sweep(const NamedSweep& sweep, std::uint64_t seed) {
   std::vector<double> speeds(sweep.nodes);
   for (double& speed : speeds) speed = std::exp2(2 * random.unit() - 1);
   run_times::Learner learner;
+  run_times::SpeedModel speed_model;
   Scorer scorer;
   for (int index = 0; index < 200; ++index) {
     run_times::Run run = sweep_task(sweep.kind, index);
@@ -99,6 +101,10 @@ RunTimeScore score_sweep(const NamedSweep& sweep, std::uint64_t seed) {
     run.took *= std::exp(0.05 * normal(random)) / speeds[node];
     if (index >= 5) scorer.judge(run, learner.estimate(run.work), learner.speed(run.node));
     learner.learn(run);
+    run_times::Parameters values = run.work.parameters;
+    speed_model.add({run.node, std::hash<std::string>{}(values["METHOD"]), static_cast<std::uint64_t>(index),
+                     std::log(parse_number<double>(values["SIZE"]).value_or(1)) / 2, run.took});
+    for (const auto& [name, speed] : speed_model.fit({})) learner.set_speed(name, speed);
     scorer.note_end(run);
   }
   return scorer.score();

@@ -5,15 +5,9 @@
 
 #include "scheduler/prediction/run_times/cohort.hpp"
 #include "scheduler/prediction/run_times/family.hpp"
-#include "scheduler/prediction/run_times/gaussian_process.hpp"
 
 namespace blomers::run_times {
 namespace {
-
-constexpr double prior_speed_evidence = 4;     ///< nodes differ by a factor of about 1.6
-constexpr double most_speed_evidence = 2000;   ///< so that a node that changes is followed
-constexpr Seconds shortest_comparable_run{1};  ///< below this, starting it takes much of the time
-constexpr std::size_t runs_to_compare = 24;
 
 /// Between the time that it has run and its limit.
 Estimate clamped(Estimate estimate, const Work& work) {
@@ -27,11 +21,6 @@ Estimate clamped(Estimate estimate, const Work& work) {
 }  // namespace
 
 void Learner::learn(const Run& run) {
-  if (!run.node.empty() && run.took >= shortest_comparable_run) learn_speed(run);
-  restore(run);
-}
-
-void Learner::restore(const Run& run) {
   Family& family = families_[family_of(run.work)];
   Link link{run, ++count_, family.newest};
   link.run.work = within_family(std::move(link.run.work));
@@ -55,27 +44,6 @@ void Learner::drop_oldest(Family& family) {
     newest = std::make_shared<const Link>(Link{links.back()->run, links.back()->order, std::move(newest)});
   kept_ -= family.size - runs_per_family;
   family = {std::move(newest), runs_per_family};
-}
-
-/// A Kalman filter on the speed's logarithm, which observes how the run compares with those elsewhere.
-void Learner::learn_speed(const Run& run) {
-  std::vector<EarlierRun> elsewhere = earlier_runs(family_of(run.work), 64);
-  std::erase_if(elsewhere, [&](const EarlierRun& other) {
-    return other.run->node == run.node || other.run->work.cores != run.work.cores;
-  });
-  if (elsewhere.empty()) return;
-  elsewhere.resize(std::min(elsewhere.size(), runs_to_compare));
-  const GaussianProcess::Prediction expected =
-      GaussianProcess(elsewhere).predict(within_family(run.work).parameters);
-  if (expected.untried > 0.01) return;  // the work may differ, and not the node
-  NodeSpeed& speed = speeds_[run.node];
-  // No one run, which may have found its input cached or its disk busy, settles it.
-  const double evidence = 1 / (expected.variance + 0.01);
-  const double innovation =
-      std::clamp(expected.log_seconds - std::log(run.took.count()) - speed.logarithm, -1.5, 1.5);
-  speed.evidence = std::min(speed.evidence + evidence, most_speed_evidence);
-  const double gain = evidence / (speed.evidence + prior_speed_evidence);
-  speed.logarithm = std::clamp(speed.logarithm + gain * innovation, -3.0, 3.0);
 }
 
 double Learner::speed(std::string_view node) const {

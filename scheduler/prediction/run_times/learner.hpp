@@ -1,4 +1,4 @@
-// Learns how long tasks take, and how fast nodes are, from the tasks that have finished.
+// Learns how long tasks take from those that have finished, given how fast their nodes are.
 #pragma once
 
 #include <cstdint>
@@ -30,7 +30,7 @@ class Learner {
   /// Of one task alone. A Cohort predicts many together.
   Estimate estimate(const Work& work) const;
 
-  /// A task takes its estimate over this. 1 until the node has run work that other nodes have too.
+  /// A task takes its estimate over this. 1 for a node whose speed was never set.
   double speed(std::string_view node) const;
 
   /// Newest first. They point into the learner, and last until it next changes.
@@ -42,11 +42,9 @@ class Learner {
   void learn_overhead(const std::string& user, Seconds overhead);
   Seconds overhead(std::string_view user) const;
 
-  // For storing a learner, and bringing it back.
   const std::map<std::string, NodeSpeed, std::less<>>& speeds() const { return speeds_; }
-  void restore(const std::string& node, NodeSpeed speed) { speeds_[node] = speed; }
-  /// As `learn`, but leaves the speeds alone.
-  void restore(const Run& run);
+  /// The earlier runs on that node count by the new speed too.
+  void set_speed(const std::string& node, NodeSpeed speed) { speeds_[node] = speed; }
 
  private:
   /// A list that is never changed, so that adding a run copies none.
@@ -61,7 +59,6 @@ class Learner {
   };
 
   void drop_oldest(Family& family);
-  void learn_speed(const Run& run);
 
   std::map<std::string, Family, std::less<>> families_;
   std::map<std::string, NodeSpeed, std::less<>> speeds_;

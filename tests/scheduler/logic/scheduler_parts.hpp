@@ -26,7 +26,8 @@ struct SchedulerParts {
                     {.algorithm = model::Algorithm::memetic, .threads = 1, .search_limit = Seconds{0}}};
   Admission admission{executor, database, commits, jobs, planning};
   TaskExecution execution{executor, jobs, planning, pool};
-  RunTimeLearning learning{executor, database, commits, pool, execution};  ///< idle until it is configured
+  RunTimeLearning learning{executor, database, commits,
+                           pool,     jobs,     execution};  ///< idle until it is configured
 
   SchedulerParts(wire::Executor& on, std::string path) : executor(on), file(std::move(path)) {}
 

@@ -1,5 +1,7 @@
 #include <gmock/gmock.h>
 
+#include <cmath>
+
 #include "bench/forecast/cases/runs.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"
 #include "scheduler/prediction/run_times/regression.hpp"
@@ -37,28 +39,20 @@ TEST(Learner, ScalesWithANumberInTheCommandUnlessTheUserKnowsBetter) {
   EXPECT_NEAR(learner.estimate({"u", "solve -n 60"}).expected.count(), 360, 40);
 }
 
-TEST(Learner, DoesNotTakeANewNumberForTheSameWorkOrAFasterNode) {
+TEST(Learner, DoesNotTakeANewNumberForTheSameWork) {
   Learner learner;
   for (int i = 0; i < 7; ++i) learner.learn({{.user = "u", .command = "sleep 41", .guess = 42s}, "a", 41s});
   const Work other{.user = "u", .command = "sleep 20", .guess = 21s};
   EXPECT_EQ(learner.estimate(other).expected, 21s);
   for (const char* node : {"b", "c", "b"}) learner.learn({other, node, 20s});
-  EXPECT_NEAR(learner.speed("b") / learner.speed("a"), 1, 0.05);
   EXPECT_NEAR(learner.estimate(other).expected.count(), 20, 1);
 }
 
-TEST(Learner, LearnsSpeedsAndFollowsANodeThatChanges) {
+TEST(Learner, RescalesEarlierRunsWhenANodesSpeedIsCorrected) {
   Learner learner;
-  const auto ratio_after = [&](int rounds, Seconds on_new) {
-    for (int i = 0; i < rounds; ++i) {
-      learner.learn({{"u", "render"}, "old", 100s});
-      learner.learn({{"u", "render"}, "new", on_new});
-    }
-    return learner.speed("new") / learner.speed("old");
-  };
-  EXPECT_NEAR(ratio_after(3, 50s), 2, 0.1);
-  EXPECT_NEAR(learner.estimate({"u", "render"}).expected.count() / learner.speed("old"), 100, 5);
-  EXPECT_NEAR(ratio_after(100, 200s), 0.5, 0.05);
+  for (int i = 0; i < 3; ++i) learner.learn({{"u", "render"}, "new", 50s});
+  learner.set_speed("new", {std::log(2)});
+  EXPECT_NEAR(learner.estimate({"u", "render"}).expected.count(), 100, 5);
   EXPECT_EQ(learner.speed("unknown"), 1);
 }
 

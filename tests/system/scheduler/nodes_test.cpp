@@ -26,6 +26,14 @@ TEST(SchedulerNodes, AreAddedAndRemovedWhileItRunsAndStaySo) {
   EXPECT_EQ(scheduler.node("n2")["id"], id);
 }
 
+TEST(SchedulerNodes, AnAgentTestsItsOwnProcessorOnceAndNoOtherMachines) {
+  const RunningService agent("blomers-agent", {});
+  const Json result = agent.call("speed.measure");
+  EXPECT_GT(result.at("score"), 0);
+  EXPECT_EQ(agent.call("speed.measure"), result);
+  EXPECT_ANY_THROW(RunningAgent("n1").call("speed.measure"));
+}
+
 TEST(SchedulerNodes, OneThatIsDownGetsNoWorkUntilItIsBack) {
   RunningAgent agent("n1");
   const RunningScheduler scheduler({"--agent", agent.address(), "--stale-after", "3s"});
