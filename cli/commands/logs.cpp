@@ -14,6 +14,7 @@
 #include "dispatch/engines/ssh/remote_spool.hpp"
 #include "planner/model/job.hpp"
 #include "protocol/orders/json.hpp"
+#include "protocol/orders/superseded.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -45,7 +46,8 @@ class LogReader {
     for (const Json& attempt : attempts) {
       const bool ended = attempt.at("outcome") != "running";
       const std::int64_t id = attempt.at("attempt");
-      if (!finished_.contains(id)) read_one(attempt, ended);
+      const bool superseded = attempt.value("message", "") == orders::superseded_message;
+      if (!finished_.contains(id) && !superseded) read_one(attempt, ended);
       if (ended) finished_.insert(id);
       in_order &= ended;
       if (in_order) settled = id;

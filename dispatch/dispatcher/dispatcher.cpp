@@ -5,6 +5,7 @@
 #include "core/system.hpp"
 #include "protocol/orders/json.hpp"
 #include "protocol/orders/order_list.hpp"
+#include "protocol/orders/superseded.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -93,9 +94,12 @@ void Dispatcher::close_on(const wire::RpcError& error) {
 
 void Dispatcher::accept(Order order) {
   if (!active_.insert(order.stem()).second) {
+    if (const auto known = speculative_.find(order.stem()); known != speculative_.end())
+      known->second.superseded |= order.superseded;
     if (order.stop) engines_.stop(order);
     return;
   }
+  if (order.execution.speculative || order.superseded) speculative_.emplace(order.stem(), order);
   folders_.insert(order.folder);
   try {
     if (events_.validate) events_.validate(order);
@@ -116,10 +120,26 @@ void Dispatcher::warn_of_wait(const Order& order, const Status& status) {
 void Dispatcher::on_status(const Order& order, const Status& status) {
   if (!status.ended() && !status.started && !status.message.empty()) warn_of_wait(order, status);
   if (unreported_.empty() && !status.ended()) report_.start(progress_period);
-  unreported_[order.stem()] = status;
+  Status& latest = unreported_[order.stem()] = status;
   if (!status.ended()) return;
   report_.start(Seconds{0});
+  const auto speculative = speculative_.extract(order.stem());
+  if (speculative && speculative.mapped().superseded) {
+    latest = orders::as_superseded(status);
+    return;
+  }
   if (events_.ended) events_.ended(order, status);
+  if (speculative && status.succeeded()) supersede_twin_of(order);
+}
+
+/// It does not wait for the scheduler's order, before which the other attempt might deliver its results too.
+void Dispatcher::supersede_twin_of(const Order& winner) {
+  const auto twin = std::ranges::find_if(speculative_, [&](const auto& entry) {
+    return entry.second.task == winner.task && entry.second.folder == winner.folder;
+  });
+  if (twin == speculative_.end()) return;
+  twin->second.superseded = twin->second.stop = true;
+  engines_.stop(Order(twin->second));  // through a copy, since it may end at once
 }
 
 void Dispatcher::report() {

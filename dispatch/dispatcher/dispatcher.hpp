@@ -46,6 +46,7 @@ class Dispatcher {
   void accept(Order order);
   void warn_of_wait(const Order& order, const Status& status);
   void on_status(const Order& order, const Status& status);
+  void supersede_twin_of(const Order& winner);
   void report();
   void claim(const Order& order, std::function<void(bool)> answer);
   void send_claims();
@@ -54,6 +55,7 @@ class Dispatcher {
   Events events_;
   std::string name_;
   EngineRouter engines_;
+  std::map<std::string, Order> speculative_;  ///< by stem: those that have not ended, and may have a twin
   std::set<std::string> folders_;
   std::set<std::string> active_;              ///< stems, until the scheduler has their ends on disk
   std::map<std::string, Status> unreported_;  ///< by stem

@@ -38,6 +38,7 @@ model::Execution execution_in(const Json& json) {
   execution.memory_limit = amount_in<Bytes, std::int64_t>(json, "memory_limit_bytes");
   execution.output_limit = amount_in<Bytes, std::int64_t>(json, "output_limit_bytes");
   execution.restartable = optional_member<bool>(json, "restartable").value_or(false);
+  execution.speculative = optional_member<bool>(json, "speculative").value_or(false);
   execution.signal = required_member<std::string>(json, "signal");
   execution.grace = Seconds{required_member<double>(json, "grace")};
   execution.directory = required_member<std::string>(json, "subfolder");
@@ -116,6 +117,7 @@ Json order_to_json(const Order& order) {
   if (execution.memory_limit) json["memory_limit_bytes"] = execution.memory_limit->count;
   if (execution.output_limit) json["output_limit_bytes"] = execution.output_limit->count;
   if (execution.restartable) json["restartable"] = true;
+  if (execution.speculative) json["speculative"] = true;
   json["signal"] = execution.signal;
   json["grace"] = execution.grace.count();
   json["subfolder"] = execution.directory;

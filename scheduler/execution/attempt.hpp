@@ -8,6 +8,7 @@
 #include "db/journal/job_journal.hpp"
 #include "protocol/orders/order.hpp"
 #include "protocol/orders/task_report.hpp"
+#include "scheduler/queue/state/holdings.hpp"
 
 namespace blomers::service {
 
@@ -44,6 +45,11 @@ struct Attempt : db::AttemptRow {
   Instant presence_since;
   std::optional<orders::TaskReport> end;  ///< as its agent has reported it
   bool agent_has_entry = false;
+
+  bool doubled = false;                        ///< it has had a second attempt beside it, or is one
+  bool extra = false;                          ///< it is not its task's run: it is speculative, or superseded
+  bool superseded = false;                     ///< whatever becomes of it does not count
+  std::optional<queue::Demand> extra_holding;  ///< what its job counts for an extra attempt
 
   std::string stop_reason;  ///< why it is being stopped, if it is
   Instant stop_since;

@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "protocol/orders/gpu_variables.hpp"
 #include "protocol/orders/json.hpp"
+#include "protocol/orders/superseded.hpp"
 
 namespace blomers::service {
 namespace {
@@ -43,6 +44,13 @@ Attempts::Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning
       last_id_(first_unused_id(jobs.journal().last_attempt(), clock.utc()) - 1) {
   for (const db::AttemptRow& row : jobs.journal().open_attempts()) restore(row);
   for (const db::AttemptRow& row : jobs.journal().uncollected_attempts()) restore(row);
+  // What a job counted goes with it.
+  jobs.observe_jobs([this] {
+    for (const AttemptId id : extras_) {
+      if (Attempt& attempt = open_.at(id); jobs_.queue().find_any(attempt.job) == nullptr)
+        attempt.extra_holding.reset();
+    }
+  });
 }
 
 void Attempts::restore(const db::AttemptRow& row) {
@@ -60,6 +68,7 @@ void Attempts::restore(const db::AttemptRow& row) {
     attempt.gpus = queued->runs().at(row.task).gpus;
   own_use_.hold_gpus(attempt.nodes, attempt.gpus, 1, clock_.monotonic());
   by_job_[row.job].insert(row.id);
+  if (!row.uncollected) restore_extra(attempt, job);
   if (job.end && !row.uncollected) stop(attempt, "its job was cancelled");
 }
 
@@ -81,7 +90,11 @@ Attempt& Attempts::open(const queue::Transition& start, Attempt attempt) {
   planning_.tasks_progressed(true);
   by_job_[start.job].insert(last_id_);
   mark_pending(attempt);
-  return open_[last_id_] = std::move(attempt);
+  Attempt& opened = open_[last_id_] = std::move(attempt);
+  if (!opened.extra) return opened;
+  make_extra(opened, job);
+  if (Attempt* first = twin_of(opened)) first->doubled = true;
+  return opened;
 }
 
 void Attempts::take_dispatcher_report(const std::string& user, SessionId from, std::string_view stem,
@@ -168,13 +181,16 @@ void Attempts::conclude(Attempt& attempt) {
 
 void Attempts::finish(Attempt& attempt, orders::Status status) {
   take_progress(attempt, status);
+  if (settle_twins(attempt, status)) return;
   if (status.outcome == Outcome::stopped && status.message.empty()) status.message = attempt.stop_reason;
   const Attempt closed = close(attempt, status);
   const queue::QueuedJob* job = jobs_.queue().find_any(closed.job);
   if (job == nullptr || !job->running_tasks().contains(closed.task)) return;
   const bool is_queued = jobs_.queue().find(closed.job) != nullptr;
   const Seconds error = std::chrono::abs(job->runs().at(closed.task).end - jobs_.now());
-  if (is_queued && status.succeeded() && on_success_) on_success_(*job, closed, status);
+  if (is_queued && status.succeeded()) {
+    for (const SuccessObserver& observer : on_success_) observer(*job, closed, status);
+  }
   jobs_.end_task(closed.job, closed.task, status);
   // A repair of the plan that was made around an evicted task would only put it back.
   if (is_queued && !closed.stop_reason.empty()) return planning_.replan_from_scratch();
@@ -183,8 +199,10 @@ void Attempts::finish(Attempt& attempt, orders::Status status) {
 }
 
 void Attempts::take_back(Attempt& attempt) {
-  const Attempt closed = close(
-      attempt, {.outcome = Outcome::stopped, .message = "before it started, since its dispatcher went away"});
+  const orders::Status status{.outcome = Outcome::stopped,
+                              .message = "before it started, since its dispatcher went away"};
+  if (settle_twins(attempt, status)) return;
+  const Attempt closed = close(attempt, status);
   jobs_.take_back_task(closed.job, closed.task);
   planning_.tasks_progressed(false);
 }
@@ -220,6 +238,10 @@ void Attempts::stop(Attempt& attempt, const std::string& reason) {
 }
 
 void Attempts::set_released(const Attempt& attempt, bool released) {
+  if (attempt.extra) {
+    if (released) release_extra(open_.at(attempt.id));
+    return;
+  }
   const queue::QueuedJob* job = jobs_.queue().find_any(attempt.job);
   if (job == nullptr || !job->running_tasks().contains(attempt.task) ||
       job->released_tasks().contains(attempt.task) == released)
@@ -287,12 +309,13 @@ orders::Order Attempts::order_for(const Attempt& attempt) const {
                       .repeated = attempt.order_sent,
                       .age = clock_.monotonic() - attempt.opened,
                       .stop = !attempt.stop_reason.empty(),
+                      .superseded = attempt.superseded,
                       .started = attempt.started};
   const queue::QueuedJob* job = jobs_.queue().find_any(attempt.job);
   if (job == nullptr) return order;
   const model::Task& task = *job->task(attempt.task);
   const queue::RetryState retries = job->retry_state(attempt.task);
-  order.earlier_tries = retries.failures + retries.losses;
+  order.earlier_tries = retries.failures + retries.losses + (attempt.extra ? 1 : 0);
   order.failed_tasks = job->failed();
   order.memory = scaled_memory(task.memory, retries);
   orders::fill_order(order, job->job(), task);

@@ -22,6 +22,7 @@ class Attempts {
   Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning);
 
   /// Journals an attempt at a task that has just been marked as running. `attempt` says who is to run it.
+  /// If it is `extra`, the task runs already, and the first of the two attempts to succeed counts.
   Attempt& open(const queue::Transition& start, Attempt attempt);
 
   // News. What is not about an open attempt of that user is ignored.
@@ -41,6 +42,8 @@ class Attempts {
   /// For one that has not started and never can.
   void take_back(Attempt& attempt);
   void stop(Attempt& attempt, const std::string& reason);
+  /// Stops an extra attempt.
+  void supersede(Attempt& attempt);
   /// Frees what it holds while it stays open, or takes that again.
   void set_released(const Attempt& attempt, bool released);
   /// It goes to a dispatcher that holds leases.
@@ -51,7 +54,7 @@ class Attempts {
   /// Those up to `last`, in order. Some may be over by now.
   std::vector<AttemptId> take_pending(AttemptId last);
 
-  void observe_successes(SuccessObserver observer) { on_success_ = std::move(observer); }
+  void observe_successes(SuccessObserver observer) { on_success_.push_back(std::move(observer)); }
   /// Calls back with each attempt that is closed.
   void observe_closing(std::function<void(const Attempt&)> observer) { on_close_ = std::move(observer); }
 
@@ -69,6 +72,7 @@ class Attempts {
   int count_of(queue::JobId job) const;
   /// The open ones that pass a test, such as `&Attempt::is_stuck`.
   std::vector<const Attempt*> of_job_where(queue::JobId job, bool (Attempt::*holds)() const) const;
+  bool has_extras() const { return !extras_.empty(); }
   AttemptId last_id() const { return last_id_; }
 
   OwnUseLog& own_use() { return own_use_; }
@@ -82,6 +86,12 @@ class Attempts {
   void take_collection(Attempt& attempt, const orders::Status& status);
   void finish(Attempt& attempt, orders::Status status);
   Attempt close(Attempt& attempt, const orders::Status& status);
+  void restore_extra(Attempt& attempt, const db::JobRow& row);
+  Attempt* twin_of(const Attempt& attempt);
+  bool settle_twins(Attempt& attempt, const orders::Status& status);
+  void make_extra(Attempt& attempt, const queue::QueuedJob& job);
+  void release_extra(Attempt& attempt);
+  void promote(Attempt& second, Attempt& first);
   void unlist(const Attempt& attempt);
   void add_gpus(const Attempt& attempt, orders::Order& order) const;
 
@@ -92,10 +102,11 @@ class Attempts {
   std::map<AttemptId, Attempt> uncollected_;
   std::map<queue::JobId, std::set<AttemptId>> by_job_;
   std::set<AttemptId> pending_;
+  std::set<AttemptId> extras_;
   AttemptId last_id_;
   OwnUseLog own_use_;
   bool hides_gpus_ = false;
-  SuccessObserver on_success_;
+  std::vector<SuccessObserver> on_success_;
   std::function<void(const Attempt&)> on_close_;
 };
 

@@ -120,6 +120,8 @@ void Dispatchers::check_leases() {
 bool Dispatchers::awaits_report(queue::JobId job) const {
   return std::ranges::any_of(attempts_.of_job(job), [this](AttemptId id) {
     const Attempt& attempt = *attempts_.find(id);
+    // A superseded attempt may be one that hangs.
+    if (attempt.superseded && attempt.stop_sent) return false;
     return attempt.holder != 0 || attempt.presence == Presence::running || attempt.revoking ||
            session_for(attempt) != 0;
   });
@@ -189,12 +191,26 @@ void Dispatchers::follow_plan() {
 }
 
 void Dispatchers::dispatch() {
-  for (const queue::Transition& start : jobs_.start_tasks(starter_)) open_attempt(start);
+  for (const queue::Transition& start : jobs_.start_tasks(starter_)) open_attempt(start, false);
+  for (const queue::Transition& start : stragglers_.review(planning_.schedule())) open_attempt(start, true);
   if (const auto due = starter_.next_due()) dispatch_timer_->start(std::min(*due - jobs_.now(), Seconds{10}));
   jobs_.when_saved([this, last = attempts_.last_id()] { send_messages(last); });
 }
 
-void Dispatchers::open_attempt(const queue::Transition& start) {
+/// One dispatcher must have both attempts, and must be new enough to drop the results of one. Files that a
+/// task names are kept apart only where both work on copies.
+bool Dispatchers::may_double(const Attempt& first, const model::Task& task, const std::string& node) const {
+  const auto assigned = assigned_.find(first.job);
+  if (assigned == assigned_.end() || first.holder != assigned->second) return false;
+  const Session& session = sessions_.at(first.holder);
+  if (!session.leases || task.execution.writes.empty()) return session.leases;
+  const bool is_local =
+      first.local || nodes::is_host(pool_.registry(), node, session.host, session.on_scheduler_host);
+  return node != first.nodes.front() &&
+         (session.claimant.ends_with(" ssh") || (session.claimant.ends_with(" auto") && !is_local));
+}
+
+void Dispatchers::open_attempt(const queue::Transition& start, bool extra) {
   const Session& session = sessions_.at(assigned_.at(start.job));
   const std::string& node = start.run.nodes.front();
   Attempt attempt{{.claimant = session.claimant,
@@ -204,6 +220,7 @@ void Dispatchers::open_attempt(const queue::Transition& start) {
                    .leases = session.leases}};
   attempt.planned_speed = starter_.speed_of(node);
   attempt.revocable = true;
+  attempt.extra = extra;
   if (session.leases) attempt.agent = agents_.address_for(node, session.user);
   attempt.watched = leased_orders_ && attempt.agent.has_value();
   attempts_.open(start, std::move(attempt));

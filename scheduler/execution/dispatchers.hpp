@@ -6,6 +6,7 @@
 #include <set>
 
 #include "scheduler/execution/node_agents.hpp"
+#include "scheduler/execution/stragglers.hpp"
 
 namespace blomers::service {
 
@@ -77,7 +78,8 @@ class Dispatchers {
   void assign_jobs();
   void follow_plan();
   void reassign();
-  void open_attempt(const queue::Transition& start);
+  void open_attempt(const queue::Transition& start, bool extra);
+  bool may_double(const Attempt& first, const model::Task& task, const std::string& node) const;
   SessionId session_for(const Attempt& attempt) const;
   void send_messages(AttemptId last_saved);
   void hand_over(Attempt& attempt, Batches& batches);
@@ -96,6 +98,7 @@ class Dispatchers {
   std::map<queue::JobId, SessionId> assigned_;  ///< who gets each job's new attempts
   std::set<queue::JobId> stopping_;             ///< the cancelled jobs whose attempts have been told to stop
   queue::TaskStarter starter_;
+  Stragglers stragglers_{jobs_, attempts_, std::bind_front(&Dispatchers::may_double, this)};
   std::unique_ptr<wire::Executor::Timer> dispatch_timer_;
   std::unique_ptr<wire::Executor::Timer> lease_timer_;
 };

@@ -120,7 +120,7 @@ void TaskMonitor::review_evictions() {
   bool making_room = false;
   for (auto& [id, attempt] : attempts_.all()) {
     const queue::QueuedJob* job = jobs_.queue().find_any(attempt.job);
-    if (job == nullptr || !job->running_tasks().contains(attempt.task) ||
+    if (job == nullptr || attempt.extra || !job->running_tasks().contains(attempt.task) ||
         job->released_tasks().contains(attempt.task))
       continue;
     if (attempt.is_stuck() || attempt.latest.frozen || jobs_.queue().find(attempt.job) == nullptr) continue;
@@ -170,7 +170,7 @@ void TaskMonitor::review_progress() {
   std::optional<bool> as_planned;
   for (auto& [id, attempt] : attempts_.all()) {
     const queue::QueuedJob* job = jobs_.queue().find_any(attempt.job);
-    if (job == nullptr || !job->running_tasks().contains(attempt.task) ||
+    if (job == nullptr || attempt.extra || !job->running_tasks().contains(attempt.task) ||
         job->released_tasks().contains(attempt.task))
       continue;
     const queue::Measured& latest = measured[attempt.job][attempt.task] = measure(attempt, *job, speeds);

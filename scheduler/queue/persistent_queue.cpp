@@ -424,6 +424,13 @@ void PersistentQueue::take_back_task(queue::JobId id, const std::string& task) {
   record({{id, task, run, queue::TaskState::waiting}});
 }
 
+void PersistentQueue::replace_run(queue::JobId id, const std::string& task, const queue::Run& run) {
+  queue::QueuedJob& job = *queue_.find(id);
+  job.set_released(task, false);
+  job.record(task, run);
+  record({{id, task, run, queue::TaskState::running}});
+}
+
 void PersistentQueue::open_attempt(const db::AttemptRow& attempt) {
   write_behind([this, attempt] { journal_.open_attempt(attempt); });
 }

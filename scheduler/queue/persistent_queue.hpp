@@ -88,6 +88,8 @@ class PersistentQueue {
   void end_task(queue::JobId id, const std::string& task, const orders::Status& status);
   /// Lets a task that never started wait again, at no cost to it.
   void take_back_task(queue::JobId id, const std::string& task);
+  /// Makes another attempt the run of a task that is running.
+  void replace_run(queue::JobId id, const std::string& task, const queue::Run& run);
   void open_attempt(const db::AttemptRow& attempt);
   void update_attempt(const db::AttemptRow& attempt);
   /// Calls back once all progress so far is on disk; at once if it is.

@@ -124,7 +124,7 @@ void NodeConnection::collect(Attempt& attempt, const Status& ended) {
 
 /// Whatever the outcome: a task that failed may have left a log, and one that was stopped its state.
 void NodeConnection::collect_outputs(Attempt& attempt, Status status) {
-  if (!status.started || attempt.order.execution.writes.empty())
+  if (!status.started || attempt.order.superseded || attempt.order.execution.writes.empty())
     return collect_new_files(attempt, std::move(status));
   transfer_.collect_outputs(attempt.order, [this, &attempt, status](const std::string& failure) mutable {
     if (failure.empty()) return collect_new_files(attempt, std::move(status));

@@ -28,6 +28,7 @@ void SupervisedEngine::stop(const Order& order) {
   const auto found = attempts_.find(order.stem());
   if (found == attempts_.end()) return;
   found->second.order.stop = true;
+  found->second.order.superseded |= order.superseded;
   if (found->second.phase == Phase::sent) relay_->send(encode(Stop{found->first}));
 }
 

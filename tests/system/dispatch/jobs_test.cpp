@@ -209,6 +209,21 @@ TEST(Dispatch, UrgentWorkPreemptsARestartableTaskWhichSavesItsStateFirst) {
   EXPECT_THAT(pool.lines("story"), ElementsAre("try 1", "saved", "urgent", "try 2"));
 }
 
+TEST(Dispatch, ASecondAttemptOvertakesATaskThatHangsAndOnlyItsResultsAreKept) {
+  for (const std::string engine : {"local", "ssh"}) {
+    const TestPool pool(engine);
+    const Outcome outcome = pool.run_job(fmt::format(R"(
+      <task name="t" estimate="0.2s" speculative="true">{}<command>
+        echo "try $BLOMERS_TRY" | tee out; test $BLOMERS_TRY = 2 || sleep 60</command></task>
+      <task name="wait" after="t"><command>sleep 0.5</command></task>)",
+                                                     engine == "ssh" ? R"(<writes file="out"/>)" : ""));
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_EQ(outcome.output, "try 2\n") << engine;
+    EXPECT_THAT(pool.lines("out"), ElementsAre("try 2")) << engine;
+    EXPECT_EQ(pool.blomers({"logs", "job"}).output, "try 2\n") << engine;
+  }
+}
+
 TEST(Dispatch, MovesARestartableTaskOffANodeThatHasSlowed) {
   const ScratchFolder settings;
   const auto set_speed = [&](const char* speed) {
