@@ -6,6 +6,7 @@
 #include <termios.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <mutex>
 #include <thread>
 
@@ -233,6 +234,8 @@ class InteractiveJob {
 
 InteractiveResult run_interactive(Session& session, Json params, const dispatch::EngineSettings& engine,
                                   bool terminal) {
+  // A terminal that is closed cancels the job, as an interrupt does.
+  if (terminal) std::signal(SIGHUP, [](int) { ::kill(::getpid(), SIGTERM); });
   const TaskStreams streams;
   Json& job = params.at("jobs").at(0);
   Json& task = job.at("tasks").at(0);

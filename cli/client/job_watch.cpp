@@ -111,8 +111,12 @@ bool BlockedSignals::take() const {
 }
 
 ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit) {
+  // One who waits for a task to start usually need not wait long.
+  const auto next_timeout = [this] {
+    return Seconds{stop_when_ && system_clock().monotonic() - begun_ < Seconds{2} ? 0.02 : 0.25};
+  };
   Json jobs;
-  for (Seconds timeout{0};; timeout = Seconds{stop_when_ ? 0.05 : 0.25}) {
+  for (Seconds timeout{0};; timeout = next_timeout()) {
     if (stop_when_ && !cancelled_ && stop_when_()) return ExitStatus::done;
     if (Json news = poll(ids, timeout); !news.is_null()) {
       notice_restore(jobs, news.at("jobs"));

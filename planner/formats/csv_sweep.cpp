@@ -107,8 +107,10 @@ std::vector<model::Parameter> read_csv_sweep(std::string_view text, const std::s
   for (std::vector<std::string> cells = rows.next(); !cells.empty(); cells = rows.next()) {
     while (cells.size() > columns.size() && cells.back().empty()) cells.pop_back();
     if (cells.size() != columns.size())
-      rows.refuse(fmt::format("the row has {}, but the first names {}", counted(cells.size(), "cell"),
-                              counted(columns.size(), "column")));
+      rows.refuse(fmt::format(
+          "the row has {}, but the first names {}{}", counted(cells.size(), "cell"),
+          counted(columns.size(), "column"),
+          columns.front().values.empty() ? "; remove any title above the names of the columns" : ""));
     try {
       for (std::size_t column = 0; column < cells.size(); ++column)
         columns[column].values.push_back(parse_shell_text(cells[column]));

@@ -3,14 +3,31 @@
 #include <algorithm>
 
 namespace blomers::queue {
+namespace {
+
+/// A job that is only tried has not been judged, so it waits for all that it names in the queue.
+std::vector<model::JobDependency> pending_dependencies(const QueuedJob& job, const Queue& queue) {
+  if (job.id() < trial_ids)
+    return job.awaits_jobs() ? job.awaited().pending : std::vector<model::JobDependency>();
+  std::vector<model::JobDependency> pending;
+  for (model::JobDependency dependency : job.job().after_jobs) {
+    const QueuedJob* const other =
+        dependency.job != 0 ? queue.find(dependency.job) : queue.named(job.job().user, dependency.name);
+    if (other == nullptr || other->id() >= job.id()) continue;
+    dependency.job = other->id();
+    pending.push_back(std::move(dependency));
+  }
+  return pending;
+}
+
+}  // namespace
 
 std::set<JobId> keep_pending_dependencies(Schedule& schedule, const Queue& queue) {
   std::set<JobId> unplannable;
   // A job waits only for those with lower IDs, so one pass finds whole chains.
   for (const auto& [id, job] : queue.jobs()) {
-    if (id >= trial_ids) break;
     std::vector<model::JobDependency>& dependencies = schedule.jobs[schedule.positions.at(id)].after_jobs;
-    dependencies = job.awaits_jobs() ? job.awaited().pending : std::vector<model::JobDependency>();
+    dependencies = pending_dependencies(job, queue);
     const auto has_no_end = [&, lacks_dispatcher =
                                     job.lacks_dispatcher()](const model::JobDependency& dependency) {
       const QueuedJob* const other = queue.find(dependency.job);

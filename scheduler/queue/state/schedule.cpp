@@ -28,7 +28,7 @@ void withhold(const model::Job& job, model::JobProgress& progress) {
 
 /// Likewise, but only what waits for other jobs.
 void withhold_waiting(const QueuedJob& job, model::JobProgress& progress) {
-  if (job.awaited().whole) return withhold(job.job(), progress);
+  if (job.awaited().whole || job.awaited().copies.empty()) return withhold(job.job(), progress);
   for (const std::string& copy : job.awaited().copies) progress.try_emplace(copy, Run{Run::State::done});
 }
 

@@ -191,6 +191,19 @@ TEST_F(JobDependencies, PruningKeepsAJobThatAnotherWaitsFor) {
   EXPECT_FALSE(jobs().journal().find(a) || jobs().journal().find(b));
 }
 
+TEST_F(JobDependencies, AGuaranteeAllowsForTheJobThatIsWaitedFor) {
+  submit(reservation("long", "1h"));
+  submit(reservation("held", "1s", "hold='true'"));
+  const auto refusal = [this](const std::string& other, const std::string& deadline) {
+    return await(start_submit("<job name='b' class='guaranteed' deadline='" + deadline + "'><after job='" +
+                              other + "'/><task name='t' estimate='1m'/></job>"))
+        .error;
+  };
+  EXPECT_THAT(refusal("long", "+30m"), HasSubstr("cannot keep such a deadline"));
+  EXPECT_THAT(refusal("held", "+2h"), HasSubstr("cannot be guaranteed"));
+  EXPECT_EQ(refusal("long", "+2h"), "");
+}
+
 TEST_F(JobDependencies, AnUnknownJobOrTaskIsRefusedAndNothingIsQueued) {
   submit_after("a", "");
   const auto refusal = [this](const std::string& after) {
