@@ -4,6 +4,7 @@
 
 #include "core/encoding.hpp"
 #include "core/error.hpp"
+#include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 
 namespace blomers {
@@ -39,6 +40,12 @@ std::string json_fault(std::string_view message) {
   return "broken JSON: " + printable(utf8_prefix(message, 200));
 }
 
+void escape_bytes_in(Json& value) {
+  if (value.is_string()) value = escape_raw_bytes(value.get_ref<const std::string&>());
+  if (!value.is_structured()) return;
+  for (Json& part : value) escape_bytes_in(part);
+}
+
 }  // namespace
 
 Json parse_json(std::string_view text, const std::string& file, std::size_t max_values) {
@@ -53,7 +60,13 @@ Json parse_json(std::string_view text, const std::string& file, std::size_t max_
 }
 
 std::string dump_json(const Json& value, int indent) {
-  return value.dump(indent, ' ', false, Json::error_handler_t::replace);
+  try {
+    return value.dump(indent);
+  } catch (const Json::type_error&) {  // it is not UTF-8
+    Json escaped = value;
+    escape_bytes_in(escaped);
+    return escaped.dump(indent, ' ', false, Json::error_handler_t::replace);
+  }
 }
 
 const Json& member(const Json& object, std::string_view key) {

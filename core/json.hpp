@@ -16,7 +16,7 @@ constexpr int max_json_nesting = 64;
 /// takes many times more memory than its text, so a caller that reads untrusted input sets `max_values`.
 Json parse_json(std::string_view text, const std::string& file = "", std::size_t max_values = SIZE_MAX);
 
-/// One line, or indented by `indent`. Bytes that are not UTF-8 become U+FFFD.
+/// One line, or indented by `indent`. Bytes that are not UTF-8 are escaped, as in core/raw_bytes.hpp.
 std::string dump_json(const Json& value, int indent = -1);
 
 /// The member `key` of `object`, or null if there is none or `object` is no object.

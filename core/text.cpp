@@ -6,6 +6,7 @@
 #include <numeric>
 
 #include "core/encoding.hpp"
+#include "core/raw_bytes.hpp"
 
 namespace blomers {
 namespace {
@@ -70,6 +71,8 @@ std::string printable(std::string_view text) {
     const std::size_t length = point ? point->length : 1;
     if (!point || (point->code < 0x80 && disturbs_a_terminal(point->code))) {
       safe += text[0] == '\n' ? "\\n" : fmt::format("\\x{:02x}", static_cast<unsigned char>(text[0]));
+    } else if (const std::optional<unsigned char> byte = escaped_byte(point->code)) {
+      safe += fmt::format("\\x{:02x}", *byte);
     } else if (disturbs_a_terminal(point->code)) {
       safe += fmt::format("\\u{:04x}", static_cast<unsigned>(point->code));
     } else {

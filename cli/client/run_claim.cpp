@@ -9,6 +9,8 @@
 #include "cli/client/submission.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
+#include "planner/import/htcondor/htcondor.hpp"
+#include "planner/model/task_source.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::cli {
@@ -27,10 +29,25 @@ FileDescriptor try_lock(const std::string& name) {
   return {};
 }
 
+/// A workflow that reads files as it runs is known by its DAG, since a killed run has changed those files.
+Json identity_of(Json params) {
+  if (member(params, "jobs").size() != 1) return params;
+  Json& job = params["jobs"][0];
+  for (const Json& task : member(job, "tasks")) {
+    for (const Json& variable : member(task, "env")) {
+      if (!job.value("stay", false) || variable.value("name", "") != model::source_variable) continue;
+      const std::uint64_t digest = foreign::workflow_digest(variable.value("value", ""));
+      job = {{"name", job["name"]}, {"workflow", digest}};
+      return params;
+    }
+  }
+  return params;
+}
+
 }  // namespace
 
 RunClaim::RunClaim(Session& session, const Json& params)
-    : digest_(tls::sha256(dump_json(params)).substr(0, 16)),
+    : digest_(tls::sha256(dump_json(identity_of(params))).substr(0, 16)),
       key_prefix_(digest_ + '-' + tls::sha256(host_name()).substr(0, 8) + '-') {
   if (session.has_scheduler()) {
     take_up_killed_run(connection_.emplace(SchedulerConnection::configured(session)));

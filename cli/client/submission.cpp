@@ -14,32 +14,39 @@
 namespace blomers::cli {
 namespace {
 
-foreign::Import import_and_warn(std::string_view text, const std::string& file, Timestamp now) {
-  foreign::Import read = foreign::read_job_file(text, file, now, foreign::process_context());
+foreign::Import import_and_warn(std::string_view text, const std::string& file, Timestamp now,
+                                bool will_run) {
+  foreign::ImportContext context = foreign::process_context();
+  context.will_run = will_run;
+  foreign::Import read = foreign::read_job_file(text, file, now, context);
   for (const std::string& note : read.notes) fmt::print(stderr, "blomers: warning: {}\n", note);
   return read;
+}
+
+Json params_of(std::string text, const std::string& file, bool will_run) {
+  const foreign::Import read = import_and_warn(text, file, system_clock().utc(), will_run);
+  if (read.self_contained) return {{"text", std::move(text)}, {"file", file}};
+  Json params;
+  for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
+  return params;
 }
 
 }  // namespace
 
 std::vector<model::Job> jobs_of(const std::string& file, Timestamp now) {
-  return jobs_of(read_text_file(file, formats::max_input_size), file, now);
+  return import_and_warn(read_text_file(file, formats::max_input_size), file, now, false).jobs;
 }
 
-std::vector<model::Job> jobs_of(std::string_view text, const std::string& file, Timestamp now) {
-  return import_and_warn(text, file, now).jobs;
+std::vector<model::Job> jobs_to_run(std::string_view text, const std::string& file, Timestamp now) {
+  return import_and_warn(text, file, now, true).jobs;
 }
 
-Json job_params_of(const std::string& file) {
-  return job_params_of(read_text_file(file, formats::max_input_size), file);
+Json preview_params_of(const std::string& file) {
+  return params_of(read_text_file(file, formats::max_input_size), file, false);
 }
 
 Json job_params_of(std::string text, const std::string& file) {
-  const foreign::Import read = import_and_warn(text, file, system_clock().utc());
-  if (read.self_contained) return {{"text", std::move(text)}, {"file", file}};
-  Json params;
-  for (const model::Job& job : read.jobs) params["jobs"].push_back(formats::job_to_json(job));
-  return params;
+  return params_of(std::move(text), file, true);
 }
 
 Json submit_once(wire::Client& scheduler, Json params) {

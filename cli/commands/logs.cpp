@@ -9,6 +9,7 @@
 #include "cli/client/scheduler_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/table.hpp"
+#include "core/closed_pipe.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/ssh/remote_spool.hpp"
@@ -44,6 +45,7 @@ class LogReader {
   std::int64_t read(const Json& attempts, std::int64_t settled) {
     bool in_order = true;
     for (const Json& attempt : attempts) {
+      if (output_is_closed()) break;
       const bool ended = attempt.at("outcome") != "running";
       const std::int64_t id = attempt.at("attempt");
       const bool superseded = attempt.value("message", "") == orders::superseded_message;
@@ -158,7 +160,7 @@ ExitStatus show_logs(Session& session, const LogOptions& options) {
   LogReader reader(options);
   for (std::int64_t settled = 0;; job = job_with_attempts(connection, job.at("id"), options.task, settled)) {
     settled = reader.read(job.at("attempts"), settled);
-    if (!options.follow || job.contains("ended") || connection.depends_on_us()) break;
+    if (!options.follow || job.contains("ended") || connection.depends_on_us() || output_is_closed()) break;
     connection.call("jobs.wait", {{"jobs", Json::array({job.at("id")})}, {"timeout", 0.5}});
   }
   return reader.complete() ? ExitStatus::done : ExitStatus::failed;

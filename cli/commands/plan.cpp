@@ -74,7 +74,7 @@ class PlanCommand {
   /// The scheduler plans its queue too, but only the file's own jobs count for the exit status.
   bool plan_on_scheduler() {
     if (search_.origin) throw InputError("--origin needs --pool: the scheduler plans from now");
-    Json params = job_params_of(file_);
+    Json params = preview_params_of(file_);
     params["seed"] = search_.seed;
     if (search_.policy) params["policy"] = model::policy_name(*search_.policy);
     if (search_.generations > 0) params["generations"] = search_.generations;

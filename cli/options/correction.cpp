@@ -6,7 +6,6 @@
 
 #include "cli/client/submission.hpp"
 #include "cli/options/job_input.hpp"
-#include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/commands.hpp"
@@ -46,12 +45,12 @@ std::vector<std::string> Correction::read(Session& session, std::vector<std::str
   if (file_.empty() && words.empty()) throw InputError("give a job, or a corrected file");
   if (file_.empty()) return words;
 
-  text_ = read_text_file(file_, formats::max_input_size);
+  text_ = read_input(file_);
   kind_ = kind_of_input(text_, file_);
   if (kind_ != foreign::InputKind::job_file)
     return words.empty() ? std::vector{default_job_name(file_)} : words;
   std::vector<std::string> names;
-  for (const model::Job& job : jobs_of(text_, file_, system_clock().utc())) {
+  for (const model::Job& job : jobs_to_run(text_, file_, system_clock().utc())) {
     definitions_.push_back(dump_json(formats::job_to_json(job)));
     names.push_back(job.name);
   }

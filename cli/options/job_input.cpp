@@ -13,6 +13,7 @@
 #include "core/encoding.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
+#include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/formats/jobs.hpp"
@@ -36,12 +37,6 @@ bool is_installed(const std::string& name) {
   return std::ranges::any_of(
       split(path != nullptr ? path : "/usr/bin:/bin", ":"),
       [&](std::string_view folder) { return is_executable(fmt::format("{}/{}", folder, name)); });
-}
-
-std::string read_input(const std::string& file) {
-  const std::string bytes = read_file(file, formats::max_input_size);
-  if (bytes.starts_with("\177ELF")) throw InputError({file}, "this is a program; put -- before its name");
-  return decode_text(bytes, file);
 }
 
 Json command_list_task(std::string_view text, const std::string& file) {
@@ -90,6 +85,16 @@ void warn_of_shared_files(const model::Task& task) {
 
 foreign::InputKind kind_of_input(std::string_view text, const std::string& file) {
   return foreign::recognise_input(text, file, is_installed);
+}
+
+std::string read_input(const std::string& file) {
+  const std::string bytes = read_file(file, formats::max_input_size);
+  if (bytes.starts_with("\177ELF")) throw InputError({file}, "this is a program; put -- before its name");
+  std::string text = decode_text(bytes, file);
+  if (is_utf8(bytes)) return text;
+  const bool is_for_a_shell =
+      foreign::has_slurm_directives(text) || kind_of_input(text, file) != foreign::InputKind::job_file;
+  return is_for_a_shell ? decode_keeping_bytes(bytes, file) : text;
 }
 
 std::string default_job_name(const std::string& file) {
@@ -159,8 +164,11 @@ Json JobInput::submission(Session& session, bool runs_here) const {
   } else if (has_command()) {
     params = one_task_submission(Json::object(), "");
   } else if (!command_file_.empty()) {
-    params = one_task_submission(command_list_task(read_input(command_file_), command_file_),
-                                 default_job_name(command_file_));
+    params = one_task_submission(
+        command_list_task(
+            decode_keeping_bytes(read_file(command_file_, formats::max_input_size), command_file_),
+            command_file_),
+        default_job_name(command_file_));
   } else {
     params = file_submission(session, file_.empty() ? "-" : file_);
   }

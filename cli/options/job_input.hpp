@@ -45,6 +45,9 @@ class JobInput {
 /// As `foreign::recognise_input`, with the programs of this machine.
 foreign::InputKind kind_of_input(std::string_view text, const std::string& file);
 
+/// The text of a file that says what to run. A script or a list of commands keeps bytes that are not UTF-8.
+std::string read_input(const std::string& file);
+
 /// The name of a job that is made of this file or program, unless --name gives one: "train" for
 /// "bin/train.sh".
 std::string default_job_name(const std::string& file);

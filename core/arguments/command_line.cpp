@@ -3,23 +3,28 @@
 #include <fmt/core.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <iostream>
 #include <map>
+#include <system_error>
 
 #include "core/arguments/completion.hpp"
 #include "core/arguments/manual.hpp"
+#include "core/closed_pipe.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 
 namespace blomers {
 namespace {
 
+/// As if SIGPIPE had ended us, which is silent. We ignore that signal for the sake of our sockets.
+constexpr int closed_pipe_status = 128 + SIGPIPE;
+
 /// Escapes each line separately, since an error may list several faults.
 int report_failure(const std::string& program, std::string_view message, ExitStatus status) {
-  for (const std::string_view line : split(message, "\n")) {
-    fmt::print(stderr, "{}: {}\n", program, printable(line));
-  }
+  for (const std::string_view line : split(message, "\n"))
+    std::ignore = std::fputs(fmt::format("{}: {}\n", program, printable(line)).c_str(), stderr);
   return static_cast<int>(status);
 }
 
@@ -204,8 +209,10 @@ int CommandLine::run(int argc, const char* const* argv) {
       return static_cast<int>(ExitStatus::bad_input);
     }
     const ExitStatus status = shared_->chosen();
-    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_errno("cannot write the result");
-    return static_cast<int>(status);
+    if (std::fflush(stdout) == 0 && std::ferror(stdout) == 0) return static_cast<int>(status);
+    const int cause = errno;
+    if (output_is_closed()) return closed_pipe_status;
+    throw Error("cannot write the result: " + errno_text(cause));
   } catch (const CLI::Success& request) {
     return app_->exit(request);
   } catch (const CLI::ParseError& error) {
@@ -215,6 +222,9 @@ int CommandLine::run(int argc, const char* const* argv) {
   } catch (const InputError& error) {
     return report_failure(program_, error.what(), ExitStatus::bad_input);
   } catch (const std::exception& error) {
+    const auto* const system = dynamic_cast<const std::system_error*>(&error);
+    if (system != nullptr && system->code() == std::errc::broken_pipe && output_is_closed())
+      return closed_pipe_status;
     return report_failure(program_, error.what(), ExitStatus::failed);
   }
 }

@@ -27,7 +27,9 @@ Dispatcher::Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const Engi
     : scope_(std::move(scope)),
       events_(std::move(events)),
       name_(random_token()),
-      engines_(loop, settings_for(scope_, settings), std::bind_front(&Dispatcher::claim, this)),
+      sources_(loop, [this] { return attached_ ? link_.connection() : nullptr; }),
+      engines_(loop, settings_for(scope_, settings), std::bind_front(&Dispatcher::claim, this),
+               std::bind_front(&SourceReader::read, &sources_)),
       report_(loop, [this] { report(); }),
       send_claims_(loop, [this] { send_claims(); }),
       renew_(loop, [this] { link_.connection()->notify("dispatch.renew", nullptr); }),
@@ -83,6 +85,7 @@ void Dispatcher::attach(bool with_lease) {
     if (with_lease) renew_.repeat(renewal_period);
     if (events_.attached) events_.attached("");
     send_claims();
+    sources_.send_all();
     report();
   };
   link_.connection()->call("dispatch.attach", params, answered);

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "dispatch/dispatcher/engine_router.hpp"
+#include "dispatch/dispatcher/source_reader.hpp"
 #include "wire/link.hpp"
 
 namespace blomers::dispatch {
@@ -54,6 +55,7 @@ class Dispatcher {
   Scope scope_;
   Events events_;
   std::string name_;
+  SourceReader sources_;
   EngineRouter engines_;
   std::map<std::string, Order> speculative_;  ///< by stem: those that have not ended, and may have a twin
   std::set<std::string> folders_;

@@ -35,13 +35,14 @@ EngineKind parse_engine(std::string_view name) {
   return static_cast<EngineKind>(found - engine_names.begin());
 }
 
-EngineRouter::EngineRouter(wire::EventLoop& loop, const EngineSettings& settings, const ClaimFunction& claim)
+EngineRouter::EngineRouter(wire::EventLoop& loop, const EngineSettings& settings, const ClaimFunction& claim,
+                           const ScriptHooks::ReadSource& read_source)
     : kind_(settings.kind),
       spool_(settings.spool),
       local_(std::make_unique<LocalEngine>(loop, spool_, claim)),
       remote_(remote_engine(loop, spool_, settings, claim)),
-      here_(*local_, *local_),
-      elsewhere_(*local_, *remote_),
+      here_(*local_, *local_, read_source),
+      elsewhere_(*local_, *remote_, read_source),
       prune_(loop, [this] {
         spool_.prune(kept_for);
         prune_.start(Seconds{86400});

@@ -33,7 +33,8 @@ struct EngineSettings {
 /// Unlike other engines it throws nothing from `start`, and so may call the listener from within.
 class EngineRouter final : public Engine {
  public:
-  EngineRouter(wire::EventLoop& loop, const EngineSettings& settings, const ClaimFunction& claim);
+  EngineRouter(wire::EventLoop& loop, const EngineSettings& settings, const ClaimFunction& claim,
+               const ScriptHooks::ReadSource& read_source);
 
   void start(const Order& order, Listener listener) override {
     route(order).start(order, std::move(listener));

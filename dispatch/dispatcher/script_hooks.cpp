@@ -2,10 +2,13 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "planner/formats/sweeps.hpp"
+#include "planner/model/task_source.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -48,11 +51,18 @@ Status as_decided_by(const Status& script, Status whole, const std::string& mess
 
 void ScriptHooks::start(const Order& order, Listener listener) {
   Attempt& attempt = attempts_[order.stem()] = {order, std::move(listener)};
-  if (order.execution.pre.empty()) return run_command(attempt);
-  run_step(attempt, script_order(order, ".pre", order.execution.pre), [this, &attempt](const Status& script) {
-    script.succeeded() ? run_command(attempt)
-                       : finish(attempt, as_decided_by(script, {}, "in its pre script"));
-  });
+  std::vector<model::Variable>& variables = attempt.order.execution.environment;
+  if (const auto source = std::ranges::find(variables, model::source_variable, &model::Variable::name);
+      source != variables.end()) {
+    attempt.source = std::move(source->value);
+    variables.erase(source);
+  }
+  if (order.execution.pre.empty()) return read_source(attempt);
+  run_step(attempt, script_order(attempt.order, ".pre", order.execution.pre),
+           [this, &attempt](const Status& script) {
+             script.succeeded() ? read_source(attempt)
+                                : finish(attempt, as_decided_by(script, {}, "in its pre script"));
+           });
 }
 
 void ScriptHooks::stop(const Order& order) {
@@ -60,7 +70,15 @@ void ScriptHooks::stop(const Order& order) {
   if (found == attempts_.end()) return;
   Attempt& attempt = found->second;
   attempt.order.stop = true;
-  engine_for(attempt.step).stop(attempt.step);
+  if (!attempt.step.task.empty()) engine_for(attempt.step).stop(attempt.step);
+}
+
+void ScriptHooks::read_source(Attempt& attempt) {
+  if (attempt.source.empty() || attempt.order.started || attempt.order.stop) return run_command(attempt);
+  attempt.step = {};
+  read_source_(attempt.order, attempt.source, [this, &attempt](const std::optional<Status>& end) {
+    end ? finish(attempt, *end) : run_command(attempt);
+  });
 }
 
 void ScriptHooks::run_command(Attempt& attempt) {

@@ -9,25 +9,15 @@
 #include "planner/import/import.hpp"
 
 namespace blomers::gui {
-namespace {
-
-/// A window's own current folder means nothing to its user.
-foreign::ImportContext import_context_in(const std::filesystem::path& folder) {
-  const foreign::ImportContext own = foreign::process_context();
-  return {
-      [=](const std::string& path) { return own.read(folder / path); },
-      [=](const std::string& pattern, const std::string& below) { return own.find(pattern, folder / below); },
-      own.variable};
-}
-
-}  // namespace
 
 JobFile read_job_file(const QString& path, Timestamp now) {
   constexpr Bytes largest = mebibytes(24);  // once it is escaped, it must fit one message
   const std::filesystem::path file = std::filesystem::absolute(QFile::encodeName(path).toStdString());
   const std::string text = read_text_file(file, largest);
-  const foreign::Import read =
-      foreign::read_job_file(text, file.filename(), now, import_context_in(file.parent_path()));
+  // A window's own current folder means nothing to its user.
+  foreign::ImportContext context = foreign::process_context(file.parent_path());
+  context.will_run = true;
+  const foreign::Import read = foreign::read_job_file(text, file.filename(), now, context);
   Json params{{"file", file.filename()}};
   if (read.self_contained) {
     params["text"] = text;

@@ -56,6 +56,21 @@ std::size_t find_null_reference(std::string_view text) {
   return std::string_view::npos;
 }
 
+/// What to do about a fault at `offset` that a "<" in shell text may have caused.
+std::string_view hint_on_less_than(std::string_view text, std::size_t offset, bool is_no_tag) {
+  const std::string_view before = text.substr(0, offset);
+  for (const std::string_view name : {"command", "pre", "post", "value", "script"}) {
+    const std::size_t opening = before.rfind(fmt::format("<{}>", name));
+    if (opening == std::string_view::npos) continue;
+    const std::size_t closing = text.find(fmt::format("</{}>", name), opening);
+    is_no_tag |= closing != std::string_view::npos && offset <= closing + name.size() + 2 &&
+                 text.find('<', opening + 1) < closing;
+  }
+  return is_no_tag
+             ? R"(; in a command or other text, write "<" as "&lt;", or put it all in <![CDATA[ and ]]>)"
+             : "";
+}
+
 }  // namespace
 
 Document::Document(std::string_view text, std::string file) : text_(text), file_(std::move(file)) {
@@ -105,11 +120,12 @@ void Document::read_xml() {
       pugi::encoding_utf8);
   if (!parsed) {
     const std::size_t last = text_.find_last_not_of(" \t\r\n");
-    const bool unclosed = parsed.status == pugi::status_end_element_mismatch;
-    refuse(
-        std::min<std::size_t>(parsed.offset, last),
-        "broken XML: " + (unclosed ? "a tag before this point is not closed, or is closed under another name"
-                                   : to_lower(parsed.description())));
+    const bool is_no_tag = parsed.status == pugi::status_unrecognized_tag;
+    std::string cause = is_no_tag ? R"(a "<" starts no tag)" : to_lower(parsed.description());
+    if (parsed.status == pugi::status_end_element_mismatch)
+      cause = "a tag before this point is not closed, or is closed under another name";
+    const std::size_t offset = std::min<std::size_t>(parsed.offset, last);
+    refuse(offset, fmt::format("broken XML: {}{}", cause, hint_on_less_than(text_, offset, is_no_tag)));
   }
   const XmlTree tree(*this, buffer.data());
   for (const pugi::xml_node node : xml.children()) {

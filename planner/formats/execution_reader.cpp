@@ -7,7 +7,6 @@
 #include <filesystem>
 #include <set>
 
-#include "core/encoding.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "planner/formats/commands.hpp"
@@ -70,9 +69,7 @@ std::vector<std::string> sweep_values(const Document& document, const Fields& sw
     sweep.refuse("give exactly one of range, values and files");
   }
   std::vector<std::string> values = range ? *range : files.value_or(listed);
-  for (const std::string& value : values) {
-    if (!is_utf8(value)) sweep.refuse(in_quotes(value) + " is not valid Unicode");
-  }
+  for (std::string& value : values) value = parse_text(value);
   return values;
 }
 
@@ -113,9 +110,10 @@ std::string read_stored_script(const Document& document, const Fields& task) {
 /// Linux passes at most 128 KiB in one argument or variable.
 std::string parse_shell_text(std::string_view text) {
   constexpr std::size_t longest = 100'000;
-  if (text.size() > longest)
+  std::string parsed = parse_text(text);
+  if (parsed.size() > longest)
     throw InputError(fmt::format("it is longer than the limit of {} bytes", longest));
-  return parse_text(text);
+  return parsed;
 }
 
 std::string parse_variable_name(std::string_view text) {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "core/encoding.hpp"
+#include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 
 namespace blomers::formats {
@@ -149,14 +149,14 @@ void check_version(const Document& document, const Element& element) {
 
 std::string parse_name(std::string_view text) {
   if (trim(text).empty()) throw InputError("it is blank");
-  if (text.size() > max_name_size)
+  std::string name = parse_text(text);
+  if (name.size() > max_name_size)
     throw InputError(fmt::format("it is longer than the limit of {} bytes", max_name_size));
-  return parse_text(text);
+  return name;
 }
 
 std::string parse_text(std::string_view text) {
-  if (!is_utf8(text)) throw InputError("it is not valid Unicode");
-  return std::string(text);
+  return escape_raw_bytes(text);
 }
 
 bool parse_bool(std::string_view text) {

@@ -8,6 +8,7 @@
 #include <memory>
 
 #include "core/error.hpp"
+#include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 #include "planner/model/job.hpp"
 
@@ -106,13 +107,14 @@ std::string format_indices(const std::vector<int>& indices) {
 }
 
 std::vector<std::string> find_files(const std::string& pattern, const std::string& folder) {
-  const std::string prefix = folder.empty() || pattern.starts_with('/') ? "" : folder + "/";
+  const std::string prefix =
+      folder.empty() || pattern.starts_with('/') ? "" : restore_raw_bytes(folder) + "/";
   std::string escaped;
   for (const char c : prefix)
     escaped.append(std::string_view("*?[\\").find(c) == std::string_view::npos ? "" : "\\").push_back(c);
   glob_t found{};
   const std::unique_ptr<glob_t, void (*)(glob_t*)> owner(&found, globfree);
-  glob((escaped + pattern).c_str(), GLOB_NOSORT, nullptr, &found);
+  glob((escaped + restore_raw_bytes(pattern)).c_str(), GLOB_NOSORT, nullptr, &found);
   std::vector<std::string> paths;
   for (std::size_t index = 0; index < found.gl_pathc; ++index)
     paths.push_back(std::string(found.gl_pathv[index]).substr(prefix.size()));

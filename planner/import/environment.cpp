@@ -5,6 +5,7 @@
 #include <fstream>
 #include <set>
 
+#include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 #include "planner/model/login_variables.hpp"
 
@@ -22,7 +23,7 @@ std::vector<model::Variable> portable_environment(std::vector<std::string>* refu
       continue;
     const std::string_view value = entry.substr(name.size() + 1);
     if (printable(name) == name && !name.starts_with('-') && name.size() <= longest_name &&
-        value.size() <= longest_value) {
+        escape_raw_bytes(value).size() <= longest_value) {
       variables.push_back({std::string(name), std::string(value)});
     } else if (refused != nullptr) {
       refused->emplace_back(name);

@@ -10,8 +10,9 @@
 
 namespace blomers::foreign {
 
-/// This process's files and environment. Not for a service, which must not lend its rights to a caller.
-ImportContext process_context();
+/// This process's environment, and its files from `folder` on. Not for a service, which must not lend its
+/// rights to a caller.
+ImportContext process_context(const std::filesystem::path& folder = {});
 
 struct Import {
   std::vector<model::Job> jobs;

@@ -1,4 +1,5 @@
-// WfCommons' WfFormat. Up to 1.4 a task is one object; 1.5 separates its specification from its execution.
+// WfCommons' WfFormat. Up to 1.4 a task is one object; later versions separate its specification from its
+// execution.
 #include <fmt/core.h>
 
 #include "core/text.hpp"
@@ -44,14 +45,14 @@ class WfFormatReader {
  private:
   void check_version() const {
     const std::string_view version = value(tree_.root(), {"schemaVersion"});
-    if (version.empty() || (version.size() == 3 && version >= "1.0" && version <= "1.5")) return;
+    if (version.empty() || (version.size() == 3 && version >= "1.0" && version <= "1.6")) return;
     throw InputError(
         tree_.where(tree_.root()),
-        fmt::format("WfFormat {} is not supported: this release reads up to 1.5", in_quotes(version)));
+        fmt::format("WfFormat {} is not supported: this release reads up to 1.6", in_quotes(version)));
   }
 
   void index_parts(const Element& specification, const Element* execution) {
-    tree_.note_unknown(specification, "tasks files");
+    tree_.note_unknown(specification, "tasks files metrics");
     for (const Element* file : children(specification, "files"))
       sizes_.emplace(value(*file, {"id"}), size_of(*file));
     if (!execution) return;

@@ -27,7 +27,7 @@ struct Parameter {
 };
 
 struct File {
-  std::string path;  ///< may hold "${NAME}", and may be a glob
+  std::string path;  ///< may hold "$NAME" or "${NAME}", and may be a glob
   Bytes size;        ///< 0 if unknown
 
   friend bool operator==(const File&, const File&) = default;

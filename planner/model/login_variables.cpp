@@ -27,11 +27,11 @@ bool belongs_to_login(std::string_view name) {
 bool stays_behind(std::string_view name) {
   if (name == "BLOMERS_SERVER") return false;
   return belongs_to_login(name) ||
-         matches_any(
-             name,
-             "_ PWD OLDPWD SHLVL BLOMERS_* XDG_SESSION_* XDG_SEAT* XDG_VTNR SESSION_MANAGER SUDO_* TMUX "
-             "TMUX_PANE STY WINDOW WINDOWID GPG_TTY COLUMNS LINES INVOCATION_ID JOURNAL_STREAM "
-             "NOTIFY_SOCKET SYSTEMD_EXEC_PID");
+         matches_any(name,
+                     "_ PWD OLDPWD SHLVL BLOMERS_* _BLOMERS_* XDG_SESSION_* XDG_SEAT* XDG_VTNR "
+                     "SESSION_MANAGER SUDO_* TMUX "
+                     "TMUX_PANE STY WINDOW WINDOWID GPG_TTY COLUMNS LINES INVOCATION_ID JOURNAL_STREAM "
+                     "NOTIFY_SOCKET SYSTEMD_EXEC_PID");
 }
 
 }  // namespace blomers::model

@@ -53,6 +53,28 @@ Reason unmet_requirement(const Requirement& requirement, const Node& node) {
   return {Reason::Kind::version, name, requirement.versions, node.software->versions.find(name)->second};
 }
 
+/// A name that one of the `nodes` has, and that differs from a required one only in letter case; else empty.
+std::string name_in_other_case(const Requirement& requirement, const Pool& pool,
+                               std::span<const Index> nodes) {
+  std::string found;
+  const auto compare = [&](const std::string& name) {
+    for (const std::string& wanted : requirement.names) {
+      if (name != wanted && equals_ignoring_case(name, wanted)) found = name;
+    }
+  };
+  const Node& like = pool.nodes[nodes.front()];
+  if (requirement.kind == Requirement::Kind::site) compare(like.site);
+  if (requirement.kind == Requirement::Kind::node) {
+    for (const Index node : nodes) compare(pool.nodes[node].name);
+  } else if (requirement.kind == Requirement::Kind::resource) {
+    for (const auto& [name, amount] : like.resources) compare(name);
+    for (const auto& [name, amount] : pool.resources) compare(name);
+  } else if (requirement.kind == Requirement::Kind::software && like.software) {
+    for (const auto& [name, version] : like.software->versions) compare(name);
+  }
+  return found;
+}
+
 /// Lists the first few different versions.
 void add_version(std::string& listed, const std::string& version) {
   constexpr std::size_t most = 4;
@@ -72,6 +94,7 @@ class ReasonTally {
     });
     if (known == reasons_.end()) known = reasons_.insert(known, reason);
     if (reason.kind == Reason::Kind::version) add_version(known->found, reason.found);
+    if (known->found.empty()) known->found = reason.found;
     if (reason.available - reason.needed > known->available - known->needed) {
       known->needed = reason.needed;
       known->available = reason.available;
@@ -301,7 +324,11 @@ std::vector<Reason> Matcher::refusals(const Task& task, const std::string& user,
     for (const NodeClass& node_class : classes_) {
       std::vector<Index> nodes = node_class.nodes;
       std::erase_if(nodes, [&](Index node) { return met[node]; });
-      if (!nodes.empty()) tally.add(unmet_requirement(need, pool_.nodes[nodes.front()]), nodes);
+      if (nodes.empty()) continue;
+      Reason reason = unmet_requirement(need, pool_.nodes[nodes.front()]);
+      if (reason.kind != Reason::Kind::version && reason.available == 0 && reason.found.empty())
+        reason.found = name_in_other_case(need, pool_, nodes);
+      tally.add(reason, nodes);
     }
   }
   return std::move(tally).sorted();

@@ -46,7 +46,24 @@ std::string amount_with_name(const Reason& reason, double amount) {
   return fmt::format("{} of {}", number, in_quotes(reason.subject));
 }
 
+/// For these kinds, `found` is a name that the nodes have, and that the task has written in other letter
+/// case.
+bool differs_only_in_case(const Reason& reason) {
+  return !reason.found.empty() &&
+         (reason.kind == ReasonKind::software || reason.kind == ReasonKind::resource ||
+          reason.kind == ReasonKind::site || reason.kind == ReasonKind::node);
+}
+
+/// Every machine has some memory and disk, so a total of 0 means that nobody has said how much.
+bool is_undeclared(const Reason& reason) {
+  return (reason.kind == ReasonKind::memory || reason.kind == ReasonKind::disk) && reason.total == 0;
+}
+
 std::string describe_shortage(const Reason& reason) {
+  if (is_undeclared(reason)) {
+    return fmt::format("needs {}, but {} none declared in the pool file, and none measured",
+                       amount_with_name(reason, reason.needed), nodes_that(reason, "has", "have"));
+  }
   const bool none = reason.available == 0;
   std::string text = fmt::format("needs {}, but {} {}", amount_with_name(reason, reason.needed),
                                  nodes_that(reason, "offers", none ? "offer" : "offer at most"),
@@ -66,6 +83,8 @@ std::string quota_amount(const Reason& reason, double amount) {
 }
 
 std::string shortage_remedy(const Reason& reason) {
+  if (is_undeclared(reason))
+    return fmt::format(R"(declare it in the pool file, as in <node {}="100GiB">)", kind_name(reason.kind));
   std::string more = reason.total >= reason.needed
                          ? "wait until others use less"
                          : fmt::format("add a node with {}", amount_with_name(reason, reason.needed));
@@ -146,6 +165,8 @@ std::string describe(const Reason& reason) {
 }
 
 std::string remedy(const Reason& reason) {
+  if (differs_only_in_case(reason))
+    return fmt::format("letter case matters: did you mean {}?", in_quotes(reason.found));
   const std::string subject = printable(reason.subject);
   switch (reason.kind) {
     case ReasonKind::no_nodes:

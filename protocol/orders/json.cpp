@@ -1,8 +1,11 @@
 #include "protocol/orders/json.hpp"
 
+#include <algorithm>
+
 #include "core/encoding.hpp"
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 
 namespace blomers::orders {
@@ -64,6 +67,16 @@ NodePolicy policy_in(const Json& json) {
   return {.yields = optional_member<bool>(json, "yields").value_or(false),
           .cgroup = optional_member<std::string>(json, "cgroup").value_or(""),
           .enforced = optional_member<bool>(json, "enforced").value_or(false)};
+}
+
+bool holds_escaped_bytes(const Json& json) {
+  if (json.is_string()) return has_escaped_bytes(json.get_ref<const std::string&>());
+  return json.is_structured() && std::any_of(json.begin(), json.end(), holds_escaped_bytes);
+}
+
+void restore_bytes_in(Json& json) {
+  if (json.is_string()) json = restore_raw_bytes(json.get_ref<const std::string&>());
+  if (json.is_structured()) std::for_each(json.begin(), json.end(), restore_bytes_in);
 }
 
 }  // namespace
@@ -130,7 +143,13 @@ Json order_to_json(const Order& order) {
   return json;
 }
 
-Order order_from_json(const Json& json) {
+Order order_from_json(const Json& given) {
+  Json restored;
+  if (holds_escaped_bytes(given)) {
+    restore_bytes_in(restored = given);
+    restored["task"] = member(given, "task");  // a name, which the job's definition has escaped too
+  }
+  const Json& json = restored.is_null() ? given : restored;
   Order order{.job = required_member<std::int64_t>(json, "job"),
               .attempt = required_member<std::int64_t>(json, "attempt"),
               .folder = required_member<std::string>(json, "folder"),

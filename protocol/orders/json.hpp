@@ -15,7 +15,8 @@ Json values_to_json(const std::vector<model::Variable>& values);
 std::vector<model::Variable> values_in(const Json& object, std::string_view key);
 
 Json order_to_json(const Order& order);
-Order order_from_json(const Json& json);
+/// Bytes that are not UTF-8, which `dump_json` has escaped, become themselves again.
+Order order_from_json(const Json& given);
 
 Json status_to_json(const Status& status);
 Status status_from_json(const Json& json);

@@ -9,25 +9,27 @@
 #include "core/encoding.hpp"
 #include "core/text.hpp"
 #include "planner/model/gpus.hpp"
+#include "planner/model/path_variables.hpp"
 #include "protocol/orders/command_text.hpp"
 #include "protocol/orders/slurm_attempt.hpp"
 
 namespace blomers::orders {
 namespace {
 
-/// In one pass, so that a value that itself holds "${...}" stays as it is.
+/// The last of a name counts.
 std::string with_values(std::string_view path, const std::vector<model::Variable>& variables) {
-  std::string result;
-  while (!path.empty()) {
-    const auto named = [&](const model::Variable& variable) {
-      return path.starts_with("${" + variable.name + "}");
-    };
-    const auto found =
-        path.starts_with("${") ? std::find_if(variables.rbegin(), variables.rend(), named) : variables.rend();
-    result += found != variables.rend() ? std::string_view(found->value) : path.substr(0, 1);
-    path.remove_prefix(found != variables.rend() ? found->name.size() + 3 : 1);
-  }
-  return result;
+  return model::with_variables(path, [&](std::string_view name) {
+    const auto found = std::ranges::find(variables.rbegin(), variables.rend(), name, &model::Variable::name);
+    return found != variables.rend() ? std::optional(found->value) : std::nullopt;
+  });
+}
+
+/// In microseconds, from the name of the job's folder.
+std::int64_t submission_time(std::string_view folder) {
+  std::int64_t time = 0;
+  folder.remove_prefix(folder.find('-') + 1);
+  std::from_chars(folder.data(), folder.data() + folder.size(), time, 16);
+  return time;
 }
 
 }  // namespace
@@ -91,6 +93,7 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   set("BLOMERS_CORES", order.cores);
   set("BLOMERS_NODE", order.nodes.front());
   set("BLOMERS_NODES", fmt::format("{}", fmt::join(order.nodes, " ")));
+  set("BLOMERS_SUBMITTED", submission_time(order.folder));
   set("BLOMERS_FAILED", order.failed_tasks);
   set("BLOMERS_TRY", order.earlier_tries + 1);
   if (task.division) {

@@ -1,6 +1,7 @@
 // The cells of a line of CSV, and the numbers in them.
 #pragma once
 
+#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -14,18 +15,30 @@ std::vector<std::string> split_cells(std::string_view line, char separator);
 /// Whether it begins as a date or a number does, and so is no heading.
 bool looks_like_data(std::string_view cell);
 
-/// Reads a column's numbers, and keeps to one decimal mark throughout.
+/// Whether it says that there is no value, as "", "NaN" and a spreadsheet's "#DIV/0!" do.
+bool means_no_value(std::string_view cell);
+
+/// Reads a column's numbers. Whether "1,234" has a decimal mark or a thousands mark is told by the whole
+/// column.
 class NumberColumn {
  public:
-  /// Nothing for a cell that says that there is no value, such as "" or "NaN". Throws an InputError.
-  std::optional<double> read(std::string_view cell);
+  /// Throws an InputError with the cause.
+  void read(std::string_view cell);
 
-  /// The first cell such as "1,234", if no other has shown whether its comma is a decimal mark.
-  std::string ambiguous() const { return mark_ == 0 ? ambiguous_ : ""; }
+  /// For each cell, its number if it has one. Throws an InputError if they could be read in two ways.
+  std::vector<std::optional<double>> finish() &&;
 
  private:
-  char mark_ = 0;
-  std::string ambiguous_;
+  /// Cells such as "1,234", which are read as decimals until the column shows otherwise.
+  struct Doubtful {
+    std::vector<std::size_t> rows;
+    std::string first;
+  };
+
+  std::vector<std::optional<double>> values_;
+  char decimal_mark_ = 0;
+  bool has_groups_ = false;
+  std::map<char, Doubtful> doubtful_;  ///< by mark
 };
 
 }  // namespace blomers::forecast

@@ -13,7 +13,7 @@ constexpr Bytes max_csv_size = mebibytes(256);
 
 /// `text` as `read_text_file` gives it. `column` names the values' column where there are several. Gives
 /// at least one sample, in order of time, with the mean of any that share a time. A row with no value is a
-/// gap. Throws an InputError with `file`, the line and the cause.
+/// gap, and totals are left out. Throws an InputError with `file`, the line and the cause.
 std::vector<Sample> read_samples(std::string_view text, const std::string& file,
                                  std::string_view column = "");
 

@@ -51,7 +51,67 @@ bool counts_days(const std::vector<Timestamp>& times) {
          last - first < Seconds{0.5} * static_cast<double>(times.size() - 1);
 }
 
+/// The place from 1 of the name that `word`, of three letters or more, is the start of; else 0.
+int place_among(std::string_view word, std::string_view names) {
+  const std::vector<std::string_view> list = split(names);
+  const auto found =
+      std::ranges::find_if(list, [&](std::string_view name) { return name.starts_with(word); });
+  return word.size() < 3 || found == list.end() ? 0 : static_cast<int>(found - list.begin()) + 1;
+}
+
+/// The words of a date that names its month, sorted by what they are.
+struct DateWords {
+  int month = 0;
+  std::vector<std::string_view> numbers;
+  std::string time_of_day;
+  std::string zone;
+
+  /// False if it is none of these, nor a day of the week.
+  bool take(std::string_view word) {
+    if (word == "utc" || word == "gmt" || (!time_of_day.empty() && word.find_first_of("+-") == 0)) {
+      zone = word == "gmt" ? "utc" : word;
+    } else if (word.find(':') == 4) {  // as in a web server's "2026:09:30:00"
+      numbers.push_back(word.substr(0, 4));
+      time_of_day = word.substr(5);
+    } else if (word.find(':') != std::string_view::npos || word == "am" || word == "pm") {
+      time_of_day += word;
+    } else {
+      return std::ranges::all_of(split(word, "-."),
+                                 [this](std::string_view part) { return take_part(part); });
+    }
+    return true;
+  }
+
+  bool take_part(std::string_view part) {
+    const std::size_t digits = std::min(part.size(), part.find_first_not_of("0123456789"));
+    if (digits > 0) {
+      numbers.push_back(part.substr(0, digits));
+      return digits == part.size() || std::ranges::count(split("st nd rd th"), part.substr(digits)) > 0;
+    }
+    if (place_among(part, "monday tuesday wednesday thursday friday saturday sunday") > 0) return true;
+    if (month != 0) return false;
+    month = place_among(
+        part, "january february march april may june july august september october november december");
+    return month != 0;
+  }
+};
+
 }  // namespace
+
+std::optional<Timestamp> time_with_named_month(std::string_view cell) {
+  const auto is_letter = [](char letter) { return (letter | 0x20) >= 'a' && (letter | 0x20) <= 'z'; };
+  if (std::ranges::count_if(cell, is_letter) < 3) return std::nullopt;
+  const std::string lower = to_lower(cell);
+  DateWords date;
+  for (const std::string_view word : split(lower, " ,/")) {
+    if (!date.take(word)) return std::nullopt;
+  }
+  if (date.month == 0 || date.numbers.size() != 2) return std::nullopt;
+  if (date.numbers[0].size() == 4) std::swap(date.numbers[0], date.numbers[1]);
+  const std::string year = fmt::format("{}{}", date.numbers[1].size() == 2 ? "20" : "", date.numbers[1]);
+  return time_on(year, std::to_string(date.month), date.numbers[0],
+                 iso_time_of_day(date.time_of_day) + date.zone);
+}
 
 void TimeColumn::read(std::string_view cell) {
   const std::string_view date = cell.substr(0, cell.find(' '));
@@ -59,7 +119,9 @@ void TimeColumn::read(std::string_view cell) {
   const bool year_last = parts.size() == 3 && parts[0].size() <= 2 && parts[2].size() == 4;
   std::optional<Timestamp> by_day;
   std::optional<Timestamp> by_month;
-  if (year_last) {
+  if (const std::optional<Timestamp> named = time_with_named_month(cell)) {
+    by_day = by_month = named;
+  } else if (year_last) {
     const std::string time_of_day = iso_time_of_day(cell.substr(date.size()));
     if (day_first_) by_day = time_on(parts[2], parts[1], parts[0], time_of_day);
     const bool dotted = date.find('.') != std::string_view::npos;

@@ -10,8 +10,12 @@
 
 namespace blomers::forecast {
 
-/// Takes ISO 8601, Unix seconds or milliseconds, and dates with the year last. Whether those have the day
-/// or the month first is told by the whole column: both readings are kept until a cell rules one out.
+/// The time in a cell that names its month in English, such as "11 Mar 2026 09:30" or "Mar 11, 2026".
+std::optional<Timestamp> time_with_named_month(std::string_view cell);
+
+/// Takes ISO 8601, Unix seconds or milliseconds, named months, and dates with the year last. Whether those
+/// have the day or the month first is told by the whole column: both readings are kept until a cell rules
+/// one out.
 class TimeColumn {
  public:
   /// Throws an InputError with the cause.

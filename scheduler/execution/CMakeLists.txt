@@ -1,1 +1,1 @@
-blomers_library(execution PUBLIC blomers::queue PRIVATE blomers::estimates)
+blomers_library(execution PUBLIC blomers::queue PRIVATE blomers::estimates blomers::formats)

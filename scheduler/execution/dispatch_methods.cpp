@@ -85,6 +85,20 @@ void answer_claim(TaskExecution& execution, const wire::Call& call) {
   call.reply({{"granted", std::move(granted)}});
 }
 
+void answer_grow(TaskExecution& execution, const wire::Call& call) {
+  const auto answer = [call](JobGrowth::Verdict verdict, const std::string& message) {
+    using enum JobGrowth::Verdict;
+    if (verdict == refused) return call.fail(wire::Fault::invalid_params, message);
+    const char* const name = verdict == grown ? "grown" : verdict == started ? "started" : "over";
+    call.reply({{"verdict", name}, {"message", message}});
+  };
+  const Json& params = call.params();
+  execution.growth().grow({call.caller().user, short_text(params, "attempt"),
+                           required_member<std::string>(params, "text"),
+                           string_list_member(params, "replaces"),
+                           optional_member<std::string>(params, "warnings").value_or(""), answer});
+}
+
 }  // namespace
 
 void add_dispatch_methods(wire::Methods& methods, TaskExecution& execution) {
@@ -99,6 +113,11 @@ void add_dispatch_methods(wire::Methods& methods, TaskExecution& execution) {
   methods.add("dispatch.report", submitter, "reports", [&execution, sessions](const wire::Call& call) {
     answer_report(execution, renew(execution, *sessions, call), call);
   });
+  methods.add("dispatch.grow", submitter, "attempt text replaces warnings",
+              [&execution, sessions](const wire::Call& call) {
+                renew(execution, *sessions, call);
+                answer_grow(execution, call);
+              });
   methods.add("dispatch.claim", submitter, "attempts", [&execution, sessions](const wire::Call& call) {
     renew(execution, *sessions, call);
     answer_claim(execution, call);

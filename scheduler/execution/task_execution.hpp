@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "scheduler/execution/held_resources.hpp"
+#include "scheduler/execution/job_growth.hpp"
 #include "scheduler/execution/job_waits.hpp"
 #include "scheduler/execution/task_monitor.hpp"
 
@@ -23,7 +24,8 @@ class TaskExecution {
         agents_(executor, pool.registry(), attempts_, [this] { dispatchers_.dispatch_soon(); }),
         dispatchers_(executor, jobs, planning, pool, attempts_, agents_, leased_orders),
         monitor_(executor, jobs, planning, pool, attempts_, agents_, dispatchers_),
-        waits_(executor, jobs, dispatchers_) {
+        waits_(executor, jobs, dispatchers_),
+        growth_(executor, jobs, attempts_, dispatchers_) {
     share_holdings(pool, jobs.queue(), attempts_, executor);
   }
 
@@ -72,6 +74,7 @@ class TaskExecution {
   }
   void set_hides_gpus(bool hides) { attempts_.set_hides_gpus(hides); }
   NodeAgents& agents() { return agents_; }
+  JobGrowth& growth() { return growth_; }
   JobWaits& waits() { return waits_; }
 
  private:
@@ -81,6 +84,7 @@ class TaskExecution {
   Dispatchers dispatchers_;
   TaskMonitor monitor_;
   JobWaits waits_;
+  JobGrowth growth_;
 };
 
 }  // namespace blomers::service

@@ -22,11 +22,13 @@ class Inventory {
   std::size_t size() const { return starts_.size(); }
   VersionRules rules() const { return rules_; }
   std::vector<std::string_view> versions_of(std::string_view name) const;
+  /// The packages of this name in any letter case.
+  std::vector<Package> packages_like(std::string_view name) const;
 
   friend bool operator==(const Inventory&, const Inventory&) = default;
 
  private:
-  std::string text_;  ///< names and versions in turn, by name, each ended by a zero
+  std::string text_;  ///< names and versions in turn, by name in lower case, each ended by a zero
   std::vector<std::uint32_t> starts_;
   VersionRules rules_;
 };

@@ -4,6 +4,7 @@
 #include <map>
 #include <set>
 
+#include "core/text.hpp"
 #include "planner/model/gpu_supply.hpp"
 #include "scheduler/prediction/capacity/windows.hpp"
 
@@ -15,7 +16,7 @@ std::set<std::string> software_named_by(std::span<const model::Job> jobs) {
   const auto collect = [&](const std::vector<model::Requirement>& requirements) {
     for (const model::Requirement& requirement : requirements) {
       if (requirement.kind == model::Requirement::Kind::software)
-        names.insert(requirement.names.begin(), requirement.names.end());
+        names.insert(to_lower(requirement.names.front()));
     }
   };
   for (const model::Job& job : jobs) {
@@ -36,8 +37,9 @@ class SoftwareExcerpts {
     if (inventory == nullptr || names_.empty()) return nullptr;
     model::Software excerpt{.rules = inventory->rules()};
     for (const std::string& name : names_) {
-      for (const std::string_view version : inventory->versions_of(name))
-        excerpt.versions.emplace(name, version);
+      // Those in other letter case are kept so that they can be suggested.
+      for (const Inventory::Package& package : inventory->packages_like(name))
+        excerpt.versions.emplace(package.name, package.version);
     }
     auto& shared = known_[{excerpt.rules, excerpt.versions}];
     if (!shared) shared = std::make_shared<const model::Software>(std::move(excerpt));

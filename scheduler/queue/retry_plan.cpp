@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
+#include "planner/model/task_source.hpp"
 #include "protocol/orders/order.hpp"
 
 namespace blomers::service {
@@ -19,13 +20,21 @@ std::vector<std::string> paths_in(const std::vector<model::File>& files) {
   return paths;
 }
 
+/// Where a task's definition came from is no part of its work.
+std::vector<model::Variable> own_variables(const model::Task& task) {
+  std::vector<model::Variable> variables = task.execution.environment;
+  std::erase_if(variables, [](const model::Variable& each) { return each.name == model::source_variable; });
+  return variables;
+}
+
 bool is_same_work(const model::Task& a, const model::Task& b) {
   const auto work = [](const model::Task& task) {
     const model::Execution& rules = task.execution;
-    return std::tie(task.command, task.division, task.after, rules.script, rules.shell, rules.environment,
-                    rules.directory, rules.pre, rules.post, rules.input, rules.output, rules.errors);
+    return std::tie(task.command, task.division, task.after, rules.script, rules.shell, rules.directory,
+                    rules.pre, rules.post, rules.input, rules.output, rules.errors);
   };
-  return work(a) == work(b) && paths_in(a.execution.reads) == paths_in(b.execution.reads) &&
+  return work(a) == work(b) && own_variables(a) == own_variables(b) &&
+         paths_in(a.execution.reads) == paths_in(b.execution.reads) &&
          paths_in(a.execution.writes) == paths_in(b.execution.writes);
 }
 

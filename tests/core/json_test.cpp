@@ -25,7 +25,7 @@ TEST(JsonText, HoldsItsLimits) {
 }
 
 TEST(JsonText, WritesBrokenTextAsUtf8) {
-  EXPECT_EQ(dump_json("a\xFF"), "\"a\uFFFD\"");
+  EXPECT_EQ(dump_json("a\xFF"), "\"a\U0010FEFF\"");
 }
 
 TEST(JsonText, RefusesAMemberOfTheWrongTypeOrSize) {

@@ -5,6 +5,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
+#include "protocol/orders/json.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -79,6 +80,7 @@ void DelegatedJobDispatcher::fill_from_home(Order& order) const {
   orders::fill_order(order, job_, *task);
   if (order.execution.memory_limit && grown_limit) order.execution.memory_limit = grown_limit;
   order.execution.environment.push_back({"BLOMERS_SITE", printable(site_.name)});
+  order = orders::order_from_json(orders::order_to_json(order));  // which restores bytes that are not UTF-8
 }
 
 }  // namespace blomers::dispatch

@@ -7,26 +7,27 @@
 #include <climits>
 
 #include "core/text.hpp"
+#include "planner/formats/execution_reader.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
 
 namespace blomers::foreign {
 namespace {
 
-constexpr std::array<std::string_view, 7> declaring_keywords{
-    "job", "node", "final", "splice", "subdag", "include", "submit-description"};
+constexpr std::array<std::string_view, 8> declaring_keywords{
+    "env", "job", "node", "final", "splice", "subdag", "include", "submit-description"};
 constexpr std::array<std::string_view, 8> node_keywords{"script",   "vars",     "retry",        "priority",
                                                         "category", "pre_skip", "abort-dag-on", "done"};
 constexpr std::array<std::string_view, 4> graph_keywords{"parent", "weak", "maxjobs", "reject"};
-constexpr std::array<std::string_view, 9> ignored_keywords{
-    "config",          "dot",          "env",     "jobstate_log", "node_status_file",
-    "save_point_file", "set_job_attr", "service", "provisioner"};
+constexpr std::array<std::string_view, 8> ignored_keywords{
+    "config",          "dot",          "jobstate_log", "node_status_file",
+    "save_point_file", "set_job_attr", "service",      "provisioner"};
 constexpr std::array<std::string_view, 4> refused_keywords{"connect", "pin_in", "pin_out", "data"};
 
 bool is_among(std::span<const std::string_view> keywords, std::string_view word) {
   return std::ranges::find(keywords, word) != keywords.end();
 }
 
-/// The nodes that a name stands for: itself, or those at the two ends of a splice or a sub-DAG.
+/// The nodes that a name stands for: itself, or those at the two ends of a splice.
 struct Ends {
   std::vector<int> first;
   std::vector<int> last;
@@ -73,7 +74,8 @@ class DagScope {
     }
     for (const int node : own_) {
       DagNode& own = dag_.nodes[node];
-      if (const auto found = descriptions_.find(own.submit_file); found != descriptions_.end()) {
+      if (const auto found = descriptions_.find(own.submit_file);
+          found != descriptions_.end() && !own.is_sub_dag) {
         own.submission.lines = found->second;
         own.submission.is_inline = true;
       }
@@ -95,6 +97,8 @@ class DagScope {
       const std::string keyword = to_lower(written);
       if (keyword == "include") {
         declare_all(files_.open(folder_ / rest, line.where), line.where, depth + 1);
+      } else if (keyword == "env") {
+        set_environment(rest, line.where);
       } else if (is_among(declaring_keywords, keyword)) {
         declare(keyword, rest, lines, line.where, depth);
       } else if (keyword == "reject") {
@@ -112,6 +116,20 @@ class DagScope {
                          in_quotes(written) +
                              (is_dag_command(written) ? " is not supported" : " is not a command of DAGMan"));
       }
+    }
+  }
+
+  /// "GET names" or "SET name=value;name=value".
+  void set_environment(std::string_view rest, const Location& where) {
+    const std::string action = to_lower(take_word(rest));
+    if ((action != "get" && action != "set") || rest.empty())
+      throw InputError(where, "write it as ENV GET names, or ENV SET name=value;name=value");
+    if (action == "get") return files_.export_variables(std::string(rest));
+    for (const std::string_view entry : split(rest, ";")) {
+      const std::size_t sign = entry.find('=');
+      if (sign == std::string_view::npos) throw InputError(where, in_quotes(entry) + " is not name=value");
+      files_.set_variable(parse_at(where, "ENV", trim(entry.substr(0, sign)), formats::parse_variable_name),
+                          parse_at(where, "ENV", entry.substr(sign + 1), formats::parse_shell_text));
     }
   }
 
@@ -134,13 +152,14 @@ class DagScope {
     read_options(node, rest, where);
     if (keyword == "submit-description") {
       descriptions_[std::string(own_name)] = node.submission.lines;
-    } else if (keyword == "splice" || (keyword == "subdag" && !node.noop && !node.done)) {
+    } else if (keyword == "splice") {
       const std::filesystem::path& folder = node.submission.folder;
       name(own_name,
            DagScope(dag_, files_, node.name + "+", folder, depth + 1)
                .read(files_.open(folder / node.submit_file, where), where),
            where);
     } else {
+      node.is_sub_dag = keyword == "subdag";
       if (keyword == "final" && final_) throw InputError(where, "a DAG has only one FINAL node");
       if (keyword == "final") final_ = node_count();
       own_.push_back(node_count());
@@ -185,26 +204,31 @@ class DagScope {
     throw InputError(where, "there is no node " + in_quotes(own_name) + did_you_mean(own_name, known));
   }
 
-  /// The nodes that a command is for. A sub-DAG's script gets a node of its own, before or after it.
+  /// The nodes that a command is for. A splice's script gets a node of its own, before or after it.
   std::vector<int> targets(std::string_view own_name, const std::string& what, const Location& where) {
+    const bool is_script = what == "pre" || what == "post";
+    const auto cannot_take = [&](int node) {
+      return dag_.nodes[node].is_sub_dag && !is_script && what != "priority" && what != "pre_skip" &&
+             what != "done";
+    };
     if (equals_ignoring_case(own_name, "all_nodes")) {
       std::vector<int> all = own_;
-      if (final_) std::erase(all, *final_);
+      std::erase_if(all, [&](int node) { return node == final_ || cannot_take(node); });
       return all;
     }
     Ends& named = find(own_name, where);
-    if (!named.nested) return named.first;
-    if (what != "pre" && what != "post") {
+    if (named.nested ? !is_script : std::ranges::any_of(named.first, cannot_take)) {
       files_.notes().ignore(where, what + " for a whole sub-DAG");
       return {};
     }
+    if (!named.nested) return named.first;
     const int node = add({.name = fmt::format("{}{}+{}", prefix_, own_name, what),
                           .submission = {.where = where, .folder = folder_},
                           .noop = true});
     const std::vector<int> alone{node};
     what == "pre" ? join(alone, named.first, where) : join(named.last, alone, where);
     if (what == "post")
-      files_.notes().add(where, "the POST script of a sub-DAG runs only if all of it succeeded");
+      files_.notes().add(where, "the POST script of a splice runs only if all of it succeeded");
     return (what == "pre" ? named.first : named.last) = alone;
   }
 
@@ -298,9 +322,23 @@ bool is_dag_command(std::string_view line) {
           is_among(refused_keywords, keyword));
 }
 
-Dag parse_dag(const Lines& lines, CondorFiles& files) {
+Dag parse_dag(const Lines& lines, CondorFiles& files, const DagNode* outer) {
   Dag dag;
-  DagScope(dag, files, "", "", 0).read(lines, {});
+  DagScope scope(dag, files, outer != nullptr ? outer->name + "+" : "",
+                 outer != nullptr ? outer->submission.folder : "", 0);
+  Ends ends = std::move(scope).read(lines, {});
+  dag.first = std::move(ends.first);
+  dag.last = std::move(ends.last);
+  // A sub-DAG may be read later, on its own, so its numbers must not depend on those of any other.
+  constexpr std::uint64_t spread = 1'000'000'000;
+  int cluster = outer != nullptr ? static_cast<int>(hash_of(outer->name) % spread) : 0;
+  for (DagNode& node : dag.nodes) {
+    node.cluster = ++cluster;
+    std::string& names = node.parent_names.emplace();
+    for (const int parent : node.parents)
+      names.append(names.empty() ? "" : ",").append(dag.nodes[parent].name);
+    files.spend(names.size(), node.submission.where);
+  }
   return dag;
 }
 

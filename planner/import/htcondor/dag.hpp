@@ -1,4 +1,4 @@
-// A DAGMan file as its nodes, with its includes, splices and sub-DAGs put in place.
+// A DAGMan file as its nodes, with its includes and splices put in place.
 #pragma once
 
 #include <map>
@@ -23,6 +23,8 @@ struct DagNode {
   std::string name;  ///< within a splice, "splice+node"
   Submission submission;
   std::string submit_file;  ///< if it has no lines of its own
+  bool is_sub_dag = false;  ///< `submit_file` is a DAG
+  bool is_alone = false;    ///< it stands for a submit file that is in no DAG
   bool noop = false;
   bool done = false;
   std::vector<Assignment> assignments;
@@ -35,15 +37,19 @@ struct DagNode {
   std::string category;
   std::vector<int> parents;
   std::vector<int> after_end_of;  ///< of a FINAL node: those whose end it waits for, whatever their outcome
+  int cluster = 0;                ///< its cluster's number, less that of the workflow
+  std::optional<std::string> parent_names;
 };
 
 struct Dag {
   std::vector<DagNode> nodes;
   std::map<std::string, int> max_jobs;  ///< by category
+  std::vector<int> first;               ///< the nodes with no parent
+  std::vector<int> last;                ///< and with no child
 };
 
-/// `lines` must outlive the result.
-Dag parse_dag(const Lines& lines, CondorFiles& files);
+/// `lines` must outlive the result. `outer` is the node whose sub-DAG this is, if there is one.
+Dag parse_dag(const Lines& lines, CondorFiles& files, const DagNode* outer = nullptr);
 
 /// Applies what follows the node's name in VARS, RETRY, PRIORITY, PRE_SKIP, ABORT-DAG-ON or DONE.
 /// `keyword` is in lower case.

@@ -3,18 +3,17 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-
+#include <array>
+#include <compare>
 #include <utility>
 
 #include "core/text.hpp"
-#include "planner/formats/fields.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
+#include "planner/import/htcondor/queue_statement.hpp"
 #include "planner/import/workflow/shell_text.hpp"
 
 namespace blomers::foreign {
 namespace {
-
-constexpr std::string_view item_separators = " \t,";
 
 /// The lower-case word that starts a statement, or "=" for an assignment. `text` keeps what follows a word.
 std::string take_statement(std::string_view& text) {
@@ -25,36 +24,28 @@ std::string take_statement(std::string_view& text) {
   return to_lower(word);
 }
 
-/// "queue [count] [names] in|from|matching items"
-struct QueueStatement {
-  int count = 1;
-  std::vector<std::string> names;
-  std::string source;  ///< empty if it has no items
-  std::string items;
-};
+/// "== 8.2", ">= 9" and so on, for the HTCondor whose reading we follow.
+bool version_holds(std::string_view condition) {
+  constexpr std::array ours{25, 7, 2};
+  const std::size_t digits = std::min(condition.size(), condition.find_first_of("0123456789"));
+  const std::string_view sign = trim(condition.substr(0, digits));
+  std::strong_ordering order = std::strong_ordering::equal;
+  const std::vector<std::string_view> parts = split(condition.substr(digits), ".");
+  for (std::size_t at = 0; at < std::min(parts.size(), ours.size()) && std::is_eq(order); ++at)
+    order = ours.at(at) <=> parse_number<int>(parts[at]).value_or(0);
+  if (std::is_eq(order)) return sign.ends_with('=') && sign != "!=";
+  return sign == "!=" || sign.starts_with(std::is_lt(order) ? '<' : '>');
+}
 
-QueueStatement parse_queue(std::string_view text, const Location& where) {
-  QueueStatement queue;
-  for (bool first = true; !text.empty() && queue.source.empty(); first = false) {
-    const std::string_view whole = text;
-    const std::string_view word = take_word(text, " \t,(");
-    const std::string lower = to_lower(word);
-    if (lower == "in" || lower == "from" || lower == "matching") {
-      queue.source = lower;
-      queue.items = trim(whole.substr(word.data() + word.size() - whole.data()));
-    } else if (first && lower < "a") {
-      queue.count = parse_at(where, "queue", word, formats::Count{0, model::max_tasks});
-    } else {
-      queue.names.emplace_back(word);
-    }
-  }
-  if (queue.source.empty() && !queue.names.empty())
-    throw InputError(where, "queue: " + in_quotes(queue.names[0]) +
-                                " is not a whole number; arithmetic is not supported here");
-  if (queue.items.starts_with('[')) throw InputError(where, "queue: slices are not supported");
-  if (queue.items.ends_with('|')) throw InputError(where, "queue: items from a command are not supported");
-  if (queue.names.empty()) queue.names.emplace_back("Item");
-  return queue;
+/// The value of "name @=tag", which goes on up to the line "@tag".
+std::string take_long_value(std::string_view tag, std::span<const Line>& following, const Location& where) {
+  const std::string closing = fmt::format("@{}", tag);
+  std::string text;
+  for (; !following.empty() && following.front().text != closing; following = following.subspan(1))
+    text.append(text.empty() ? "" : "\n").append(following.front().text);
+  if (following.empty()) throw InputError(where, "the value has no closing " + in_quotes(closing));
+  following = following.subspan(1);
+  return text;
 }
 
 class SubmitReader {
@@ -67,8 +58,9 @@ class SubmitReader {
     read_lines(submission_.lines, 0);
     if (!branches_.empty())
       throw InputError(submission_.where, "an \"if\" of the submit description has no \"endif\"");
-    if (!queued_ && submission_.is_inline) queue({}, {}, submission_.where);
-    if (batches_.empty()) throw InputError(submission_.where, "the submit description queues nothing");
+    if (!last_queue_ && submission_.is_inline) queue({}, submission_.where);
+    if (batches_.empty())
+      throw MissingInput(last_queue_.value_or(submission_.where), "the submit description queues nothing");
     macros_.note_unused();
     return std::move(batches_);
   }
@@ -96,20 +88,38 @@ class SubmitReader {
       if (statement == "=") {
         const std::size_t sign = text.find('=');
         macros_.define(trim(text.substr(0, sign)), trim(text.substr(sign + 1)), line.where);
+      } else if (text.starts_with("@=")) {
+        macros_.define(statement, take_long_value(trim(text.substr(2)), lines, line.where), line.where);
       } else if (statement == "queue") {
-        const QueueStatement parsed = parse_queue(macros_.expand(text, line.where), line.where);
-        queue(parsed, items_of(parsed, lines, line.where), line.where);
-      } else if (statement == "include" && text.starts_with(':') && !text.ends_with('|')) {
-        if (depth == CondorFiles::max_depth)
-          throw InputError(line.where, "files include one another without end");
-        read_lines(
-            files_.open(submission_.folder / macros_.expand(trim(text.substr(1)), line.where), line.where),
-            depth + 1);
+        queue(read_queue_statement(macros_.expand(text, line.where), lines,
+                                   {macros_, files_, submission_.folder, line.where}),
+              line.where);
       } else {
-        throw InputError(
-            line.where, in_quotes(line.text) + " is not \"name = value\", nor a statement that is supported");
+        follow_directive(statement, text, line, depth);
       }
     }
+  }
+
+  /// "include [ifexist] [command] : text", "error : text" or "warning : text".
+  void follow_directive(const std::string& statement, std::string_view text, const Line& line, int depth) {
+    const std::size_t colon = text.find(':');
+    if (colon == std::string_view::npos ||
+        (statement != "include" && statement != "error" && statement != "warning"))
+      throw InputError(line.where,
+                       in_quotes(line.text) + " is not \"name = value\", nor a statement that is supported");
+    const std::string options = to_lower(text.substr(0, colon));
+    const std::string subject(trim(macros_.expand(text.substr(colon + 1), line.where)));
+    if (statement == "error") throw InputError(line.where, printable(subject));
+    if (statement == "warning") return files_.notes().add(line.where, printable(subject));
+    if (depth == CondorFiles::max_depth)
+      throw InputError(line.where, "files include one another without end");
+    if (options.find("command") != std::string::npos || subject.ends_with('|')) {
+      const std::string command = subject.substr(0, subject.size() - (subject.ends_with('|') ? 1 : 0));
+      return read_lines(files_.output_of(command, submission_.folder, line.where), depth + 1);
+    }
+    const std::filesystem::path path = submission_.folder / subject;
+    if (options.find("ifexist") == std::string::npos || files_.exists(path))
+      read_lines(files_.open(path, line.where), depth + 1);
   }
 
   /// False if the statement is not part of a condition.
@@ -135,9 +145,8 @@ class SubmitReader {
     const bool negated = condition.starts_with('!');
     std::string_view rest = condition.substr(negated ? 1 : 0);
     const std::string word = to_lower(take_word(rest));
-    if (word == "defined") return negated == macros_.take(rest).empty();
-    if (word == "version")
-      return negated != (rest.starts_with('>') || rest.starts_with("!="));  // as the newest would
+    if (word == "defined") return negated != (parse_number<double>(rest) || macros_.has_text(rest));
+    if (word == "version") return negated != version_holds(rest);
     if (rest.empty() && (word == "true" || word == "yes")) return !negated;
     if (rest.empty() && (word.empty() || word == "false" || word == "no")) return negated;
     if (const auto number = parse_number<double>(word); number && rest.empty())
@@ -145,73 +154,44 @@ class SubmitReader {
     throw InputError(where, "the condition " + in_quotes(condition) + " is not supported");
   }
 
-  /// The rows of a list in brackets, which may go on over the `following` lines, or of a file.
-  std::vector<std::string> rows_of(const QueueStatement& statement, std::span<const Line>& following,
-                                   const Location& where) {
-    const std::string& items = statement.items;
-    if (items.starts_with('(') && items.ends_with(')')) return {items.substr(1, items.size() - 2)};
-    if (!items.starts_with('(') && statement.source != "from") return {items};
-    std::vector<std::string> rows;
-    if (!items.starts_with('(')) {
-      for (const Line& line : files_.open(submission_.folder / items, where)) rows.push_back(line.text);
-      return rows;
-    }
-    if (items.size() > 1) rows.push_back(items.substr(1));
-    for (; !following.empty() && following.front().text != ")"; following = following.subspan(1))
-      rows.push_back(following.front().text);
-    if (following.empty())
-      throw InputError(where, "queue: the list has no closing \")\" on a line of its own");
-    following = following.subspan(1);
-    return rows;
-  }
-
-  std::vector<std::string> items_of(const QueueStatement& statement, std::span<const Line>& following,
-                                    const Location& where) {
-    if (statement.source.empty()) return {};
-    std::vector<std::string> rows = rows_of(statement, following, where);
-    if (statement.source == "from" || (statement.names.size() > 1 && rows.size() > 1)) return rows;
-    std::vector<std::string> items;
-    for (const std::string& row : rows) {
-      for (const std::string_view word : split(row, item_separators)) {
-        if (statement.source == "in") {
-          items.emplace_back(word);
-        } else if (word == "files" || word == "dirs") {
-          files_.notes().ignore(where, "matching " + std::string(word));
-        } else {
-          std::ranges::move(files_.matching(std::string(word), submission_.folder),
-                            std::back_inserter(items));
-        }
-      }
-    }
-    if (std::ranges::any_of(items, [&](const std::string& item) {
-          return statement.source != "in" && has_runtime_number(item);
-        }))
-      throw InputError(where, "queue: a file's name holds a control character");
-    return items;
-  }
-
-  void queue(const QueueStatement& statement, std::vector<std::string> items, const Location& where) {
-    if (!std::exchange(queued_, true)) assign(true);
-    if (statement.source.empty()) items.emplace_back();
-    for (std::size_t index = 0; index < items.size() && statement.count > 0; ++index) {
-      std::string_view rest = trim(items[index]);
-      for (const std::string& name : statement.names) {
-        if (!statement.source.empty())
-          macros_.provide(
-              name, std::string(&name == &statement.names.back() ? rest : take_word(rest, item_separators)));
-      }
-      const bool several = statement.count > 1;
-      for (const char* name : {"ItemIndex", "Row"}) macros_.provide(name, std::to_string(index));
-      macros_.provide("Step", several ? runtime_number("BLOMERS_INDEX") : "0");
-      for (const char* name : {"Process", "ProcId", "+ProcId"})
-        macros_.provide(name, several ? runtime_number(fmt::format("BLOMERS_INDEX+{}", processes_))
-                                      : std::to_string(processes_));
-      processes_ += statement.count;
-      if (processes_ > model::max_tasks)
+  void queue(const QueueStatement& statement, const Location& where) {
+    if (!std::exchange(last_queue_, where)) assign(true);
+    if (statement.count == 0) return;
+    for (const QueueStatement::Item& item : statement.items) {
+      const std::vector<std::string> fields = fields_of(item.text, statement.names.size());
+      for (std::size_t at = 0; at < fields.size(); ++at) macros_.provide(statement.names[at], fields[at]);
+      for (const char* name : {"ItemIndex", "Row"}) macros_.provide(name, std::to_string(item.index));
+      if (processes_ + statement.count > model::max_tasks)
         throw InputError(where, fmt::format("the file passes the limit of {} tasks", model::max_tasks));
-      batches_.push_back(describe_batch(macros_, where, files_.notes()));
-      if (several) batches_.back().task.count = statement.count;
+      queue_item(statement.count, where);
+      processes_ += statement.count;
     }
+    for (const std::string& name : statement.names) macros_.provide(name, "");
+  }
+
+  /// The processes are copies of one task, unless they differ in more than their numbers.
+  void queue_item(int count, const Location& where) {
+    if (count > 1) {
+      macros_.take_dependence_on_process();
+      Batch copies = describe(runtime_number("BLOMERS_INDEX"),
+                              runtime_number(fmt::format("BLOMERS_INDEX+{}", processes_)), where);
+      copies.task.count = count;
+      if (!macros_.take_dependence_on_process()) return batches_.push_back(std::move(copies));
+    }
+    constexpr int most_unlike = 50'000;
+    if (count > most_unlike) {
+      throw InputError(where, fmt::format("queue: processes whose macros must be worked out one by one are "
+                                          "limited to {} for each item",
+                                          most_unlike));
+    }
+    for (int step = 0; step < count; ++step)
+      batches_.push_back(describe(std::to_string(step), std::to_string(processes_ + step), where));
+  }
+
+  Batch describe(const std::string& step, const std::string& process, const Location& where) {
+    macros_.provide("Step", step);
+    for (const char* name : {"Process", "ProcId", "+ProcId"}) macros_.provide(name, process);
+    return describe_batch(macros_, where, files_);
   }
 
   const Submission& submission_;
@@ -220,7 +200,7 @@ class SubmitReader {
   std::vector<Branch> branches_;
   std::vector<Batch> batches_;
   int processes_ = 0;
-  bool queued_ = false;
+  std::optional<Location> last_queue_;
 };
 
 }  // namespace

@@ -34,9 +34,10 @@ struct Batch {
   double priority = 0;
 };
 
+/// Throws a MissingInput if there are none.
 std::vector<Batch> queue_batches(const Submission& submission, Macros& macros, CondorFiles& files);
 
 /// What the macros now say of a process and how to run it.
-Batch describe_batch(Macros& macros, const Location& queued, Notes& notes);
+Batch describe_batch(Macros& macros, const Location& queued, CondorFiles& files);
 
 }  // namespace blomers::foreign

@@ -28,7 +28,7 @@ Words new_style_words(std::string_view text) {
   for (std::size_t at = 0; at < text.size(); ++at) {
     const char letter = text[at];
     const bool doubled = at + 1 < text.size() && text[at + 1] == letter;
-    const bool parts = !quoted && (letter == ' ' || letter == '\t');
+    const bool parts = !quoted && (letter == ' ' || letter == '\t' || letter == '\n');
     if (!parts && !in_word) words.emplace_back();
     in_word = !parts;
     if (letter == '"' && !doubled) throw InputError("a double quote within it must be written twice");
@@ -91,7 +91,7 @@ bool transfers_executable(Macros& macros) {
 }
 
 Invocation invocation_of(Macros& macros, const Location& queued, Notes& notes) {
-  Invocation call{macros.take("executable"), words_of(macros, "arguments", " \t"), macros.take("input"),
+  Invocation call{macros.take("executable"), words_of(macros, "arguments", " \t\n"), macros.take("input"),
                   macros.take("output"), macros.take("error")};
   const std::string universe = to_lower(macros.take("universe"));
   const bool contained = universe == "docker" || universe == "container";
@@ -188,9 +188,11 @@ std::string path_of_program(const std::string& name) {
 }
 
 void write_command(model::Task& task, Macros& macros, const Location& queued, Notes& notes) {
+  // The program starts only on the first of its nodes.
+  if (equals_ignoring_case(macros.take("universe"), "parallel")) macros.provide("Node", "0");
   const Invocation call = invocation_of(macros, queued, notes);
   const std::optional<Transfers> transfers = transfers_of(macros, call, notes);
-  const std::string folder = macros.take("initialdir") + macros.take("initial_dir");
+  const std::string folder = macros.take("initialdir");
   ProcessText process{
       word_with_numbers(call.program), arguments_text(call, word_with_numbers),
       redirections_text(call, word_with_numbers),

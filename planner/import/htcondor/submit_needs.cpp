@@ -1,63 +1,92 @@
 // What a process of a submit description needs of a node, and its limits.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "core/text.hpp"
 #include "planner/import/htcondor/submit.hpp"
 #include "planner/import/htcondor/submit_command.hpp"
 #include "planner/import/workflow/workflow.hpp"
+#include "planner/model/gpus.hpp"
 
 namespace blomers::foreign {
 namespace {
 
-/// "2", or with a `unit` "1.5 GB". All of HTCondor's units are powers of 1024.
-std::optional<double> condor_quantity(std::string_view text, double unit) {
-  const std::size_t digits = std::min(text.size(), text.find_first_not_of("0123456789."));
-  const auto number = parse_number<double>(text.substr(0, digits));
-  const std::string suffix = to_lower(trim(text.substr(digits)));
-  if (!number) return std::nullopt;
-  if (suffix.empty()) return *number * unit;
-  const std::size_t power = std::string_view("bkmgtp").find(suffix[0]);
-  const std::string tail = suffix.substr(1);
-  if (unit == 1 || power == std::string_view::npos || (!tail.empty() && tail != "b" && tail != "ib"))
-    return std::nullopt;
-  return std::ldexp(*number, 10 * static_cast<int>(power));
+/// These commands concern HTCondor's own records and bookkeeping, or ask for what we do anyway.
+constexpr std::string_view commands_without_effect =
+    "log log_xml dagman_log submit_event_notes ulog_execute_attrs job_ad_information_attrs batch_name "
+    "jobbatchname +jobbatchname description max_idle copy_to_spool job_lease_duration skip_filechecks "
+    "stream_input stream_output stream_error";
+
+std::optional<double> amount_up_to(double most, Macros& macros, std::string_view command,
+                                   std::string_view consequence, double unit = 1) {
+  const std::optional<double> units = macros.amount(command, consequence, unit);
+  if (!units) return std::nullopt;
+  if (*units * unit > most) {
+    throw InputError(macros.where(command),
+                     fmt::format("{}: {} is too large", command, in_quotes(macros.take(command))));
+  }
+  return std::ceil(*units) * unit;
+}
+
+void read_requests(model::Task& task, Macros& macros, Notes& notes) {
+  const auto count = [&](std::string_view command, int most, std::string_view consequence) {
+    return static_cast<int>(amount_up_to(most, macros, command, consequence).value_or(0));
+  };
+  const auto size = [&](std::string_view command, double unit, std::string_view consequence) {
+    return whole_bytes(amount_up_to(most_bytes, macros, command, consequence, unit).value_or(0));
+  };
+  task.cores = whole_count(count("request_cpus", most_cores, "it gets one core"));
+  task.nodes = whole_count(count("machine_count", most_nodes, "it gets one node"));
+  task.memory = size("request_memory", memory_unit, "no memory is set aside for it");
+  task.disk = size("request_disk", disk_unit, "no disk is set aside for it");
+  if (const int gpus = count("request_gpus", most_cores, "it gets no GPU"); gpus > 0)
+    model::ask_for_gpus(task, gpus, {size("gpus_minimum_memory", memory_unit, "any GPU will do")});
+  if (task.nodes > 1)
+    notes.add(macros.where("machine_count"),
+              "machine_count holds the nodes, but the program starts only on the first");
+  task.execution.retries = count("max_retries", most_retries, "it is not retried");
+  task.max_running = static_cast<int>(
+      std::min<double>(macros.amount("max_materialize", "there is no limit").value_or(0), model::max_tasks));
+}
+
+void read_retry_until(model::Task& task, Macros& macros, Notes& notes) {
+  constexpr int usual_retries = 2;
+  const std::string text = macros.take("retry_until");
+  if (text.empty()) return;
+  if (macros.take("max_retries").empty()) task.execution.retries = usual_retries;
+  if (const std::optional<std::uint8_t> status = parse_number<std::uint8_t>(text)) {
+    task.execution.no_retry_exit = *status;
+  } else {
+    notes.ignore(macros.where("retry_until"), "an expression in retry_until");
+  }
+}
+
+void read_getenv(Macros& macros, CondorFiles& files) {
+  const std::string text = to_lower(macros.take("getenv"));
+  if (text.empty() || text == "false" || text == "no" || text == "0") return;
+  files.export_variables(text == "true" || text == "yes" || text == "1" ? "*" : text);
 }
 
 }  // namespace
 
-Batch describe_batch(Macros& macros, const Location& queued, Notes& notes) {
-  const auto amount = [&](std::string_view name, double most, double unit = 1) -> std::optional<double> {
-    const std::string text = macros.take(name);
-    if (text.empty()) return std::nullopt;
-    const std::optional<double> number = condor_quantity(text, unit);
-    if (!number) notes.ignore(macros.where(name), fmt::format("{} = {}", name, text));
-    if (number > most)
-      throw InputError(macros.where(name), fmt::format("{}: {} is too large", name, in_quotes(text)));
-    return number;
-  };
+Batch describe_batch(Macros& macros, const Location& queued, CondorFiles& files) {
+  Notes& notes = files.notes();
   Batch batch;
   model::Task& task = batch.task;
   write_command(task, macros, queued, notes);
-  task.cores = whole_count(amount("request_cpus", most_cores).value_or(1));
-  task.nodes = whole_count(amount("machine_count", most_nodes).value_or(1));
-  task.memory = whole_bytes(amount("request_memory", most_bytes, 0x1p20).value_or(0));
-  task.disk = whole_bytes(amount("request_disk", most_bytes, 0x1p10).value_or(0));
-  if (const double gpus = amount("request_gpus", most_cores).value_or(0); gpus > 0)
-    task.needs.push_back(
-        {.kind = model::Requirement::Kind::resource, .names = {"gpu"}, .amount = whole_count(gpus)});
-  if (task.nodes > 1)
-    notes.add(macros.where("machine_count"),
-              "machine_count holds the nodes, but the program starts only on the first");
-  task.execution.retries = static_cast<int>(amount("max_retries", most_retries).value_or(0));
+  read_requests(task, macros, notes);
+  read_retry_until(task, macros, notes);
+  read_getenv(macros, files);
   for (const char* name : {"+MaxRuntime", "allowed_job_duration", "allowed_execute_duration"}) {
-    if (const auto limit = amount(name, most_seconds))
+    if (const auto limit = amount_up_to(most_seconds, macros, name, "it has no time limit"))
       batch.estimate = task.execution.time_limit = Seconds{*limit};
   }
   batch.priority = parse_number<double>(macros.take("priority")).value_or(0);
   if (!equals_ignoring_case(macros.take("notification"), "never") && !macros.take("notification").empty())
     notes.ignore(macros.where("notification"), "notification");
+  for (const std::string_view command : split(commands_without_effect)) macros.take(command);
   return batch;
 }
 

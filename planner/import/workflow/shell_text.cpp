@@ -1,5 +1,7 @@
 #include "planner/import/workflow/shell_text.hpp"
 
+#include <fmt/printf.h>
+
 #include <algorithm>
 
 namespace blomers::foreign {
@@ -7,39 +9,70 @@ namespace {
 
 constexpr char number_opens = '\x01';
 constexpr char number_closes = '\x02';
+constexpr char conversion_follows = '\x03';
+constexpr char division = '\x04';
 
 bool needs_no_quotes(char letter) {
   return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
          (letter >= '+' && letter <= ':') || letter == '_';
 }
 
+/// Calls `plain` with each piece of text, and `number` with each number's arithmetic and conversion.
+template <class Plain, class Number>
+void for_each_piece(std::string_view text, Plain plain, Number number) {
+  while (true) {
+    const std::size_t opens = text.find(number_opens);
+    const std::size_t middle = text.find(conversion_follows, opens);
+    const std::size_t closes = text.find(number_closes, middle);
+    if (closes == std::string_view::npos) return plain(text);
+    plain(text.substr(0, opens));
+    std::string arithmetic(text.substr(opens + 1, middle - opens - 1));
+    std::ranges::replace(arithmetic, division, '/');
+    number(arithmetic, '%' + std::string(text.substr(middle + 1, closes - middle - 1)));
+    text.remove_prefix(closes + 1);
+  }
+}
+
 }  // namespace
 
-std::string runtime_number(std::string_view arithmetic) {
-  return number_opens + std::string(arithmetic) + number_closes;
+std::string runtime_number(std::string_view arithmetic, std::string_view conversion) {
+  // It must not be taken apart with the arguments or the path that it stands in.
+  std::string inside(arithmetic);
+  std::erase(inside, ' ');
+  std::ranges::replace(inside, '/', division);
+  return fmt::format("{}{}{}{}{}", number_opens, inside, conversion_follows, conversion.substr(1),
+                     number_closes);
 }
 
 bool has_runtime_number(std::string_view text) {
-  return text.find(number_opens) != std::string_view::npos;
+  return std::ranges::any_of(text, [](char letter) { return letter >= number_opens && letter <= division; });
+}
+
+std::string with_numbers_replaced(std::string_view text,
+                                  const std::function<std::int64_t(const std::string&)>& value) {
+  std::string result;
+  for_each_piece(
+      text, [&](std::string_view plain) { result += plain; },
+      [&](const std::string& arithmetic, const std::string& conversion) {
+        result += fmt::sprintf(conversion, value(arithmetic));
+      });
+  return result;
 }
 
 std::string as_arithmetic(std::string_view text) {
   std::string result;
-  bool in_number = false;
-  int depth = 0;
-  for (const char letter : text) {
-    if (letter == number_opens || letter == number_closes) {
-      in_number = letter == number_opens;
-      result += in_number ? '(' : ')';
-      continue;
-    }
-    depth += letter == '(' ? 1 : letter == ')' ? -1 : 0;
-    if (depth < 0 ||
-        (!in_number && std::string_view("0123456789+-*/%() ").find(letter) == std::string_view::npos))
-      return {};
-    result += letter;
-  }
-  return depth == 0 ? result : "";
+  bool possible = true;
+  for_each_piece(
+      text,
+      [&](std::string_view plain) {
+        possible &= plain.find_first_not_of("0123456789+-*/%() ") == std::string_view::npos;
+        result += plain;
+      },
+      [&](const std::string& arithmetic, const std::string& conversion) {
+        possible &= conversion == "%d";
+        result.append("(").append(arithmetic).append(")");
+      });
+  return possible ? result : "";
 }
 
 std::string literal_word(std::string_view text) {
@@ -51,15 +84,13 @@ std::string literal_word(std::string_view text) {
 
 std::string word_with_numbers(std::string_view text) {
   std::string word;
-  while (true) {
-    const std::size_t opens = text.find(number_opens);
-    const std::size_t closes = text.find(number_closes, opens);
-    if (closes == std::string_view::npos)
-      return text.empty() && !word.empty() ? word : word + literal_word(text);
-    if (opens > 0) word += literal_word(text.substr(0, opens));
-    word.append("$((").append(text.substr(opens + 1, closes - opens - 1)).append("))");
-    text.remove_prefix(closes + 1);
-  }
+  for_each_piece(
+      text, [&](std::string_view plain) { word += plain.empty() ? "" : literal_word(plain); },
+      [&](const std::string& arithmetic, const std::string& conversion) {
+        word += conversion == "%d" ? fmt::format("$(({}))", arithmetic)
+                                   : fmt::format("$(printf {} $(({})))", conversion, arithmetic);
+      });
+  return word.empty() ? "''" : word;
 }
 
 std::string arguments_text(const Invocation& call, Quoting quote) {

@@ -1,6 +1,8 @@
 // Builds commands for /bin/sh in which a file's words stay text.
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -8,9 +10,14 @@
 namespace blomers::foreign {
 
 /// Stands within a word for a number that is known only when the task runs. `arithmetic` is the shell's.
-/// The marks are control characters, which the reader of HTCondor's files lets no text hold.
-std::string runtime_number(std::string_view arithmetic);
+/// `conversion` is printf's. The marks are control characters, which the reader of HTCondor's files lets no
+/// text hold.
+std::string runtime_number(std::string_view arithmetic, std::string_view conversion = "%d");
 bool has_runtime_number(std::string_view text);
+
+/// Puts the `value` of each run-time number's arithmetic in its place.
+std::string with_numbers_replaced(std::string_view text,
+                                  const std::function<std::int64_t(const std::string&)>& value);
 
 /// `text` as the shell's arithmetic, if it is made of whole numbers, run-time numbers and operators; else
 /// empty.

@@ -40,9 +40,10 @@ void check_texts(model::Task& task, const Location& where) {
   for (std::string* script : {&task.command, &task.execution.pre, &task.execution.post})
     *script = trim(parse_at(where, "a command", *script, formats::parse_shell_text));
   if (!task.execution.directory.empty())
-    parse_at(where, "a directory", task.execution.directory, formats::parse_name);
-  for (const auto* files : {&task.execution.reads, &task.execution.writes}) {
-    for (const model::File& file : *files) parse_at(where, "a file's name", file.path, formats::parse_name);
+    task.execution.directory = parse_at(where, "a directory", task.execution.directory, formats::parse_name);
+  for (auto* files : {&task.execution.reads, &task.execution.writes}) {
+    for (model::File& file : *files)
+      file.path = parse_at(where, "a file's name", file.path, formats::parse_name);
   }
 }
 

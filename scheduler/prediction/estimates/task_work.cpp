@@ -4,6 +4,7 @@
 
 #include "core/encoding.hpp"
 #include "planner/model/matching.hpp"
+#include "planner/model/task_source.hpp"
 #include "scheduler/prediction/run_times/family.hpp"
 
 namespace blomers::prediction {
@@ -72,8 +73,9 @@ run_times::Work TaskWork::of_copy(int copy) const {
   } else if (task_.count || job_.tasks.size() > 1) {
     work.item = task_.division ? task_.name : model::copy_name(task_, copy);
   }
-  for (const model::Variable& variable : task_.execution.environment)
-    set_parameter(work, variable.name, variable.value);
+  for (const model::Variable& variable : task_.execution.environment) {
+    if (variable.name != model::source_variable) set_parameter(work, variable.name, variable.value);
+  }
   if (copy < std::ssize(task_.input_sizes) && task_.input_sizes[copy].count > 0)
     work.parameters.emplace(run_times::input_parameter, std::to_string(task_.input_sizes[copy].count));
   run_times::add_numbers(command_, "#", work.parameters);

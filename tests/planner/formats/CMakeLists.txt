@@ -1,1 +1,1 @@
-blomers_tests(formats blomers::import blomers::plan_formats)
+blomers_tests(formats blomers::htcondor blomers::import blomers::plan_formats)

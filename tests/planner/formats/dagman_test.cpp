@@ -102,7 +102,7 @@ TEST(Submit, QueueStatementsMakeCopiesAndTasks) {
       "executable = go\nnext = $(Process) + 1\narguments = $(Process) $INT(next)\nqueue 2\nqueue 3");
   EXPECT_EQ(many["main.1"].count, 3);
   EXPECT_EQ(arguments_seen(many["main.1"], {"BLOMERS_INDEX=1"}), "[3][4]");
-  const std::string head = "executable = go\narguments = $(x) $Fn(y)\n";
+  const std::string head = "executable = go\ny =\narguments = $(x) $Fn(y)\n";
   EXPECT_EQ(Imported(head + "queue x in (p, q)")["main.1"].command, "exec ./go q");
   EXPECT_EQ(Imported(head + "queue x,y from (\n1, d/one.txt\n2 two.txt\n)")["main.0"].command,
             "exec ./go 1 one");
@@ -268,7 +268,7 @@ TEST(Dagman, SplicesSubDagsAndFinalNodesArePutInPlace) {
   EXPECT_EQ(dag.after("U+x"), "U+pre");
   EXPECT_EQ(dag.after("wide"), "U+y");
   EXPECT_EQ(dag.after("wide+post"), "wide");
-  EXPECT_EQ(dag.after("last"), "top(end) S+x(end) S+y(end) U+x(end) U+y(end) wide+post(end) U+pre(end)");
+  EXPECT_EQ(dag.after("last"), "top(end) S+x(end) S+y(end) U+y(end) wide+post(end)");
 }
 
 TEST(Dagman, ACategoryRunsAtMostItsLimitAtOnce) {
@@ -284,10 +284,10 @@ TEST(Dagman, WhatIsNotSupportedIsNamedOnce) {
   const Imported dag(
       "JOB A s\nJOB B s\nDOT x.dot\nABORT-DAG-ON A 3\nSERVICE watch s\nSCRIPT HOLD A x",
       {{"s",
-        "executable = go\nsize = 3\narguments = $(size) $RANDOM_INTEGER(1,5)\nrequirements = HasX\n"
+        "executable = go\nsize = 3\narguments = $(size) $UNHEARD_OF(1,5)\nrequirements = HasX\n"
         "request_memory = MemoryUsage * 2\nuniverse = docker\nqueue"}});
   for (const char* part : {"f:3: \"DOT\"", "f:4: ABORT-DAG-ON", "f:5: \"SERVICE\"", "f:6: \"SCRIPT HOLD\"",
-                           "s:3: \"$RANDOM_INTEGER(1,5)\"", "s:4: \"requirements\"",
+                           "s:3: \"$UNHEARD_OF(1,5)\"", "s:4: \"requirements\"",
                            "s:5: \"request_memory = MemoryUsage * 2\"", "s:6: the universe"})
     EXPECT_THAT(dag.notes, HasSubstr(part));
   EXPECT_EQ(dag.notes.find("requirements"), dag.notes.rfind("requirements"));

@@ -28,6 +28,30 @@ TEST(WfFormat, TheNewestSchemaJoinsSpecificationAndExecution) {
   EXPECT_EQ(task.after[0].data, Bytes{4'000'000});
 }
 
+TEST(WfFormat, TheMetricsOfSchema16ChangeNothing) {
+  std::string text = read_text_file(test::source_path("examples/foreign/reads.json"), mebibytes(1));
+  text.replace(text.find("\"1.5\""), 5, "\"1.6\"");
+  for (const char* part : {"\"specification\"", "\"execution\""})
+    text.insert(text.find('{', text.find(part)) + 1, R"("metrics": {"numberOfTasks": 2},)");
+  const Imported trace(text);
+  EXPECT_EQ(trace.notes, "");
+  EXPECT_TRUE(trace.job == foreign_example("reads.json").job);
+}
+
+TEST(OwnFormat, SaysHowToWriteLessThanAndWarnsOfUnknownVariablesInPaths) {
+  const auto job = [](const std::string& inside) {
+    return "<job name='j'><task name='t'>" + inside + "</task></job>";
+  };
+  EXPECT_EQ(Imported(job("<command>a && b & c</command>"))["t"].command, "a && b & c");
+  for (const char* command : {"a && b < c", "sort <in >out", "cat <<END", "wc <./file", "diff <(a) <(b)"})
+    EXPECT_THAT(refusal_of(job(std::string("<command>") + command + "</command>")), HasSubstr("&lt;"))
+        << command;
+  EXPECT_THAT(refusal_of(job("<command>a</command><needs>")), testing::Not(HasSubstr("&lt;")));
+  const std::string sweep = "<sweep name='X' values='1'/>";
+  EXPECT_EQ(Imported(job(sweep + "<reads file='$X.${X}$BLOMERS_INDEX$1'/>")).notes, "");
+  EXPECT_THAT(Imported(job(sweep + "<writes file='$X_out'/>")).notes, HasSubstr("its files name $X_out"));
+}
+
 TEST(WfFormat, OlderSchemasGiveTheSameJob) {
   const auto trace = [](const std::string& version, const std::string& list, const std::string& members,
                         const std::string& size) {
@@ -104,7 +128,7 @@ TEST(Jsdl, FilesAreStagedAndAResultThatCannotBeSentIsKept) {
 
 TEST(ForeignTrees, BadInputNamesItsLineAndCause) {
   for (const auto& [text, refusal] : std::vector<std::pair<std::string, std::string>>{
-           {R"({"schemaVersion": "2.0", "workflow": {}})", "reads up to 1.5"},
+           {R"({"schemaVersion": "2.0", "workflow": {}})", "reads up to 1.6"},
            {R"({"workflow": {}})", "no tasks"},
            {"{\"workflow\": {\"tasks\": [\n{\"name\": \"a\", \"parents\": [\"b\"]}]}}",
             "f:2: there is no task \"b\""},

@@ -17,6 +17,9 @@ constexpr std::string_view odd_words =
     "\nPARENT s CHILD first\n|\nSCRIPT PRE s x\n|\nSCRIPT POST ALL_NODES x\n|\nPRE_SKIP ALL_NODES 1\n|"
     "\nCATEGORY ALL_NODES c\nMAXJOBS c 1\n|\nRETRY first 1 UNLESS-EXIT 0\n|\nqueue 2\n|\nqueue x in (a b)\n|"
     "\nenvironment = A=|\nallowed_job_duration = |\nmachine_count = |\nrequest_gpus = |\nif |\nendif\n|"
+    "\nrequest_memory = ifThenElse(|\nqueue 2 x matching dirs [1:] |\nqueue from "
+    "|$CHOICE(Step,|$SUBSTR(|$REAL(|,%03d)|"
+    "$EVAL(|$Fdb(|?:|\ngetenv = |\nENV SET A=|\nJOB late gone\nPARENT first CHILD late\n|\xe9|"
     "\ntransfer_output_files = a/b|\ntransfer_output_remaps = |\ninitialdir = "
     "|&#10;|&#9;|&#xd800;|\\n|\\u0001";
 

@@ -11,21 +11,34 @@
 
 namespace blomers::foreign {
 
+/// `files` must outlive it. Every pattern that is not for folders matches two files.
+inline ImportContext context_of(const std::map<std::string, std::string>& files, bool will_run) {
+  return {.read =
+              [&files](const std::string& path) {
+                return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
+              },
+          .find =
+              [](const std::string& pattern, const auto&) {
+                return pattern.ends_with('/') ? std::vector<std::string>{}
+                                              : std::vector<std::string>{"a.dat", "b.dat"};
+              },
+          .variable =
+              [](const std::string& name) {
+                return name == "HOME" ? std::optional<std::string>("/home/ann") : std::nullopt;
+              },
+          .environment =
+              [] {
+                return std::vector<model::Variable>{
+                    {"CONDA_PREFIX", "/c"}, {"PATH", "/bin"}, {"PYTHONPATH", "/p"}};
+              },
+          .will_run = will_run};
+}
+
 struct Imported {
   /// Imports `text` as the file "f", and checks that the job survives being stored.
   explicit Imported(const std::string& text, const std::map<std::string, std::string>& files = {},
-                    const std::string& file = "f") {
-    const ImportContext context{[&](const std::string& path) {
-                                  return files.contains(path) ? std::optional(files.at(path)) : std::nullopt;
-                                },
-                                [](const auto&, const auto&) {
-                                  return std::vector<std::string>{"a.dat", "b.dat"};
-                                },
-                                [](const std::string& name) {
-                                  return name == "HOME" ? std::optional<std::string>("/home/ann")
-                                                        : std::nullopt;
-                                }};
-    const Import read = read_job_file(text, file, Timestamp{}, context);
+                    const std::string& file = "f", bool will_run = false) {
+    const Import read = read_job_file(text, file, Timestamp{}, context_of(files, will_run));
     job = read.jobs.at(0);
     for (const std::string& note : read.notes) notes += note + "\n";
     EXPECT_NO_THROW(EXPECT_TRUE(formats::job_from_json(formats::job_to_json(job)) == job) << text) << text;
@@ -49,7 +62,7 @@ struct Imported {
 
 inline std::string refusal_of(const std::string& text, const std::map<std::string, std::string>& files = {}) {
   try {
-    return "accepted, with " + Imported(text, files).notes;
+    return "accepted, with " + Imported(text, files, "f", true).notes;
   } catch (const InputError& error) {
     return error.what();
   }

@@ -21,6 +21,27 @@ namespace {
 using testing::ElementsAre;
 using State = TaskProgress::State;
 
+TEST(Reasons, NameWhatWasNotDeclaredOrDiffersInLetterCase) {
+  const auto advice = [](const std::string& fields, const std::string& needs) {
+    const Reason reason =
+        Scene(
+            "<job name='j'><task name='t' " + fields + ">" + needs + "</task></job>",
+            "<node name='n1' site='Lyon'><software name='blender'/><resource name='fpga' amount='1'/></node>")
+            .plan()
+            .unplaced.at(0)
+            .reasons.at(0);
+    return describe(reason) + ": " + remedy(reason);
+  };
+  using testing::HasSubstr;
+  EXPECT_THAT(advice("disk='1GiB'", ""),
+              testing::AllOf(HasSubstr("n1 has none declared"), HasSubstr("<node disk=")));
+  EXPECT_THAT(advice("", "<needs software='Blender'/>"), HasSubstr("did you mean \"blender\"?"));
+  EXPECT_THAT(advice("", "<needs resource='FPGA'/>"), HasSubstr("did you mean \"fpga\"?"));
+  EXPECT_THAT(advice("", "<needs site='lyon'/>"), HasSubstr("did you mean \"Lyon\"?"));
+  EXPECT_THAT(advice("", "<needs node='N1'/>"), HasSubstr("did you mean \"n1\"?"));
+  EXPECT_THAT(advice("", "<needs software='maya'/>"), HasSubstr("install maya"));
+}
+
 TEST(Chunks, FollowTheirPublishedRules) {
   EXPECT_THAT(chunk_sizes({10, ChunkRule::fixed, 4}), ElementsAre(4, 4, 2));
   EXPECT_THAT(chunk_sizes({3, ChunkRule::self_scheduling}), ElementsAre(1, 1, 1));

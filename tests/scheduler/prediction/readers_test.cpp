@@ -41,6 +41,29 @@ TEST(SeriesFile, TellsDaysFromMonthsByTheWholeColumn) {
   }
 }
 
+TEST(SeriesFile, MayNameItsMonths) {
+  for (const std::string time : {"11 Mar 2026 21:05:00", "11-MAR-26 9:05 pm", "March 11th, 2026 9:05:00 PM",
+                                 "Wed Mar 11 21:05:00 2026", "2026-Mar-11 21:05", "11/Mar/2026:21:05:00"}) {
+    EXPECT_EQ(forecast::read_samples(time + ";1", "f").at(0).time, parse_timestamp("2026-03-11 21:05"))
+        << time;
+  }
+  EXPECT_EQ(forecast::read_samples("Wed, 11 Mar 2026 21:05:00 +0100;1", "f").at(0).time,
+            parse_timestamp("2026-03-11T20:05Z"));
+}
+
+TEST(SeriesFile, MayHaveGroupedDigitsErrorCellsAndTotals) {
+  for (const char* text : {
+           "1,\"1,500.00\"\n2,\"2,000\"\n3,#DIV/0!\n4,0.5\nTotal,\"3,500.50\"\n",
+           "1;1.500\n2;2.000,0\nSubtotal (2 rows);3.500\n3;#WERT!\n4;0,5\n;3.500,5\nExported in 2026\n",
+           "1;1 500\n2;2\u202f000\n3;Err:502\n4;0,5\nSumme;3 500,5\n",
+           "value;time\n1'500;1\n2'000.0;2\n7;#REF!\n0.5;4\n3500.5;Average:\n",
+       }) {
+    std::vector<double> values;
+    for (const forecast::Sample& sample : forecast::read_samples(text, "f")) values.push_back(sample.value);
+    EXPECT_THAT(values, testing::ElementsAre(1500, 2000, 0.5)) << text;
+  }
+}
+
 TEST(SeriesFile, IsRefusedWithLineAndCause) {
   for (const auto& [text, message] : std::initializer_list<std::pair<const char*, const char*>>{
            {"timestamp,value\n", "f: it has no row"},
@@ -52,7 +75,13 @@ TEST(SeriesFile, IsRefusedWithLineAndCause) {
            {"1,1\n2,inf\n", "f:2: \"inf\" is not a number"},
            {"1,1\n2,1,5\n", "f:2: the row has 3 cells"},
            {"1;1,234\n2;17\n", "may mark decimals or thousands"},
-           {"1;1,234\n2;1.5\n", "f:2: \"1.5\" and an earlier value differ"},
+           {"1;1,234\n2;1.5\n", "the comma in \"1,234\" may mark decimals or thousands"},
+           {"1;1,25\n2;1.5\n", "f:2: \"1.5\" and an earlier value differ"},
+           {"1;1,500.5\n2;1.500,5\n", "f:2: \"1.500,5\" and an earlier value differ"},
+           {"1;12,34.5\n", "f:1: \"12,34.5\" is not a number"},
+           {"1,1\nnoon,2\n3,3\n", "f:2: \"noon\" is not a date"},
+           {"1 Feb 2027,1\n30 Feb 2027,1\n", "f:2: \"30 Feb 2027\" is not a date"},
+           {"1 Feb 2027,1\nMrz 1 2027,1\n", "f:2: \"Mrz 1 2027\" is not a date"},
            {"1,\"2\n", "f:1: a quote is left open"},
            {"time,cpu,memory\n1,2,3\n", "f:2: several columns"},
        }) {

@@ -146,6 +146,13 @@ TEST_P(EachEngine, KeepsNewFilesAndTheLogOfAFailedTask) {
   EXPECT_THAT(pool_.lines("log"), ElementsAre("why"));
 }
 
+TEST_P(EachEngine, PassesAFileNameThatIsNotUtf8ByteForByte) {
+  pool_.folder().write("caf\xe9.in", "latin\n");
+  const Outcome outcome = pool_.run_job(R"(<task name="t"><sweep name="F" files="*.in"/><reads file="$F"/>
+    <writes file="${F}.out"/><command>cp "$F" "$F.out"</command></task>)");
+  EXPECT_THAT(pool_.lines("caf\xe9.in.out"), ElementsAre("latin")) << outcome.errors;
+}
+
 TEST_P(EachEngine, KillsATaskThatPrintsTooMuch) {
   const Outcome outcome = pool_.run_job(fmt::format(
       R"(<task name="t" output-limit="100KiB"><command>head -c 500000 /dev/zero; {}</command></task>)",

@@ -59,6 +59,57 @@ TEST_P(RunCommand, TwoIdenticalRunsAreTwoJobsAndAKilledOneIsTakenUp) {
   EXPECT_EQ(user().lines("starts").size(), 2);
 }
 
+TEST_P(RunCommand, ADagGrowsAsItsNodesWriteFilesAndAKilledRunOfItIsTakenUp) {
+  const ScratchFolder& folder = user().folder();
+  folder.write("job.xml", "");  // `await_go` ends without it
+  folder.write("split.sub", "shell = cp wanted parts; echo JOB inner sum.sub >sum.dag\nqueue");
+  folder.write(
+      "work.sub",
+      fmt::format("shell = echo $(p) >>starts; {}; echo $(p) $(Cluster) >>results\nqueue p from parts",
+                  await_go));
+  folder.write("sum.sub",
+               "shell = sort results | cut -c1 >sum; cut -c3- results | uniq >>clusters; rm results\nqueue");
+  folder.write("all.dag",
+               "JOB split split.sub\nJOB work work.sub\nSUBDAG EXTERNAL sum sum.dag\nPARENT split CHILD "
+               "work\nPARENT work CHILD sum");
+  folder.write("wanted", "a\n");
+  const Words command = user().command_line({"run", "all.dag"});
+  Process killed(command);
+  ASSERT_TRUE(starts_reach(1)) << killed.errors();
+  killed.signal(SIGKILL);
+  killed.wait();
+  Process resumed(command);
+  resumed.await_log("go on from where they are");
+  folder.write("go", "");
+  ASSERT_EQ(resumed.wait(), 0) << resumed.errors();
+  EXPECT_EQ(folder.read("starts") + folder.read("sum"), "a\na\n");
+
+  // The first run's list is still there when the second is submitted.
+  folder.write("wanted", "b\nc\n");
+  const Outcome second = run(command);
+  EXPECT_EQ(folder.read("sum"), "b\nc\n") << second.errors;
+  const Words clusters = user().lines("clusters");
+  EXPECT_TRUE(clusters.size() == 2 && clusters[0] != clusters[1]);
+
+  folder.write("wanted", "");
+  const Outcome third = run(command);
+  EXPECT_EQ(third.status, 1);
+  EXPECT_THAT(third.errors, HasSubstr("work.sub:2: the submit description queues nothing"));
+}
+
+TEST_P(RunCommand, CommandsAreQuietWhenTheirReaderHasGone) {
+  ASSERT_EQ(
+      user().blomers({"run", "-q", user().write_job(R"(<task name="t" command="seq 100000"/>)")}).status, 0);
+  for (const Words& asked : {Words{"logs", "job"}, Words{"logs", "--json", "job"}, Words{"logs", "-l", "job"},
+                             Words{"explain", "job"}}) {
+    // The command starts only when a write to the pipe has failed.
+    Words words{"sh", "-c",
+                R"({ (trap '' PIPE; while echo; do sleep 0.01; done) 2>/dev/null; "$@"; } | true)", "sh"};
+    for (const std::string& word : user().command_line(asked)) words.push_back(word);
+    EXPECT_EQ(run(words).errors, "") << asked.front();
+  }
+}
+
 TEST_P(RunCommand, ADetachedRunOutlivesItsTerminalAndEndsWithItsJob) {
   // The pipe's reader ends only when nothing holds it; then the session gets a hang-up.
   Words words{"setsid", "--wait", "sh", "-c", R"("$@" 3>&1 | cat; kill -HUP 0)", "sh"};
