@@ -1,5 +1,6 @@
 #include "cli/commands/commands.hpp"
 #include "cli/slurm/entry.hpp"
+#include "dispatch/engines/drmaa/drmaa_helper.hpp"
 #include "dispatch/supervisor/entry.hpp"
 #include "dispatch/supervisor/messages.hpp"
 
@@ -7,6 +8,8 @@ int main(int argc, char** argv) {
   if (argc > 1 && argv[1] == blomers::dispatch::supervisor_flag)
     return blomers::dispatch::supervisor_main({argv + 2, argv + argc});
   if (const auto status = blomers::slurm::run_by_name(argc, argv)) return *status;
+  if (argc > 1 && argv[1] == blomers::dispatch::drmaa_helper_flag)
+    return blomers::dispatch::drmaa_helper_main();
   using namespace blomers::cli;
   blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
   line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");

@@ -13,7 +13,7 @@ void declare_engine_options(const Command& command, dispatch::EngineSettings& se
   command
       .option(
           "--engine", "NAME", [&settings](Text name) { settings.kind = dispatch::parse_engine(name); },
-          "local, ssh, slurm, or auto: local here and ssh elsewhere (auto)")
+          "local, ssh, slurm, drmaa, or auto: local here and ssh elsewhere (auto)")
       .option(
           "--spool", "DIR", [&settings](Text folder) { settings.spool = folder; },
           "Where to keep the tasks' records and output")
@@ -29,7 +29,11 @@ void declare_engine_options(const Command& command, dispatch::EngineSettings& se
       .option("--slurm-partition", "LIST", settings.slurm.partition,
               "The Slurm partitions to choose from (all that have the planned node)")
       .option("--slurm-option", "OPTION", settings.slurm.others,
-              "Another long option for sbatch, such as --constraint=avx2; may be repeated");
+              "Another long option for sbatch, such as --constraint=avx2; may be repeated")
+      .option("--drmaa-library", "FILE", settings.drmaa.library,
+              "The batch system's DRMAA library ($DRMAA_LIBRARY_PATH)")
+      .option("--drmaa-native", "TEXT", settings.drmaa.native,
+              "Its own options for each job, such as '{default} -P lab'");
 }
 
 std::string describe_end(const orders::Order& order, const orders::Status& status) {

@@ -7,6 +7,7 @@
 #include "core/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/dispatcher/start_guard.hpp"
+#include "dispatch/engines/drmaa/drmaa_engine.hpp"
 #include "dispatch/engines/local/local_engine.hpp"
 #include "dispatch/engines/slurm/slurm_engine.hpp"
 #include "dispatch/engines/ssh/ssh_engine.hpp"
@@ -14,14 +15,20 @@
 namespace blomers::dispatch {
 namespace {
 
-constexpr std::array<std::string_view, 4> engine_names{"auto", "local", "ssh", "slurm"};
+constexpr std::array<std::string_view, 5> engine_names{"auto", "local", "ssh", "slurm", "drmaa"};
 
 std::unique_ptr<Engine> remote_engine(wire::EventLoop& loop, const Spool& spool,
                                       const EngineSettings& settings, const ClaimFunction& claim) {
+  if (settings.kind != EngineKind::slurm && settings.slurm != SlurmSettings{})
+    throw InputError("the options for Slurm need --engine slurm");
+  if (settings.kind != EngineKind::drmaa && settings.drmaa != DrmaaSettings{})
+    throw InputError("the options for DRMAA need --engine drmaa");
+  if (settings.kind == EngineKind::drmaa)
+    return std::make_unique<StartGuard>(loop, spool, claim,
+                                        std::make_unique<DrmaaEngine>(loop, spool, settings.drmaa));
   if (settings.kind == EngineKind::slurm)
     return std::make_unique<StartGuard>(
         loop, spool, claim, std::make_unique<SlurmEngine>(loop, spool, SlurmOptions(settings.slurm)));
-  if (settings.slurm != SlurmSettings{}) throw InputError("the options for Slurm need --engine slurm");
   return std::make_unique<SshEngine>(
       loop, spool, claim, SshSettings{settings.ssh_config, settings.lost_after, settings.accept_new_files});
 }

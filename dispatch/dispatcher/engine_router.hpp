@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "dispatch/dispatcher/script_hooks.hpp"
+#include "dispatch/engines/drmaa/drmaa_settings.hpp"
 #include "dispatch/engines/slurm/slurm_options.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "wire/net/event_loop.hpp"
@@ -16,6 +17,7 @@ enum class EngineKind {
   local,
   ssh,
   slurm,
+  drmaa,
 };
 
 /// Throws an InputError.
@@ -28,6 +30,7 @@ struct EngineSettings {
   Seconds lost_after{120};       ///< for which a node is down before its work goes elsewhere
   bool accept_new_files = true;  ///< from SSH nodes, though no task names them
   SlurmSettings slurm;
+  DrmaaSettings drmaa;
 };
 
 /// Unlike other engines it throws nothing from `start`, and so may call the listener from within.

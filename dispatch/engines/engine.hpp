@@ -1,4 +1,4 @@
-// What starts tasks: local processes, OpenSSH or Slurm.
+// What starts tasks: local processes, OpenSSH or a batch system.
 #pragma once
 
 #include <functional>

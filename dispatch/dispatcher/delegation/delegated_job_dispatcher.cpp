@@ -35,6 +35,7 @@ DelegatedJobDispatcher::DelegatedJobDispatcher(wire::EventLoop& loop, const Json
   job_.id = id_;
   settings_.kind = host_engine(required_member<std::string>(params, "engine"));
   settings_.slurm = {};  // the home site's accounts and partitions mean nothing there
+  settings_.drmaa = {};
   connect();
 }
 

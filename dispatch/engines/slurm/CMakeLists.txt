@@ -1,1 +1,1 @@
-blomers_library(slurm_engine PUBLIC blomers::engines PRIVATE blomers::shell)
+blomers_library(slurm_engine PUBLIC blomers::batch_engine PRIVATE blomers::shell)

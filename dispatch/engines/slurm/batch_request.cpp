@@ -9,6 +9,7 @@
 
 #include "core/text.hpp"
 #include "protocol/orders/gpu_variables.hpp"
+#include "dispatch/engines/batch/batch_attempt.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -25,9 +26,7 @@ bool has_name(const Names& names, std::string_view name) {
 
 /// How long the job should be let run, if anything says.
 std::optional<Seconds> time_wanted(const Order& order, const SlurmOptions& options) {
-  const model::Execution& rules = order.execution;
-  // The minute lets the supervisor act before Slurm does.
-  if (rules.time_limit) return *rules.time_limit + rules.grace + Seconds{60};
+  if (const std::optional<Seconds> limit = batch_time_limit(order)) return limit;
   if (const std::string time = options.value("time"); !time.empty()) return parse_slurm_time(time);
   if (!order.estimate) return std::nullopt;
   // Slurm kills a job at this time, and estimates are often far too low.
@@ -123,10 +122,6 @@ Status unreachable(std::string message) {
 }
 
 }  // namespace
-
-std::string batch_name(const Order& order) {
-  return fmt::format("blomers-{}-{}", order.folder, order.attempt);
-}
 
 std::optional<Status> find_outage(const Order& order, const SlurmCluster& cluster) {
   for (const std::string& name : order.nodes) {

@@ -11,9 +11,6 @@
 
 namespace blomers::dispatch {
 
-/// It identifies the attempt in Slurm, which may use a job's ID again.
-std::string batch_name(const Order& order);
-
 /// The end of an attempt that this cluster cannot run as it is now.
 std::optional<Status> find_obstacle(const Order& order, const SlurmOptions& options,
                                     const SlurmCluster& cluster);

@@ -16,9 +16,6 @@ namespace {
 constexpr Seconds step_period{0.25};
 constexpr std::size_t most_commands = 8;
 
-// A record is read less often as its attempt ages, since the spool is on a shared file system.
-constexpr Seconds shortest_read_period{0.5};
-constexpr Seconds longest_read_period{5};
 // squeue runs more often just after a submission or an end.
 constexpr Seconds urgent_queue_period{1};
 constexpr Seconds queue_period{5};
@@ -27,10 +24,8 @@ constexpr Seconds cluster_period{60};
 constexpr Seconds outage_period{15};
 constexpr Seconds pause_after_failure{10};
 
-/// For Slurm to confirm a recorded end, and for a network file system to show a new record.
+/// For Slurm to confirm a recorded end.
 constexpr Seconds longest_wait{65};
-/// For the record of a job that was killed, and so may have left none.
-constexpr Seconds short_wait{4};
 
 Instant monotonic_now() {
   return system_clock().monotonic();
@@ -61,15 +56,10 @@ SlurmEngine::SlurmEngine(wire::EventLoop& loop, Spool spool, SlurmOptions option
       step_(loop, [this] { step(); }) {}
 
 void SlurmEngine::start(const Order& order, Listener listener) {
-  attempts_.insert(
-      {{order.attempt, order.folder},
-       {.order = order,
-        .listener = std::move(listener),
-        .phase = order.repeated || order.started ? Phase::inherited : Phase::unsubmitted,
-        .given = system_clock().utc() - order.age,
-        .changed = monotonic_now(),
-        .if_absent = {.outcome = Outcome::stopped, .message = "Slurm lost its job before it started"},
-        .ran = order.started}});
+  attempts_.insert({{order.attempt, order.folder},
+                    {{order, std::move(listener)},
+                     order.repeated || order.started ? Phase::inherited : Phase::unsubmitted,
+                     {.outcome = Outcome::stopped, .message = "Slurm lost its job before it started"}}});
   step_.start(Seconds{0});
 }
 
@@ -117,16 +107,8 @@ void SlurmEngine::advance(Attempt& attempt, Instant now) {
 }
 
 void SlurmEngine::read_record(Attempt& attempt, Instant now) {
-  if (attempt.latest.ended()) return;
-  attempt.next_read =
-      now + std::clamp((now - attempt.changed) / 8, shortest_read_period, longest_read_period);
-  const std::optional<Status> status = AttemptFiles(spool_, attempt.order).read();
-  if (!status || orders::status_line(*status) == orders::status_line(attempt.latest)) return;
-  if (status->ended() && !status->started) return finish(attempt, *status);
-  if (status->ended() || !attempt.latest.started) attempt.changed = now;
-  attempt.ran = true;
-  attempt.latest = *status;
-  if (!status->ended()) attempt.listener(*status);
+  attempt.read_record(spool_, now);
+  if (attempt.latest.ended() && !attempt.latest.started) finish(attempt, attempt.latest);
 }
 
 void SlurmEngine::send_stop(Attempt& attempt) {
@@ -146,7 +128,7 @@ void SlurmEngine::cancel_if_pending(const Order& order) {
 }
 
 void SlurmEngine::submit(Attempt& attempt, Instant now) {
-  if (now < paused_until_) return report_waiting(attempt, "it waits to be submitted: " + pause_cause_);
+  if (now < paused_until_) return attempt.report_waiting("it waits to be submitted: " + pause_cause_);
   if (commands_.running() >= most_commands) return;
   if (now > cluster_query_.answered_as_of + cluster_period) return read_cluster();
   if (const std::optional<Status> obstacle = find_obstacle(attempt.order, options_, cluster_))
@@ -208,7 +190,7 @@ void SlurmEngine::read_queue() {
     for (auto& [key, attempt] : attempts_) {
       if (!attempt.is_followed()) continue;
       // A controller that does not answer says nothing about its jobs.
-      if (result.status != 0) report_waiting(attempt, "it waits for Slurm to answer: " + result.errors);
+      if (result.status != 0) attempt.report_waiting("it waits for Slurm to answer: " + result.errors);
       if (result.status != 0 || attempt.changed > queue_query_.asked) continue;
       const auto job = jobs.find(batch_name(attempt.order));
       reconcile(attempt, job == jobs.end() ? nullptr : &job->second);
@@ -239,33 +221,26 @@ void SlurmEngine::on_pending(Attempt& attempt, const BatchJob& job) {
     if (withdraw(attempt, never_starts(job))) return;
   }
   if (job.reason == "None" && is_young) return;  // it may start at once
-  report_waiting(attempt, "it waits in Slurm's queue" + (job.reason == "None" ? "" : ": " + job.reason));
+  attempt.report_waiting("it waits in Slurm's queue" + (job.reason == "None" ? "" : ": " + job.reason));
   if (!is_current || monotonic_now() > cluster_query_.asked + outage_period) read_cluster();
 }
 
 /// Slurm is done with the job, or has none.
 void SlurmEngine::on_gone(Attempt& attempt, const BatchJob* job) {
   const Instant now = monotonic_now();
-  const AttemptFiles files(spool_, attempt.order);
-  if (!attempt.latest.ended()) files.refresh();
+  if (!attempt.latest.ended()) AttemptFiles(spool_, attempt.order).refresh();
   read_record(attempt, now);
   if (attempt.phase == Phase::finished) return;
   if (attempt.latest.ended()) return finish(attempt, overruled(attempt.latest, attempt.order, job));
 
   const bool inherited = std::exchange(attempt.phase, Phase::submitted) == Phase::inherited;
-  if (job == nullptr) attempt.ran = may_have_run(attempt);
+  if (job == nullptr) attempt.ran = attempt.may_have_run(spool_);
   if (job == nullptr && inherited && !attempt.ran && !attempt.order.stop) {
     attempt.phase = Phase::unsubmitted;  // its dispatcher ended just before sbatch
     return;
   }
 
-  Status status = attempt.latest;
-  status.outcome = Outcome::unknown;
-  status.message =
-      files.is_claimed()
-          ? "its supervisor was killed"
-          : fmt::format("its record was deleted from the spool {}, or its node does not share that folder",
-                        spool_.root().string());
+  Status status = attempt.unrecorded_end(spool_);
   add_remark(status, job != nullptr ? "Slurm says " + job->state : "Slurm has forgotten its job");
   if (job == nullptr && !attempt.ran) status = attempt.if_absent;
   if (job != nullptr && job->can_never_start()) status = never_starts(*job);
@@ -275,31 +250,13 @@ void SlurmEngine::on_gone(Attempt& attempt, const BatchJob* job) {
 
   if (!attempt.gone_since) attempt.gone_since = now;
   const bool was_killed = job != nullptr && job->state != "COMPLETED";
-  if (now < *attempt.gone_since + (was_killed ? short_wait : longest_wait)) return;
+  if (now < *attempt.gone_since + (was_killed ? short_record_wait : longest_record_wait)) return;
   spool_.ask_to_stop(attempt.order.stem());  // a node that Slurm has lost may still be running it
   finish(attempt, status);
 }
 
-bool SlurmEngine::may_have_run(const Attempt& attempt) const {
-  if (attempt.ran || AttemptFiles(spool_, attempt.order).is_claimed()) return true;
-  try {
-    spool_.prepare(attempt.order.folder);
-  } catch (const Error&) {
-    return true;  // its folder has been deleted, and cannot be made again
-  }
-  return spool_.lost_records_since(attempt.order.folder, attempt.given);
-}
-
-/// Ends the attempt so, unless a batch job has claimed its record or the spool is full.
 bool SlurmEngine::withdraw(Attempt& attempt, const Status& status) {
-  const AttemptFiles files(spool_, attempt.order);
-  try {
-    spool_.prepare(attempt.order.folder);
-    if (!files.claim()) return false;
-  } catch (const Error&) {
-    return false;
-  }
-  files.write(status);
+  if (!attempt.withdraw(spool_, status)) return false;
   finish(attempt, status);
   return true;
 }
@@ -315,12 +272,6 @@ void SlurmEngine::finish(Attempt& attempt, const Status& status) {
   if (!status.started && attempt.phase != Phase::unsubmitted) cancel_if_pending(attempt.order);
   attempt.latest = status;
   attempt.phase = Phase::finished;
-}
-
-void SlurmEngine::report_waiting(Attempt& attempt, const std::string& cause) {
-  if (attempt.ran || attempt.latest.message == cause) return;
-  attempt.latest = {.message = cause};
-  attempt.listener(attempt.latest);
 }
 
 }  // namespace blomers::dispatch

@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "dispatch/engines/engine.hpp"
+#include "dispatch/engines/batch/batch_attempt.hpp"
 #include "dispatch/engines/slurm/batch_job.hpp"
 #include "dispatch/engines/slurm/cluster.hpp"
 #include "dispatch/engines/slurm/slurm_commands.hpp"
@@ -18,9 +18,6 @@ namespace blomers::dispatch {
 
 /// The nodes must see the spool. An outcome comes from the attempt's record there, since Slurm forgets its
 /// jobs. Slurm's own word overrules it where Slurm ended the job.
-///
-/// An attempt is given up as never started only after we have claimed its record ourselves. A batch job that
-/// turns up later finds the claim and does nothing, so no misreading of Slurm can run a task twice.
 class SlurmEngine final : public Engine {
  public:
   SlurmEngine(wire::EventLoop& loop, Spool spool, SlurmOptions options);
@@ -37,18 +34,9 @@ class SlurmEngine final : public Engine {
     finished,
   };
 
-  struct Attempt {
-    Order order;
-    Listener listener;
+  struct Attempt : BatchAttempt {
     Phase phase = Phase::unsubmitted;
-    Timestamp given;                    ///< when it was first ordered
-    Instant changed;                    ///< what Slurm was asked before this is out of date
-    Instant next_read;                  ///< of its record
-    Status latest;                      ///< as last reported, or its recorded end
-    Status if_absent;                   ///< its end, should it prove never to have started
-    std::optional<Instant> gone_since;  ///< Slurm is done with it, and its record has no end
-    bool ran = false;
-    bool stop_sent = false;
+    Status if_absent;  ///< its end, should it prove never to have started
     bool time_min_refused = false;
 
     bool is_followed() const { return phase == Phase::inherited || phase == Phase::submitted; }
@@ -75,11 +63,9 @@ class SlurmEngine final : public Engine {
   void on_pending(Attempt& attempt, const BatchJob& job);
   void on_gone(Attempt& attempt, const BatchJob* job);
 
-  bool may_have_run(const Attempt& attempt) const;
   bool withdraw(Attempt& attempt, const Status& status);
   void give_up(Attempt& attempt, const Status& status);
   void finish(Attempt& attempt, const Status& status);
-  static void report_waiting(Attempt& attempt, const std::string& cause);
 
   Spool spool_;
   SlurmOptions options_;

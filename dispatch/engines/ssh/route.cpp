@@ -4,20 +4,16 @@
 
 #include <algorithm>
 #include <array>
-#include <cctype>
 
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "dispatch/engines/host_name.hpp"
 #include "dispatch/supervisor/shell/script.hpp"
 
 namespace blomers::dispatch {
 
 std::vector<std::string> Route::command_line(const std::string& command, bool master) const {
-  const auto plain = [](unsigned char letter) {
-    return std::isalnum(letter) != 0 ||
-           std::string_view("-._:").find(static_cast<char>(letter)) != std::string_view::npos;
-  };
-  if (node.empty() || node[0] == '-' || node[0] == '.' || !std::ranges::all_of(node, plain)) {
+  if (!is_host_name(node)) {
     throw Error(in_quotes(node) + " is not a host name, so ssh cannot reach it");
   }
   std::vector<std::string> words{"ssh",

@@ -65,6 +65,10 @@ TestPool::TestPool(const std::string& engine, const Words& scheduler_flags)
     daemons_.emplace_back(Words{script + "slurm", engine_folder_.path(), "2", "2"})
         .await_log("Slurm is ready");
     prefix_ = {engine_folder_ / "enter", "env", program};
+  } else if (engine_ == "drmaa") {
+    daemons_.emplace_back(Words{script + "gridengine", engine_folder_.path()})
+        .await_log("Grid Engine is ready");
+    prefix_ = {engine_folder_ / "enter"};
   }
   if (!scheduler_.node_becomes("n1", "ok") || !scheduler_.node_becomes("n2", "ok"))
     throw Error("the nodes are not measured");

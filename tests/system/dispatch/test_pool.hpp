@@ -62,7 +62,7 @@ class TestPool : public UserFolder {
 };
 
 /// Each way to run a task, for a suite that all must pass.
-inline const Words all_engines{"local", "ssh", "ssh_shell", "slurm", "slurm_shell"};
+inline const Words all_engines{"local", "ssh", "ssh_shell", "slurm", "slurm_shell", "drmaa"};
 
 /// Shell text that waits until the file "go" is there, or the test is over.
 constexpr const char* await_go = "while test -e job.xml -a ! -e go; do sleep 0.1; done";

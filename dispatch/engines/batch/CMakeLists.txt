@@ -1,0 +1,1 @@
+blomers_library(batch_engine PUBLIC blomers::engines PRIVATE blomers::records)

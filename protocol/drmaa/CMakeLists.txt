@@ -1,0 +1,1 @@
+blomers_library(drmaa_protocol PUBLIC blomers::core)
