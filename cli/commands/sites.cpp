@@ -1,6 +1,7 @@
 // blomers sites: lists the federation and its delegated jobs, invites a site, or leaves.
 #include <fmt/core.h>
 
+#include "cli/client/scheduler_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
@@ -89,6 +90,19 @@ void add_sites(Session& session) {
               "How long the invitation lasts (1d)")
       .example("blomers sites invite --expires 2h")
       .action([lifetime, &session] { return invite_site(session, *lifetime); });
+
+  const auto job = std::make_shared<std::string>();
+  session
+      .command(sites, "agreement",
+               "Print what was agreed on a delegated or guaranteed job, as WS-Agreement XML")
+      .argument("JOB", *job, "Its name or ID")
+      .example("blomers sites agreement film")
+      .action([job, &session] {
+        const Json id = SchedulerConnection::configured(session).job(*job).at("id");
+        const Json result = session.scheduler().call("jobs.agreement", {{"job", id}});
+        if (!session.print_if_json(result)) fmt::print("{}", result.value("xml", ""));
+        return ExitStatus::done;
+      });
 
   session.command(sites, "leave", "Leave the federation, and forget the invitations that this site used")
       .example("blomers sites leave")

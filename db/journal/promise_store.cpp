@@ -13,6 +13,11 @@ void PromiseStore::save_promise(std::int64_t job, Promise kind, Timestamp due) {
   database_.run("INSERT OR IGNORE INTO promises VALUES (?, ?, ?)", job, name_of(kind), unix_seconds(due));
 }
 
+std::optional<Timestamp> PromiseStore::due(std::int64_t job, Promise kind) {
+  Statement row = database_.query("SELECT due FROM promises WHERE job = ? AND kind = ?", job, name_of(kind));
+  return row.next() ? std::optional(from_unix_seconds(row.real(0))) : std::nullopt;
+}
+
 PromiseCount PromiseStore::count_promises(Promise kind, Timestamp now) {
   Statement row = database_.query(
       "SELECT count(*) FILTER (WHERE ended <= due AND outcome IN ('done', 'failed')),"

@@ -1,6 +1,8 @@
 // The end times that were promised for jobs, and how many of them were kept.
 #pragma once
 
+#include <optional>
+
 #include "core/clock.hpp"
 #include "db/sqlite/database.hpp"
 
@@ -19,6 +21,7 @@ class PromiseStore {
   explicit PromiseStore(Database& database) : database_(database) {}
 
   void save_promise(std::int64_t job, Promise kind, Timestamp due);
+  std::optional<Timestamp> due(std::int64_t job, Promise kind);
   /// A promise is broken once its time has passed with the job unfinished, or if the job was given back.
   /// One whose job was cancelled in time counts as neither.
   PromiseCount count_promises(Promise kind, Timestamp now);

@@ -3,9 +3,11 @@
 #include <algorithm>
 
 #include "core/json.hpp"
+#include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
 #include "scheduler/federation/delegation/shape.hpp"
 #include "scheduler/federation/glue.hpp"
+#include "scheduler/federation/ws_agreement.hpp"
 
 namespace blomers::federation {
 namespace {
@@ -72,6 +74,8 @@ Directory::Directory(wire::Methods& methods, const Clock& clock, db::Database& d
   methods.add("sites.list", wire::Role::reader, "", std::bind_front(&Directory::list, this));
   methods.add("sites.find", wire::Role::reader, "nodes cores memory disk estimate needs",
               std::bind_front(&Directory::find, this));
+  methods.add("jobs.agreement", wire::Role::reader, "job",
+              std::bind_front(&Directory::describe_agreement, this));
   const auto glue = [this] { return glue_document(site_->self(), scheduler_.pool_status(), clock_.utc()); };
   methods.add("sites.glue", wire::Role::reader, "", [glue](const wire::Call& call) {
     call.reply({{"xml", glue()}});
@@ -159,6 +163,20 @@ void Directory::find(const wire::Call& call) {
     });
     call.reply({{"self", site_->self().id}, {"sites", std::move(sites)}});
   });
+}
+
+void Directory::describe_agreement(const wire::Call& call) {
+  const std::optional<db::JobRow> job =
+      scheduler_.journal().find(required_member<JobId>(call.params(), "job"));
+  if (!job) throw wire::RpcError(wire::Fault::not_found, "there is no job of that ID");
+  const std::optional<Agreement> agreement = agreements_.latest_of(job->id);
+  if (agreement && agreement->stage != Stage::proposed && agreement->stage != Stage::returned)
+    return call.reply({{"xml", delegation_document(site_->self(), *job, *agreement)}});
+  const std::optional<Timestamp> deadline = promises_.due(job->id, db::Promise::guaranteed);
+  if (!deadline)
+    throw InputError("the job " + in_quotes(job->name) +
+                     " has no agreement, since it is neither delegated nor guaranteed");
+  call.reply({{"xml", guarantee_document(site_->self(), *job, *deadline)}});
 }
 
 void Directory::survey(const Work& work, std::function<void(SurveyReplies)> done) {

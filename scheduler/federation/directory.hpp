@@ -1,4 +1,4 @@
-// The methods "sites.list", "sites.find" and "sites.glue", and this site's answers to those of others.
+// The methods that describe sites and their agreements, and this site's answers to those of others.
 #pragma once
 
 #include "db/journal/promise_store.hpp"
@@ -22,6 +22,7 @@ class Directory {
   void list(const wire::Call& call);
   void answer_listings();
   void find(const wire::Call& call);
+  void describe_agreement(const wire::Call& call);
   /// Includes this site.
   void survey(const Work& work, std::function<void(SurveyReplies)> done);
   Json recent_work() const;

@@ -44,6 +44,17 @@ TEST_F(Delegation, RunsACommandThatTheHostNeverSees) {
   EXPECT_THAT(host_.call("jobs.get", {{"job", "big@lyon"}}).dump(),
               testing::Not(testing::HasSubstr("secret")));
   EXPECT_EQ(host_.call("sites.list").at("promises").at("guests").at("kept"), 1);
+  const auto agreed = [](const TestSite& site, const std::string& job) {
+    const std::string file =
+        site.folder().write("agreed.xml", run(site.blomers({"sites", "agreement", job})).output);
+    return run({"xmllint", "--xpath",
+                "concat(/*/@*, ' ', normalize-space(/*/*[2]), ' ', //*[local-name()='CustomServiceLevel'])",
+                file})
+        .output;
+  };
+  EXPECT_THAT(agreed(home_, "big"),
+              testing::ContainsRegex("^urn:blomers:.* lyon girona AgreementResponder 20.*Z"));
+  EXPECT_EQ(agreed(host_, "big@lyon"), agreed(home_, "big"));
 
   EXPECT_EQ(run(home_.blomers({"run", job_file("exit 3")})).status, 1);
   EXPECT_EQ(home_.job("big").at("state"), "failed");

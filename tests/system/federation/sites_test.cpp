@@ -85,6 +85,11 @@ TEST(Admission, KeepsEarlierPromisesAndOffersTheEarliestTime) {
   site.submit(reservation("ordinary", 1, "10h", R"("start": "+1h", "priority": 100,)"));
   guarantee("first", "2h", "+3.5h");
   EXPECT_EQ(site.job("first").at("late"), false);
+  const Timestamp deadline = from_unix_seconds(std::ceil(site.job("first").value("deadline", 0.0)));
+  EXPECT_THAT(run(site.blomers({"sites", "agreement", "first"})).output,
+              testing::HasSubstr(">" + format_timestamp(deadline) + "<"));
+  EXPECT_THAT(run(site.blomers({"sites", "agreement", "ordinary"})).errors,
+              testing::HasSubstr("has no agreement"));
 
   std::string refusal;
   try {
