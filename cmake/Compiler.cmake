@@ -10,6 +10,8 @@ set(CMAKE_UNITY_BUILD_BATCH_SIZE 0)
 add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-sign-conversion
                     -Wno-missing-field-initializers -ffunction-sections -fdata-sections)
 add_link_options(LINKER:--gc-sections LINKER:--as-needed)
+# The DRMAA library is made of the same objects as the programs.
+add_compile_options(-fPIC -fno-semantic-interposition)
 if(BLOMERS_WERROR)
   add_compile_options(-Werror)
 endif()

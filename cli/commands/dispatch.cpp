@@ -43,9 +43,18 @@ void add_dispatch(Session& session) {
   command.option(
       "--until-idle", "TIME", [idle_time](const std::string& time) { *idle_time = parse_duration(time); },
       "Exit once you have had no job for this long; sbatch starts a dispatcher in this way");
+  const auto background = std::make_shared<bool>(false);
+  command.flag("--background", *background,
+               "Start such a dispatcher, unless you have one, with the options in $BLOMERS_DISPATCH_OPTIONS");
   command.example("blomers dispatch --engine slurm")
       .example("systemctl --user enable --now blomers-dispatch")
-      .action([settings, idle_time, &session] {
+      .action([settings, idle_time, background, &session] {
+        if (*background) {
+          if (*settings != dispatch::EngineSettings{} || *idle_time)
+            throw InputError("--background takes its options from $BLOMERS_DISPATCH_OPTIONS");
+          start_on_demand_dispatcher(session, std::filesystem::read_symlink("/proc/self/exe"));
+          return ExitStatus::done;
+        }
         if (!*idle_time) return serve_jobs(session, *settings);
         dispatch_until_idle(session, *settings, **idle_time);
         return ExitStatus::done;

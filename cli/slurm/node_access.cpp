@@ -27,11 +27,11 @@ bool is_loopback_address(std::string_view address) {
 }
 
 /// The nodes whose agents share the scheduler's machine, if that is this one.
-std::set<std::string> nodes_on_loopback(Invocation& call) {
+std::set<std::string> nodes_on_loopback(const QueueAccess& queue) {
   std::set<std::string> names;
   try {
-    if (!is_loopback_address(call.queue().connection().target().endpoint.to_string())) return names;
-    const Json listing = call.queue().call("nodes.list", Json::object());
+    if (!is_loopback_address(queue().connection().target().endpoint.to_string())) return names;
+    const Json listing = queue().call("nodes.list", Json::object());
     for (const Json& node : listing.at("nodes")) {
       const std::string agent = optional_member<std::string>(member(node, "endpoints"), "cpu").value_or("");
       if (is_loopback_address(agent) && member(node, "source") != "snmp")
@@ -45,7 +45,7 @@ std::set<std::string> nodes_on_loopback(Invocation& call) {
 
 }  // namespace
 
-std::set<std::string> nodes_on_this_machine(Invocation& call, const Words& nodes) {
+std::set<std::string> nodes_on_this_machine(const QueueAccess& queue, const Words& nodes) {
   const std::string host = host_name();
   std::set<std::string> local;
   for (const std::string& node : nodes) {
@@ -53,7 +53,7 @@ std::set<std::string> nodes_on_this_machine(Invocation& call, const Words& nodes
         node == host)
       local.insert(node);
   }
-  if (local.size() < nodes.size()) local.merge(nodes_on_loopback(call));
+  if (local.size() < nodes.size()) local.merge(nodes_on_loopback(queue));
   return local;
 }
 

@@ -2,6 +2,7 @@
 // them.
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <set>
 #include <string>
@@ -10,8 +11,11 @@
 
 namespace blomers::slurm {
 
+/// It may connect, and so may throw.
+using QueueAccess = std::function<cli::BatchQueue&()>;
+
 /// Those of `nodes` that need no ssh: this machine's own, and those whose agents are on it.
-std::set<std::string> nodes_on_this_machine(Invocation& call, const Words& nodes);
+std::set<std::string> nodes_on_this_machine(const QueueAccess& queue, const Words& nodes);
 
 /// A command line, and what must come first on its standard input. The rest of that is left for the script.
 struct NodeCommand {

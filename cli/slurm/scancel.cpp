@@ -45,7 +45,8 @@ void signal_selection(Invocation& call, const Selection& selection, const Signal
     if (!record.is_running()) throw Error("Job is pending execution");
     if (record.job->user != call.queue().user())
       throw Error("Access/permission denied: only a job's owner can signal it");
-    const std::set<std::string> local = nodes_on_this_machine(call, record.nodes);
+    const std::set<std::string> local =
+        nodes_on_this_machine(std::bind_front(&Invocation::queue, &call), record.nodes);
     bool signalled_here = false;
     for (const std::string& node : record.nodes) {
       if (local.contains(node) && std::exchange(signalled_here, true)) continue;

@@ -139,7 +139,7 @@ class Step {
       names.push_back(node.name);
       counts.push_back(node.tasks);
     }
-    local_nodes_ = nodes_on_this_machine(call_, names);
+    local_nodes_ = nodes_on_this_machine(std::bind_front(&Invocation::queue, &call_), names);
     const auto set = [this](std::string_view variables, const auto& value) {
       for (const std::string_view name : split(variables))
         environment_[std::string(name)] = fmt::format("{}", value);

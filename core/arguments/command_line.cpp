@@ -192,18 +192,34 @@ CommandLine::CommandLine(const std::string& program, const std::string& summary)
 
 CommandLine::~CommandLine() = default;
 
+void CommandLine::read_words(std::vector<std::string> words) {
+  // CLI11 would not tell the words after "--" from the arguments before it.
+  const auto taker = shared_->trailing_words.find(command_in(*app_, words));
+  if (const auto dashes = std::ranges::find(words, "--");
+      dashes != words.end() && taker != shared_->trailing_words.end()) {
+    taker->second->assign(dashes + 1, words.end());
+    words.erase(dashes, words.end());
+  }
+  app_->parse(std::vector(words.rbegin(), words.rend()));
+}
+
+void CommandLine::parse(std::vector<std::string> words) {
+  for (CLI::Option* option : app_->get_options()) {
+    if (option->get_expected_max() == 1 && option->get_multi_option_policy() == CLI::MultiOptionPolicy::Throw)
+      option->take_last();
+  }
+  try {
+    read_words(std::move(words));
+  } catch (const CLI::ParseError& error) {
+    throw InputError(fmt::format("{}: {}", program_, error.what()));
+  }
+}
+
 int CommandLine::run(int argc, const char* const* argv) {
   try {
     std::vector<std::string> words(argv + std::min(argc, 1), argv + argc);
     if (describe(*app_, words)) return 0;
-    // CLI11 would not tell the words after "--" from the arguments before it.
-    const auto taker = shared_->trailing_words.find(command_in(*app_, words));
-    if (const auto dashes = std::ranges::find(words, "--");
-        dashes != words.end() && taker != shared_->trailing_words.end()) {
-      taker->second->assign(dashes + 1, words.end());
-      words.erase(dashes, words.end());
-    }
-    app_->parse(std::vector(words.rbegin(), words.rend()));
+    read_words(std::move(words));
     if (!shared_->chosen) {
       std::cerr << app_->help();
       return static_cast<int>(ExitStatus::bad_input);

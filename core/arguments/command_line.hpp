@@ -67,7 +67,13 @@ class CommandLine {
   /// Parses, runs the chosen action, reports any error on standard error, and gives the exit status.
   int run(int argc, const char* const* argv);
 
+  /// For options that come from a library's caller. It prints and runs nothing, the last of a repeated option
+  /// counts, and an error is an InputError.
+  void parse(std::vector<std::string> words);
+
  private:
+  void read_words(std::vector<std::string> words);
+
   std::unique_ptr<CLI::App> app_;
   std::unique_ptr<Command::Shared> shared_;
   std::string program_;

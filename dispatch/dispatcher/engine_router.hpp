@@ -31,6 +31,8 @@ struct EngineSettings {
   bool accept_new_files = true;  ///< from SSH nodes, though no task names them
   SlurmSettings slurm;
   DrmaaSettings drmaa;
+
+  friend bool operator==(const EngineSettings&, const EngineSettings&) = default;
 };
 
 /// Unlike other engines it throws nothing from `start`, and so may call the listener from within.

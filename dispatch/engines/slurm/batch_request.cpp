@@ -8,8 +8,8 @@
 #include <tuple>
 
 #include "core/text.hpp"
-#include "protocol/orders/gpu_variables.hpp"
 #include "dispatch/engines/batch/batch_attempt.hpp"
+#include "protocol/orders/gpu_variables.hpp"
 
 namespace blomers::dispatch {
 namespace {

@@ -1,2 +1,2 @@
 blomers_tests(system-dispatch blomers::kernel blomers::orders blomers::test_services blomers::wire fake_nvml_folder
-  PROGRAMS blomers blomers-agent blomers-scheduler)
+  PROGRAMS blomers-drmaa blomers blomers-agent blomers-scheduler)
