@@ -13,21 +13,17 @@ using model::Basis;
 using model::Index;
 using model::Time;
 
-/// The simulator's steps for one plan, over all samples: a few milliseconds.
-constexpr std::size_t step_budget = 300'000;
-constexpr std::size_t steps_of_draw = 8;
-constexpr std::size_t least_samples = 19;
-constexpr std::size_t most_samples = 149;
-constexpr std::size_t most_simulated = 2000;
+/// For one plan, over all samples: a few milliseconds of each.
+constexpr std::size_t draw_budget = 20'000;
+constexpr std::size_t step_budget = 200'000;
+constexpr std::size_t least_samples = 15;
+constexpr std::size_t most_samples = 150;
+constexpr std::size_t most_drawn = 2000;
 
 /// What no model knows of, such as a node's speed being a little off.
 constexpr double unmodelled_spread = 0.03;
 /// With no estimate, the cautious time is this many times the assumed one.
 constexpr double unknown_stretch = 10;
-
-/// Gives each job's end if each task takes its factor times its planned time; a running one, times what is
-/// left of it. Each start costs the overhead.
-using Simulate = std::function<std::vector<Time>(std::span<const double> factors, Time overhead)>;
 
 /// A placed task that has a command, and has not ended.
 struct OpenTask {
@@ -67,16 +63,20 @@ class FactorSampler {
   FactorSampler(const Estimates& estimates, const model::Problem& problem, Timestamp origin)
       : problem_(problem), origin_(origin), groups_(estimates.groups()) {}
 
-  void draw(std::span<const OpenTask> tasks, std::vector<double>& factors) {
+  /// Each task's time over its planned time; for a running one, of what is left.
+  std::vector<double> draw(std::span<const OpenTask> tasks) {
     ++sample_;
     user_errors_.resize(std::max<std::size_t>(1, problem_.users.size()));
     for (double& error : user_errors_) error = run_times::draw_normal(random_);
     const double common = std::exp(unmodelled_spread * run_times::draw_normal(random_));
     const double cpu_share = std::min(1.0, 2 * random_.unit());
+    std::vector<double> factors;
+    factors.reserve(tasks.size());
     for (const OpenTask& open : tasks) {
       const double unslowed = slowdown_of(cpu_share, open.load_factor) * open.load_factor;
-      factors[open.task] = factor_of(open, common * unslowed);
+      factors.push_back(factor_of(open, common * unslowed));
     }
+    return factors;
   }
 
  private:
@@ -127,39 +127,51 @@ class FactorSampler {
   std::vector<Group> groups_;
 };
 
-/// Stands in for a simulation: a job's own time grows as its work does, and its wait as the others' work
-/// does.
-Simulate stretching(const model::Problem& problem, const model::PlanRecord& record,
-                    std::span<const OpenTask> drawn) {
-  return [&problem, &record, drawn](std::span<const double> factors, Time overhead) {
-    struct Work {
-      double planned = 1e-9;
-      double real = 1e-9;
-      double longest = 0;
-    };
-    std::vector<Work> jobs(problem.jobs.size());
-    Work all{2e-9, 2e-9};
-    for (const OpenTask& open : drawn) {
-      const Time real = open.planned * factors[open.task] + (open.progress != nullptr ? 0 : overhead);
-      for (Work* work : {&jobs[problem.tasks[open.task].job], &all})
-        *work = {work->planned + open.planned, work->real + real, std::max(work->longest, real)};
+/// A rough and quick stand-in for the simulator: each start moves as the work before it has grown.
+class PlanStretcher {
+ public:
+  PlanStretcher(const model::Problem& problem, const model::Plan& plan, const model::PlanRecord& record,
+                std::span<const OpenTask> tasks)
+      : problem_(problem), plan_(plan), tasks_(tasks), order_(tasks.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    std::ranges::stable_sort(order_, {}, [&](std::size_t i) { return plan.placements[tasks[i].task].start; });
+    for (const model::PlannedJob& job : record.jobs) tails_.push_back(job.end.value_or(0));
+    for (const OpenTask& open : tasks) {
+      const Index job = problem.tasks[open.task].job;
+      tails_[job] = std::min(tails_[job], record.jobs[job].end.value_or(0) - plan.placements[open.task].end);
     }
-    std::vector<Time> ends;
-    for (std::size_t job = 0; job < jobs.size(); ++job) {
-      const Time start = std::max(0.0, record.jobs[job].start.value_or(0));
-      const Time release = std::min(start, problem.jobs[job].release);
-      const Work& own = jobs[job];
-      ends.push_back(
-          release + (start - release) * (all.real - own.real) / std::max(all.planned - own.planned, 1e-9) +
-          std::max(own.longest, (record.jobs[job].end.value_or(start) - start) * own.real / own.planned));
+  }
+
+  /// `factors` has one for each of the tasks.
+  std::vector<Time> job_ends(std::span<const double> factors, Time overhead) const {
+    std::vector<Time> ends = tails_;
+    double planned_work = 1e-9;
+    double real_work = 1e-9;
+    for (const std::size_t i : order_) {
+      const OpenTask& open = tasks_[i];
+      const model::Placement& place = plan_.placements[open.task];
+      const Index job = problem_.tasks[open.task].job;
+      const Time release = std::clamp(place.start, 0.0, problem_.jobs[job].release);
+      const Time start = release + std::max(0.0, place.start - release) * real_work / planned_work;
+      const Time time = open.planned * factors[i] + (open.progress != nullptr ? 0 : overhead);
+      ends[job] = std::max(ends[job], start + time + tails_[job]);
+      planned_work += open.planned * place.cores;
+      real_work += time * place.cores;
     }
     return ends;
-  };
-}
+  }
+
+ private:
+  const model::Problem& problem_;
+  const model::Plan& plan_;
+  std::span<const OpenTask> tasks_;
+  std::vector<std::size_t> order_;
+  std::vector<Time> tails_;  ///< by job: from the end of the last of these tasks to its own
+};
 
 /// Some of a great many, and the first of each job.
 std::vector<OpenTask> thinned(const model::Problem& problem, const std::vector<OpenTask>& all) {
-  const std::size_t stride = all.size() / most_simulated + 1;
+  const std::size_t stride = all.size() / most_drawn + 1;
   std::vector<OpenTask> some;
   for (std::size_t i = 0; i < all.size(); ++i) {
     if (i % stride == 0 || problem.tasks[all[i].task].job != problem.tasks[all[i - 1].task].job)
@@ -184,20 +196,96 @@ std::vector<Basis> bases_of(const model::Problem& problem, std::span<const OpenT
   return bases;
 }
 
-/// The samples are sorted. The next draw falls below the result with a chance of `share`.
+/// Finds the jobs' ends for drawn run times.
+class EndSampler {
+ public:
+  EndSampler(const Estimates& estimates, const model::Problem& problem, const model::Plan& plan,
+             online::Simulator& simulator, const model::PlanRecord& record, std::vector<OpenTask> tasks)
+      : tasks_(std::move(tasks)),
+        sampler_(estimates, problem, record.origin),
+        stretcher_(problem, plan, record, tasks_),
+        simulator_(problem.tasks.size() < most_drawn ? &simulator : nullptr),
+        all_factors_(simulator_ != nullptr ? problem.tasks.size() : 0, 1) {
+    for (const OpenTask& open : tasks_)
+      overhead_ += estimates.learner().overhead(open.known->entry->job->job().user).count();
+    overhead_ /= static_cast<double>(tasks_.size());
+  }
+
+  Time overhead() const { return overhead_; }
+
+  /// Empty if every task has an estimate.
+  std::vector<Time> ends_if_unknown_are_long() {
+    if (std::ranges::count(tasks_, Basis::none, &OpenTask::basis) == 0) return {};
+    std::vector<double> factors;
+    for (const OpenTask& open : tasks_) factors.push_back(open.basis == Basis::none ? unknown_stretch : 1);
+    return job_ends(factors);
+  }
+
+  /// By job, sorted. Only a few draws can be simulated, so they are a stratified sample of many, which are
+  /// ranked by their rough ends.
+  std::vector<std::vector<Time>> sample() {
+    std::vector<std::pair<double, std::vector<double>>> draws(
+        std::clamp(draw_budget / tasks_.size(), least_samples, most_samples));
+    for (auto& [rank, factors] : draws) {
+      factors = sampler_.draw(tasks_);
+      for (const Time end : stretcher_.job_ends(factors, overhead_)) rank += std::log(end + 1e-3);
+    }
+    std::ranges::sort(draws, {}, [](const auto& draw) { return draw.first; });
+    const std::size_t count = affordable(draws.size(), draws[draws.size() / 2].second);
+    std::vector<std::vector<Time>> samples;
+    for (std::size_t stratum = 0; stratum < count; ++stratum) {
+      const std::vector<Time> ends = job_ends(draws[(2 * stratum + 1) * draws.size() / (2 * count)].second);
+      samples.resize(ends.size());
+      for (std::size_t job = 0; job < ends.size(); ++job) samples[job].push_back(ends[job]);
+    }
+    for (std::vector<Time>& ends : samples) std::ranges::sort(ends);
+    return samples;
+  }
+
+ private:
+  /// How many runs to simulate, by the cost of one. Gives the simulator up if even a few cost too much.
+  std::size_t affordable(std::size_t most, std::span<const double> typical) {
+    if (simulator_ == nullptr) return most;
+    const std::int64_t before = simulator_->steps();
+    job_ends(typical);
+    const auto cost = static_cast<std::size_t>(simulator_->steps() - before + 1);
+    if (cost * least_samples < 8 * step_budget) return std::clamp(step_budget / cost, least_samples, most);
+    simulator_ = nullptr;
+    return most;
+  }
+
+  std::vector<Time> job_ends(std::span<const double> factors) {
+    if (simulator_ == nullptr) return stretcher_.job_ends(factors, overhead_);
+    for (std::size_t i = 0; i < tasks_.size(); ++i) all_factors_[tasks_[i].task] = factors[i];
+    return simulator_->job_ends(all_factors_, overhead_);
+  }
+
+  std::vector<OpenTask> tasks_;
+  FactorSampler sampler_;
+  PlanStretcher stretcher_;
+  online::Simulator* simulator_;
+  std::vector<double> all_factors_;
+  Time overhead_ = 0;
+};
+
+/// The samples are sorted. A quantile is steadier as the mean of those around it.
 Time quantile_of(const std::vector<Time>& samples, double share) {
-  const double position = share * static_cast<double>(samples.size() + 1) - 1;
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(samples[below], samples[below + 1], position - static_cast<double>(below));
+  const double reach = std::min(share, 1 - share) / 4;
+  double sum = 0;
+  for (const double near : {share - reach, share, share + reach}) {
+    const double position = near * static_cast<double>(samples.size()) - 0.5;
+    const auto below = static_cast<std::size_t>(position);
+    sum += std::lerp(samples[below], samples[below + 1], position - static_cast<double>(below));
+  }
+  return sum / 3;
 }
 
 }  // namespace
 
 void predict_ends(const Estimates& estimates, const model::NamedProblem& named, const model::Plan& plan,
                   online::Simulator& simulator, model::PlanRecord& record) {
-  const model::Problem& problem = named.problem;
   const std::vector<OpenTask> open = open_tasks_of(estimates, named, plan, record);
-  const std::vector<Basis> bases = bases_of(problem, open);
+  const std::vector<Basis> bases = bases_of(named.problem, open);
   for (std::size_t job = 0; job < record.jobs.size(); ++job) {
     model::PlannedJob& planned = record.jobs[job];
     planned.cautious_end = planned.end;
@@ -205,42 +293,20 @@ void predict_ends(const Estimates& estimates, const model::NamedProblem& named, 
   }
   if (open.empty()) return;
 
-  const std::vector<OpenTask> drawn = thinned(problem, open);
-  double overhead = 0;
-  for (const OpenTask& each : drawn)
-    overhead += estimates.learner().overhead(each.known->entry->job->job().user).count() /
-                static_cast<double>(drawn.size());
-
-  std::vector<double> factors(problem.tasks.size(), 1);
-  for (const OpenTask& each : drawn) factors[each.task] = each.basis == Basis::none ? unknown_stretch : 1;
-  Simulate ends_with = stretching(problem, record, drawn);
-  if (problem.tasks.size() < most_simulated)
-    ends_with = std::bind_front(&online::Simulator::job_ends, &simulator);
-  const std::vector<Time> if_long = ends_with(factors, overhead);
-  const bool any_unknown = std::ranges::count(drawn, Basis::none, &OpenTask::basis) > 0;
-  const std::size_t cost = steps_of_draw * drawn.size() + static_cast<std::size_t>(simulator.steps());
-  if (cost * least_samples > 4 * step_budget) ends_with = stretching(problem, record, drawn);
-
-  FactorSampler sampler(estimates, problem, record.origin);
-  std::vector<std::vector<Time>> samples(record.jobs.size());
-  for (std::size_t left = std::clamp(step_budget / cost, least_samples, most_samples); left > 0; --left) {
-    sampler.draw(drawn, factors);
-    const std::vector<Time> ends = ends_with(factors, overhead);
-    for (std::size_t job = 0; job < ends.size(); ++job) samples[job].push_back(ends[job]);
-  }
-
+  EndSampler sampler(estimates, named.problem, plan, simulator, record, thinned(named.problem, open));
+  const std::vector<Time> if_long = sampler.ends_if_unknown_are_long();
+  const std::vector<std::vector<Time>> samples = sampler.sample();
   for (std::size_t job = 0; job < record.jobs.size(); ++job) {
     model::PlannedJob& planned = record.jobs[job];
     if (!planned.prediction) continue;
     auto& [optimistic, expected, basis] = *planned.prediction;
-    std::ranges::sort(samples[job]);
-    if (any_unknown && if_long[job] > 3 * (expected + overhead))
-      basis = Basis::none;  // it waits for work that has no estimate
+    const bool waits_for_unknown = !if_long.empty() && if_long[job] > 3 * (expected + sampler.overhead());
+    if (waits_for_unknown) basis = Basis::none;
     // Until something is learned, the user is taken at their word.
     if (basis > Basis::estimate) expected = quantile_of(samples[job], 0.5);
     optimistic = std::min(expected, quantile_of(samples[job], 0.1));
-    planned.cautious_end =
-        std::max(expected, basis == Basis::none ? if_long[job] : quantile_of(samples[job], 0.9));
+    const bool is_unknown = basis == Basis::none && !if_long.empty();
+    planned.cautious_end = std::max(expected, is_unknown ? if_long[job] : quantile_of(samples[job], 0.9));
   }
 }
 

@@ -150,7 +150,11 @@ std::vector<CohortRun> Estimates::runs_for(const SimilarTasks& group) const {
 
 void Estimates::predict(std::size_t position, std::vector<CohortRun> runs) {
   const SimilarTasks& group = groups_[position];
-  const auto [fallback, basis] = fallback_for(group);
+  auto [fallback, basis] = fallback_for(group);
+  JobSummary& first_job = jobs_.at(group.tasks.front().job->id());
+  fallback.spread = first_job.spread;
+  constexpr std::size_t telling_runs = 5;
+  const bool tells_of_spread = runs.size() >= telling_runs;
   const std::optional<double> cpu_share = cpu_share_of(group, runs);
   const std::map<Bytes, Bytes> overruns = memory_overruns_of(group, runs);
   std::vector<Member> members;
@@ -180,6 +184,7 @@ void Estimates::predict(std::size_t position, std::vector<CohortRun> runs) {
     job.log_times += std::log(first.mean.count());
     ++job.learned;
   }
+  if (tells_of_spread) first_job.spread = (first_job.spread + cohort.prediction(0).own_spread) / 2;
   if (const auto ratio = cohort.guess_ratio()) bias_of(group.tasks.front().job->job().user).observe(*ratio);
 }
 

@@ -80,6 +80,7 @@ class Estimates {
     std::vector<Known> tasks;  ///< by position
     double log_times = 0;      ///< the sum over `learned` tasks
     int learned = 0;
+    double spread = run_times::Fallback{}.spread;  ///< of the times within a stage
     std::optional<double> cpu_share;
   };
 

@@ -22,7 +22,6 @@ constexpr Gaussian power_of_guess{1, 0.09};
 constexpr Gaussian power_of_upstream{0.5, 0.12};
 constexpr Gaussian change_between_jobs{0, 0.06};
 constexpr double power_of_unseen_input = 0.5;
-constexpr double fallback_spread = 0.35;
 constexpr double repeat_spread = 0.08;
 constexpr double repeat_variance = 0.002;
 constexpr double changed_repeat_variance = 0.09;
@@ -333,7 +332,7 @@ void Cohort::predict_by_fallback() {
   for (const std::size_t i : chosen) {
     Prediction& prediction = entries_[i].prediction;
     if (!fallback_.literal) prediction.mean *= std::exp(bias.mean);
-    prediction.own_spread = fallback_spread;
+    prediction.own_spread = fallback_.spread;
     prediction.shared_spread = std::sqrt(bias.user_variance + bias.command_variance);
   }
 }
@@ -341,7 +340,7 @@ void Cohort::predict_by_fallback() {
 /// Assumed density filtering, on the few members that have run longest. More would rest on the spread, which
 /// is not known.
 void Cohort::learn_from_overruns() {
-  constexpr std::size_t longest_few = 3;
+  constexpr std::size_t longest_few = 2;
   constexpr double overrun = 0.1;
   std::vector<double> ages;
   for (std::size_t i = 0; i < members_.size(); ++i) {
@@ -354,7 +353,7 @@ void Cohort::learn_from_overruns() {
   Bias& bias = fallback_.bias;
   double variance = bias.user_variance + bias.command_variance;
   for (const double age : ages) {
-    const double deviation = std::sqrt(variance + fallback_spread * fallback_spread);
+    const double deviation = std::sqrt(variance + fallback_.spread * fallback_.spread);
     const Likelihood survival = log_survival(Noise::normal, (age - bias.mean) / deviation);
     bias.mean -= variance / deviation * survival.slope;
     variance += std::pow(variance / deviation, 2) * survival.curvature;
@@ -413,7 +412,9 @@ std::optional<Gaussian> Cohort::guess_ratio() const {
     variance += (prediction.shared_spread * prediction.shared_spread - variance) / ++count;
   }
   if (count == 0) return std::nullopt;
-  return Gaussian{log_of(predicted) - log_of(guessed), variance};
+  // A very short time is mostly start-up, and tells little of its guess.
+  const double start_up = std::pow(5 * shortest_run * count / predicted, 2);
+  return Gaussian{log_of(predicted) - log_of(guessed), variance + std::min(start_up, 1.0)};
 }
 
 Cohort::Draw Cohort::draw(double user_error, Random& random) const {
@@ -422,7 +423,7 @@ Cohort::Draw Cohort::draw(double user_error, Random& random) const {
                        std::sqrt(bias.command_variance) * draw_normal(random);
   return {fit_ ? fit_->draw(random) : Regression::Draw{},
           recall_ ? recall_->draw(random) : Regression::Draw{}, level,
-          fallback_spread * std::exp(0.5 * draw_normal(random))};
+          fallback_.spread * std::exp(0.5 * draw_normal(random))};
 }
 
 Seconds Cohort::sample(const Draw& drawn, std::size_t member, double surprise, Random& random) const {

@@ -29,8 +29,9 @@ struct CohortRun : EarlierRun {
 /// For the members that no run tells of.
 struct Fallback {
   Seconds without_guess{0};
-  Bias bias;            ///< of their real times, over their guesses or `without_guess`
-  bool literal = true;  ///< plan on those times as they are, until one is overrun
+  Bias bias;             ///< of their real times, over their guesses or `without_guess`
+  bool literal = true;   ///< plan on those times as they are, until one is overrun
+  double spread = 0.35;  ///< of the members' own times
 };
 
 /// Each member is predicted by the first of these that applies. All times are at speed 1.

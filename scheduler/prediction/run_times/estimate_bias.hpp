@@ -19,7 +19,8 @@ constexpr Bias untested_estimate{-0.25, 0.12, 0.13};
 /// Of the time that is assumed when nothing is known.
 constexpr Bias no_estimate{0, 1.6, 1.6};
 
-/// A mixture of three kinds of user: one who is exact, one who pads, and one who hardly knows.
+/// A mixture of four kinds of user: one who is exact, one who is close, one who pads, and one who hardly
+/// knows.
 class EstimateBias {
  public:
   /// `ratio` is the logarithm of one command's mean time over its estimate.
@@ -35,8 +36,10 @@ class EstimateBias {
     Bias bias;
   };
 
-  std::array<Kind, 3> kinds_{
-      {{0.3, {-0.02, 0.001, 0.006}}, {0.58, {-0.8, 0.06, 0.17}}, {0.12, {-1, 1.5, 1.2}}}};
+  std::array<Kind, 4> kinds_{{{0.15, {-0.01, 0.0004, 0.0016}},
+                              {0.12, {-0.1, 0.01, 0.04}},
+                              {0.63, {-0.82, 0.05, 0.16}},
+                              {0.1, {-1, 1.5, 1.2}}}};
   bool informed_ = false;
 };
 

@@ -42,7 +42,7 @@ struct Design {
   std::vector<Column> columns;
   std::vector<double> effects;  ///< the chance that each is present
   double usual_spread = 0.55;
-  double short_tail_chance = 0.3;  ///< of `Noise::extreme_value`
+  double short_tail_chance = 0.15;  ///< of `Noise::extreme_value`
 
   int add_column(Column column);
   int add_effect(double chance);
