@@ -28,6 +28,7 @@ int main(int argc, char** argv) {
   // The queue.
   add_submit(session);
   add_jobs(session);
+  add_usage(session);
   add_schedule(session);
   add_modify(session);
   add_cancel(session);

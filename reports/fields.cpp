@@ -163,6 +163,7 @@ void accept(const Cpu& cpu, FieldVisitor& to) {
   accept(cpu.pressure, to);
   to.text("model", cpu.model);
   to.number(detail("frequency_hertz", Unit::hertz, "Clock rate"), cpu.frequency_hertz);
+  to.number(series("power_watts", Unit::watts, "The power that the processors draw"), cpu.power_watts);
   accept({"processors", "processor"}, cpu.processors, to);
 }
 

@@ -232,6 +232,10 @@ ExitStatus JobWatch::conclude(const Json& jobs) {
                            format_duration(system_clock().monotonic() - begun_),
                            !failed && sum_over(jobs, "failed") > 0 ? "; each failure was allowed for" : ""));
   for (const Json& job : jobs) {
+    for (const Json& overrun : member(job, "memory_overruns")) {
+      print_notice(fmt::format("warning: the task {} {}; {}", in_quotes(overrun.value("task", "")),
+                               printable(overrun.value("text", "")), printable(overrun.value("remedy", ""))));
+    }
     if (stuck_ || has_succeeded(job)) continue;
     print_notice(fmt::format("the job {} {}", in_quotes(job.value("name", "")), advice_for(job)));
   }

@@ -5,6 +5,7 @@
 #include <thread>
 
 #include "cli/client/batch_script.hpp"
+#include "cli/client/input_sizes.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/system.hpp"
@@ -31,6 +32,23 @@ Json params_of(std::string text, const std::string& file, bool will_run) {
   return params;
 }
 
+bool is_from_older_scheduler(const InputError& refusal) {
+  return std::string_view(refusal.what()).find(R"(unknown parameter "input_sizes")") !=
+         std::string_view::npos;
+}
+
+/// The scheduler says what is wrong with jobs that cannot be read.
+Json input_sizes_in(const Json& params) {
+  try {
+    const std::string text =
+        params.contains("text") ? params.value("text", "") : dump_json({{"jobs", member(params, "jobs")}});
+    return input_sizes_of(formats::read_jobs(text, "request", system_clock().utc()),
+                          params.value("directory", ""));
+  } catch (const InputError&) {
+    return nullptr;
+  }
+}
+
 }  // namespace
 
 std::vector<model::Job> jobs_of(const std::string& file, Timestamp now) {
@@ -53,6 +71,7 @@ Json submit_once(wire::Client& scheduler, Json params) {
   constexpr Seconds patience{10};
   constexpr Seconds longest_reading{120};
   if (!params.contains("key")) params["key"] = random_token();
+  if (Json sizes = input_sizes_in(params); !sizes.is_null()) params["input_sizes"] = std::move(sizes);
   const Instant give_up = system_clock().monotonic() + patience;
   while (true) {
     try {
@@ -61,6 +80,7 @@ Json submit_once(wire::Client& scheduler, Json params) {
         fmt::print(stderr, "blomers: warning: {}\n", printable(warning));
       return answer;
     } catch (const InputError& refusal) {
+      if (is_from_older_scheduler(refusal) && params.erase("input_sizes") > 0) continue;
       if (!drop_slurm_mail(params)) throw;
       Json answer = submit_once(scheduler, std::move(params));
       fmt::print(stderr, "blomers: warning: --mail-type and --mail-user are ignored: {}\n", refusal.what());

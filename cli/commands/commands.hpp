@@ -19,6 +19,7 @@ void add_explain(Session& session);
 // The queue.
 void add_submit(Session& session);
 void add_jobs(Session& session);
+void add_usage(Session& session);
 void add_schedule(Session& session);
 void add_modify(Session& session);
 void add_cancel(Session& session);

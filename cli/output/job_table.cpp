@@ -44,6 +44,7 @@ std::vector<std::string> remarks_on_job(const Json& job) {
     remarks.push_back(after.size() == 1 ? "after job " + dump_json(after.front())
                                         : fmt::format("after {} jobs", after.size()));
   if (job.value("late", false) && job.value("unplaced", 0) == 0) remarks.emplace_back("late");
+  if (job.contains("memory_overruns")) remarks.emplace_back("used more memory than asked");
   return remarks;
 }
 
@@ -61,8 +62,9 @@ std::string notes_on(const Json& jobs) {
   if (restored != jobs.end())
     notes += fmt::format("Each job so marked {}.\n",
                          orders::restore_warning(from_unix_seconds(restored->value("restored", 0.0))));
-  if (std::ranges::any_of(
-          jobs, [](const Json& job) { return !job.contains("ended") && !remarks_on_job(job).empty(); }))
+  if (std::ranges::any_of(jobs, [](const Json& job) {
+        return job.contains("memory_overruns") || (!job.contains("ended") && !remarks_on_job(job).empty());
+      }))
     notes += "\"blomers explain JOB\" says why, and what would help.\n";
   return notes.empty() ? "" : "\n" + notes;
 }

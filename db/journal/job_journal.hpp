@@ -71,6 +71,13 @@ struct AttemptRow {
   bool uncollected = false;  ///< it has ended, and its dispatcher has yet to fetch its output
 };
 
+/// The most memory that a copy of a task has used, where that is more than it asked for.
+struct MemoryOverrun {
+  std::string task;
+  Bytes asked;
+  Bytes peak;
+};
+
 class JobJournal {
  public:
   explicit JobJournal(Database& database) : database_(database) {}
@@ -85,6 +92,7 @@ class JobJournal {
   void record_definition(const JobRow& job, const std::string& definition);
   /// The sizes of the input files of each copy of a task.
   void record_input_sizes(std::int64_t job, const std::string& task, const std::vector<Bytes>& sizes);
+  void record_memory_overrun(std::int64_t job, const MemoryOverrun& overrun);
   void record_hold(std::int64_t job, bool held);
   /// Undoes a job's end, and forgets that these tasks ran.
   void reopen(std::int64_t job, const std::vector<std::string>& tasks);
@@ -116,6 +124,8 @@ class JobJournal {
   std::vector<RunRow> runs(std::int64_t job) const;
   /// By task.
   std::map<std::string, std::vector<Bytes>> input_sizes(std::int64_t job) const;
+  /// The `count` largest.
+  std::vector<MemoryOverrun> memory_overruns(std::int64_t job, int count) const;
   /// Up to `count` tasks of any job that were done or failed after this, latest first.
   std::vector<PastRun> runs_since(Timestamp since, int count) const;
   /// The key of the job's submission; empty if it had none.

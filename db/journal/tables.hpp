@@ -69,4 +69,53 @@ constexpr std::string_view lease_columns = R"sql(
   ALTER TABLE jobs ADD COLUMN restored REAL;
 )sql";
 
+// The attempts that are still in the journal count in the hour in which they were given, on their first node.
+constexpr std::string_view usage_tables = R"sql(
+  CREATE TABLE input_sizes (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    sizes TEXT NOT NULL,  -- of each copy, in bytes, separated by spaces
+    PRIMARY KEY (job, task)
+  );
+  CREATE TABLE memory_overruns (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    task TEXT NOT NULL,
+    asked INTEGER NOT NULL,
+    peak INTEGER NOT NULL,
+    PRIMARY KEY (job, task)
+  ) WITHOUT ROWID;
+  CREATE TABLE usage (  -- the members of db::Usage
+    hour REAL NOT NULL,
+    user TEXT NOT NULL,
+    node TEXT NOT NULL,
+    attempts REAL NOT NULL,
+    failed REAL NOT NULL,
+    seconds REAL NOT NULL,
+    core_seconds REAL NOT NULL,
+    gpu_seconds REAL NOT NULL,
+    cpu_seconds REAL NOT NULL,
+    cpu_measured REAL NOT NULL,
+    asked_memory REAL NOT NULL,
+    asked_memory_known REAL NOT NULL,
+    peak_memory REAL NOT NULL,
+    memory_measured REAL NOT NULL,
+    joules REAL NOT NULL,
+    energy_measured REAL NOT NULL,
+    PRIMARY KEY (hour, user, node)
+  ) WITHOUT ROWID;
+  INSERT INTO usage
+    SELECT hour, user, node, count(*), total(has_failed), total(took), total(took * cores), 0, total(cpu),
+           total(iif(cpu IS NULL, 0, took * cores)), 0, 0, total(took * memory),
+           total(iif(memory IS NULL, 0, took)), 0, 0
+    FROM (SELECT unixepoch(strftime('%Y-%m-%d %H:00', given, 'unixepoch', 'localtime'), 'utc') AS hour, user, cores,
+                 substr(nodes, 1, instr(nodes || char(10), char(10)) - 1) AS node,
+                 status ->> 'real_seconds' AS took, status ->> 'cpu_seconds' AS cpu,
+                 status ->> 'memory_bytes' AS memory,
+                 status ->> 'outcome' != 'stopped' AND status ->> 'exit' IS NOT 0 AS has_failed
+          FROM (SELECT job, given, cores, nodes, iif(json_valid(status), status, '{}') AS status FROM attempts)
+          JOIN jobs ON jobs.id = job)
+    WHERE took IS NOT NULL AND hour IS NOT NULL
+    GROUP BY hour, user, node;
+)sql";
+
 }  // namespace blomers::db

@@ -123,7 +123,8 @@ std::string parse_variable_name(std::string_view text) {
     throw InputError(in_quotes(text) +
                      " is not a variable's name: use letters, digits and _, and no digit first");
   }
-  if (text.starts_with("BLOMERS_") && text != round_variable && text != command_variable)
+  if (text.starts_with("BLOMERS_") && text != round_variable && text != command_variable &&
+      text != "BLOMERS_ALLOCATION")
     throw InputError("names that start with BLOMERS_ are reserved");
   return std::string(text);
 }

@@ -220,6 +220,7 @@ Attempt Attempts::close(Attempt& attempt, const orders::Status& status) {
   } else {
     unlist(closed);
   }
+  if (on_end_) on_end_(closed, status);
   if (on_close_) on_close_(closed);
   return closed;
 }

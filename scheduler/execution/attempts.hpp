@@ -17,6 +17,7 @@ namespace blomers::service {
 class Attempts {
  public:
   using SuccessObserver = std::function<void(const queue::QueuedJob&, const Attempt&, const orders::Status&)>;
+  using EndObserver = std::function<void(const Attempt&, const orders::Status&)>;
 
   /// Restores those that were open or uncollected.
   Attempts(const Clock& clock, PersistentQueue& jobs, Planning& planning);
@@ -55,6 +56,8 @@ class Attempts {
   std::vector<AttemptId> take_pending(AttemptId last);
 
   void observe_successes(SuccessObserver observer) { on_success_.push_back(std::move(observer)); }
+  /// Calls back with each attempt that has ended in any way, while its job still has it as running.
+  void observe_ends(EndObserver observer) { on_end_ = std::move(observer); }
   /// Calls back with each attempt that is closed.
   void observe_closing(std::function<void(const Attempt&)> observer) { on_close_ = std::move(observer); }
 
@@ -107,6 +110,7 @@ class Attempts {
   OwnUseLog own_use_;
   bool hides_gpus_ = false;
   std::vector<SuccessObserver> on_success_;
+  EndObserver on_end_;
   std::function<void(const Attempt&)> on_close_;
 };
 

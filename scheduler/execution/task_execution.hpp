@@ -73,6 +73,7 @@ class TaskExecution {
     attempts_.observe_successes(std::move(observer));
   }
   void set_hides_gpus(bool hides) { attempts_.set_hides_gpus(hides); }
+  void observe_ends(Attempts::EndObserver observer) { attempts_.observe_ends(std::move(observer)); }
   NodeAgents& agents() { return agents_; }
   JobGrowth& growth() { return growth_; }
   JobWaits& waits() { return waits_; }

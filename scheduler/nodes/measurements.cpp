@@ -110,8 +110,12 @@ Json gpu_json(const MeasuredGpu& device) {
 void Measurements::apply(std::string_view resource, const Json& report) {
   const std::string_view status = reported_text(report, "status");
   if (resource == "cpu") {
-    cpu = {std::string(status), measured(report, "count", most_processors),
-           measured(report, "limit_cores", most_processors), measured(report, "used", 1), recent_in(report)};
+    cpu = {std::string(status),
+           measured(report, "count", most_processors),
+           measured(report, "limit_cores", most_processors),
+           measured(report, "used", 1),
+           recent_in(report),
+           measured(report, "power_watts", 1e6)};
   } else if (resource == "memory") {
     memory = space_in(report, status);
   } else if (resource == "storage") {

@@ -26,6 +26,7 @@ struct CpuMeasurements {
   std::optional<double> limit_cores;
   std::optional<double> used;
   std::optional<Recent> recent;  ///< of `used`
+  std::optional<double> power;   ///< in watts
 };
 
 /// Of memory, or of the work folder's file system. In bytes.

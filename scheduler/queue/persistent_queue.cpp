@@ -178,6 +178,9 @@ std::vector<db::JobRow> PersistentQueue::append(std::vector<Submitted>& jobs, co
     }
     row.id = journal_.append(row, key, definition);
     journal_.skip_ids(slurm::extra_ids(job));
+    for (const model::Task& task : job.tasks) {
+      if (!task.input_sizes.empty()) journal_.record_input_sizes(row.id, task.name, task.input_sizes);
+    }
     row.held = job.hold;
     if (row.held) journal_.record_hold(row.id, true);
     expect_announcements(row.id, job);
@@ -199,6 +202,9 @@ void PersistentQueue::cancel(const wire::Call& call, queue::JobId id, Callback c
   };
   commits_.commit(call, "jobs.cancel", write, [this, id, cancelled = std::move(cancelled)] {
     unreadable_.erase(id);
+    if (const queue::QueuedJob* job = queue_.find(id)) {
+      for (const std::string& copy : job->running_tasks()) note_end_of_reservation(*job, copy);
+    }
     queue_.retire(id, now());
     wake_dependents(id);
     notify(Event::changed);
@@ -499,6 +505,8 @@ void PersistentQueue::finish_move(queue::JobId id, bool delegated) {
 void PersistentQueue::record(const std::vector<queue::Transition>& transitions) {
   std::map<queue::JobId, std::vector<std::string>> awaited;
   for (const auto& [id, task, run, state] : transitions) {
+    if (state != queue::TaskState::running && state != queue::TaskState::waiting && !run.nodes.empty())
+      note_end_of_reservation(*queue_.find(id), task);
     if (dependents_.contains(id)) awaited[id].push_back(task);
     const bool cancelling =
         state == queue::TaskState::running && queue_.find(id)->cancelling().contains(task);
@@ -514,6 +522,10 @@ void PersistentQueue::record(const std::vector<queue::Transition>& transitions) 
     });
   }
   for (const auto& [id, copies] : awaited) wake_dependents(id, copies);
+}
+
+void PersistentQueue::note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy) const {
+  if (on_reservation_end_ && job.task(copy)->command.empty()) on_reservation_end_(job, copy);
 }
 
 void PersistentQueue::write_behind(Callback write) {

@@ -43,6 +43,11 @@ class PersistentQueue {
   /// Calls back whenever a job has come or gone, before the other observers.
   void observe_jobs(Callback observer) { job_observers_.push_back(std::move(observer)); }
 
+  /// Calls back with each reservation that has ended, or is being cancelled while it runs.
+  void observe_reservations(std::function<void(const queue::QueuedJob&, const std::string& copy)> observer) {
+    on_reservation_end_ = std::move(observer);
+  }
+
   /// The present. If the clock has been set, it first moves the queue's times, so that pauses and
   /// reservations keep their lengths.
   Timestamp now();
@@ -92,6 +97,11 @@ class PersistentQueue {
   void replace_run(queue::JobId id, const std::string& task, const queue::Run& run);
   void open_attempt(const db::AttemptRow& attempt);
   void update_attempt(const db::AttemptRow& attempt);
+  void note_memory_overrun(queue::JobId id, const db::MemoryOverrun& overrun) {
+    write_behind([this, id, overrun] { journal_.record_memory_overrun(id, overrun); });
+  }
+  /// For a write to another table that belongs with this progress.
+  void write_behind(Callback write);
   /// Calls back once all progress so far is on disk; at once if it is.
   void when_saved(Callback callback);
 
@@ -150,7 +160,7 @@ class PersistentQueue {
   void forget_stopped(queue::JobId id, const std::string& task);
   void finish_move(queue::JobId id, bool delegated = false);
   void record(const std::vector<queue::Transition>& transitions);
-  void write_behind(Callback write);
+  void note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy) const;
   void save();
   void notify(std::optional<Event> event) const;
   db::JobEnd end_of(const queue::QueuedJob& job, std::string outcome) const;
@@ -167,6 +177,7 @@ class PersistentQueue {
   SubmissionLimits limits_;
   std::vector<Callback> observers_;
   std::vector<Callback> job_observers_;
+  std::function<void(const queue::QueuedJob&, const std::string&)> on_reservation_end_;
   std::map<queue::JobId, Timestamp> restored_;
   std::optional<Seconds> clock_offset_;  ///< UTC less the monotonic clock, as the queue's times assume it
   std::vector<Unsaved> unsaved_;

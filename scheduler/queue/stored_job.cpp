@@ -65,7 +65,14 @@ void replay(const db::RunRow& stored, queue::QueuedJob& job) {
 }  // namespace
 
 queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now) {
-  queue::QueuedJob job(row.id, formats::job_from_json(parse_json(journal.definition(row.id))), row.submitted);
+  model::Job definition = formats::job_from_json(parse_json(journal.definition(row.id)));
+  std::map<std::string, std::vector<Bytes>> input_sizes = journal.input_sizes(row.id);
+  for (model::Task& task : definition.tasks) {
+    const auto sizes = input_sizes.find(task.name);
+    if (sizes != input_sizes.end() && std::ssize(sizes->second) == task.count.value_or(1))
+      task.input_sizes = std::move(sizes->second);
+  }
+  queue::QueuedJob job(row.id, std::move(definition), row.submitted);
   job.hold(row.held);
   const CopyNames copies(job);
   for (const db::RunRow& run : journal.runs(row.id)) {

@@ -11,6 +11,24 @@
 #include "planner/model/named_problem.hpp"
 
 namespace blomers::service {
+namespace {
+
+/// `sizes` is one job's entry in "input_sizes".
+void add_input_sizes(const Json& sizes, model::Job& job) {
+  const auto is_size = [](const Json& size) {
+    return size.is_number_unsigned() && size <= std::int64_t{1} << 60;
+  };
+  for (model::Task& task : job.tasks) {
+    const Json& copies = member(sizes, task.name);
+    if (copies.is_null()) continue;
+    if (!copies.is_array() || std::ssize(copies) != task.count.value_or(1) ||
+        !std::ranges::all_of(copies, is_size))
+      refuse_member("input_sizes", "a size in bytes for each copy of the task " + in_quotes(task.name));
+    for (const Json& size : copies) task.input_sizes.push_back({size.get<std::int64_t>()});
+  }
+}
+
+}  // namespace
 
 std::string file_named_in(const Json& params) {
   return printable(utf8_prefix(optional_member<std::string>(params, "file").value_or("request"), 1024));
@@ -32,6 +50,12 @@ std::vector<model::Job> jobs_in(const wire::Call& call, const nodes::Snapshot& p
   std::vector<model::Job> jobs =
       formats::read_jobs(text ? decode_text(*text, file) : dump_json({{"jobs", listed}}), file, now);
   if (jobs.empty()) throw InputError({file}, "it has no jobs");
+
+  if (const Json& sizes = member(call.params(), "input_sizes"); !sizes.is_null()) {
+    if (!sizes.is_array() || sizes.size() != jobs.size())
+      refuse_member("input_sizes", "a list with an object for each job");
+    for (std::size_t i = 0; i < jobs.size(); ++i) add_input_sizes(sizes[i], jobs[i]);
+  }
 
   const std::filesystem::path directory =
       optional_member<std::string>(call.params(), "directory").value_or("");

@@ -14,6 +14,7 @@
 #include "scheduler/execution/agent_methods.hpp"
 #include "scheduler/execution/dispatch_methods.hpp"
 #include "scheduler/service/metrics.hpp"
+#include "scheduler/usage/usage_report.hpp"
 
 namespace blomers::service {
 namespace {
@@ -58,6 +59,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
       job_methods_(methods_, loop, clock, jobs_, planning_, pool_, admission_, execution_),
       run_time_learning_(*executor_, database_, commits_, pool_, jobs_, execution_),
       speed_tests_(loop, pool_, run_time_learning_.speeds()),
+      accounting_(*executor_, database_, jobs_, planning_, pool_, execution_),
       plan_methods_(methods_, clock, planning_),
       alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, jobs_.queue(),
                 execution_.attempts(), settings_.alerts),
@@ -166,6 +168,9 @@ void Service::add_own_methods() {
     }
     call.reply(info);
   });
+  methods_.add("usage.get", wire::Role::reader, "since until by user node", [this](const wire::Call& call) {
+    call.reply(usage_report(accounting_, call.caller(), call.params(), clock_.utc()));
+  });
   methods_.add_page("/healthz", wire::Role::unprivileged, [this] {
     return commits_.fault().empty()
                ? http::Response{.body = "ok\n"}
@@ -182,6 +187,7 @@ void Service::do_maintenance() {
   // The scheduler's certificate is made anew each time, and lasts long enough to outlive a suspend.
   server_.use_tls(
       authority_.scheduler_context("localhost 127.0.0.1 ::1 " + public_host(), Seconds{90 * 86400}));
+  accounting_.compact();
   jobs_.prune(clock_.utc() - settings_.keep_jobs);
   commits_.commit({.write = [this] { db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); }});
   maintenance_timer_.start(std::min(settings_.keep_jobs, Seconds{3600}));

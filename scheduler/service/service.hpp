@@ -13,6 +13,7 @@
 #include "scheduler/queue/methods/plan_methods.hpp"
 #include "scheduler/service/federation_adapter.hpp"
 #include "scheduler/service/settings.hpp"
+#include "scheduler/usage/accounting.hpp"
 #include "wire/server.hpp"
 
 namespace blomers::service {
@@ -61,6 +62,7 @@ class Service {
   JobMethods job_methods_;
   RunTimeLearning run_time_learning_;
   SpeedTests speed_tests_;
+  Accounting accounting_;
   PlanMethods plan_methods_;
   Alerting alerting_;
   Announcer announcer_{*executor_, database_, commits_, jobs_};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "subagents/cpu/limits.hpp"
+#include "subagents/cpu/package_power.hpp"
 #include "subagents/cpu/parsers.hpp"
 #include "subagents/kernel/fields.hpp"
 #include "subagents/kernel/pressure.hpp"
@@ -64,7 +65,8 @@ class KernelCpu final : public Source {
         stat_(root / "proc/stat"),
         loadavg_(root / "proc/loadavg"),
         pressure_(root, "cpu"),
-        limits_(root) {}
+        limits_(root),
+        power_(root) {}
 
   reports::Reading sample(Instant now) override {
     parse_stat(stat_.read(), times_);
@@ -81,6 +83,7 @@ class KernelCpu final : public Source {
 
     reports::Cpu cpu{.load1 = loads_[0], .load5 = loads_[1], .load15 = loads_[2], .model = model_};
     cpu.pressure = pressure_.read(now);
+    cpu.power_watts = power_.read(now);
     measure(cpu);
     apply_quota(cpu, now);
     return {std::move(cpu)};
@@ -181,6 +184,7 @@ class KernelCpu final : public Source {
   KernelFile loadavg_;
   PressureGauge pressure_;
   CpuLimits limits_;
+  PackagePower power_;
   RefreshTimer slow_refresh_{Seconds{4.5}};  // the kernel works out the load every 5 s
   RefreshTimer frequency_refresh_{Seconds{30}};
 

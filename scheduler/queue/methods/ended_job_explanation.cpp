@@ -8,6 +8,7 @@
 #include "core/text.hpp"
 #include "protocol/orders/order.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
+#include "scheduler/queue/methods/memory_overruns.hpp"
 
 namespace blomers::service {
 namespace {
@@ -47,6 +48,7 @@ explain::Explanation explain_ended_job(const db::JobJournal& journal, const db::
   explain::Explanation explanation{job.name, task, end.outcome,
                                    fmt::format("{} at {}, with {} of its {} tasks done", end.outcome,
                                                format_local_time(end.time), end.done, job.tasks)};
+  explanation.findings = memory_findings(journal, job.id, task);
   if (end.failed == 0) return explanation;
 
   std::vector<db::RunRow> failed = journal.runs(job.id);

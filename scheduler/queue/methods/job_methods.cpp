@@ -16,6 +16,7 @@
 #include "scheduler/queue/methods/job_changes.hpp"
 #include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
+#include "scheduler/queue/methods/memory_overruns.hpp"
 #include "scheduler/queue/methods/pause_findings.hpp"
 #include "scheduler/queue/stored_job.hpp"
 #include "scheduler/queue/submission.hpp"
@@ -68,7 +69,7 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
       admission_(admission),
       execution_(execution) {
   using enum wire::Role;
-  methods.add("jobs.submit", submitter, "text file jobs directory key allow_namesakes",
+  methods.add("jobs.submit", submitter, "text file jobs directory key allow_namesakes input_sizes",
               std::bind_front(&JobMethods::submit, this));
   methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
   methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
@@ -311,6 +312,7 @@ void JobMethods::explain(const wire::Call& call) {
     answer_on(
         answers_, call,
         [call, key = model::JobKey{job.id, job.name}, task, dependencies, schedule = planning_.schedule(),
+         overruns = memory_findings(jobs_.journal(), job.id, task),
          add_remark = remote_jobs_->remark_on(job.id),
          pauses = PauseFindings(jobs_.queue(), execution_.attempts(), pool_, job.id),
          findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
@@ -319,6 +321,7 @@ void JobMethods::explain(const wire::Call& call) {
           dependencies.add_to(planned);
           pauses.add_to(planned);
           findings.add_to(planned);
+          planned.findings.insert(planned.findings.end(), overruns.begin(), overruns.end());
           Json explanation = explain::to_json(planned);
           add_remark(explanation);
           call.reply(explanation);
@@ -343,6 +346,7 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
     return job;
   }
   const queue::QueuedJob* queued = jobs_.queue().find(row.id);
+  if (queued == nullptr || queued->has_started()) add_memory_overruns(jobs_.journal(), row.id, job);
   if (queued == nullptr) {
     const db::JobEnd end = row.end.value_or(db::JobEnd{});
     job.update({{"state", end.outcome},

@@ -29,6 +29,26 @@ TEST_F(CpuSource, GivesTheMeanSinceBootUntilTimePasses) {
   EXPECT_EQ(cpu.frequency_hertz, 2.1e9);
 }
 
+TEST_F(CpuSource, SumsThePackagesPowerThroughAWrapAndGivesNoneIfOneCannotBeRead) {
+  const auto zone = [&](const std::string& id, const std::string& name, const std::string& microjoules) {
+    write("sys/class/powercap/" + id + "/name", name + "\n");
+    write("sys/class/powercap/" + id + "/max_energy_range_uj", "262143328850\n");
+    write("sys/class/powercap/" + id + "/energy_uj", microjoules);
+  };
+  write("proc/stat", "cpu0 1 0 0 1\n");
+  zone("intel-rapl:0", "package-0", "1000000\n");
+  zone("intel-rapl:1", "package-1", "262133328850\n");
+  zone("intel-rapl:0:0", "core", "0\n");
+  EXPECT_EQ(sample().power_watts, std::nullopt);
+  zone("intel-rapl:0", "package-0", "31000000\n");
+  zone("intel-rapl:1", "package-1", "5000000\n");
+  zone("intel-rapl:0:0", "core", "20000000\n");
+  EXPECT_EQ(sample().power_watts, 45);
+  zone("intel-rapl:0", "package-0", "61000000\n");
+  zone("intel-rapl:1", "package-1", "");
+  EXPECT_EQ(sample().power_watts, std::nullopt);
+}
+
 TEST_F(CpuSource, CountsGuestTimeOnceAndIgnoresNewColumns) {
   write("proc/stat", "cpu0 100 0 0 100 0 0 0 0 100 0 7\n");
   write("sys/devices/system/cpu/cpu0/cpufreq/scaling_cur_freq", "800000\n");

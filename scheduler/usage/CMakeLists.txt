@@ -1,0 +1,1 @@
+blomers_library(usage PUBLIC blomers::execution PRIVATE blomers::estimates)
