@@ -16,7 +16,7 @@
 #include "core/json.hpp"
 #include "core/system.hpp"
 #include "core/text.hpp"
-#include "dispatch/engines/slurm/batch_request.hpp"
+#include "dispatch/engines/batch/batch_attempt.hpp"
 #include "dispatch/engines/slurm/real_slurm.hpp"
 #include "dispatch/engines/spawn.hpp"
 #include "dispatch/engines/ssh/route.hpp"

@@ -125,7 +125,7 @@ Words JobTemplate::get_list(const std::string& name) const {
   return lists_.contains(name) ? lists_.at(name) : Words();
 }
 
-model::Job JobTemplate::make_job(std::optional<int> index) const {
+model::Job JobTemplate::make_job(cli::Session& session, std::optional<int> index) const {
   if (get(DRMAA_REMOTE_COMMAND).empty())
     throw Failure(DRMAA_ERRNO_DENIED_BY_DRM, "the job has no " DRMAA_REMOTE_COMMAND);
   CommandLine line("the native specification", "");
@@ -138,8 +138,8 @@ model::Job JobTemplate::make_job(std::optional<int> index) const {
   append(words, {"--", get(DRMAA_REMOTE_COMMAND)});
   append(words, get_list(DRMAA_V_ARGV));
   line.parse(std::move(words));
-  model::Job job = formats::read_jobs(dump_json(input.submission(true).at("jobs").at(0)), "the job template",
-                                      system_clock().utc())
+  model::Job job = formats::read_jobs(dump_json(input.submission(session, true).at("jobs").at(0)),
+                                      "the job template", system_clock().utc())
                        .front();
   if (job.tasks.size() != 1 || model::copy_count(job.tasks.front()) != 1)
     throw InputError("a DRMAA job is one task; for copies, use drmaa_run_bulk_jobs");

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "cli/client/session.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::drmaa {
@@ -24,7 +25,7 @@ class JobTemplate {
   Words get_list(const std::string& name) const;
 
   /// `index` is that of a bulk job. The job is what "blomers submit" would make of the same options.
-  model::Job make_job(std::optional<int> index) const;
+  model::Job make_job(cli::Session& session, std::optional<int> index) const;
 
  private:
   Words options(std::optional<int> index) const;

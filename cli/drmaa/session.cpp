@@ -45,21 +45,19 @@ void Session::close() {
 Words Session::run(const JobTemplate& description, const std::vector<std::optional<int>>& indices) {
   const Lock lock(mutex_);
   Ids ids;
-  Words warnings;
   try {
     for (const std::optional<int> index : indices) {
-      model::Job job = description.make_job(index);
+      model::Job job = description.make_job(client_, index);
       const std::string& tag = job.labels[process_tag_label] = random_token(8);
       job.tasks.front().execution.environment.push_back({slurm::allocation_variable, tag});
-      ids.insert(queue_->submit(std::move(job), warnings));
+      ids.insert(queue_->submit(std::move(job)));
     }
   } catch (const Error&) {
     for (const model::JobId id : ids) queue_->call("jobs.cancel", {{"job", id}});
     throw;
   }
-  for (const std::string& warning : std::set(warnings.begin(), warnings.end()))
-    fmt::print(stderr, "blomers: warning: {}\n", warning);
   Words texts;
+  texts.reserve(ids.size());
   for (const model::JobId id : ids) texts.push_back(std::to_string(id));
   own_.merge(ids);
   return texts;

@@ -93,7 +93,7 @@ std::string read_input(const std::string& file) {
   std::string text = decode_text(bytes, file);
   if (is_utf8(bytes)) return text;
   const bool is_for_a_shell =
-      foreign::has_slurm_directives(text) || kind_of_input(text, file) != foreign::InputKind::job_file;
+      slurm::has_directives(text) || kind_of_input(text, file) != foreign::InputKind::job_file;
   return is_for_a_shell ? decode_keeping_bytes(bytes, file) : text;
 }
 
