@@ -87,7 +87,7 @@ bool describe(const CLI::App& app, std::span<const std::string> words) {
   return true;
 }
 
-/// The subcommand that `words` choose, found without parsing them; null if there is none.
+/// The subcommand that `words` choose, found without parsing them; `app` itself if there is none.
 const CLI::App* command_in(const CLI::App& app, std::span<const std::string> words) {
   for (std::size_t at = 0; at < words.size(); ++at) {
     for (const CLI::App* command : app.get_subcommands({})) {
@@ -97,7 +97,7 @@ const CLI::App* command_in(const CLI::App& app, std::span<const std::string> wor
         words[at].starts_with('-') ? app.get_option_no_throw(words[at]) : nullptr;
     if (option != nullptr && option->get_items_expected_max() > 0) ++at;
   }
-  return nullptr;
+  return &app;
 }
 
 }  // namespace

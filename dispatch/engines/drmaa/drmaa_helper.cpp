@@ -118,7 +118,7 @@ class SiteSession {
                               &status, long{DRMAA_TIMEOUT_NO_WAIT}, &usage);
       if (usage != nullptr) BLOMERS_DRMAA(drmaa_release_attr_values)(usage);
       if (result != DRMAA_ERRNO_SUCCESS && result != DRMAA_ERRNO_NO_RUSAGE) return;
-      const std::string cause = diagnosis_.data();
+      const std::string cause = result == DRMAA_ERRNO_SUCCESS ? diagnosis_.data() : "";
       ends_.emplace_back(id.data(), describe_end(status) + (cause.empty() ? "" : ": " + cause));
       if (ends_.size() > remembered) ends_.pop_front();
     }

@@ -53,9 +53,10 @@ TEST(DrmaaClient, SnakemakeRunsAWorkflow) {
       "Snakefile",
       "rule all:\n  input: 'cores'\n"
       "rule count:\n  output: 'cores'\n  threads: 2\n  shell: 'echo $BLOMERS_CORES >{output}'\n");
-  const Outcome outcome = run_as_user_of(
-      pool, our_drmaa_library(pool),
-      {"snakemake", "--jobs", "2", "--drmaa", " --cores {threads}", "--drmaa-log-dir", "logs"});
+  const Outcome outcome =
+      run_as_user_of(pool, our_drmaa_library(pool),
+                     {"CI=true", /* Snakemake then polls each second */ "snakemake", "--jobs", "2", "--drmaa",
+                      " --cores {threads}", "--drmaa-log-dir", "logs"});
   EXPECT_EQ(outcome.status, 0) << outcome.errors;
   EXPECT_THAT(pool.lines("cores"), testing::ElementsAre("2"));
   EXPECT_THAT(run({"ls", pool.folder() / "logs"}).output, testing::HasSubstr(".sh.e1\n"));
