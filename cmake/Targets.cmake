@@ -37,6 +37,24 @@ function(blomers_program name)
   target_link_libraries(${name} PRIVATE ${ARGN})
 endfunction()
 
+# The headers that every test reads are precompiled once. Clang refuses such a file
+# in a target with other flags, where GCC only ignores it.
+function(_blomers_share_test_headers target)
+  if(NOT CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    return()
+  endif()
+  if(NOT TARGET test_headers)
+    file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+    add_library(test_headers OBJECT "${CMAKE_CURRENT_BINARY_DIR}/empty.cpp")
+    target_link_libraries(test_headers PRIVATE GTest::gmock fmt::fmt nlohmann_json::nlohmann_json)
+    target_compile_options(test_headers PRIVATE -O0)
+    target_precompile_headers(test_headers PRIVATE <chrono> <filesystem> <fmt/format.h> <gmock/gmock.h>
+                                                   <nlohmann/json.hpp> <thread>)
+  endif()
+  target_precompile_headers(${target} REUSE_FROM test_headers)
+  target_compile_options(${target} PRIVATE -Wno-error=invalid-pch)
+endfunction()
+
 # blomers_tests(<name> <library>... [PROGRAMS <program>...]) makes the program test-<name>, whose
 # tests carry the label <name>. PROGRAMS are those that the tests start.
 function(blomers_tests name)
@@ -47,6 +65,7 @@ function(blomers_tests name)
                                              GTest::gmock_main "${RAPIDCHECK_LIBRARY}")
   # Optimising test bodies costs more time than it saves.
   target_compile_options(test-${name} PRIVATE -O0)
+  _blomers_share_test_headers(test-${name})
   set_target_properties(test-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests")
   if(arg_PROGRAMS)
     add_dependencies(test-${name} ${arg_PROGRAMS})
@@ -56,11 +75,11 @@ function(blomers_tests name)
 endfunction()
 
 # blomers_fuzzer(<name> [SEEDS <folder>] <library>...) makes fuzz-<name> of <name>.cpp, and a short
-# seeded run of it. Without BLOMERS_FUZZ it is only compiled, so that warnings and lint reach it.
+# seeded run of it. Without BLOMERS_FUZZ it is only declared, so that lint reaches it.
 function(blomers_fuzzer name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "SEEDS" "")
   if(NOT BLOMERS_FUZZ)
-    add_library(fuzz-${name} OBJECT ${name}.cpp)
+    add_library(fuzz-${name} OBJECT EXCLUDE_FROM_ALL ${name}.cpp)
     target_link_libraries(fuzz-${name} PRIVATE ${arg_UNPARSED_ARGUMENTS})
     return()
   endif()
