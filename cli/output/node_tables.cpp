@@ -95,7 +95,8 @@ std::string gpu_state(const Json& node, const Json& planned, const Json& measure
   const std::string state = planned.value("state", "");
   const Json& held = member(member(node, "held"), "gpu_ids");
   const bool is_held = std::find(held.begin(), held.end(), member(planned, "id")) != held.end();
-  if (state == "offered") return is_held ? "held" : "free";
+  if (state == "offered" && is_held) return "held";
+  if (state == "offered") return node.contains("offered") ? "free" : "not offered";
   return state == "contended" && !is_held ? "busy" : state;
 }
 

@@ -152,8 +152,9 @@ Reason gpu_shortage(const Requirement& need, const Node& node) {
                 .needed = static_cast<double>(need.amount),
                 .available = static_cast<double>(suitable_gpus(node, need.gpu)),
                 .total = static_cast<double>(std::ranges::count_if(node.gpus, would_suit))};
-  if (!reason.wanted.empty() && !node.gpus.empty())
-    reason.found = gpu_text(*std::ranges::max_element(node.gpus, {}, free_memory));
+  const auto merit = [](const Gpu& gpu) { return std::pair(is_counted(gpu), free_memory(gpu)); };
+  const auto best = std::ranges::max_element(node.gpus, {}, merit);
+  if (!reason.wanted.empty() && best != node.gpus.end() && is_counted(*best)) reason.found = gpu_text(*best);
   return reason;
 }
 

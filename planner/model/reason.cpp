@@ -46,10 +46,15 @@ std::string amount_with_name(const Reason& reason, double amount) {
   return fmt::format("{} of {}", number, in_quotes(reason.subject));
 }
 
+/// Then `wanted` is the filter, and `found` the best GPU that there is.
+bool has_gpu_filter(const Reason& reason) {
+  return reason.kind == ReasonKind::resource && !reason.wanted.empty();
+}
+
 /// For these kinds, `found` is a name that the nodes have, and that the task has written in other letter
 /// case.
 bool differs_only_in_case(const Reason& reason) {
-  return !reason.found.empty() &&
+  return !reason.found.empty() && !has_gpu_filter(reason) &&
          (reason.kind == ReasonKind::software || reason.kind == ReasonKind::resource ||
           reason.kind == ReasonKind::site || reason.kind == ReasonKind::node);
 }
@@ -72,7 +77,7 @@ std::string describe_shortage(const Reason& reason) {
     text += fmt::format(" (of {}: the rest is used by others or {})", amount_text(reason, reason.total),
                         reason.subject == gpu_resource ? "has failed" : "kept by the owner");
   }
-  if (!reason.found.empty()) text += "; there is " + printable(reason.found);
+  if (has_gpu_filter(reason) && !reason.found.empty()) text += "; there is " + printable(reason.found);
   return text;
 }
 

@@ -280,6 +280,7 @@ void PersistentQueue::modify(const wire::Call& call, queue::JobId id, std::funct
       throw InputError(fmt::format("the job {} has ended already", id));
     model::Job job = queued->job();
     apply(job);
+    job.id = id;  // a change may have read the definition anew
     limits_.check_change(caller, job, queue_);
     return job;
   };

@@ -65,6 +65,8 @@ TEST(GpuNeeds, ChooseNodesByMemoryAndByWholeWordsOfTheModel) {
   EXPECT_EQ(makespan_of(job_of("count='3' gpus='1'"), pool), 10);
   EXPECT_THAT(Scene(job_of("gpu-model='H100' gpu-memory='1GiB'"), pool).explanation(),
               HasSubstr("needs 1 GPU of model H100 with 1 GiB free, but 3 nodes"));
+  EXPECT_THAT(Scene(job_of("gpu-memory='1TiB'"), pool).explanation(),
+              HasSubstr("help: add a node with 1 GPU"));
 }
 
 TEST(GpuNeeds, CountOnlyTheGpusOfAMixedNodeThatSuit) {

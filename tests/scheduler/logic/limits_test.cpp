@@ -246,7 +246,11 @@ TEST_F(Limited, CapsOfARoleRefuseWhatIsPastThem) {
   const queue::JobId id = submit(reservation("a", "40m", "priority='10'"));
   EXPECT_THAT(request(&PersistentQueue::modify, id, [](model::Job& job) { job.priority = 11; }),
               HasSubstr("at most 10"));
-  EXPECT_EQ(request(&PersistentQueue::modify, id, [](model::Job& job) { job.priority = 9; }), "");
+  EXPECT_EQ(request(&PersistentQueue::modify, id,
+                    [](model::Job& job) {
+                      apply_modification(job, {{"set", {{"priority", 9}}}}, {});
+                    }),
+            "");
   EXPECT_THAT(refusal_of(reservation("b", "21m")), HasSubstr("was a command forgotten?"));
   submit_command("c", "estimate='100h'");
   const model::Job urgent{.name = "d", .user = "root", .priority = 11};

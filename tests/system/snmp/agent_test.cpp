@@ -104,7 +104,7 @@ TEST(AgentBehindSnmpd, ShowsAGpuInTheMibTheHistoryAndTheReports) {
   EXPECT_EQ(snmpd.get(cell_of(snmpd, "blomersGpuModel", "blomersGpuName", "nvidia0")), "NVIDIA A100");
   EXPECT_THAT(snmpd.get(cell_of(snmpd, "blomersGpuPower", "blomersGpuName", "nvidia0")), HasSubstr("250.50"));
   const std::string socket = agent.state_dir() + "/control.sock";
-  EXPECT_THAT(shell("curl -s --unix-socket " + socket + " http://agent/metrics"),
+  EXPECT_THAT(shell("curl -s --unix-socket " + socket + " http://localhost/metrics"),
               HasSubstr(R"(blomers_gpu_device_temperature_celsius{node="n1",device="nvidia0"} 55)"));
   const auto report = [&](const std::string& options) {
     return shell(program_path("blomers") + " report --agent " + socket + " " + options);
