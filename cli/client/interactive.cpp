@@ -138,13 +138,16 @@ class InteractiveJob {
     }
     const std::optional<orders::Order> order = attempt_.order();
     if (!order || now < next_look_) return false;
-    if (engine_.kind == local || (engine_.kind == automatic && order->local)) {
+    next_look_ = now + Seconds{1};
+    // DRMAA can start no second command inside a job, so its node is reached as the engine "auto" would.
+    if (engine_.kind == drmaa && !claim_.connection().job(id_, 0).at("attempts").at(0).contains("started"))
+      return false;
+    if (engine_.kind == local || ((engine_.kind == automatic || engine_.kind == drmaa) && order->local)) {
       route_ = {"/bin/sh", "-c"};
     } else if (engine_.kind != slurm) {
       route_ = dispatch::Route{order->nodes.front(), engine_.ssh_config}.command_line("");
       route_.pop_back();
     } else {
-      next_look_ = now + Seconds{1};
       const std::string job(
           trim(run_program("env",
                            {dispatch::real_slurm_path(), "squeue", "--all", "--noheader", "--states=running",

@@ -11,6 +11,7 @@
 #include "planner/formats/commands.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/formats/jobs.hpp"
+#include "planner/slurm/directives.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -21,6 +22,26 @@ bool names_a_job(Session& session, const std::string& word) {
   } catch (const Error&) {
     return false;
   }
+}
+
+/// What follows the script in the command of a task; nothing if it runs no script.
+std::optional<std::string> script_arguments(const Json& task) {
+  constexpr std::string_view script_word = "\"$BLOMERS_SCRIPT\"";
+  const std::string command = task.value("command", "");
+  const std::size_t found = command.find(script_word);
+  return found != std::string::npos ? std::optional(command.substr(found + script_word.size()))
+                                    : std::nullopt;
+}
+
+/// A batch script gives its job's requests, but not its arguments. Its array has taken one ID for each
+/// element.
+void keep_batch_arguments(Json& task, const Json& stored, const std::string& file) {
+  if (member(task, "count") != member(stored, "count") ||
+      member(task, "indices") != member(stored, "indices"))
+    throw InputError({file},
+                     "a retry cannot change a job's array; give the same one in an #SBATCH line, or submit "
+                     "the script anew");
+  task["command"] = task.value("command", "") + script_arguments(stored).value_or("");
 }
 
 }  // namespace
@@ -66,8 +87,10 @@ Json Correction::params_for(SchedulerConnection& connection, std::int64_t id) co
 
   if (!file_.empty()) params["file"] = file_;
   for (const std::string& definition : definitions_) params["jobs"].push_back(parse_json(definition));
-  if (definitions_.empty())
-    params["jobs"].push_back(connection.call("jobs.get", {{"job", id}}).at("definition"));
+  const Json stored = connection.call("jobs.get", {{"job", id}}).at("definition");
+  if (definitions_.empty()) params["jobs"].push_back(stored);
+  if (slurm::has_directives(text_))
+    keep_batch_arguments(params["jobs"][0]["tasks"][0], stored.at("tasks").at(0), file_);
   for (Json& definition : params["jobs"]) {
     if (kind_ != foreign::InputKind::job_file) correct_task(definition);
     environment_.apply(definition, false);
@@ -79,20 +102,17 @@ Json Correction::params_for(SchedulerConnection& connection, std::int64_t id) co
 /// The job keeps the options and the arguments that it was submitted with.
 void Correction::correct_task(Json& definition) const {
   Json& task = definition["tasks"][0];
-  const std::string command = task.value("command", "");
   const bool is_script = kind_ == foreign::InputKind::script;
-  constexpr std::string_view script_word = "\"$BLOMERS_SCRIPT\"";
-  const std::size_t script = command.find(script_word);
+  const std::optional<std::string> arguments = script_arguments(task);
   const bool is_list = task.value("/sweep/0/name"_json_pointer, "") == formats::command_variable;
-  if (definition["tasks"].size() != 1 || (is_script ? script == std::string::npos : !is_list)) {
+  if (definition["tasks"].size() != 1 || (is_script ? !arguments : !is_list)) {
     throw InputError({file_}, fmt::format("this is {}, but the job {} was not made from one",
                                           is_script ? "a script" : "a file of commands",
                                           in_quotes(definition.value("name", ""))));
   }
   if (is_script) {
     task["script"] = text_;
-    task["command"] = formats::script_command(text_, {}, {}, task.value("shell", "")) +
-                      command.substr(script + script_word.size());
+    task["command"] = formats::script_command(text_, {}, {}, task.value("shell", "")) + arguments.value();
   } else {
     task["sweep"][0]["values"] = foreign::read_command_list(text_, file_);
   }

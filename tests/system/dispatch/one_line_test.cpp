@@ -89,6 +89,18 @@ TEST(OneLine, ACorrectedFileOfCommandsRunsOnlyItsNewLines) {
   EXPECT_EQ(run(user.command_line({"run"}), {.input = "echo piped\n"}).output, "piped\n");
 }
 
+TEST(OneLine, ACorrectedScriptKeepsItsArguments) {
+  for (const std::string head : {"#!/bin/sh\n", "#!/bin/sh\n#SBATCH --time=5\n"}) {
+    const UserFolder user;
+    user.folder().write("job.sh", head + "exit 1\n");
+    EXPECT_EQ(user.blomers({"run", "--name", "first", "job.sh", "a b"}).status, 1);
+    user.folder().write("job.sh", head + "echo \"$#:$1\" >ran\n");
+    const Outcome outcome = user.blomers({"retry", "first", "job.sh"});
+    EXPECT_EQ(outcome.status, 0) << outcome.errors;
+    EXPECT_THAT(user.lines("ran"), ElementsAre("1:a b"));
+  }
+}
+
 TEST(OneLine, AShellHasATerminalOfItsOwn) {
   const UserFolder user;
   const std::string shell = as_shell_text(user.command_line(
