@@ -29,18 +29,24 @@ FileDescriptor try_lock(const std::string& name) {
   return {};
 }
 
-/// A workflow that reads files as it runs is known by its DAG, since a killed run has changed those files.
+/// The nodes of a DAG that are read again as it runs count only by the DAG's own text, since a killed run may
+/// have changed their files.
 Json identity_of(Json params) {
   if (member(params, "jobs").size() != 1) return params;
   Json& job = params["jobs"][0];
+  std::optional<std::uint64_t> workflow;
+  Json first_tasks = Json::array();
   for (const Json& task : member(job, "tasks")) {
-    for (const Json& variable : member(task, "env")) {
-      if (!job.value("stay", false) || variable.value("name", "") != model::source_variable) continue;
-      const std::uint64_t digest = foreign::workflow_digest(variable.value("value", ""));
-      job = {{"name", job["name"]}, {"workflow", digest}};
-      return params;
-    }
+    const Json& variables = member(task, "env");
+    const auto source = std::find_if(variables.begin(), variables.end(), [](const Json& variable) {
+      return variable.value("name", "") == model::source_variable;
+    });
+    if (source == variables.end() && !task.contains("after") && !task.contains("after-end"))
+      first_tasks.push_back(task);
+    if (source != variables.end() && !workflow)
+      workflow = foreign::workflow_digest(source->value("value", ""));
   }
+  if (workflow) job = {{"name", job["name"]}, {"workflow", *workflow}, {"tasks", std::move(first_tasks)}};
   return params;
 }
 

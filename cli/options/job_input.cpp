@@ -137,7 +137,7 @@ void JobInput::declare(const Command& command) {
       .option("--input", "PATTERN", fields_["stdin"], "Read standard input from this file")
       .flag("--append", flags_["append"], "Keep what those files hold")
       .option("--reads", "FILE", lists_["reads"],
-              "Copy this file to the node first; the name may contain ${X}")
+              "Copy this file to the node first; the name may contain $X or ${X}")
       .option("--writes", "FILE", lists_["writes"], "Copy this file back afterwards")
       .option("--after", "JOB", lists_["success"], "Start once this job has succeeded; may be repeated")
       .option("--after-failure", "JOB", lists_["failure"], "Start once it has failed or was cancelled")

@@ -24,10 +24,10 @@ std::optional<double> converted(const Value& value) {
   return value.as<std::string>() ? parse_number<double>(trim(text_of(value))) : number_of(value);
 }
 
-Value rounded(const Value& value, double (*round)(double)) {
+Value rounded(const Value& value, double (*to_whole)(double)) {
   if (value.as<std::int64_t>()) return value;
   const std::optional<double> number = converted(value);
-  const std::optional<std::int64_t> whole = number ? integer_of({round(*number)}) : std::nullopt;
+  const std::optional<std::int64_t> whole = number ? integer_of({to_whole(*number)}) : std::nullopt;
   return whole ? Value{*whole} : fault();
 }
 
