@@ -32,7 +32,9 @@ JsonWriter& JsonWriter::key(std::string_view name) {
 
 JsonWriter& JsonWriter::text(std::string_view value) {
   const auto is_plain = [](char byte) { return byte >= ' ' && byte <= '~' && byte != '"' && byte != '\\'; };
-  if (!std::ranges::all_of(value, is_plain)) return raw(dump_json(Json(value)));
+  // Reports and plans are only read, so a byte that is not UTF-8 becomes U+FFFD, and is not escaped.
+  if (!std::ranges::all_of(value, is_plain))
+    return raw(Json(value).dump(-1, ' ', false, Json::error_handler_t::replace));
   separate();
   text_.append("\"").append(value).append("\"");
   return *this;

@@ -26,7 +26,10 @@ void require_same_past(const queue::QueuedJob& job, const model::Job& grown, con
   for (const auto& [copy, retries] : job.retry_states()) tried.insert(model::base_name(copy));
   tried.erase(source);
   for (const model::Task& task : grown.tasks) {
-    if (tried.contains(task.name) && task == *job.task(task.name)) tried.erase(task.name);
+    if (!tried.contains(task.name)) continue;
+    model::Task earlier = *job.task(task.name);
+    earlier.after = task.after;  // one that was cancelled may have waited for those that are replaced
+    if (task == earlier) tried.erase(task.name);
   }
   if (!tried.empty())
     throw InputError(
@@ -80,9 +83,10 @@ void JobGrowth::start_next() {
       const auto draft = std::make_shared<Draft>(Draft{revision});
       try {
         const queue::Growth growth{formats::job_from_json(parse_json(text)), replaces};
+        model::Job grown = queue::grown_job(earlier, std::string(model::base_name(source)), growth);
         // Reading it back checks the names, the order and the limits, and shows that it can be restored.
-        draft->job = formats::job_from_json(
-            formats::job_to_json(queue::grown_job(earlier, std::string(model::base_name(source)), growth)));
+        formats::job_from_json(formats::job_to_json(grown));
+        draft->job = std::move(grown);
         draft->message = "its files were read, and gave " + counted(copies_in(growth.part) - 1, "task");
       } catch (const InputError& error) {
         draft->message = error.cause();
@@ -103,7 +107,6 @@ void JobGrowth::apply(Draft draft) {
     if (!draft.job) throw InputError(draft.message);
     const queue::QueuedJob& job = *jobs_.queue().find(attempt->job);
     require_same_past(job, *draft.job, attempt->task);
-    draft.job->id = job.id();
     const std::int64_t unfinished = copies_in(*draft.job) - job.done() - job.failed() - job.skipped();
     std::ignore = jobs_.limits().admit({attempt->user, wire::Role::submitter}, {{&*draft.job, unfinished}},
                                        jobs_.queue());

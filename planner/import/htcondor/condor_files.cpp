@@ -9,9 +9,19 @@
 #include "core/encoding.hpp"
 #include "core/raw_bytes.hpp"
 #include "core/text.hpp"
+#include "planner/formats/fields.hpp"
 #include "planner/model/login_variables.hpp"
 
 namespace blomers::foreign {
+namespace {
+
+/// $ENV() may have named anything.
+bool may_travel(const std::string& name) {
+  return !trim(name).empty() && name.size() <= formats::max_name_size && printable(name) == name &&
+         name.find('=') == std::string::npos && name[0] != '-' && !model::stays_behind(name);
+}
+
+}  // namespace
 
 Lines lines_of(std::string_view text, const std::string& file, Comments comments) {
   const auto is_control = [](unsigned char letter) { return letter < ' ' && letter != '\t'; };
@@ -142,7 +152,7 @@ std::map<std::string, std::string> CondorFiles::variables_matching(const std::st
       return ::fnmatch(pattern.c_str(), entry.first.c_str(), FNM_CASEFOLD) == 0;
     };
     return (!wanted.empty() && std::ranges::none_of(wanted, matches)) ||
-           std::ranges::any_of(unwanted, matches) || model::stays_behind(entry.first);
+           std::ranges::any_of(unwanted, matches) || !may_travel(entry.first);
   });
   return variables;
 }

@@ -128,6 +128,8 @@ class DagScope {
     for (const std::string_view entry : split(rest, ";")) {
       const std::size_t sign = entry.find('=');
       if (sign == std::string_view::npos) throw InputError(where, in_quotes(entry) + " is not name=value");
+      if (trim(entry).starts_with("BLOMERS_"))
+        throw InputError(where, "names that start with BLOMERS_ are reserved");
       files_.set_variable(parse_at(where, "ENV", trim(entry.substr(0, sign)), formats::parse_variable_name),
                           parse_at(where, "ENV", entry.substr(sign + 1), formats::parse_shell_text));
     }

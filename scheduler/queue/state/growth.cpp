@@ -63,6 +63,7 @@ std::size_t redirect(model::Task& task, const NameSet& old_tasks, const std::vec
   const Dependency::On on = first->on;
   std::erase_if(task.after, is_old);
   for (const std::string& name : new_tasks) task.after.push_back({.task = name, .on = on});
+  std::ranges::stable_sort(task.after, {}, &Dependency::on);
   return new_tasks.size();
 }
 
