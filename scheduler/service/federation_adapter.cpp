@@ -54,6 +54,7 @@ std::optional<federation::JobStatus> FederationAdapter::status(JobId id) const {
   federation::JobStatus status{
       .queued = *job, .planned = true, .unplaced_or_late = planned->unplaced > 0 || planned->lateness > 0};
   if (planned->end) status.expected_end = schedule->plan.origin + Seconds{*planned->end};
+  status.estimated = !planned->prediction || planned->prediction->basis > model::Basis::time_limit;
   return status;
 }
 

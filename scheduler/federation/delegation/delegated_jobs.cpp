@@ -50,6 +50,7 @@ void DelegatedJobs::describe(const db::JobRow& row, Json& summary) const {
   summary.update({{"promised_end", unix_seconds(agreement->promised_end)},
                   {"expected_end", unix_seconds(end)},
                   {"late", row.deadline && end > *row.deadline}});
+  if (!report.estimated) summary["basis"] = "none";
   if (!report.token.empty()) summary["attended"] = routes_.has_dispatcher(row.id);
 }
 

@@ -101,8 +101,8 @@ void HostedJobMethods::review(JobId id, Timestamp promised_end, bool may_return)
   if (const std::optional<JobStatus> job = scheduler_.status(id)) {
     const queue::QueuedJob& queued = job->queued;
     const std::string token = queued.has_commands() ? token_for(id) : "";
-    report = {token,           engine_,          queued.running(), queued.done(),
-              queued.failed(), queued.skipped(), job->expected_end};
+    report = {token,           engine_,          queued.running(),  queued.done(),
+              queued.failed(), queued.skipped(), job->expected_end, job->estimated};
     const bool too_late = job->planned && job->expected_end.value_or(Timestamp::max()) > promised_end;
     if (may_return && !queued.has_started() && (too_late || queued.held())) stage = Stage::returned;
   } else {

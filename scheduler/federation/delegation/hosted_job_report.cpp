@@ -9,6 +9,7 @@ std::string HostedJobReport::to_text() const {
   Json json{{"pass", token}, {"engine", engine}, {"running", running},
             {"done", done},  {"failed", failed}, {"skipped", skipped}};
   if (expected_end) json["expected_end"] = static_cast<std::int64_t>(std::ceil(unix_seconds(*expected_end)));
+  if (!estimated) json["estimated"] = false;
   return dump_json(json);
 }
 
@@ -24,6 +25,7 @@ HostedJobReport HostedJobReport::parse(const std::string& text) {
                            count("skipped")};
     if (const auto end = optional_member<std::uint32_t>(json, "expected_end"))
       report.expected_end = from_unix_seconds(*end);
+    report.estimated = member(json, "estimated") != false;
     return report;
   } catch (const InputError&) {
     return {};

@@ -16,6 +16,7 @@ struct HostedJobReport {
   int failed = 0;
   int skipped = 0;
   std::optional<Timestamp> expected_end;
+  bool estimated = true;
 
   std::string to_text() const;
   /// Gives an empty report if `text` is malformed.

@@ -15,6 +15,7 @@ struct JobStatus {
   bool planned = false;  ///< false until a plan covers it
   bool unplaced_or_late = false;
   std::optional<Timestamp> expected_end;
+  bool estimated = true;  ///< false if that end is only what the plan assumes
 };
 
 struct PoolStatus {

@@ -49,6 +49,11 @@ void QueuedJob::define(model::Job job) {
 }
 
 void QueuedJob::redefine(model::Job job) {
+  for (model::Task& changed : job.tasks) {
+    const model::Task* before = task(changed.name);
+    if (before != nullptr && before->count == changed.count && before->sweep == changed.sweep)
+      changed.input_sizes = before->input_sizes;
+  }
   for (const std::string& copy : running_) count_holdings(copy, -1);
   const std::shared_ptr<const Definition> earlier = definition_;
   const std::vector<Stage> earlier_stages = std::exchange(stages_, {});

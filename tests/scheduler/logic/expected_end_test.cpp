@@ -76,9 +76,12 @@ TEST_F(ExpectedEnds, AFrozenTaskEndsAfterThePauseAndItsLikeAreNotTakenForLonger)
   const Timestamp started = time_.utc();
   report(order, {.started = started});
   time_.run_for(40s);
+  parts_->pool.registry().set_owner_state(
+      "n1:7470", {.pause = reports::Pause{.since = time_.utc(), .until = time_.utc() + 1000s}});
   report(order, {.started = started, .real = 40s, .frozen = true});
   time_.run_for(500s);
-  EXPECT_GT(time_left(id), 200);
+  EXPECT_NEAR(time_left(id), 660, 2);
+  parts_->pool.registry().set_owner_state("n1:7470", {});
   report(order, {.started = started, .real = 40s, .paused = 500s});
   time_.run_for(2s);
   EXPECT_NEAR(time_left(id), 158, 2);
