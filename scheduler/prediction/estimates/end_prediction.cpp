@@ -22,6 +22,9 @@ constexpr std::size_t most_drawn = 2000;
 
 /// What no model knows of, such as a node's speed being a little off.
 constexpr double unmodelled_spread = 0.03;
+/// The priors allow for more kinds of work than occur, so nine real ends in ten fall below this quantile of
+/// the samples, once something has been learned.
+constexpr double learned_cautious_share = 0.8;
 /// With no estimate, the cautious time is this many times the assumed one.
 constexpr double unknown_stretch = 10;
 
@@ -69,7 +72,8 @@ class FactorSampler {
     user_errors_.resize(std::max<std::size_t>(1, problem_.users.size()));
     for (double& error : user_errors_) error = run_times::draw_normal(random_);
     const double common = std::exp(unmodelled_spread * run_times::draw_normal(random_));
-    const double cpu_share = std::min(1.0, 2 * random_.unit());
+    // Most tasks either compute all the time, or mostly wait.
+    const double cpu_share = std::clamp(4 * random_.unit() - 1, 0.0, 1.0);
     std::vector<double> factors;
     factors.reserve(tasks.size());
     for (const OpenTask& open : tasks) {
@@ -305,8 +309,9 @@ void predict_ends(const Estimates& estimates, const model::NamedProblem& named, 
     // Until something is learned, the user is taken at their word.
     if (basis > Basis::estimate) expected = quantile_of(samples[job], 0.5);
     optimistic = std::min(expected, quantile_of(samples[job], 0.1));
+    const double share = basis > Basis::estimate ? learned_cautious_share : 0.9;
     const bool is_unknown = basis == Basis::none && !if_long.empty();
-    planned.cautious_end = std::max(expected, is_unknown ? if_long[job] : quantile_of(samples[job], 0.9));
+    planned.cautious_end = std::max(expected, is_unknown ? if_long[job] : quantile_of(samples[job], share));
   }
 }
 

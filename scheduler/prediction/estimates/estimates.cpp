@@ -157,11 +157,13 @@ void Estimates::predict(std::size_t position, std::vector<CohortRun> runs) {
   const bool tells_of_spread = runs.size() >= telling_runs;
   const std::optional<double> cpu_share = cpu_share_of(group, runs);
   const std::map<Bytes, Bytes> overruns = memory_overruns_of(group, runs);
+  // A very short run is all start-up, whatever the job's other commands do.
+  const bool tells_of_share = runs.empty() || Seconds{runs.front().seconds} > 10 * run_times::shortest_run;
   std::vector<Member> members;
   std::vector<Known*> tasks;
   for (const SimilarTasks::Entry& entry : group.tasks) {
     JobSummary& job = jobs_.at(entry.job->id());
-    if (cpu_share) job.cpu_share = std::max(job.cpu_share, cpu_share);
+    if (cpu_share && tells_of_share) job.cpu_share = std::max(job.cpu_share, cpu_share);
     Known& known = *tasks.emplace_back(&job.tasks[entry.task - entry.job->job().tasks.data()]);
     known = {.entry = &entry,
              .group = position,
