@@ -1,6 +1,7 @@
 #include "planner/model/limit_columns.hpp"
 
 #include <algorithm>
+#include <array>
 #include <queue>
 #include <tuple>
 #include <unordered_map>
@@ -45,7 +46,8 @@ Lots first_lots(double most, std::span<const LimitUse> uses, const RunningEnds& 
   return lots;
 }
 
-/// Each task's place in a topological order (Kahn's algorithm) that puts early and urgent jobs first.
+/// Each task's place in a topological order (Kahn's algorithm) that puts early and urgent jobs first, and
+/// among those the tasks that could start soonest.
 std::vector<Index> flow_order(const Problem& problem) {
   std::vector<std::vector<Index>> gates_fed(problem.tasks.size());
   std::vector<std::vector<Index>> tasks_behind(problem.gates.size());
@@ -55,11 +57,14 @@ std::vector<Index> flow_order(const Problem& problem) {
     for (const Index task : gate.tasks) gates_fed[task].push_back(static_cast<Index>(gate_waits.size()));
     gate_waits.push_back(gate.tasks.size());
   }
-  using Key = std::tuple<Time, int, Index>;
+  std::vector<Time> gate_opens(problem.gates.size());
+  using Key = std::tuple<Time, int, Time, Index>;
   std::priority_queue<Key, std::vector<Key>, std::greater<>> ready;
   const auto make_ready = [&](Index task) {
     const Problem::Job& job = problem.jobs[problem.tasks[task].job];
-    ready.emplace(job.release, -job.priority, task);
+    Time start = job.release;
+    for (const Index gate : problem.tasks[task].after) start = std::max(start, gate_opens[gate]);
+    ready.emplace(job.release, -job.priority, start, task);
   };
   std::vector<int> task_waits(problem.tasks.size());
   for (Index task = 0; task < std::ssize(problem.tasks); ++task) {
@@ -71,10 +76,11 @@ std::vector<Index> flow_order(const Problem& problem) {
   }
   std::vector<Index> places(problem.tasks.size());
   for (Index place = 0; !ready.empty(); ++place) {
-    const Index task = std::get<2>(ready.top());
+    const auto [release, rank, start, task] = ready.top();
     ready.pop();
     places[task] = place;
     for (const Index gate : gates_fed[task]) {
+      gate_opens[gate] = std::max(gate_opens[gate], start + problem.tasks[task].estimate);
       if (--gate_waits[gate] > 0) continue;
       for (const Index next : tasks_behind[gate]) {
         if (--task_waits[next] == 0) make_ready(next);
@@ -84,7 +90,7 @@ std::vector<Index> flow_order(const Problem& problem) {
   return places;
 }
 
-/// All flows must follow one `order`, so that no cycle can arise.
+/// `order` must be topological, earlier flows included, so that no cycle can arise.
 void add_resource_flow(Problem& problem, double most, std::vector<LimitUse> uses, const RunningEnds& ends,
                        std::span<const Index> order) {
   constexpr double negligible = 1e-9;
@@ -200,7 +206,7 @@ void LimitColumns::apply(Problem& problem) const {
   if (uses_.empty()) return;
   RunningEnds ends;
   for (const Problem::Running& running : problem.running) ends[running.task] = running.end;
-  std::vector<Index> order;
+  std::array<std::vector<const Limit*>, 2> flows;  // limits on running tasks, then quotas
   std::size_t columns = 0;
   std::vector<bool> in_columns(problem.tasks.size());
   double tasks_in_columns = 0;
@@ -210,14 +216,20 @@ void LimitColumns::apply(Problem& problem) const {
     const double tasks = tasks_in_columns + static_cast<double>(std::ranges::count_if(uses, is_new));
     const double cost = static_cast<double>(columns + 1) * tasks * tasks;
     if (columns == most_limit_columns || (cost > booking_budget && tasks > tasks_in_columns && columns > 0)) {
-      if (order.empty()) order = flow_order(problem);
-      add_resource_flow(problem, limit.most, uses, ends, order);
+      flows[limit.is_quota() ? 1 : 0].push_back(&limit);
       continue;
     }
     add_column(problem, limit.most, uses);
     ++columns;
     tasks_in_columns = tasks;
     for (const Use& use : uses) in_columns[use.task] = true;
+  }
+  // A quota's order sees the limits' flows, so it takes its user's limited jobs side by side.
+  for (const std::vector<const Limit*>& limits : flows) {
+    if (limits.empty()) continue;
+    const std::vector<Index> order = flow_order(problem);
+    for (const Limit* const limit : limits)
+      add_resource_flow(problem, limit->most, uses_.at(*limit), ends, order);
   }
   if (columns > 0) drop_unused_shapes(problem);
 }

@@ -233,6 +233,14 @@ TEST(RunningLimits, HoldForManyJobsAndUsersAtOnce) {
   }
 }
 
+TEST(RunningLimits, AsPrecedenceStillLetAUsersJobsRunSideBySide) {
+  std::string jobs;
+  for (int job = 0; job < 120; ++job)
+    jobs += job_of("count='4'", fmt::format("name='{}' user='u{}' max-running='1'", job, job / 3));
+  // Twelve tasks of 10 s on two cores take 60 s at best.
+  EXPECT_LE(makespan_of(jobs, "<node name='n' cores='1000'/><quota user='*' cores='2'/>"), 80);
+}
+
 TEST(Drains, ArePlannedAround) {
   Scene scene("<job name='j'><task name='short' estimate='10s'/><task name='long' estimate='60s'/></job>",
               "<node name='n'/>");
