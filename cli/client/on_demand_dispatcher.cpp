@@ -109,11 +109,13 @@ void start_on_demand_dispatcher(const Session& session, const std::filesystem::p
     if (name.size() > 1 && !is_for_dispatcher(name.substr(0, name.size() - 1)))
       words.insert(words.end(), {"-u", name.substr(0, name.size() - 1)});
   }
-  words.insert(words.end(), {program.string(), "dispatch", "--until-idle", "1m"});
+  words.insert(words.end(), {program.string(), "dispatch"});
   if (session.has_scheduler()) words.insert(words.end(), {"--server", scheduler_address(session)});
   if (const char* const options = std::getenv("BLOMERS_DISPATCH_OPTIONS")) {
     for (const std::string_view word : split(options)) words.emplace_back(word);
   }
+  if (std::ranges::none_of(words, [](const std::string& word) { return word.starts_with("--until-idle"); }))
+    words.emplace_back("--until-idle=1m");
   ::waitpid(dispatch::spawn(what), nullptr, 0);
 }
 

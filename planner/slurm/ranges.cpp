@@ -115,6 +115,7 @@ std::string compress_hosts(std::span<const std::string> names) {
 
 ArrayRange parse_array(std::string_view text) {
   ArrayRange array;
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   if (const std::size_t percent = text.find('%'); percent != std::string_view::npos) {
     if (text.substr(percent + 1) != "0") array.max_running = parse_count(text.substr(percent + 1));
     text = text.substr(0, percent);

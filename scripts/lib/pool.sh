@@ -11,7 +11,7 @@ start_pool() { # CORES NODE...
   printf 'cpu%s 0 0 0 10000 0 0 0 0 0 0\n' ' ' $(seq 0 $(($1 - 1))) >machine/proc/stat
   printf '%s: 16777216 kB\n' MemTotal MemFree MemAvailable >machine/proc/meminfo
   for node in "${@:2}"; do
-    "$bin/blomers-agent" --listen 127.0.0.1:0 --state-dir "$node" --name "$node" --root machine 2>"$node.log" &
+    "$bin/blomers-agent" --listen 127.0.0.1:0 --state-dir "$node" --name "$node" --root machine --dedicated 2>"$node.log" &
     started+=($!)
     await "$node" grep -qs 'listening on ' "$node.log"
     agents+=(--agent "$(sed -n 's/.*listening on //p' "$node.log")")

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# shellcheck disable=SC2016,SC2154
+# shellcheck disable=SC2016,SC2034,SC2154
 # srun: outside a job, as steps that share a job, and on another node through a real sshd.
 echo '<pool><node name="n1"><resource name="gpu" amount="2"/></node></pool>' >pool.xml
 scheduler_options=(--pool "$work/pool.xml")
