@@ -59,7 +59,10 @@ class ResourceRequest {
     add_counted_resources();
     task_.disk = options_.read("tmp", parse_memory).value_or(Bytes{});
     if (task_.nodes > 1 || task_.cores > 1 || task_.memory.count > 0) check_fit();
-    return tasks;
+    if (!options_.has("exclusive") || options_.has("ntasks ntasks-per-node tasks-per-node ntasks-per-gpu"))
+      return tasks;
+    // mpirun starts as many as SLURM_TASKS_PER_NODE says, which Slurm sets to fill whole nodes.
+    return count_product(task_.nodes, task_.cores / options_.read("cpus-per-task", parse_count).value_or(1));
   }
 
  private:

@@ -22,5 +22,6 @@ snakemake --quiet --jobs 2 --cluster 'sbatch --parsable -c {threads} --mem {reso
   --default-resources mem_mb=50 -- counted
 expect '3 blomers 2 100' cat counted
 rm counted
-expect_message 1 "SLURM status is: 'FAILED'" snakemake --jobs 2 --keep-going --slurm counted never
+# Any higher rate of checks is taken as one in 33 s.
+expect_message 1 "SLURM status is: 'FAILED'" snakemake --jobs 2 --keep-going --max-status-checks-per-second 1 --slurm counted never
 expect '3 blomers 2 100 0' cat counted
