@@ -99,7 +99,6 @@ void apply_modification(model::Job& job, const Json& params, Timestamp now) {
   // What is known of the tasks' inputs is no part of a definition.
   for (std::size_t at = 0; at < job.tasks.size(); ++at)
     read.front().tasks[at].input_sizes = std::move(job.tasks[at].input_sizes);
-  read.front().id = job.id;
   job = std::move(read.front());
 }
 
