@@ -12,7 +12,7 @@ using planner::time_grain;
 // These bound the cost of one decision in a large pool.
 constexpr int most_bookings = 256;
 /// Of one shape. A task of one core is seldom in need of its booking, which serves only to tell the wait.
-constexpr int most_narrow_bookings = 4;
+constexpr int most_narrow_bookings = 16;
 constexpr std::size_t most_nodes_awaited = 128;
 constexpr int most_free_nodes_compared = 128;
 
@@ -28,7 +28,7 @@ ListScheduler::ListScheduler(const Priorities& priorities)
       first_node_(states_.size(), none),
       batches_(priorities.batches().size()),
       shape_notes_(instance_->problem().shapes.size()),
-      protected_tiers_(instance_->node_count()) {
+      protected_counts_(instance_->node_count()) {
   const model::Problem& problem = instance_->problem();
   for (const model::Problem::Gate& gate : problem.gates)
     unended_.push_back(static_cast<Index>(gate.tasks.size()));
@@ -255,7 +255,7 @@ ListScheduler::Slot ListScheduler::free_slot(Index task, Time horizon, const Sha
                               (slot.cost > std::max(best.cost, thrifty_end) && !has_preferences)))
       break;
     if (!is_better) continue;
-    protect_earlier_tiers(node, priorities_->tier(task));
+    keep_room_ahead_of(task, node);
     if (occupancy_.is_unconstrained(node) || earliest(task, node, now_, slot.duration, now_) <= now_)
       best = slot;
   }
@@ -280,7 +280,7 @@ ListScheduler::Slot ListScheduler::later_slot(Index task, Time to_beat) {
 
 /// `never` if that is after `limit`.
 Time ListScheduler::earliest(Index task, Index node, Time from, Time duration, Time limit) {
-  protect_earlier_tiers(node, priorities_->tier(task));
+  keep_room_ahead_of(task, node);
   const planner::Timeline& expected = occupancy_.expected(node);
   const planner::Timeline::Scan scan = expected.earliest(demand_of(task), from, duration, limit);
   steps_ += 1 + scan.rows / 4;
@@ -288,19 +288,19 @@ Time ListScheduler::earliest(Index task, Index node, Time from, Time duration, T
 }
 
 /// More urgent tasks that cannot start yet keep the room that the plan gave them.
-void ListScheduler::protect_earlier_tiers(Index node, int tier) {
-  auto& [pass, first_tier] = protected_tiers_[node];
-  if (std::exchange(pass, pass_) != pass_) first_tier = -1;
-  if (first_tier >= tier) return;
-  for (const Index task : priorities_->protected_on(node)) {
-    const int its_tier = priorities_->tier(task);
-    const model::Placement& planned = priorities_->plan().placements[task];
-    const bool waits = states_[task] == State::blocked ||
-                       (states_[task] == State::ready && (its_tier < 0 || instance_->release(task) > now_));
-    if (waits && its_tier >= first_tier && its_tier < tier && planned.end > now_ && runner_->is_coming(task))
-      occupancy_.book(node, demand_of(task), std::max(planned.start, now_), planned.end);
+void ListScheduler::keep_room_ahead_of(Index task, Index node) {
+  auto& [pass, count] = protected_counts_[node];
+  if (std::exchange(pass, pass_) != pass_) count = 0;
+  for (const std::vector<Index>& all = priorities_->protected_on(node); count < all.size(); ++count) {
+    const Index other = all[count];
+    if (priorities_->tier(other) >= priorities_->tier(task)) return;
+    const model::Placement& planned = priorities_->plan().placements[other];
+    const bool waits = states_[other] == State::blocked ||
+                       (states_[other] == State::ready &&
+                        (priorities_->tier(other) < 0 || instance_->release(other) > now_));
+    if (waits && planned.end > now_ && runner_->is_coming(other))
+      occupancy_.book(node, demand_of(other), std::max(planned.start, now_), planned.end);
   }
-  first_tier = tier;
 }
 
 bool ListScheduler::launch(Index task, std::span<const Index> nodes, Time duration) {

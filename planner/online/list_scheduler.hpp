@@ -86,7 +86,7 @@ class ListScheduler {
   Slot later_slot(Index task, Time to_beat);
   Slot slot_on(Index task, Index node, Time start) const;
   Time earliest(Index task, Index node, Time from, Time duration, Time limit);
-  void protect_earlier_tiers(Index node, int tier);
+  void keep_room_ahead_of(Index task, Index node);
   bool launch(Index task, std::span<const Index> nodes, Time duration);
   Time horizon_of(Index task) const;
   planner::Units demand_of(Index task);
@@ -111,8 +111,8 @@ class ListScheduler {
   std::int64_t pass_ = 0;
   int bookings_ = 0;
   std::vector<ShapeNote> shape_notes_;
-  std::vector<std::pair<std::int64_t, int>>
-      protected_tiers_;  ///< by node: a pass, and the first tier not booked
+  /// By node: a pass, and how many of its protected tasks that pass has dealt with.
+  std::vector<std::pair<std::int64_t, std::size_t>> protected_counts_;
   std::vector<double> buffer_;
 };
 

@@ -28,7 +28,9 @@ double mean_power(const model::Problem& problem, Time end) {
 /// A quantile of the run time, over its mean. A slow core gains the batch only the task's work, and may cost
 /// it the whole of an overrun. So the quantile rises with the spread, and falls with the cores. The slopes
 /// were fitted by simulation.
-double risk_of(double spread, double cores, double caution) {
+double risk_of(const Spread& spreads, double cores, double caution) {
+  // While the error that its family shares is large, few have run, and its own spread is a guess too.
+  const double spread = spreads.own > 0 ? spreads.own * spreads.own / spreads.total() : 0;
   const double deviations =
       caution * (0.5 + 2 * std::min(spread, 1.2) - 0.4 * std::log2(std::max(cores, 1.0)));
   return std::max(1.0, std::exp(spread * (deviations - spread / 2)));
@@ -48,7 +50,7 @@ Priorities::Priorities(const UncertainProblem& problem, model::Plan plan, const 
   for (Index task = 0; task < std::ssize(tasks_); ++task) {
     const model::Problem::Shape& shape = problem.problem().shape_of(task);
     const double cores = plan_.placements[task].cores;
-    tasks_[task].risk = risk_of(problem.spread(task).own, cores, tuning.caution);
+    tasks_[task].risk = risk_of(problem.spread(task), cores, tuning.caution);
     tasks_[task].work =
         problem.problem().tasks[task].estimate * model::core_scaling(shape, cores) * cores * shape.node_count;
   }
@@ -128,7 +130,7 @@ void Priorities::measure_stretches() {
 
 /// Each batch keeps the places that it has in the plan's order, and fills them by rank.
 void Priorities::sort_tasks() {
-  list_protected(order_);
+  const std::vector<Index> by_start = order_;
   std::ranges::stable_sort(order_, {}, [this](Index task) { return tier(task); });
   if (!tuning_.keeps_order) {
     const planner::Instance& instance = problem_.instance();
@@ -149,6 +151,7 @@ void Priorities::sort_tasks() {
     for (std::size_t at = 0; at < places.size(); ++at) order_[places[at]] = by_rank[at];
   }
   for (Index place = 0; place < std::ssize(order_); ++place) tasks_[order_[place]].position = place;
+  list_protected(by_start);
 }
 
 void Priorities::list_protected(const std::vector<Index>& by_start) {
@@ -162,6 +165,8 @@ void Priorities::list_protected(const std::vector<Index>& by_start) {
       if (protected_[node].size() < most_on_a_node) protected_[node].push_back(task);
     }
   }
+  for (std::vector<Index>& tasks : protected_)
+    std::ranges::sort(tasks, {}, [this](Index task) { return position(task); });
 }
 
 }  // namespace blomers::online

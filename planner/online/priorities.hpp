@@ -57,7 +57,7 @@ class Priorities {
   int tier(Index task) const {
     return problem_.spread(task).is_reservation ? -1 : batches_[batch_of(task)].tier;
   }
-  /// The first tasks that are planned on a node, of those that a later tier must leave room for.
+  /// The first tasks that are planned on a node, of those that a later tier must leave room for; by tier.
   const std::vector<Index>& protected_on(Index node) const { return protected_[node]; }
 
  private:

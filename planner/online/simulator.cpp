@@ -19,11 +19,15 @@ class SimulatedRunner final : public Runner {
     }
   }
 
-  /// Until `waiting` tasks have started, or no more can.
-  void run(ListScheduler& scheduler, std::size_t waiting) {
+  /// Until `waiting` tasks have started, or no more can. After a costly decision, the ends of the next
+  /// `pause` are taken together.
+  void run(ListScheduler& scheduler, std::size_t waiting, Time pause) {
+    constexpr std::int64_t costly = 300;
     for (;;) {
+      const std::int64_t before = scheduler.steps();
       const Time due = scheduler.start_tasks(now_, *this);
-      now_ = std::min(due, ends_.empty() ? never : ends_.top().first);
+      now_ = std::max(std::min(due, ends_.empty() ? never : ends_.top().first),
+                      now_ + (scheduler.steps() - before > costly ? pause : 0));
       if (started_ == waiting || now_ == never) return;
       for (; !ends_.empty() && ends_.top().first <= now_ + planner::time_grain; ends_.pop())
         scheduler.note_end(ends_.top().second);
@@ -120,7 +124,8 @@ std::vector<Time> Simulator::job_ends(std::span<const double> factors, Time over
 void Simulator::schedule_by_list(std::span<const double> factors, Time overhead, model::Plan& result) {
   if (!initial_) initial_.emplace(*priorities_);
   scheduler_ = initial_;
-  SimulatedRunner(problem_.problem(), factors, overhead, result).run(*scheduler_, by_start_.size());
+  SimulatedRunner(problem_.problem(), factors, overhead, result)
+      .run(*scheduler_, by_start_.size(), plan_.makespan / 400);
   steps_ += scheduler_->steps();
 }
 

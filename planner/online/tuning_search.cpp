@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <functional>
 #include <memory>
 
 #include "planner/online/simulator.hpp"
@@ -11,38 +12,45 @@ namespace blomers::online {
 namespace {
 
 constexpr std::int64_t steps_between_stops = 10'000;
-constexpr int least_draws = 6;
-constexpr int most_draws = 64;
 /// A smaller part of the loss is not worth a change.
-constexpr double least_gain = 0.005;
+constexpr double least_gain = 0.015;
 
-std::vector<std::optional<Tuning>> rivals_of(const std::optional<Tuning>& current,
-                                             const model::Problem& problem) {
-  std::vector<std::optional<Tuning>> tunings{current};
-  const auto add = [&](const std::optional<Tuning>& tuning) {
-    if (std::ranges::count(tunings, tuning) == 0) tunings.push_back(tuning);
-  };
+/// A search plans from a moment that lies ahead. If tasks end before then, others start unknown to it, and
+/// its plan is out of date when it comes into force.
+bool is_settled(const model::Problem& problem) {
+  constexpr Time overdue = 2e-3;
+  return std::ranges::none_of(problem.running,
+                              [](const auto& run) { return run.end > 0 && run.end < overdue; });
+}
+
+/// One change to a tuning. With no tuning as its result, it keeps to the plan.
+using Move = std::function<std::optional<Tuning>(Tuning)>;
+
+/// Keeping to the plan comes first, and the rest in any order.
+std::vector<Move> moves_for(const model::Problem& problem, Random& random) {
+  std::vector<Move> moves;
   const auto vary = [&](auto member, auto... values) {
     for (const auto value : {values...}) {
-      Tuning varied = current.value_or(Tuning{});
-      varied.*member = value;
-      add(varied);
+      moves.emplace_back([member, value](Tuning tuning) {
+        tuning.*member = value;
+        return tuning;
+      });
     }
   };
-  add(Tuning{});
-  add(std::nullopt);
   vary(&Tuning::keeps_order, false, true);
   const auto differ = [](const auto& a, const auto& b) { return a.demand != b.demand; };
-  if (std::ranges::adjacent_find(problem.shapes, differ) != problem.shapes.end()) {
+  if (std::ranges::adjacent_find(problem.shapes, differ) != problem.shapes.end())
     vary(&Tuning::width_weight, 0.0, 0.3, 1.0);
-  }
-  const auto differ_in_speed = [](const auto& a, const auto& b) { return a.speed != b.speed; };
-  if (std::ranges::adjacent_find(problem.nodes, differ_in_speed) != problem.nodes.end()) {
+  const auto [slowest, fastest] =
+      std::ranges::minmax_element(problem.nodes, {}, &model::Problem::Node::speed);
+  if (!problem.nodes.empty() && fastest->speed > 1.2 * slowest->speed) {
     vary(&Tuning::caution, 0.0, 0.5, 1.0, 1.4);
-    vary(&Tuning::fill, 0.6, 0.9, 1.1);
+    vary(&Tuning::fill, 0.3, 0.6, 0.9, 1.1);
     vary(&Tuning::thrift, 0.0, 0.6, 0.9);
   }
-  return tunings;
+  random.shuffle(moves);
+  if (is_settled(problem)) moves.insert(moves.begin(), [](Tuning /*tuning*/) { return std::nullopt; });
+  return moves;
 }
 
 /// The sum of the batches' ends, in which an earlier tier and lateness count for more.
@@ -76,72 +84,91 @@ class Loss {
   std::vector<double> weights_;
 };
 
+/// A tuning, and its loss on each draw so far.
 struct Entrant {
   std::optional<Tuning> tuning;
   std::unique_ptr<Priorities> priorities;
   std::unique_ptr<Simulator> simulator;
-  // Of its gain over the current tuning on each draw.
-  int draws = 0;
-  double sum = 0;
-  double squares = 0;
+  std::vector<double> losses;
+};
 
-  Simulator& simulator_for(const UncertainProblem& problem, const model::Plan& plan) {
-    if (simulator) return *simulator;
-    if (tuning) priorities = std::make_unique<Priorities>(problem, plan, *tuning);
-    simulator =
-        tuning ? std::make_unique<Simulator>(*priorities) : std::make_unique<Simulator>(problem, plan);
-    return *simulator;
+/// Compares two tunings on the same draws, until a sequential test tells them apart.
+class Judge {
+ public:
+  Judge(const UncertainProblem& problem, const model::Plan& plan, Random random, const model::StopRule& stop)
+      : problem_(problem), plan_(plan), loss_(problem, plan), seed_(random.next()), stop_(stop) {}
+
+  Entrant enter(const std::optional<Tuning>& tuning) const {
+    Entrant entrant{tuning};
+    if (tuning) entrant.priorities = std::make_unique<Priorities>(problem_, plan_, *tuning);
+    entrant.simulator = tuning ? std::make_unique<Simulator>(*entrant.priorities)
+                               : std::make_unique<Simulator>(problem_, plan_);
+    return entrant;
   }
 
-  void add_gain(double gain) {
-    ++draws;
-    sum += gain;
-    squares += gain * gain;
+  bool beats(Entrant& rival, Entrant& holder) {
+    constexpr std::size_t least_to_lose = 4;
+    constexpr std::size_t least_to_win = 8;
+    constexpr std::size_t most_draws = 48;
+    double sum = 0;
+    double squares = 0;
+    for (std::size_t draw = 0; draw < most_draws && !stopped_; ++draw) {
+      const double gain = loss_on(draw, holder) * (1 - least_gain) - loss_on(draw, rival);
+      const auto count = static_cast<double>(draw + 1);
+      const double mean = (sum += gain) / count;
+      squares += gain * gain;
+      if (draw + 1 < least_to_lose) continue;
+      const double error = std::sqrt(std::max(squares / count - mean * mean, 0.0) / (count - 1));
+      if (mean + error <= 0) return false;
+      if (mean - 1.5 * error > 0 && draw + 1 >= least_to_win) return true;
+    }
+    return false;
   }
 
-  /// The mean gain, plus so many standard errors.
-  double bound(double errors) const {
-    const double mean = sum / draws;
-    return mean + errors * std::sqrt(std::max(squares / draws - mean * mean, 0.0) / (draws - 1));
+  bool stopped() const { return stopped_; }
+
+ private:
+  double loss_on(std::size_t draw, Entrant& entrant) {
+    if (draw < entrant.losses.size()) return entrant.losses[draw];
+    Random random = Random(seed_ + draw).fork();
+    steps_ -= entrant.simulator->steps();
+    entrant.losses.push_back(loss_.of(entrant.simulator->job_ends(problem_.draw_factors(random))));
+    for (steps_ += entrant.simulator->steps(); steps_ >= steps_between_stops && !stopped_;
+         steps_ -= steps_between_stops)
+      stopped_ = stop_ && stop_() >= 1;
+    return entrant.losses.back();
   }
+
+  const UncertainProblem& problem_;
+  const model::Plan& plan_;
+  Loss loss_;
+  std::uint64_t seed_;
+  const model::StopRule& stop_;
+  std::int64_t steps_ = 0;
+  bool stopped_ = false;
 };
 
 }  // namespace
 
-// A race: an entrant is dropped as soon as it is unlikely to beat the current tuning, or the leader.
 std::optional<Tuning> search_tuning(const UncertainProblem& problem, const model::Plan& plan,
                                     const std::optional<Tuning>& current, std::uint64_t seed,
                                     const model::StopRule& stop) {
-  std::vector<Entrant> entrants;
-  for (const std::optional<Tuning>& tuning : rivals_of(current, problem.problem()))
-    entrants.push_back({tuning});
-  const Loss loss(problem, plan);
   Random random(seed);
-  std::int64_t steps = 0;
-  std::optional<Tuning> winner = current;
-  for (int draw = 1; draw <= most_draws && entrants.size() > 1; ++draw) {
-    const std::vector<double> factors = problem.draw_factors(random);
-    double to_beat = 0;
-    for (Entrant& entrant : entrants) {
-      Simulator& simulator = entrant.simulator_for(problem, plan);
-      steps -= simulator.steps();
-      const double its_loss = loss.of(simulator.job_ends(factors));
-      const bool is_current = &entrant == &entrants.front();
-      if (is_current) to_beat = its_loss * (1 - least_gain);
-      entrant.add_gain(is_current ? 0 : to_beat - its_loss);
-      for (steps += simulator.steps(); steps >= steps_between_stops; steps -= steps_between_stops) {
-        if (stop && stop() >= 1) return winner;
-      }
-    }
-    if (draw < least_draws) continue;
-    const auto assured_gain = [](const Entrant& each) { return each.bound(-1.5); };
-    const Entrant& leader = *std::ranges::max_element(entrants, {}, assured_gain);
-    winner = leader.tuning;
-    std::erase_if(entrants, [&, bar = assured_gain(leader)](const Entrant& each) {
-      return each.tuning != current && each.tuning != winner && each.bound(1) <= bar;
-    });
+  Judge judge(problem, plan, random.fork(), stop);
+  Tuning base = current.value_or(Tuning{});
+  Entrant holder = judge.enter(is_settled(problem.problem()) ? current : base);
+  std::vector<std::optional<Tuning>> tried{holder.tuning};
+  for (const Move& move : moves_for(problem.problem(), random)) {
+    const std::optional<Tuning> tuning = move(base);
+    if (judge.stopped()) break;
+    if (std::ranges::count(tried, tuning) > 0) continue;
+    tried.push_back(tuning);
+    Entrant rival = judge.enter(tuning);
+    if (!judge.beats(rival, holder)) continue;
+    holder = std::move(rival);
+    base = tuning.value_or(base);
   }
-  return winner;
+  return holder.tuning;
 }
 
 }  // namespace blomers::online

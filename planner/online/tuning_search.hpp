@@ -9,8 +9,8 @@
 
 namespace blomers::online {
 
-/// The best of `current`, some tunings near it, and keeping to the plan, for which there is no tuning.
-/// `current` stays unless another is clearly better. It asks `stop` after each 0.2 ms of work or so.
+/// Hill climbing from `current`. No tuning means keeping to the plan. A change is made only for a clear gain.
+/// It asks `stop` after each 0.2 ms of work or so.
 std::optional<Tuning> search_tuning(const UncertainProblem& problem, const model::Plan& plan,
                                     const std::optional<Tuning>& current, std::uint64_t seed,
                                     const model::StopRule& stop);
