@@ -19,18 +19,6 @@ namespace fs = std::filesystem;
 
 constexpr Seconds longest_run{600};
 
-/// Every program. A node that others use has a folder in "load", with a file for each of our tasks on it.
-constexpr std::string_view program_text = R"sh(#!/bin/sh
-. "./times/${0##*/}-${1##*/}"
-eval "set -- \$$BLOMERS_NODE"
-[ -d "load/$BLOMERS_NODE" ] || exec sleep "$1"
-trap 'rm "load/$BLOMERS_NODE/$$"' EXIT
-trap 'exit 1' TERM
-for task in "load/$BLOMERS_NODE"/*; do [ -e "$task" ] && [ $# -gt 1 ] && shift; done
-: >"load/$BLOMERS_NODE/$$"
-sleep "$1"
-)sh";
-
 /// The folder in which one contestant's commands start. The scheduler never sees the times in it.
 class WorkFolder : public test::ScratchFolder {
  public:
@@ -44,7 +32,8 @@ class WorkFolder : public test::ScratchFolder {
         times += "'\n";
       }
       write(fmt::format("times/{}-{}", step.program, fs::path(step.input).filename().string()), times);
-      fs::permissions(write(step.program, program_text), fs::perms::owner_all);
+      if (!fs::exists(path() / step.program))
+        fs::create_symlink(test::source_path("bench/real_end/program"), path() / step.program);
       if (workload.jobs[step.job].is_sweep) fs::resize_file(write(step.input, ""), step.size.count);
     }
     for (const Node& node : workload.nodes) {
@@ -171,15 +160,14 @@ class RealSite {
 
 Result run_for_real(const Workload& workload) {
   RealSite site(workload);
-  const WorkFolder rivals_folder(workload);
-  Result result{workload};
-  auto rivals = std::async(std::launch::async, [&] {
-    result.greedy = run_greedy(workload, rivals_folder);
-    if (workload.jobs.size() == 1 && workload.jobs.front().is_sweep)
-      result.parallel = run_gnu_parallel(workload, rivals_folder);
-  });
-  result.runs = {site.run(), site.run()};
-  rivals.get();
+  const auto rival = [&](auto run) {
+    return std::async(std::launch::async, [&workload, run] { return run(workload, WorkFolder(workload)); });
+  };
+  std::future<Seconds> greedy = rival(run_greedy);
+  std::future<Seconds> parallel;
+  if (workload.jobs.size() == 1 && workload.jobs.front().is_sweep) parallel = rival(run_gnu_parallel);
+  Result result{workload, {site.run(), site.run()}, greedy.get()};
+  if (parallel.valid()) result.parallel = parallel.get();
   return result;
 }
 
