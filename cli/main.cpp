@@ -1,5 +1,5 @@
 #include "cli/commands/commands.hpp"
-#include "cli/slurm/entry.hpp"
+#include "cli/slurm/commands/entry.hpp"
 #include "dispatch/engines/drmaa/drmaa_helper.hpp"
 #include "dispatch/supervisor/entry.hpp"
 #include "dispatch/supervisor/messages.hpp"

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "scheduler/queue/state/queued_job.hpp"
+#include "scheduler/queue/state/jobs/queued_job.hpp"
 #include "simulation/workloads/scenario.hpp"
 
 namespace blomers::simulation {

@@ -5,7 +5,7 @@
 #include <unordered_map>
 
 #include "scheduler/prediction/estimates/estimates.hpp"
-#include "scheduler/queue/state/queue.hpp"
+#include "scheduler/queue/state/jobs/queue.hpp"
 #include "simulation/strategy.hpp"
 #include "simulation/workloads/scenario.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "core/backoff.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 
 namespace blomers::wire {
 

@@ -9,9 +9,9 @@
 
 #include "core/error.hpp"
 #include "core/text.hpp"
-#include "planner/formats/benchmarks.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/benchmarks.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "planner/planner.hpp"
 
 namespace blomers::bench {

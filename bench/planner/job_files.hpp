@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 
 namespace blomers::bench {
 

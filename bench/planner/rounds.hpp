@@ -3,7 +3,7 @@
 
 #include "core/clock.hpp"
 #include "planner/genetic/parts.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/model/request.hpp"
 
 namespace blomers::bench {

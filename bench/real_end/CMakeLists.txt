@@ -1,3 +1,3 @@
 blomers_benchmark(real-end
-  blomers::arguments blomers::genetic blomers::import blomers::planner blomers::prediction blomers::test_services
-  blomers::workloads)
+  blomers::arguments blomers::import blomers::planner blomers::pool_formats blomers::prediction
+    blomers::test_services blomers::wire blomers::workloads)

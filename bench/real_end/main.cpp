@@ -11,7 +11,7 @@
 #include "core/text.hpp"
 #include "planner/formats/sweeps.hpp"
 #include "planner/genetic/stop_rule.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/planner.hpp"
 
 namespace {

@@ -4,7 +4,7 @@
 
 #include "bench/real_end/greedy.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "scheduler/queue/state/start_rules.hpp"
 #include "tests/scheduler/logic/scheduler_parts.hpp"
 #include "tests/scheduler/logic/virtual_executor.hpp"

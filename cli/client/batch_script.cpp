@@ -7,7 +7,7 @@
 #include <thread>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "planner/import/batch_script.hpp"
 #include "planner/slurm/identity.hpp"
 #include "wire/profile.hpp"

@@ -13,7 +13,7 @@
 
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 
 namespace blomers::cli {
 namespace {

@@ -8,9 +8,9 @@
 
 #include "cli/client/submission.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/variables/task_source.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::cli {

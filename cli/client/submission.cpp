@@ -8,7 +8,7 @@
 #include "cli/client/input_sizes.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "planner/import/import.hpp"
 

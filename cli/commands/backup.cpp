@@ -8,7 +8,7 @@
 #include "cli/commands/commands.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "db/scheduler/schema.hpp"
 #include "db/sqlite/database.hpp"

@@ -2,7 +2,7 @@
 #include <fmt/core.h>
 
 #include "cli/client/background_dispatcher.hpp"
-#include "cli/client/on_demand_dispatcher.hpp"
+#include "cli/client/batch/on_demand_dispatcher.hpp"
 #include "cli/commands/commands.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"

@@ -4,7 +4,7 @@
 #include <filesystem>
 
 #include "cli/client/background_dispatcher.hpp"
-#include "cli/client/interactive.hpp"
+#include "cli/client/batch/interactive.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/environment_options.hpp"
 #include "cli/options/job_fields.hpp"

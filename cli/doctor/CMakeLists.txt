@@ -1,1 +1,3 @@
-blomers_library(doctor PUBLIC blomers::wire PRIVATE blomers::kernel blomers::orders blomers::snmp_smi blomers::tasks)
+blomers_library(doctor
+  PUBLIC blomers::wire
+  PRIVATE blomers::kernel blomers::process blomers::snmp_smi blomers::tasks)

@@ -9,7 +9,7 @@
 #include "cli/drmaa/failure.hpp"
 #include "cli/slurm/node_access.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "planner/slurm/identity.hpp"
 

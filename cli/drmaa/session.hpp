@@ -5,7 +5,7 @@
 #include <mutex>
 #include <set>
 
-#include "cli/client/batch_queue.hpp"
+#include "cli/client/batch/batch_queue.hpp"
 #include "cli/drmaa/job_state.hpp"
 #include "cli/drmaa/job_template.hpp"
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "core/arguments/command_line.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/model/request.hpp"
 
 namespace blomers::cli {

@@ -7,7 +7,7 @@
 #include "core/file.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 
 namespace blomers::cli {
 namespace {

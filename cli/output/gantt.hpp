@@ -3,7 +3,7 @@
 
 #include <string>
 
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 
 namespace blomers::cli {
 

@@ -5,7 +5,7 @@
 #include <optional>
 
 #include "cli/client/session.hpp"
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 #include "planner/model/request.hpp"
 
 namespace blomers::cli {

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "cli/client/session.hpp"
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 
 namespace blomers::cli {
 

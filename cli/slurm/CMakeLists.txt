@@ -1,4 +1,7 @@
-blomers_library(cli_slurm PUBLIC blomers::cli_client PRIVATE blomers::import blomers::ssh_engine)
+blomers_add_all_folders()
+blomers_library(cli_slurm
+  PUBLIC blomers::cli_batch
+  PRIVATE blomers::process blomers::ssh_engine blomers::task_variables)
 
 # Each command is a link to blomers, which acts by the name that it is called.
 set(slurm_commands sacct sacctmgr sbatch scancel scontrol sinfo squeue srun)

@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "cli/client/batch_queue.hpp"
+#include "cli/client/batch/batch_queue.hpp"
 #include "planner/slurm/options.hpp"
 
 namespace blomers::slurm {

@@ -8,8 +8,8 @@
 #include <algorithm>
 
 #include "core/json.hpp"
-#include "core/shell_words.hpp"
-#include "core/system.hpp"
+#include "core/process/shell_words.hpp"
+#include "core/process/system.hpp"
 #include "dispatch/engines/spawn.hpp"
 #include "dispatch/engines/ssh/route.hpp"
 #include "planner/slurm/identity.hpp"

@@ -1,7 +1,7 @@
 // What sinfo and scontrol can say of a node.
 #pragma once
 
-#include "cli/client/batch_queue.hpp"
+#include "cli/client/batch/batch_queue.hpp"
 #include "cli/slurm/columns.hpp"
 
 namespace blomers::slurm {

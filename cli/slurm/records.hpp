@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "cli/client/batch_queue.hpp"
+#include "cli/client/batch/batch_queue.hpp"
 #include "planner/slurm/identity.hpp"
 #include "planner/slurm/options.hpp"
 

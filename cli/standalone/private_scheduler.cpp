@@ -8,7 +8,7 @@
 
 #include "cli/standalone/this_machine.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/loop_thread.hpp"
 #include "dispatch/engines/spool.hpp"

@@ -5,7 +5,7 @@
 #include <filesystem>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "reports/formats/json.hpp"
 #include "subagents/cpu/source.hpp"

@@ -1,1 +1,1 @@
-blomers_library(arguments PUBLIC blomers::core PRIVATE CLI11::CLI11)
+blomers_library(arguments PUBLIC blomers::core PRIVATE blomers::process CLI11::CLI11)

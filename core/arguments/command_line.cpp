@@ -11,7 +11,7 @@
 
 #include "core/arguments/completion.hpp"
 #include "core/arguments/manual.hpp"
-#include "core/closed_pipe.hpp"
+#include "core/process/closed_pipe.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 

@@ -1,1 +1,1 @@
-blomers_library(history PUBLIC blomers::reports blomers::sqlite)
+blomers_library(history PUBLIC blomers::reports blomers::sqlite PRIVATE blomers::process)

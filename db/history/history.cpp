@@ -4,7 +4,7 @@
 #include <set>
 
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "db/sqlite/database_files.hpp"
 
 namespace blomers::history {

@@ -1,1 +1,1 @@
-blomers_library(sqlite PUBLIC blomers::core PRIVATE SQLite::SQLite3)
+blomers_library(sqlite PUBLIC blomers::core PRIVATE blomers::process SQLite::SQLite3)

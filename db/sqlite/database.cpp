@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "core/file.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "db/sqlite/database_files.hpp"
 
 namespace blomers::db {

@@ -2,7 +2,7 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "protocol/orders/json.hpp"
 #include "protocol/orders/order_list.hpp"
 #include "protocol/orders/superseded.hpp"

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/dispatcher/start_guard.hpp"
 #include "dispatch/engines/drmaa/drmaa_engine.hpp"

@@ -8,7 +8,7 @@
 #include "core/text.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "planner/formats/sweeps.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/variables/task_source.hpp"
 
 namespace blomers::dispatch {
 namespace {

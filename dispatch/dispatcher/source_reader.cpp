@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
 #include "planner/import/import.hpp"
 #include "wire/limits.hpp"

@@ -10,7 +10,7 @@
 #include <sstream>
 
 #include "core/file.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 
 namespace blomers::dispatch {
 

@@ -4,7 +4,7 @@
 #include <cstdlib>
 #include <thread>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "dispatch/supervisor/agent_link.hpp"
 #include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/tasks/task_runner.hpp"

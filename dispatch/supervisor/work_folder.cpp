@@ -4,7 +4,7 @@
 
 #include <fstream>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 
 namespace blomers::dispatch {
 

@@ -7,7 +7,7 @@
 #include <span>
 
 #include "gui/model/timeline.hpp"
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 
 namespace blomers::gui {
 

@@ -4,7 +4,7 @@
 
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "gui/model/format.hpp"
 #include "planner/import/import.hpp"
 

@@ -1,1 +1,1 @@
-blomers_library(explain PUBLIC blomers::model)
+blomers_library(explain PUBLIC blomers::problem_conversion)

@@ -5,7 +5,7 @@
 
 #include "planner/explain/explanation.hpp"
 #include "planner/explain/job_view.hpp"
-#include "planner/model/matching.hpp"
+#include "planner/model/conversion/matching.hpp"
 
 namespace blomers::explain {
 

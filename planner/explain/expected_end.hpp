@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "core/json_fwd.hpp"
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 
 namespace blomers::explain {
 

@@ -11,8 +11,8 @@
 #include "planner/explain/expected_end.hpp"
 #include "planner/explain/job_view.hpp"
 #include "planner/explain/waits.hpp"
-#include "planner/model/matching.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/matching.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 
 namespace blomers::explain {
 namespace {

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "core/json_fwd.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 #include "planner/model/job.hpp"
-#include "planner/model/plan_record.hpp"
 #include "planner/model/pool.hpp"
 
 namespace blomers::explain {

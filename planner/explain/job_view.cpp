@@ -3,9 +3,9 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "planner/model/job_gates.hpp"
-#include "planner/model/matching.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/job_gates.hpp"
+#include "planner/model/conversion/matching.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 
 namespace blomers::explain {
 namespace {

@@ -7,8 +7,8 @@
 #include <unordered_map>
 #include <vector>
 
+#include "planner/model/conversion/plan_record.hpp"
 #include "planner/model/job.hpp"
-#include "planner/model/plan_record.hpp"
 #include "planner/model/pool.hpp"
 
 namespace blomers::explain {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/shell_words.hpp"
+#include "core/process/shell_words.hpp"
 #include "core/text.hpp"
 
 namespace blomers::formats {

@@ -6,7 +6,7 @@
 #include <filesystem>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/import/environment.hpp"
 #include "planner/slurm/directives.hpp"

@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <span>
 
-#include "core/shell_words.hpp"
+#include "core/process/shell_words.hpp"
 #include "core/text.hpp"
 #include "planner/formats/execution_reader.hpp"
 #include "planner/import/htcondor/htcondor.hpp"

@@ -14,7 +14,7 @@
 #include "planner/import/environment.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
 #include "planner/import/readers.hpp"
-#include "planner/model/path_variables.hpp"
+#include "planner/model/variables/path_variables.hpp"
 #include "planner/slurm/directives.hpp"
 
 namespace blomers::foreign {

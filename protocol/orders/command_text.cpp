@@ -6,7 +6,7 @@
 #include <filesystem>
 #include <map>
 
-#include "core/shell_words.hpp"
+#include "core/process/shell_words.hpp"
 #include "core/text.hpp"
 
 namespace blomers::orders {

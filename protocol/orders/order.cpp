@@ -9,7 +9,7 @@
 #include "core/encoding.hpp"
 #include "core/text.hpp"
 #include "planner/model/gpus.hpp"
-#include "planner/model/path_variables.hpp"
+#include "planner/model/variables/path_variables.hpp"
 #include "protocol/orders/command_text.hpp"
 #include "protocol/orders/slurm_attempt.hpp"
 

@@ -1,1 +1,1 @@
-blomers_library(access PUBLIC blomers::scheduler_db)
+blomers_library(access PUBLIC blomers::scheduler_db PRIVATE blomers::process)

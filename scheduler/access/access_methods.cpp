@@ -6,7 +6,7 @@
 
 #include "core/encoding.hpp"
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "wire/connection.hpp"
 #include "wire/pinned_token.hpp"

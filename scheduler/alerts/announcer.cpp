@@ -7,7 +7,7 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "scheduler/alerts/detection/json.hpp"
 

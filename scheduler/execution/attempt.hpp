@@ -8,7 +8,7 @@
 #include "db/journal/job_journal.hpp"
 #include "protocol/orders/order.hpp"
 #include "protocol/orders/task_report.hpp"
-#include "scheduler/queue/state/holdings.hpp"
+#include "scheduler/queue/state/jobs/holdings.hpp"
 
 namespace blomers::service {
 

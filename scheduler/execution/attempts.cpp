@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "protocol/orders/gpu_variables.hpp"
 #include "protocol/orders/json.hpp"

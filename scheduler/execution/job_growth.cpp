@@ -8,7 +8,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
-#include "scheduler/queue/state/growth.hpp"
+#include "scheduler/queue/state/jobs/growth.hpp"
 
 namespace blomers::service {
 namespace {

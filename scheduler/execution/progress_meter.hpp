@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scheduler/execution/attempt.hpp"
-#include "scheduler/queue/state/queued_job.hpp"
+#include "scheduler/queue/state/jobs/queued_job.hpp"
 
 namespace blomers::service {
 

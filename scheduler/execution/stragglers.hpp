@@ -6,7 +6,7 @@
 #include <span>
 #include <unordered_map>
 
-#include "planner/model/matching.hpp"
+#include "planner/model/conversion/matching.hpp"
 #include "scheduler/execution/attempts.hpp"
 
 namespace blomers::service {

@@ -1,4 +1,4 @@
 blomers_add_all_folders()
 blomers_library(queue
-  PUBLIC blomers::journal blomers::nodes blomers::queue_state
-  PRIVATE blomers::estimates blomers::formats blomers::genetic blomers::slurm)
+  PUBLIC blomers::journal blomers::nodes blomers::queue_state blomers::settings
+  PRIVATE blomers::estimates blomers::formats blomers::genetic blomers::slurm blomers::task_variables)

@@ -10,7 +10,7 @@
 #include "core/text.hpp"
 #include "planner/formats/job_options.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/model/job_gates.hpp"
+#include "planner/model/conversion/job_gates.hpp"
 #include "scheduler/queue/stored_job.hpp"
 
 namespace blomers::service {

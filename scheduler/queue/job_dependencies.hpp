@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "db/journal/job_journal.hpp"
-#include "scheduler/queue/state/queue.hpp"
+#include "scheduler/queue/state/jobs/queue.hpp"
 
 namespace blomers::service {
 

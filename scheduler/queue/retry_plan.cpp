@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "core/error.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/variables/task_source.hpp"
 #include "protocol/orders/order.hpp"
 
 namespace blomers::service {

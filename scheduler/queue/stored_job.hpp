@@ -2,7 +2,7 @@
 #pragma once
 
 #include "db/journal/job_journal.hpp"
-#include "scheduler/queue/state/queued_job.hpp"
+#include "scheduler/queue/state/jobs/queued_job.hpp"
 
 namespace blomers::service {
 

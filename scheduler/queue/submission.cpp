@@ -8,7 +8,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 
 namespace blomers::service {
 namespace {

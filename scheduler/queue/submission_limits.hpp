@@ -10,7 +10,7 @@
 
 #include "core/settings/keys.hpp"
 #include "scheduler/nodes/user_groups.hpp"
-#include "scheduler/queue/state/queue.hpp"
+#include "scheduler/queue/state/jobs/queue.hpp"
 #include "wire/net/identity.hpp"
 
 namespace blomers::service {

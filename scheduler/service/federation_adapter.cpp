@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "core/log.hpp"
-#include "planner/model/matching.hpp"
-#include "planner/model/named_problem.hpp"
-#include "scheduler/queue/state/free_resources.hpp"
+#include "planner/model/conversion/matching.hpp"
+#include "planner/model/conversion/named_problem.hpp"
+#include "scheduler/queue/state/jobs/free_resources.hpp"
 #include "scheduler/queue/trial_plan.hpp"
 
 namespace blomers::service {

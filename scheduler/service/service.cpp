@@ -7,12 +7,12 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "db/scheduler/schema.hpp"
-#include "scheduler/execution/agent_methods.hpp"
-#include "scheduler/execution/dispatch_methods.hpp"
+#include "scheduler/execution/methods/agent_methods.hpp"
+#include "scheduler/execution/methods/dispatch_methods.hpp"
 #include "scheduler/service/metrics.hpp"
 #include "scheduler/usage/usage_report.hpp"
 

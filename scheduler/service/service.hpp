@@ -4,7 +4,7 @@
 #include "scheduler/access/access_methods.hpp"
 #include "scheduler/alerts/alerting.hpp"
 #include "scheduler/alerts/announcer.hpp"
-#include "scheduler/execution/owner_links.hpp"
+#include "scheduler/execution/methods/owner_links.hpp"
 #include "scheduler/nodes/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"

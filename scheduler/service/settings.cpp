@@ -7,7 +7,7 @@
 #include "core/text.hpp"
 #include "planner/baselines/algorithms.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 
 namespace blomers::service {
 namespace {

@@ -1,2 +1,2 @@
-blomers_library(software PUBLIC blomers::polling PRIVATE blomers::kernel)
+blomers_library(software PUBLIC blomers::polling PRIVATE blomers::kernel blomers::process)
 blomers_add_all_folders()

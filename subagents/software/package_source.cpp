@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/error.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/software/parsers.hpp"
 

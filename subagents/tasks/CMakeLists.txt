@@ -1,1 +1,3 @@
-blomers_library(agent_tasks PUBLIC blomers::kernel blomers::wire PRIVATE blomers::memory PkgConfig::libsystemd)
+blomers_library(agent_tasks
+  PUBLIC blomers::kernel blomers::wire
+  PRIVATE blomers::memory blomers::process PkgConfig::libsystemd)

@@ -6,7 +6,7 @@
 #include <array>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::agent {

@@ -1,1 +1,1 @@
-blomers_tests(core blomers::software_version)
+blomers_tests(core blomers::process blomers::software_version)

@@ -1,4 +1,4 @@
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 
 #include <gtest/gtest.h>
 

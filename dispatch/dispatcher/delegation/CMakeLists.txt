@@ -1,3 +1,3 @@
 blomers_library(delegation_dispatch
   PUBLIC blomers::dispatcher blomers::federation_protocol
-  PRIVATE blomers::formats blomers::ssh_engine)
+  PRIVATE blomers::formats blomers::process blomers::ssh_engine)

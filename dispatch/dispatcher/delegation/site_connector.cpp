@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "dispatch/engines/slurm/real_slurm.hpp"
 #include "dispatch/engines/ssh/route.hpp"

@@ -1,1 +1,1 @@
-blomers_library(supervised_engine PUBLIC blomers::engines blomers::supervisor)
+blomers_library(supervised_engine PUBLIC blomers::supervisor)

@@ -1,1 +1,1 @@
-blomers_library(records PUBLIC blomers::engines)
+blomers_library(records PUBLIC blomers::engines PRIVATE blomers::process)

@@ -10,7 +10,7 @@
 #include <array>
 #include <tuple>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 
 namespace blomers::dispatch {

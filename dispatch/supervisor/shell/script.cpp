@@ -6,7 +6,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "dispatch/supervisor/tasks/thread_variables.hpp"
 
 namespace blomers::dispatch {

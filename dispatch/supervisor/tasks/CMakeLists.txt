@@ -1,1 +1,3 @@
-blomers_library(tasks PUBLIC blomers::engines PRIVATE blomers::kernel)
+blomers_library(tasks
+  PUBLIC blomers::engines
+  PRIVATE blomers::kernel blomers::process blomers::task_variables)

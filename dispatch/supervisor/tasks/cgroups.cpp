@@ -7,7 +7,7 @@
 
 #include <algorithm>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "subagents/kernel/cgroup.hpp"
 #include "subagents/kernel/fields.hpp"
 #include "wire/net/identity.hpp"

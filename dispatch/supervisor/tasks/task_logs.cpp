@@ -10,7 +10,7 @@
 #include <cstdio>
 #include <tuple>
 
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "dispatch/supervisor/tasks/task_setup.hpp"
 
 namespace blomers::dispatch {

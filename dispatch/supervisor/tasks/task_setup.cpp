@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "core/file.hpp"
-#include "planner/model/login_variables.hpp"
+#include "planner/model/variables/login_variables.hpp"
 
 namespace blomers::dispatch {
 namespace {

@@ -1,3 +1,3 @@
 blomers_library(plan_formats HOT
-  PUBLIC blomers::model
+  PUBLIC blomers::problem_conversion
   PRIVATE blomers::formats blomers::report_formats blomers::xml)

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "core/json_fwd.hpp"
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 
 namespace blomers::formats {
 

@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 
 namespace blomers::formats {
 

@@ -1,1 +1,1 @@
-blomers_library(htcondor PUBLIC blomers::import_workflow)
+blomers_library(htcondor PUBLIC blomers::import_workflow PRIVATE blomers::task_variables)

@@ -10,7 +10,7 @@
 #include "core/raw_bytes.hpp"
 #include "core/text.hpp"
 #include "planner/formats/fields.hpp"
-#include "planner/model/login_variables.hpp"
+#include "planner/model/variables/login_variables.hpp"
 
 namespace blomers::foreign {
 namespace {

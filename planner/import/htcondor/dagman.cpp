@@ -13,7 +13,7 @@
 #include "planner/import/htcondor/node_source.hpp"
 #include "planner/import/htcondor/node_text.hpp"
 #include "planner/import/workflow/workflow.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/variables/task_source.hpp"
 
 namespace blomers::foreign {
 namespace {

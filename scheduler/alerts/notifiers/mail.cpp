@@ -6,7 +6,7 @@
 #include <fmt/core.h>
 
 #include "core/error.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 
 namespace blomers::service {

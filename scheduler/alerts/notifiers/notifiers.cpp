@@ -2,7 +2,7 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "scheduler/alerts/detection/json.hpp"
 #include "scheduler/alerts/notifiers/mail.hpp"
 #include "scheduler/alerts/notifiers/webhook.hpp"

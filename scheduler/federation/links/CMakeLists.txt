@@ -1,1 +1,1 @@
-blomers_library(federation_links PUBLIC blomers::access blomers::negotiation)
+blomers_library(federation_links PUBLIC blomers::access blomers::negotiation PRIVATE blomers::process)

@@ -4,7 +4,7 @@
 #include <unistd.h>
 
 #include "core/json.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
 #include "wire/pinned_token.hpp"

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "planner/model/matching.hpp"
+#include "planner/model/conversion/matching.hpp"
 
 namespace blomers::prediction {
 namespace {

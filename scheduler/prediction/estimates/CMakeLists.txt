@@ -1,1 +1,3 @@
-blomers_library(estimates PUBLIC blomers::queue_state blomers::run_times)
+blomers_library(estimates
+  PUBLIC blomers::online blomers::queued_jobs blomers::run_times
+  PRIVATE blomers::task_variables)

@@ -1,7 +1,7 @@
 // Predicts when the jobs of a plan really end, by Monte Carlo simulation.
 #pragma once
 
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/online/simulator.hpp"
 #include "scheduler/prediction/estimates/estimates.hpp"
 

@@ -5,7 +5,7 @@
 #include <numeric>
 #include <set>
 
-#include "planner/model/matching.hpp"
+#include "planner/model/conversion/matching.hpp"
 #include "scheduler/prediction/estimates/memory_use.hpp"
 
 namespace blomers::prediction {

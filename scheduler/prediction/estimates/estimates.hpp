@@ -5,7 +5,7 @@
 #include <deque>
 #include <functional>
 
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 #include "scheduler/prediction/estimates/similar_tasks.hpp"
 #include "scheduler/prediction/run_times/cohort.hpp"
 #include "scheduler/prediction/run_times/learner.hpp"

@@ -4,7 +4,7 @@
 #include <span>
 
 #include "scheduler/prediction/estimates/task_work.hpp"
-#include "scheduler/queue/state/queued_job.hpp"
+#include "scheduler/queue/state/jobs/queued_job.hpp"
 
 namespace blomers::prediction {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "core/encoding.hpp"
-#include "planner/model/matching.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/conversion/matching.hpp"
+#include "planner/model/variables/task_source.hpp"
 #include "scheduler/prediction/run_times/family.hpp"
 
 namespace blomers::prediction {

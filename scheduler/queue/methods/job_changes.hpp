@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "core/json_fwd.hpp"
-#include "scheduler/queue/state/queued_job.hpp"
+#include "scheduler/queue/state/jobs/queued_job.hpp"
 
 namespace blomers::service {
 

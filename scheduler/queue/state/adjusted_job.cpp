@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "planner/model/conversion/matching.hpp"
 #include "planner/model/limits.hpp"
-#include "planner/model/matching.hpp"
 
 namespace blomers::queue {
 namespace {

@@ -4,7 +4,7 @@
 #include <climits>
 
 #include "core/text.hpp"
-#include "planner/model/matching.hpp"
+#include "planner/model/conversion/matching.hpp"
 #include "scheduler/queue/state/start_limits.hpp"
 
 namespace blomers::queue {

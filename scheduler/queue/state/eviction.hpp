@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "scheduler/queue/state/free_resources.hpp"
+#include "scheduler/queue/state/jobs/free_resources.hpp"
 #include "scheduler/queue/state/schedule.hpp"
 
 namespace blomers::queue {

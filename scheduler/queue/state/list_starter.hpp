@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "planner/online/list_scheduler.hpp"
-#include "scheduler/queue/state/free_resources.hpp"
+#include "scheduler/queue/state/jobs/free_resources.hpp"
 #include "scheduler/queue/state/start_limits.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 

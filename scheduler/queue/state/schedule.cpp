@@ -4,7 +4,7 @@
 #include <iterator>
 
 #include "planner/baselines/algorithms.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
 #include "scheduler/queue/state/adjusted_job.hpp"

@@ -9,10 +9,10 @@
 #include <unordered_map>
 #include <vector>
 
-#include "planner/model/plan_record.hpp"
+#include "planner/model/conversion/plan_record.hpp"
 #include "planner/model/pool.hpp"
 #include "planner/model/request.hpp"
-#include "scheduler/queue/state/queue.hpp"
+#include "scheduler/queue/state/jobs/queue.hpp"
 
 namespace blomers::model {
 struct NamedProblem;

@@ -4,7 +4,7 @@
 #include <memory>
 #include <mutex>
 
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/model/search_state.hpp"
 
 namespace blomers::queue {

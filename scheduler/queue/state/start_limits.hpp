@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "planner/model/limits.hpp"
-#include "scheduler/queue/state/gpu_assignment.hpp"
+#include "scheduler/queue/state/jobs/gpu_assignment.hpp"
 #include "scheduler/queue/state/schedule.hpp"
 
 namespace blomers::queue {

@@ -4,7 +4,7 @@
 
 #include <optional>
 
-#include "planner/model/named_problem.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/online/simulator.hpp"
 #include "scheduler/queue/state/schedule.hpp"
 

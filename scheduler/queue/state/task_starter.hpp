@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "scheduler/queue/state/free_resources.hpp"
+#include "scheduler/queue/state/jobs/free_resources.hpp"
 #include "scheduler/queue/state/start_limits.hpp"
 #include "scheduler/queue/state/timetable.hpp"
 

@@ -4,7 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "subagents/service/enrolment/machine_fingerprint.hpp"
 
 namespace blomers::agent {

@@ -1,3 +1,3 @@
 blomers_library(agent_settings
-  PUBLIC blomers::history blomers::settings blomers::snmp_devices
-  PRIVATE blomers::snmp_agentx)
+  PUBLIC blomers::agent_tasks blomers::history blomers::settings blomers::snmp_devices
+  PRIVATE blomers::process blomers::snmp_agentx)

@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "core/file.hpp"
-#include "core/system.hpp"
+#include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "subagents/agentx/master_socket.hpp"
 

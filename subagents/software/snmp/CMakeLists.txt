@@ -1,1 +1,1 @@
-blomers_library(software_snmp PUBLIC blomers::snmp_smi)
+blomers_library(software_snmp PRIVATE blomers::snmp_smi)

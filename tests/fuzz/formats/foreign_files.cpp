@@ -7,7 +7,7 @@
 #include "core/json.hpp"
 #include "planner/import/htcondor/htcondor.hpp"
 #include "planner/import/import.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/variables/task_source.hpp"
 
 namespace {
 

@@ -1,1 +1,2 @@
-blomers_tests(formats blomers::htcondor blomers::import blomers::plan_formats)
+blomers_tests(formats
+  blomers::htcondor blomers::import blomers::plan_formats blomers::pool_formats blomers::task_variables)

@@ -1,6 +1,6 @@
 // The nodes of a DAG whose files are read again when they are ready.
 #include "planner/import/htcondor/htcondor.hpp"
-#include "planner/model/task_source.hpp"
+#include "planner/model/variables/task_source.hpp"
 #include "tests/planner/formats/importing.hpp"
 
 namespace blomers::foreign {

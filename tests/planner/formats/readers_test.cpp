@@ -5,11 +5,11 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "planner/formats/benchmarks.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/formats/plans/plan_exports.hpp"
 #include "planner/formats/plans/plan_json.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/benchmarks.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "tests/support/folder.hpp"
 #include "tests/support/process.hpp"
 

@@ -1,1 +1,2 @@
-blomers_tests(model blomers::explain blomers::formats blomers::planner blomers::verifier)
+blomers_tests(model
+  blomers::explain blomers::formats blomers::planner blomers::pool_formats blomers::verifier)

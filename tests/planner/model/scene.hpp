@@ -3,8 +3,8 @@
 
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/formats/pools.hpp"
-#include "planner/model/named_problem.hpp"
+#include "planner/formats/pools/pools.hpp"
+#include "planner/model/conversion/named_problem.hpp"
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
 

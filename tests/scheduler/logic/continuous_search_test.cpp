@@ -4,7 +4,7 @@
 #include <numeric>
 
 #include "core/random.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "planner/planner.hpp"
 #include "scheduler/queue/state/search_memory.hpp"
 #include "tests/scheduler/logic/virtual_scheduler.hpp"

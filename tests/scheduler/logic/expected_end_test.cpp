@@ -1,6 +1,6 @@
 #include "planner/explain/expected_end.hpp"
 
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "tests/scheduler/logic/running_tasks.hpp"
 
 namespace blomers::service {

@@ -6,7 +6,7 @@
 
 #include <cmath>
 
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "scheduler/queue/methods/job_changes.hpp"
 #include "tests/scheduler/logic/running_tasks.hpp"
 

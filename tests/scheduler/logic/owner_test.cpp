@@ -1,5 +1,5 @@
 // How plans, orders and attempts follow a node's owner.
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "protocol/orders/vacating.hpp"
 #include "scheduler/execution/owner_rules.hpp"
 #include "tests/scheduler/logic/running_tasks.hpp"

@@ -2,7 +2,7 @@
 #include <cmath>
 
 #include "core/random.hpp"
-#include "planner/formats/pools.hpp"
+#include "planner/formats/pools/pools.hpp"
 #include "protocol/orders/superseded.hpp"
 #include "scheduler/prediction/speed_tests.hpp"
 #include "tests/scheduler/logic/running_tasks.hpp"

@@ -1,2 +1,3 @@
-blomers_tests(system-dispatch blomers::kernel blomers::orders blomers::test_services blomers::wire fake_nvml_folder
+blomers_tests(system-dispatch
+  blomers::kernel blomers::orders blomers::process blomers::test_services blomers::wire fake_nvml_folder
   PROGRAMS blomers-drmaa blomers blomers-agent blomers-scheduler)

@@ -5,7 +5,7 @@
 
 #include "core/clock.hpp"
 #include "core/json.hpp"
-#include "core/shell_words.hpp"
+#include "core/process/shell_words.hpp"
 #include "tests/system/dispatch/test_pool.hpp"
 
 namespace blomers::test {

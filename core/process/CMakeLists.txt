@@ -1,0 +1,1 @@
+blomers_library(process PUBLIC blomers::core PRIVATE Poco::Foundation)

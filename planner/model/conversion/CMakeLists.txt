@@ -1,0 +1,1 @@
+blomers_library(problem_conversion HOT PUBLIC blomers::model)

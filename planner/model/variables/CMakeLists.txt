@@ -1,0 +1,1 @@
+blomers_library(task_variables PRIVATE blomers::core)

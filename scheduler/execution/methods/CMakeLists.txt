@@ -1,0 +1,1 @@
+blomers_library(execution_methods PUBLIC blomers::execution)

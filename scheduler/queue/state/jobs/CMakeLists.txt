@@ -1,0 +1,1 @@
+blomers_library(queued_jobs PUBLIC blomers::problem_conversion)
