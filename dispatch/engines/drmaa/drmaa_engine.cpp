@@ -13,6 +13,7 @@
 #include "dispatch/supervisor/records/attempt_files.hpp"
 #include "dispatch/supervisor/shell/script.hpp"
 #include "protocol/drmaa/times.hpp"
+#include "protocol/orders/gpu_variables.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -94,13 +95,17 @@ void DrmaaEngine::send_stop(Attempt& attempt) {
 }
 
 void DrmaaEngine::submit(Attempt& attempt) {
-  const Order& order = attempt.order;
+  Order order = attempt.order;
   Json request{
       {"submit", order.stem()}, {"name", batch_name(order)}, {"script", spool_.stem_path(order) + ".sh"}};
   if (const std::optional<Seconds> limit = batch_time_limit(order))
     request["time_limit"] = drmaa::format_span(*limit);
   try {
-    request["native"] = native_specification(settings_.native, system_, order);
+    const std::string native = native_specification(settings_.native, system_, order);
+    request["native"] = native;
+    // A batch system that is asked for GPUs chooses them itself.
+    if (order.gpus > 0 && to_lower(native).find("gpu") != std::string::npos)
+      orders::drop_gpu_variables(order);
     spool_.prepare(order.folder);
     replace_file(spool_.stem_path(order) + ".sh", batch_script(order, spool_), std::filesystem::perms{0600});
   } catch (const InputError& error) {
