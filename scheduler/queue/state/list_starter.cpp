@@ -101,6 +101,13 @@ bool ListStarter::is_coming(Index task) {
   return job != nullptr && !job->backing_off(round_->now) && !job->stalled() && !job->awaits_jobs();
 }
 
+/// The next plan will tell whether the job has another node.
+bool ListStarter::is_newly_avoided(const QueuedJob& job, const std::string& node) const {
+  if (!job.avoided_nodes(round_->now).contains(node)) return false;
+  const auto known = schedule_->start_rules->avoided_nodes.find(job.id());
+  return known == schedule_->start_rules->avoided_nodes.end() || !known->second.contains(node);
+}
+
 bool ListStarter::start(Index task, std::span<const Index> nodes, double cores, model::Time duration) {
   QueuedJob& job = *startable_job(task);
   const std::string& name = name_of(task);
@@ -108,6 +115,7 @@ bool ListStarter::start(Index task, std::span<const Index> nodes, double cores, 
   const Demand demand = demand_of(job, name, run.cores);
   for (const Index index : nodes) {
     const model::Node& node = schedule_->pool.nodes[index];
+    if (is_newly_avoided(job, node.name)) return false;
     // Memory that has grown past what any node has must not keep a task waiting for ever.
     const bool idle = round_->room.cores_held(node.name) == 0 && demand.resources.empty();
     if (!idle && !round_->room.fits(node, demand)) return false;

@@ -41,6 +41,7 @@ class ListStarter final : private online::Runner {
   void follow_running_tasks(const Queue& queue);
   /// Null unless the job may start tasks by this schedule.
   QueuedJob* startable_job(model::Index task) const;
+  bool is_newly_avoided(const QueuedJob& job, const std::string& node) const;
   JobId id_of(model::Index task) const;
   const std::string& name_of(model::Index task) const;
   model::Time plan_time(Timestamp time) const { return (time - schedule_->plan.origin).count(); }

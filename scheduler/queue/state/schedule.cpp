@@ -113,8 +113,9 @@ model::SearchState state_for(const model::NamedProblem& named, const Rules& rule
 
 Solution solve(const Schedule& schedule, const Queue& queue, const model::Situation& situation,
                const Rules& rules, const Schedule* earlier, const model::Request& whole_request) {
-  const auto start_rules = std::make_shared<StartRules>(
-      model::make_problem(schedule.jobs, schedule.pool, situation), schedule, queue, whole_request.algorithm);
+  const auto start_rules =
+      std::make_shared<StartRules>(model::make_problem(schedule.jobs, schedule.pool, situation), schedule,
+                                   queue, situation.origin, whole_request.algorithm);
   const model::NamedProblem& named = start_rules->named;
   std::optional<model::Plan> first;
   model::Request request = start_rules->planners_part(whole_request);

@@ -35,10 +35,15 @@ std::vector<online::Spread> spreads_of(const model::NamedProblem& named, const S
 }  // namespace
 
 StartRules::StartRules(model::NamedProblem given, const Schedule& schedule, const Queue& queue,
-                       model::Algorithm algorithm)
+                       Timestamp origin, model::Algorithm algorithm)
     : named(std::move(given)),
       problem(named.problem, spreads_of(named, schedule, queue)),
-      may_leave_plan(algorithm == model::Algorithm::memetic && problem.allows_list_scheduling()) {}
+      may_leave_plan(algorithm == model::Algorithm::memetic && problem.allows_list_scheduling()) {
+  for (const auto& [id, job] : queue.jobs()) {
+    if (std::set<std::string> nodes = job.avoided_nodes(origin); !nodes.empty())
+      avoided_nodes[id] = std::move(nodes);
+  }
+}
 
 model::Request StartRules::planners_part(model::Request request) const {
   constexpr double share = 0.6;

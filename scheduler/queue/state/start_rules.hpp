@@ -2,7 +2,9 @@
 // that.
 #pragma once
 
+#include <map>
 #include <optional>
+#include <set>
 
 #include "planner/model/conversion/named_problem.hpp"
 #include "planner/online/simulator.hpp"
@@ -16,9 +18,11 @@ struct StartRules {
   online::UncertainProblem problem;
   bool may_leave_plan = false;
   std::optional<online::Priorities> priorities;  ///< none if tasks keep the plan's nodes and order
+  /// By job, those that the problem has allowed for. It keeps one only where a task has no other node.
+  std::map<JobId, std::set<std::string>> avoided_nodes;
 
   /// `given` is the problem of the schedule's jobs.
-  StartRules(model::NamedProblem given, const Schedule& schedule, const Queue& queue,
+  StartRules(model::NamedProblem given, const Schedule& schedule, const Queue& queue, Timestamp origin,
              model::Algorithm algorithm);
   StartRules(const StartRules&) = delete;
   StartRules& operator=(const StartRules&) = delete;

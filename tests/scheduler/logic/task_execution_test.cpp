@@ -90,6 +90,16 @@ TEST_F(RunningTasks, TheOnlyNodeIsTriedForTwoMinutesBeforeATaskFails) {
   EXPECT_NEAR((time_.monotonic() - begun).count(), 130, 1);
 }
 
+TEST_F(RunningTasks, ARetryLeavesAnUnreachableNodeEvenBeforeTheNextPlan) {
+  report_node("n2");
+  submit_command("a");
+  Attached& dispatcher = attach();
+  const orders::Order first = next_order(dispatcher);
+  time_.worker_delay = 2s;
+  report(first, {.outcome = Outcome::unreachable});
+  EXPECT_NE(next_order(dispatcher).nodes, first.nodes);
+}
+
 TEST_F(RunningTasks, ANodeThatRefusesAKeyIsNotWaitedFor) {
   const queue::JobId id = submit_command("a");
   Attached& dispatcher = attach();
