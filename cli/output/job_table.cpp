@@ -23,7 +23,7 @@ std::string end_of_job(const Json& job) {
 
 std::string time_left_of_job(const Json& job) {
   std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
-  if (!end || end->basis == model::Basis::none) return "-";
+  if (!end || end->basis == model::Basis::default_guess) return "-";
   if (end->is_estimated()) return explain::range_text(*end, system_clock().utc());
   end->optimistic = end->cautious;
   return "up to " + explain::range_text(*end, system_clock().utc());

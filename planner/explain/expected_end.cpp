@@ -90,7 +90,7 @@ std::string clock_text(const ExpectedEnd& end) {
 }
 
 std::string describe(const ExpectedEnd& end, Timestamp now) {
-  if (end.basis == model::Basis::none) return "has no estimate yet";
+  if (end.basis == model::Basis::default_guess) return "has no estimate yet";
   if (end.basis == model::Basis::time_limit)
     return fmt::format("has no estimate yet, but its time limits end it within {}",
                        range_text({end.cautious, end.cautious, end.cautious}, now));

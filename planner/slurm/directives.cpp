@@ -1,6 +1,7 @@
 #include "planner/slurm/directives.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/text.hpp"
 

@@ -51,7 +51,7 @@ struct Precedence {
 
 /// What a prediction of run times rests on, from the weakest to the strongest.
 enum class Basis {
-  none,
+  default_guess,
   time_limit,
   estimate,     ///< the user's own
   other_tasks,  ///< how the user's other commands have turned out
@@ -62,7 +62,7 @@ enum class Basis {
 struct EndPrediction {
   double optimistic = 0;  ///< one job in ten ends sooner
   double expected = 0;    ///< the median
-  Basis basis = Basis::none;
+  Basis basis = Basis::default_guess;
 
   friend bool operator==(const EndPrediction&, const EndPrediction&) = default;
 };

@@ -34,7 +34,7 @@ struct OpenTask {
   const Estimates::Known* known = nullptr;
   int copy = 0;
   const Estimates::Progress* progress = nullptr;  ///< null if it has not started
-  Basis basis = Basis::none;
+  Basis basis = Basis::default_guess;
   Time planned = 0;        ///< from its start, or from the origin
   double load_factor = 1;  ///< of its node, if it is not known how far load slows it
 };
@@ -219,9 +219,10 @@ class EndSampler {
 
   /// Empty if every task has an estimate.
   std::vector<Time> ends_if_unknown_are_long() {
-    if (std::ranges::count(tasks_, Basis::none, &OpenTask::basis) == 0) return {};
+    if (std::ranges::count(tasks_, Basis::default_guess, &OpenTask::basis) == 0) return {};
     std::vector<double> factors;
-    for (const OpenTask& open : tasks_) factors.push_back(open.basis == Basis::none ? unknown_stretch : 1);
+    for (const OpenTask& open : tasks_)
+      factors.push_back(open.basis == Basis::default_guess ? unknown_stretch : 1);
     return job_ends(factors);
   }
 
@@ -305,12 +306,12 @@ void predict_ends(const Estimates& estimates, const model::NamedProblem& named, 
     if (!planned.prediction) continue;
     auto& [optimistic, expected, basis] = *planned.prediction;
     const bool waits_for_unknown = !if_long.empty() && if_long[job] > 3 * (expected + sampler.overhead());
-    if (waits_for_unknown) basis = Basis::none;
+    if (waits_for_unknown) basis = Basis::default_guess;
     // Until something is learned, the user is taken at their word.
     if (basis > Basis::estimate) expected = quantile_of(samples[job], 0.5);
     optimistic = std::min(expected, quantile_of(samples[job], 0.1));
     const double share = basis > Basis::estimate ? learned_cautious_share : 0.9;
-    const bool is_unknown = basis == Basis::none && !if_long.empty();
+    const bool is_unknown = basis == Basis::default_guess && !if_long.empty();
     planned.cautious_end = std::max(expected, is_unknown ? if_long[job] : quantile_of(samples[job], share));
   }
 }

@@ -283,13 +283,13 @@ std::pair<run_times::Fallback, model::Basis> Estimates::fallback_for(const Simil
   if (task.execution.time_limit && !task.division)
     return {{*task.execution.time_limit, under_limit}, Basis::time_limit};
   const JobSummary& summary = jobs_.at(job.id());
-  if (summary.learned == 0) return {{task.estimate, run_times::no_estimate}, Basis::none};
+  if (summary.learned == 0) return {{task.estimate, run_times::no_estimate}, Basis::default_guess};
   const Seconds usual{std::exp(summary.log_times / summary.learned)};
   // A last step beside a hundred known ones hardly matters. A main step after a short first one does.
   int copies = 0;
   for (const SimilarTasks::Entry& entry : group.tasks)
     copies += entry.job == &job ? model::copy_count(*entry.task) : 0;
-  if (copies * 10 > job.task_count()) return {{usual, run_times::no_estimate}, Basis::none};
+  if (copies * 10 > job.task_count()) return {{usual, run_times::no_estimate}, Basis::default_guess};
   return {{usual, beside_others}, Basis::other_tasks};
 }
 

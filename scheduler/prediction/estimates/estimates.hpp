@@ -35,7 +35,7 @@ class Estimates {
     int members = 0;        ///< fewer than its copies if it has very many
     int copies = 0;
     const Known* upstream = nullptr;  ///< each of its copies follows the one there at the same position
-    model::Basis fallback = model::Basis::none;
+    model::Basis fallback = model::Basis::default_guess;
     std::optional<double> cpu_share;
     Bytes memory;                     ///< to plan with, if its like has used more than it asks for
     std::map<int, Progress> running;  ///< by copy
