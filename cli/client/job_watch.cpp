@@ -96,6 +96,11 @@ void notice_restore(const Json& before, const Json& jobs) {
   }
 }
 
+/// One who waits for a task to start usually need not wait long.
+Seconds poll_period(bool awaits_start, Instant begun) {
+  return Seconds{awaits_start && system_clock().monotonic() - begun < Seconds{2} ? 0.02 : 0.25};
+}
+
 }  // namespace
 
 BlockedSignals::BlockedSignals() {
@@ -111,19 +116,14 @@ bool BlockedSignals::take() const {
 }
 
 ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<Seconds> limit) {
-  // One who waits for a task to start usually need not wait long.
-  const auto next_timeout = [this] {
-    return Seconds{stop_when_ && system_clock().monotonic() - begun_ < Seconds{2} ? 0.02 : 0.25};
-  };
   Json jobs;
-  for (Seconds timeout{0};; timeout = next_timeout()) {
+  for (Seconds timeout{0};; timeout = poll_period(stop_when_ != nullptr, begun_)) {
     if (stop_when_ && !cancelled_ && stop_when_()) return ExitStatus::done;
     if (Json news = poll(ids, timeout); !news.is_null()) {
       notice_restore(jobs, news.at("jobs"));
       jobs = std::move(news.at("jobs"));
       const bool over = news.at("over") == true;
-      if (!over && !stop_when_) show_progress(jobs);
-      if (!over && dispatcher_ != nullptr) give_up_on_stuck(jobs);
+      if (!over) review_unfinished(jobs);
       if (on_first_check_) std::exchange(on_first_check_, nullptr)(jobs, stuck_);
       if (over) break;
     }
@@ -144,6 +144,11 @@ ExitStatus JobWatch::follow(const std::vector<std::int64_t>& ids, std::optional<
   }
   if (dispatcher_ != nullptr) dispatcher_->finish();
   return conclude(jobs);
+}
+
+void JobWatch::review_unfinished(const Json& jobs) {
+  if (!stop_when_) show_progress(jobs);
+  if (dispatcher_ != nullptr) give_up_on_stuck(jobs);
 }
 
 /// The result of jobs.wait; null while the scheduler is away.

@@ -44,6 +44,7 @@ class JobWatch {
 
  private:
   Json poll(const std::vector<std::int64_t>& ids, Seconds timeout);
+  void review_unfinished(const Json& jobs);
   void show_progress(const Json& jobs);
   void give_up_on_stuck(const Json& jobs);
   void cancel(const Json& job);

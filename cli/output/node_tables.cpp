@@ -50,7 +50,7 @@ std::string held_cell(const Json& held) {
 std::string drain_text(const Json& drain, bool is_drained) {
   const Timestamp from = from_unix_seconds(drain.value("from", 0.0));
   const auto until = optional_member<double>(drain, "until");
-  const std::string reason = drain.value("reason", "");
+  std::string reason = drain.value("reason", "");
   if (is_drained && !until && from <= system_clock().utc()) return reason;
   std::string text = "drained from " + format_local_time(from);
   if (until) text += " until " + format_local_time(from_unix_seconds(*until));

@@ -42,9 +42,9 @@ orders::Status checked_with_slurm(orders::Status status) {
   return status;
 }
 
-class BatchAttempt {
+class BatchSupervisor {
  public:
-  BatchAttempt(const Spool& spool, const Start& request)
+  BatchSupervisor(const Spool& spool, const Start& request)
       : spool_(spool),
         request_(request),
         files_(spool, request.order),
@@ -123,7 +123,7 @@ class BatchAttempt {
 
 void run_batch_attempt(const Spool& spool, const Start& request) {
   unset_uninherited_variables(request.order);
-  BatchAttempt(spool, request).run();
+  BatchSupervisor(spool, request).run();
 }
 
 }  // namespace blomers::dispatch

@@ -32,9 +32,11 @@ class CsvRows {
     while (at_ < text_.size()) {
       row_start_ = at_;
       std::vector<std::string> cells;
-      do {
+      for (bool more = true; more;) {
         cells.push_back(read_cell());
-      } while (at_ < text_.size() && text_[at_++] == separator_);
+        more = at_ < text_.size() && text_[at_] == separator_;
+        at_ = std::min(at_ + 1, text_.size());
+      }
       if (!std::ranges::all_of(cells, &std::string::empty)) return cells;
     }
     return {};

@@ -18,7 +18,7 @@ struct AgreedTerms {
 std::string ws_agreement_document(const db::JobRow& job, const AgreedTerms& terms) {
   const std::string end = format_timestamp(std::chrono::ceil<std::chrono::seconds>(terms.end));
   pugi::xml_document document;
-  pugi::xml_node root = add_element(document, "wsag:Agreement",
+  pugi::xml_node root = add_element(document.root(), "wsag:Agreement",
                                     {{"xmlns:wsag", "http://schemas.ggf.org/graap/2007/03/ws-agreement"},
                                      {"xmlns:jsdl", "http://schemas.ggf.org/jsdl/2005/11/jsdl"},
                                      {"wsag:AgreementId", terms.id}});

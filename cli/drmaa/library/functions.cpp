@@ -13,16 +13,16 @@
 
 using blomers::drmaa::Words;
 
+struct WordCursor {
+  Words words;
+  std::size_t next = 0;
+};
+
 namespace {
 
 using namespace blomers;
 using drmaa::ExitCause;
 using drmaa::Failure;
-
-struct WordCursor {
-  Words words;
-  std::size_t next = 0;
-};
 
 std::mutex session_mutex;
 std::shared_ptr<drmaa::Session> open_session;

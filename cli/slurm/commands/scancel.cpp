@@ -78,6 +78,19 @@ std::map<model::JobId, Selection> select_jobs(cli::BatchQueue& queue,
   return selections;
 }
 
+SignalScope signal_scope(Options& options, const std::vector<JobReference>& references) {
+  const bool full = options.has("full");
+  const bool batch = options.has("batch");
+  SignalScope scope{.batch_shell = batch || full, .children = full, .steps = !batch || full};
+  if (std::ranges::any_of(references,
+                          [](const JobReference& reference) { return !reference.step.empty(); })) {
+    if (references.size() > 1) throw InputError("name one job step at a time");
+    scope = references[0].step == "batch" ? SignalScope{true, false, false}
+                                          : SignalScope{.step = references[0].step};
+  }
+  return scope;
+}
+
 }  // namespace
 
 int scancel(Invocation& call) {
@@ -97,15 +110,7 @@ int scancel(Invocation& call) {
   if (references.empty() && filter.is_empty()) throw InputError("No job identification provided");
   if (references.empty() && filter.users.empty()) filter.users = {call.queue().user()};
   const int number = options.read("signal", parse_signal).value_or(SIGKILL);
-  const bool full = options.has("full");
-  const bool batch = options.has("batch");
-  SignalScope scope{.batch_shell = batch || full, .children = full, .steps = !batch || full};
-  if (std::ranges::any_of(references,
-                          [](const JobReference& reference) { return !reference.step.empty(); })) {
-    if (references.size() > 1) throw InputError("name one job step at a time");
-    scope = references[0].step == "batch" ? SignalScope{true, false, false}
-                                          : SignalScope{.step = references[0].step};
-  }
+  const SignalScope scope = signal_scope(options, references);
   const bool cancels = number == SIGKILL && scope.step.empty();
   const bool verbose = options.has("verbose");
   std::ignore = options.has("ctld hurry quiet");

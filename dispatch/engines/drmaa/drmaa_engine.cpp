@@ -128,8 +128,8 @@ void DrmaaEngine::on_line(std::string_view line) {
   const Json answer = parse_json(line);
   step_.start(Seconds{0});
   if (answer.contains("system")) {
-    system_ = "the batch system";
-    if (answer.at("system") != "") system_ = answer.at("system");
+    system_ = answer.at("system");
+    if (system_.empty()) system_ = "the batch system";
     ever_connected_ = true;
     return;
   }

@@ -74,7 +74,10 @@ class RequestMessage {
 template <class Words>
 void append_list(std::string& text, const Words& words) {
   text.append(std::to_string(std::size(words))) += '\0';
-  for (const auto& word : words) text.append(std::string_view(word).data()) += '\0';
+  for (const auto& word : words) {
+    const std::string_view whole(word);
+    text.append(whole.substr(0, whole.find('\0'))) += '\0';
+  }
 }
 
 /// Ended by a null pointer, as exec wants it.

@@ -6,7 +6,7 @@
 namespace blomers::planner {
 namespace {
 
-double amount_of(const model::Amounts& amounts, std::size_t resource) {
+double amount_or_zero(const model::Amounts& amounts, std::size_t resource) {
   return resource < amounts.size() ? amounts[resource] : 0;
 }
 
@@ -31,7 +31,8 @@ ResourceTable::ResourceTable(const model::Problem& problem, model::Amounts model
   }
   for (const auto& shape : problem.shapes) {
     for (const Column& column : columns_) {
-      demands_.push_back(std::ceil(amount_of(shape.*demand, column.resource) * column.units_in_one - 0.01));
+      demands_.push_back(
+          std::ceil(amount_or_zero(shape.*demand, column.resource) * column.units_in_one - 0.01));
     }
     asks_.push_back(std::ranges::any_of(shape.*demand, [](double amount) { return amount > 0; }) ? 1 : 0);
   }
@@ -51,7 +52,7 @@ double ResourceTable::first_in_units(double amount) const {
 std::vector<double> ResourceTable::offered(const model::Amounts& amounts) const {
   std::vector<double> units(width());
   for (std::size_t c = 0; c < width(); ++c) {
-    units[c] = std::floor(amount_of(amounts, columns_[c].resource) * columns_[c].units_in_one + 0.01);
+    units[c] = std::floor(amount_or_zero(amounts, columns_[c].resource) * columns_[c].units_in_one + 0.01);
   }
   return units;
 }

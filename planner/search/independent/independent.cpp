@@ -11,7 +11,7 @@ namespace independent {
 namespace {
 
 /// What all islands share.
-struct SearchContext {
+struct AssignmentContext {
   Choices choices;
   std::vector<double> prices;
   Time bound = 0;
@@ -24,7 +24,7 @@ Time makespan_of(const Choices& choices, const Assignment& assignment) {
 
 /// Gives each task, costliest first, the machine where its priced time and its overrun of the bound cost
 /// least.
-Assignment assign_greedily(const SearchContext& context) {
+Assignment assign_greedily(const AssignmentContext& context) {
   const Choices& choices = context.choices;
   Assignment assignment(choices.task_count());
   std::vector<Time> loads(choices.machine_count, 0);
@@ -45,9 +45,9 @@ Assignment assign_greedily(const SearchContext& context) {
   return assignment;
 }
 
-SearchContext prepare(const model::Problem& problem, Choices table, const model::Request& request,
-                      const Parts& parts) {
-  SearchContext context{std::move(table)};
+AssignmentContext prepare(const model::Problem& problem, Choices table, const model::Request& request,
+                          const Parts& parts) {
+  AssignmentContext context{std::move(table)};
   const Choices& choices = context.choices;
   // Prices get a share of the time, unless a count of generations asks for the same plan on every run.
   const double share = request.generations > 0 ? 1 : 0.4;
@@ -67,7 +67,7 @@ class AssignmentOperators {
  public:
   using Genome = Assignment;
 
-  AssignmentOperators(const SearchContext& context, const Parts& parts)
+  AssignmentOperators(const AssignmentContext& context, const Parts& parts)
       : context_(context),
         choices_(context.choices),
         search_(choices_, context.prices, context.bound, parts.vector_instructions) {}
@@ -118,7 +118,7 @@ class AssignmentOperators {
   }
 
  private:
-  const SearchContext& context_;
+  const AssignmentContext& context_;
   const Choices& choices_;
   std::optional<CandidateList> candidates_;
   EjectionSearch search_;
@@ -152,7 +152,7 @@ std::optional<model::Plan> plan_independent(const model::Problem& problem, const
   if (!all_free_at_once(problem)) return std::nullopt;
   std::optional<Choices> choices = as_one_task_machines(problem);
   if (!choices) return std::nullopt;
-  const SearchContext context = prepare(problem, std::move(*choices), request, parts);
+  const AssignmentContext context = prepare(problem, std::move(*choices), request, parts);
   const GeneticParameters parameters{
       .population = 6, .niche_radius = 0.01, .mutation_chance = 0.1, .patience = 500};
   const auto plan_of = [&](const Assignment& assignment) {

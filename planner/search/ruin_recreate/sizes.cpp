@@ -13,10 +13,10 @@ constexpr double scarcity_power = 6;
 constexpr double least_size = 1e-3;
 
 /// For each resource, the time for which each task would take all that is on offer.
-using Shares = std::vector<std::vector<double>>;
+using ResourceShares = std::vector<std::vector<double>>;
 
 void add_shares(const Instance& instance, const ResourceTable& resources, const std::vector<double>& supply,
-                Shares& shares) {
+                ResourceShares& shares) {
   for (std::size_t r = 0; r < resources.width(); ++r) {
     std::vector<double>& share = shares.emplace_back(instance.task_count());
     for (const Index task : instance.precedence().order()) {
@@ -40,7 +40,7 @@ std::vector<double> task_sizes(const Instance& instance) {
   }
   std::vector<double> in_pool = instance.pool_resources().peak(problem.pool_capacity);
   for (double& supply : in_pool) supply *= mean_speed;
-  Shares shares;
+  ResourceShares shares;
   add_shares(instance, instance.node_resources(), on_nodes, shares);
   add_shares(instance, instance.pool_resources(), in_pool, shares);
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 
 #include "core/text.hpp"
 #include "scheduler/prediction/run_times/weighted_mode.hpp"
@@ -130,13 +131,13 @@ void Cohort::choose_modes() {
 void Cohort::choose_recalls() {
   if (std::ranges::count(entries_, Source::fit, &Entry::source) == 0) return;
   histories_.reserve(runs_.size());
-  for (auto run = runs_.rbegin(); run != runs_.rend(); ++run) {
-    const double log_time = std::log(run->seconds);
-    History& history = histories_[identity_of(run->family, run->run->work)];
+  for (auto& run : std::views::reverse(runs_)) {
+    const double log_time = std::log(run.seconds);
+    History& history = histories_[identity_of(run.family, run.run->work)];
     const bool repeats =
-        history.newest != nullptr && agree(run->run->work.parameters, history.newest->run->work.parameters);
-    if (repeats) repeats_.push_back({run->current ? Terms{{0, 1}} : Terms{}, log_time - history.log_time});
-    history = {&*run, repeats ? (history.log_time + log_time) / 2 : log_time};
+        history.newest != nullptr && agree(run.run->work.parameters, history.newest->run->work.parameters);
+    if (repeats) repeats_.push_back({run.current ? Terms{{0, 1}} : Terms{}, log_time - history.log_time});
+    history = {&run, repeats ? (history.log_time + log_time) / 2 : log_time};
   }
   for (std::size_t i = 0; i < members_.size(); ++i) {
     const History* history = history_of(members_[i]);

@@ -109,8 +109,9 @@ TEST_F(JobChanges, ACorrectedFileRunsOnlyWhatFailedOrChanged) {
 TEST_F(JobChanges, CopiesAreFoundByTheirValuesUnlessTheirIndexMatters) {
   for (const std::string command : {"use $X", "use $X $BLOMERS_INDEX"}) {
     const auto file = [&](const std::string& values) {
-      return "<job name='a'><task name='t' command='" + command + "'><sweep name='X' values='" + values +
-             "'/></task></job>";
+      return fmt::format(
+          "<job name='a'><task name='t' command='{}'><sweep name='X' values='{}'/></task></job>", command,
+          values);
     };
     const queue::JobId id = submit(file("a b bad c gone"));
     run_to_end(id);

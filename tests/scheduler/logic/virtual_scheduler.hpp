@@ -88,7 +88,7 @@ class VirtualScheduler : public testing::Test {
 
   /// Makes a request of the queue, such as `&PersistentQueue::cancel`, and gives its error, if any.
   template <class Request, class... Arguments>
-  std::string request(Request method, Arguments... arguments) {
+  std::string request(Request method, const Arguments&... arguments) {
     const auto answer = std::make_shared<Answer>();
     const wire::Call call = call_for(answer);
     std::invoke(method, jobs(), call, arguments..., [call] { call.reply_text("{}"); });

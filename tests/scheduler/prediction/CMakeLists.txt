@@ -1,2 +1,2 @@
 blomers_tests(prediction
-  blomers::agent_forecasts blomers::estimates blomers::forecast_cases blomers::nodes blomers::prediction_db)
+  blomers::queue_state blomers::agent_forecasts blomers::estimates blomers::forecast_cases blomers::nodes blomers::prediction_db)

@@ -194,12 +194,13 @@ Return nvmlDeviceGetMaxMigDeviceCount(Device device, unsigned* count) {
 }
 
 Return nvmlDeviceGetMigDeviceHandleByIndex(Device device, unsigned index, Device* instance) {
-  return query(device, instance, "mig", [&](const Line&) {
+  return query(device, static_cast<const void*>(instance), "mig", [&](const Line&) {
     if (index >= most_instances) return Return::invalid_argument;
     const std::vector<Line> lines = read_lines();
     auto at = static_cast<std::size_t>(device - handles.data());
     for (unsigned step = 0; step <= index; ++step) {
-      if (++at >= lines.size() || lines[at].at("kind") == "gpu") return Return::not_found;
+      ++at;
+      if (at >= lines.size() || lines[at].at("kind") == "gpu") return Return::not_found;
     }
     *instance = &handles[at];
     return lines[at].at("kind") == "instance" ? Return::success : Return::not_found;
