@@ -70,6 +70,8 @@ void ScriptHooks::stop(const Order& order) {
   if (found == attempts_.end()) return;
   Attempt& attempt = found->second;
   attempt.order.stop = true;
+  attempt.order.superseded |= order.superseded;
+  attempt.step.superseded = attempt.order.superseded;
   if (!attempt.step.task.empty()) engine_for(attempt.step).stop(attempt.step);
 }
 

@@ -105,7 +105,7 @@ TEST(PythonClient, WorksOverTlsWithATokenOrACertificate) {
   ASSERT_EQ(run_as_user_of(pool, {}, {"sh", "-c", join}).status, 0);
   const Outcome by_certificate = run_as_user_of(pool, {}, questions);
   EXPECT_EQ(by_certificate.status, 0) << by_certificate.errors;
-  EXPECT_EQ(pool.job("r").at("user"), "bea");
+  EXPECT_EQ(pool.scheduler().call("jobs.list").at("jobs").back().at("user"), "bea");
 }
 
 }  // namespace
