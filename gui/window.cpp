@@ -6,29 +6,33 @@
 
 #include "gui/charts/colours.hpp"
 #include "gui/connect_dialog.hpp"
-#include "gui/views/alerts_view.hpp"
-#include "gui/views/sites_view.hpp"
+#include "gui/views/site/alerts_view.hpp"
+#include "gui/views/site/sites_view.hpp"
 
 namespace blomers::gui {
+
+QStringList Window::view_names() {
+  return {"pool", "graphs", "schedule", "node", "sites", "alerts"};
+}
 
 Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
     : preferences_(preferences), session_(clock, period), system_palette_(QApplication::palette()) {
   tabs_->setObjectName("views");
   tabs_->setDocumentMode(true);
-  tabs_->addTab(pool_, "Pool");
-  tabs_->addTab(graphs_, "Graphs");
-  tabs_->addTab(schedule_, "Schedule");
-  tabs_->addTab(node_, "Node");
-  tabs_->addTab(new SitesView(session_), "Sites");
-  auto* const alerts = new AlertsView(session_);
-  connect(alerts, &AlertsView::count_changed, this,
-          [this, tab = tabs_->addTab(alerts, "Alerts")](int count, bool has_new) {
-            tabs_->setTabText(tab, count > 0 ? QString("▲ Alerts (%1)").arg(count) : "Alerts");
-            if (has_new) QApplication::alert(this);
-          });
+  auto* const alerts = new AlertsView(context_);
+  add_view("pool", "Pool", pool_);
+  add_view("graphs", "Graphs", graphs_);
+  add_view("node", "Node", node_);
+  add_view("sites", "Sites", new SitesView(context_));
+  add_view("alerts", "Alerts", alerts);
+  add_job_views();
+  connect(alerts, &AlertsView::count_changed, this, [this, alerts](int count, bool has_new) {
+    tabs_->setTabText(tabs_->indexOf(alerts), count > 0 ? QString("▲ Alerts (%1)").arg(count) : "Alerts");
+    if (has_new) QApplication::alert(this);
+  });
   pages_->addWidget(make_welcome());
   pages_->addWidget(tabs_);
-  setCentralWidget(make_column({problem_, pages_}, pages_));
+  setCentralWidget(make_column({problem_, pages_, outcome_}, pages_));
   connection_->setObjectName("connection");
   connection_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
   identity_->setObjectName("identity");
@@ -48,12 +52,15 @@ Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
   connect(pool_, &PoolView::node_selected, this, [this](const QString& id) {
     if (!id.isEmpty()) node_->show_node(id);
   });
-  connect(pool_, &PoolView::node_activated, this, [this](const QString& id) {
-    node_->show_node(id);
+  connect(dismiss_, &QPushButton::clicked, this, [this] { outcome_->show_text({}); });
+  connect(&context_, &ViewContext::reported, outcome_, &Banner::show_text);
+  connect(&context_, &ViewContext::view_wanted, this, &Window::show_view);
+  connect(&context_, &ViewContext::node_wanted, this, [this](const QString& node) {
+    node_->show_node(node);
     show_view("node");
   });
-  connect(node_, &NodeView::graphs_wanted, this, [this](const QString& id) {
-    graphs_->show_nodes({id});
+  connect(&context_, &ViewContext::graphs_wanted, this, [this](const QStringList& nodes) {
+    graphs_->show_nodes(nodes);
     show_view("graphs");
   });
   resize(1180, 760);
@@ -65,6 +72,14 @@ Window::Window(Preferences& preferences, const Clock& clock, Seconds period)
 // Qt would delete the views after the session that they use.
 Window::~Window() {
   delete takeCentralWidget();
+}
+
+void Window::add_view(const QString& name, const QString& title, View* view) {
+  const QStringList earlier = view_names().first(view_names().indexOf(name));
+  const auto place =
+      std::ranges::count_if(earlier, [this](const QString& other) { return views_.contains(other); });
+  tabs_->insertTab(static_cast<int>(place), view, title);
+  views_.insert(name, view);
 }
 
 QWidget* Window::make_welcome() {
@@ -99,7 +114,7 @@ void Window::open(const Address& address) {
 }
 
 void Window::show_view(const QString& name) {
-  tabs_->setCurrentIndex(static_cast<int>(view_names().indexOf(name)));
+  tabs_->setCurrentWidget(views_.value(name));
 }
 
 void Window::show_nodes(const QStringList& nodes) {

@@ -5,10 +5,10 @@
 #include <QStackedWidget>
 
 #include "gui/preferences.hpp"
-#include "gui/views/graphs_view.hpp"
-#include "gui/views/node_view.hpp"
-#include "gui/views/pool_view.hpp"
-#include "gui/views/schedule_view.hpp"
+#include "gui/views/jobs/schedule_view.hpp"
+#include "gui/views/pool/graphs_view.hpp"
+#include "gui/views/pool/node_view.hpp"
+#include "gui/views/pool/pool_view.hpp"
 
 namespace blomers::gui {
 
@@ -16,7 +16,7 @@ class Window : public QMainWindow {
   Q_OBJECT
 
  public:
-  static QStringList view_names() { return {"pool", "graphs", "schedule", "node", "sites", "alerts"}; }
+  static QStringList view_names();
   static QStringList theme_names() { return {"system", "light", "dark"}; }
 
   /// `period` is how often it polls.
@@ -40,6 +40,8 @@ class Window : public QMainWindow {
 
  private:
   View& current_view() const;
+  /// Its place among the tabs is that of its name in `view_names`.
+  void add_view(const QString& name, const QString& title, View* view);
   QWidget* make_welcome();
   void show_access();
   void ask_to_connect();
@@ -47,22 +49,29 @@ class Window : public QMainWindow {
   // In window_menus.cpp.
   void add_file_menu();
   void add_view_menu();
-  void add_job_menu();
   void add_help_menu();
+
+  // In window_jobs.cpp.
+  void add_job_views();
+  void add_job_menu();
 
   Preferences& preferences_;
   Session session_;
+  ViewContext context_{session_, *this};
   QPalette system_palette_;
   QString theme_;
 
   QPushButton* reconnect_ = make_button("Connect…");
   Banner* problem_ = new Banner("trouble", {reconnect_});
+  QPushButton* dismiss_ = make_button("Dismiss");
+  Banner* outcome_ = new Banner("outcome", {dismiss_});
   QStackedWidget* pages_ = new QStackedWidget;
   QTabWidget* tabs_ = new QTabWidget;
-  PoolView* pool_ = new PoolView(session_);
-  GraphsView* graphs_ = new GraphsView(session_);
-  ScheduleView* schedule_ = new ScheduleView(session_);
-  NodeView* node_ = new NodeView(session_);
+  PoolView* pool_ = new PoolView(context_);
+  GraphsView* graphs_ = new GraphsView(context_);
+  ScheduleView* schedule_ = new ScheduleView(context_);
+  NodeView* node_ = new NodeView(context_);
+  QMap<QString, View*> views_;
   QLabel* connection_ = make_label();
   QLabel* identity_ = make_label();
 };

@@ -76,29 +76,6 @@ void Window::add_view_menu() {
   }
 }
 
-void Window::add_job_menu() {
-  QMenu* const menu = menuBar()->addMenu("&Job");
-  const auto add = [&](const QString& title, const QString& keys,
-                       const std::function<void(ScheduleView*)>& act) {
-    menu->addAction(title, QKeySequence(keys), this, [this, act] {
-      if (session_.access().address.empty()) return ask_to_connect();
-      show_view("schedule");
-      act(schedule_);
-    });
-  };
-  add("&Open job file…", "Ctrl+O", &ScheduleView::ask_for_job_file);
-  add("&Submit the preview", "Ctrl+Return", &ScheduleView::submit);
-  add("&Discard the preview", "Ctrl+W", &ScheduleView::discard_preview);
-  menu->addSeparator();
-  const auto change = [](const char* verb) {
-    return [verb](ScheduleView* view) { view->change_selected_job(verb); };
-  };
-  add("&Hold the selected job", "Ctrl+H", change("hold"));
-  add("Re&lease it", "Ctrl+Shift+H", change("release"));
-  add("&Retry its failed tasks", "Ctrl+R", change("retry"));
-  add("&Cancel it…", "Ctrl+Shift+Del", change("cancel"));
-}
-
 void Window::add_help_menu() {
   QMenu* const menu = menuBar()->addMenu("&Help");
   menu->addAction("&Using the charts", QKeySequence("F1"), this, [this] {

@@ -93,9 +93,12 @@ void Chart::paintEvent(QPaintEvent* /*event*/) {
 }
 
 void Chart::contextMenuEvent(QContextMenuEvent* event) {
-  QMenu menu(this);
-  menu.addAction("&Export as PNG, SVG or CSV…", this, &Chart::ask_to_export);
-  menu.exec(event->globalPos());
+  auto* const menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  Q_EMIT menu_wanted(menu, event->pos());
+  menu->addSeparator();
+  menu->addAction("&Export as PNG, SVG or CSV…", this, &Chart::ask_to_export);
+  menu->popup(event->globalPos());
 }
 
 void Chart::write(QPainter& painter, const QRectF& area, const QString& text, const QColor& colour,

@@ -1,6 +1,7 @@
 // What all charts share: tooltips and export, and for those over time, zooming and panning.
 #pragma once
 
+#include <QMenu>
 #include <QWidget>
 
 #include "gui/model/timeline.hpp"
@@ -17,6 +18,10 @@ class Chart : public QWidget {
   void export_to(const QString& file);
   /// Asks for a file name, and exports to it.
   void ask_to_export();
+
+ Q_SIGNALS:
+  /// Entries for what lies at `point` may be added to `menu` before it opens.
+  void menu_wanted(QMenu* menu, QPoint point);
 
  protected:
   /// Draws on the cleared background.

@@ -31,6 +31,16 @@ bool Access::settled() const {
   return std::ranges::count(connections, ConnectionState::Phase::connecting, &ConnectionState::phase) == 0;
 }
 
+QString Access::user() const {
+  const ConnectionState* const connection = most_privileged(connections);
+  return connection != nullptr ? connection->user : QString();
+}
+
+bool Access::has_role(wire::Role role) const {
+  const ConnectionState* const connection = most_privileged(connections);
+  return connection != nullptr && connection->role >= role;
+}
+
 QString Access::identity() const {
   const ConnectionState* const connection = most_privileged(connections);
   if (connection == nullptr) return {};

@@ -41,6 +41,9 @@ struct Access {
   bool online() const;
   /// Whether every connection has succeeded or failed.
   bool settled() const;
+  /// Empty if anonymous.
+  QString user() const;
+  bool has_role(wire::Role role) const;
   /// "ada (admin)". With several agents, the highest role that one of them gives.
   QString identity() const;
   /// What is wrong with the connection, and what to do; empty if nothing is.

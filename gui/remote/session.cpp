@@ -3,8 +3,7 @@
 #include <algorithm>
 
 #include "gui/remote/parse.hpp"
-#include "gui/remote/session_thread.hpp"
-#include "planner/formats/plans/plan_json.hpp"
+#include "gui/remote/session_call.hpp"
 #include "wire/profile.hpp"
 
 namespace blomers::gui {
@@ -67,10 +66,8 @@ void Session::update_connections(std::vector<ConnectionState> connections) {
 void Session::refresh() {
   if (access_.online()) {
     poll_nodes();
-    if (following_schedule_ && !access_.address.direct()) {
-      poll_queue();
-      poll_search();
-    }
+    if (!access_.address.direct() && (following_jobs_ || following_schedule_)) poll_queue();
+    if (!access_.address.direct() && following_schedule_) poll_search();
   } else if (nodes_) {
     // Without the scheduler, nothing tells whether a node is down.
     const QString cause = "there is no connection to the " + access_.address.title();
@@ -82,6 +79,11 @@ void Session::refresh() {
 
 void Session::follow_schedule(bool wanted) {
   following_schedule_ = wanted;
+  if (wanted) refresh();
+}
+
+void Session::follow_jobs(bool wanted) {
+  following_jobs_ = wanted;
   if (wanted) refresh();
 }
 
@@ -98,51 +100,6 @@ void Session::poll_nodes() {
         Q_EMIT nodes_changed();
       });
   network_->run([reply](Source& source) { source.list_nodes("", reply); });
-}
-
-void Session::poll_queue() {
-  if (pending_polls_.contains("queue")) return;
-  pending_polls_.insert("queue");
-  call<std::vector<QueuedJob>>({}, "jobs.list", {}, read_queue,
-                               [this](Result<std::vector<QueuedJob>> result) {
-                                 pending_polls_.remove("queue");
-                                 if (!result.value) return set_fault(result.error);
-                                 jobs_ = std::move(result.value);
-                                 Q_EMIT jobs_changed();
-                               });
-}
-
-void Session::poll_search() {
-  if (pending_polls_.contains("plan")) return;
-  pending_polls_.insert("plan");
-  call<Search>({}, "schedule.status", {}, read_search, [this](Result<Search> status) {
-    pending_polls_.remove("plan");
-    if (!status.value) return set_fault(status.error);
-    search_ = std::move(*status.value);
-    Q_EMIT search_changed();
-    if (search_.revision != plan_revision_) poll_plan(search_.revision);
-  });
-}
-
-// Ended tasks are fetched first, so that one which ends in between is briefly missing, never shown twice.
-void Session::poll_plan(qint64 revision) {
-  constexpr double day = 86400;
-  constexpr int most_ended_tasks = 5000;
-  pending_polls_.insert("plan");
-  const Json recent{{"since", now() - day}, {"limit", most_ended_tasks}};
-  call<SharedPast>({}, "schedule.past", recent, read_past, [this, revision](const Result<SharedPast>& past) {
-    const auto read = [](const Json& result) {
-      return std::make_shared<const model::PlanRecord>(formats::plan_from_json(result));
-    };
-    call<SharedPlan>({}, "schedule.get", {}, read, [this, revision, past](Result<SharedPlan> plan) {
-      pending_polls_.remove("plan");
-      if (!plan.value) return set_fault(plan.error);
-      plan_ = std::move(*plan.value);
-      past_ = past.value.value_or(nullptr);
-      plan_revision_ = revision;
-      Q_EMIT plan_changed();
-    });
-  });
 }
 
 void Session::set_fault(const QString& fault) {

@@ -40,6 +40,16 @@ class Session : public QObject {
   void refresh();
   /// The queue and the plan can be large, so they are polled only while they are wanted.
   void follow_schedule(bool wanted);
+  /// The queue without the plan.
+  void follow_jobs(bool wanted);
+
+  // Defined in session_call.hpp.
+  /// Calls the agent of `node`, or without one the scheduler. `read` parses the result on the network thread.
+  template <class Value, class Read>
+  void call(const QString& node, const std::string& method, Json params, Read read, Callback<Value> reply);
+  /// Runs `work`, which may be slow and may throw, on a thread of its own.
+  template <class Value>
+  void run_in_background(std::function<Value()> work, Callback<Value> reply);
 
   double now() const { return unix_seconds(clock_.utc()); }
   const Access& access() const { return access_; }
@@ -104,8 +114,6 @@ class Session : public QObject {
   void set_fault(const QString& fault);
   template <class Value>
   Callback<Value> on_gui_thread(Callback<Value> reply);
-  template <class Value, class Read>
-  void call(const QString& node, const std::string& method, Json params, Read read, Callback<Value> reply);
 
   const Clock& clock_;
   Access access_;
@@ -114,6 +122,7 @@ class Session : public QObject {
   Search search_;
   SharedPlan plan_;
   SharedPast past_;
+  bool following_jobs_ = false;
   bool following_schedule_ = false;
   qint64 plan_revision_ = -1;
   QString fault_;

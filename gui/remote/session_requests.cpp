@@ -1,6 +1,6 @@
 // The calls that a session makes for its views. Its polling is in session.cpp.
 #include "gui/remote/parse.hpp"
-#include "gui/remote/session_thread.hpp"
+#include "gui/remote/session_call.hpp"
 
 namespace blomers::gui {
 namespace {
@@ -89,51 +89,8 @@ void Session::change_settings(const QString& node, const SettingChanges& changes
   call(node, "settings.set", {{"settings", settings}}, read_settings, std::move(reply));
 }
 
-void Session::open_job_file(const QString& path, Callback<JobFile> reply) {
-  std::ignore = file_readers_.submit(
-      [path, now = clock_.utc(), deliver = on_gui_thread(std::move(reply))](const std::stop_token&) {
-        try {
-          deliver({read_job_file(path, now)});
-        } catch (const std::exception& fault) {
-          deliver({.error = to_qt(fault.what())});
-        }
-      });
-}
-
-void Session::preview(const JobFile& file, Callback<Preview> reply) {
-  call({}, "plan.preview", *file.params, read_preview, std::move(reply));
-}
-
-void Session::submit(const JobFile& file, Callback<QStringList> reply) {
-  Json params = *file.params;
-  params["directory"] = file.folder;
-  params["key"] = file.key;
-  const auto read_names = [](const Json& result) { return names_in(result, "jobs"); };
-  call({}, "jobs.submit", std::move(params), read_names, std::move(reply));
-}
-
-void Session::change_job(const QString& verb, qint64 job, Callback<QString> reply) {
-  const auto read_name = [](const Json& result) { return text_in(result, "name"); };
-  call({}, "jobs." + verb.toStdString(), {{"job", job}}, read_name, std::move(reply));
-}
-
-void Session::fetch_runs(qint64 job, Callback<std::vector<TaskRun>> reply) {
-  call({}, "jobs.get", {{"job", job}}, read_runs, std::move(reply));
-}
-
-void Session::read_output(const QString& job, const TaskRun& run, Callback<QString> reply) {
-  std::ignore = file_readers_.submit([job, run, deliver = on_gui_thread(std::move(reply))](
-                                         const std::stop_token&) { deliver({output_of(job, run)}); });
-}
-
 void Session::fetch_federation(Callback<Federation> reply) {
   call({}, "sites.list", {}, read_federation, std::move(reply));
-}
-
-void Session::explain(qint64 job, const QString& task, Callback<QString> reply) {
-  Json params{{"job", job}};
-  if (!task.isEmpty()) params["task"] = task.toStdString();
-  call({}, "jobs.explain", std::move(params), read_explanation, std::move(reply));
 }
 
 void Session::fetch_alerts(Callback<Alerts> reply) {

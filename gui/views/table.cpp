@@ -1,6 +1,8 @@
 #include "gui/views/table.hpp"
 
 #include <QApplication>
+#include <QClipboard>
+#include <QContextMenuEvent>
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
@@ -84,6 +86,34 @@ void Table::select_key(const QString& key) {
   const QModelIndexList found =
       model()->match(model()->index(0, 0), TableModel::key_role, key, 1, Qt::MatchExactly);
   found.isEmpty() ? clearSelection() : setCurrentIndex(found.front());
+}
+
+void Table::contextMenuEvent(QContextMenuEvent* event) {
+  const QModelIndex cell =
+      event->reason() == QContextMenuEvent::Mouse ? indexAt(event->pos()) : currentIndex();
+  auto* const menu = new QMenu(this);
+  menu->setAttribute(Qt::WA_DeleteOnClose);
+  if (cell.isValid()) {
+    const QString text = cell.data().toString();
+    const QString key = cell.data(TableModel::key_role).toString();
+    setCurrentIndex(cell);
+    Q_EMIT menu_wanted(menu, key);
+    menu->addSeparator();
+    menu->addAction("Cop&y", this, [text] { QApplication::clipboard()->setText(text); });
+  }
+  menu->addAction("Copy the table as CSV", this, [this] { QApplication::clipboard()->setText(csv()); });
+  menu->popup(event->globalPos());
+}
+
+QString Table::csv() const {
+  QStringList titles;
+  std::vector<Row> rows(model()->rowCount());
+  for (int column = 0; column < model()->columnCount(); ++column) {
+    titles << model()->headerData(column, Qt::Horizontal).toString();
+    for (int row = 0; row < model()->rowCount(); ++row)
+      rows[row].cells.push_back({model()->index(row, column).data().toString()});
+  }
+  return table_csv(titles, rows);
 }
 
 // Never narrower, so that columns keep still while their values change.

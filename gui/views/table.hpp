@@ -1,6 +1,7 @@
 // A sortable table whose columns fit its first rows, unless the user has sized them.
 #pragma once
 
+#include <QMenu>
 #include <QTableView>
 
 #include "gui/views/widgets.hpp"
@@ -23,8 +24,15 @@ class Table : public QTableView {
 
  Q_SIGNALS:
   void selected(const QString& key);
+  /// Entries for the row `key` may be added to `menu` before it opens.
+  void menu_wanted(QMenu* menu, const QString& key);
+
+ protected:
+  void contextMenuEvent(QContextMenuEvent* event) override;
 
  private:
+  /// The titles, then the rows in the order shown.
+  QString csv() const;
   void widen_columns();
 
   SortedTable& rows_;

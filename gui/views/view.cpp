@@ -26,15 +26,15 @@ void View::set_content(QWidget* content) {
 }
 
 QString View::why_no_nodes() const {
-  if (!session_.nodes()) return why_waiting();
-  if (!session_.nodes()->empty()) return {};
+  if (!session().nodes()) return why_waiting();
+  if (!session().nodes()->empty()) return {};
   return "This pool has no nodes yet.\n\nStart blomers-agent on each machine, and name it to the scheduler "
          "with --agent HOST:PORT, or run \"blomers invite\" on the scheduler's machine.";
 }
 
 QString View::why_waiting() const {
-  const Access& access = session_.access();
-  if (!session_.fault().isEmpty()) return "The " + access.address.title() + " says: " + session_.fault();
+  const Access& access = session().access();
+  if (!session().fault().isEmpty()) return "The " + access.address.title() + " says: " + session().fault();
   if (access.online() || !access.settled()) return "Waiting for the " + access.address.title() + "…";
   return "There is no connection to the " + access.address.title() +
          ".\n\nThis view fills in as soon as there is. File > Connect chooses another address.";

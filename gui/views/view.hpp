@@ -2,8 +2,8 @@
 #pragma once
 
 #include "gui/charts/chart.hpp"
-#include "gui/remote/session.hpp"
 #include "gui/views/table.hpp"
+#include "gui/views/view_context.hpp"
 
 namespace blomers::gui {
 
@@ -11,7 +11,7 @@ class View : public QWidget {
   Q_OBJECT
 
  public:
-  explicit View(Session& session) : session_(session) {}
+  explicit View(ViewContext& context) : context_(context) {}
 
   /// Whether all that it shows has arrived.
   virtual bool ready() const = 0;
@@ -23,7 +23,8 @@ class View : public QWidget {
   virtual void reset_zoom() {}
 
  protected:
-  Session& session() const { return session_; }
+  ViewContext& context() const { return context_; }
+  Session& session() const { return context_.session(); }
   void set_content(QWidget* content);
   /// Why no nodes can be shown, and what to do; empty if some can.
   QString why_no_nodes() const;
@@ -31,7 +32,7 @@ class View : public QWidget {
   QString why_waiting() const;
 
  private:
-  Session& session_;
+  ViewContext& context_;
 };
 
 }  // namespace blomers::gui

@@ -1,8 +1,22 @@
 #include "tests/gui/desktop.hpp"
 
+#include <QContextMenuEvent>
 #include <QDialog>
 
 namespace blomers::gui {
+namespace {
+
+std::pair<QMenu*, QAction*> find_entry(const QString& entry) {
+  auto* const menu = qobject_cast<QMenu*>(QApplication::activePopupWidget());
+  if (menu == nullptr) throw std::runtime_error("no menu is open");
+  for (QAction* action : menu->actions()) {
+    if (action->text().remove('&').remove("…") == entry) return {menu, action};
+  }
+  menu->close();
+  throw std::runtime_error("the menu has no entry " + entry.toStdString());
+}
+
+}  // namespace
 
 Screen::Screen() : server_({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-noreset"}) {
   if (!test::eventually([this] { return server_.output().ends_with('\n'); }))
@@ -82,6 +96,36 @@ void Desktop::click_row(const QString& table, int row, int column) {
   const auto& view = find<Table>(table);
   const QPoint middle = view.visualRect(view.model()->index(row, column)).center();
   QTest::mouseClick(view.viewport(), Qt::LeftButton, {}, middle);
+}
+
+int Desktop::row_of(const QString& table, const QString& part) {
+  EXPECT_TRUE(shows(table, part));
+  const QString text = text_of(table);
+  return text.contains(part) ? static_cast<int>(text.first(text.indexOf(part)).count('\n')) : -1;
+}
+
+void Desktop::open_menu(const QString& table, int row) {
+  const auto& view = find<Table>(table);
+  open_menu(*view.viewport(), view.visualRect(view.model()->index(row, 0)).center());
+}
+
+void Desktop::open_menu(QWidget& widget, QPoint point) {
+  QContextMenuEvent event(QContextMenuEvent::Mouse, point, widget.mapToGlobal(point));
+  QApplication::sendEvent(&widget, &event);
+}
+
+void Desktop::choose(const QString& entry) {
+  const auto [menu, action] = find_entry(entry);
+  EXPECT_TRUE(action->isEnabled()) << action->toolTip().toStdString();
+  menu->setActiveAction(action);
+  QTest::keyClick(menu, action->isEnabled() ? Qt::Key_Return : Qt::Key_Escape);
+}
+
+QString Desktop::refusal_of(const QString& entry) {
+  const auto [menu, action] = find_entry(entry);
+  QString refusal = action->isEnabled() ? QString() : action->toolTip();
+  menu->close();
+  return refusal;
 }
 
 void Desktop::connect_to(const std::string& server, const std::string& token) {

@@ -55,6 +55,15 @@ class Desktop : public testing::Test {
   void type(const QString& field, const QString& text);
   void click(const QString& button);
   void click_row(const QString& table, int row, int column = 0);
+  /// The first row that has `part`, once there is one; else -1.
+  int row_of(const QString& table, const QString& part);
+  /// As a right click does.
+  void open_menu(const QString& table, int row);
+  static void open_menu(QWidget& widget, QPoint point);
+  /// Clicks an entry of the open menu, given without its "&" and "…".
+  static void choose(const QString& entry);
+  /// Closes the open menu, and gives the tooltip of `entry` if that was disabled.
+  static QString refusal_of(const QString& entry);
   /// Through the dialog.
   void connect_to(const std::string& server, const std::string& token = "");
 

@@ -1,4 +1,4 @@
-#include "gui/views/task_pages.hpp"
+#include "gui/views/jobs/task_pages.hpp"
 
 #include <QFontDatabase>
 #include <QScrollBar>

@@ -8,7 +8,7 @@ namespace blomers::gui {
 
 class SitesView : public View {
  public:
-  explicit SitesView(Session& session);
+  explicit SitesView(ViewContext& context);
 
   bool ready() const override;
 

@@ -5,7 +5,7 @@
 
 #include "gui/charts/gantt_chart.hpp"
 #include "gui/charts/time_chart.hpp"
-#include "gui/views/task_pages.hpp"
+#include "gui/views/jobs/task_pages.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {
@@ -14,7 +14,7 @@ class ScheduleView : public View {
   Q_OBJECT
 
  public:
-  explicit ScheduleView(Session& session);
+  explicit ScheduleView(ViewContext& context);
 
   // In schedule_actions.cpp.
   void ask_for_job_file();

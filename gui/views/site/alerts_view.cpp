@@ -1,8 +1,8 @@
-#include "gui/views/alerts_view.hpp"
+#include "gui/views/site/alerts_view.hpp"
 
 namespace blomers::gui {
 
-AlertsView::AlertsView(Session& session) : View(session) {
+AlertsView::AlertsView(ViewContext& context) : View(context) {
   for (const int hours : {1, 8, 24, 168})
     length_->addItem("for " + (hours < 24 ? counted(hours, "hour") : counted(hours / 24, "day")),
                      hours * 3600);
@@ -17,14 +17,14 @@ AlertsView::AlertsView(Session& session) : View(session) {
   connect(lift_, &QPushButton::clicked, this, &AlertsView::lift_silence);
   for (Table* table : {alert_table_, silence_table_})
     connect(table, &Table::selected, this, &AlertsView::show_state);
-  connect(&session, &Session::opened, this, [this] {
+  connect(&session(), &Session::opened, this, [this] {
     pending_ = false;
     fault_.clear();
     refusal_->show_text({});
     receive(std::nullopt);
   });
-  connect(&session, &Session::access_changed, this, &AlertsView::show_state);
-  connect(&session, &Session::ticked, this, &AlertsView::fetch);
+  connect(&session(), &Session::access_changed, this, &AlertsView::show_state);
+  connect(&session(), &Session::ticked, this, &AlertsView::fetch);
 }
 
 bool AlertsView::ready() const {

@@ -11,13 +11,12 @@ class PoolView : public View {
   Q_OBJECT
 
  public:
-  explicit PoolView(Session& session);
+  explicit PoolView(ViewContext& context);
 
   bool ready() const override;
 
  Q_SIGNALS:
   void node_selected(const QString& id);
-  void node_activated(const QString& id);
 
  protected:
   void showEvent(QShowEvent* event) override;

@@ -1,21 +1,21 @@
-#include "gui/views/sites_view.hpp"
+#include "gui/views/site/sites_view.hpp"
 
 namespace blomers::gui {
 
-SitesView::SitesView(Session& session) : View(session) {
+SitesView::SitesView(ViewContext& context) : View(context) {
   QSplitter* const splitter = make_splitter(
       "sites splitter", Qt::Vertical, {{map_, 46}, {new Table("sites", sites_), 27}, {work_table_, 27}});
   QWidget* const body = make_column({summary_, splitter}, splitter);
   body->setObjectName("federation");
   notice_ = new Notice(body);
   set_content(body);
-  connect(&session, &Session::opened, this, [this] {
+  connect(&session(), &Session::opened, this, [this] {
     pending_ = false;
     fault_.clear();
     receive({});
   });
-  connect(&session, &Session::access_changed, this, &SitesView::show_notice);
-  connect(&session, &Session::ticked, this, &SitesView::fetch);
+  connect(&session(), &Session::access_changed, this, &SitesView::show_notice);
+  connect(&session(), &Session::ticked, this, &SitesView::fetch);
 }
 
 bool SitesView::ready() const {

@@ -5,7 +5,7 @@
 #include <QListWidget>
 
 #include "gui/charts/time_chart.hpp"
-#include "gui/remote/history_feed.hpp"
+#include "gui/requests/history_feed.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {
@@ -16,7 +16,7 @@ class GraphsView : public View {
  public:
   static constexpr int most_nodes = 24;
 
-  explicit GraphsView(Session& session);
+  explicit GraphsView(ViewContext& context);
 
   /// By ID or name, as soon as the pool has them.
   void show_nodes(const QStringList& nodes);

@@ -1,4 +1,4 @@
-#include "gui/views/pool_view.hpp"
+#include "gui/views/pool/pool_view.hpp"
 
 #include <QScrollArea>
 
@@ -25,7 +25,7 @@ double least_bytes(const QLineEdit& field) {
 
 }  // namespace
 
-PoolView::PoolView(Session& session) : View(session) {
+PoolView::PoolView(ViewContext& context) : View(context) {
   QComboBox* const gauge = make_combo("heat map resource");
   for (const GaugeKind& kind : gauge_kinds) gauge->addItem(kind.title);
   auto* const scroll = new QScrollArea;
@@ -53,12 +53,12 @@ PoolView::PoolView(Session& session) : View(session) {
   connect(gauge, &QComboBox::currentIndexChanged, this,
           [this](int index) { heat_map_->set_gauge(gauge_kinds[index]); });
   connect(heat_map_, &HeatMap::chosen, table_, &Table::select_key);
-  connect(heat_map_, &HeatMap::activated, this, &PoolView::node_activated);
+  connect(heat_map_, &HeatMap::activated, &context, &ViewContext::show_node);
   connect(table_, &Table::selected, heat_map_, &HeatMap::select);
   connect(table_, &Table::selected, this, &PoolView::node_selected);
-  connect(table_, &Table::activated, this, [this] { Q_EMIT node_activated(table_->selected_key()); });
-  connect(&session, &Session::nodes_changed, this, &PoolView::update_nodes);
-  connect(&session, &Session::access_changed, this, &PoolView::show_filtered);
+  connect(table_, &Table::activated, this, [this] { this->context().show_node(table_->selected_key()); });
+  connect(&session(), &Session::nodes_changed, this, &PoolView::update_nodes);
+  connect(&session(), &Session::access_changed, this, &PoolView::show_filtered);
 }
 
 bool PoolView::ready() const {

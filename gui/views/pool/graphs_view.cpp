@@ -1,4 +1,4 @@
-#include "gui/views/graphs_view.hpp"
+#include "gui/views/pool/graphs_view.hpp"
 
 #include <QScrollArea>
 
@@ -17,7 +17,7 @@ constexpr std::array<std::pair<const char*, double>, 8> span_choices{{{"5 minute
 
 }  // namespace
 
-GraphsView::GraphsView(Session& session) : View(session) {
+GraphsView::GraphsView(ViewContext& context) : View(context) {
   for (const auto& [title, length] : span_choices) length_->addItem(title);
   length_->setPlaceholderText("Zoomed");
   list_->setObjectName("graphed nodes");
@@ -56,9 +56,9 @@ GraphsView::GraphsView(Session& session) : View(session) {
   connect(interval_, &QCheckBox::toggled, this, &GraphsView::request_measures);
   connect(search_, &QLineEdit::textChanged, this, &GraphsView::filter_list);
   connect(list_, &QListWidget::itemChanged, this, &GraphsView::toggle_node);
-  connect(&session, &Session::opened, this, [this] { shown_.clear(); });
-  connect(&session, &Session::nodes_changed, this, &GraphsView::update_nodes);
-  connect(&session, &Session::access_changed, this, &GraphsView::show_histories);
+  connect(&session(), &Session::opened, this, [this] { shown_.clear(); });
+  connect(&session(), &Session::nodes_changed, this, &GraphsView::update_nodes);
+  connect(&session(), &Session::access_changed, this, &GraphsView::show_histories);
   request_measures();
   reset_zoom();
 }

@@ -1,4 +1,4 @@
-#include "gui/remote/history_feed.hpp"
+#include "gui/requests/history_feed.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -2,7 +2,7 @@
 #include <QFileDialog>
 #include <QMessageBox>
 
-#include "gui/views/schedule_view.hpp"
+#include "gui/views/jobs/schedule_view.hpp"
 
 namespace blomers::gui {
 

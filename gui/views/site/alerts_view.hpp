@@ -9,7 +9,7 @@ class AlertsView : public View {
   Q_OBJECT
 
  public:
-  explicit AlertsView(Session& session);
+  explicit AlertsView(ViewContext& context);
 
   bool ready() const override;
 

@@ -1,4 +1,4 @@
-#include "gui/views/node_view.hpp"
+#include "gui/views/pool/node_view.hpp"
 
 #include <QFontDatabase>
 
@@ -12,7 +12,7 @@ QWidget* with_margins(QWidget* page) {
 
 }  // namespace
 
-NodeView::NodeView(Session& session) : View(session) {
+NodeView::NodeView(ViewContext& context) : View(context) {
   QLineEdit* const search = make_field("software search", "Find a package or a version");
   QPushButton* const graphs = make_button("Show &graphs");
   QLabel* const about_report = make_label("The latest statistical report, as the agent stores it.");
@@ -36,7 +36,7 @@ NodeView::NodeView(Session& session) : View(session) {
   set_content(body);
 
   connect(choice_, &QComboBox::activated, this, [this] { show_node(choice_->currentData().toString()); });
-  connect(graphs, &QPushButton::clicked, this, [this] { Q_EMIT graphs_wanted(node_); });
+  connect(graphs, &QPushButton::clicked, this, [this] { this->context().show_graphs({node_}); });
   connect(search, &QLineEdit::textChanged, this, [this](const QString& text) {
     packages_->search(text.trimmed());
     show_software_notice();
@@ -44,10 +44,10 @@ NodeView::NodeView(Session& session) : View(session) {
   connect(resource_, &QComboBox::currentTextChanged, this,
           [this](const QString& resource) { set_text(*report_, reports_.value(resource)); });
   connect(pages_, &QTabWidget::currentChanged, this, &NodeView::fetch);
-  connect(&session, &Session::opened, this, [this] { pending_ = 0; });
-  connect(&session, &Session::nodes_changed, this, &NodeView::update_nodes);
-  connect(&session, &Session::access_changed, this, &NodeView::update_nodes);
-  connect(&session, &Session::ticked, this, [this] {
+  connect(&session(), &Session::opened, this, [this] { pending_ = 0; });
+  connect(&session(), &Session::nodes_changed, this, &NodeView::update_nodes);
+  connect(&session(), &Session::access_changed, this, &NodeView::update_nodes);
+  connect(&session(), &Session::ticked, this, [this] {
     if (pending_ == 0) fetch();
   });
 }

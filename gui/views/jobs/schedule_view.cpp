@@ -1,9 +1,9 @@
 // What the Schedule view shows. What changes the queue is in schedule_actions.cpp.
-#include "gui/views/schedule_view.hpp"
+#include "gui/views/jobs/schedule_view.hpp"
 
 namespace blomers::gui {
 
-ScheduleView::ScheduleView(Session& session) : View(session) {
+ScheduleView::ScheduleView(ViewContext& context) : View(context) {
   make_layout();
   connect(grouping_, &QComboBox::currentIndexChanged, this, &ScheduleView::update_plan);
   connect(&timeline_, &Timeline::moved_by_user, this, [this] { fitted_ = false; });
@@ -30,17 +30,17 @@ ScheduleView::ScheduleView(Session& session) : View(session) {
   connect(submit_, &QPushButton::clicked, this, &ScheduleView::submit);
   connect(discard_, &QPushButton::clicked, this, &ScheduleView::discard_preview);
   connect(cancel_, &QPushButton::clicked, this, [this] { change_selected_job("cancel"); });
-  connect(&session, &Session::opened, this, [this] {
+  connect(&session(), &Session::opened, this, [this] {
     restart_preview();
     explain({}, {}, {});
   });
-  connect(&session, &Session::plan_changed, this, [this] {
+  connect(&session(), &Session::plan_changed, this, [this] {
     if (!preview_) update_plan();
   });
-  connect(&session, &Session::search_changed, this, &ScheduleView::update_search);
-  connect(&session, &Session::jobs_changed, this, &ScheduleView::update_jobs);
-  connect(&session, &Session::ticked, this, [this] { gantt_->set_now(this->session().now()); });
-  connect(&session, &Session::access_changed, this, [this] {
+  connect(&session(), &Session::search_changed, this, &ScheduleView::update_search);
+  connect(&session(), &Session::jobs_changed, this, &ScheduleView::update_jobs);
+  connect(&session(), &Session::ticked, this, [this] { gantt_->set_now(this->session().now()); });
+  connect(&session(), &Session::access_changed, this, [this] {
     show_notice();
     if (preview_due_) request_preview();
   });

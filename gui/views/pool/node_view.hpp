@@ -3,7 +3,7 @@
 
 #include <QTabWidget>
 
-#include "gui/views/settings_page.hpp"
+#include "gui/views/pool/settings_page.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {
@@ -12,14 +12,11 @@ class NodeView : public View {
   Q_OBJECT
 
  public:
-  explicit NodeView(Session& session);
+  explicit NodeView(ViewContext& context);
 
   /// By ID or name, as soon as the pool has it.
   void show_node(const QString& node);
   bool ready() const override;
-
- Q_SIGNALS:
-  void graphs_wanted(const QString& id);
 
  protected:
   void showEvent(QShowEvent* event) override;

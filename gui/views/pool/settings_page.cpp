@@ -1,4 +1,4 @@
-#include "gui/views/settings_page.hpp"
+#include "gui/views/pool/settings_page.hpp"
 
 namespace blomers::gui {
 

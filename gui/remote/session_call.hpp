@@ -1,4 +1,4 @@
-// Passes a session's calls to its network thread, and the results back. Private to the session.
+// Passes a session's calls to its network thread, and the results back. Only .cpp files include it.
 #pragma once
 
 #include <thread>
@@ -47,7 +47,18 @@ Callback<Value> Session::on_gui_thread(Callback<Value> reply) {
   };
 }
 
-/// Calls the agent of `node`, or without one the scheduler.
+template <class Value>
+void Session::run_in_background(std::function<Value()> work, Callback<Value> reply) {
+  std::ignore = file_readers_.submit(
+      [work = std::move(work), deliver = on_gui_thread(std::move(reply))](const std::stop_token&) {
+        try {
+          deliver({work()});
+        } catch (const std::exception& fault) {
+          deliver({.error = to_qt(fault.what())});
+        }
+      });
+}
+
 template <class Value, class Read>
 void Session::call(const QString& node, const std::string& method, Json params, Read read,
                    Callback<Value> reply) {

@@ -1,0 +1,1 @@
+blomers_qt_library(gui_requests PUBLIC blomers::gui_remote)

@@ -1,0 +1,1 @@
+blomers_qt_library(gui_job_views PUBLIC blomers::gui_views)
