@@ -1,12 +1,27 @@
 #include "reports/event_detector.hpp"
 
 #include <algorithm>
+#include <chrono>
 
 namespace blomers::reports {
+namespace {
+
+/// SNMP counts uptime in hundredths of a second, in 32 bits, so it starts again after 497 days.
+bool uptime_wrapped(Seconds expected, Seconds read) {
+  constexpr Seconds period{0x1p32 / 100};
+  constexpr Seconds tolerance{300};
+  return std::chrono::abs(expected - period - read) < tolerance;
+}
+
+}  // namespace
 
 std::vector<Event> EventDetector::find(const Report& report, std::optional<double> threshold) {
   std::vector<Event> events;
   if (report.status != Status::ok) return events;
+  if (const auto* system = report.get<System>()) find_system_events(report, *system, events);
+  if (const auto* processes = report.get<Processes>()) {
+    if (auto event = top_.find(*processes, report.time)) events.push_back(*std::move(event));
+  }
   gather(report);
   find_arrivals(report, events);
   if (threshold) {
@@ -15,6 +30,25 @@ std::vector<Event> EventDetector::find(const Report& report, std::optional<doubl
     exceeded_.clear();
   }
   return events;
+}
+
+void EventDetector::find_system_events(const Report& report, const System& system,
+                                       std::vector<Event>& events) {
+  const bool uptime_fell = system.uptime && uptime_ && *system.uptime < *uptime_ - Seconds{1} &&
+                           !uptime_wrapped(*uptime_ + (report.time - uptime_read_), *system.uptime);
+  if (system.rebooted || uptime_fell) {
+    events.push_back(
+        {EventKind::rebooted, report.time - system.uptime.value_or(Seconds{}), "", report.resource});
+    oom_kills_ = 0;
+  }
+  if (oom_kills_ && system.oom_kills > oom_kills_) {
+    events.push_back({EventKind::oom_killed, report.time, "", report.resource, "",
+                      static_cast<double>(*system.oom_kills - *oom_kills_)});
+  }
+  if (system.oom_kills) oom_kills_ = system.oom_kills;
+  if (!system.uptime) return;
+  uptime_ = system.uptime;
+  uptime_read_ = report.time;
 }
 
 void EventDetector::gather(const Report& report) {

@@ -8,6 +8,7 @@
 
 #include "reports/event.hpp"
 #include "reports/report.hpp"
+#include "reports/top_events.hpp"
 
 namespace blomers::reports {
 
@@ -29,10 +30,15 @@ class EventDetector {
   void gather(const Report& report);
   void find_arrivals(const Report& report, std::vector<Event>& events);
   void find_crossings(const Report& report, double threshold, std::vector<Event>& events);
+  void find_system_events(const Report& report, const System& system, std::vector<Event>& events);
 
   std::vector<Level> levels_;  ///< of the current report
   std::optional<std::vector<std::string>> items_;
   std::set<std::string, std::less<>> exceeded_;
+  std::optional<Seconds> uptime_;
+  Timestamp uptime_read_;
+  Count oom_kills_;
+  TopDetector top_;
 };
 
 }  // namespace blomers::reports

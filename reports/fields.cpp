@@ -1,5 +1,6 @@
 #include "reports/fields.hpp"
 
+#include <algorithm>
 #include <array>
 #include <string>
 
@@ -24,6 +25,10 @@ std::optional<double> plain(const std::optional<Quantity>& quantity) {
   }
 }
 
+std::optional<double> in_seconds(std::optional<Seconds> time) {
+  return time ? std::optional(time->count()) : std::nullopt;
+}
+
 void accept(const Pressure& pressure, FieldVisitor& to) {
   to.number(series("pressure_some", Unit::share, "Time in which some tasks waited"), pressure.some);
   to.number(series("pressure_full", Unit::share, "Time in which all tasks waited"), pressure.full);
@@ -41,7 +46,11 @@ void accept(const Interface& link, FieldVisitor& to) {
   to.begin_item(link.name, link.status);
   to.number(detail("index", Unit::count, ""), plain(link.index));
   to.text("state", states[static_cast<std::size_t>(link.state)]);
+  to.number(series("up", Unit::count, "Whether the link is up"),
+            link.state == LinkState::unknown ? std::nullopt
+                                             : std::optional(link.state == LinkState::up ? 1.0 : 0.0));
   to.flag("loopback", link.loopback);
+  to.flag("in_total", link.in_total && !link.loopback);
   to.number(detail("speed_bytes_per_second", Unit::bytes_per_second, "Speed of the link"), plain(link.speed));
   to.number(series("used", Unit::share, "Use of the link in its busier direction"), used_share(link));
   to.number(series("receive_bytes_per_second", Unit::bytes_per_second, "Rate of receiving"),
@@ -72,6 +81,7 @@ void accept(const FileSystem& mount, FieldVisitor& to) {
   to.number(series("used", Unit::share, "Space in use, reserved blocks aside"), used_share(mount));
   to.number(detail("inodes", Unit::count, "Inodes in all"), plain(mount.inodes));
   to.number(series("inodes_available", Unit::count, "Inodes left"), plain(mount.inodes_available));
+  to.number(series("inodes_used", Unit::share, "Inodes in use"), used_inode_share(mount));
 }
 
 template <class Item>
@@ -137,6 +147,37 @@ void accept(const Gpu& gpu, FieldVisitor& to) {
             plain(gpu.task_memory));
 }
 
+/// None is a series, since there is no limit to the names.
+void accept(const Consumer& consumer, FieldVisitor& to) {
+  to.begin_item(consumer.name, std::nullopt);
+  to.text("user", consumer.user);
+  if (consumer.is_job()) to.text("job", consumer.name);
+  to.text("program", consumer.program);
+  to.number(detail("pid", Unit::count, ""), plain(consumer.pid));
+  to.number(detail("processes", Unit::count, "Processes"), consumer.processes);
+  if (consumer.blocked > 0) to.number(detail("blocked", Unit::count, ""), consumer.blocked);
+  to.number(detail("used", Unit::share, "Use of all processors"), consumer.used);
+  to.number(detail("cores", Unit::cores, "Processors kept busy"), consumer.cores);
+  to.number(detail("memory_bytes", Unit::bytes, "Resident memory"), plain(consumer.memory));
+  to.number(detail("read_bytes_per_second", Unit::bytes_per_second, "Rate of reading"),
+            plain(consumer.read_rate));
+  to.number(detail("write_bytes_per_second", Unit::bytes_per_second, "Rate of writing"),
+            plain(consumer.write_rate));
+}
+
+void accept(const Sensor& sensor, FieldVisitor& to) {
+  to.begin_item(sensor.name, std::nullopt);
+  to.number(series("temperature_celsius", Unit::celsius, "The sensor's temperature"),
+            sensor.temperature_celsius);
+  to.number(detail("critical_celsius", Unit::celsius, "The temperature that its maker calls critical"),
+            sensor.critical_celsius);
+}
+
+void accept(const Login& login, FieldVisitor& to) {
+  to.begin_item(login.name, std::nullopt);
+  to.number(detail("sessions", Unit::count, "The user's login sessions"), login.sessions);
+}
+
 template <class Item>
 void accept(const ItemList& list, const std::vector<Item>& items, FieldVisitor& to) {
   if (!to.begin_list(list)) return;
@@ -175,10 +216,16 @@ void accept(const Memory& memory, FieldVisitor& to) {
   to.number(detail("limit_bytes", Unit::bytes, "The cgroup's limit"), plain(memory.limit));
   to.number(series("swap_total_bytes", Unit::bytes, "Swap space in all"), plain(memory.swap_total));
   to.number(series("swap_free_bytes", Unit::bytes, "Swap space left"), plain(memory.swap_free));
+  to.number(series("swap_used", Unit::share, "Swap space in use"), used_swap_share(memory));
   accept(memory.pressure, to);
 }
 
 void accept(const Network& network, FieldVisitor& to) {
+  const Traffic total = total_traffic(network);
+  to.number(series("receive_bytes_per_second", Unit::bytes_per_second, "The node's rate of receiving"),
+            plain(total.receive_rate));
+  to.number(series("transmit_bytes_per_second", Unit::bytes_per_second, "The node's rate of sending"),
+            plain(total.transmit_rate));
   accept({"items", "interface"}, network.interfaces, to);
 }
 
@@ -211,6 +258,31 @@ void accept(const Gpus& gpus, FieldVisitor& to) {
   to.text("driver", gpus.driver);
   to.number(series("used", Unit::share, "Use of all GPUs"), used_share(gpus));
   accept({"items", "device"}, gpus.items, to);
+}
+
+void accept(const Processes& processes, FieldVisitor& to) {
+  to.number(series("count", Unit::count, "Processes in all"), plain(processes.count));
+  to.number(detail("seconds", Unit::seconds, ""), in_seconds(processes.span));
+  to.number(detail("used", Unit::share, ""), processes.used);
+  accept({"items", "process"}, processes.items, to);
+  accept({"users", "user"}, processes.users, to);
+}
+
+void accept(const System& system, FieldVisitor& to) {
+  to.text("host_name", system.host_name);
+  to.text("location", system.location);
+  to.number(series("uptime_seconds", Unit::seconds, "Time since the boot"), in_seconds(system.uptime));
+  to.number(series("users", Unit::count, "Users who are logged in"),
+            system.logins ? std::optional(static_cast<double>(system.logins->size())) : std::nullopt);
+  to.counter(detail("oom_kills", Unit::count, "Processes killed for lack of memory"), system.oom_kills);
+  to.number(
+      series("recent_oom_kills", Unit::count, "Processes killed for lack of memory in the last 10 minutes"),
+      plain(system.recent_oom_kills));
+  std::optional<double> hottest;
+  for (const Sensor& sensor : system.sensors) hottest = std::max(hottest, sensor.temperature_celsius);
+  to.number(series("temperature_celsius", Unit::celsius, "The highest temperature of any sensor"), hottest);
+  accept({"items", "sensor"}, system.sensors, to);
+  if (system.logins) accept({"logins", "user"}, *system.logins, to);
 }
 
 }  // namespace

@@ -11,7 +11,8 @@
 
 namespace blomers::reports {
 
-using Values = std::variant<std::monostate, Cpu, Memory, Network, Storage, Software, Watch, Statsd, Gpus>;
+using Values = std::variant<std::monostate, Cpu, Memory, Network, Storage, Software, Watch, Statsd, Gpus,
+                            Processes, System>;
 
 /// What a source found.
 struct Reading {

@@ -9,7 +9,7 @@ namespace blomers::reports {
 namespace {
 
 constexpr std::array<std::string_view, all_resources.size()> resource_names{
-    "cpu", "memory", "network", "storage", "software", "watch", "statsd", "gpu"};
+    "cpu", "memory", "network", "storage", "software", "watch", "statsd", "gpu", "processes", "system"};
 constexpr std::array<std::string_view, 4> status_names{"ok", "stale", "absent", "failed"};
 
 }  // namespace

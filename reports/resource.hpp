@@ -8,15 +8,29 @@
 
 namespace blomers::reports {
 
-/// The five that every node may have, then those that exist only where they are configured or found.
 /// The history stores these numbers.
-enum class Resource : std::uint8_t { cpu, memory, network, storage, software, watch, statsd, gpu };
+enum class Resource : std::uint8_t {
+  cpu,
+  memory,
+  network,
+  storage,
+  software,
+  watch,
+  statsd,
+  gpu,
+  processes,
+  system
+};
 
-inline constexpr std::array all_resources{Resource::cpu,     Resource::memory,   Resource::network,
-                                          Resource::storage, Resource::software, Resource::watch,
-                                          Resource::statsd,  Resource::gpu};
+inline constexpr std::array all_resources{
+    Resource::cpu,   Resource::memory, Resource::network, Resource::storage,   Resource::software,
+    Resource::watch, Resource::statsd, Resource::gpu,     Resource::processes, Resource::system};
+/// Those that every node may have, and that have a subtree in the MIB.
 inline constexpr std::array standard_resources{Resource::cpu, Resource::memory, Resource::network,
                                                Resource::storage, Resource::software};
+/// Those that can be read from an SNMP device.
+inline constexpr std::array device_resources{Resource::cpu,     Resource::memory,   Resource::network,
+                                             Resource::storage, Resource::software, Resource::system};
 
 /// One `Value` for each resource.
 template <class Value>

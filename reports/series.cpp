@@ -50,7 +50,7 @@ void RowBuilder::number(const Metric& metric, std::optional<double> value) {
 }
 
 bool RowBuilder::begin_list(const ItemList& list) {
-  return list.kind != "package" && list.kind != "processor";
+  return list.kind != "package" && list.kind != "processor" && list.kind != "process" && list.kind != "user";
 }
 
 void RowBuilder::begin_item(std::string_view name, std::optional<Status> status) {

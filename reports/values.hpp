@@ -57,6 +57,7 @@ struct Memory {
   Size swap_total;
   Size swap_free;
   Pressure pressure;
+  Share used_alone;  ///< for a device that gives only a percentage
 };
 
 enum class LinkState : std::uint8_t { unknown, up, down };
@@ -81,6 +82,7 @@ struct Interface {
   Count transmit_errors;
   Count receive_drops;
   Count transmit_drops;
+  bool in_total = true;  ///< false if its traffic also passes another interface, or never leaves the machine
 };
 
 struct Network {
@@ -191,8 +193,69 @@ struct Gpus {
   std::vector<Gpu> items;
 };
 
+/// The processes of one program or job and one user, or all of a user's.
+struct Consumer {
+  std::string name;        ///< the program's, the job's or the user's; only a user's is unique in a report
+  std::string user;        ///< empty if `name` is a user's
+  std::string program;     ///< the busiest, if these are blomers' tasks and `name` is their job's
+  std::optional<int> pid;  ///< the busiest
+  int processes = 0;
+  int blocked = 0;  ///< processes in an uninterruptible wait, which is usually for I/O
+  Share used;       ///< of all processors
+  std::optional<double> cores;
+  Size memory;  ///< resident
+  Throughput read_rate;
+  Throughput write_rate;
+
+  bool is_job() const { return !program.empty(); }
+};
+
+/// Those who use the most processor time, memory or I/O, in order of processor time.
+struct Processes {
+  std::optional<int> count;
+  std::optional<Seconds> span;  ///< that the rates are means over
+  Share used;                   ///< by all processes
+  std::vector<Consumer> items;
+  std::vector<Consumer> users;
+};
+
+struct Sensor {
+  std::string name;  ///< "coretemp/Package id 0"; unique in a report
+  std::optional<double> temperature_celsius;
+  std::optional<double> critical_celsius;
+};
+
+struct Login {
+  std::string name;  ///< the user's; unique in a report
+  int sessions = 0;
+};
+
+/// The machine as a whole.
+struct System {
+  std::string host_name;  ///< a device's sysName
+  std::string location;   ///< a device's sysLocation
+  std::optional<Seconds> uptime;
+  bool rebooted = false;   ///< since the agent last ran; only a source's first reading says so
+  Count oom_kills;         ///< since the boot
+  Count recent_oom_kills;  ///< in the last 10 minutes
+  std::optional<std::vector<Login>> logins;
+  std::vector<Sensor> sensors;
+};
+
+/// The node's traffic, with each byte counted once.
+struct Traffic {
+  Throughput receive_rate;
+  Throughput transmit_rate;
+};
+
+Traffic total_traffic(const Network& network);
+
 /// The share that new work cannot have.
 Share used_share(const Memory& memory);
+/// Empty if there is no swap space.
+Share used_swap_share(const Memory& memory);
+/// Empty for a file system that makes inodes as it needs them.
+Share used_inode_share(const FileSystem& file_system);
 /// As `df` counts it: reserved blocks are neither used nor available.
 Share used_share(const FileSystem& file_system);
 /// The busier direction's share of the link's speed.

@@ -1,1 +1,1 @@
-blomers_library(history PUBLIC blomers::reports blomers::sqlite PRIVATE blomers::process)
+blomers_library(history PUBLIC blomers::reports blomers::sqlite PRIVATE blomers::process blomers::report_formats)

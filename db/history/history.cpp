@@ -172,12 +172,14 @@ std::vector<reports::Series> History::series(const std::string& node) {
   return all;
 }
 
-std::vector<reports::Event> History::events(const std::string& node, Timestamp from, Timestamp to) {
+std::vector<reports::Event> History::events(const std::string& node, Timestamp from, Timestamp to,
+                                            reports::EventChoice choice) {
   std::vector<reports::Event> found;
-  use_store([&](Store& store) { found = store.events(node, from, to, most_events); });
+  use_store([&](Store& store) { found = store.events(node, from, to, most_events, choice); });
   std::ranges::reverse(found);
   for (NodeEvent& entry : recorder_.unsaved(node).events) {
-    if (entry.event.time >= from && entry.event.time <= to) found.push_back(std::move(entry.event));
+    if (choice_of(entry.event.kind) == choice && entry.event.time >= from && entry.event.time <= to)
+      found.push_back(std::move(entry.event));
   }
   if (found.size() > most_events) found.erase(found.begin(), found.end() - most_events);
   return found;

@@ -34,7 +34,8 @@ class History {
   /// In order of name.
   std::vector<reports::Series> series(const std::string& node);
   /// The latest of the range, oldest first.
-  std::vector<reports::Event> events(const std::string& node, Timestamp from, Timestamp to);
+  std::vector<reports::Event> events(const std::string& node, Timestamp from, Timestamp to,
+                                     reports::EventChoice choice = reports::EventChoice::ordinary);
 
  private:
   bool use_store(const std::function<void(Store&)>& work);

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include "reports/formats/event_json.hpp"
+#include "reports/top_events.hpp"
+
 namespace blomers::history {
 namespace {
 
@@ -23,6 +26,18 @@ constexpr int trim_mark = -1;
 constexpr Seconds last_use_period = std::chrono::days{1};
 /// Of the size cap, what is left for one save and SQLite's side files.
 constexpr double headroom = 0.15;
+
+constexpr int top_kind = static_cast<int>(reports::EventKind::top);
+/// After this time, an hour keeps only two `top` events: its peaks of processor time and of memory.
+constexpr Seconds all_tops_kept = std::chrono::days{7};
+
+/// A `top` event's row has all of it as JSON in `item`, and its largest consumer's memory in `threshold`.
+void insert_event(db::Database& database, const std::string& node, const reports::Event& event) {
+  database.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", node, unix_seconds(event.time),
+               static_cast<int>(event.kind), static_cast<int>(event.resource),
+               event.top ? reports::event_text(event) : event.item, event.value,
+               event.top ? static_cast<double>(reports::largest_memory(*event.top).count) : event.threshold);
+}
 
 db::Blob as_blob(std::string_view bytes) {
   return std::as_bytes(std::span(bytes));
@@ -48,11 +63,7 @@ void Store::save(const Batch& batch) {
                       static_cast<int>(block.resource), unix_seconds(block.first), unix_seconds(block.last),
                       as_blob(series_ids(block)), as_blob(block.bytes));
       }
-      for (const auto& [node, event] : batch.events) {
-        database_.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", node, unix_seconds(event.time),
-                      static_cast<int>(event.kind), static_cast<int>(event.resource), event.item, event.value,
-                      event.threshold);
-      }
+      for (const auto& [node, event] : batch.events) insert_event(database_, node, event);
     });
   } catch (const db::StoreError&) {
     known_.clear();  // it may name series that were rolled back
@@ -90,8 +101,7 @@ void Store::trim(Timestamp now, const Retention& retention) {
   database_.transaction([&] {
     for (std::size_t tier = 0; tier < tiers.size(); ++tier)
       drop(tier, now - std::min(tiers[tier].keep, retention.keep));
-    database_.run("DELETE FROM events WHERE time < ? OR id <= (SELECT max(id) FROM events) - ?",
-                  unix_seconds(now - retention.keep), retention.size.count / 1000);
+    trim_events(now, retention);
     database_.run("REPLACE INTO marks VALUES (?, ?)", trim_mark, unix_seconds(now));
     do {
       database_.run("DELETE FROM series WHERE noted < ?",
@@ -101,6 +111,24 @@ void Store::trim(Timestamp now, const Retention& retention) {
   });
   known_.clear();
   checkpoint();
+}
+
+void Store::trim_events(Timestamp now, const Retention& retention) {
+  database_.run("DELETE FROM events WHERE time < ?", unix_seconds(now - retention.keep));
+  database_.run(
+      "DELETE FROM events WHERE id IN (SELECT id FROM (SELECT id, "
+      "row_number() OVER (PARTITION BY node, CAST(time / 3600 AS INT) ORDER BY value DESC) AS by_processors, "
+      "row_number() OVER (PARTITION BY node, CAST(time / 3600 AS INT) ORDER BY threshold DESC, value DESC) "
+      "AS by_memory "
+      "FROM events WHERE kind = ? AND time < ?) WHERE by_processors > 1 AND by_memory > 1)",
+      top_kind, unix_seconds(now - all_tops_kept));
+  // Each sort has its own share of the size cap, so that `top` events never push out the others.
+  for (const auto& [tops, bytes_for_each] : {std::pair{0, 1000}, std::pair{1, 4000}}) {
+    database_.run(
+        "DELETE FROM events WHERE (kind = ?1) = ?2 AND id <= "
+        "(SELECT id FROM events WHERE (kind = ?1) = ?2 ORDER BY id DESC LIMIT 1 OFFSET ?3)",
+        top_kind, tops, retention.size.count / bytes_for_each);
+  }
 }
 
 bool Store::is_near_cap(Bytes cap) {
@@ -174,15 +202,20 @@ void Store::read_blocks(const std::string& node, reports::Resource resource, std
 }
 
 std::vector<reports::Event> Store::events(const std::string& node, Timestamp from, Timestamp to,
-                                          std::size_t limit) {
+                                          std::size_t limit, reports::EventChoice choice) {
+  const bool tops = choice == reports::EventChoice::top;
   auto row = database_.query(
       "SELECT kind, time, resource, item, value, threshold FROM events "
-      "WHERE node = ? AND time BETWEEN ? AND ? AND kind BETWEEN 0 AND ? AND resource BETWEEN 0 AND ? "
+      "WHERE node = ? AND time BETWEEN ? AND ? AND kind BETWEEN ? AND ? AND resource BETWEEN 0 AND ? "
       "ORDER BY id DESC LIMIT ?",
-      node, unix_seconds(from), unix_seconds(to), static_cast<int>(reports::EventKind::recovered),
+      node, unix_seconds(from), unix_seconds(to), tops ? top_kind : 0, tops ? top_kind : top_kind - 1,
       reports::all_resources.size() - 1, limit);
   std::vector<reports::Event> found;
   while (row.next()) {
+    if (tops) {
+      if (auto event = reports::parse_event(row.text(3))) found.push_back(*std::move(event));
+      continue;
+    }
     found.push_back({static_cast<reports::EventKind>(row.integer(0)), from_unix_seconds(row.real(1)), "",
                      static_cast<reports::Resource>(row.integer(2)), row.text(3), row.real(4), row.real(5)});
   }

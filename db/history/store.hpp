@@ -50,8 +50,8 @@ class Store {
   void read_blocks(const std::string& node, reports::Resource resource, std::size_t tier, Timestamp from,
                    Timestamp to, const std::function<void(const StoredBlock&)>& take);
   /// The latest `limit`, newest first, without the node's name.
-  std::vector<reports::Event> events(const std::string& node, Timestamp from, Timestamp to,
-                                     std::size_t limit);
+  std::vector<reports::Event> events(const std::string& node, Timestamp from, Timestamp to, std::size_t limit,
+                                     reports::EventChoice choice = reports::EventChoice::ordinary);
 
  private:
   struct KnownColumns {
@@ -63,6 +63,7 @@ class Store {
   const std::string& series_ids(const Block& block);
   /// False if there was nothing to drop.
   bool drop(std::size_t tier, Timestamp until);
+  void trim_events(Timestamp now, const Retention& retention);
   bool drop_some_of_largest_tier();
   void checkpoint();
   std::optional<Timestamp> mark(int tier);

@@ -80,6 +80,13 @@ void write_json(JsonWriter& json, const Event& event) {
   if (!event.item.empty()) json.key("item").text(event.item);
   if (event.kind == EventKind::exceeded || event.kind == EventKind::recovered) {
     json.key("value").number(event.value).key("threshold").number(event.threshold);
+  } else if (event.kind == EventKind::oom_killed || event.kind == EventKind::top) {
+    json.key("value").number(event.value);
+  }
+  if (event.top) {
+    JsonFields fields(json.key("top").begin_object());
+    visit_fields(*event.top, fields);
+    json.end_object();
   }
   json.end_object();
 }

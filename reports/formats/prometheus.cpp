@@ -29,9 +29,7 @@ class PrometheusFields final : public FieldVisitor {
   }
 
   void text(std::string_view name, std::string_view value) override {
-    if (name == "state" && value != "unknown") {
-      page_.add(metric_name("up"), "Whether the link is up", value == "up" ? 1 : 0, labels_);
-    } else if ((kind_.empty() || name == "model") && !value.empty()) {
+    if ((kind_.empty() || name == "model") && !value.empty()) {
       page_.add(metric_name(name) + "_info", fmt::format("The {}, as a label", name), 1,
                 labels_ + ',' + prometheus_label(name, value));
     }
@@ -39,7 +37,8 @@ class PrometheusFields final : public FieldVisitor {
 
   bool begin_list(const ItemList& list) override {
     kind_ = list.kind;
-    return list.kind != "package";
+    // Each name of a process would be a new series, without limit.
+    return list.kind != "package" && list.kind != "process";
   }
 
   void begin_item(std::string_view name, std::optional<Status> status) override {

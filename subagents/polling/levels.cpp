@@ -17,8 +17,7 @@ struct LevelsOf {
   Levels operator()(const reports::Cpu& cpu) const { return {cpu.used, cpu.pressure.some}; }
 
   Levels operator()(const reports::Memory& memory) const {
-    const reports::Memory swap{.total = memory.swap_total, .available = memory.swap_free};
-    return {used_share(memory), memory.pressure.some, used_share(swap)};
+    return {used_share(memory), memory.pressure.some, used_swap_share(memory)};
   }
 
   Levels operator()(const reports::Network& network) const {

@@ -4,6 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "reports/formats/event_json.hpp"
 #include "reports/formats/prometheus.hpp"
 #include "subagents/forecasts/forecasts.hpp"
 #include "subagents/service/replies.hpp"
@@ -120,10 +121,12 @@ void serve_events(const MethodContext& context, const Call& call) {
   const Timestamp now = system_clock().utc();
   const Timestamp from = chosen_time(call, "from", now).value_or(Timestamp{});
   const Timestamp to = chosen_time(call, "to", now).value_or(Timestamp::max());
-  answer_from_history(context, call,
-                      [node = chosen_node(context, call).identity, from, to](history::History& history) {
-                        return events_reply(node, history.events(node.id, from, to));
-                      });
+  const reports::EventChoice choice = reports::read_event_choice(call.params());
+  answer_from_history(
+      context, call,
+      [node = chosen_node(context, call).identity, from, to, choice](history::History& history) {
+        return events_reply(node, history.events(node.id, from, to, choice));
+      });
 }
 
 void serve_settings(const MethodContext& context, const Call& call) {
@@ -180,7 +183,7 @@ wire::Methods make_methods(MethodContext context) {
   add("series.list", reader, "node", serve_series);
   add("history", reader, "node series from to resolution points", serve_history);
   add("forecast", reader, "node series horizon steps", serve_forecast);
-  add("events", reader, "node from to", serve_events);
+  add("events", reader, "node from to kind", serve_events);
   add("settings.get", reader, "node", serve_settings);
   add("settings.set", wire::Role::admin, "node settings", serve_change);
   methods.add_page("/metrics", reader, [context] { return metrics_page(context); });

@@ -162,12 +162,6 @@ std::string report_notice(const reports::NodeIdentity& node, const reports::Repo
   return json.end_object().take();
 }
 
-std::string event_notice(const reports::Event& event) {
-  JsonWriter json;
-  write_json(json, event);
-  return json.take();
-}
-
 std::string heartbeat_notice() {
   return JsonWriter()
       .begin_object()

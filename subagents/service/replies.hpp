@@ -25,7 +25,6 @@ std::string events_reply(const reports::NodeIdentity& node, std::vector<reports:
 std::string settings_reply(const Configuration& configuration);
 
 std::string report_notice(const reports::NodeIdentity& node, const reports::Report& report);
-std::string event_notice(const reports::Event& event);
 std::string heartbeat_notice();
 
 }  // namespace blomers::agent

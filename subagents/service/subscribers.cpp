@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "reports/formats/event_json.hpp"
 #include "subagents/service/replies.hpp"
 
 namespace blomers::agent {
@@ -64,7 +65,8 @@ void Subscribers::send(const reports::NodeIdentity& node, const reports::Report&
 
 void Subscribers::send(const reports::NodeIdentity& node, const reports::Event& event) {
   for (const Subscriber& subscriber : subscribers_) {
-    if (subscriber.subscription.covers(node, event.resource)) subscriber.offer("event", event_notice(event));
+    if (subscriber.subscription.covers(node, event.resource))
+      subscriber.offer("event", reports::event_text(event));
   }
 }
 

@@ -28,6 +28,7 @@ Snapshot full_snapshot() {
   const Throughput rate = BytesPerSecond{1.5};
   const Pressure pressure{0.1, 0.1};
   const auto packages = std::make_shared<std::vector<Package>>(1, Package{"gcc", "12", "dpkg"});
+  const Consumer consumer{awkward_name, awkward_name, "sh", 7, 1, 1, 0.5, 1, size, rate, rate};
   const std::array<Values, all_resources.size()> values{
       Cpu{2, 1.5, 0.5, 0.1, 0.1, 0.1, 0.1, 1, 1, 1, pressure, awkward_name, 2e9, {{0, 0.5, 2e9}}},
       Memory{size, size, size, size, size, size, pressure},
@@ -41,7 +42,16 @@ Snapshot full_snapshot() {
       Statsd{{{awkward_name, MetricKind::timer, 1, 1, 1, 1}}, 0},
       Gpus{"550",
            {{awkward_name, Status::ok, "", "nvidia", awkward_name, "GPU-1", "0", false, 0.5, size, size, 60,
-             200, 9, 1, 1, size}}}};
+             200, 9, 1, 1, size}}},
+      Processes{9, Seconds{5}, 0.5, {consumer, consumer}, {consumer}},
+      System{awkward_name,
+             awkward_name,
+             Seconds{60},
+             false,
+             1,
+             1,
+             std::vector<Login>{{awkward_name, 2}},
+             {{awkward_name, 40, 90}}}};
   Snapshot snapshot;
   for (const Resource resource : all_resources)
     snapshot[resource] = shared(resource, values[static_cast<std::size_t>(resource)]);
