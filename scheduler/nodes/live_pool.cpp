@@ -4,6 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
+#include "scheduler/nodes/down_cause.hpp"
 
 namespace blomers::nodes {
 namespace {
@@ -17,14 +18,9 @@ bool has_software(const LiveNode& node, const NodeFilter& filter) {
 }
 
 std::string error_of(const LiveNode& node, const NodeRegistry& registry) {
+  if (std::string cause = down_cause(node, registry); !cause.empty()) return cause;
   if (node.unavailable == "unmeasured" && !node.is_monitored())
     return "its processors and their use are not measured";
-  for (const auto& [resource, address] : node.endpoints) {
-    if (registry.is_up(address)) continue;
-    const std::string error = registry.last_error(address);
-    return error.empty() ? "not heard since the scheduler started" : error;
-  }
-  if (node.unavailable == "stale") return "its agent cannot read its processors or memory";
   if (const auto pause = node.pause(); pause && !node.is_monitored()) return describe(*pause);
   return node.is_monitored() ? "it is only monitored, and takes no work" : "";
 }

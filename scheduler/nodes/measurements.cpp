@@ -1,8 +1,12 @@
 #include "scheduler/nodes/measurements.hpp"
 
+#include <algorithm>
+#include <tuple>
+
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "reports/memory_mounts.hpp"
 
 namespace blomers::nodes {
 namespace {
@@ -29,21 +33,33 @@ std::optional<Recent> recent_in(const Json& report) {
 }
 
 SpaceMeasurements space_in(const Json& report, std::string_view status) {
-  return {std::string(status), measured(report, "total_bytes"), measured(report, "available_bytes"),
-          recent_in(report)};
+  return {std::string(status),
+          measured(report, "total_bytes"),
+          measured(report, "available_bytes"),
+          recent_in(report),
+          measured(report, "used", 1),
+          printable(reported_text(report, "name")),
+          printable(reported_text(report, "error"))};
 }
 
-/// A device that names no work folder offers its roomiest file system.
+/// A device names no work folder. Its disk is its largest file system, and one in memory only if it has no
+/// other. The choice does not depend on use, so it stays the same when that disk fills.
 SpaceMeasurements work_space_in(const Json& report, std::string_view status) {
-  SpaceMeasurements largest{std::string(status)};
-  for (const Json& item : member(report, "items")) {
-    const bool usable = reported_text(item, "status") == "ok" && member(item, "read_only") != true;
-    SpaceMeasurements space = space_in(item, status);
-    if (!usable) space.available.reset();
-    if (member(item, "work") == true) return space;
-    if (space.available > largest.available) largest = space;
+  const auto rank = [](const Json& item) {
+    return std::tuple(member(item, "work") == true, member(item, "read_only") != true,
+                      !reports::is_memory_mount(reported_text(item, "name"), reported_text(item, "device")),
+                      measured(item, "total_bytes"));
+  };
+  const Json& items = member(report, "items");
+  const auto chosen = std::max_element(items.begin(), items.end(),
+                                       [&](const Json& a, const Json& b) { return rank(a) < rank(b); });
+  if (chosen == items.end()) return {std::string(status)};
+  SpaceMeasurements space = space_in(*chosen, status);
+  if (reported_text(*chosen, "status") != "ok" || member(*chosen, "read_only") == true) {
+    space.available.reset();
+    space.used.reset();
   }
-  return largest;
+  return space;
 }
 
 NetworkMeasurements traffic_in(const Json& report, std::string_view status) {
@@ -115,7 +131,8 @@ void Measurements::apply(std::string_view resource, const Json& report) {
            measured(report, "limit_cores", most_processors),
            measured(report, "used", 1),
            recent_in(report),
-           measured(report, "power_watts", 1e6)};
+           measured(report, "power_watts", 1e6),
+           printable(reported_text(report, "error"))};
   } else if (resource == "memory") {
     memory = space_in(report, status);
   } else if (resource == "storage") {
@@ -145,6 +162,8 @@ Json to_json(const Measurements& measurements, const std::function<bool(const st
     Json& sizes = begin(resource, space->status);
     put_whole(sizes, "total_bytes", space->total);
     put_whole(sizes, "available_bytes", space->available);
+    if (space->used) sizes["used"] = *space->used;
+    if (!space->name.empty()) sizes["name"] = space->name;
   }
   Json& network = begin("network", measurements.network.status);
   put_whole(network, "receive_bytes_per_second", measurements.network.receive);

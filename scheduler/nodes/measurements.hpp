@@ -27,14 +27,18 @@ struct CpuMeasurements {
   std::optional<double> used;
   std::optional<Recent> recent;  ///< of `used`
   std::optional<double> power;   ///< in watts
+  std::string error;             ///< why the status is not ok
 };
 
-/// Of memory, or of the work folder's file system. In bytes.
+/// Of memory, or of the work folder's file system, or of a device's largest. In bytes.
 struct SpaceMeasurements {
   std::string status;
   std::optional<double> total;
   std::optional<double> available;
   std::optional<Recent> recent;  ///< of `available`
+  std::optional<double> used;    ///< a share; all that some devices tell
+  std::string name;              ///< of the file system
+  std::string error;             ///< why the status is not ok
 };
 
 /// In bytes a second, over all interfaces but loopback.
