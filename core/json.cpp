@@ -80,6 +80,14 @@ void refuse_member(std::string_view key, std::string_view wanted) {
   throw InputError(fmt::format("{} must be {}", in_quotes(key), wanted));
 }
 
+std::optional<double> number_member_between(const Json& object, std::string_view key, double low,
+                                            double high) {
+  const auto number = optional_member<double>(object, key);
+  if (number && (*number < low || *number > high))
+    refuse_member(key, fmt::format("from {} to {}", low, high));
+  return number;
+}
+
 std::vector<std::string> string_list_member(const Json& object, std::string_view key) {
   const Json& list = member(object, key);
   if (!list.is_null() && !list.is_array()) refuse_member(key, "a list of strings");

@@ -54,6 +54,10 @@ Value required_member(const Json& object, std::string_view key) {
   return *std::move(value);
 }
 
+/// As `optional_member`, and throws if the number is not from `low` to `high`.
+std::optional<double> number_member_between(const Json& object, std::string_view key, double low,
+                                            double high);
+
 /// The member `key` as a list of strings; none if it is missing.
 std::vector<std::string> string_list_member(const Json& object, std::string_view key);
 

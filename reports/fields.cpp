@@ -127,7 +127,7 @@ void accept(const ApplicationMetric& metric, FieldVisitor& to) {
 
 void accept(const Gpu& gpu, FieldVisitor& to) {
   to.begin_item(gpu.name, gpu.status);
-  if (!gpu.error.empty()) to.text("error", gpu.error);
+  to.text("error", gpu.error);
   to.text("vendor", gpu.vendor);
   to.text("model", gpu.model);
   to.text("uuid", gpu.uuid);
@@ -181,6 +181,10 @@ void accept(const Login& login, FieldVisitor& to) {
 template <class Item>
 void accept(const ItemList& list, const std::vector<Item>& items, FieldVisitor& to) {
   if (!to.begin_list(list)) return;
+  if (to.wants_blank_items()) {
+    accept(Item{}, to);
+    to.end_item();
+  }
   for (const Item& item : items) {
     accept(item, to);
     to.end_item();

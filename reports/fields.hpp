@@ -56,6 +56,8 @@ class FieldVisitor {
   virtual void end_list() {}
   virtual void begin_item(std::string_view name, std::optional<Status> status) = 0;
   virtual void end_item() {}
+  /// True adds a blank item to each list, so that the fields of an empty list are shown too.
+  virtual bool wants_blank_items() const { return false; }
 };
 
 /// Shows `visitor` the resource's own fields, then its lists, always in the same order.

@@ -1,1 +1,4 @@
-blomers_library(nodes PUBLIC blomers::access blomers::capacity_forecast blomers::run_times)
+blomers_add_all_folders()
+blomers_library(nodes
+  PUBLIC blomers::capacity_forecast blomers::run_times blomers::scheduler_db
+  PRIVATE blomers::flat_reports)

@@ -8,6 +8,7 @@
 #include "core/error.hpp"
 #include "core/text.hpp"
 #include "planner/model/reason.hpp"
+#include "reports/flat/flat_report.hpp"
 
 namespace blomers::nodes {
 
@@ -118,6 +119,20 @@ void NodeRegistry::agent_down(const std::string& address, const std::string& cau
   }
 }
 
+void NodeRegistry::move_agent(const std::string& from, const std::string& to) {
+  auto agent = agents_.extract(from);
+  if (!agent) return;
+  for (const std::string& id : agent.mapped().nodes) {
+    const auto found = nodes_.find(id);
+    if (found == nodes_.end()) continue;
+    for (auto& [resource, address] : found->second.endpoints) {
+      if (address == from) address = to;
+    }
+    events_.map_changed(found->second);
+  }
+  agents_[to] = std::move(agent.mapped());
+}
+
 void NodeRegistry::forget_agent(const std::string& address) {
   const auto agent = agents_.extract(address);
   if (!agent) return;
@@ -143,7 +158,11 @@ void NodeRegistry::apply_report(const std::string& address, const std::string& i
     intern(node.measurements.software.inventory);
     events_.capacity_changed(Change::membership);
   }
-  if (on_report_) on_report_(node);
+  const auto known =
+      std::ranges::find(reports::all_resources, resource, [](auto each) { return name_of(each); });
+  if (known == reports::all_resources.end()) return;
+  node.reports[*known] = std::make_shared<const reports::FlatReport>(*known, report, now);
+  for (const ReportObserver& observer : report_observers_) observer(node, *node.reports[*known]);
 }
 
 /// An inventory is half of the memory that a node costs, and nodes made from one image have the same.

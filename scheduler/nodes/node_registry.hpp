@@ -12,13 +12,20 @@
 #include "core/clock.hpp"
 #include "core/error.hpp"
 #include "db/scheduler/network_map.hpp"
+#include "reports/resource.hpp"
 #include "scheduler/nodes/gpu_offer.hpp"
 #include "scheduler/nodes/snapshot.hpp"
+
+namespace blomers::reports {
+class FlatReport;
+}
 
 namespace blomers::nodes {
 
 struct LiveNode : db::MappedNode {
   Measurements measurements;
+  /// The latest of each resource, whole; null before the first.
+  reports::PerResource<std::shared_ptr<const reports::FlatReport>> reports;
   OwnUse own_use;
   std::optional<Timestamp> seen;
   std::optional<Capacity> capacity;   ///< the one that plans use
@@ -74,6 +81,8 @@ class NodeRegistry {
     std::function<void(const db::MappedNode&)> map_changed;  ///< one with no endpoint has left
   };
 
+  using ReportObserver = std::function<void(const LiveNode&, const reports::FlatReport&)>;
+
   NodeRegistry(const std::vector<db::MappedNode>& stored, Events events);
 
   /// The agent at `address` is up, and serves exactly these nodes. `owner` is its key's fingerprint
@@ -82,6 +91,8 @@ class NodeRegistry {
                 const std::vector<AnnouncedNode>& announced_nodes);
   /// The agent is down, and so are its nodes; an agent that has moved may take them.
   void agent_down(const std::string& address, const std::string& cause);
+  /// The agent at `from` has turned out to be the one at `to`, which takes over its nodes.
+  void move_agent(const std::string& from, const std::string& to);
   /// The agent is no longer dialled, and its nodes leave.
   void forget_agent(const std::string& address);
 
@@ -89,7 +100,7 @@ class NodeRegistry {
   void apply_report(const std::string& address, const std::string& id, const std::string& resource,
                     const Json& report, Timestamp now);
   /// Calls back after each report that is taken.
-  void on_report(std::function<void(const LiveNode&)> callback) { on_report_ = std::move(callback); }
+  void on_report(ReportObserver observer) { report_observers_.push_back(std::move(observer)); }
   void set_own_use(const std::string& name, const OwnUse& use);
   /// For the machine that the agent at `address` runs on.
   void set_owner_state(const std::string& address, const reports::OwnerState& state);
@@ -132,7 +143,7 @@ class NodeRegistry {
   void intern(std::shared_ptr<const Inventory>& inventory);
 
   Events events_;
-  std::function<void(const LiveNode&)> on_report_;
+  std::vector<ReportObserver> report_observers_;
   std::function<std::set<std::string>(const std::string&)> own_gpus_;
   std::unordered_map<std::string, LiveNode> nodes_;
   std::map<std::string, LiveNode*> by_name_;

@@ -5,7 +5,7 @@
 #include "scheduler/alerts/alerting.hpp"
 #include "scheduler/alerts/announcer.hpp"
 #include "scheduler/execution/methods/owner_links.hpp"
-#include "scheduler/nodes/node_methods.hpp"
+#include "scheduler/nodes/methods/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"
 #include "scheduler/prediction/speed_tests.hpp"

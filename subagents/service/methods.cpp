@@ -4,9 +4,9 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "db/history/answers/answers.hpp"
 #include "reports/formats/event_json.hpp"
 #include "reports/formats/prometheus.hpp"
-#include "subagents/forecasts/forecasts.hpp"
 #include "subagents/service/replies.hpp"
 
 namespace blomers::agent {
@@ -35,29 +35,6 @@ std::vector<reports::Resource> chosen_resources(const Call& call) {
   return resources;
 }
 
-std::optional<double> number_between(const Call& call, std::string_view key, double low, double high) {
-  const auto number = optional_member<double>(call.params(), key);
-  if (number && (*number < low || *number > high))
-    refuse_member(key, fmt::format("from {} to {}", low, high));
-  return number;
-}
-
-/// A negative time counts back from now.
-std::optional<Timestamp> chosen_time(const Call& call, std::string_view key, Timestamp now) {
-  const auto seconds = number_between(call, key, -1e11, 1e11);
-  if (!seconds) return std::nullopt;
-  return *seconds < 0 ? now + Seconds{*seconds} : from_unix_seconds(*seconds);
-}
-
-void answer_from_history(const MethodContext& context, const Call& call,
-                         std::function<std::string(history::History&)> reply) {
-  const bool queued =
-      context.history_worker.submit_query([call, reply = std::move(reply)](history::History& history) {
-        call.attempt([&] { call.reply_text(reply(history)); });
-      });
-  if (!queued) call.fail(wire::Fault::unavailable, "too many queries are waiting for the history; try again");
-}
-
 void serve_nodes(const MethodContext& context, const Call& call) {
   call.reply_text(nodes_reply(context.deployer.nodes(), context.owner_state()));
 }
@@ -70,7 +47,7 @@ void serve_snapshot(const MethodContext& context, const Call& call) {
 void serve_subscribe(const MethodContext& context, const Call& call) {
   Subscription subscription{.resources = chosen_resources(call)};
   if (!member(call.params(), "node").is_null()) subscription.node = chosen_node(context, call).identity.id;
-  if (const auto period = number_between(call, "heartbeat", 0.1, 3600))
+  if (const auto period = number_member_between(call.params(), "heartbeat", 0.1, 3600))
     subscription.heartbeat = Seconds{*period};
   serve_nodes(context, call);
   if (const auto connection = call.connection())
@@ -83,50 +60,12 @@ void serve_statistics(const MethodContext& context, const Call& call) {
   call.reply_text(statistics_reply(chosen_node(context, call), chosen_resources(call), format == "xml"));
 }
 
-void serve_series(const MethodContext& context, const Call& call) {
-  answer_from_history(context, call,
-                      [id = chosen_node(context, call).identity.id](history::History& history) {
-                        return series_reply(history.series(id));
-                      });
-}
-
-void serve_history(const MethodContext& context, const Call& call) {
-  const reports::NodeIdentity& node = chosen_node(context, call).identity;
-  const Timestamp now = system_clock().utc();
-  history::Query query{node.id, string_list_member(call.params(), "series")};
-  if (query.series.empty() || query.series.size() > history::most_series) {
-    refuse_member("series", fmt::format("a list of 1 to {} names from series.list", history::most_series));
-  }
-  query.to = chosen_time(call, "to", now).value_or(now);
-  query.from = chosen_time(call, "from", now).value_or(query.to - std::chrono::hours{1});
-  if (query.from > query.to) refuse_member("from", "no later than \"to\"");
-  if (const auto seconds = number_between(call, "resolution", 0.001, 1e10))
-    query.resolution = Seconds{*seconds};
-  if (const auto points = number_between(call, "points", 1, 1e9))
-    query.points = static_cast<std::size_t>(*points);
-  answer_from_history(context, call, [node, query](history::History& history) {
-    return history_reply(node, query, history.query(query));
-  });
-}
-
-void serve_forecast(const MethodContext& context, const Call& call) {
-  answer_from_history(context, call,
-                      [node = chosen_node(context, call).identity,
-                       request = read_forecast_request(call.params())](history::History& history) {
-                        return forecast_reply(history, node, request, system_clock().utc());
-                      });
-}
-
-void serve_events(const MethodContext& context, const Call& call) {
-  const Timestamp now = system_clock().utc();
-  const Timestamp from = chosen_time(call, "from", now).value_or(Timestamp{});
-  const Timestamp to = chosen_time(call, "to", now).value_or(Timestamp::max());
-  const reports::EventChoice choice = reports::read_event_choice(call.params());
-  answer_from_history(
-      context, call,
-      [node = chosen_node(context, call).identity, from, to, choice](history::History& history) {
-        return events_reply(node, history.events(node.id, from, to, choice));
-      });
+void serve_from_history(const MethodContext& context, const Call& call, const history::Method& method) {
+  const history::Answer answer =
+      method.prepare(call.params(), chosen_node(context, call).identity, system_clock().utc());
+  const bool queued = context.history_worker.submit_query(
+      [call, answer](history::History& history) { call.attempt([&] { call.reply_text(answer(history)); }); });
+  if (!queued) call.fail(wire::Fault::unavailable, "too many queries are waiting for the history; try again");
 }
 
 void serve_settings(const MethodContext& context, const Call& call) {
@@ -180,10 +119,10 @@ wire::Methods make_methods(MethodContext context) {
   add("snapshot", reader, "node resources", serve_snapshot);
   add("subscribe", reader, "node resources heartbeat", serve_subscribe);
   add("statistics", reader, "node resources format", serve_statistics);
-  add("series.list", reader, "node", serve_series);
-  add("history", reader, "node series from to resolution points", serve_history);
-  add("forecast", reader, "node series horizon steps", serve_forecast);
-  add("events", reader, "node from to kind", serve_events);
+  for (const history::Method& method : history::methods()) {
+    methods.add(std::string(method.name), reader, method.params,
+                [context, &method](const Call& call) { serve_from_history(context, call, method); });
+  }
   add("settings.get", reader, "node", serve_settings);
   add("settings.set", wire::Role::admin, "node settings", serve_change);
   methods.add_page("/metrics", reader, [context] { return metrics_page(context); });

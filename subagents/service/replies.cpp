@@ -20,14 +20,6 @@ void write_missing_report(JsonWriter& json, const Node& node, reports::Resource 
   json.key("error").text(awaited ? "not measured yet" : "this agent does not sample it").end_object();
 }
 
-void write_point(JsonWriter& json, const history::Point& point) {
-  json.begin_object().key("time").number(unix_seconds(point.time));
-  json.key("count").whole(point.aggregate.count).key("mean").number(point.aggregate.mean);
-  json.key("minimum").number(point.aggregate.minimum).key("maximum").number(point.aggregate.maximum);
-  if (point.gap) json.key("gap").flag(true);
-  json.end_object();
-}
-
 /// A scheduler that knows no roles gives work to any node that lists "cpu" in "resources", so a monitored
 /// node lists it apart.
 void write_role_and_resources(JsonWriter& json, const Node& node) {
@@ -104,42 +96,6 @@ std::string statistics_reply(const Node& node, ResourceChoice resources, bool as
     }
   }
   return json.end_object().end_object().take();
-}
-
-std::string series_reply(std::span<const reports::Series> series) {
-  JsonWriter json;
-  json.begin_object().key("series").begin_array();
-  for (const reports::Series& entry : series) {
-    write_members(json.begin_object(), entry);
-    json.key("resource").text(reports::split_series_name(entry.name).resource).end_object();
-  }
-  return json.end_array().end_object().take();
-}
-
-std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,
-                          const history::QueryResult& answer) {
-  JsonWriter json;
-  write_members(json.begin_object(), node);
-  json.key("from").number(unix_seconds(query.from)).key("to").number(unix_seconds(query.to));
-  json.key("resolution").number(answer.resolution.count()).key("series").begin_array();
-  for (const history::Curve& curve : answer.curves) {
-    json.begin_object().key("name").text(curve.name);
-    if (curve.unit) json.key("unit").text(name_of(*curve.unit));
-    json.key("points").begin_array();
-    for (const history::Point& point : curve.points) write_point(json, point);
-    json.end_array().end_object();
-  }
-  return json.end_array().end_object().take();
-}
-
-std::string events_reply(const reports::NodeIdentity& node, std::vector<reports::Event> events) {
-  JsonWriter json;
-  json.begin_object().key("events").begin_array();
-  for (reports::Event& event : events) {
-    event.node = node.name;
-    write_json(json, event);
-  }
-  return json.end_array().end_object().take();
 }
 
 std::string settings_reply(const Configuration& configuration) {

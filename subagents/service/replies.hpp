@@ -18,10 +18,6 @@ std::string snapshot_reply(const Node& node, ResourceChoice resources,
                            const std::optional<history::StoreHealth>& store,
                            std::string_view agentx_error = {});
 std::string statistics_reply(const Node& node, ResourceChoice resources, bool as_xml);
-std::string series_reply(std::span<const reports::Series> series);
-std::string history_reply(const reports::NodeIdentity& node, const history::Query& query,
-                          const history::QueryResult& answer);
-std::string events_reply(const reports::NodeIdentity& node, std::vector<reports::Event> events);
 std::string settings_reply(const Configuration& configuration);
 
 std::string report_notice(const reports::NodeIdentity& node, const reports::Report& report);

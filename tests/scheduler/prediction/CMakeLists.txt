@@ -1,2 +1,3 @@
 blomers_tests(prediction
-  blomers::queue_state blomers::agent_forecasts blomers::estimates blomers::forecast_cases blomers::nodes blomers::prediction_db)
+  blomers::estimates blomers::forecast_cases blomers::history_answers blomers::nodes blomers::prediction_db
+    blomers::queue_state)

@@ -4,9 +4,9 @@
 
 #include "core/error.hpp"
 #include "core/json.hpp"
+#include "db/history/answers/forecasts.hpp"
 #include "db/prediction/prediction_store.hpp"
 #include "db/scheduler/schema.hpp"
-#include "subagents/forecasts/forecasts.hpp"
 #include "tests/support/folder.hpp"
 
 namespace blomers {
@@ -41,7 +41,7 @@ TEST(AgentForecast, FollowsADiskThatFillsAndOnlyNamesAnUnknownSeries) {
                               {clock.utc(), 5min, columns, {step / 1200.0}});
   }
   const Json reply = parse_json(
-      agent::forecast_reply(history, {.id = "id"}, {{"storage.used:/", "cpu.used"}, 4h, 1}, clock.utc()));
+      history::forecast_reply(history, {.id = "id"}, {{"storage.used:/", "cpu.used"}, 4h, 1}, clock.utc()));
   EXPECT_NEAR(reply.at("series").at(0).at("mean").get<double>(), 0.5, 0.004);
   EXPECT_EQ(reply.at("series").at(1), Json({{"name", "cpu.used"}}));
 }
@@ -49,7 +49,7 @@ TEST(AgentForecast, FollowsADiskThatFillsAndOnlyNamesAnUnknownSeries) {
 TEST(AgentForecast, RefusesAQuestionPastItsLimits) {
   for (const char* params :
        {R"({"horizon":0})", R"({"horizon":1e9})", R"({"steps":0})", R"({"steps":501})", R"({"series":7})"})
-    EXPECT_THROW(agent::read_forecast_request(parse_json(params)), InputError) << params;
+    EXPECT_THROW(history::read_forecast_request(parse_json(params)), InputError) << params;
 }
 
 }  // namespace

@@ -1,4 +1,4 @@
-#include "scheduler/nodes/node_methods.hpp"
+#include "scheduler/nodes/methods/node_methods.hpp"
 
 #include <fmt/core.h>
 
@@ -7,7 +7,7 @@
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "scheduler/nodes/agent_relay.hpp"
+#include "scheduler/nodes/methods/agent_relay.hpp"
 
 namespace blomers::service {
 namespace {
@@ -52,7 +52,8 @@ NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommi
   methods.add("nodes.revoke", admin, "node", std::bind_front(&NodeMethods::revoke, this));
   methods.add("pool.attach", unprivileged, "part instance copied",
               std::bind_front(&NodeMethods::attach, this));
-  pool.registry().on_report(std::bind_front(&NodeMethods::prepare_listing, this));
+  pool.registry().on_report(
+      [this](const nodes::LiveNode& node, const reports::FlatReport&) { prepare_listing(node); });
 }
 
 void NodeMethods::list(const wire::Call& call) {

@@ -1,4 +1,4 @@
-// The agent's forecasts. They are made from its history when they are asked for, so they cost nothing
+// A node's forecasts. They are made from its history when they are asked for, so they cost nothing
 // until then, and a restart loses nothing.
 #pragma once
 
@@ -8,7 +8,7 @@
 #include "core/json_fwd.hpp"
 #include "db/history/history.hpp"
 
-namespace blomers::agent {
+namespace blomers::history {
 
 struct ForecastRequest {
   std::vector<std::string> series;  ///< if empty: processors, memory, file systems and interfaces
@@ -20,7 +20,7 @@ struct ForecastRequest {
 ForecastRequest read_forecast_request(const Json& params);
 
 /// Its result, as JSON text. Call it on the history's thread.
-std::string forecast_reply(history::History& history, const reports::NodeIdentity& node,
+std::string forecast_reply(History& history, const reports::NodeIdentity& node,
                            const ForecastRequest& request, Timestamp now);
 
-}  // namespace blomers::agent
+}  // namespace blomers::history

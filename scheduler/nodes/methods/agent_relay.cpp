@@ -1,4 +1,4 @@
-#include "scheduler/nodes/agent_relay.hpp"
+#include "scheduler/nodes/methods/agent_relay.hpp"
 
 #include <algorithm>
 

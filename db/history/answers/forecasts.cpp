@@ -1,4 +1,4 @@
-#include "subagents/forecasts/forecasts.hpp"
+#include "db/history/answers/forecasts.hpp"
 
 #include <algorithm>
 
@@ -6,15 +6,15 @@
 #include "reports/forecast/samples.hpp"
 #include "reports/formats/json.hpp"
 
-namespace blomers::agent {
+namespace blomers::history {
 namespace {
 
 constexpr std::size_t most_forecast_series = 16;
 constexpr int most_steps = 500;
-constexpr Seconds coarse_resolution = history::tiers[2].step;
+constexpr Seconds coarse_resolution = tiers[2].step;
 constexpr double fine_slots = 576;
 
-std::vector<std::string> main_series(history::History& history, const std::string& node) {
+std::vector<std::string> main_series(History& history, const std::string& node) {
   const std::vector<reports::Series> all = history.series(node);
   std::vector<std::string> names;
   for (const std::string_view wanted :
@@ -35,10 +35,9 @@ forecast::Range range_of(reports::Unit unit) {
 }
 
 /// Adds the points that end by `until`.
-void add_points(forecast::Forecaster& forecaster, const history::QueryResult& answer, Timestamp until,
-                Timestamp now) {
+void add_points(forecast::Forecaster& forecaster, const QueryResult& answer, Timestamp until, Timestamp now) {
   std::optional<Timestamp> before;
-  for (const history::Point& point : answer.curves.front().points) {
+  for (const Point& point : answer.curves.front().points) {
     const Timestamp end = std::min(point.time + answer.resolution, now);
     if (end > until) break;
     forecaster.add(before && !point.gap ? *before : end - point.aggregate.weight, end, point.aggregate.mean);
@@ -52,21 +51,21 @@ void write_band(reports::JsonWriter& json, const forecast::Forecast& made) {
 }
 
 /// Weeks of a coarse tier show the patterns, and the latest part of a fine one shows the present.
-void write_forecast(reports::JsonWriter& json, history::History& history, history::Query query,
+void write_forecast(reports::JsonWriter& json, History& history, Query query,
                     const ForecastRequest& request) {
   const Timestamp now = query.to;
   query.from = now - std::max<Seconds>(std::chrono::days{22}, 12 * request.horizon);
   query.resolution = std::max(coarse_resolution, forecast::step_for(request.horizon / 4, Seconds{0}));
-  const history::QueryResult coarse = history.query(query);
-  const history::Curve& curve = coarse.curves.front();
+  const QueryResult coarse = history.query(query);
+  const Curve& curve = coarse.curves.front();
   Seconds known{0};
-  for (const history::Point& point : curve.points) known += point.aggregate.weight;
+  for (const Point& point : curve.points) known += point.aggregate.weight;
   if (known <= Seconds{0}) return;
 
   const Seconds period = request.horizon / request.steps;
   const Seconds span = std::min({request.horizon, 12 * std::max(period, coarse_resolution), known / 4});
   forecast::Forecaster forecaster(forecast::step_for(span, Seconds{0}), range_of(*curve.unit));
-  query.from = history::period_start(now - fine_slots * forecaster.step(), coarse.resolution);
+  query.from = period_start(now - fine_slots * forecaster.step(), coarse.resolution);
   query.resolution = forecaster.step();
   add_points(forecaster, coarse, query.from, now);
   add_points(forecaster, history.query(query), now, now);
@@ -97,7 +96,7 @@ ForecastRequest read_forecast_request(const Json& params) {
   return request;
 }
 
-std::string forecast_reply(history::History& history, const reports::NodeIdentity& node,
+std::string forecast_reply(History& history, const reports::NodeIdentity& node,
                            const ForecastRequest& request, Timestamp now) {
   reports::JsonWriter json;
   write_members(json.begin_object(), node);
@@ -110,4 +109,4 @@ std::string forecast_reply(history::History& history, const reports::NodeIdentit
   return json.end_array().end_object().take();
 }
 
-}  // namespace blomers::agent
+}  // namespace blomers::history

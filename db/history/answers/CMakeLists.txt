@@ -1,0 +1,1 @@
+blomers_library(history_answers PUBLIC blomers::history PRIVATE blomers::forecast blomers::report_formats)

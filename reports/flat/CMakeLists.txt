@@ -1,0 +1,1 @@
+blomers_library(flat_reports PUBLIC blomers::reports)

@@ -1,0 +1,1 @@
+blomers_library(node_methods PUBLIC blomers::access blomers::nodes)
