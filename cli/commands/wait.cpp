@@ -30,6 +30,7 @@ struct CancelOptions : JobOptions {
 
 struct RetryOptions : JobOptions {
   Correction correction;
+  std::vector<std::string> tasks;
 };
 
 void start_dispatcher(std::optional<BackgroundDispatcher>& dispatcher, SchedulerConnection& connection,
@@ -56,10 +57,24 @@ ExitStatus wait_for_jobs(Session& session, const JobOptions& options) {
       .follow(ids, options.limit);
 }
 
+/// Limits a request to these tasks, if there are any.
+Json for_tasks(Json params, const std::vector<std::string>& tasks) {
+  if (!tasks.empty()) params["tasks"] = tasks;
+  return params;
+}
+
+void declare_task_option(const Command& command, std::vector<std::string>& tasks) {
+  command.option("--task", "TASK", tasks, "Only this task, such as render or render[3]; may be repeated");
+}
+
+void require_one_job(const std::vector<std::string>& names, const std::vector<std::string>& tasks) {
+  if (!tasks.empty() && names.size() != 1) throw InputError("--task goes with one job");
+}
+
 Json change_jobs(SchedulerConnection& connection, const std::string& method,
-                 const std::vector<std::int64_t>& ids) {
+                 const std::vector<std::int64_t>& ids, const std::vector<std::string>& tasks = {}) {
   Json jobs = Json::array();
-  for (const std::int64_t id : ids) jobs.push_back(connection.call(method, {{"job", id}}));
+  for (const std::int64_t id : ids) jobs.push_back(connection.call(method, for_tasks({{"job", id}}, tasks)));
   return jobs;
 }
 
@@ -116,7 +131,7 @@ bool names_a_task(SchedulerConnection& connection, const std::vector<std::string
 ExitStatus cancel_jobs(Session& session, const CancelOptions& options) {
   const bool by_user = options.all || !options.user.empty();
   if (by_user != options.names.empty()) throw InputError("give either jobs, or --all or --user");
-  if (!options.tasks.empty() && options.names.size() != 1) throw InputError("--task goes with one job");
+  require_one_job(options.names, options.tasks);
   if (by_user) return cancel_users_jobs(session, options.user);
   SchedulerConnection connection = SchedulerConnection::for_job_or_default(session, options.names.front());
   if (const auto tasks =
@@ -140,11 +155,13 @@ ExitStatus cancel_jobs(Session& session, const CancelOptions& options) {
 ExitStatus retry_jobs(Session& session, RetryOptions& options) {
   const BlockedSignals signals;
   const std::vector<std::string> names = options.correction.read(session, options.names);
+  require_one_job(names, options.tasks);
   SchedulerConnection connection = SchedulerConnection::for_job(session, names.front());
   const std::vector<std::int64_t> ids = connection.ids_of(names);
   std::vector<Json> requests;
   requests.reserve(ids.size());
-  for (const std::int64_t id : ids) requests.push_back(options.correction.params_for(connection, id));
+  for (const std::int64_t id : ids)
+    requests.push_back(for_tasks(options.correction.params_for(connection, id), options.tasks));
   if (!options.run && connection.private_scheduler() == nullptr) {
     Json jobs = Json::array();
     for (const Json& params : requests) jobs.push_back(connection.call("jobs.retry", params));
@@ -158,12 +175,17 @@ ExitStatus retry_jobs(Session& session, RetryOptions& options) {
 
 void add_change(Session& session, const std::string& verb, const std::string& summary) {
   const auto names = std::make_shared<std::vector<std::string>>();
-  session.command(verb, summary)
-      .argument("JOB", *names, "A name or an ID")
-      .example("blomers " + verb + " film")
-      .action([names, verb, &session] {
+  const auto tasks = std::make_shared<std::vector<std::string>>();
+  const Command command = session.command(verb, summary);
+  command.argument("JOB", *names, "A name or an ID");
+  declare_task_option(command, *tasks);
+  command.example("blomers " + verb + " film")
+      .example("blomers " + verb + " film --task encode")
+      .action([names, tasks, verb, &session] {
+        require_one_job(*names, *tasks);
         SchedulerConnection connection = SchedulerConnection::for_job(session, names->front());
-        return print_changed(session, change_jobs(connection, "jobs." + verb, connection.ids_of(*names)));
+        return print_changed(session,
+                             change_jobs(connection, "jobs." + verb, connection.ids_of(*names), *tasks));
       });
 }
 
@@ -185,11 +207,11 @@ void add_wait(Session& session) {
 
 void add_cancel(Session& session) {
   const auto options = std::make_shared<CancelOptions>();
-  session.command("cancel", "Take jobs or tasks out of the queue, and end those that are running")
-      .argument("JOB", options->names, "A name or an ID", Command::Need::optional)
-      .option("--task", "TASK", options->tasks,
-              "Only this task, such as render or render[3]; may be repeated")
-      .flag("--all", options->all, "All your jobs")
+  const Command command =
+      session.command("cancel", "Take jobs or tasks out of the queue, and end those that are running");
+  command.argument("JOB", options->names, "A name or an ID", Command::Need::optional);
+  declare_task_option(command, options->tasks);
+  command.flag("--all", options->all, "All your jobs")
       .option("--user", "NAME", options->user, "All this user's jobs")
       .example("blomers cancel film")
       .example("blomers cancel film --task 'render[3]'")
@@ -209,9 +231,11 @@ void add_retry(Session& session) {
       .argument("JOB", options->names, "A name or an ID. The last may be a corrected file",
                 Command::Need::optional)
       .flag("--run", options->run, "Also run them and wait (always so without a scheduler)");
+  declare_task_option(command, options->tasks);
   options->correction.declare(command);
   declare_engine_options(command, options->engine);
   command.example("blomers retry film")
+      .example("blomers retry film --task 'render[3]'")
       .example("blomers retry film.xml")
       .example("blomers retry film --memory 16GiB")
       .action([options, &session] { return retry_jobs(session, *options); });

@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "planner/formats/need_text.hpp"
 #include "planner/formats/times.hpp"
 
 namespace blomers::cli {
@@ -13,24 +14,6 @@ Json patch_of(const std::map<std::string, std::string>& fields) {
     if (!value.empty()) patch[field] = value == "none" && field != "name" ? Json() : Json(value);
   }
   return patch;
-}
-
-/// "blender", "blender>=3.4", "node=n1,n2", "location=lyon" or "resource=licence:2".
-Json need_from(std::string_view text) {
-  const std::size_t sign = std::min(text.size(), text.find_first_of("<>=!"));
-  const std::string name(trim(text.substr(0, sign)));
-  const std::string_view rest = text.substr(sign);
-  if (name.empty())
-    throw InputError("--needs: " + in_quotes(text) +
-                     " must start with a package's name, or with node=, location= or resource=");
-  if (rest.empty()) return {{"software", name}};
-  const std::string_view value = rest.substr(1);
-  if (rest.front() == '=' && (name == "node" || name == "location" || name == "site"))
-    return {{name == "node" ? "node" : "site", value}};
-  if (rest.front() != '=' || name != "resource") return {{"software", name}, {"version", rest}};
-  const std::size_t colon = value.rfind(':');
-  return {{"resource", value.substr(0, colon)},
-          {"amount", colon == std::string_view::npos ? "1" : value.substr(colon + 1)}};
 }
 
 }  // namespace
@@ -85,7 +68,7 @@ Json JobFields::of_tasks() const {
         {{"gpu-model", task_.at("gpus").substr(0, colon)}, {"gpus", task_.at("gpus").substr(colon + 1)}});
   if (!needs_.empty()) patch["needs"] = Json::array();
   for (const std::string& need : needs_) {
-    if (need != "none") patch["needs"].push_back(need_from(need));
+    if (need != "none") patch["needs"].push_back(formats::need_from_text(need));
   }
   return patch;
 }

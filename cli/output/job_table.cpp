@@ -43,6 +43,7 @@ std::vector<std::string> remarks_on_job(const Json& job) {
   if (const Json& after = member(job, "after"); !after.empty())
     remarks.push_back(after.size() == 1 ? "after job " + dump_json(after.front())
                                         : fmt::format("after {} jobs", after.size()));
+  if (job.contains("held_tasks")) remarks.emplace_back("tasks on hold");
   if (job.value("late", false) && job.value("unplaced", 0) == 0) remarks.emplace_back("late");
   if (job.contains("memory_overruns")) remarks.emplace_back("used more memory than asked");
   return remarks;

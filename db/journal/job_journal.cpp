@@ -123,6 +123,24 @@ void JobJournal::record_hold(std::int64_t job, bool held) {
 
 void JobJournal::reopen(std::int64_t job, const std::vector<std::string>& tasks) {
   database_.run("UPDATE jobs SET ended = NULL, outcome = NULL, held = 0 WHERE id = ?", job);
+  database_.run("DELETE FROM promised_ends WHERE job = ?", job);
+  record_held_tasks(job, {});
+  forget_runs(job, tasks);
+}
+
+void JobJournal::record_held_tasks(std::int64_t job, const std::set<std::string>& tasks) {
+  database_.run("DELETE FROM held_tasks WHERE job = ?", job);
+  for (const std::string& task : tasks) database_.run("INSERT INTO held_tasks VALUES (?, ?)", job, task);
+}
+
+std::set<std::string> JobJournal::held_tasks(std::int64_t job) const {
+  std::set<std::string> tasks;
+  for (Statement row = database_.query("SELECT task FROM held_tasks WHERE job = ?", job); row.next();)
+    tasks.insert(row.text(0));
+  return tasks;
+}
+
+void JobJournal::forget_runs(std::int64_t job, const std::vector<std::string>& tasks) {
   for (const std::string& task : tasks)
     database_.run("DELETE FROM runs WHERE job = ? AND task = ?", job, task);
 }

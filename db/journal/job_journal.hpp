@@ -3,6 +3,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -94,7 +95,10 @@ class JobJournal {
   void record_input_sizes(std::int64_t job, const std::string& task, const std::vector<Bytes>& sizes);
   void record_memory_overrun(std::int64_t job, const MemoryOverrun& overrun);
   void record_hold(std::int64_t job, bool held);
-  /// Undoes a job's end, and forgets that these tasks ran.
+  /// Replaces the job's holds on single tasks.
+  void record_held_tasks(std::int64_t job, const std::set<std::string>& tasks);
+  void forget_runs(std::int64_t job, const std::vector<std::string>& tasks);
+  /// Undoes a job's end, its holds and its promised end, and forgets that these tasks ran.
   void reopen(std::int64_t job, const std::vector<std::string>& tasks);
   /// Gives the runs and attempts of tasks new names, all at once, so that names may be swapped.
   void rename_tasks(std::int64_t job, const std::vector<std::pair<std::string, std::string>>& names);
@@ -122,6 +126,7 @@ class JobJournal {
 
   std::string definition(std::int64_t job) const;
   std::vector<RunRow> runs(std::int64_t job) const;
+  std::set<std::string> held_tasks(std::int64_t job) const;
   /// By task.
   std::map<std::string, std::vector<Bytes>> input_sizes(std::int64_t job) const;
   /// The `count` largest.

@@ -28,4 +28,17 @@ PromiseCount PromiseStore::count_promises(Promise kind, Timestamp now) {
   return {row.integer(0), row.integer(1)};
 }
 
+void PromiseStore::save_promised_end(std::int64_t job, const PromisedEnd& end) {
+  database_.run("INSERT OR IGNORE INTO promised_ends VALUES (?, ?, ?, ?, ?)", job, unix_seconds(end.made),
+                unix_seconds(end.optimistic), unix_seconds(end.expected), unix_seconds(end.cautious));
+}
+
+std::optional<PromisedEnd> PromiseStore::promised_end(std::int64_t job) {
+  Statement row =
+      database_.query("SELECT made, optimistic, expected, cautious FROM promised_ends WHERE job = ?", job);
+  if (!row.next()) return std::nullopt;
+  const auto time = [&row](int column) { return from_unix_seconds(row.real(column)); };
+  return PromisedEnd{time(0), time(1), time(2), time(3)};
+}
+
 }  // namespace blomers::db

@@ -16,6 +16,14 @@ struct PromiseCount {
   std::int64_t broken = 0;
 };
 
+/// The first expected end that a job was given, with its range.
+struct PromisedEnd {
+  Timestamp made;
+  Timestamp optimistic;
+  Timestamp expected;
+  Timestamp cautious;
+};
+
 class PromiseStore {
  public:
   explicit PromiseStore(Database& database) : database_(database) {}
@@ -25,6 +33,10 @@ class PromiseStore {
   /// A promise is broken once its time has passed with the job unfinished, or if the job was given back.
   /// One whose job was cancelled in time counts as neither.
   PromiseCount count_promises(Promise kind, Timestamp now);
+
+  /// Changes nothing if the job has one already.
+  void save_promised_end(std::int64_t job, const PromisedEnd& end);
+  std::optional<PromisedEnd> promised_end(std::int64_t job);
 
  private:
   Database& database_;

@@ -118,4 +118,19 @@ constexpr std::string_view usage_tables = R"sql(
     GROUP BY hour, user, node;
 )sql";
 
+constexpr std::string_view task_hold_and_promised_end_tables = R"sql(
+  CREATE TABLE held_tasks (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    task TEXT NOT NULL,  -- a task with all its copies, or one copy
+    PRIMARY KEY (job, task)
+  ) WITHOUT ROWID;
+  CREATE TABLE promised_ends (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    made REAL NOT NULL,
+    optimistic REAL NOT NULL,
+    expected REAL NOT NULL,
+    cautious REAL NOT NULL
+  );
+)sql";
+
 }  // namespace blomers::db

@@ -88,10 +88,10 @@ constexpr std::string_view gpu_and_drain_tables = R"sql(
   CREATE INDEX drains_by_node ON drains (node);
 )sql";
 
-constexpr std::array scheduler_migrations{network_map_tables,   access_tables,     journal_tables,
-                                          alert_tables,         prediction_tables, federation_tables,
-                                          node_roles,           lease_columns,     announcement_tables,
-                                          gpu_and_drain_tables, usage_tables};
+constexpr std::array scheduler_migrations{
+    network_map_tables,  access_tables,        journal_tables, alert_tables,
+    prediction_tables,   federation_tables,    node_roles,     lease_columns,
+    announcement_tables, gpu_and_drain_tables, usage_tables,   task_hold_and_promised_end_tables};
 
 }  // namespace
 

@@ -86,6 +86,9 @@ class Explainer {
       if (std::ranges::count(unplaced.reasons, model::Reason::Kind::no_room, &model::Reason::kind) > 0)
         add_drains(*task);
     }
+    // A task that only waits for an unplaced one is no cause.
+    std::ranges::stable_partition(result_.findings,
+                                  [](const Finding& each) { return each.kind != "predecessor"; });
   }
 
   /// The first few drains of nodes that could take the task.
@@ -258,10 +261,38 @@ bool has_copy(const JobView& view, std::string_view name) {
   return model::copy_named(*task, name).value_or(model::max_tasks) < model::copy_count(alone.tasks[0]);
 }
 
+/// A plan stays in force for as long as work follows it, so what was due by `now` has started.
+model::PlanRecord plan_as_of(model::PlanRecord plan, Timestamp now) {
+  const double elapsed = (now - plan.origin).count();
+  plan.origin = now;
+  const auto count_down = [elapsed](double& time) { time = std::max(0.0, time - elapsed); };
+  for (model::PlacedTask& placed : plan.placements) {
+    placed.start -= elapsed;
+    placed.running |= placed.start < -1;
+    count_down(placed.end);
+  }
+  for (model::PlannedJob& job : plan.jobs) {
+    if (job.end) count_down(*job.end);
+    if (job.cautious_end) count_down(*job.cautious_end);
+    if (!job.prediction) continue;
+    count_down(job.prediction->optimistic);
+    count_down(job.prediction->expected);
+  }
+  return plan;
+}
+
 }  // namespace
 
+void add_causes(Explanation& explanation, const std::vector<Finding>& causes) {
+  std::vector<Finding>& findings = explanation.findings;
+  findings.insert(explanation.state == "unplaced" ? findings.end() : findings.begin(), causes.begin(),
+                  causes.end());
+}
+
 Explanation explain_job(std::span<const model::Job> jobs, const model::Pool& pool,
-                        const model::PlanRecord& plan, const model::JobKey& job, std::string_view task) {
+                        const model::PlanRecord& plan, const model::JobKey& job, std::string_view task,
+                        std::optional<Timestamp> now) {
+  if (now && *now > plan.origin) return explain_job(jobs, pool, plan_as_of(plan, *now), job, task);
   const auto found = std::ranges::find(jobs, job, &model::Job::key);
   if (found == jobs.end())
     throw InputError(fmt::format("there is no job {}{}", in_quotes(job.name), hint_among(job.name, jobs)));

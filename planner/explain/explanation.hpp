@@ -2,6 +2,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -39,9 +40,13 @@ struct Explanation {
 };
 
 /// Explains `job`, or just its `task`, in a `plan` that was made of `jobs` and `pool`. Throws an
-/// InputError if there is no such job or task.
+/// InputError if there is no such job or task. Times count from `now`, or else from the plan's origin.
 Explanation explain_job(std::span<const model::Job> jobs, const model::Pool& pool,
-                        const model::PlanRecord& plan, const model::JobKey& job, std::string_view task = {});
+                        const model::PlanRecord& plan, const model::JobKey& job, std::string_view task = {},
+                        std::optional<Timestamp> now = std::nullopt);
+
+/// Adds causes that the plan does not show. They go first, unless a task fits nowhere, which is decisive.
+void add_causes(Explanation& explanation, const std::vector<Finding>& causes);
 
 Json to_json(const Explanation& explanation);
 Explanation explanation_from_json(const Json& json);

@@ -1,4 +1,5 @@
 blomers_add_all_folders()
 blomers_library(queue
   PUBLIC blomers::journal blomers::nodes blomers::queue_state blomers::settings
-  PRIVATE blomers::estimates blomers::formats blomers::genetic blomers::slurm blomers::task_variables)
+  PRIVATE blomers::estimates blomers::explain blomers::formats blomers::genetic blomers::slurm
+    blomers::task_variables)

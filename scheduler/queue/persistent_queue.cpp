@@ -28,6 +28,33 @@ std::string audit_subject(queue::JobId id, const std::string& name) {
   return fmt::format("job {} {}", id, in_quotes(name));
 }
 
+/// With no `tasks`, the whole job.
+std::string audit_subject(const std::vector<std::string>& tasks, queue::JobId id, const std::string& name) {
+  if (tasks.empty()) return audit_subject(id, name);
+  return fmt::format("{} of {}",
+                     tasks.size() == 1 ? "task " + in_quotes(tasks.front()) : counted(tasks.size(), "task"),
+                     audit_subject(id, name));
+}
+
+std::set<std::string> changed_holds(std::set<std::string> holds, const std::vector<std::string>& names,
+                                    bool held) {
+  constexpr std::size_t most_holds = 10'000;
+  const std::set<std::string_view> named(names.begin(), names.end());
+  std::erase_if(holds, [&](const std::string& hold) {
+    return named.contains(hold) || named.contains(model::base_name(hold));
+  });
+  for (const std::string& name : names) {
+    const std::string task(model::base_name(name));
+    if (held && !holds.contains(task)) holds.insert(name);
+    if (!held && holds.contains(task))
+      throw InputError(fmt::format("every copy of {} is held; release that task", in_quotes(task)));
+  }
+  if (holds.size() > most_holds)
+    throw InputError(fmt::format(
+        "at most {} copies of a job can be held one by one; hold their task, or the job", most_holds));
+  return holds;
+}
+
 std::string audit_subject(const std::vector<db::JobRow>& jobs) {
   const std::string first = audit_subject(jobs.front().id, jobs.front().name);
   return jobs.size() == 1 ? first : fmt::format("{} to job {}", first, jobs.back().id);
@@ -227,10 +254,51 @@ void PersistentQueue::hold(const wire::Call& call, queue::JobId id, bool held, C
                   });
 }
 
+void PersistentQueue::hold_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
+                                 bool held, Callback changed) {
+  const auto holds = std::make_shared<std::set<std::string>>();
+  const auto write = [this, id, holds, held, named = std::move(names)]() -> std::string {
+    const queue::QueuedJob* job = queue_.find(id);
+    if (job == nullptr) return "";
+    *holds = changed_holds(journal_.held_tasks(id), named, held);
+    journal_.record_held_tasks(id, *holds);
+    return audit_subject(named, id, job->job().name);
+  };
+  commits_.commit(call, held ? "jobs.hold" : "jobs.release", write,
+                  [this, id, holds, saved = std::move(changed)] {
+                    if (queue::QueuedJob* job = queue_.find(id)) job->set_held_tasks(*holds);
+                    notify(Event::changed);
+                    saved();
+                  });
+}
+
+void PersistentQueue::retry_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
+                                  Callback queued) {
+  if (queue_.find(id) == nullptr) return reopen(call, id, std::move(names), std::nullopt, std::move(queued));
+  // It is applied first, as progress is, since the job's tasks go on starting and ending meanwhile.
+  queue::QueuedJob& job = *queue_.find(id);
+  if (job.finished())
+    throw InputError(fmt::format("the job {} is ending; try again", in_quotes(job.job().name)));
+  write_behind([this, id, forgotten = job.reopen(names)] { journal_.forget_runs(id, forgotten); });
+  const std::string subject = audit_subject(names, id, job.job().name);
+  await_jobs(id);
+  adopt(timetable_.schedule());
+  on_event_(Event::redefined);
+  commits_.commit(
+      call, "jobs.retry", [subject] { return std::string(subject); },
+      [this, saved = std::move(queued)] { when_saved(saved); });
+}
+
 void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback queued,
                             std::optional<model::Job> corrected) {
+  reopen(call, id, {}, std::move(corrected), std::move(queued));
+}
+
+void PersistentQueue::reopen(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
+                             std::optional<model::Job> corrected, Callback queued) {
   const auto quota_claim = std::make_shared<std::shared_ptr<void>>();
-  const auto write = [this, id, quota_claim, caller = call.caller(), given = std::move(corrected)] {
+  const auto write = [this, id, quota_claim, caller = call.caller(), given = std::move(corrected),
+                      named = std::move(names)] {
     const db::JobRow row = journal_.find(id).value();
     const std::string name = in_quotes(row.name);
     if (!row.end || queue_.find(id) != nullptr)
@@ -239,9 +307,10 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
     model::Job job = given ? corrected_definition(stored, *given) : stored;
     if (given && job.after_jobs != stored.after_jobs) resolve_dependencies(job, id, journal_);
     const std::vector<db::RunRow> runs = journal_.runs(id);
-    const RetryPlan plan = plan_retry(stored, job, runs);
+    const RetryPlan plan = named.empty() ? plan_retry(stored, job, runs)
+                                         : plan_retry(read_stored_job(journal_, row, clock_.utc()), named);
     const std::ptrdiff_t kept = std::ssize(runs) - std::ssize(plan.forgotten);
-    if ((row.end->outcome == "done" && job == stored) || kept == count_tasks(job))
+    if ((row.end->outcome == "done" && job == stored && named.empty()) || kept == count_tasks(job))
       throw InputError(fmt::format("the job {} is done, so there is nothing to retry", name));
     DependencyJudge judge(queue_, journal_);
     if (const auto obstacle = kept == 0 ? judge.obstacle_of(job) : std::nullopt)
@@ -256,7 +325,8 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
       journal_.record_definition({id, job.name, job.user, job.priority, job.deadline, count_tasks(job)},
                                  dump_json(formats::job_to_json(job)));
     expect_announcements(id, job);
-    return audit_subject(id, row.name);
+    promised_ends_.forget(id);
+    return audit_subject(named, id, row.name);
   };
   commits_.commit(call, "jobs.retry", write, [this, id, quota_claim, queued = std::move(queued)] {
     quota_claim->reset();
@@ -295,12 +365,9 @@ void PersistentQueue::modify(const wire::Call& call, queue::JobId id, std::funct
 
 void PersistentQueue::cancel_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> copies,
                                    Callback cancelled) {
-  const auto write = [this, id, first = copies.empty() ? "" : copies.front(),
-                      count = copies.size()]() -> std::string {
+  const auto write = [this, id, copies]() -> std::string {
     const queue::QueuedJob* job = queue_.find(id);
-    if (job == nullptr) return "";
-    return fmt::format("{} of {}", count == 1 ? "task " + in_quotes(first) : counted(count, "task"),
-                       audit_subject(id, job->job().name));
+    return job != nullptr ? audit_subject(copies, id, job->job().name) : "";
   };
   commits_.commit(call, "jobs.cancel", write,
                   [this, id, named = std::move(copies), saved = std::move(cancelled)] {
@@ -386,7 +453,10 @@ void PersistentQueue::forget_stopped(queue::JobId id, const std::string& task) {
 }
 
 void PersistentQueue::adopt(std::shared_ptr<const queue::Schedule> schedule) {
-  if (schedule != timetable_.schedule()) queue::follow_estimates(*schedule, queue_);
+  if (schedule != timetable_.schedule()) {
+    queue::follow_estimates(*schedule, queue_);
+    promised_ends_.note(schedule->plan, queue_);
+  }
   timetable_.adopt(queue::without_outdated_starts(std::move(schedule), queue_));
 }
 
@@ -517,6 +587,7 @@ void PersistentQueue::record(const std::vector<queue::Transition>& transitions) 
                                    run.cores, run.start, run.end, retries.failures, retries.losses,
                                    retries.memory_factor, retries.not_before, run.gpus}] {
       journal_.record_run(job_id, row);
+      promised_ends_.save(job_id);
       const queue::QueuedJob* job = queue_.find(job_id);
       if (job != nullptr && job->finished() && finishing_.insert(job_id).second)
         journal_.record_end(job_id, end_of(*job, outcome_of_finished(*job)));

@@ -11,6 +11,7 @@
 #include "db/journal/job_journal.hpp"
 #include "db/scheduler/group_commit.hpp"
 #include "protocol/orders/status.hpp"
+#include "scheduler/queue/promised_ends.hpp"
 #include "scheduler/queue/state/task_starter.hpp"
 #include "scheduler/queue/submission_limits.hpp"
 
@@ -57,6 +58,8 @@ class PersistentQueue {
   /// For a queued job: the time of the backup from which it was restored, if it was.
   std::optional<Timestamp> restored_from(queue::JobId id) const;
 
+  std::optional<db::PromisedEnd> promised_end(queue::JobId id) const { return promised_ends_.of(id); }
+
   // Requests. Each is written first, and applied once it is on disk. A failure answers the call.
 
   /// Queues all of the jobs or none. If this user has used `key` before, it gives those jobs instead.
@@ -64,6 +67,11 @@ class PersistentQueue {
               const std::string& key, std::function<void(const std::vector<db::JobRow>&)> accepted);
   void cancel(const wire::Call& call, queue::JobId id, Callback cancelled);
   void hold(const wire::Call& call, queue::JobId id, bool held, Callback changed);
+  /// Each name is a copy, or a task with all its copies. Running copies go on.
+  void hold_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> names, bool held,
+                  Callback changed);
+  /// For a job that has ended or not; see `QueuedJob::reopen`.
+  void retry_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> names, Callback queued);
   /// Queues an ended job again. What it had done stays done, unless that came after a failed task.
   /// With a `corrected` definition, only what is unchanged stays done.
   void retry(const wire::Call& call, queue::JobId id, Callback queued,
@@ -146,6 +154,9 @@ class PersistentQueue {
 
   void restore(const db::JobRow& row);
   void restore_stopping();
+  /// `names` are the tasks to retry; with none, the whole job.
+  void reopen(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
+              std::optional<model::Job> corrected, Callback queued);
   /// Redefines a queued job in memory. None of its tasks starts until it has been planned again.
   void put_definition(queue::JobId id, model::Job job);
   std::vector<db::JobRow> append(std::vector<Submitted>& jobs, const std::string& file,
@@ -175,6 +186,7 @@ class PersistentQueue {
   queue::Timetable timetable_{queue_};
   std::int64_t tasks_being_added_ = 0;
   SubmissionLimits limits_;
+  PromisedEnds promised_ends_{database_};
   std::vector<Callback> observers_;
   std::vector<Callback> job_observers_;
   std::function<void(const queue::QueuedJob&, const std::string&)> on_reservation_end_;

@@ -154,6 +154,11 @@ RetryPlan plan_retry(const model::Job& before, const model::Job& after, const st
   return RetryPlanner(before, after, runs).plan();
 }
 
+RetryPlan plan_retry(queue::QueuedJob ended, const std::vector<std::string>& names) {
+  if (!ended.finished()) throw InputError("the job was cancelled as a whole, so retry it as a whole");
+  return {.forgotten = ended.reopen(names)};
+}
+
 model::Job corrected_definition(const model::Job& stored, model::Job corrected) {
   if (corrected.service_class == model::ServiceClass::guaranteed)
     throw InputError("a guarantee is given only to a new job; submit this file, or take its class out");

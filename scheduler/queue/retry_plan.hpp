@@ -7,6 +7,7 @@
 
 #include "db/journal/job_journal.hpp"
 #include "planner/model/job.hpp"
+#include "scheduler/queue/state/jobs/queued_job.hpp"
 
 namespace blomers::service {
 
@@ -19,6 +20,9 @@ struct RetryPlan {
 /// A run is kept if it succeeded or failed harmlessly, `after` defines the same work as `before`, and nothing
 /// that it waits for has failed or changed. What a task asks for, and its limits, are no part of its work.
 RetryPlan plan_retry(const model::Job& before, const model::Job& after, const std::vector<db::RunRow>& runs);
+
+/// For only the named tasks of a job that has ended. Throws an InputError.
+RetryPlan plan_retry(queue::QueuedJob ended, const std::vector<std::string>& names);
 
 /// `corrected` as the next definition of the job `stored`. It keeps the name and the user, and
 /// whatever it does not give of the folder, variables, umask, dependencies and announcements. Throws an

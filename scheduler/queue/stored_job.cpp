@@ -74,6 +74,7 @@ queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow
   }
   queue::QueuedJob job(row.id, std::move(definition), row.submitted);
   job.hold(row.held);
+  job.set_held_tasks(journal.held_tasks(row.id));
   const CopyNames copies(job);
   for (const db::RunRow& run : journal.runs(row.id)) {
     if (!copies.contains(run.task) || !is_sound(run))

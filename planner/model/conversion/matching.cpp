@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <set>
 #include <span>
 
 #include "core/text.hpp"
@@ -83,15 +84,47 @@ void add_version(std::string& listed, const std::string& version) {
   listed += (listed.empty() ? "" : ", ") + (known.size() == most ? "..." : version);
 }
 
+using Cause = std::tuple<Reason::Kind, std::string, std::string>;
+
+Cause cause_of(const Reason& reason) {
+  return {reason.kind, reason.subject, reason.wanted};
+}
+
+/// Nodes that are refused alike, with all the reasons.
+struct Refusal {
+  std::vector<Index> nodes;
+  std::vector<Reason> reasons;
+
+  std::set<Cause> causes() const {
+    std::set<Cause> all;
+    for (const Reason& reason : reasons) all.insert(cause_of(reason));
+    return all;
+  }
+};
+
+/// Adds a need's reason for the nodes that have not `met` it, which may split a refusal in two.
+void add_need(std::vector<Refusal>& refusals, const Requirement& need, const std::vector<bool>& met,
+              const Pool& pool) {
+  for (std::size_t at = 0, count = refusals.size(); at < count; ++at) {
+    std::vector<Index> meeting = refusals[at].nodes;
+    if (std::erase_if(meeting, [&](Index node) { return !met[node]; }) == 0) continue;
+    if (!meeting.empty()) refusals.push_back({std::move(meeting), refusals[at].reasons});
+    std::vector<Index>& nodes = refusals[at].nodes;
+    std::erase_if(nodes, [&](Index node) { return met[node]; });
+    Reason reason = unmet_requirement(need, pool.nodes[nodes.front()]);
+    if (reason.kind != Reason::Kind::version && reason.available == 0 && reason.found.empty())
+      reason.found = name_in_other_case(need, pool, nodes);
+    refusals[at].reasons.push_back(std::move(reason));
+  }
+}
+
 /// Gathers the nodes that are refused for one cause under one reason, with the nearest miss.
 class ReasonTally {
  public:
   explicit ReasonTally(const Pool& pool) : pool_(pool) {}
 
   void add(const Reason& reason, std::span<const Index> nodes) {
-    auto known = std::ranges::find_if(reasons_, [&](const Reason& other) {
-      return other.kind == reason.kind && other.subject == reason.subject && other.wanted == reason.wanted;
-    });
+    auto known = std::ranges::find(reasons_, cause_of(reason), cause_of);
     if (known == reasons_.end()) known = reasons_.insert(known, reason);
     if (reason.kind == Reason::Kind::version) add_version(known->found, reason.found);
     if (known->found.empty()) known->found = reason.found;
@@ -109,8 +142,12 @@ class ReasonTally {
     }
   }
 
-  std::vector<Reason> sorted() && {
-    std::ranges::stable_sort(reasons_, {}, &Reason::kind);
+  /// Those that rule out the most nodes come first. Being down or drained can pass, so it loses a tie.
+  std::vector<Reason> decisive_first(const std::map<Cause, std::size_t>& ruled_out) && {
+    std::ranges::stable_sort(reasons_, {}, [&](const Reason& reason) {
+      return std::tuple(pool_.nodes.size() - ruled_out.at(cause_of(reason)),
+                        reason.kind == Reason::Kind::unavailable, reason.kind);
+    });
     return std::move(reasons_);
   }
 
@@ -118,6 +155,36 @@ class ReasonTally {
   const Pool& pool_;
   std::vector<Reason> reasons_;
 };
+
+/// Its sizes are then only the defaults.
+bool was_never_measured(const Node& node) {
+  return !node.unavailable.empty() && node.unavailable != "drained" && node.total == Node{}.total;
+}
+
+/// Leaves out a node that has all the obstacles of another and more, since only the other is worth changing.
+std::vector<Reason> nearest_misses(const std::vector<Refusal>& refusals, const Pool& pool) {
+  std::map<Cause, std::size_t> ruled_out;
+  std::set<std::set<Cause>> combinations;
+  for (const Refusal& refusal : refusals) {
+    if (refusal.reasons.empty()) continue;
+    for (const Cause& cause : *combinations.insert(refusal.causes()).first)
+      ruled_out[cause] += refusal.nodes.size();
+  }
+  ReasonTally tally(pool);
+  for (const Refusal& refusal : refusals) {
+    const std::set<Cause> causes = refusal.causes();
+    const auto is_nearer = [&](const std::set<Cause>& other) {
+      return other.size() < causes.size() && std::ranges::includes(causes, other);
+    };
+    if (std::ranges::any_of(combinations, is_nearer)) continue;
+    const Node& node = pool.nodes[refusal.nodes.front()];
+    for (const Reason& reason : refusal.reasons) {
+      if (!was_never_measured(node) || reason.kind == Reason::Kind::unavailable)
+        tally.add(reason, refusal.nodes);
+    }
+  }
+  return std::move(tally).decisive_first(ruled_out);
+}
 
 }  // namespace
 
@@ -299,39 +366,29 @@ const std::vector<Reason>& Matcher::obstacles(const Task& task, const std::strin
     const auto shared = pool_.resources.find(need.names.front());
     if (need.kind != Requirement::Kind::resource || shared == pool_.resources.end()) continue;
     if (need.amount <= shared->second) continue;
-    reasons.push_back({.kind = Reason::Kind::pool_resource,
-                       .subject = shared->first,
-                       .needed = static_cast<double>(need.amount),
-                       .available = static_cast<double>(shared->second)});
+    reasons.insert(reasons.begin(), {.kind = Reason::Kind::pool_resource,
+                                     .subject = shared->first,
+                                     .needed = static_cast<double>(need.amount),
+                                     .available = static_cast<double>(shared->second)});
   }
   return reasons;
 }
 
 std::vector<Reason> Matcher::refusals(const Task& task, const std::string& user, Seconds estimate) {
-  ReasonTally tally(pool_);
+  std::vector<Refusal> refused;
   for (const NodeClass& node_class : classes_) {
     const Node& node = pool_.nodes[node_class.nodes.front()];
-    if (!node.unavailable.empty()) tally.add({Reason::Kind::unavailable, node.unavailable}, node_class.nodes);
-    if (!admits_user(node, user)) tally.add({Reason::Kind::user, user}, node_class.nodes);
+    std::vector<Reason>& reasons = refused.emplace_back(Refusal{node_class.nodes}).reasons;
+    if (!node.unavailable.empty()) reasons.push_back({Reason::Kind::unavailable, node.unavailable});
+    if (!admits_user(node, user)) reasons.push_back({Reason::Kind::user, user});
     check_size(node_class, task, estimate,
                [&](Reason::Kind kind, double needed, double available, double total) {
                  const std::string hours = kind == Reason::Kind::hours ? node.rules.hours.text() : "";
-                 tally.add({kind, "", "", hours, needed, available, total}, node_class.nodes);
+                 reasons.push_back({kind, "", "", hours, needed, available, total});
                });
   }
-  for (const Requirement& need : task.needs) {
-    const std::vector<bool>& met = nodes_meeting(need);
-    for (const NodeClass& node_class : classes_) {
-      std::vector<Index> nodes = node_class.nodes;
-      std::erase_if(nodes, [&](Index node) { return met[node]; });
-      if (nodes.empty()) continue;
-      Reason reason = unmet_requirement(need, pool_.nodes[nodes.front()]);
-      if (reason.kind != Reason::Kind::version && reason.available == 0 && reason.found.empty())
-        reason.found = name_in_other_case(need, pool_, nodes);
-      tally.add(reason, nodes);
-    }
-  }
-  return std::move(tally).sorted();
+  for (const Requirement& need : task.needs) add_need(refused, need, nodes_meeting(need), pool_);
+  return nearest_misses(refused, pool_);
 }
 
 }  // namespace blomers::model

@@ -22,10 +22,10 @@ class Matcher {
   Index node_set(const Task& task, const std::string& user);
   const std::vector<Problem::NodeSet>& node_sets() const { return node_sets_; }
 
-  /// Every reason why a copy of `estimate` fits nowhere; none if it fits somewhere.
+  /// Why a copy of `estimate` fits nowhere, with the decisive reason first; nothing if it fits somewhere.
   const std::vector<Reason>& obstacles(const Task& task, const std::string& user, Seconds estimate);
 
-  /// Why some nodes cannot take it, even if others can.
+  /// Why some nodes cannot take it, even if others can. Only the nodes that miss it most narrowly count.
   std::vector<Reason> refusals(const Task& task, const std::string& user, Seconds estimate);
 
   /// The nodes that admit it and are large enough.

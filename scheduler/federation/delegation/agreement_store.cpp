@@ -59,7 +59,8 @@ AgreementStore::AgreementStore(const Clock& clock, db::Database& database, Sched
 bool AgreementStore::commit(Agreement& agreement) {
   if (is_at_home(agreement) && agreement.stage == Stage::proposed && !agreement.recalled) {
     const std::optional<JobStatus> job = scheduler_.status(agreement.job);
-    if (!job || job->queued.has_started() || job->queued.held()) return false;
+    if (!job || job->queued.has_started() || job->queued.held() || !job->queued.held_tasks().empty())
+      return false;
   }
   const auto save = [&](JobId job) {
     agreement.job = job;

@@ -11,8 +11,8 @@ namespace {
 
 bool needs_host(const JobStatus& status) {
   const queue::QueuedJob& queued = status.queued;
-  return status.unplaced_or_late && !queued.job().stay && !queued.held() && !queued.has_started() &&
-         queued.skipped() == 0 && !queued.awaits_jobs();
+  return status.unplaced_or_late && !queued.job().stay && !queued.held() && queued.held_tasks().empty() &&
+         !queued.has_started() && queued.skipped() == 0 && !queued.awaits_jobs();
 }
 
 }  // namespace

@@ -20,8 +20,8 @@ explain::Finding pending_finding(const queue::Queue& queue, const DependencyJudg
   if (other == nullptr) {
     finding.text += queue.stopping().contains(dependency.job) ? ", whose tasks are being stopped"
                                                               : ", which is not in this site's plan";
-  } else if (other->held()) {
-    finding.text += ", which is held";
+  } else if (other->held() || !other->effective_holds().empty()) {
+    finding.text += other->held() ? ", which is held" : ", which has tasks on hold";
     finding.remedy = fmt::format(R"("blomers release {}" lets that go on)", dependency.job);
   } else if (other->lacks_dispatcher()) {
     finding.text += ", which has no dispatcher";
@@ -61,7 +61,7 @@ DependencyFindings::DependencyFindings(const PersistentQueue& jobs, const db::Jo
 }
 
 void DependencyFindings::add_to(explain::Explanation& explanation) const {
-  explanation.findings.insert(explanation.findings.begin(), findings_.begin(), findings_.end());
+  explain::add_causes(explanation, findings_);
   if (!waits_ || explanation.state != "done") return;
   explanation.state = "waiting";
   explanation.summary =

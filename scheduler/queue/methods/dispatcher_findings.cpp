@@ -82,7 +82,7 @@ void DispatcherFindings::add_to(explain::Explanation& explanation) const {
     if (const auto remedy = remedies_.find(finding.nodes.front()); remedy != remedies_.end())
       finding.remedy = remedy->second;
   }
-  explanation.findings.insert(explanation.findings.begin(), own_.begin(), own_.end());
+  explain::add_causes(explanation, own_);
   if (explanation.state == "unplaced") return;
   if (is_stuck_ && explanation.state == "done") {
     explanation.state = "waiting";

@@ -48,8 +48,11 @@ explain::Explanation explain_ended_job(const db::JobJournal& journal, const db::
   explain::Explanation explanation{job.name, task, end.outcome,
                                    fmt::format("{} at {}, with {} of its {} tasks done", end.outcome,
                                                format_local_time(end.time), end.done, job.tasks)};
+  if (job.deadline && end.time > *job.deadline && end.outcome != "cancelled")
+    explanation.summary += fmt::format(", {} after its deadline", format_duration(end.time - *job.deadline));
   explanation.findings = memory_findings(journal, job.id, task);
   if (end.failed == 0) return explanation;
+  const std::ptrdiff_t overruns = std::ssize(explanation.findings);
 
   std::vector<db::RunRow> failed = journal.runs(job.id);
   std::erase_if(failed, [&](const db::RunRow& run) {
@@ -76,6 +79,7 @@ explain::Explanation explain_ended_job(const db::JobJournal& journal, const db::
          "",
          {{"tasks", static_cast<double>(failed.size())}}});
   }
+  std::ranges::rotate(explanation.findings, explanation.findings.begin() + overruns);  // failures go first
   return explanation;
 }
 

@@ -109,21 +109,34 @@ model::Job correction_among(std::vector<model::Job> jobs, const std::string& nam
   return std::move(*found);
 }
 
-std::vector<std::string> copies_named(const queue::QueuedJob& job, const std::vector<std::string>& names) {
-  std::vector<std::string> copies;
+std::vector<std::string> tasks_in(const Json& params) {
+  std::vector<std::string> names = string_list_member(params, "tasks");
+  if (params.contains("tasks") && names.empty()) refuse_member("tasks", "a list of at least one task");
+  return names;
+}
+
+std::vector<std::string> full_names(const queue::QueuedJob& job, const std::vector<std::string>& names) {
+  std::vector<std::string> full;
   const std::vector<model::Task>& tasks = job.job().tasks;
   for (const std::string& given : names) {
     const bool is_index = tasks.size() == 1 && job.task(given) == nullptr && parse_number<int>(given);
-    const std::string name = is_index ? fmt::format("{}[{}]", tasks.front().name, given) : given;
+    std::string name = is_index ? fmt::format("{}[{}]", tasks.front().name, given) : given;
     const model::Task* const task = job.task(name);
     const int count = task != nullptr ? model::copy_count(*task) : 0;
-    if (task != nullptr && task->name == name) {
-      for (int copy = 0; copy < count; ++copy) copies.push_back(model::copy_name(*task, copy));
-    } else if (task != nullptr && model::copy_named(*task, name).value_or(count) < count) {
-      copies.push_back(name);
-    } else {
+    if (task == nullptr || (task->name != name && model::copy_named(*task, name).value_or(count) >= count))
       throw InputError(no_such_task(job.job(), name));
-    }
+    full.push_back(std::move(name));
+  }
+  return full;
+}
+
+std::vector<std::string> copies_named(const queue::QueuedJob& job, const std::vector<std::string>& names) {
+  std::vector<std::string> copies;
+  for (const std::string& name : full_names(job, names)) {
+    const model::Task& task = *job.task(name);
+    const int count = task.name == name ? model::copy_count(task) : 0;
+    for (int copy = 0; copy < count; ++copy) copies.push_back(model::copy_name(task, copy));
+    if (task.name != name) copies.push_back(name);
   }
   return copies;
 }

@@ -1,4 +1,4 @@
-// Reads what "jobs.modify", "jobs.retry" and "jobs.cancel" are to change of a job.
+// Reads what "jobs.modify", "jobs.retry", "jobs.hold" and "jobs.cancel" are to change of a job.
 #pragma once
 
 #include <string>
@@ -18,8 +18,13 @@ void apply_modification(model::Job& job, const Json& params, Timestamp now);
 /// Of a corrected file's jobs, the only one, or else the one of this name.
 model::Job correction_among(std::vector<model::Job> jobs, const std::string& name);
 
-/// The copies that `names` stand for, each of which is a task, one copy of it, or the index of a copy of the
-/// only task.
+/// A request's "tasks", which are missing if it is for the whole job.
+std::vector<std::string> tasks_in(const Json& params);
+
+/// Each of `names` is a task, one copy of it, or the index of a copy of the only task, which is written out.
+std::vector<std::string> full_names(const queue::QueuedJob& job, const std::vector<std::string>& names);
+
+/// The copies that such names stand for.
 std::vector<std::string> copies_named(const queue::QueuedJob& job, const std::vector<std::string>& names);
 
 }  // namespace blomers::service

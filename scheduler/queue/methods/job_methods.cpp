@@ -13,6 +13,7 @@
 #include "scheduler/queue/methods/dependency_findings.hpp"
 #include "scheduler/queue/methods/dispatcher_findings.hpp"
 #include "scheduler/queue/methods/ended_job_explanation.hpp"
+#include "scheduler/queue/methods/hold_findings.hpp"
 #include "scheduler/queue/methods/job_changes.hpp"
 #include "scheduler/queue/methods/job_lookup.hpp"
 #include "scheduler/queue/methods/job_views.hpp"
@@ -23,6 +24,8 @@
 
 namespace blomers::service {
 namespace {
+
+constexpr std::size_t most_listed_holds = 100;
 
 bool may_manage(const wire::Caller& caller, const db::JobRow& job) {
   return caller.role == wire::Role::admin || (!caller.user.empty() && caller.user == job.user);
@@ -75,9 +78,9 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
   methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
   methods.add("jobs.status", reader, "jobs user since", std::bind_front(&JobMethods::status, this));
   methods.add("jobs.requeue", submitter, "job tasks", std::bind_front(&JobMethods::requeue, this));
-  methods.add("jobs.hold", submitter, "job", [this](const wire::Call& call) { hold(call, true); });
-  methods.add("jobs.release", submitter, "job", [this](const wire::Call& call) { hold(call, false); });
-  methods.add("jobs.retry", submitter, "job text file jobs", std::bind_front(&JobMethods::retry, this));
+  methods.add("jobs.hold", submitter, "job tasks", [this](const wire::Call& call) { hold(call, true); });
+  methods.add("jobs.release", submitter, "job tasks", [this](const wire::Call& call) { hold(call, false); });
+  methods.add("jobs.retry", submitter, "job text file jobs tasks", std::bind_front(&JobMethods::retry, this));
   methods.add("jobs.wait", reader, "jobs timeout", std::bind_front(&JobMethods::wait, this));
   methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
   methods.add("jobs.modify", submitter, "job task set set_tasks", std::bind_front(&JobMethods::modify, this));
@@ -156,6 +159,7 @@ void JobMethods::get(const wire::Call& call) {
   summary["attempts"] =
       attempts_json(row, jobs_.journal().attempts(row.id, after.value_or(0)), execution_.attempts(), whole);
   if (whole) add_sweep_values(summary["attempts"], jobs_, row.id);
+  if (const auto promised = jobs_.promised_end(row.id)) summary["promised"] = promise_json(*promised);
   if (whole) summary["key"] = jobs_.journal().key(row.id);
   if (remote_jobs_->runs_remotely(row)) {
     if (!after)
@@ -185,8 +189,7 @@ void JobMethods::cancel(const wire::Call& call) {
 }
 
 void JobMethods::cancel_tasks(const wire::Call& call, const db::JobRow& row) {
-  const std::vector<std::string> names = string_list_member(call.params(), "tasks");
-  if (names.empty()) refuse_member("tasks", "a list of at least one task");
+  const std::vector<std::string> names = tasks_in(call.params());
   require_changeable(row);
   const queue::QueuedJob* job = jobs_.queue().find(row.id);
   if (job == nullptr) return reply_with_job(call, row)();
@@ -209,8 +212,13 @@ void JobMethods::hold(const wire::Call& call, bool held) {
   const db::JobRow row = own_job_named_in(call);
   if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
   require_changeable(row);
-  jobs_.hold(call, row.id, held,
-             [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
+  const auto changed = [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); };
+  std::vector<std::string> names = tasks_in(call.params());
+  const queue::QueuedJob* const job = jobs_.queue().find(row.id);
+  if (job != nullptr && names.empty() && !held && !job->held())
+    names.assign(job->held_tasks().begin(), job->held_tasks().end());
+  if (job == nullptr || names.empty()) return jobs_.hold(call, row.id, held, changed);
+  jobs_.hold_tasks(call, row.id, full_names(*job, names), held, changed);
 }
 
 void JobMethods::retry(const wire::Call& call) {
@@ -221,8 +229,14 @@ void JobMethods::retry(const wire::Call& call) {
         "some tasks of the job {} are not known to have stopped; its dispatcher must end them first",
         in_quotes(row.name)));
   }
+  const auto queued = [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); };
+  const bool corrects = call.params().contains("text") || call.params().contains("jobs");
+  std::vector<std::string> names = tasks_in(call.params());
+  if (corrects && !names.empty()) throw InputError("a correction is for the whole job, so name no task");
+  if (!corrects && (!row.end || !names.empty()))
+    return jobs_.retry_tasks(call, row.id, std::move(names), queued);
   std::optional<model::Job> corrected;
-  if (call.params().contains("text") || call.params().contains("jobs")) {
+  if (corrects) {
     // Its commands would run as that user.
     if (call.caller().user != row.user)
       throw wire::RpcError(wire::Fault::forbidden,
@@ -230,9 +244,7 @@ void JobMethods::retry(const wire::Call& call) {
     corrected = correction_among(jobs_in(call, *pool_.snapshot(), clock_.utc()), row.name);
     if (check_) check_(*corrected);
   }
-  jobs_.retry(
-      call, row.id, [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); },
-      std::move(corrected));
+  jobs_.retry(call, row.id, queued, std::move(corrected));
 }
 
 void JobMethods::wait(const wire::Call& call) {
@@ -312,12 +324,15 @@ void JobMethods::explain(const wire::Call& call) {
     answer_on(
         answers_, call,
         [call, key = model::JobKey{job.id, job.name}, task, dependencies, schedule = planning_.schedule(),
+         now = clock_.utc(), holds = HoldFindings(jobs_.queue().find(job.id), task),
          overruns = memory_findings(jobs_.journal(), job.id, task),
          add_remark = remote_jobs_->remark_on(job.id),
          pauses = PauseFindings(jobs_.queue(), execution_.attempts(), pool_, job.id),
          findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
           explain::Explanation planned =
-              explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task);
+              explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task,
+                                   schedule->tentative.contains(key.id) ? std::nullopt : std::optional(now));
+          holds.add_to(planned);
           dependencies.add_to(planned);
           pauses.add_to(planned);
           findings.add_to(planned);
@@ -373,10 +388,11 @@ Json JobMethods::summary_of(const db::JobRow& row) const {
     if (const std::size_t count = execution_.attempts().of_job_where(row.id, holds).size(); count > 0)
       job[key] = count;
   }
-  if (queued->held()) {
-    job["state"] = "held";
-    return job;
-  }
+  std::vector<std::string> holds = queued->effective_holds();
+  holds.resize(std::min(holds.size(), most_listed_holds));
+  if (!holds.empty()) job["held_tasks"] = holds;
+  if (queued->held()) job["state"] = "held";
+  if (queued->held() || !holds.empty()) return job;
   const queue::Schedule& schedule = *planning_.schedule();
   if (const model::PlannedJob* planned = schedule.planned(row.id)) {
     job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});

@@ -43,6 +43,13 @@ Json run_json(const db::RunRow& run) {
   return json;
 }
 
+Json promise_json(const db::PromisedEnd& end) {
+  return {{"time", unix_seconds(end.made)},
+          {"optimistic_end", unix_seconds(end.optimistic)},
+          {"expected_end", unix_seconds(end.expected)},
+          {"cautious_end", unix_seconds(end.cautious)}};
+}
+
 std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobRow& row) {
   std::vector<db::RunRow> runs = jobs.journal().runs(row.id);
   const queue::QueuedJob* job = jobs.queue().find(row.id);

@@ -12,6 +12,7 @@ Json public_part_of(const Json& definition);
 std::vector<db::RunRow> current_runs(const PersistentQueue& jobs, const db::JobRow& row);
 
 Json run_json(const db::RunRow& run);
+Json promise_json(const db::PromisedEnd& end);
 
 /// How a closed attempt ended; `unknown` if its record cannot be read.
 orders::Status stored_status(const db::AttemptRow& attempt);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "core/text.hpp"
 
 namespace blomers::service {
@@ -27,6 +29,12 @@ explain::Finding frozen_finding(const std::vector<const Attempt*>& frozen, const
   return finding;
 }
 
+bool is_large_enough(const model::Sizes& node, const model::Job& job) {
+  return std::ranges::any_of(job.tasks, [&](const model::Task& task) {
+    return task.cores <= node.cores && task.memory <= node.memory;
+  });
+}
+
 }  // namespace
 
 PauseFindings::PauseFindings(const queue::Queue& queue, const Attempts& attempts, nodes::LivePool& pool,
@@ -50,7 +58,8 @@ PauseFindings::PauseFindings(const queue::Queue& queue, const Attempts& attempts
   }
   for (const nodes::LiveNode* node : pool.registry().nodes()) {
     const std::optional<reports::Pause> pause = node->pause();
-    if (pause && !frozen.contains(node->name) && paused_.size() < most_paused_nodes)
+    if (pause && !frozen.contains(node->name) && paused_.size() < most_paused_nodes && node->capacity &&
+        is_large_enough(node->capacity->total, job->job()))
       paused_[node->name] = describe(*pause);
   }
 }
@@ -63,7 +72,7 @@ void PauseFindings::add_to(explain::Explanation& explanation) const {
                         .text = fmt::format("cannot use node {}, which is paused {}", printable(node), cause),
                         .nodes = {node}});
   }
-  explanation.findings.insert(explanation.findings.begin(), findings.begin(), findings.end());
+  explain::add_causes(explanation, findings);
   if (is_all_frozen_ && explanation.state == "running") explanation.summary += ", but is frozen for now";
 }
 

@@ -33,7 +33,7 @@ std::set<JobId> keep_pending_dependencies(Schedule& schedule, const Queue& queue
       const QueuedJob* const other = queue.find(dependency.job);
       if (other == nullptr) return !queue.stopping().contains(dependency.job);
       if (std::ssize(other->runs()) == other->task_count()) return false;
-      return other->held() || unplannable.contains(other->id()) ||
+      return other->held() || !other->effective_holds().empty() || unplannable.contains(other->id()) ||
              (other->lacks_dispatcher() && !lacks_dispatcher);
     };
     if (std::erase_if(dependencies, has_no_end) > 0 && (dependencies.empty() || !job.job().after_any))

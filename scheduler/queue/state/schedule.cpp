@@ -32,6 +32,23 @@ void withhold_waiting(const QueuedJob& job, model::JobProgress& progress) {
   for (const std::string& copy : job.awaited().copies) progress.try_emplace(copy, Run{Run::State::done});
 }
 
+/// Likewise, but only the tasks that are held, and those that wait for them.
+void withhold_held(const QueuedJob& job, model::JobProgress& progress) {
+  const std::vector<model::Task>& tasks = job.job().tasks;
+  const auto withhold_copies = [&progress](const model::Task& task) {
+    for (int copy = model::copy_count(task); copy-- > 0;)
+      progress.try_emplace(model::copy_name(task, copy), Run{Run::State::done});
+  };
+  std::vector<std::size_t> positions;
+  for (const std::string& name : job.effective_holds()) {
+    const model::Task& task = *job.task(name);
+    positions.push_back(static_cast<std::size_t>(&task - tasks.data()));
+    if (name == task.name) withhold_copies(task);
+    if (name != task.name) progress.try_emplace(name, Run{Run::State::done});
+  }
+  for (const std::size_t position : job.descendants(std::move(positions))) withhold_copies(tasks[position]);
+}
+
 model::JobProgress progress_of(const QueuedJob& job) {
   model::JobProgress progress = job.runs();
   for (const std::string& copy : job.released_tasks()) progress.at(copy).state = Run::State::done;
@@ -66,6 +83,7 @@ model::Situation situation_of(const Schedule& schedule, const Queue& queue, cons
     situation.submitted[id] = job.submitted();
     if (!job.runs().empty()) situation.jobs[id] = progress_of(job);
     if (job.held() || queue.find(id) == nullptr) withhold(job.job(), situation.jobs[id]);
+    if (!job.held_tasks().empty()) withhold_held(job, situation.jobs[id]);
   }
   return situation;
 }

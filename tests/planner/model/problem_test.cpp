@@ -42,6 +42,38 @@ TEST(Reasons, NameWhatWasNotDeclaredOrDiffersInLetterCase) {
   EXPECT_THAT(advice("", "<needs software='maya'/>"), HasSubstr("install maya"));
 }
 
+TEST(Reasons, LeadWithTheDecisiveOneAndLeaveOutNodesThatWouldFailAnyway) {
+  const auto reasons_for = [](const std::string& fields, const std::string& needs = "") {
+    const PlanRecord plan = Scene("<job name='j'><task name='t' " + fields + ">" + needs + "</task></job>",
+                                  R"(<node name="a" cores="4" memory="8GiB"><software name="x"/></node>
+      <node name="b" cores="4" memory="16GiB"/><node name="small" cores="2" memory="4GiB" drained="true"/>
+      <node name="large" cores="4" memory="64GiB" drained="true"/>)")
+                                .plan();
+    std::vector<std::string> texts;
+    for (const Reason& reason : plan.unplaced.at(0).reasons) texts.push_back(describe(reason));
+    return texts;
+  };
+  EXPECT_THAT(reasons_for("memory='100GiB'"),
+              ElementsAre("needs 100 GiB of memory, but 2 nodes (a, b) offer at most 16 GiB"));
+  EXPECT_THAT(reasons_for("memory='32GiB'"),
+              ElementsAre(testing::StartsWith("needs 32 GiB of memory"), "node large is drained"));
+  EXPECT_THAT(reasons_for("memory='12GiB'", "<needs software='x'/>"),
+              ElementsAre("needs the software x, which node b lacks",
+                          "needs 12 GiB of memory, but node a offers 8 GiB"));
+}
+
+TEST(Explanations, CountDownFromThePresent) {
+  const Scene scene("<job name='j' start='+10m'><task name='t' estimate='5m'/></job>", "<node name='n'/>");
+  const PlanRecord plan = scene.plan();
+  const auto summary_after = [&](double seconds) {
+    return explain::explain_job(scene.jobs, scene.pool, plan, {.name = "j"}, "",
+                                plan.origin + Seconds{seconds})
+        .summary;
+  };
+  EXPECT_THAT(summary_after(240), testing::HasSubstr("starts in 6m, and ends in 11m"));
+  EXPECT_THAT(summary_after(720), testing::HasSubstr("is running, and ends in 3m"));
+}
+
 TEST(Chunks, FollowTheirPublishedRules) {
   EXPECT_THAT(chunk_sizes({10, ChunkRule::fixed, 4}), ElementsAre(4, 4, 2));
   EXPECT_THAT(chunk_sizes({3, ChunkRule::self_scheduling}), ElementsAre(1, 1, 1));
@@ -116,8 +148,8 @@ TEST(Problems, WhatFitsNowhereHasAllItsReasonsAndTheRestIsPlanned) {
   EXPECT_THAT(
       reasons,
       ElementsAre(
-          "big: unavailable cores memory disk resource software version site node user hours pool_resource",
-          "next: predecessor", "wide: node_count unavailable user"));
+          "big: pool_resource cores memory disk resource site node software version user hours unavailable",
+          "next: predecessor", "wide: node_count user unavailable"));
   EXPECT_EQ(describe(plan.unplaced[0].reasons[2]),
             "needs 9 GiB of memory, but 2 nodes (a, b) offer at most 8 GiB");
   ASSERT_EQ(plan.placements.size(), 1);

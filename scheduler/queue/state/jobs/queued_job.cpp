@@ -85,7 +85,7 @@ const model::Task* QueuedJob::task(std::string_view copy) const {
 }
 
 bool QueuedJob::ready(const std::string& copy) const {
-  return !held_ && task(copy) != nullptr && stages_[position_of(copy)].waits_left == 0 &&
+  return !is_held(copy) && task(copy) != nullptr && stages_[position_of(copy)].waits_left == 0 &&
          !runs_.contains(copy) && !awaits_jobs(copy);
 }
 

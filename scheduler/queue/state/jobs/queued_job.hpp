@@ -128,6 +128,18 @@ class QueuedJob {
 
   void hold(bool held) { held_ = held; }
   bool held() const { return held_; }
+  /// Each name is a copy, or a task with all its copies.
+  void set_held_tasks(std::set<std::string> names) { held_tasks_ = std::move(names); }
+  const std::set<std::string>& held_tasks() const { return held_tasks_; }
+  bool is_held(const std::string& copy) const;
+  /// Those of `held_tasks` that still keep something from starting.
+  Names effective_holds() const;
+  /// Lets the failed and cancelled copies of these tasks wait again, with all that was skipped because of
+  /// them. With no names, every failed copy. Gives the copies whose ends it has forgotten. Throws an
+  /// InputError, and changes nothing, if there is none, or if a task that comes after one has started.
+  Names reopen(const Names& names);
+  /// The tasks that wait for any of these, however indirectly. Both are positions in the job's tasks.
+  std::set<std::size_t> descendants(std::vector<std::size_t> positions) const;
   /// Keeps the job's tasks off a node for a while, as long as they have another.
   void avoid_node(const std::string& node, Timestamp until) { avoided_until_[node] = until; }
   std::set<std::string> avoided_nodes(Timestamp now) const;
@@ -184,6 +196,8 @@ class QueuedJob {
   Names end_stage(std::size_t position, Timestamp when);
   Result dependency_result(const model::Task& task) const;
   void skip(std::size_t position, Result result, Timestamp when, Names& skipped);
+  Names copies_to_reopen(const Names& names) const;
+  void forget_end(const std::string& copy);
 
   JobId id_;
   std::shared_ptr<const Definition> definition_;
@@ -206,6 +220,7 @@ class QueuedJob {
   int cancelled_ = 0;
   std::map<std::string, TaskState> unsuccessful_;  ///< the tasks that have ended otherwise than done
   std::set<std::string> cancelling_;
+  std::set<std::string> held_tasks_;
   Awaited awaited_;
   bool fatal_failure_ = false;
   bool held_ = false;
