@@ -65,6 +65,8 @@ std::vector<std::string_view> split(std::string_view text, std::string_view sepa
 }
 
 std::string printable(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; }))
+    return std::string(text);
   std::string safe;
   while (!text.empty()) {
     const std::optional<CodePoint> point = first_code_point(text);

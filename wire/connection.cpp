@@ -101,25 +101,25 @@ Call::Respond Connection::responder(std::function<std::string(std::string)> fram
   ++unanswered_;
   return [weak = weak_from_this(), loop = &loop_, frame = std::move(frame)](std::string response) {
     if (weak.expired()) return;
-    loop->dispatch([weak, bytes = frame(std::move(response))] {
+    loop->dispatch([weak, bytes = frame(std::move(response))]() mutable {
       const auto self = weak.lock();
       if (!self || !self->is_open()) return;
       --self->unanswered_;
-      self->send(bytes);
+      self->send(std::move(bytes));
       if (!self->advancing_ && !self->resume_.pending()) self->resume_.start(Seconds{0});
     });
   };
 }
 
-void Connection::send(std::string_view bytes) {
+void Connection::send(std::string bytes) {
   if (!is_open() || bytes.empty()) return;
   last_message_ = system_clock().monotonic();
-  stream_->write(bytes);
+  stream_->write(std::move(bytes));
   count_buffered();
 }
 
-void Connection::send_last(std::string_view bytes) {
-  send(bytes);
+void Connection::send_last(std::string bytes) {
+  send(std::move(bytes));
   finishing_ = true;
 }
 

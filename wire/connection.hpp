@@ -81,8 +81,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void complete_call(std::int64_t id, Json& result, const std::optional<RpcError>& error);
   Call::Respond responder(std::function<std::string(std::string)> frame);
   Bytes message_limit() const;
-  void send(std::string_view bytes);
-  void send_last(std::string_view bytes);
+  void send(std::string bytes);
+  void send_last(std::string bytes);
   void count_buffered();
 
   EventLoop& loop_;

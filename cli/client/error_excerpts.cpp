@@ -65,7 +65,7 @@ void add_error_excerpts(Json& explanation, SchedulerConnection& connection, cons
   }
   if (failures.empty()) return;
   ExcerptReader reader(ssh_config);
-  const Json found = connection.job(job, failures.begin()->first - 1);
+  const Json found = connection.attempts(job, failures.begin()->first - 1, {{"failed", true}});
   for (const Json& attempt : member(found, "attempts")) {
     const auto failure = failures.find(attempt.at("attempt").get<std::int64_t>());
     if (failure == failures.end() || !attempt.contains("errors")) continue;

@@ -2,6 +2,7 @@
 
 #include <thread>
 
+#include "cli/client/requests.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 
@@ -46,7 +47,7 @@ void SchedulerConnection::with_takeover(const std::function<void()>& work) {
 
 Json SchedulerConnection::call(std::string_view method, const Json& params) {
   Json result;
-  with_takeover([&] { result = scheduler().call(method, params); });
+  with_takeover([&] { result = call_in_parts(scheduler(), method, params, wire::default_call_timeout); });
   return result;
 }
 
@@ -81,11 +82,22 @@ Json SchedulerConnection::own_queued_jobs() {
   return scheduler().call("jobs.list", {{"user", user}, {"finished", 0}}).at("jobs");
 }
 
-Json SchedulerConnection::job(const Json& name_or_id, std::int64_t attempts_after) {
+Json SchedulerConnection::job(const Json& name_or_id) {
   const std::optional<std::int64_t> id = private_scheduler_ && name_or_id.is_string()
                                              ? private_scheduler_->id_in(name_or_id.get<std::string>())
                                              : std::nullopt;
-  return call("jobs.get", {{"job", id ? Json(*id) : name_or_id}, {"only_attempts_after", attempts_after}});
+  return call("jobs.get", {{"job", id ? Json(*id) : name_or_id}, {"only_attempts_after", INT64_MAX}});
+}
+
+Json SchedulerConnection::attempts(std::int64_t job, std::int64_t after, const Json& filter) {
+  return with_hints({{"job", job}, {"only_attempts_after", after}}, filter,
+                    [this](const Json& params) { return call("jobs.get", params); });
+}
+
+Json SchedulerConnection::definition(std::int64_t job, const std::string& task) {
+  const Json hints{{"only_attempts_after", INT64_MAX}, {"definition", true}, {"task", task}};
+  return with_hints({{"job", job}}, hints, [this](const Json& params) { return call("jobs.get", params); })
+      .value("definition", Json::object());
 }
 
 }  // namespace blomers::cli

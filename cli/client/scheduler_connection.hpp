@@ -37,8 +37,13 @@ class SchedulerConnection {
   /// Whether nothing will run unless this process runs it.
   bool depends_on_us() const { return private_scheduler_ && private_scheduler_->ours(); }
 
-  /// The job as jobs.list gives it, with its attempts after the one given.
-  Json job(const Json& name_or_id, std::int64_t attempts_after = INT64_MAX);
+  /// As jobs.list gives it.
+  Json job(const Json& name_or_id);
+  /// The same, with its attempts after the one given. `filter` has further params of jobs.get, which another
+  /// site or an older scheduler ignores.
+  Json attempts(std::int64_t job, std::int64_t after, const Json& filter);
+  /// With a `task`, the other tasks may be left out. Empty if it cannot be read.
+  Json definition(std::int64_t job, const std::string& task = "");
 
   /// Looks every name up before any job is changed, so that one wrong name changes nothing.
   std::vector<std::int64_t> ids_of(const std::vector<std::string>& names);

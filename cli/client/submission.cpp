@@ -6,6 +6,7 @@
 
 #include "cli/client/batch_script.hpp"
 #include "cli/client/input_sizes.hpp"
+#include "cli/client/requests.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/process/system.hpp"
@@ -32,17 +33,15 @@ Json params_of(std::string text, const std::string& file, bool will_run) {
   return params;
 }
 
-bool is_from_older_scheduler(const InputError& refusal) {
-  return std::string_view(refusal.what()).find(R"(unknown parameter "input_sizes")") !=
-         std::string_view::npos;
-}
-
 /// The scheduler says what is wrong with jobs that cannot be read.
 Json input_sizes_in(const Json& params) {
   try {
-    const std::string text =
-        params.contains("text") ? params.value("text", "") : dump_json({{"jobs", member(params, "jobs")}});
-    return input_sizes_of(formats::read_jobs(text, "request", system_clock().utc()),
+    const Json& text = member(params, "text");
+    const std::string listed = text.is_string() ? "" : dump_json({{"jobs", member(params, "jobs")}});
+    const std::string_view file = text.is_string() ? text.get_ref<const std::string&>() : listed;
+    // A larger one has more tasks than are sized.
+    if (std::cmp_greater(file.size(), mebibytes(16).count)) return nullptr;
+    return input_sizes_of(formats::read_jobs(file, "request", system_clock().utc()),
                           params.value("directory", ""));
   } catch (const InputError&) {
     return nullptr;
@@ -71,16 +70,19 @@ Json submit_once(wire::Client& scheduler, Json params) {
   constexpr Seconds patience{10};
   constexpr Seconds longest_reading{120};
   if (!params.contains("key")) params["key"] = random_token();
-  if (Json sizes = input_sizes_in(params); !sizes.is_null()) params["input_sizes"] = std::move(sizes);
+  Json hints;
+  if (Json sizes = input_sizes_in(params); !sizes.is_null()) hints["input_sizes"] = std::move(sizes);
+  const auto send = [&](const Json& all) {
+    return call_in_parts(scheduler, "jobs.submit", all, longest_reading);
+  };
   const Instant give_up = system_clock().monotonic() + patience;
   while (true) {
     try {
-      Json answer = scheduler.call("jobs.submit", params, longest_reading);
+      Json answer = with_hints(params, hints, send);
       for (const std::string& warning : string_list_member(answer, "warnings"))
         fmt::print(stderr, "blomers: warning: {}\n", printable(warning));
       return answer;
     } catch (const InputError& refusal) {
-      if (is_from_older_scheduler(refusal) && params.erase("input_sizes") > 0) continue;
       if (!drop_slurm_mail(params)) throw;
       Json answer = submit_once(scheduler, std::move(params));
       fmt::print(stderr, "blomers: warning: --mail-type and --mail-user are ignored: {}\n", refusal.what());

@@ -41,9 +41,14 @@ class LogReader {
  public:
   explicit LogReader(const LogOptions& options) : options_(options) {}
 
-  /// Gives the last attempt up to which all have ended and been shown.
-  std::int64_t read(const Json& attempts, std::int64_t settled) {
-    bool in_order = true;
+  /// Gives the last attempt up to which all have ended and been shown. `read` is to go on from there.
+  std::int64_t start_over() {
+    in_order_ = true;
+    return settled_;
+  }
+
+  void read(const Json& attempts) {
+    has_read_ |= !attempts.empty();
     for (const Json& attempt : attempts) {
       if (output_is_closed()) break;
       const bool ended = attempt.at("outcome") != "running";
@@ -51,12 +56,12 @@ class LogReader {
       const bool superseded = attempt.value("message", "") == orders::superseded_message;
       if (!finished_.contains(id) && !superseded) read_one(attempt, ended);
       if (ended) finished_.insert(id);
-      in_order &= ended;
-      if (in_order) settled = id;
+      in_order_ &= ended;
+      if (in_order_) settled_ = id;
     }
-    return settled;
   }
 
+  bool has_read() const { return has_read_; }
   bool complete() const { return complete_; }
 
  private:
@@ -98,6 +103,9 @@ class LogReader {
   std::map<std::string, std::int64_t> offsets_;
   std::set<std::int64_t> finished_;
   std::int64_t last_announced_ = 0;
+  std::int64_t settled_ = 0;
+  bool in_order_ = true;
+  bool has_read_ = false;
   bool complete_ = true;
 };
 
@@ -114,54 +122,66 @@ std::string attempt_table(const Json& attempts) {
   return table.to_string();
 }
 
-/// The job, with the attempts at the wanted task alone.
-Json job_with_attempts(SchedulerConnection& connection, const Json& job, const std::string& task,
-                       std::int64_t after) {
-  Json found = connection.job(job, after);
-  std::erase_if(found.at("attempts").get_ref<Json::array_t&>(), [&](const Json& attempt) {
+/// Gives `take` the attempts at the wanted task that follow `after`, a page at a time. Returns the job.
+Json read_attempts(SchedulerConnection& connection, std::int64_t id, const std::string& task,
+                   std::int64_t after, const std::function<void(Json& page)>& take) {
+  const auto is_other = [&](const Json& attempt) {
     const std::string name = attempt.at("task");
     return !task.empty() && name != task && model::base_name(name) != task;
-  });
-  return found;
+  };
+  while (true) {
+    Json job = connection.attempts(id, after, {{"task", task}, {"limit", 1000}});
+    Json& page = job.at("attempts");
+    if (!page.empty()) after = page.back().at("attempt");
+    std::erase_if(page.get_ref<Json::array_t&>(), is_other);  // another site or an older release gives all
+    take(page);
+    if (!job.value("more", false) || output_is_closed()) return job;
+  }
 }
 
-void require_task(SchedulerConnection& connection, const Json& job, const std::string& task) {
-  const Json whole = connection.call("jobs.get", {{"job", job.at("id")}});
-  if (std::ranges::none_of(whole.at("definition").at("tasks"), [&](const Json& each) {
-        return each.value("name", "") == model::base_name(task);
-      }))
+void require_task(const Json& definition, const std::string& task) {
+  const auto is_wanted = [&](const Json& each) { return each.value("name", "") == model::base_name(task); };
+  if (!task.empty() && std::ranges::none_of(member(definition, "tasks"), is_wanted))
     throw InputError(
-        fmt::format("the job {} has no task {}", in_quotes(job.value("name", "")), in_quotes(task)));
+        fmt::format("the job {} has no task {}", in_quotes(definition.value("name", "")), in_quotes(task)));
 }
 
 /// Output that a task sends to files of its own never reaches the spool.
-void point_to_output_files(SchedulerConnection& connection, const Json& job, const std::string& wanted) {
-  const Json whole = connection.call("jobs.get", {{"job", job.at("id")}});
-  for (const Json& task : member(member(whole, "definition"), "tasks")) {
+void point_to_output_files(const Json& definition, const std::string& wanted) {
+  for (const Json& task : member(definition, "tasks")) {
     const std::string name = task.value("name", "");
     if (!task.contains("stdout") || (!wanted.empty() && model::base_name(wanted) != name)) continue;
     fmt::print(stderr, "blomers: the output of {} goes to {}, from the folder {}\n", printable(name),
-               in_quotes(task.value("stdout", "")), printable(whole["definition"].value("directory", ".")));
+               in_quotes(task.value("stdout", "")), printable(definition.value("directory", ".")));
     return;
   }
 }
 
+ExitStatus list_attempts(Session& session, SchedulerConnection& connection, std::int64_t id,
+                         const std::string& task) {
+  Json attempts = Json::array();
+  read_attempts(connection, id, task, 0,
+                [&](Json& page) { std::ranges::move(page, std::back_inserter(attempts)); });
+  if (!task.empty() && attempts.empty()) require_task(connection.definition(id, task), task);
+  if (!session.print_if_json({{"attempts", attempts}})) fmt::print("{}", attempt_table(attempts));
+  return ExitStatus::done;
+}
+
 ExitStatus show_logs(Session& session, const LogOptions& options) {
   SchedulerConnection connection = SchedulerConnection::for_job(session, options.job);
-  Json job = job_with_attempts(connection, options.job, options.task, 0);
-  if (!options.task.empty() && job.at("attempts").empty()) require_task(connection, job, options.task);
-  if (session.print_if_json({{"attempts", job.at("attempts")}})) return ExitStatus::done;
-  if (options.list) {
-    fmt::print("{}", attempt_table(job.at("attempts")));
-    return ExitStatus::done;
+  const std::int64_t id = connection.job(options.job).at("id");
+  if (options.list || session.json()) return list_attempts(session, connection, id, options.task);
+  if (const Json definition = connection.definition(id, options.task); !definition.empty()) {
+    require_task(definition, options.task);
+    point_to_output_files(definition, options.task);
   }
-  if (job.at("attempts").empty()) fmt::print(stderr, "blomers: nothing has been started\n");
-  point_to_output_files(connection, job, options.task);
   LogReader reader(options);
-  for (std::int64_t settled = 0;; job = job_with_attempts(connection, job.at("id"), options.task, settled)) {
-    settled = reader.read(job.at("attempts"), settled);
+  for (bool first = true;; first = false) {
+    const Json job = read_attempts(connection, id, options.task, reader.start_over(),
+                                   [&](const Json& page) { reader.read(page); });
+    if (first && !reader.has_read()) fmt::print(stderr, "blomers: nothing has been started\n");
     if (!options.follow || job.contains("ended") || connection.depends_on_us() || output_is_closed()) break;
-    connection.call("jobs.wait", {{"jobs", Json::array({job.at("id")})}, {"timeout", 0.5}});
+    connection.call("jobs.wait", {{"jobs", Json::array({id})}, {"timeout", 0.5}});
   }
   return reader.complete() ? ExitStatus::done : ExitStatus::failed;
 }

@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <memory>
 
+#include "cli/client/requests.hpp"
 #include "cli/client/submission.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/plan_search.hpp"
@@ -87,7 +88,7 @@ class PlanCommand {
               deadline ? std::clamp(*deadline - system_clock().monotonic(), Seconds{0}, longest) : longest;
           params["algorithm"] = planner::name_of(algorithm);
           params["time_limit"] = left.count();
-          answer = scheduler.call("plan.preview", params, left + wire::default_call_timeout);
+          answer = call_in_parts(scheduler, "plan.preview", params, left + wire::default_call_timeout);
           return formats::plan_from_json(answer);
         },
         &answer);

@@ -3,6 +3,7 @@
 
 #include <set>
 
+#include "cli/client/requests.hpp"
 #include "cli/client/submission.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/job_input.hpp"
@@ -18,7 +19,9 @@ Json planned_jobs(wire::Client& scheduler, const Json& accepted) {
   for (const Json& job : accepted) ids.insert(job.at("id"));
   Json jobs = Json::array();
   try {
-    const Json listed = scheduler.call("jobs.list");
+    const Json page{{"after", ids.begin()->get<std::int64_t>() - 1}, {"limit", ids.size()}};
+    const Json listed = with_hints(Json::object(), page,
+                                   [&](const Json& params) { return scheduler.call("jobs.list", params); });
     for (const Json& job : member(listed, "jobs")) {
       if (ids.contains(job.at("id"))) jobs.push_back(job);
     }

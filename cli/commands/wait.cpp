@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "cli/client/job_watch.hpp"
+#include "cli/client/requests.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/correction.hpp"
 #include "cli/options/readers.hpp"
@@ -88,7 +89,7 @@ void retry_with_takeover(SchedulerConnection& connection, const Json& params) {
     if (std::exchange(repeated, true) &&
         !scheduler.call("jobs.get", {{"job", id}, {"only_attempts_after", INT64_MAX}}).contains("ended"))
       return;
-    scheduler.call("jobs.retry", params);
+    call_in_parts(scheduler, "jobs.retry", params, wire::default_call_timeout);
   });
 }
 
@@ -121,8 +122,8 @@ bool names_a_task(SchedulerConnection& connection, const std::vector<std::string
     connection.job(names[1]);
     return false;
   } catch (const Error&) {
-    const Json job = connection.call("jobs.get", {{"job", connection.job(names[0]).at("id")}});
-    return std::ranges::any_of(member(member(job, "definition"), "tasks"), [&](const Json& task) {
+    const Json job = connection.definition(connection.job(names[0]).at("id"), names[1]);
+    return std::ranges::any_of(member(job, "tasks"), [&](const Json& task) {
       return task.value("name", "") == model::base_name(names[1]);
     });
   }

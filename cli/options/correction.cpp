@@ -87,7 +87,7 @@ Json Correction::params_for(SchedulerConnection& connection, std::int64_t id) co
 
   if (!file_.empty()) params["file"] = file_;
   for (const std::string& definition : definitions_) params["jobs"].push_back(parse_json(definition));
-  const Json stored = connection.call("jobs.get", {{"job", id}}).at("definition");
+  const Json stored = connection.definition(id);
   if (definitions_.empty()) params["jobs"].push_back(stored);
   if (slurm::has_directives(text_))
     keep_batch_arguments(params["jobs"][0]["tasks"][0], stored.at("tasks").at(0), file_);

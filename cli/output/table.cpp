@@ -9,6 +9,7 @@
 namespace blomers::cli {
 
 std::size_t display_width(std::string_view text) {
+  if (std::ranges::all_of(text, [](char byte) { return byte >= ' ' && byte <= '~'; })) return text.size();
   // fmt pads by display width, so the padding that it adds tells the width.
   const std::size_t room = text.size() * 2 + 1;
   return room - (fmt::formatted_size("{:{}}", text, room) - text.size());
@@ -34,13 +35,12 @@ std::string Table::to_string() const {
   }
   std::string text;
   for (const auto& row : rows_) {
-    std::string line;
+    const std::size_t start = text.size();
     for (std::size_t i = 0; i < row.size(); ++i) {
-      line += to_right_[i] ? fmt::format("{:>{}}  ", row[i], widths[i])
-                           : fmt::format("{:<{}}  ", row[i], widths[i]);
+      const std::size_t padding = widths[i] - display_width(row[i]);
+      text.append(to_right_[i] ? padding : 0, ' ').append(row[i]).append(to_right_[i] ? 2 : padding + 2, ' ');
     }
-    line.erase(line.find_last_not_of(' ') + 1);
-    text += line + '\n';
+    text.erase(std::max(start, text.find_last_not_of(' ') + 1)) += '\n';
   }
   return text;
 }

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <array>
+#include <cmath>
 
 #include "core/text.hpp"
 
@@ -62,6 +64,14 @@ std::vector<AttemptRow> attempts_in(Statement row) {
   return attempts;
 }
 
+/// The rows of job ?1 in `table` that are of the task ?2, or of its copies, by two searches of an index.
+std::string rows_of_task(std::string_view table) {
+  return fmt::format(
+      R"((SELECT * FROM {0} WHERE job = ?1 AND task = ?2 UNION ALL
+          SELECT * FROM {0} WHERE job = ?1 AND task > ?2 || '[' AND task < ?2 || '\'))",
+      table);
+}
+
 std::optional<JobRow> first_of(std::vector<JobRow> jobs) {
   return jobs.empty() ? std::nullopt : std::optional(std::move(jobs.front()));
 }
@@ -74,7 +84,8 @@ std::vector<JobRow> JobJournal::select(std::string_view condition, const Values&
       "id, name, user, priority, deadline, tasks, submitted, ended, outcome, done, core_seconds, failed, "
       "skipped, held, restored";
   std::vector<JobRow> jobs;
-  Statement row = database_.query(fmt::format("SELECT {} FROM jobs WHERE {}", columns, condition), values...);
+  Statement row = database_.query(
+      fmt::format("SELECT {} FROM jobs WHERE id NOT IN expired_jobs AND {}", columns, condition), values...);
   while (row.next()) jobs.push_back(job_in(row));
   return jobs;
 }
@@ -176,10 +187,28 @@ void JobJournal::record_restore(Timestamp backup) {
 }
 
 bool JobJournal::prune(Timestamp before, const std::vector<std::int64_t>& kept) {
-  return database_.run(
-             "DELETE FROM jobs WHERE id IN (SELECT id FROM jobs WHERE ended < ?"
-             " AND id NOT IN (SELECT value FROM json_each(?)) LIMIT 200)",
-             unix_seconds(before), fmt::format("[{}]", fmt::join(kept, ","))) > 0;
+  constexpr std::array<std::pair<std::string_view, std::string_view>, 6> tables_and_keys{
+      {{"attempts", "id"},
+       {"runs", "job, task"},
+       {"run_gpus", "job, task"},
+       {"input_sizes", "rowid"},
+       {"memory_overruns", "job, task"},
+       {"held_tasks", "job, task"}}};
+  if (database_.number("SELECT count(*) FROM expired_jobs") == 0 &&
+      database_.run("INSERT INTO expired_jobs SELECT id FROM jobs WHERE ended < ?"
+                    " AND id NOT IN (SELECT value FROM json_each(?)) LIMIT 100",
+                    unix_seconds(before), fmt::format("[{}]", fmt::join(kept, ","))) == 0)
+    return false;
+  std::int64_t rows_left = 500;
+  for (const auto& [table, key] : tables_and_keys) {
+    rows_left -= database_.run(
+        fmt::format("DELETE FROM {0} WHERE ({1}) IN (SELECT {1} FROM {0} WHERE job IN expired_jobs LIMIT ?)",
+                    table, key),
+        rows_left);
+    if (rows_left == 0) return true;
+  }
+  database_.run("DELETE FROM jobs WHERE id IN expired_jobs");
+  return true;
 }
 
 std::optional<JobRow> JobJournal::find(std::int64_t id) const {
@@ -204,9 +233,10 @@ std::vector<JobRow> JobJournal::unfinished() const {
   return select("ended IS NULL ORDER BY id");
 }
 
-std::vector<JobRow> JobJournal::finished(const std::string& user, int count) const {
-  std::vector<JobRow> jobs =
-      select("ended IS NOT NULL AND ? IN ('', user) ORDER BY ended DESC LIMIT ?", user, count);
+std::vector<JobRow> JobJournal::finished(const std::string& user, int count,
+                                         std::optional<Timestamp> before) const {
+  std::vector<JobRow> jobs = select("ended < ? AND ? IN ('', user) ORDER BY ended DESC LIMIT ?",
+                                    before ? unix_seconds(*before) : HUGE_VAL, user, count);
   std::ranges::reverse(jobs);
   return jobs;
 }
@@ -227,12 +257,15 @@ std::string JobJournal::definition(std::int64_t job) const {
   return row.next() ? row.text(0) : "";
 }
 
-std::vector<RunRow> JobJournal::runs(std::int64_t job) const {
+std::vector<RunRow> JobJournal::runs(std::int64_t job, const std::string& task) const {
   std::vector<RunRow> runs;
+  const std::string source =
+      task.empty() ? "(SELECT * FROM runs WHERE job = ?1 AND ?2 = '')" : rows_of_task("runs");
   Statement row = database_.query(
-      "SELECT runs.*, ifnull(gpus, '') FROM runs LEFT JOIN run_gpus USING (job, task)"
-      " WHERE job = ? ORDER BY start",
-      job);
+      fmt::format(
+          "SELECT run.*, ifnull(gpus, '') FROM {} AS run LEFT JOIN run_gpus USING (job, task) ORDER BY start",
+          source),
+      job, task);
   while (row.next()) {
     runs.push_back(run_in(row));
     for (const std::string& line : lines_in(row.text(11))) {
@@ -258,9 +291,22 @@ std::string JobJournal::key(std::int64_t job) const {
   return row.next() ? row.text(0) : "";
 }
 
-std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, std::int64_t after) const {
-  return attempts_in(
-      database_.query("SELECT * FROM attempts WHERE job = ? AND id > ? ORDER BY id", job, after));
+std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, const AttemptFilter& filter) const {
+  constexpr std::string_view has_failed =
+      "(SELECT state FROM runs WHERE job = ?1 AND task = attempt.task) = 'failed'";
+  // With "+id" SQLite searches by the task, and does not scan the job's attempts in the order of their IDs.
+  const std::string sql = fmt::format(
+      "SELECT * FROM {0} AS attempt WHERE job = ?1 AND {1} > ?3 AND {2} ORDER BY {1} {3} LIMIT ?4",
+      filter.task.empty() ? "attempts" : rows_of_task("attempts"), filter.task.empty() ? "id" : "+id",
+      filter.failed ? has_failed : "true", filter.latest ? "DESC" : "");
+  std::vector<AttemptRow> found =
+      attempts_in(database_.query(sql, job, filter.task, filter.after, filter.limit));
+  if (filter.latest) std::ranges::reverse(found);
+  return found;
+}
+
+bool JobJournal::has_attempt(std::int64_t id) const {
+  return database_.query("SELECT 1 FROM attempts WHERE id = ?", id).next();
 }
 
 std::vector<AttemptRow> JobJournal::open_attempts() const {

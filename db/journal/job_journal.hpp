@@ -79,6 +79,15 @@ struct MemoryOverrun {
   Bytes peak;
 };
 
+/// Some of a job's attempts.
+struct AttemptFilter {
+  std::int64_t after = 0;  ///< the ID of an attempt
+  std::string task;        ///< "render" for all its copies, or "render[3]"; empty for any
+  bool failed = false;     ///< only those at tasks that have failed for good
+  int limit = -1;          ///< none if negative
+  bool latest = false;     ///< whether the limit keeps the last ones, and not the first
+};
+
 class JobJournal {
  public:
   explicit JobJournal(Database& database) : database_(database) {}
@@ -107,9 +116,11 @@ class JobJournal {
   void update_attempt(const AttemptRow& attempt);
   /// Marks every unfinished job as restored from a backup made at this time.
   void record_restore(Timestamp backup);
-  /// Forgets some of the jobs that ended before this, but for those `kept`. False once none is left.
+  /// Deletes a bounded number of rows of the jobs that ended before this, but for those `kept`. A job is
+  /// hidden before its first row goes. False once none is left.
   bool prune(Timestamp before, const std::vector<std::int64_t>& kept = {});
 
+  const Database& database() const { return database_; }
   std::optional<JobRow> find(std::int64_t id) const;
   /// The job with the highest ID up to this one.
   std::optional<JobRow> find_at_or_before(std::int64_t id) const;
@@ -120,12 +131,14 @@ class JobJournal {
   std::vector<JobRow> submitted_with(const std::string& user, const std::string& key) const;
   std::vector<JobRow> unfinished() const;
   /// The latest `count` to end, of `user` or of all if that is empty, earliest first.
-  std::vector<JobRow> finished(const std::string& user, int count) const;
+  std::vector<JobRow> finished(const std::string& user, int count,
+                               std::optional<Timestamp> before = {}) const;
   /// The latest `count` jobs that are unfinished or ended after `since`, of `user` or of all, latest first.
   std::vector<JobRow> active_since(Timestamp since, const std::string& user, int count) const;
 
   std::string definition(std::int64_t job) const;
-  std::vector<RunRow> runs(std::int64_t job) const;
+  /// In the order of their starts. `task` is as in an AttemptFilter.
+  std::vector<RunRow> runs(std::int64_t job, const std::string& task = "") const;
   std::set<std::string> held_tasks(std::int64_t job) const;
   /// By task.
   std::map<std::string, std::vector<Bytes>> input_sizes(std::int64_t job) const;
@@ -136,8 +149,9 @@ class JobJournal {
   /// The key of the job's submission; empty if it had none.
   std::string key(std::int64_t job) const;
 
-  /// Those after the attempt `after`, oldest first.
-  std::vector<AttemptRow> attempts(std::int64_t job, std::int64_t after = 0) const;
+  /// Oldest first.
+  std::vector<AttemptRow> attempts(std::int64_t job, const AttemptFilter& filter = {}) const;
+  bool has_attempt(std::int64_t id) const;
   std::vector<AttemptRow> open_attempts() const;
   std::vector<AttemptRow> uncollected_attempts() const;
   std::int64_t last_attempt() const;

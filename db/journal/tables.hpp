@@ -133,4 +133,11 @@ constexpr std::string_view task_hold_and_promised_end_tables = R"sql(
   );
 )sql";
 
+constexpr std::string_view paging_and_pruning = R"sql(
+  CREATE INDEX attempts_by_task ON attempts (job, task);
+  CREATE TABLE expired_jobs (  -- hidden, while their rows are deleted a few at a time
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE
+  );
+)sql";
+
 }  // namespace blomers::db

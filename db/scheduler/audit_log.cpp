@@ -19,8 +19,11 @@ std::vector<AuditEntry> AuditLog::latest(int count) {
   return entries;
 }
 
-void AuditLog::prune(Timestamp before) {
-  database_.run("DELETE FROM audit WHERE time < ?", unix_seconds(before));
+bool AuditLog::prune(Timestamp before) {
+  // The oldest entries have the lowest IDs, so only a few need be looked at.
+  return database_.run(
+             "DELETE FROM audit WHERE id IN (SELECT id FROM audit ORDER BY id LIMIT 2000) AND time < ?",
+             unix_seconds(before)) > 0;
 }
 
 }  // namespace blomers::db

@@ -24,7 +24,8 @@ class AuditLog {
   void append(const AuditEntry& entry);
   /// The latest `count`, oldest first.
   std::vector<AuditEntry> latest(int count);
-  void prune(Timestamp before);
+  /// Deletes some of the entries from before this. False once none is left.
+  bool prune(Timestamp before);
 
  private:
   Database& database_;

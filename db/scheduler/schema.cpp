@@ -88,10 +88,22 @@ constexpr std::string_view gpu_and_drain_tables = R"sql(
   CREATE INDEX drains_by_node ON drains (node);
 )sql";
 
+constexpr std::string_view key_rotation = R"sql(
+  CREATE TABLE authority_rotations (
+    id INTEGER PRIMARY KEY,
+    time REAL NOT NULL,
+    private_key TEXT NOT NULL,  -- empty once a later key has replaced it
+    certificate TEXT NOT NULL,
+    link TEXT NOT NULL          -- a certificate of this key, signed by the one before
+  );
+  ALTER TABLE grants ADD COLUMN rotation INTEGER NOT NULL DEFAULT 0;
+)sql";
+
 constexpr std::array scheduler_migrations{
     network_map_tables,  access_tables,        journal_tables, alert_tables,
     prediction_tables,   federation_tables,    node_roles,     lease_columns,
-    announcement_tables, gpu_and_drain_tables, usage_tables,   task_hold_and_promised_end_tables};
+    announcement_tables, gpu_and_drain_tables, usage_tables,   task_hold_and_promised_end_tables,
+    paging_and_pruning,  key_rotation};
 
 }  // namespace
 

@@ -100,6 +100,9 @@ Database::Database(const std::filesystem::path& file, const Schema& schema, Dura
   }
 }
 
+Database::Database(const std::filesystem::path& file)
+    : file_(file), connection_(open_connection(file, SQLITE_OPEN_READONLY)) {}
+
 Database::~Database() = default;
 
 void Database::migrate(const Schema& schema) {

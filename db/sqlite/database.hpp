@@ -35,6 +35,8 @@ class Database {
   /// version or of another kind, or one that is damaged or lost, is refused and left as it is. Free pages can
   /// be given back with "PRAGMA incremental_vacuum".
   Database(const std::filesystem::path& file, const Schema& schema, Durability durability);
+  /// A further connection to a file that is open already, for reading only.
+  explicit Database(const std::filesystem::path& file);
   ~Database();
 
   /// Runs statements that take no values.

@@ -1,1 +1,1 @@
-blomers_library(explain PUBLIC blomers::problem_conversion)
+blomers_library(explain PUBLIC blomers::problem_conversion blomers::report_formats)

@@ -38,11 +38,11 @@ ExpectedEnd later_of(const ExpectedEnd& a, const ExpectedEnd& b) {
           both ? (a.expected > b.expected ? a : b).basis : std::min(a.basis, b.basis)};
 }
 
-void put_expected_end(const ExpectedEnd& end, Json& job) {
-  job.update({{"optimistic_end", unix_seconds(end.optimistic)},
-              {"expected_end", unix_seconds(end.expected)},
-              {"cautious_end", unix_seconds(end.cautious)},
-              {"basis", basis_name(end.basis)}});
+void put_expected_end(const ExpectedEnd& end, reports::JsonWriter& job) {
+  job.key("optimistic_end").number(unix_seconds(end.optimistic));
+  job.key("expected_end").number(unix_seconds(end.expected));
+  job.key("cautious_end").number(unix_seconds(end.cautious));
+  job.key("basis").text(basis_name(end.basis));
 }
 
 std::optional<ExpectedEnd> expected_end_in(const Json& job) {

@@ -7,6 +7,7 @@
 
 #include "core/json_fwd.hpp"
 #include "planner/model/conversion/plan_record.hpp"
+#include "reports/formats/json_writer.hpp"
 
 namespace blomers::explain {
 
@@ -27,7 +28,7 @@ std::optional<ExpectedEnd> expected_end_of(const model::PlannedJob& job, Timesta
 ExpectedEnd later_of(const ExpectedEnd& a, const ExpectedEnd& b);
 
 /// As members of a job's summary. An older scheduler, and another site, give no range.
-void put_expected_end(const ExpectedEnd& end, Json& job);
+void put_expected_end(const ExpectedEnd& end, reports::JsonWriter& job);
 std::optional<ExpectedEnd> expected_end_in(const Json& job);
 
 /// "none", "time-limit", "estimate", "other-tasks" or "runs".

@@ -7,7 +7,7 @@
 #include "scheduler/access/access_control.hpp"
 #include "scheduler/federation/delegation/scheduler_facade.hpp"
 #include "scheduler/federation/settings.hpp"
-#include "scheduler/queue/methods/remote_jobs.hpp"
+#include "scheduler/queue/queries/remote_jobs.hpp"
 #include "wire/methods.hpp"
 
 namespace blomers::federation {

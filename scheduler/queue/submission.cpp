@@ -43,12 +43,15 @@ std::vector<std::int64_t> job_ids_in(const Json& params) {
 
 std::vector<model::Job> jobs_in(const wire::Call& call, const nodes::Snapshot& pool, Timestamp now) {
   const std::string file = file_named_in(call.params());
-  const std::optional<std::string> text = optional_member<std::string>(call.params(), "text");
+  const Json& text = member(call.params(), "text");
+  if (!text.is_null() && !text.is_string()) refuse_member("text", "a string");
   const Json& listed = member(call.params(), "jobs");
-  if (text.has_value() == !listed.is_null())
+  if (text.is_null() == listed.is_null())
     throw InputError(R"(give either "text", a job file, or "jobs", a list of jobs)");
   std::vector<model::Job> jobs =
-      formats::read_jobs(text ? decode_text(*text, file) : dump_json({{"jobs", listed}}), file, now);
+      formats::read_jobs(text.is_string() ? decode_text(text.get_ref<const std::string&>(), file)
+                                          : dump_json({{"jobs", listed}}),
+                         file, now);
   if (jobs.empty()) throw InputError({file}, "it has no jobs");
 
   if (const Json& sizes = member(call.params(), "input_sizes"); !sizes.is_null()) {

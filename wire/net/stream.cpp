@@ -11,6 +11,7 @@
 #include <sys/socket.h>
 
 #include <algorithm>
+#include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
@@ -23,10 +24,9 @@ void raise_event(Callback event) {  // NOLINT(performance-unnecessary-value-para
   if (event) log::failures_of(event);
 }
 
-std::string take_bytes(evbuffer* buffer, std::size_t count) {
-  std::string bytes(count, '\0');
-  evbuffer_remove(buffer, bytes.data(), count);
-  return bytes;
+void move_bytes(evbuffer* buffer, std::size_t count, std::string& to) {
+  to.resize(to.size() + count);
+  evbuffer_remove(buffer, to.data() + to.size() - count, count);
 }
 
 /// A TLS 1.3 client may write before the server has judged its certificate. The write can then fail first,
@@ -79,30 +79,36 @@ void Stream::set_reading(bool reading) {
 
 std::optional<std::string> Stream::take_line() {
   evbuffer* input = bufferevent_get_input(buffers_);
-  evbuffer_ptr from{};
-  if (searched_ >= unread() || evbuffer_ptr_set(input, &from, searched_, EVBUFFER_PTR_SET) != 0)
-    return std::nullopt;
-  const evbuffer_ptr end = evbuffer_search_eol(input, &from, nullptr, EVBUFFER_EOL_LF);
-  searched_ = end.pos < 0 ? unread() : 0;
-  if (end.pos < 0) return std::nullopt;
-  std::string line = take_bytes(input, end.pos + 1);
-  line.pop_back();
-  return line;
+  const ev_ssize_t end = evbuffer_search_eol(input, nullptr, nullptr, EVBUFFER_EOL_LF).pos;
+  // A long line is moved out as it comes, since every search walks the buffer from its start.
+  move_bytes(input, end < 0 ? evbuffer_get_length(input) : end, line_start_);
+  if (end < 0) return std::nullopt;
+  evbuffer_drain(input, 1);
+  return std::exchange(line_start_, {});
 }
 
 std::string Stream::take_all() {
-  searched_ = 0;
-  return take_bytes(bufferevent_get_input(buffers_), unread());
+  evbuffer* input = bufferevent_get_input(buffers_);
+  move_bytes(input, evbuffer_get_length(input), line_start_);
+  return std::exchange(line_start_, {});
 }
 
-void Stream::write(std::string_view bytes) {
+void Stream::write(std::string bytes) {
+  constexpr std::size_t quick_to_copy = 1 << 20;
+  std::size_t sent = 0;
   if (!secure_ && unsent() == 0) {
     // Sending at once saves three system calls. A failure shows again when libevent tries the rest.
-    const ssize_t sent =
-        ::send(bufferevent_getfd(buffers_), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT);
-    bytes.remove_prefix(std::max<ssize_t>(sent, 0));
+    sent = std::max<ssize_t>(
+        ::send(bufferevent_getfd(buffers_), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT), 0);
   }
-  if (!bytes.empty()) bufferevent_write(buffers_, bytes.data(), bytes.size());
+  const std::size_t left = bytes.size() - sent;
+  if (left > quick_to_copy) {
+    auto* const kept = new std::string(std::move(bytes));
+    const auto release = [](const void*, std::size_t, void* text) { delete static_cast<std::string*>(text); };
+    evbuffer_add_reference(bufferevent_get_output(buffers_), kept->data() + sent, left, release, kept);
+  } else if (left > 0) {
+    bufferevent_write(buffers_, bytes.data() + sent, left);
+  }
 }
 
 void Stream::end_writing() {
@@ -114,7 +120,7 @@ bool Stream::is_handshaking() const {
 }
 
 std::size_t Stream::unread() const {
-  return evbuffer_get_length(bufferevent_get_input(buffers_));
+  return line_start_.size() + evbuffer_get_length(bufferevent_get_input(buffers_));
 }
 
 std::size_t Stream::unsent() const {

@@ -4,7 +4,6 @@
 #include <functional>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "core/file.hpp"
 #include "wire/net/event_loop.hpp"
@@ -36,7 +35,7 @@ class Stream {
   /// The next whole line, without its end.
   std::optional<std::string> take_line();
   std::string take_all();
-  void write(std::string_view bytes);
+  void write(std::string bytes);
   /// Tells the peer that no more will come. Only when nothing is unsent.
   void end_writing();
 
@@ -52,7 +51,7 @@ class Stream {
   bufferevent* buffers_ = nullptr;
   bool secure_;
   bool reading_ = true;
-  std::size_t searched_ = 0;  ///< bytes known to hold no line end
+  std::string line_start_;  ///< unread bytes that hold no line end
   Events events_;
 };
 

@@ -140,7 +140,8 @@ class InteractiveJob {
     if (!order || now < next_look_) return false;
     next_look_ = now + Seconds{1};
     // DRMAA can start no second command inside a job, so its node is reached as the engine "auto" would.
-    if (engine_.kind == drmaa && !claim_.connection().job(id_, 0).at("attempts").at(0).contains("started"))
+    if (engine_.kind == drmaa &&
+        !claim_.connection().attempts(id_, 0, nullptr).at("attempts").at(0).contains("started"))
       return false;
     if (engine_.kind == local || ((engine_.kind == automatic || engine_.kind == drmaa) && order->local)) {
       route_ = {"/bin/sh", "-c"};

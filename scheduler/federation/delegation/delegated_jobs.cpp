@@ -115,10 +115,14 @@ std::optional<Agreement> DelegatedJobs::delegation_of(const db::JobRow& row) con
 
 void DelegatedJobs::ask_host(const Agreement& agreement, const char* method, const wire::Call& call,
                              bool as_owner, wire::OnAnswer on_answer) {
+  Json params = call.params();
+  if (std::string_view(method) == "jobs.get") {  // a site of release 0.1.0 refuses the filters
+    for (const char* filter : {"task", "failed", "limit", "latest", "definition"}) params.erase(filter);
+  }
   outbound_.ask(agreement.partner, "sites.guest",
                 {{"agreement", agreement.proposal.agreement},
                  {"method", method},
-                 {"params", call.params()},
+                 {"params", std::move(params)},
                  {"as_owner", as_owner}},
                 host_timeout, std::move(on_answer));
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "scheduler/federation/delegation/delegation_candidates.hpp"
-#include "scheduler/queue/methods/remote_jobs.hpp"
+#include "scheduler/queue/queries/remote_jobs.hpp"
 
 namespace blomers::federation {
 

@@ -4,23 +4,9 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "wire/forwarding.hpp"
 
 namespace blomers::federation {
-namespace {
-
-/// Lets one of the scheduler's own methods answer `call`, with other params and for another caller.
-void forward_call(const wire::Methods& methods, const wire::Call& call, const std::string& method,
-                  Json params, const wire::Caller& caller) {
-  Json request{{"jsonrpc", "2.0"}, {"id", 1}, {"method", method}, {"params", std::move(params)}};
-  methods.answer(std::move(request), caller, call.connection(), [call](const std::string& text) {
-    const Json response = parse_json(text);
-    const Json& error = member(response, "error");
-    if (error.is_null()) return call.reply(member(response, "result"));
-    call.fail(static_cast<wire::Fault>(error.at("code").get<int>()), error.at("message").get<std::string>());
-  });
-}
-
-}  // namespace
 
 HostedJobMethods::HostedJobMethods(wire::Methods& methods, const SchedulerFacade& scheduler,
                                    InboundLinks& inbound, LiveSite& site, const AgreementStore& agreements,
@@ -41,7 +27,8 @@ HostedJobMethods::HostedJobMethods(wire::Methods& methods, const SchedulerFacade
                           [this](const wire::Call& call) {
                             Json params = call.params();
                             params["jobs"] = Json::array({dispatchers_.at(call.connection().get())});
-                            forward_call(methods_, call, "dispatch.attach", std::move(params), call.caller());
+                            wire::forward_call(methods_, call, "dispatch.attach", std::move(params),
+                                               call.caller());
                           });
   for (const char* method : {"dispatch.report", "dispatch.renew", "dispatch.claim"}) {
     dispatcher_methods_.add(method, wire::Role::submitter, "*", [this, method](const wire::Call& call) {

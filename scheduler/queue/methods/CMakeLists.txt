@@ -1,3 +1,3 @@
 blomers_library(queue_methods
-  PUBLIC blomers::execution blomers::explain
+  PUBLIC blomers::queue_queries
   PRIVATE blomers::baselines blomers::estimates blomers::formats blomers::plan_formats blomers::slurm)

@@ -4,7 +4,7 @@
 
 #include "core/text.hpp"
 #include "scheduler/queue/job_dependencies.hpp"
-#include "scheduler/queue/methods/job_views.hpp"
+#include "scheduler/queue/queries/job_views.hpp"
 
 namespace blomers::service {
 namespace {

@@ -7,8 +7,8 @@
 
 #include "core/text.hpp"
 #include "protocol/orders/order.hpp"
-#include "scheduler/queue/methods/job_views.hpp"
-#include "scheduler/queue/methods/memory_overruns.hpp"
+#include "scheduler/queue/queries/job_views.hpp"
+#include "scheduler/queue/queries/memory_overruns.hpp"
 
 namespace blomers::service {
 namespace {

@@ -3,11 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "core/json.hpp"
 #include "core/text.hpp"
-#include "planner/explain/expected_end.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
 #include "scheduler/queue/methods/dependency_findings.hpp"
@@ -15,31 +13,21 @@
 #include "scheduler/queue/methods/ended_job_explanation.hpp"
 #include "scheduler/queue/methods/hold_findings.hpp"
 #include "scheduler/queue/methods/job_changes.hpp"
-#include "scheduler/queue/methods/job_lookup.hpp"
-#include "scheduler/queue/methods/job_views.hpp"
-#include "scheduler/queue/methods/memory_overruns.hpp"
 #include "scheduler/queue/methods/pause_findings.hpp"
+#include "scheduler/queue/queries/job_lookup.hpp"
+#include "scheduler/queue/queries/job_views.hpp"
+#include "scheduler/queue/queries/memory_overruns.hpp"
 #include "scheduler/queue/stored_job.hpp"
 #include "scheduler/queue/submission.hpp"
 
 namespace blomers::service {
 namespace {
 
-constexpr std::size_t most_listed_holds = 100;
-
-bool may_manage(const wire::Caller& caller, const db::JobRow& job) {
-  return caller.role == wire::Role::admin || (!caller.user.empty() && caller.user == job.user);
-}
-
-/// An administrator may manage a job, but its variables and webhooks may hold its user's secrets.
-Json definition_for(const wire::Caller& caller, const db::JobRow& job, const std::string& stored) {
-  Json definition = parse_json(stored);
-  if (!may_manage(caller, job)) return public_part_of(definition);
-  if (caller.user != job.user) {
-    definition.erase("env");
-    definition.erase("notify");
-  }
-  return definition;
+/// Whether it is within `budget` bytes as text. It looks at no more of it than that.
+bool fits_in(const Json& value, std::ptrdiff_t& budget) {
+  budget -= 8 + (value.is_string() ? std::ssize(value.get_ref<const std::string&>()) : 0);
+  return budget >= 0 && (!value.is_structured() ||
+                         std::ranges::all_of(value, [&](const Json& part) { return fits_in(part, budget); }));
 }
 
 void add_warning(const model::Job& job, const nodes::Snapshot& pool, std::vector<std::string>& warnings) {
@@ -70,19 +58,16 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
       planning_(planning),
       pool_(pool),
       admission_(admission),
-      execution_(execution) {
+      execution_(execution),
+      queries_(methods, loop, clock, jobs, planning, execution),
+      large_requests_(methods, loop) {
   using enum wire::Role;
   methods.add("jobs.submit", submitter, "text file jobs directory key allow_namesakes input_sizes",
               std::bind_front(&JobMethods::submit, this));
-  methods.add("jobs.list", reader, "user finished", std::bind_front(&JobMethods::list, this));
-  methods.add("jobs.get", reader, "job only_attempts_after", std::bind_front(&JobMethods::get, this));
-  methods.add("jobs.status", reader, "jobs user since", std::bind_front(&JobMethods::status, this));
   methods.add("jobs.requeue", submitter, "job tasks", std::bind_front(&JobMethods::requeue, this));
   methods.add("jobs.hold", submitter, "job tasks", [this](const wire::Call& call) { hold(call, true); });
   methods.add("jobs.release", submitter, "job tasks", [this](const wire::Call& call) { hold(call, false); });
   methods.add("jobs.retry", submitter, "job text file jobs tasks", std::bind_front(&JobMethods::retry, this));
-  methods.add("jobs.wait", reader, "jobs timeout", std::bind_front(&JobMethods::wait, this));
-  methods.add("schedule.past", reader, "since limit", std::bind_front(&JobMethods::list_past, this));
   methods.add("jobs.modify", submitter, "job task set set_tasks", std::bind_front(&JobMethods::modify, this));
   methods.add("jobs.cancel", submitter, "job tasks", std::bind_front(&JobMethods::cancel, this));
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
@@ -120,61 +105,8 @@ void JobMethods::submit(const wire::Call& call) {
       });
     });
   };
-  constexpr std::size_t quick_to_read = 16 << 10;
-  const Json& text = member(call.params(), "text");
-  const std::size_t size =
-      text.is_string() ? text.get_ref<const std::string&>().size() : dump_json(call.params()).size();
-  size <= quick_to_read ? read({}) : answer_on(readings_, call, read);
-}
-
-void JobMethods::list(const wire::Call& call) {
-  const std::string user = optional_member<std::string>(call.params(), "user").value_or("");
-  const int finished = optional_member<int>(call.params(), "finished").value_or(100);
-  if (finished < 0 || finished > 100'000) refuse_member("finished", "from 0 to 100000");
-  planning_.when_current([this, call, user, finished] {
-    Json jobs = Json::array();
-    for (const db::JobRow& row : jobs_.journal().finished(user, finished)) jobs.push_back(summary_of(row));
-    for (const auto& [id, queued] : jobs_.queue().jobs()) {
-      const model::Job& job = queued.job();
-      if (!user.empty() && job.user != user) continue;
-      jobs.push_back(summary_of(
-          {id, job.name, job.user, job.priority, job.deadline, queued.task_count(), queued.submitted()}));
-    }
-    std::set<queue::JobId> unqueued;
-    for (const auto& [id, cause] : jobs_.unreadable()) unqueued.insert(id);
-    for (const queue::JobId id : remote_jobs_->delegated_jobs()) unqueued.insert(id);
-    for (const queue::JobId id : unqueued) {
-      const db::JobRow row = jobs_.journal().find(id).value();
-      if (user.empty() || row.user == user) jobs.push_back(summary_of(row));
-    }
-    call.reply({{"jobs", std::move(jobs)}});
-  });
-}
-
-void JobMethods::get(const wire::Call& call) {
-  const db::JobRow row = job_named_in(call, jobs_.journal());
-  const bool whole = may_manage(call.caller(), row);
-  const auto after = optional_member<std::int64_t>(call.params(), "only_attempts_after");
-  Json summary = summary_of(row);
-  summary["attempts"] =
-      attempts_json(row, jobs_.journal().attempts(row.id, after.value_or(0)), execution_.attempts(), whole);
-  if (whole) add_sweep_values(summary["attempts"], jobs_, row.id);
-  if (const auto promised = jobs_.promised_end(row.id)) summary["promised"] = promise_json(*promised);
-  if (whole) summary["key"] = jobs_.journal().key(row.id);
-  if (remote_jobs_->runs_remotely(row)) {
-    if (!after)
-      summary["definition"] = definition_for(call.caller(), row, jobs_.journal().definition(row.id));
-    return remote_jobs_->get(call, row, summary, whole);
-  }
-  if (after || jobs_.unreadable().contains(row.id)) return call.reply(summary);
-  answer_on(answers_, call,
-            [call, job = std::move(summary), row, definition = jobs_.journal().definition(row.id),
-             runs = current_runs(jobs_, row)](const std::stop_token&) mutable {
-              job["definition"] = definition_for(call.caller(), row, definition);
-              job["runs"] = Json::array();
-              for (const db::RunRow& run : runs) job["runs"].push_back(run_json(run));
-              call.reply(job);
-            });
+  std::ptrdiff_t quick_to_read = 16 << 10;
+  fits_in(call.params(), quick_to_read) ? read({}) : answer_on(readings_, call, read);
 }
 
 void JobMethods::cancel(const wire::Call& call) {
@@ -247,35 +179,16 @@ void JobMethods::retry(const wire::Call& call) {
   jobs_.retry(call, row.id, queued, std::move(corrected));
 }
 
-void JobMethods::wait(const wire::Call& call) {
-  const double timeout = optional_member<double>(call.params(), "timeout").value_or(20);
-  if (timeout < 0 || timeout > 120) refuse_member("timeout", "from 0 to 120 seconds");
-  const std::vector<queue::JobId> ids = job_ids_in(call.params());
-  execution_.waits().wait(ids, Seconds{timeout}, [this, call, ids](bool over) {
-    Json jobs = Json::array();
-    for (const queue::JobId id : ids) {
-      const std::optional<db::JobRow> row = jobs_.journal().find(id);
-      if (!row) return call.fail(wire::Fault::not_found, fmt::format("there is no job {}", id));
-      jobs.push_back(summary_of(*row));
-    }
-    call.reply({{"jobs", std::move(jobs)}, {"over", over}});
-  });
-}
-
-void JobMethods::list_past(const wire::Call& call) {
-  const Timestamp since = from_unix_seconds(optional_member<double>(call.params(), "since").value_or(0));
-  const int limit = optional_member<int>(call.params(), "limit").value_or(5000);
-  if (limit < 0 || limit > 20'000) refuse_member("limit", "from 0 to 20000");
-  Json runs = Json::array();
-  for (const auto& [id, name, run] : jobs_.journal().runs_since(since, limit)) {
-    runs.push_back(run_json(run));
-    runs.back().update({{"id", id}, {"job", name}});
-  }
-  call.reply({{"runs", std::move(runs)}});
+void JobMethods::requeue(const wire::Call& call) {
+  const db::JobRow row = own_job_named_in(call);
+  if (row.end) throw InputError(fmt::format("the job {} has ended already", in_quotes(row.name)));
+  require_changeable(row);
+  call.reply({{"stopped", execution_.requeue(row.id, string_list_member(call.params(), "tasks"))}});
 }
 
 std::function<void()> JobMethods::reply_with_job(const wire::Call& call, const db::JobRow& row) {
-  return [this, call, row] { call.reply(summary_of(jobs_.journal().find(row.id).value_or(row))); };
+  return
+      [this, call, row] { call.reply(queries_.summaries().of(jobs_.journal().find(row.id).value_or(row))); };
 }
 
 db::JobRow JobMethods::own_job_named_in(const wire::Call& call) {
@@ -311,9 +224,11 @@ void JobMethods::explain(const wire::Call& call) {
     }
     const DependencyFindings dependencies(jobs_, job);
     if (job.end) {
-      explain::Explanation ended = explain_ended_job(jobs_.journal(), job, task, owner);
-      dependencies.add_to(ended);
-      return call.reply(explain::to_json(ended));
+      return queries_.reader_for(job.tasks).read(call, [=](db::Database& database) {
+        explain::Explanation ended = explain_ended_job(db::JobJournal(database), job, task, owner);
+        dependencies.add_to(ended);
+        call.reply(explain::to_json(ended));
+      });
     }
     if (job.held) {
       return call.reply(explain::to_json({.job = job.name,
@@ -342,66 +257,6 @@ void JobMethods::explain(const wire::Call& call) {
           call.reply(explanation);
         });
   });
-}
-
-Json JobMethods::summary_of(const db::JobRow& row) const {
-  Json job{{"id", row.id},
-           {"name", row.name},
-           {"user", row.user},
-           {"priority", row.priority},
-           {"submitted", unix_seconds(row.submitted)},
-           {"tasks", row.tasks},
-           {"running", 0},
-           {"unplaced", 0}};
-  if (row.deadline) job["deadline"] = unix_seconds(*row.deadline);
-  if (const auto backup = row.restored ? row.restored : jobs_.restored_from(row.id))
-    job["restored"] = unix_seconds(*backup);
-  if (jobs_.unreadable().contains(row.id)) {
-    job.update({{"state", "unreadable"}, {"done", 0}, {"failed", 0}, {"skipped", 0}});
-    return job;
-  }
-  const queue::QueuedJob* queued = jobs_.queue().find(row.id);
-  if (queued == nullptr || queued->has_started()) add_memory_overruns(jobs_.journal(), row.id, job);
-  if (queued == nullptr) {
-    const db::JobEnd end = row.end.value_or(db::JobEnd{});
-    job.update({{"state", end.outcome},
-                {"ended", unix_seconds(end.time)},
-                {"running", execution_.attempts().count_of(row.id)},
-                {"done", end.done},
-                {"failed", end.failed},
-                {"skipped", end.skipped},
-                {"late", row.deadline && end.time > *row.deadline}});
-    remote_jobs_->describe(row, job);
-    return job;
-  }
-  job.update({{"state", queued->has_started() ? "running" : "queued"},
-              {"running", queued->running()},
-              {"done", queued->done()},
-              {"failed", queued->failed()},
-              {"skipped", queued->skipped()}});
-  for (const model::JobDependency& dependency : queued->awaited().pending) {
-    if (queued->awaits_jobs()) job["after"].push_back(dependency.job);
-  }
-  if (queued->has_commands()) job["attended"] = execution_.has_dispatcher(row.id);
-  for (const auto& [key, holds] :
-       {std::pair{"stuck", &Attempt::is_stuck}, {"waiting", &Attempt::is_waiting}}) {
-    if (const std::size_t count = execution_.attempts().of_job_where(row.id, holds).size(); count > 0)
-      job[key] = count;
-  }
-  std::vector<std::string> holds = queued->effective_holds();
-  holds.resize(std::min(holds.size(), most_listed_holds));
-  if (!holds.empty()) job["held_tasks"] = holds;
-  if (queued->held()) job["state"] = "held";
-  if (queued->held() || !holds.empty()) return job;
-  const queue::Schedule& schedule = *planning_.schedule();
-  if (const model::PlannedJob* planned = schedule.planned(row.id)) {
-    job.update({{"unplaced", planned->unplaced}, {"late", planned->lateness > 0}});
-    if (const auto end = explain::expected_end_of(*planned, schedule.plan.origin)) {
-      explain::put_expected_end(*end, job);
-      job["planned_end"] = unix_seconds(schedule.plan.origin + Seconds{*planned->end});
-    }
-  }
-  return job;
 }
 
 }  // namespace blomers::service

@@ -1,9 +1,10 @@
-// The methods "jobs.*".
+// The methods that submit, change and explain jobs.
 #pragma once
 
 #include "scheduler/execution/task_execution.hpp"
 #include "scheduler/queue/admission.hpp"
-#include "scheduler/queue/methods/remote_jobs.hpp"
+#include "scheduler/queue/methods/large_requests.hpp"
+#include "scheduler/queue/queries/job_queries.hpp"
 #include "wire/methods.hpp"
 #include "wire/net/event_loop.hpp"
 
@@ -15,31 +16,26 @@ class JobMethods {
              Planning& planning, nodes::LivePool& pool, Admission& admission, TaskExecution& execution);
 
   /// Before any method is called.
-  void set_remote_jobs(RemoteJobs& jobs) { remote_jobs_ = &jobs; }
+  void set_remote_jobs(RemoteJobs& jobs) {
+    remote_jobs_ = &jobs;
+    queries_.set_remote_jobs(jobs);
+  }
   /// `check` may refuse a new definition, by throwing an InputError.
   void check_jobs_with(std::function<void(const model::Job&)> check) { check_ = std::move(check); }
 
  private:
   void submit(const wire::Call& call);
-  void list(const wire::Call& call);
-  void get(const wire::Call& call);
   void cancel(const wire::Call& call);
   void cancel_tasks(const wire::Call& call, const db::JobRow& row);
   void modify(const wire::Call& call);
   void explain(const wire::Call& call);
   void hold(const wire::Call& call, bool held);
   void retry(const wire::Call& call);
-  void wait(const wire::Call& call);
-  void list_past(const wire::Call& call);
-  // These are in job_status.cpp.
-  void status(const wire::Call& call);
   void requeue(const wire::Call& call);
-  Json status_of(const db::JobRow& row, Json request, bool owner) const;
 
   db::JobRow own_job_named_in(const wire::Call& call);
   void require_changeable(const db::JobRow& row) const;
   std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);
-  Json summary_of(const db::JobRow& row) const;
 
   wire::EventLoop& loop_;
   const Clock& clock_;
@@ -50,6 +46,8 @@ class JobMethods {
   TaskExecution& execution_;
   RemoteJobs* remote_jobs_ = nullptr;
   std::function<void(const model::Job&)> check_;
+  JobQueries queries_;
+  LargeRequests large_requests_;
   Worker readings_{1, 16};  ///< of large submissions
   Worker answers_{1, 64};
 };

@@ -10,7 +10,7 @@ namespace blomers::service {
 std::vector<explain::Finding> memory_findings(const db::JobJournal& journal, std::int64_t job,
                                               const std::string& task = "");
 
-/// Gives the job's summary the member "memory_overruns", if there are any.
-void add_memory_overruns(const db::JobJournal& journal, std::int64_t job, Json& summary);
+/// The worst few, for a job's summary; null if there is none.
+Json memory_overruns_json(const db::JobJournal& journal, std::int64_t job);
 
 }  // namespace blomers::service

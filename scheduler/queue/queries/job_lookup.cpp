@@ -1,4 +1,4 @@
-#include "scheduler/queue/methods/job_lookup.hpp"
+#include "scheduler/queue/queries/job_lookup.hpp"
 
 #include <fmt/core.h>
 

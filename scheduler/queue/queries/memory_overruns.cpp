@@ -1,4 +1,4 @@
-#include "scheduler/queue/methods/memory_overruns.hpp"
+#include "scheduler/queue/queries/memory_overruns.hpp"
 
 #include <fmt/core.h>
 
@@ -28,12 +28,14 @@ std::vector<explain::Finding> memory_findings(const db::JobJournal& journal, std
   return findings;
 }
 
-void add_memory_overruns(const db::JobJournal& journal, std::int64_t job, Json& summary) {
+Json memory_overruns_json(const db::JobJournal& journal, std::int64_t job) {
+  Json overruns;
   for (const explain::Finding& finding : memory_findings(journal, job)) {
     Json overrun{{"task", finding.task}, {"text", finding.text}, {"remedy", finding.remedy}};
     for (const auto& [name, bytes] : finding.numbers) overrun[name] = static_cast<std::int64_t>(bytes);
-    summary["memory_overruns"].push_back(std::move(overrun));
+    overruns.push_back(std::move(overrun));
   }
+  return overruns;
 }
 
 }  // namespace blomers::service
