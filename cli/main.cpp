@@ -59,8 +59,10 @@ int main(int argc, char** argv) {
   add_invite(session);
   add_join(session);
   add_tokens(session);
+  add_authority(session);
   add_audit(session);
   add_backup(session);
+  add_restore(session);
   add_doctor(session);
 
   return line.run(argc, argv);

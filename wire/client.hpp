@@ -22,6 +22,8 @@ class Client {
   /// Serves notifications until `done` holds. False if `timeout` passes or the connection is lost.
   bool wait_until(const std::function<bool()>& done, Seconds timeout);
 
+  /// The certificate that the service presented, if any.
+  std::optional<tls::Holder> server() { return connected().credentials().certificate; }
   bool is_connected() const { return link_.connection() != nullptr; }
 
  private:

@@ -54,9 +54,11 @@ wire::Client& Session::scheduler() {
 
 void Session::renew_certificate() {
   std::optional<wire::Membership> membership = wire::Membership::load(wire::user_membership_file());
-  if (!membership || membership->renewal_time() > system_clock().utc()) return;
+  if (!membership) return;
+  const std::optional<Json> request = membership->renewal_request(client_->server(), system_clock().utc());
+  if (!request) return;
   try {
-    membership->own.certificate = required_member<std::string>(client_->call("pool.renew"), "certificate");
+    membership->renew(client_->call("pool.renew", *request));
     membership->save(wire::user_membership_file());
   } catch (const Error& error) {
     fmt::print(stderr, "blomers: your certificate could not be renewed: {}\n", error.what());

@@ -1,4 +1,5 @@
-// blomers invite, join, tokens and audit: letting machines and people in, and seeing what they did.
+// blomers invite, join, tokens, authority and audit: letting machines and people in, and seeing what they
+// did.
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -32,6 +33,18 @@ std::string grant_table(const Json& grants) {
                grant.contains("uses_left") ? dump_json(member(grant, "uses_left")) : ""});
   }
   return table.empty() ? "No tokens, invitations or certificates.\n" : table.to_string();
+}
+
+std::string authority_text(const Json& authority) {
+  std::string text =
+      fmt::format("The authority's key is {}, since {}.\n", printable(authority.value("fingerprint", "")),
+                  time_member(authority, "since"));
+  const Json& behind = member(authority, "trusting_earlier_key");
+  if (behind.empty())
+    return authority.value("rotations", 0) > 0 ? text + "Nobody trusts an earlier key.\n" : text;
+  return text + "These still trust an earlier key, and go on working:\n\n" + grant_table(behind) +
+         "\nA node or a user takes the new key at the next contact, unless their blomers is 0.1.0.\n"
+         "A token or an invitation never does: make a new one, and revoke the old.\n";
 }
 
 /// The address that the invited machine connects to, quoted for a shell.
@@ -140,6 +153,28 @@ void add_tokens(Session& session) {
         const Json result =
             session.scheduler().call("grants.revoke", {{"id", parse_whole_number(*subject, 1, INT64_MAX)}});
         if (!session.print_if_json(result)) fmt::print("{}", grant_table(Json::array({result})));
+        return ExitStatus::done;
+      });
+}
+
+void add_authority(Session& session) {
+  const Command authority =
+      session.command("authority", "Show the pool's key, and who still trusts an earlier one");
+  authority.example("blomers authority").action([&session] {
+    const Json result = session.scheduler().call("authority.get");
+    if (!session.print_if_json(result)) fmt::print("{}", authority_text(result));
+    return ExitStatus::done;
+  });
+  session.command(authority, "rotate", "Replace the pool's key; nobody has to enrol again")
+      .example("sudo blomers authority rotate")
+      .action([&session] {
+        const Json result = session.scheduler().call("authority.rotate");
+        if (session.print_if_json(result)) return ExitStatus::done;
+        fmt::print(
+            "The authority's key is now {}.\n\"blomers authority\" shows who has yet to take it.\n"
+            "Make a new backup now: the nodes will not trust a scheduler that is restored from an earlier "
+            "one.\n",
+            printable(result.value("fingerprint", "")));
         return ExitStatus::done;
       });
 }

@@ -1,86 +1,37 @@
-// blomers backup: copies a service's state folder while the service runs.
+// blomers backup and restore: copying a service's state folder, and putting a copy back.
+#include "cli/backup/backup.hpp"
+
 #include <fmt/core.h>
-#include <unistd.h>
 
-#include <cmath>
-#include <set>
-
+#include "cli/backup/restore.hpp"
 #include "cli/commands/commands.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
-#include "core/process/system.hpp"
 #include "core/text.hpp"
-#include "db/scheduler/schema.hpp"
-#include "db/sqlite/database.hpp"
-#include "db/sqlite/database_files.hpp"
 
 namespace blomers::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-void copy_sound_database(const fs::path& from, const fs::path& to) {
-  try {
-    db::copy_database(from, to);
-  } catch (const db::StoreError& error) {
-    if (error.fault() != db::StoreFault::damaged) throw;
-    throw Error(
-        fmt::format("{}. No backup was made. Keep the earlier ones: stop the service, move its state folder "
-                    "away, and put the latest in its place",
-                    error.what()));
+std::string restoration_text(const Restoration& done, const fs::path& state, bool only_checked) {
+  std::string text = done.made ? "The backup of " + format_local_time(*done.made) : "The backup";
+  text += done.unfinished_jobs
+              ? fmt::format(" is sound, and has {}.\n", counted(*done.unfinished_jobs, "unfinished job"))
+              : " is sound.\n";
+  if (only_checked) return text;
+  text += fmt::format("It is now in {}.\n", printable(state.string()));
+  if (!done.replaced.empty())
+    text += fmt::format("What was there is kept as {}.\n", printable(done.replaced.string()));
+  const db::Salvage& later = done.salvage;
+  for (const auto& [count, what] : {std::pair{later.ended_jobs, "job that ended"},
+                                    {later.revocations, "revocation"},
+                                    {later.rotations, "key rotation"}}) {
+    if (count > 0) text += fmt::format("Kept from after the backup: each {} ({}).\n", what, count);
   }
-  fs::permissions(to, fs::status(from).permissions());
-}
-
-int copy_state(const fs::path& from, const fs::path& to) {
-  int files = 0;
-  std::set<fs::path> databases;
-  for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
-    const fs::path copy = to / entry.path().lexically_relative(from);
-    if (entry.is_symlink()) continue;
-    if (entry.is_directory()) fs::create_directory(copy);
-    if (!entry.is_regular_file()) continue;
-    // SQLite folds a database's side files into its copy.
-    if (const std::optional<fs::path> database = db::database_of(entry.path())) {
-      if (!databases.insert(*database).second) continue;
-      copy_sound_database(*database, copy.parent_path() / database->filename());
-    } else if (std::error_code failure; !fs::copy_file(entry.path(), copy, failure)) {
-      if (failure == std::errc::no_such_file_or_directory) continue;  // rotated away meanwhile
-      throw Error(fmt::format("cannot copy {}: {}", entry.path().string(), failure.message()));
-    }
-    ++files;
-  }
-  return files;
-}
-
-/// The copy gets its name only once it is whole.
-int back_up(const fs::path& state, const fs::path& target) {
-  if (!fs::is_directory(state))
-    throw InputError({state.string()}, "there is no such state folder on this machine");
-  if (fs::exists(target) && !(fs::is_directory(target) && fs::is_empty(target))) {
-    throw InputError({target.string()}, "it exists already; name a new folder");
-  }
-  const fs::path place = fs::weakly_canonical(fs::absolute(target) / "").parent_path();
-  if (*place.lexically_relative(fs::canonical(state)).begin() != "..") {
-    throw InputError({target.string()}, "it is inside the state folder; name a folder outside");
-  }
-  const fs::path partial = place.string() + ".partial-" + random_token(4);
-  try {
-    fs::create_directories(partial);
-    fs::permissions(partial, fs::perms::owner_all);
-    const Timestamp begun = system_clock().utc();
-    const int files = copy_state(state, partial);
-    if (fs::exists(partial / db::scheduler_file_name))
-      replace_file(partial / db::backup_time_file_name,
-                   fmt::format("{:.0f}\n", std::floor(unix_seconds(begun))));
-    ::sync();
-    fs::rename(partial, place);
-    return files;
-  } catch (const std::exception&) {
-    std::error_code ignored;
-    fs::remove_all(partial, ignored);
-    throw;
-  }
+  if (later.lost_jobs > 0)
+    text += fmt::format("Lost: {} submitted after the backup.\n", counted(later.lost_jobs, "job"));
+  return text + "Start the service again.\n";
 }
 
 }  // namespace
@@ -94,7 +45,7 @@ void add_backup(Session& session) {
   session
       .command("backup",
                "Copy a running service's state; run it on that machine, as root or the service's user")
-      .argument("FOLDER", options->target, "A new folder; to restore, make it the service's state folder")
+      .argument("FOLDER", options->target, "A new folder")
       .option("--state-dir", "DIR", options->state,
               "The state folder of an agent or a scheduler (default: the scheduler's)")
       .example("sudo blomers backup /var/backups/blomers-monday")
@@ -104,10 +55,52 @@ void add_backup(Session& session) {
           state = fs::path(required_member<std::string>(session.scheduler().call("service.info"),
                                                         "control_socket"))
                       .parent_path();
-        const int files = back_up(state, options->target);
+        int files = 0;
+        try {
+          files = back_up(state, options->target);
+        } catch (const db::StoreError& error) {
+          if (error.fault() != db::StoreFault::damaged) throw;
+          throw Error(
+              fmt::format("{}. No backup was made. Keep the earlier ones: stop the service, and give the "
+                          "latest to \"blomers restore\"",
+                          error.what()));
+        }
         if (!session.print_if_json({{"from", state}, {"to", options->target}, {"files", files}})) {
           fmt::print("Copied {} to {}.\n", printable(state.string()), printable(options->target));
         }
+        return ExitStatus::done;
+      });
+}
+
+void add_restore(Session& session) {
+  struct Options {
+    std::string backup;
+    std::string state;
+    bool check = false;
+  };
+  const auto options = std::make_shared<Options>();
+  session.command("restore", "Check a backup and put it in place; stop the service first")
+      .argument("FOLDER", options->backup, "What \"blomers backup\" made")
+      .option("--state-dir", "DIR", options->state, "The service's state folder (default: its usual one)")
+      .flag("--check", options->check, "Only check the backup")
+      .example("sudo blomers restore /var/backups/blomers-monday")
+      .action([options, &session] {
+        const fs::path state = options->state.empty() ? default_state_folder(service_of(options->backup))
+                                                      : fs::path(options->state);
+        const Restoration done =
+            options->check ? check_backup(options->backup) : restore(options->backup, state);
+        Json result{{"from", options->backup}};
+        if (done.made) result["made"] = unix_seconds(*done.made);
+        if (done.unfinished_jobs) result["unfinished_jobs"] = *done.unfinished_jobs;
+        if (!done.replaced.empty()) result["replaced"] = done.replaced;
+        if (!options->check) {
+          result.update({{"to", state},
+                         {"ended_jobs", done.salvage.ended_jobs},
+                         {"lost_jobs", done.salvage.lost_jobs},
+                         {"revocations", done.salvage.revocations},
+                         {"rotations", done.salvage.rotations}});
+        }
+        if (!session.print_if_json(result)) fmt::print("{}", restoration_text(done, state, options->check));
         return ExitStatus::done;
       });
 }

@@ -50,8 +50,10 @@ void add_configure(Session& session);
 void add_invite(Session& session);
 void add_join(Session& session);
 void add_tokens(Session& session);
+void add_authority(Session& session);
 void add_audit(Session& session);
 void add_backup(Session& session);
+void add_restore(Session& session);
 void add_doctor(Session& session);
 
 }  // namespace blomers::cli

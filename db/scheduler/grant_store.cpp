@@ -9,6 +9,7 @@ Grant grant_in(const Statement& row) {
   if (!row.is_null(6)) grant.expires = from_unix_seconds(row.real(6));
   if (!row.is_null(7)) grant.uses_left = row.integer(7);
   grant.revoked = row.integer(8) != 0;
+  grant.rotation = row.integer(9);
   return grant;
 }
 
@@ -22,6 +23,19 @@ std::optional<std::pair<std::string, std::string>> GrantStore::authority() {
 
 void GrantStore::save_authority(const std::string& private_key, const std::string& certificate) {
   database_.run("INSERT INTO authority VALUES (?, ?)", private_key, certificate);
+}
+
+std::vector<Rotation> GrantStore::rotations() {
+  std::vector<Rotation> found;
+  for (Statement row = database_.query("SELECT * FROM authority_rotations ORDER BY id"); row.next();)
+    found.push_back({row.integer(0), from_unix_seconds(row.real(1)), row.text(2), row.text(3), row.text(4)});
+  return found;
+}
+
+void GrantStore::add_rotation(const Rotation& rotation) {
+  database_.run("UPDATE authority_rotations SET private_key = ''");
+  database_.run("INSERT INTO authority_rotations VALUES (?, ?, ?, ?, ?)", rotation.id,
+                unix_seconds(rotation.time), rotation.private_key, rotation.certificate, rotation.link);
 }
 
 std::vector<Grant> GrantStore::all() {
@@ -38,11 +52,11 @@ std::optional<Grant> GrantStore::find(const std::string& digest) {
 
 Grant GrantStore::save(Grant grant) {
   const std::optional<Grant> before = find(grant.digest);
-  database_.run("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+  database_.run("INSERT OR REPLACE INTO grants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
                 before ? std::optional(before->id) : std::nullopt, grant.kind, grant.digest, grant.name,
                 grant.role, unix_seconds(grant.created),
                 grant.expires ? std::optional(unix_seconds(*grant.expires)) : std::nullopt, grant.uses_left,
-                grant.revoked);
+                grant.revoked, grant.rotation);
   grant.id = database_.last_row_id();
   return grant;
 }

@@ -3,6 +3,7 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/process/system.hpp"
+#include "dispatch/dispatcher/end_log.hpp"
 #include "protocol/orders/json.hpp"
 #include "protocol/orders/order_list.hpp"
 #include "protocol/orders/superseded.hpp"
@@ -62,8 +63,17 @@ void Dispatcher::introduce(wire::Connection& connection) {
                     [this](Json& /*result*/, const std::optional<wire::RpcError>& error) {
                       if (error) close_on(*error);
                     });
+    return attach(true);
   }
-  attach(true);
+  // A restored scheduler must learn what has run since its backup before it can order that again.
+  connection.call("dispatch.restored", nullptr,
+                  [this](Json& result, const std::optional<wire::RpcError>& /*error*/) {
+                    for (const std::string& folder : string_list_member(result, "folders")) {
+                      if (link_.connection() != nullptr)
+                        send_logged_ends(spool(), folder, *link_.connection());
+                    }
+                    attach(true);
+                  });
 }
 
 void Dispatcher::attach(bool with_lease) {
@@ -131,6 +141,7 @@ void Dispatcher::on_status(const Order& order, const Status& status) {
     latest = orders::as_superseded(status);
     return;
   }
+  log_end(spool(), order, status);
   if (events_.ended) events_.ended(order, status);
   if (speculative && status.succeeded()) supersede_twin_of(order);
 }

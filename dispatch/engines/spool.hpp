@@ -31,6 +31,7 @@ orders::Status waiting_for_room(const SpoolFull& full);
 ///     supervisors     each supervisor that lives has one byte of it locked
 ///     spare-...       empty logs, which a supervisor keeps for a moment
 ///     JOB/records     the journal of the job's attempts
+///     JOB/ends        what the dispatchers here have seen end, on any node
 ///     JOB/7.out       the output of attempt 7, if it has any; likewise 7.err
 ///     JOB/7.stop      asks for attempt 7 to be stopped
 ///     JOB/work/       on a remote node, the copies of the job's files

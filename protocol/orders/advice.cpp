@@ -14,8 +14,10 @@ std::string how_to_get_dispatcher(std::string_view job, std::string_view user) {
 }
 
 std::string restore_warning(Timestamp backup) {
-  return fmt::format("was restored from a backup of {}, so tasks that had run since then may run again",
-                     format_local_time(backup));
+  return fmt::format(
+      "was restored from a backup of {}, so a task that ran since then may run again if its "
+      "dispatcher's spool has no record of that",
+      format_local_time(backup));
 }
 
 }  // namespace blomers::orders

@@ -28,6 +28,8 @@ class AccessControl {
 
   void configure(AccessSettings settings);
   const AccessSettings& settings() const { return settings_; }
+  /// By digest.
+  const std::unordered_map<std::string, db::Grant>& grants() const { return grants_; }
   /// Notes a grant that is new or changed, once it is on disk.
   void update(const db::Grant& grant);
 

@@ -44,15 +44,15 @@ std::string subject_of(const db::Grant& grant) {
 }  // namespace
 
 AccessMethods::AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database,
-                             GroupCommit& commits, const CertificateAuthority& authority,
+                             GroupCommit& commits, CertificateAuthority& authority,
                              AccessControl& access_control, Events events)
     : clock_(clock),
       store_(database),
-      audit_(database),
       commits_(commits),
       authority_(authority),
       access_control_(access_control),
-      events_(std::move(events)) {
+      events_(std::move(events)),
+      reader_(database) {
   using enum wire::Role;
   methods.add("tokens.create", admin, "user role lifetime",
               std::bind_front(&AccessMethods::create_token, this));
@@ -63,7 +63,10 @@ AccessMethods::AccessMethods(wire::Methods& methods, const Clock& clock, db::Dat
   methods.add("audit.list", admin, "count", std::bind_front(&AccessMethods::list_audit, this));
   methods.add("pool.join", unprivileged, "invitation public_key name kind",
               std::bind_front(&AccessMethods::join, this));
-  methods.add("pool.renew", unprivileged, "", std::bind_front(&AccessMethods::renew, this));
+  methods.add("pool.renew", unprivileged, "takes_authority", std::bind_front(&AccessMethods::renew, this));
+  methods.add("authority.get", admin, "",
+              [this](const wire::Call& call) { call.reply(describe_authority()); });
+  methods.add("authority.rotate", admin, "", std::bind_front(&AccessMethods::rotate, this));
 }
 
 void AccessMethods::create_token(const wire::Call& call) {
@@ -90,6 +93,7 @@ void AccessMethods::create_ticket(const wire::Call& call, const std::string& act
   const wire::PinnedToken ticket{authority_.pin(), random_token()};
   grant.digest = tls::sha256(ticket.secret);
   grant.created = clock_.utc();
+  grant.rotation = authority_.rotation();
   const auto saved = std::make_shared<db::Grant>(std::move(grant));
   commits_.commit(
       call, action, [this, saved] { return subject_of(*saved = store_.save(*saved)); },
@@ -159,6 +163,7 @@ void AccessMethods::join(const wire::Call& call) {
     }
     member->name = as_node ? name : invitation->name;
     member->role = invitation->role;
+    member->rotation = authority_.rotation();
     member->expires = clock_.utc() + access_control_.settings().certificate_lifetime;
     if (const auto known = store_.find(member->digest);
         known && (known->revoked || !as_node || known->role != node_role)) {
@@ -180,8 +185,10 @@ void AccessMethods::renew(const wire::Call& call) {
   if (access_control_.certificate_grant(credentials) == nullptr)
     throw wire::RpcError(wire::Fault::forbidden, "only a valid certificate can be renewed");
   const auto member = std::make_shared<db::Grant>();
-  const auto write = [this, member, credentials] {
+  const bool takes_authority = optional_member<bool>(call.params(), "takes_authority").value_or(false);
+  const auto write = [this, member, credentials, takes_authority] {
     *member = store_.find(credentials.certificate->key_fingerprint).value();
+    if (takes_authority) member->rotation = authority_.rotation();
     member->expires = clock_.utc() + access_control_.settings().certificate_lifetime;
     return subject_of(store_.save(*member));
   };
@@ -201,15 +208,44 @@ void AccessMethods::send_certificate(const wire::Call& call, const db::Grant& gr
 void AccessMethods::list_audit(const wire::Call& call) {
   const int count = optional_member<int>(call.params(), "count").value_or(100);
   if (count < 1 || count > 100'000) refuse_member("count", "from 1 to 100000");
-  Json entries = Json::array();
-  for (const db::AuditEntry& entry : audit_.latest(count)) {
-    entries.push_back({{"time", unix_seconds(entry.time)},
-                       {"user", entry.user},
-                       {"address", entry.address},
-                       {"action", entry.action},
-                       {"subject", entry.subject}});
+  reader_.read(call, [call, count](db::Database& database) {
+    Json entries = Json::array();
+    for (const db::AuditEntry& entry : db::AuditLog(database).latest(count)) {
+      entries.push_back({{"time", unix_seconds(entry.time)},
+                         {"user", entry.user},
+                         {"address", entry.address},
+                         {"action", entry.action},
+                         {"subject", entry.subject}});
+    }
+    call.reply({{"entries", std::move(entries)}});
+  });
+}
+
+void AccessMethods::rotate(const wire::Call& call) {
+  const auto write = [this] {
+    authority_.store_next_key(store_);
+    return "the key after " + authority_.pin();
+  };
+  commits_.commit(call, "authority.rotate", write, [this, call] {
+    authority_.reload(store_);
+    call.reply(describe_authority());
+    events_.rotated();
+  });
+}
+
+Json AccessMethods::describe_authority() const {
+  Json behind = Json::array();
+  for (const auto& [digest, grant] : access_control_.grants()) {
+    if (grant.rotation < authority_.rotation() && access_control_.status_of(grant) == "valid")
+      behind.push_back(describe(grant));
   }
-  call.reply({{"entries", std::move(entries)}});
+  std::ranges::sort(behind.get_ref<Json::array_t&>(), {},
+                    [](const Json& grant) { return grant.value("id", std::int64_t{0}); });
+  return {{"fingerprint", authority_.pin()},
+          {"certificate", authority_.certificate()},
+          {"since", unix_seconds(authority_.since())},
+          {"rotations", authority_.rotation()},
+          {"trusting_earlier_key", std::move(behind)}};
 }
 
 Json AccessMethods::describe(const db::Grant& grant) const {

@@ -3,6 +3,7 @@
 
 #include <functional>
 
+#include "db/scheduler/database_reader.hpp"
 #include "db/scheduler/group_commit.hpp"
 #include "scheduler/access/access_control.hpp"
 #include "scheduler/access/certificate_authority.hpp"
@@ -12,14 +13,14 @@ namespace blomers::service {
 
 class AccessMethods {
  public:
-  /// Each is given the fingerprint of a certificate's key.
   struct Events {
-    std::function<void(const std::string&)> joined;
-    std::function<void(const std::string&)> revoked;
+    std::function<void(const std::string& key_fingerprint)> joined;
+    std::function<void(const std::string& key_fingerprint)> revoked;
+    std::function<void()> rotated;  ///< the authority has a new key
   };
 
   AccessMethods(wire::Methods& methods, const Clock& clock, db::Database& database, GroupCommit& commits,
-                const CertificateAuthority& authority, AccessControl& access_control, Events events);
+                CertificateAuthority& authority, AccessControl& access_control, Events events);
 
   /// Revokes the grant with this digest for good, and then answers `call`.
   void revoke(const wire::Call& call, const std::string& action, const std::string& digest);
@@ -33,16 +34,18 @@ class AccessMethods {
   void join(const wire::Call& call);
   void renew(const wire::Call& call);
   void send_certificate(const wire::Call& call, const db::Grant& grant, const std::string& public_key);
+  void rotate(const wire::Call& call);
+  Json describe_authority() const;
   void list_audit(const wire::Call& call);
   Json describe(const db::Grant& grant) const;
 
   const Clock& clock_;
   db::GrantStore store_;
-  db::AuditLog audit_;
   GroupCommit& commits_;
-  const CertificateAuthority& authority_;
+  CertificateAuthority& authority_;
   AccessControl& access_control_;
   Events events_;
+  DatabaseReader reader_;
 };
 
 }  // namespace blomers::service

@@ -1,8 +1,9 @@
-// The pool's own certificate authority, made at the scheduler's first start.
+// The pool's own certificate authority, made at the scheduler's first start. Its key can be rotated.
 #pragma once
 
 #include <memory>
 #include <string>
+#include <vector>
 
 #include "db/scheduler/grant_store.hpp"
 #include "wire/tls/context.hpp"
@@ -19,6 +20,14 @@ class CertificateAuthority {
   /// A secret that is the same at each start, and tells nothing of any other.
   std::string secret_for(std::string_view purpose) const;
 
+  /// How often the key has been replaced.
+  std::int64_t rotation() const { return std::ssize(rotations_); }
+  /// When the present key was made.
+  Timestamp since() const;
+  /// Makes and stores the next key. It is used from the next `reload`.
+  void store_next_key(db::GrantStore& store) const;
+  void reload(db::GrantStore& store);
+
   std::string issue(std::string_view public_key, tls::Kind kind, const std::string& name,
                     Seconds lifetime) const;
   /// The scheduler's own side of TLS, with a new key that is never stored.
@@ -26,7 +35,9 @@ class CertificateAuthority {
 
  private:
   const Clock& clock_;
-  tls::KeyPair pair_;
+  tls::KeyPair first_;
+  std::vector<db::Rotation> rotations_;
+  tls::KeyPair pair_;  ///< the present one
   std::string pin_;
 };
 

@@ -112,6 +112,25 @@ void Attempts::take_dispatcher_report(const std::string& user, SessionId from, s
   mark_pending(*attempt);
 }
 
+void Attempts::recover(const std::string& user, const db::AttemptRow& row, const orders::Status& status) {
+  const queue::QueuedJob* job = jobs_.queue().find(row.job);
+  if (job == nullptr || job->job().user != user || !jobs_.restored_from(row.job) || !status.ended()) return;
+  if (const auto open = open_.find(row.id); open != open_.end()) {
+    if (open->second.job == row.job && !is_inferred(status)) finish(open->second, status);
+    return;
+  }
+  const bool is_new =
+      row.id < first_own_id_ && !recovered_.contains(row.id) && !jobs_.journal().has_attempt(row.id);
+  if (!is_new || job->task(row.task) == nullptr || job->state_of(row.task) != queue::TaskState::waiting)
+    return;
+  recovered_.insert(row.id);
+  jobs_.replace_run(row.job, row.task,
+                    {queue::Run::State::running, row.nodes, row.cores, row.given, row.promised_end});
+  jobs_.open_attempt(row);
+  restore(row);
+  finish(open_.at(row.id), status);
+}
+
 void Attempts::take_agent_report(Attempt& attempt, Presence presence,
                                  const std::optional<orders::TaskReport>& report) {
   attempt.agent_has_entry = true;

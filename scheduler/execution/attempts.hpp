@@ -33,6 +33,8 @@ class Attempts {
                               const orders::Status& status);
   void take_agent_report(Attempt& attempt, Presence presence,
                          const std::optional<orders::TaskReport>& report);
+  /// For a restored job of this user: takes the end of an attempt that the backup has as open, or lacks.
+  void recover(const std::string& user, const db::AttemptRow& row, const orders::Status& status);
   /// Lets it start with no permit. False if it is not open.
   bool claim(const std::string& user, std::string_view stem);
 
@@ -107,6 +109,8 @@ class Attempts {
   std::set<AttemptId> pending_;
   std::set<AttemptId> extras_;
   AttemptId last_id_;
+  AttemptId first_own_id_ = last_id_ + 1;
+  std::set<AttemptId> recovered_;  ///< the journal may not have them yet
   OwnUseLog own_use_;
   bool hides_gpus_ = false;
   std::vector<SuccessObserver> on_success_;

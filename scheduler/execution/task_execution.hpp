@@ -44,6 +44,19 @@ class TaskExecution {
     jobs_.when_saved(std::move(saved));
   }
 
+  void recover(const std::string& user, const db::AttemptRow& row, const orders::Status& status) {
+    attempts_.recover(user, row, status);
+  }
+  /// The folders of the user's queued jobs that come from a backup.
+  std::vector<std::string> restored_folders(const std::string& user) const {
+    std::vector<std::string> folders;
+    for (const auto& [id, backup] : jobs_.restored()) {
+      if (const queue::QueuedJob* job = jobs_.queue().find(id); job != nullptr && job->job().user == user)
+        folders.push_back(orders::job_folder(id, job->submitted()));
+    }
+    return folders;
+  }
+
   /// Takes an agent's news, and calls back with the attempts that it may forget.
   void report_from_agent(const std::string& address, const std::vector<AgentReport>& reports,
                          std::function<void(const std::vector<AttemptName>&)> saved) {

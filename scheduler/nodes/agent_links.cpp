@@ -235,6 +235,15 @@ void AgentLinks::check_timeouts() {
     connection->close("no message for " + format_duration(span));
 }
 
+void AgentLinks::announce_rotation() {
+  constexpr double renewals_a_second = 100;
+  const Json params{{"within", static_cast<double>(agents_.size()) / renewals_a_second}};
+  for (const auto& [address, agent] : agents_) {
+    if (const auto connection = agent.connection.lock(); connection && !agent.link)
+      connection->notify("pool.rotated", params);
+  }
+}
+
 bool AgentLinks::dials(const std::string& address) const {
   const auto found = agents_.find(address);
   return found != agents_.end() && found->second.link;

@@ -50,6 +50,9 @@ class AgentLinks {
   void add_method(std::string name,
                   std::function<void(const std::string& address, const wire::Call&)> handler);
 
+  /// Asks the enrolled agents to fetch the authority's new key. Those that are away see it when they return.
+  void announce_rotation();
+
   bool dials(const std::string& address) const;
   /// The addresses of the agents that have dialled in with this key.
   std::set<std::string> adopted_from(const std::string& key_fingerprint) const;

@@ -57,6 +57,8 @@ class PersistentQueue {
   void note_restore(Timestamp backup);
   /// For a queued job: the time of the backup from which it was restored, if it was.
   std::optional<Timestamp> restored_from(queue::JobId id) const;
+  /// The same for all; some may have ended since.
+  const std::map<queue::JobId, Timestamp>& restored() const { return restored_; }
 
   std::optional<db::PromisedEnd> promised_end(queue::JobId id) const { return promised_ends_.of(id); }
 

@@ -65,7 +65,12 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
                 execution_.attempts(), settings_.alerts),
       access_methods_(methods_, clock, database_, commits_, authority_, access_control_,
                       {.joined = [this](const std::string& key) { node_methods_.restore_nodes_of(key); },
-                       .revoked = [this](const std::string& key) { node_methods_.disconnect_agent(key); }}),
+                       .revoked = [this](const std::string& key) { node_methods_.disconnect_agent(key); },
+                       .rotated =
+                           [this] {
+                             renew_certificate();
+                             pool_.links().announce_rotation();
+                           }}),
       node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_),
       federation_adapter_(*executor_, jobs_, planning_, pool_),
       server_(loop, {&methods_,
@@ -183,13 +188,27 @@ void Service::add_own_methods() {
   });
 }
 
-void Service::do_maintenance() {
-  // The scheduler's certificate is made anew each time, and lasts long enough to outlive a suspend.
+void Service::renew_certificate() {
+  // It is made anew at each maintenance, and lasts long enough to outlive a suspend.
   server_.use_tls(
       authority_.scheduler_context("localhost 127.0.0.1 ::1 " + public_host(), Seconds{90 * 86400}));
+}
+
+void Service::prune_audit_log() {
+  const auto more = std::make_shared<bool>(false);
+  commits_.commit(
+      {.write = [this, more] { *more = db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); },
+       .committed =
+           [this, more] {
+             if (*more) executor_->post([this] { prune_audit_log(); });
+           }});
+}
+
+void Service::do_maintenance() {
+  renew_certificate();
   accounting_.compact();
   jobs_.prune(clock_.utc() - settings_.keep_jobs);
-  commits_.commit({.write = [this] { db::AuditLog(database_).prune(clock_.utc() - settings_.keep_audit); }});
+  prune_audit_log();
   maintenance_timer_.start(std::min(settings_.keep_jobs, Seconds{3600}));
 }
 

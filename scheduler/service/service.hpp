@@ -38,6 +38,8 @@ class Service {
   void apply_pool_settings();
   void add_own_methods();
   void start_federation(wire::EventLoop& loop);
+  void renew_certificate();
+  void prune_audit_log();
   void do_maintenance();
   std::string public_host() const;
 

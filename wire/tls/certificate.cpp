@@ -68,6 +68,14 @@ std::string signed_pem(X509* certificate, X509* issuer, EVP_PKEY* issuer_key) {
   return written_pem([&](BIO* out) { return PEM_write_bio_X509(out, certificate); });
 }
 
+OwnedCertificate draft_authority(EVP_PKEY* key, const std::string& name, Timestamp now) {
+  constexpr Seconds lifetime{50 * 365.25 * 86400};
+  OwnedCertificate draft = draft_certificate(key, Kind::authority, name, now, lifetime);
+  add_extension(draft.get(), draft.get(), NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
+  add_extension(draft.get(), draft.get(), NID_key_usage, "critical,keyCertSign");
+  return draft;
+}
+
 std::string alternative_names(std::string_view hosts) {
   std::vector<std::string> names;
   for (const std::string_view piece : split(hosts, " ,")) {
@@ -128,15 +136,24 @@ bool signed_by(std::string_view certificate, std::string_view public_key) {
 }
 
 KeyPair new_authority(Timestamp now) {
-  constexpr Seconds lifetime{50 * 365.25 * 86400};
   KeyPair authority{.private_key = new_private_key()};
   const OwnedKey key = read_private_key(authority.private_key);
-  const OwnedCertificate root = draft_certificate(
-      key.get(), Kind::authority, "blomers " + fingerprint_of(key.get()).substr(0, 12), now, lifetime);
-  add_extension(root.get(), root.get(), NID_basic_constraints, "critical,CA:TRUE,pathlen:0");
-  add_extension(root.get(), root.get(), NID_key_usage, "critical,keyCertSign");
+  const OwnedCertificate root =
+      draft_authority(key.get(), "blomers " + fingerprint_of(key.get()).substr(0, 12), now);
   authority.certificate = signed_pem(root.get(), root.get(), key.get());
   return authority;
+}
+
+RotatedAuthority rotate_authority(const KeyPair& old, Timestamp now) {
+  RotatedAuthority next{.authority = {.private_key = new_private_key()}};
+  const OwnedKey key = read_private_key(next.authority.private_key);
+  // With the same name the link is self-issued, and so does not count against the root's path length of 0.
+  const std::string name = read_holder(old.certificate).name;
+  const OwnedCertificate root = draft_authority(key.get(), name, now);
+  next.authority.certificate = signed_pem(root.get(), root.get(), key.get());
+  next.link = signed_pem(draft_authority(key.get(), name, now).get(), read_certificate(old.certificate).get(),
+                         read_private_key(old.private_key).get());
+  return next;
 }
 
 std::string issue(const KeyPair& authority, std::string_view public_key, Kind kind, const std::string& name,

@@ -21,6 +21,7 @@ struct Holder {
   std::string key_fingerprint;  ///< stays the same when the certificate is renewed
   Timestamp valid_from;
   Timestamp valid_until;
+  bool linked = false;  ///< a peer's, signed by a later key of its authority than the one that we trust
 };
 
 /// A new P-256 private key.
@@ -43,6 +44,14 @@ struct KeyPair {
 };
 
 KeyPair new_authority(Timestamp now);
+
+/// A root certificate with a new key, and the link certificate of RFC 4210, section 4.4 ("new with old"):
+/// the new key, signed by the old one. Whoever trusts the old root accepts the new key through it.
+struct RotatedAuthority {
+  KeyPair authority;
+  std::string link;
+};
+RotatedAuthority rotate_authority(const KeyPair& old, Timestamp now);
 
 /// A certificate is valid from this long before it is issued, so that a slow clock accepts it.
 constexpr Seconds backdating{86400};

@@ -17,6 +17,7 @@ int verify_against_pin(X509_STORE_CTX* verification, void* pin) {
     if (holder_of(certificate).key_fingerprint != *static_cast<const std::string*>(pin)) continue;
     X509_STORE_add_cert(X509_STORE_CTX_get0_store(verification), certificate);
   }
+  X509_STORE_CTX_set_flags(verification, X509_V_FLAG_PARTIAL_CHAIN);  // it may be a link certificate
   return X509_verify_cert(verification);
 }
 
@@ -44,15 +45,23 @@ Context::Context() : context_(SSL_CTX_new(TLS_method()), SSL_CTX_free) {
   SSL_CTX_set_session_cache_mode(context_.get(), SSL_SESS_CACHE_OFF);
 }
 
-Context::Context(const std::string& authority, const KeyPair& own) : Context() {
-  const OwnedCertificate root = read_certificate(authority);
-  require(X509_STORE_add_cert(SSL_CTX_get_cert_store(context_.get()), root.get()) == 1,
-          "trust the authority");
+Context::Context(const std::string& authority, const KeyPair& own)
+    : Context(std::vector{authority}, own, std::vector{authority}) {}
+
+Context::Context(const std::vector<std::string>& roots, const KeyPair& own,
+                 const std::vector<std::string>& chain)
+    : Context() {
+  for (const std::string& root : roots) {
+    require(X509_STORE_add_cert(SSL_CTX_get_cert_store(context_.get()), read_certificate(root).get()) == 1,
+            "trust the authority");
+  }
   if (own.private_key.empty()) return;
   require(SSL_CTX_use_certificate(context_.get(), read_certificate(own.certificate).get()) == 1 &&
-              SSL_CTX_use_PrivateKey(context_.get(), read_private_key(own.private_key).get()) == 1 &&
-              SSL_CTX_add1_chain_cert(context_.get(), root.get()) == 1,
+              SSL_CTX_use_PrivateKey(context_.get(), read_private_key(own.private_key).get()) == 1,
           "use the certificate");
+  for (const std::string& next : chain)
+    require(SSL_CTX_add1_chain_cert(context_.get(), read_certificate(next).get()) == 1,
+            "use the certificate");
 }
 
 std::shared_ptr<const Context> Context::pinned_to(std::string key_fingerprint) {
@@ -73,7 +82,9 @@ Session Context::connect() const {
 std::optional<Holder> peer_of(const ssl_st* session) {
   const X509* certificate = SSL_get0_peer_certificate(session);
   if (certificate == nullptr || SSL_get_verify_result(session) != X509_V_OK) return std::nullopt;
-  return holder_of(certificate);
+  Holder peer = holder_of(certificate);
+  peer.linked = sk_X509_num(SSL_get0_verified_chain(session)) > 2;
+  return peer;
 }
 
 std::string failure_of(const ssl_st* session, unsigned long error) {

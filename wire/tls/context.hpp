@@ -4,6 +4,7 @@
 #include <memory>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "wire/tls/certificate.hpp"
 
@@ -22,6 +23,10 @@ class Context {
   /// Trusts the `authority` certificate alone, and presents `own` if it has a key. As a server it asks
   /// for the client's certificate, and lets one without go on to present a token.
   explicit Context(const std::string& authority, const KeyPair& own = {});
+
+  /// For the scheduler, whose authority may have had earlier keys. It trusts all the `roots`, and sends the
+  /// `chain` after its own certificate.
+  Context(const std::vector<std::string>& roots, const KeyPair& own, const std::vector<std::string>& chain);
 
   /// For a first contact: trusts the authority whose key has this fingerprint, which the server sends.
   static std::shared_ptr<const Context> pinned_to(std::string key_fingerprint);

@@ -99,6 +99,7 @@ def _token_context(endpoint: tuple[str, int], token: str, timeout: float) -> ssl
     for certificate in chain:
         if _key_fingerprint(certificate) == parts[1]:
             context = _tls_context()
+            context.verify_flags |= ssl.VERIFY_X509_PARTIAL_CHAIN  # after a rotation it is not a root
             context.load_verify_locations(cadata=certificate)
             return context
     raise Error("the token is not from this scheduler's pool")

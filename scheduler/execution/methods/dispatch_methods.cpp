@@ -1,6 +1,9 @@
 #include "scheduler/execution/methods/dispatch_methods.hpp"
 
+#include <algorithm>
+
 #include "core/json.hpp"
+#include "core/text.hpp"
 #include "protocol/orders/json.hpp"
 #include "protocol/orders/order_list.hpp"
 #include "scheduler/queue/submission.hpp"
@@ -77,6 +80,27 @@ void answer_report(TaskExecution& execution, SessionId session, const wire::Call
   execution.report(call.caller().user, session, reports, [call] { call.reply(Json::object()); });
 }
 
+void answer_recover(TaskExecution& execution, const wire::Call& call) {
+  const std::string folder = short_text(call.params(), "folder");
+  for (const Json& end : member(call.params(), "ends")) {
+    const orders::Status status = orders::status_from_json(end);
+    const db::AttemptRow row{
+        .id = required_member<AttemptId>(end, "attempt"),
+        .job = parse_number<queue::JobId>(folder.substr(0, folder.find('-'))).value_or(0),
+        .task = short_text(end, "task"),
+        .nodes = string_list_member(end, "nodes"),
+        .cores = required_member<int>(end, "cores"),
+        .given = status.started.value_or(Timestamp{}),
+        .promised_end = status.started.value_or(Timestamp{}) + status.real.value_or(Seconds{0}),
+        .host = short_text(call.params(), "host"),
+        .spool = short_text(call.params(), "spool")};
+    const auto is_name = [](const std::string& node) { return !node.empty() && printable(node) == node; };
+    if (status.started && row.cores > 0 && !row.nodes.empty() && std::ranges::all_of(row.nodes, is_name))
+      execution.recover(call.caller().user, row, status);
+  }
+  call.reply(Json::object());
+}
+
 void answer_claim(TaskExecution& execution, const wire::Call& call) {
   Json granted = Json::array();
   for (const std::string& stem : string_list_member(call.params(), "attempts")) {
@@ -106,6 +130,11 @@ void add_dispatch_methods(wire::Methods& methods, TaskExecution& execution) {
   const auto sessions = std::make_shared<Sessions>();
   methods.add("dispatch.attach", submitter, "name claimant host spool key jobs leases",
               std::bind_front(answer_attach, std::ref(execution), sessions));
+  methods.add("dispatch.restored", submitter, "", [&execution](const wire::Call& call) {
+    call.reply({{"folders", execution.restored_folders(call.caller().user)}});
+  });
+  methods.add("dispatch.recover", submitter, "folder ends host spool",
+              std::bind_front(answer_recover, std::ref(execution)));
   methods.add("dispatch.renew", submitter, "", [&execution, sessions](const wire::Call& call) {
     renew(execution, *sessions, call);
     call.reply(Json::object());

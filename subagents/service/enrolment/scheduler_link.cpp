@@ -24,11 +24,19 @@ SchedulerLink::SchedulerLink(wire::EventLoop& loop, wire::Methods& methods, Star
       take_new_id_(std::move(take_new_id)),
       instance_(random_token()),
       renewal_check_(loop, [this] { renew_if_due(); }),
+      rotation_delay_(loop, [this] { renew_if_due(); }),
       renewal_end_(loop, [this] { renewal_.reset(); }) {
   methods.add("pool.status", wire::Role::reader, "",
               [this](const wire::Call& call) { call.reply(status()); });
   methods.add("pool.marks", wire::Role::admin, "", [this](const wire::Call& call) {
     call.reply({{"marks", machine_fingerprint(startup_.root)}});
+  });
+  methods.add("pool.rotated", wire::Role::admin, "within", [this](const wire::Call& call) {
+    key_rotated_ = true;
+    // At a random moment, so that the agents of a large pool do not all come at once.
+    const double share = static_cast<double>(std::stoul(instance_.substr(0, 4), nullptr, 16)) / 0x10000;
+    rotation_delay_.start(Seconds{share * optional_member<double>(call.params(), "within").value_or(0)});
+    call.reply(Json::object());
   });
   methods.add("pool.reload", wire::Role::admin, "", [this](const wire::Call& call) {
     reload();
@@ -72,6 +80,7 @@ void SchedulerLink::watch_expiry() {
 }
 
 void SchedulerLink::attach(wire::Connection& connection) {
+  key_rotated_ = connection.credentials().certificate.value_or(tls::Holder{}).linked;
   const bool whole = startup_.resources.size() == reports::all_resources.size();
   const Json params{{"part", whole ? "all" : name_of(startup_.resources.front())},
                     {"instance", instance_},
@@ -99,21 +108,26 @@ void SchedulerLink::take_attach_result(const std::optional<wire::RpcError>& refu
 }
 
 void SchedulerLink::renew_if_due() {
-  if (state_ != "attached" || system_clock().utc() < membership_->renewal_time() || renewal_) return;
+  if (state_ != "attached" || renewal_) return;
+  if (!key_rotated_ && system_clock().utc() < membership_->renewal_time()) return;
   const auto ask = [this](wire::Connection& connection) {
-    connection.call("pool.renew", nullptr, [this](Json& answer, const std::optional<wire::RpcError>& error) {
+    const Json request =
+        membership_->renewal_request(connection.credentials().certificate, system_clock().utc())
+            .value_or(Json::object());
+    connection.call("pool.renew", request, [this](Json& answer, const std::optional<wire::RpcError>& error) {
       renewal_end_.start(Seconds{0});
       if (error) return log::warning("the certificate is not renewed yet: {}", error->what());
-      take_certificate(required_member<std::string>(answer, "certificate"));
+      take_certificate(answer);
     });
   };
   const auto give_up = [this](const std::string&) { renewal_end_.start(Seconds{0}); };
   renewal_.emplace(loop_, link_->target(), wire::client_options(), wire::Link::Events{ask, give_up});
 }
 
-void SchedulerLink::take_certificate(const std::string& certificate) {
+void SchedulerLink::take_certificate(const Json& answer) {
   wire::Membership renewed = *membership_;
-  renewed.own.certificate = certificate;
+  renewed.renew(answer);
+  key_rotated_ = false;
   link_->use_tls(renewed.target().tls);
   // The file may hold a newer enrolment, which must not be undone.
   const std::optional<wire::Membership> stored = wire::Membership::load(file_);

@@ -147,7 +147,7 @@ TEST_P(Absence, AQueuedJobWithNoDispatcherHoldsNothingAndSaysHowToGetOne) {
   EXPECT_EQ(lab_->use_whole_pool("eve").status, 0);
 }
 
-TEST_P(Absence, AfterARestoreTasksReallyRunAgainAndTheirUserIsTold) {
+TEST_P(Absence, AfterARestoreTheSpoolKeepsTasksFromRunningAgainAndTheirUserIsTold) {
   lab_->submit(GetParam(), "job",
                R"(<task name="t" count="10"><command>echo $BLOMERS_INDEX >>starts</command></task>)");
   lab_->back_up();
@@ -166,8 +166,7 @@ TEST_P(Absence, AfterARestoreTasksReallyRunAgainAndTheirUserIsTold) {
   EXPECT_THAT(blomers({"jobs"}).output, HasSubstr("restored from a backup"));
   const Outcome again = run(lab_->dispatching(GetParam(), {"wait", "--run", "job"}));
   EXPECT_EQ(again.status, 0);
-  EXPECT_THAT(again.errors, HasSubstr("may run again"));
-  EXPECT_EQ(starts().size(), 20);
+  EXPECT_EQ(starts().size(), 10);
 }
 
 TEST(AgentTasks, ASchedulerSeesAndStopsOnlyItsOwnAndASupervisorSpeaksOnlyForItsUser) {

@@ -40,10 +40,10 @@ TEST_F(Access, EachRoleReachesItsOwnMethodsAndNoFurther) {
       {"nodes.list jobs.list jobs.get jobs.wait schedule.get schedule.past plan.preview service.info",
        {&anonymous, &reader, &submitter, &admin}},
       {"jobs.submit jobs.cancel jobs.hold jobs.release jobs.retry dispatch.attach dispatch.report "
-       "dispatch.renew dispatch.claim",
+       "dispatch.renew dispatch.claim dispatch.restored dispatch.recover request.append request.run",
        {&submitter, &admin}},
       {"nodes.add nodes.remove nodes.drain nodes.resume nodes.revoke tokens.create invitations.create "
-       "grants.list grants.revoke audit.list",
+       "grants.list grants.revoke audit.list authority.get",
        {&admin}},
       {"pool.attach pool.renew", {}}};
   for (const auto& [methods, clients] : allowed) {

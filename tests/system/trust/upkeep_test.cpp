@@ -12,7 +12,8 @@ namespace {
 void restore(RunningService& service, const std::string& backup) {
   service.kill();
   std::filesystem::remove_all(service.state_dir());
-  std::filesystem::rename(backup, service.state_dir());
+  const Outcome restored = service.blomers({"restore", backup, "--state-dir", service.state_dir()});
+  ASSERT_EQ(restored.status, 0) << restored.errors;
   service.start();
 }
 
