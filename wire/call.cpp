@@ -48,6 +48,15 @@ std::shared_ptr<Connection> Call::connection() const {
   return state_->connection.lock();
 }
 
+bool Call::is_notification() const {
+  return state_->id.empty();
+}
+
+Call Call::detached() const {
+  return {state_->id, state_->params, state_->caller, std::weak_ptr<Connection>(),
+          [state = state_](std::string response) { state->answer(std::move(response)); }};
+}
+
 void Call::reply(const Json& result) const {
   reply_text(dump_json(result));
 }

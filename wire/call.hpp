@@ -54,6 +54,9 @@ class Call {
   const Caller& caller() const;
   /// Null once it has closed. On the loop's thread only.
   std::shared_ptr<Connection> connection() const;
+  bool is_notification() const;
+  /// The same request with no connection, for methods that run on another loop.
+  Call detached() const;
 
   void reply(const Json& result) const;
   /// As `reply`, with a result that is JSON text on one line already.

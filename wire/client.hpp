@@ -15,7 +15,8 @@ class Client {
   /// Plain text to "HOST:PORT" or a socket's path.
   explicit Client(std::string_view address, const Methods* notifications = nullptr);
 
-  /// The result. The service's "invalid params" is thrown as an InputError, the rest as RpcError.
+  /// The result. The service's "invalid params" is thrown as an InputError, the rest as RpcError. A change
+  /// that a standby refuses for want of a primary is tried again once there is one.
   Json call(std::string_view method, const Json& params, Seconds timeout = default_call_timeout);
   Json call(std::string_view method);
 
@@ -25,9 +26,14 @@ class Client {
   /// The certificate that the service presented, if any.
   std::optional<tls::Holder> server() { return connected().credentials().certificate; }
   bool is_connected() const { return link_.connection() != nullptr; }
+  /// The target's own, or that of the other scheduler of its pair.
+  const Endpoint& endpoint() const { return link_.endpoint(); }
 
  private:
   Connection& connected();
+  Json call_once(std::string_view method, const Json& params, Seconds timeout);
+  /// False if `timeout` passes first.
+  bool run_until(const std::function<bool()>& done, Seconds timeout);
 
   EventLoop loop_;
   std::optional<std::string> failure_;

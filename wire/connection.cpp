@@ -33,6 +33,17 @@ std::shared_ptr<Connection> Connection::open(EventLoop& loop, std::unique_ptr<St
 }
 
 void Connection::call(std::string_view method, const Json& params, OnAnswer on_answer, Seconds timeout) {
+  send(begin_call(method, params, std::move(on_answer), timeout));
+}
+
+void Connection::ping(OnAnswer on_answer, Seconds timeout) {
+  std::string request = begin_call("auth", nullptr, std::move(on_answer), timeout);
+  if (is_open()) stream_->write_ungated(std::move(request));
+}
+
+/// Gives the request to send.
+std::string Connection::begin_call(std::string_view method, const Json& params, OnAnswer on_answer,
+                                   Seconds timeout) {
   const std::int64_t id = ++last_id_;
   const std::string silence = is_open() ? fmt::format("{} gave no answer to {} in {}", credentials_.address,
                                                       method, format_duration(timeout))
@@ -43,9 +54,9 @@ void Connection::call(std::string_view method, const Json& params, OnAnswer on_a
   });
   timer->start(is_open() ? timeout : Seconds{0});
   pending_calls_.emplace(id, PendingCall{std::move(on_answer), std::move(timer)});
-  send(fmt::format(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":{}}})"
-                   "\n",
-                   id, dump_json(method), params.is_null() ? "{}" : dump_json(params)));
+  return fmt::format(R"({{"jsonrpc":"2.0","id":{},"method":{},"params":{}}})"
+                     "\n",
+                     id, dump_json(method), params.is_null() ? "{}" : dump_json(params));
 }
 
 void Connection::notify(std::string_view method, const Json& params) {
@@ -86,6 +97,11 @@ void Connection::finish() {
 
 void Connection::on_close(std::function<void(const std::string&)> callback) {
   on_close_.push_back(std::move(callback));
+}
+
+void Connection::on_notification(std::string method, std::function<void(const Json&)> callback) {
+  notification_ = std::move(method);
+  on_notification_ = std::move(callback);
 }
 
 Seconds Connection::idle_time() const {

@@ -38,6 +38,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   /// connection without closing it. No answer in time, or a lost connection, is Fault::unavailable.
   void call(std::string_view method, const Json& params, OnAnswer on_answer,
             Seconds timeout = default_call_timeout);
+  /// A call that any Connection answers. It says nothing, so it does not wait at the loop's output gate.
+  void ping(OnAnswer on_answer, Seconds timeout);
   void notify(std::string_view method, const Json& params);
   /// As `notify`, with params that are JSON text on one line already.
   void notify_text(std::string_view method, std::string_view params);
@@ -51,6 +53,10 @@ class Connection : public std::enable_shared_from_this<Connection> {
 
   /// Replaces the options, for example once an agent has connected to its scheduler.
   void set_options(std::shared_ptr<const ConnectionOptions> options) { options_ = std::move(options); }
+  /// From now on the peer speaks for the holder of `credentials`.
+  void set_credentials(Credentials credentials) { credentials_ = std::move(credentials); }
+  /// Takes one kind of notification, whatever the options' methods are.
+  void on_notification(std::string method, std::function<void(const Json& params)> callback);
   /// Calls back with each change in the number of buffered bytes, input and output together.
   void on_buffered(std::function<void(std::ptrdiff_t)> callback) { on_buffered_ = std::move(callback); }
 
@@ -69,6 +75,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Connection(EventLoop& loop, std::unique_ptr<Stream> stream, Credentials credentials,
              std::shared_ptr<const ConnectionOptions> options);
 
+  std::string begin_call(std::string_view method, const Json& params, OnAnswer on_answer, Seconds timeout);
   void advance();
   void linger();
   bool may_take_request();
@@ -104,6 +111,8 @@ class Connection : public std::enable_shared_from_this<Connection> {
   std::map<std::int64_t, PendingCall> pending_calls_;
   std::vector<std::function<void(const std::string&)>> on_close_;
   std::function<void(std::ptrdiff_t)> on_buffered_;
+  std::string notification_;
+  std::function<void(const Json&)> on_notification_;
 };
 
 }  // namespace blomers::wire

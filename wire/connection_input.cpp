@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/json.hpp"
+#include "core/log.hpp"
 #include "core/text.hpp"
 #include "wire/connection.hpp"
 #include "wire/http/policy.hpp"
@@ -144,6 +145,10 @@ void Connection::take_message(std::string_view text, const Call::Respond& respon
     }
   }
   if (member(message, "method") == "auth") return take_token(message, respond);
+  if (on_notification_ && member(message, "method") == notification_) {
+    respond("");
+    return log::failures_of([&] { on_notification_(member(message, "params")); });
+  }
   static const Methods none;
   const auto options = options_;  // a method may change them
   (options->methods != nullptr ? *options->methods : none)

@@ -87,9 +87,15 @@ void Methods::answer_one(Json request, const Caller& caller, const std::weak_ptr
   call.attempt([&] { invoke(request["method"].get_ref<const std::string&>(), call); });
 }
 
+std::optional<Role> Methods::role_of(std::string_view name) const {
+  const auto found = methods_.find(name);
+  return found != methods_.end() ? std::optional(found->second.role) : std::nullopt;
+}
+
 void Methods::invoke(const std::string& name, const Call& call) const {
   const auto found = methods_.find(name);
   if (found == methods_.end()) {
+    if (fallback_) return fallback_(name, call);
     std::vector<std::string_view> names;
     names.reserve(methods_.size());
     for (const auto& entry : methods_) names.emplace_back(entry.first);

@@ -23,6 +23,11 @@ class Methods {
   /// a misspelt one is never ignored. "*" lets any through. A notification is a method too.
   void add(std::string name, Role role, std::string_view params, Handler handler);
 
+  /// Takes each call of a method that was not added, unchecked.
+  void set_fallback(std::function<void(const std::string& name, const Call&)> fallback) {
+    fallback_ = std::move(fallback);
+  }
+
   /// Serves GET `path`, such as "/metrics", on the same port as the methods.
   void add_page(std::string path, Role role, Page page);
 
@@ -32,6 +37,11 @@ class Methods {
   /// Answers a request, a notification or a batch. `respond` is called exactly once, from any thread.
   void answer(Json message, const Caller& caller, const std::weak_ptr<Connection>& connection,
               const Call::Respond& respond) const;
+
+  /// Checks the caller's role and the params, and runs the method. Throws what the answer should be.
+  void invoke(const std::string& name, const Call& call) const;
+  /// The role that a method needs; nothing if there is no such method.
+  std::optional<Role> role_of(std::string_view name) const;
 
   http::Response page(const std::string& path, const Caller& caller) const;
 
@@ -44,10 +54,10 @@ class Methods {
 
   void answer_one(Json request, const Caller& caller, const std::weak_ptr<Connection>& connection,
                   const Call::Respond& respond) const;
-  void invoke(const std::string& name, const Call& call) const;
 
   std::map<std::string, Method, std::less<>> methods_;
   std::map<std::string, std::pair<Role, Page>> pages_;
+  std::function<void(const std::string&, const Call&)> fallback_;
   std::string identity_hint_;
 };
 

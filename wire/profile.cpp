@@ -1,9 +1,11 @@
 #include "wire/profile.hpp"
 
+#include <algorithm>
 #include <cstdlib>
 
 #include "core/error.hpp"
 #include "wire/membership.hpp"
+#include "wire/net/scheduler_pair.hpp"
 #include "wire/pinned_token.hpp"
 
 namespace blomers::wire {
@@ -14,7 +16,21 @@ std::string environment_value(const char* name) {
   return value != nullptr ? value : "";
 }
 
+bool is_in_pool_of(const Membership& membership, const Endpoint& endpoint) {
+  if (membership.scheduler == endpoint) return true;
+  const std::optional<KnownPair> known = KnownPair::load(user_pair_file(membership.scheduler));
+  return known && std::ranges::count(known->endpoints(membership.scheduler, true), endpoint) > 0;
+}
+
 }  // namespace
+
+std::filesystem::path user_pair_file(const Endpoint& endpoint) {
+  std::error_code ignored;
+  std::string name =
+      endpoint.is_unix() ? std::filesystem::absolute(endpoint.path, ignored).string() : endpoint.to_string();
+  std::ranges::replace(name, '/', '%');
+  return default_state_folder("pairs") / (name + ".json");
+}
 
 std::filesystem::path user_membership_file() {
   std::filesystem::path folder = environment_value("XDG_CONFIG_HOME");
@@ -39,13 +55,17 @@ Target scheduler_target(const std::string& server, const std::string& token) {
   const Endpoint endpoint = server.empty()
                                 ? configured_scheduler().value_or(Endpoint{"127.0.0.1", scheduler_port})
                                 : Endpoint::parse(server, scheduler_port);
+  Target target{.endpoint = endpoint, .pair_file = user_pair_file(endpoint)};
   if (const std::string text = token.empty() ? environment_value("BLOMERS_TOKEN") : token; !text.empty()) {
     const std::optional<PinnedToken> parsed = PinnedToken::parse(text);
     if (!parsed) throw InputError("that is not a whole token; \"blomers tokens create\" makes one");
-    return {.endpoint = endpoint, .tls = tls::Context::pinned_to(parsed->pin), .token = parsed->to_string()};
+    target.tls = tls::Context::pinned_to(parsed->pin);
+    target.token = parsed->to_string();
+  } else if (const std::optional<Membership> membership = Membership::load(user_membership_file());
+             membership && is_in_pool_of(*membership, endpoint)) {
+    target.tls = membership->target().tls;
   }
-  const std::optional<Membership> membership = Membership::load(user_membership_file());
-  return membership && membership->scheduler == endpoint ? membership->target() : Target{endpoint};
+  return target;
 }
 
 }  // namespace blomers::wire

@@ -9,12 +9,14 @@ namespace blomers::wire {
 
 ServiceNotifier::ServiceNotifier(EventLoop& loop) : watchdog_(loop, [] { sd_notify(0, "WATCHDOG=1"); }) {
   sd_notify(0, "READY=1");
-  if (std::uint64_t limit = 0; sd_watchdog_enabled(0, &limit) > 0)
+  if (std::uint64_t limit = 0; sd_watchdog_enabled(0, &limit) > 0) {
+    sd_notify(0, "WATCHDOG=1");
     watchdog_.repeat(std::chrono::microseconds(limit / 3));
+  }
 }
 
 ServiceNotifier::~ServiceNotifier() {
-  sd_notify(0, "STOPPING=1");
+  if (stopping_) sd_notify(0, "STOPPING=1");
 }
 
 }  // namespace blomers::wire

@@ -13,7 +13,11 @@ class ServiceNotifier {
   explicit ServiceNotifier(EventLoop& loop);
   ~ServiceNotifier();
 
+  /// The service goes on after this object, on another loop.
+  void hand_over() { stopping_ = false; }
+
  private:
+  bool stopping_ = true;
   Timer watchdog_;
 };
 

@@ -6,7 +6,7 @@
 #include "core/arguments/command_line.hpp"
 #include "dispatch/dispatcher/delegation/delegation_follower.hpp"
 #include "dispatch/dispatcher/dispatcher.hpp"
-#include "dispatch/engines/loop_thread.hpp"
+#include "wire/net/loop_thread.hpp"
 
 namespace blomers::cli {
 
@@ -42,7 +42,7 @@ class BackgroundDispatcher {
   dispatch::DelegationFollower follower_;
   /// A reader that pauses, such as a pager, must not hold up the tasks.
   Worker printer_{1, SIZE_MAX};
-  std::optional<dispatch::LoopThread> thread_;
+  std::optional<wire::LoopThread> thread_;
 };
 
 /// Copies a file from `offset` on to a descriptor, and gives the offset that it reached.

@@ -10,10 +10,10 @@
 #include "core/json.hpp"
 #include "core/process/system.hpp"
 #include "core/text.hpp"
-#include "dispatch/engines/loop_thread.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "planner/model/gpus.hpp"
 #include "scheduler/service/service.hpp"
+#include "wire/net/loop_thread.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::dispatch {
@@ -92,7 +92,7 @@ struct PrivateScheduler::Running {
   bool has_looked_for_gpus = false;
   wire::EventLoop loop;
   service::Service scheduler;
-  std::optional<LoopThread> thread;
+  std::optional<wire::LoopThread> thread;
 };
 
 PrivateScheduler::PrivateScheduler(const fs::path& folder) : suffix_(id_suffix(folder)), folder_(folder) {

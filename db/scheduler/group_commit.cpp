@@ -38,6 +38,7 @@ void GroupCommit::commit(const wire::Call& call, std::string action, std::functi
 
 void GroupCommit::flush() {
   const std::vector<Entry> batch = std::exchange(waiting_, {});
+  if (drops_all_) return;
   std::vector<std::exception_ptr> failures(batch.size());
   bool wrote = false;
   const auto write_one = [&](std::size_t i) {

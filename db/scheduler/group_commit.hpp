@@ -34,6 +34,9 @@ class GroupCommit {
   void commit(const wire::Call& call, std::string action, std::function<std::string()> write,
               std::function<void()> committed);
 
+  /// For a scheduler that only reads: every entry is dropped, and none of its callbacks is called.
+  void drop_all() { drops_all_ = true; }
+
   /// Why the latest commit failed; empty if it did not.
   const std::string& fault() const { return fault_; }
 
@@ -46,6 +49,7 @@ class GroupCommit {
   db::AuditLog audit_;
   std::vector<Entry> waiting_;
   std::string fault_;
+  bool drops_all_ = false;
   std::unique_ptr<wire::Executor::Timer> flush_;
   std::unique_ptr<wire::Executor::Timer> probe_;
 };

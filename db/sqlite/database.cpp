@@ -122,16 +122,21 @@ void Database::execute(const std::string& sql) {
 
 void Database::transaction(const std::function<void()>& work) {
   const bool outermost = sqlite3_get_autocommit(connection_.get()) != 0;
+  TransactionObserver* const observer = outermost ? observer_ : nullptr;
+  if (observer != nullptr) observer->beginning();
   run(outermost ? "BEGIN IMMEDIATE" : "SAVEPOINT inner_work");
   try {
     work();
+    if (observer != nullptr) observer->committing();
     run(outermost ? "COMMIT" : "RELEASE inner_work");
   } catch (...) {
     // After some faults SQLite has rolled back already, and this one fails harmlessly.
     sqlite3_exec(connection_.get(), outermost ? "ROLLBACK" : "ROLLBACK TO inner_work; RELEASE inner_work",
                  nullptr, nullptr, nullptr);
+    if (observer != nullptr) observer->ended(false);
     throw;
   }
+  if (observer != nullptr) observer->ended(true);
 }
 
 Statement Database::prepared(std::string_view sql) {
@@ -158,6 +163,23 @@ std::int64_t Database::changed_rows() const {
 
 std::int64_t Database::last_row_id() const {
   return sqlite3_last_insert_rowid(connection_.get());
+}
+
+Snapshot::Snapshot(const std::filesystem::path& file)
+    : connection_(open_connection(file, SQLITE_OPEN_READONLY)) {
+  first_value(connection_.get(), "BEGIN; PRAGMA schema_version", file);
+}
+
+bool Snapshot::write_to(const std::filesystem::path& file, const std::stop_token& stop) const {
+  constexpr int pages_at_once = 1024;
+  const auto copy = open_connection(file, SQLITE_OPEN_READWRITE | SQLITE_OPEN_CREATE);
+  first_value(copy.get(), "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF", file);
+  sqlite3_backup* backup = sqlite3_backup_init(copy.get(), "main", connection_.get(), "main");
+  int status = backup != nullptr ? SQLITE_OK : SQLITE_ERROR;
+  while (status == SQLITE_OK && !stop.stop_requested()) status = sqlite3_backup_step(backup, pages_at_once);
+  if (sqlite3_backup_finish(backup) != SQLITE_OK || (status != SQLITE_OK && status != SQLITE_DONE))
+    throw StoreError::latest(copy.get(), file.string());
+  return status == SQLITE_DONE;
 }
 
 void copy_database(const std::filesystem::path& from, const std::filesystem::path& to) {

@@ -6,6 +6,7 @@
 #include <map>
 #include <memory>
 #include <span>
+#include <stop_token>
 #include <string>
 #include <string_view>
 
@@ -27,6 +28,16 @@ struct Schema {
 enum class Durability {
   each_commit,  ///< a commit survives a power cut
   checkpoints,  ///< a power cut may cost the latest commits, but never the file
+};
+
+/// Is told of each outermost transaction.
+class TransactionObserver {
+ public:
+  virtual ~TransactionObserver() = default;
+  virtual void beginning() = 0;
+  /// Its work is done. What this throws undoes it.
+  virtual void committing() = 0;
+  virtual void ended(bool committed) = 0;
 };
 
 class Database {
@@ -68,6 +79,9 @@ class Database {
   const std::filesystem::path& file() const { return file_; }
 
  private:
+  friend class ChangeRecorder;
+  friend class ChangeApplier;
+
   Statement prepared(std::string_view sql);
   std::int64_t changed_rows() const;
   void migrate(const Schema& schema);
@@ -75,6 +89,20 @@ class Database {
   std::filesystem::path file_;
   std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
   std::map<std::string, std::unique_ptr<sqlite3_stmt, int (*)(sqlite3_stmt*)>, std::less<>> statements_;
+  TransactionObserver* observer_ = nullptr;
+};
+
+/// A database as it is at one moment, on a connection of its own. It may be handed to another thread.
+class Snapshot {
+ public:
+  /// Takes no longer for a large database. Until it is destroyed, the write-ahead log only grows.
+  explicit Snapshot(const std::filesystem::path& file);
+
+  /// Writes it to a new file, which is not synced. False if `stop` was requested first.
+  bool write_to(const std::filesystem::path& file, const std::stop_token& stop) const;
+
+ private:
+  std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 
 /// Copies a database as of one moment, while its service goes on writing. `to` must not exist. Throws a

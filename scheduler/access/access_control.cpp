@@ -22,6 +22,8 @@ void AccessControl::update(const db::Grant& grant) {
 }
 
 wire::Caller AccessControl::authenticate(const wire::Credentials& credentials) const {
+  if (credentials.certificate && credentials.certificate->key_fingerprint == peer_key_)
+    return {"scheduler", wire::Role::admin};
   if (!credentials.token.empty() || credentials.certificate) {
     // A bad token is not served as anonymous, or its holder would never learn that it is bad.
     const db::Grant* grant =
@@ -29,6 +31,7 @@ wire::Caller AccessControl::authenticate(const wire::Credentials& credentials) c
     if (grant == nullptr || grant->role == node_role) return {};
     return {grant->name, wire::parse_role(grant->role)};
   }
+  if (credentials.relayed) return *credentials.relayed;
   if (credentials.uid) return socket_caller(credentials);
   return {"", credentials.local ? settings_.anonymous : settings_.remote_anonymous};
 }

@@ -32,6 +32,8 @@ class AccessControl {
   const std::unordered_map<std::string, db::Grant>& grants() const { return grants_; }
   /// Notes a grant that is new or changed, once it is on disk.
   void update(const db::Grant& grant);
+  /// The holder of this key, the other scheduler of a pair, is an administrator. Empty if there is none.
+  void set_peer_key(std::string fingerprint) { peer_key_ = std::move(fingerprint); }
 
   wire::Caller authenticate(const wire::Credentials& credentials) const;
   /// The grant behind the peer's certificate, or null if there is none in force.
@@ -47,6 +49,7 @@ class AccessControl {
 
   const Clock& clock_;
   AccessSettings settings_;
+  std::string peer_key_;
   std::unordered_map<std::string, db::Grant> grants_;       ///< by digest
   mutable std::unordered_map<uid_t, wire::Caller> logins_;  ///< a name service can be slow
 };

@@ -46,8 +46,8 @@ std::string CertificateAuthority::issue(std::string_view public_key, tls::Kind k
 }
 
 std::shared_ptr<const tls::Context> CertificateAuthority::scheduler_context(const std::string& hosts,
-                                                                            Seconds lifetime) const {
-  const std::string key = tls::new_private_key();
+                                                                            Seconds lifetime,
+                                                                            const std::string& key) const {
   const std::string certificate = tls::issue(pair_, tls::public_key_of(key), tls::Kind::scheduler,
                                              "scheduler", clock_.utc(), lifetime, hosts);
   // An earlier key can forge no member, since a certificate counts only if its own key has a grant.

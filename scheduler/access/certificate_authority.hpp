@@ -30,8 +30,9 @@ class CertificateAuthority {
 
   std::string issue(std::string_view public_key, tls::Kind kind, const std::string& name,
                     Seconds lifetime) const;
-  /// The scheduler's own side of TLS, with a new key that is never stored.
-  std::shared_ptr<const tls::Context> scheduler_context(const std::string& hosts, Seconds lifetime) const;
+  /// The scheduler's own side of TLS, by default with a new key that is never stored.
+  std::shared_ptr<const tls::Context> scheduler_context(
+      const std::string& hosts, Seconds lifetime, const std::string& key = tls::new_private_key()) const;
 
  private:
   const Clock& clock_;

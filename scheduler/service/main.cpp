@@ -30,29 +30,39 @@ struct Options {
   }
 };
 
+/// Applies the settings anew on each SIGHUP.
+void reload_on_hangup(wire::EventLoop& loop, const Options& options, std::function<void(Settings)> apply) {
+  loop.on_signal(SIGHUP, [&options, use = std::move(apply)] {
+    try {
+      use(options.load());
+      log::info("reloaded the settings");
+    } catch (const InputError& error) {
+      log::error("the settings stay as they were: {}", error.what());
+    }
+  });
+}
+
+void serve_as_primary(const Options& options, Settings& settings) {
+  wire::EventLoop loop;
+  loop.stop_on_signals();
+  std::optional<Service> service;
+  Notifiers notifiers(system_clock());  // its threads call the service, and so must end first
+  reload_on_hangup(loop, options, [&](Settings loaded) { service->reconfigure(std::move(loaded)); });
+  service.emplace(loop, system_clock(), settings, Service::Mode::primary);
+  service->alerting().set_notifier(std::bind_front(&Notifiers::send, &notifiers));
+  service->announcer().set_sender(std::bind_front(&Notifiers::announce, &notifiers));
+  const wire::ServiceNotifier supervisor(loop);
+  loop.run();
+}
+
 ExitStatus serve(const Options& options) {
   Settings settings = options.load();
   if (options.check_config) {
     fmt::print("the settings are valid\n");
     return ExitStatus::done;
   }
-  wire::EventLoop loop;
-  loop.stop_on_signals();
-  std::optional<Service> service;
-  Notifiers notifiers(system_clock());  // its threads call the service, and so must end first
-  loop.on_signal(SIGHUP, [&] {
-    try {
-      service->reconfigure(options.load());
-      log::info("reloaded the settings");
-    } catch (const InputError& error) {
-      log::error("the settings stay as they were: {}", error.what());
-    }
-  });
-  service.emplace(loop, system_clock(), std::move(settings));
-  service->alerting().set_notifier(std::bind_front(&Notifiers::send, &notifiers));
-  service->announcer().set_sender(std::bind_front(&Notifiers::announce, &notifiers));
-  const wire::ServiceNotifier supervisor(loop);
-  loop.run();
+  const FileDescriptor folder_lock = claim_state_folder(settings.state_dir);
+  serve_as_primary(options, settings);
   return ExitStatus::done;
 }
 

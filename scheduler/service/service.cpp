@@ -36,11 +36,11 @@ db::Database open_database(const std::filesystem::path& folder) {
 
 }  // namespace
 
-Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
+Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, Mode mode)
     : clock_(clock),
       executor_(wire::make_executor(loop, clock)),
       settings_(std::move(settings)),
-      folder_lock_(claim_state_folder(settings_.state_dir)),
+      folder_lock_(mode == Mode::embedded ? claim_state_folder(settings_.state_dir) : FileDescriptor()),
       database_(open_database(settings_.state_dir)),
       map_(database_),
       grants_(database_),
@@ -79,6 +79,15 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings)
                      }}),
       maintenance_timer_(loop, [this] { do_maintenance(); }) {
   add_own_methods();
+  if (mode == Mode::read_only) {
+    database_.execute("PRAGMA query_only = ON");
+    commits_.drop_all();
+    loop.output_gate().hold_until(1);  // for ever: other sites must not hear from it
+    start_federation(loop);
+    settings_.agents.clear();
+    apply_pool_settings();
+    return;
+  }
   notice_restore();
   announcer_.configure(settings_.announcements, settings_.site);
   job_methods_.check_jobs_with([this](const model::Job& job) { announcer_.check(job); });

@@ -21,13 +21,26 @@ namespace blomers::service {
 /// The loop must not run again once this is destroyed.
 class Service {
  public:
-  /// Takes the state folder, restores what is stored there, and listens. Throws an Error.
-  Service(wire::EventLoop& loop, const Clock& clock, Settings settings);
+  enum class Mode {
+    embedded,   ///< it claims the state folder itself
+    primary,    ///< its caller has claimed the folder
+    read_only,  ///< likewise; for a standby with no primary: it listens nowhere, and changes nothing
+  };
+
+  /// Restores what is stored in the state folder, and listens. Throws an Error.
+  Service(wire::EventLoop& loop, const Clock& clock, Settings settings, Mode mode = Mode::embedded);
 
   /// Applies new settings, but for the address and the state folder, which need a restart.
   void reconfigure(Settings settings);
 
   wire::Endpoint control_socket() const;
+  /// With its real port; nothing if it listens only on its socket.
+  const std::optional<wire::Endpoint>& bound() const { return bound_; }
+  db::Database& database() { return database_; }
+  GroupCommit& commits() { return commits_; }
+  const CertificateAuthority& authority() const { return authority_; }
+  AccessControl& access_control() { return access_control_; }
+  wire::Methods& methods() { return methods_; }
   nodes::LivePool& pool() { return pool_; }
   PersistentQueue& jobs() { return jobs_; }
   Alerting& alerting() { return alerting_; }

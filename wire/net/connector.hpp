@@ -1,6 +1,7 @@
 // One attempt to connect: name lookup, each address in turn, and the TLS handshake.
 #pragma once
 
+#include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -18,6 +19,8 @@ struct Target {
   std::shared_ptr<const tls::Context> tls;  ///< without it, or on a Unix socket, plain text
   tls::Kind peer = tls::Kind::scheduler;    ///< what its certificate must be for
   std::string token;                        ///< never sent in plain text to another machine
+  /// If it is set, a Link follows the scheduler to its standby and back, and remembers the two here.
+  std::filesystem::path pair_file;
 };
 
 /// Destroying it abandons the attempt.

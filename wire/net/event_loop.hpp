@@ -11,6 +11,7 @@
 #include "core/file.hpp"
 #include "core/units.hpp"
 #include "core/worker.hpp"
+#include "wire/net/output_gate.hpp"
 
 struct event;
 struct event_base;
@@ -78,11 +79,14 @@ class EventLoop {
   event_base* base() const { return base_.get(); }
   /// Where host names are looked up, since that blocks.
   Worker& name_lookups() { return name_lookups_; }
+  /// What every stream on this loop writes passes through it.
+  OutputGate& output_gate() { return output_gate_; }
 
  private:
   void run_posted();
 
   std::unique_ptr<event_base, void (*)(event_base*)> base_;
+  OutputGate output_gate_;
   std::atomic<std::thread::id> thread_;
   bool stopped_ = false;
   FileDescriptor wake_up_;

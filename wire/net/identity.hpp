@@ -20,6 +20,12 @@ std::string_view name_of(Role role);
 /// Reads "reader", "submitter" or "admin". Throws an InputError.
 Role parse_role(std::string_view name);
 
+/// The user and role that the service grants for a peer's credentials.
+struct Caller {
+  std::string user;  ///< empty if anonymous
+  Role role = Role::unprivileged;
+};
+
 /// What is known of a peer.
 struct Credentials {
   std::string address;                     ///< for logs and limits
@@ -27,12 +33,7 @@ struct Credentials {
   std::optional<uid_t> uid;                ///< from the kernel, on a Unix socket
   std::optional<tls::Holder> certificate;  ///< verified against the pool's authority
   std::string token;                       ///< as presented, unchecked
-};
-
-/// The user and role that the service grants for those credentials.
-struct Caller {
-  std::string user;  ///< empty if anonymous
-  Role role = Role::unprivileged;
+  std::optional<Caller> relayed;           ///< who it is to the standby that relays its calls
 };
 
 /// Asked at every request, so that a revocation reaches open connections.

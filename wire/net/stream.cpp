@@ -45,7 +45,8 @@ unsigned long last_tls_error(bufferevent* buffers) {
 
 }  // namespace
 
-Stream::Stream(EventLoop& loop, FileDescriptor socket, tls::Session session) : secure_(session != nullptr) {
+Stream::Stream(EventLoop& loop, FileDescriptor socket, tls::Session session)
+    : gate_(loop.output_gate()), secure_(session != nullptr) {
   const int on = 1;
   ::setsockopt(socket.get(), IPPROTO_TCP, TCP_NODELAY, &on, sizeof on);
   if (secure_) {
@@ -69,6 +70,7 @@ Stream::Stream(EventLoop& loop, FileDescriptor socket, tls::Session session) : s
 }
 
 Stream::~Stream() {
+  gate_.holding_.erase(this);
   bufferevent_free(buffers_);
 }
 
@@ -94,9 +96,29 @@ std::string Stream::take_all() {
 }
 
 void Stream::write(std::string bytes) {
+  must_hold() ? hold(std::move(bytes)) : write_ungated(std::move(bytes));
+}
+
+void Stream::hold(std::string bytes) {
+  gate_.holding_.insert(this);
+  held_size_ += bytes.size();
+  held_.push_back({gate_.awaited_, std::move(bytes)});
+}
+
+void Stream::send_released() {
+  const std::size_t before = held_size_;
+  for (; !held_.empty() && held_.front().until <= gate_.released_; held_.pop_front()) {
+    held_size_ -= held_.front().bytes.size();
+    write_ungated(std::move(held_.front().bytes));
+  }
+  if (held_.empty()) gate_.holding_.erase(this);
+  if (held_size_ != before) raise_event(events_.progress);
+}
+
+void Stream::write_ungated(std::string bytes) {
   constexpr std::size_t quick_to_copy = 1 << 20;
   std::size_t sent = 0;
-  if (!secure_ && unsent() == 0) {
+  if (!secure_ && unsent() == held_size_) {
     // Sending at once saves three system calls. A failure shows again when libevent tries the rest.
     sent = std::max<ssize_t>(
         ::send(bufferevent_getfd(buffers_), bytes.data(), bytes.size(), MSG_NOSIGNAL | MSG_DONTWAIT), 0);
@@ -124,7 +146,7 @@ std::size_t Stream::unread() const {
 }
 
 std::size_t Stream::unsent() const {
-  return evbuffer_get_length(bufferevent_get_output(buffers_));
+  return evbuffer_get_length(bufferevent_get_output(buffers_)) + held_size_;
 }
 
 std::optional<tls::Holder> Stream::peer_certificate() const {

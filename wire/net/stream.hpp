@@ -2,6 +2,7 @@
 #pragma once
 
 #include <functional>
+#include <list>
 #include <optional>
 #include <string>
 
@@ -35,7 +36,10 @@ class Stream {
   /// The next whole line, without its end.
   std::optional<std::string> take_line();
   std::string take_all();
+  /// Waits at the loop's output gate, if that is closed.
   void write(std::string bytes);
+  /// Goes ahead of what waits at the gate.
+  void write_ungated(std::string bytes);
   /// Tells the peer that no more will come. Only when nothing is unsent.
   void end_writing();
 
@@ -46,8 +50,21 @@ class Stream {
   std::optional<tls::Holder> peer_certificate() const;
 
  private:
-  void report(short what);
+  friend class OutputGate;
 
+  struct Held {
+    OutputGate::Position until;
+    std::string bytes;
+  };
+
+  void report(short what);
+  bool must_hold() const { return !held_.empty() || !gate_.is_open(); }
+  void hold(std::string bytes);
+  void send_released();
+
+  OutputGate& gate_;
+  std::list<Held> held_;
+  std::size_t held_size_ = 0;
   bufferevent* buffers_ = nullptr;
   bool secure_;
   bool reading_ = true;

@@ -60,6 +60,7 @@ void SchedulerLink::reload() {
   link_.reset();
   enter(membership_ ? "connecting" : "alone", "");
   if (!target) return renewal_check_.cancel();
+  target->pair_file = startup_.state_folder / "pair.json";
   wire::ConnectionOptions terms = wire::client_options(&methods_);
   terms.limits = {.message = mebibytes(1)};
   const auto down = [this](const std::string& cause) {
@@ -144,7 +145,7 @@ void SchedulerLink::enter(std::string_view state, const std::string& cause) {
   state_ = state;
   cause_ = cause;
   if (!membership_) return log::info("this node has left its pool");
-  const std::string scheduler = membership_->scheduler.to_string();
+  const std::string scheduler = (link_ ? link_->endpoint() : membership_->scheduler).to_string();
   if (state == "attached") log::info("in the pool of {}", scheduler);
   if (!cause.empty()) log::warning("not in the pool of {}: {}", scheduler, cause);
 }
@@ -154,6 +155,7 @@ Json SchedulerLink::status() const {
   if (!cause_.empty()) json["error"] = cause_;
   if (!membership_) return json;
   json["scheduler"] = membership_->scheduler.to_string();
+  if (state_ == "attached") json["attached_to"] = link_->endpoint().to_string();
   json["expires"] = unix_seconds(expiry_);
   return json;
 }

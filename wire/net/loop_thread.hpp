@@ -5,19 +5,19 @@
 
 #include "wire/net/event_loop.hpp"
 
-namespace blomers::dispatch {
+namespace blomers::wire {
 
 /// Make it after all that is on the loop, so that it is destroyed first.
 class LoopThread {
  public:
-  explicit LoopThread(wire::EventLoop& loop) : loop_(loop), thread_([&loop] { loop.run(); }) {}
+  explicit LoopThread(EventLoop& loop) : loop_(loop), thread_([&loop] { loop.run(); }) {}
   LoopThread(const LoopThread&) = delete;
   LoopThread& operator=(const LoopThread&) = delete;
   ~LoopThread() { loop_.stop(); }
 
  private:
-  wire::EventLoop& loop_;
+  EventLoop& loop_;
   std::jthread thread_;
 };
 
-}  // namespace blomers::dispatch
+}  // namespace blomers::wire
