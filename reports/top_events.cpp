@@ -9,7 +9,7 @@ namespace blomers::reports {
 namespace {
 
 constexpr std::size_t leaders_in_event = 3;
-constexpr double least_cores_in_event = 0.05;
+constexpr double least_cores_in_event = 0.02;
 constexpr Seconds longest_between_events = std::chrono::hours{1};
 constexpr Seconds event_token_period = std::chrono::minutes{1};
 /// A change this many times the least that counts may spend the last tokens.
@@ -39,14 +39,15 @@ double relative_change(double before, double after, double least) {
 }
 
 /// The largest change of any of `some`, from what it uses among `all`.
-double largest_change(const std::vector<Consumer>& some, const std::vector<Consumer>& all) {
+double largest_change(const std::vector<Consumer>& some, const std::vector<Consumer>& all,
+                      double least_cores) {
   const Consumer nobody;
   double largest = 0;
   for (const Consumer& one : some) {
     const auto found = std::ranges::find_if(
         all, [&](const Consumer& other) { return other.name == one.name && other.user == one.user; });
     const Consumer& same = found == all.end() ? nobody : *found;
-    largest = std::max({largest, relative_change(cores_of(same), cores_of(one), 0.25),
+    largest = std::max({largest, relative_change(cores_of(same), cores_of(one), least_cores),
                         relative_change(memory_of(same), memory_of(one), 256e6),
                         relative_change(transfers_of(same), transfers_of(one), 10e6)});
   }
@@ -114,8 +115,10 @@ std::optional<Event> TopDetector::find(const Processes& processes, Timestamp now
   if (top.items.empty()) return std::nullopt;
   if (last_ && now >= last_->time && now - last_->time < longest_between_events) {
     const std::vector<Consumer>& before = last_->top->items;
-    const double change =
-        std::max(largest_change(top.items, before), largest_change(before, processes.items));
+    // A burst is only a small part of a long sample's mean.
+    const double least_cores = std::min(0.25, Seconds{20} / processes.span.value_or(Seconds{1}));
+    const double change = std::max(largest_change(top.items, before, least_cores),
+                                   largest_change(before, processes.items, least_cores));
     if (change < 1 || tokens_ < (change < large_change ? tokens_for_large_changes : 1)) return std::nullopt;
     --tokens_;
   }

@@ -1,5 +1,7 @@
-// blomers report: a node's present state, statistics, history or events.
+// blomers report: a node's present state, statistics, history, events or past processes.
 #include <fmt/core.h>
+
+#include <optional>
 
 #include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
@@ -7,7 +9,9 @@
 #include "cli/output/report_tables.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "reports/formats/event_json.hpp"
 #include "reports/formats/result_xml.hpp"
+#include "reports/top_events.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -22,26 +26,39 @@ struct ReportOptions {
   bool statistics = false;
   bool series = false;
   bool events = false;
+  bool top = false;
+  std::optional<double> at;
   bool xml = false;
   Json resources = Json::object();  ///< these two are params
   Json range = Json::object();
 };
 
-/// A date, or a length of time ago, which the agent counts from its own clock.
+/// The latest moment at which the local clock showed `time`, such as "03:15".
+Timestamp last_time_of_day(const std::string& time) {
+  const Timestamp now = system_clock().utc();
+  const auto on_day_of = [&](Timestamp day) {
+    return parse_timestamp(format_local_time(day).substr(0, 11) + (time[1] == ':' ? "0" : "") + time);
+  };
+  return on_day_of(now) <= now ? on_day_of(now) : on_day_of(now - std::chrono::days{1});
+}
+
+/// A date, a time of day, or a length of time ago, which the agent counts from its own clock.
 double read_moment(const std::string& text) {
   if (equals_ignoring_case(text, "now")) return -0.001;
   if (text.size() > 4 && text[4] == '-') return unix_seconds(parse_timestamp(text));
+  if (text.find(':') == 1 || text.find(':') == 2) return unix_seconds(last_time_of_day(text));
   return -std::max(parse_duration(std::string_view(text).substr(text.starts_with('-') ? 1 : 0)).count(),
                    0.001);
 }
 
 void check_together(const Session& session, const ReportOptions& options) {
-  const int kinds =
-      int{!options.history.empty()} + int{options.statistics} + int{options.series} + int{options.events};
-  if (kinds > 1) throw InputError("choose one of --history, --statistics, --series and --events");
+  const int kinds = int{!options.history.empty()} + int{options.statistics} + int{options.series} +
+                    int{options.events} + int{options.top} + int{options.at.has_value()};
+  if (kinds > 1)
+    throw InputError("choose one of --history, --statistics, --series, --events, --top and --at");
   if (options.xml && session.json()) throw InputError("choose one of --json and --xml");
   if (!options.range.empty() && options.history.empty() &&
-      (!options.events || options.range.contains("resolution"))) {
+      ((!options.events && !options.top) || options.range.contains("resolution"))) {
     throw InputError("--from, --to and --resolution go with --history SERIES, such as --history cpu.used");
   }
   if (!options.resources.empty() && kinds > 0 && !options.statistics) {
@@ -70,6 +87,30 @@ Json fetch_history(AgentConnection& connection, const ReportOptions& options, bo
   return result;
 }
 
+Json fetch_tops(AgentConnection& connection, Json range) {
+  range["kind"] = "top";
+  try {
+    return connection.call("events", range);
+  } catch (const InputError& error) {
+    if (std::string_view(error.what()).find(R"("kind")") == std::string_view::npos) throw;
+    throw Error("this node's agent is too old to record processes; upgrade it");
+  }
+}
+
+Json fetch_top_at(AgentConnection& connection, double moment) {
+  // A change in use is seen first, and its processes a few seconds later.
+  constexpr Seconds delay{7};
+  const Timestamp time = moment < 0 ? system_clock().utc() + Seconds{moment} : from_unix_seconds(moment);
+  const std::vector<reports::Event> events = reports::read_events(
+      fetch_tops(connection, {{"from", std::max(unix_seconds(time - reports::top_lookback), 0.0)},
+                              {"to", unix_seconds(time + reports::top_lookahead)}}));
+  const reports::Event* event = reports::busiest_between(events, time, time + delay);
+  if (event == nullptr)
+    throw Error(fmt::format("no processes were recorded for {}; --top lists the times that were",
+                            format_local_time(time)));
+  return parse_json(reports::event_text(*event));
+}
+
 ExitStatus show_report(Session& session, const ReportOptions& options) {
   check_together(session, options);
   const bool own_machine = options.node.empty() && options.agent.empty();
@@ -84,6 +125,12 @@ ExitStatus show_report(Session& session, const ReportOptions& options) {
     print(connection.call("series.list", Json::object()), "catalogue", describe_series);
   } else if (options.events) {
     print(connection.call("events", options.range), "events", describe_events);
+  } else if (options.top) {
+    Json range = options.range;
+    if (range.empty()) range["from"] = -Seconds{std::chrono::days{1}}.count();
+    print(fetch_tops(connection, range), "events", describe_tops);
+  } else if (options.at) {
+    print(fetch_top_at(connection, *options.at), "event", describe_top);
   } else if (options.statistics && options.xml) {
     Json params = options.resources;
     params["format"] = "xml";
@@ -114,7 +161,12 @@ void add_report(Session& session) {
               "The history of a series, such as cpu.used; may be repeated")
       .flag("--series", options->series, "List the series that have a history")
       .flag("--events", options->events,
-            "List events: items that appeared, disappeared or crossed a threshold")
+            "List events: reboots, out-of-memory kills, and items that came, went or crossed a threshold")
+      .flag("--top", options->top,
+            "List the top processes each time that they changed; default: in the last day")
+      .option(
+          "--at", "TIME", [options](const std::string& text) { options->at = read_moment(text); },
+          "The top processes and users at a date and time, a time of day (03:15), or how long ago (1h)")
       .option("--from", "TIME", member_into(options->range, "from", read_moment),
               "The start: a date and time, or how long ago (1h)")
       .option("--to", "TIME", member_into(options->range, "to", read_moment),
@@ -124,6 +176,7 @@ void add_report(Session& session) {
       .flag("--xml", options->xml, "Print XML")
       .example("blomers report n1")
       .example("blomers report n1 --history cpu.used --from 7d --resolution 6h")
+      .example("blomers report n1 --at 03:15")
       .example("blomers report --agent 127.0.0.1:7470 --statistics --xml")
       .action([&session, options] { return show_report(session, *options); });
 }

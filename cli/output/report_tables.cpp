@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <span>
 
 #include "cli/output/table.hpp"
@@ -35,63 +36,90 @@ std::vector<ReportLayout> snapshot_layouts() {
   const ReportColumn pressure{"PRESSURE", "pressure_some", "share"};
   const ReportColumn read{"READ", "read_bytes_per_second", rate};
   const ReportColumn write{"WRITE", "write_bytes_per_second", rate};
-  return {{"cpu",
-           "",
-           {{"COUNT", "count", "count"},
-            {"LIMIT", "limit_cores", "cores"},
-            used,
-            {"STEAL", "steal", "share"},
-            {"LOAD", "load1", "cores"},
-            pressure,
-            {"CLOCK", "frequency_hertz", "hertz"},
-            {"MODEL", "model"}}},
-          {"memory",
-           "",
-           {total,
-            available,
-            used,
-            {"SWAP", "swap_total_bytes", "bytes"},
-            {"SWAP FREE", "swap_free_bytes", "bytes"},
-            pressure}},
-          {"network",
-           "items",
-           {{"INTERFACE", "name"},
-            {"STATE", "state"},
-            {"SPEED", "speed_bytes_per_second", rate},
-            {"RECEIVE", "receive_bytes_per_second", rate},
-            {"TRANSMIT", "transmit_bytes_per_second", rate},
-            {"ERRORS/S", "errors_per_second", "per_second"}}},
-          {"storage", "items", {{"MOUNT", "name"}, status, {"TYPE", "type"}, total, available, used}},
-          {"storage", "devices", {{"DISK", "name"}, read, write, {"BUSY", "busy", "share"}}},
-          {"software",
-           "",
-           {{"SYSTEM", "system"},
-            {"KERNEL", "kernel"},
-            {"ARCHITECTURE", "architecture"},
-            {"PACKAGES", "packages", "count"}}},
-          {"software", "items", {{"PACKAGE", "name"}, {"VERSION", "version"}, {"ORIGIN", "origin"}}},
-          {"watch",
-           "items",
-           {{"TARGET", "name"},
-            status,
-            {"PROCESSES", "processes", "count"},
-            {"CORES", "cores", "cores"},
-            {"MEMORY", "memory_bytes", "bytes"},
-            read,
-            write}},
-          {"statsd", "items", {{"METRIC", "name"}, {"KIND", "kind"}, {"VALUE", "value", "number"}}},
-          {"gpu",
-           "items",
-           {{"GPU", "name"},
-            status,
-            {"MODEL", "model"},
-            used,
-            total,
-            available,
-            {"TEMPERATURE", "temperature_celsius", "celsius"},
-            {"POWER", "power_watts", "watts"},
-            {"TASKS", "task_processes", "count"},
-            {"OTHERS", "other_processes", "count"}}}};
+  const ReportColumn count{"PROCESSES", "processes", "count"};
+  const ReportColumn cores{"CORES", "cores", "cores"};
+  const ReportColumn memory{"MEMORY", "memory_bytes", "bytes"};
+  const ReportColumn blocked{"BLOCKED", "blocked", "count"};
+  const ReportColumn temperature{"TEMPERATURE", "temperature_celsius", "celsius"};
+  return {
+      {"cpu",
+       "",
+       {{"COUNT", "count", "count"},
+        {"LIMIT", "limit_cores", "cores"},
+        used,
+        {"STEAL", "steal", "share"},
+        {"LOAD", "load1", "cores"},
+        pressure,
+        {"CLOCK", "frequency_hertz", "hertz"},
+        {"MODEL", "model"}}},
+      {"memory",
+       "",
+       {total,
+        available,
+        used,
+        {"SWAP", "swap_total_bytes", "bytes"},
+        {"SWAP FREE", "swap_free_bytes", "bytes"},
+        pressure}},
+      {"network",
+       "items",
+       {{"INTERFACE", "name"},
+        {"STATE", "state"},
+        {"SPEED", "speed_bytes_per_second", rate},
+        {"RECEIVE", "receive_bytes_per_second", rate},
+        {"TRANSMIT", "transmit_bytes_per_second", rate},
+        {"ERRORS/S", "errors_per_second", "per_second"}}},
+      {"storage",
+       "items",
+       {{"MOUNT", "name"},
+        status,
+        {"TYPE", "type"},
+        total,
+        available,
+        used,
+        {"INODES USED", "inodes_used", "share"}}},
+      {"storage", "devices", {{"DISK", "name"}, read, write, {"BUSY", "busy", "share"}}},
+      {"software",
+       "",
+       {{"SYSTEM", "system"},
+        {"KERNEL", "kernel"},
+        {"ARCHITECTURE", "architecture"},
+        {"PACKAGES", "packages", "count"}}},
+      {"software", "items", {{"PACKAGE", "name"}, {"VERSION", "version"}, {"ORIGIN", "origin"}}},
+      {"watch", "items", {{"TARGET", "name"}, status, count, cores, memory, read, write}},
+      {"statsd", "items", {{"METRIC", "name"}, {"KIND", "kind"}, {"VALUE", "value", "number"}}},
+      {"gpu",
+       "items",
+       {{"GPU", "name"},
+        status,
+        {"MODEL", "model"},
+        used,
+        total,
+        available,
+        temperature,
+        {"POWER", "power_watts", "watts"},
+        {"TASKS", "task_processes", "count"},
+        {"OTHERS", "other_processes", "count"}}},
+      {"processes",
+       "items",
+       {{"PROGRAM OR JOB", "name"},
+        {"USER", "user"},
+        {"PID", "pid", "count"},
+        count,
+        used,
+        cores,
+        memory,
+        read,
+        write,
+        blocked}},
+      {"processes", "users", {{"USER", "name"}, count, used, cores, memory, read, write, blocked}},
+      {"system",
+       "",
+       {{"UPTIME", "uptime_seconds", "seconds"},
+        {"USERS", "users", "count"},
+        {"OOM KILLS", "oom_kills", "count"}}},
+      {"system", "", {{"NAME", "host_name"}, {"LOCATION", "location"}}},
+      {"system", "logins", {{"LOGGED IN", "name"}, {"SESSIONS", "sessions", "count"}}},
+      {"system", "items", {{"SENSOR", "name"}, temperature, {"CRITICAL", "critical_celsius", "celsius"}}}};
 }
 
 std::string shown(const Json& value, std::string_view unit = "") {
@@ -126,6 +154,8 @@ void add_row(Table& table, std::span<const ReportColumn> columns, const Json& ro
   for (const ReportColumn& column : columns) {
     cells.push_back(shown(member(row, column.field), column.unit == "own" ? own_unit : column.unit));
   }
+  if (row.contains("program"))
+    cells.front() = fmt::format("job {} ({})", cells.front(), shown(row["program"]));
   table.add(cells);
 }
 
@@ -141,14 +171,8 @@ std::string indented(std::string_view text) {
   return result;
 }
 
-std::string describe_report(std::string_view resource, const Json& report, bool alone) {
-  std::string text = fmt::format("\n{}: {}", resource, shown(member(report, "status")));
-  if (report.contains("error")) text += fmt::format(" ({})", shown(report["error"]));
-  if (report.contains("time")) {
-    text += fmt::format(", measured {}, every {}", shown(report["time"], "time"),
-                        shown(member(report, "interval"), "seconds"));
-  }
-  text += '\n';
+std::string describe_values(std::string_view resource, const Json& report, bool alone) {
+  std::string text;
   for (const ReportLayout& layout : snapshot_layouts()) {
     if (layout.resource != resource || (resource == "software" && layout.list == "items" && !alone)) continue;
     if (!layout.list.empty()) {
@@ -160,6 +184,28 @@ std::string describe_report(std::string_view resource, const Json& report, bool 
     }
   }
   return text;
+}
+
+std::string describe_report(std::string_view resource, const Json& report, bool alone) {
+  std::string text = fmt::format("\n{}: {}", resource, shown(member(report, "status")));
+  if (report.contains("error")) text += fmt::format(" ({})", shown(report["error"]));
+  if (report.contains("time")) {
+    // Processes are sampled more often while the machine is busy.
+    text +=
+        fmt::format(", measured {}, {}every {}", shown(report["time"], "time"),
+                    resource == "processes" ? "at least " : "", shown(member(report, "interval"), "seconds"));
+  }
+  return text + '\n' + describe_values(resource, report, alone);
+}
+
+/// The item of a `top` event that has the most of `field`, with that amount.
+std::string leader_by(const Json& top, std::string_view field, std::string_view unit) {
+  const Json& items = member(top, "items");
+  const auto leader =
+      std::ranges::max_element(items, {}, [&](const Json& item) { return member(item, field); });
+  if (leader == items.end() || member(*leader, field) <= 0) return "-";
+  return fmt::format("{}{} of {}, {}", leader->contains("job") ? "job " : "", shown(member(*leader, "name")),
+                     shown(member(*leader, "user")), shown(member(*leader, field), unit));
 }
 
 }  // namespace
@@ -230,8 +276,31 @@ std::string describe_events(const Json& events) {
   const std::vector<ReportColumn> columns{{"TIME", "time", "time"},   {"RESOURCE", "resource"},
                                           {"ITEM", "item"},           {"EVENT", "kind"},
                                           {"USED", "value", "share"}, {"THRESHOLD", "threshold", "share"}};
-  const std::string text = tabulate(columns, member(events, "events"));
+  Json rows = member(events, "events");
+  for (Json& row : rows) {
+    if (member(row, "kind") != "oom_killed") continue;
+    row["item"] = member(row, "value") == 1 ? "1 process" : shown(member(row, "value")) + " processes";
+    row.erase("value");
+  }
+  const std::string text = tabulate(columns, rows);
   return text.empty() ? "No events in this range.\n" : text;
+}
+
+std::string describe_top(const Json& event) {
+  const Json& top = member(event, "top");
+  return fmt::format("{} of the processors were in use in the {} before {}\n{}",
+                     shown(member(top, "used"), "share"), shown(member(top, "seconds"), "seconds"),
+                     shown(member(event, "time"), "time"), describe_values("processes", top, false));
+}
+
+std::string describe_tops(const Json& events) {
+  Table table({"TIME", ">USED", "MOST PROCESSOR TIME", "MOST MEMORY"});
+  for (const Json& event : member(events, "events")) {
+    const Json& top = member(event, "top");
+    table.add({shown(member(event, "time"), "time"), shown(member(top, "used"), "share"),
+               leader_by(top, "used", "share"), leader_by(top, "memory_bytes", "bytes")});
+  }
+  return table.empty() ? "No processes were recorded in this range.\n" : table.to_string();
 }
 
 }  // namespace blomers::cli

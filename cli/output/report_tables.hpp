@@ -13,5 +13,9 @@ std::string describe_statistics(const Json& statistics);
 std::string describe_series(const Json& list);
 std::string describe_history(const Json& history);
 std::string describe_events(const Json& events);
+/// One event of the kind `top`, in full.
+std::string describe_top(const Json& event);
+/// A line for each such event.
+std::string describe_tops(const Json& events);
 
 }  // namespace blomers::cli

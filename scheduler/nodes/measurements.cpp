@@ -68,7 +68,7 @@ NetworkMeasurements traffic_in(const Json& report, std::string_view status) {
     if (rate) sum = sum.value_or(0) + *rate;
   };
   for (const Json& item : member(report, "items")) {
-    if (member(item, "loopback") == true) continue;
+    if (member(item, "loopback") == true || member(item, "in_total") == false) continue;
     add(network.receive, measured(item, "receive_bytes_per_second"));
     add(network.transmit, measured(item, "transmit_bytes_per_second"));
   }

@@ -3,6 +3,7 @@
 #include <sched.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <array>
 
 #include "subagents/cpu/parsers.hpp"
@@ -35,7 +36,7 @@ std::vector<bool> cpuset(const OwnCgroup::Ancestry& ancestry) {
 
 }  // namespace
 
-CpuLimits::CpuLimits(const std::filesystem::path& root) : own_machine_(root == "/"), cgroup_(root) {}
+CpuLimits::CpuLimits(const std::filesystem::path& root) : root_(root), cgroup_(root) {}
 
 void CpuLimits::find_files() {
   const OwnCgroup::Ancestry limits = cgroup_.ancestry("cpu");
@@ -53,9 +54,35 @@ void CpuLimits::find_files() {
   }
 }
 
-void CpuLimits::refresh() {
+std::vector<bool> CpuLimits::processors_that_are(const char* state) const {
+  return parse_processor_list(read_once(root_ / "sys/devices/system/cpu" / state));
+}
+
+void CpuLimits::choose_processors(std::span<const ProcessorTicks> listed) {
+  allowed_ = root_ == "/" ? affinity() : cpuset(cgroup_.ancestry("cpuset"));
+  if (allowed_.empty()) allowed_ = processors_that_are("online");
+  auto count =
+      std::ranges::count_if(listed, [this](const ProcessorTicks& one) { return allows(one.number); });
+  if (std::ranges::count(allowed_, true) > count) {
+    const std::vector<bool> offline = processors_that_are("offline");
+    for (std::size_t at = 0; at < std::min(offline.size(), allowed_.size()); ++at) {
+      if (offline[at]) allowed_[at] = false;
+    }
+  }
+  // LXC numbers a container's processors from 0 in /proc/stat, while its cpuset keeps the host's numbers.
+  // So if we may run on one that is not listed, only the sizes of the two sets can be compared.
+  const auto allowed = std::ranges::count(allowed_, true);
+  const bool numbered_from_zero = listed.empty() || listed.back().number == std::ssize(listed) - 1;
+  if (allowed > count && (numbered_from_zero || count == 0)) {
+    allowed_.clear();
+    count = listed.empty() ? allowed : std::min(allowed, std::ssize(listed));
+  }
+  count_ = count > 0 ? std::optional(static_cast<int>(count)) : std::nullopt;
+}
+
+void CpuLimits::refresh(std::span<const ProcessorTicks> listed) {
   if (cgroup_.moved()) find_files();
-  allowed_ = own_machine_ ? affinity() : cpuset(cgroup_.ancestry("cpuset"));
+  choose_processors(listed);
   for (Level& level : levels_) {
     std::string_view text = level.quota_file.read();
     const std::uint64_t quota = take_number(text).value_or(0);  // "max" and -1 mean none
@@ -85,6 +112,16 @@ std::optional<double> CpuLimits::unused_cores(Instant now) {
     if (used) fewest = std::clamp(*level.cores - *used, 0.0, fewest.value_or(*level.cores));
   }
   return fewest;
+}
+
+std::optional<double> usable_cores(const std::filesystem::path& root) {
+  CpuTimes times;
+  parse_stat(read_once(root / "proc/stat"), times);
+  CpuLimits limits(root);
+  limits.refresh(times.processors);
+  const std::optional<double> count = limits.count();
+  const std::optional<double> quota = limits.quota_cores();
+  return quota ? std::min(count, quota) : count;
 }
 
 }  // namespace blomers::subagents::kernel

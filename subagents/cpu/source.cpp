@@ -75,7 +75,7 @@ class KernelCpu final : public Source {
       follow_hot_plug();
     }
     if (slow_refresh_.due(now) || !stat_.live()) {
-      limits_.refresh();
+      limits_.refresh(times_.processors);
       std::string_view text = loadavg_.read();
       for (std::optional<double>& load : loads_) load = take_number<double>(text);
     }
@@ -159,7 +159,7 @@ class KernelCpu final : public Source {
     if (times_.all && all_.advance(*times_.all)) span_ = all_.span();
     if (sum.total() > 0) span_ = sum;
 
-    if (!cpu.processors.empty()) cpu.count = static_cast<int>(cpu.processors.size());
+    cpu.count = limits_.count();
     if (with_hertz > 0) cpu.frequency_hertz = hertz / with_hertz;
     cpu.used = share_of(span_.busy(), span_);
     cpu.user = share_of(span_.user, span_);

@@ -62,6 +62,11 @@ constexpr bool lists(std::string_view list, std::string_view word, char separato
   return false;
 }
 
+/// How much a count has grown; 0 if it fell.
+constexpr std::uint64_t growth(std::uint64_t before, std::uint64_t after) {
+  return after - std::min(before, after);
+}
+
 /// The size of `count` units. None from 1 EiB up, which is how the kernel says "no limit", so that sums
 /// of sizes cannot overflow.
 constexpr std::optional<Bytes> size_of(std::optional<std::uint64_t> count, std::uint64_t unit = 1) {

@@ -5,10 +5,12 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <optional>
 
 #include "core/error.hpp"
+#include "core/text.hpp"
 
 namespace blomers::subagents::kernel {
 namespace {
@@ -55,6 +57,24 @@ std::string read_once(const std::filesystem::path& path) {
   std::string text(1024, '\0');
   text.resize(read_from_start(file.get(), text, 0).value_or(0));
   return text;
+}
+
+std::vector<std::string> names_in(const std::filesystem::path& folder) {
+  std::vector<std::string> names;
+  std::error_code failure;
+  for (std::filesystem::directory_iterator at(folder, failure); !failure && at != end(at);
+       at.increment(failure))
+    names.push_back(at->path().filename());
+  return names;
+}
+
+std::vector<int> process_ids(const std::filesystem::path& proc) {
+  std::vector<int> ids;
+  for (const std::string& name : names_in(proc)) {
+    if (const std::optional<int> id = parse_number<int>(name)) ids.push_back(*id);
+  }
+  std::ranges::sort(ids);
+  return ids;
 }
 
 KernelFile::KernelFile(const std::filesystem::path& path)

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/file.hpp"
 #include "reports/report.hpp"
@@ -18,6 +19,12 @@ bool is_live(const FileDescriptor& file);
 
 /// The text of a file that is seldom needed; empty if it cannot be read. At most 64 MiB.
 std::string read_once(const std::filesystem::path& path);
+
+/// The names in a folder, in no order; none if it cannot be read.
+std::vector<std::string> names_in(const std::filesystem::path& folder);
+
+/// The processes in a /proc, by rising ID.
+std::vector<int> process_ids(const std::filesystem::path& proc);
 
 /// A file that is read again and again, in lines of less than 1 KiB. A live one stays open and mostly costs
 /// one `pread`. Any other is opened each time, since it may have been replaced.

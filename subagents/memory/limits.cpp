@@ -45,6 +45,12 @@ void MemoryLimits::refresh() {
   levels_.back().limit = lower_of(levels_.back().limit, inherited_limit_);
 }
 
+reports::Size MemoryLimits::lowest() const {
+  reports::Size limit;
+  for (const Level& level : levels_) limit = lower_of(limit, level.limit);
+  return limit;
+}
+
 void MemoryLimits::apply(reports::Memory& memory) {
   const reports::Size machine = memory.total;
   for (Level& level : levels_) {
@@ -55,7 +61,7 @@ void MemoryLimits::apply(reports::Memory& memory) {
         lower_of(memory.available, std::max(*level.limit - (use ? use->needed : Bytes{}), Bytes{}));
     if (level.limit >= memory.total) continue;
     memory.total = memory.limit = level.limit;
-    memory.cached = use ? use->cached : std::nullopt;
+    memory.cached = use ? std::min(use->cached, level.limit) : std::nullopt;
   }
 }
 

@@ -16,6 +16,8 @@ class MemoryLimits {
   /// Reads the limits again.
   void refresh();
 
+  reports::Size lowest() const;
+
   /// Cuts the machine's figures to what every limit leaves.
   void apply(reports::Memory& memory);
 

@@ -2,7 +2,7 @@
 
 #include "subagents/kernel/pressure.hpp"
 #include "subagents/memory/limits.hpp"
-#include "subagents/memory/meminfo.hpp"
+#include "subagents/memory/machine_memory.hpp"
 
 namespace blomers::subagents::kernel {
 namespace {
@@ -10,12 +10,12 @@ namespace {
 class KernelMemory final : public Source {
  public:
   explicit KernelMemory(const std::filesystem::path& root)
-      : meminfo_(root / "proc/meminfo"), pressure_(root, "memory"), limits_(root) {}
+      : machine_(root), pressure_(root, "memory"), limits_(root) {}
 
   reports::Reading sample(Instant now) override {
-    reports::Memory memory = parse_meminfo(meminfo_.read());
-    if (!memory.total) return meminfo_.failure();
-    if (limits_refresh_.due(now) || !meminfo_.live()) limits_.refresh();
+    if (limits_refresh_.due(now) || !machine_.meminfo().live()) limits_.refresh();
+    reports::Memory memory = machine_.read(now, limits_.lowest());
+    if (!memory.total) return machine_.meminfo().failure();
     limits_.apply(memory);
     memory.pressure = pressure_.read(now);
     return {memory};
@@ -25,7 +25,7 @@ class KernelMemory final : public Source {
   Wake on_ready(const pollfd& poll_fd) override { return pressure_.on_ready(poll_fd); }
 
  private:
-  KernelFile meminfo_;
+  MachineMemory machine_;
   PressureGauge pressure_;
   MemoryLimits limits_;
   RefreshTimer limits_refresh_{Seconds{4.5}};

@@ -6,6 +6,7 @@
 #include <map>
 #include <set>
 
+#include "subagents/kernel/item_name.hpp"
 #include "subagents/kernel/kernel_file.hpp"
 #include "subagents/kernel/netlink.hpp"
 #include "subagents/kernel/rates.hpp"
@@ -63,6 +64,7 @@ class KernelNetwork final : public Source {
 
   struct Known {
     std::string name;
+    std::string item;  ///< its name in reports
     Link link;
     Counters counters;
 
@@ -84,14 +86,25 @@ class KernelNetwork final : public Source {
     after.reserve(interfaces.size());
     for (const reports::Interface& interface : interfaces) {
       const std::string& name = interface.name;
-      after.push_back({name, netlink_ ? query_link(netlink_, name) : read_link(root_, name)});
+      after.push_back(
+          {name, item_name(name), netlink_ ? query_link(netlink_, name) : read_link(root_, name)});
       const auto same = before.find(after.back().identity());
       if (same != before.end()) after.back().counters = *same->second;
     }
     known_ = std::move(after);
+
+    std::optional<LinkLayer> outermost;
+    for (const Known& known : known_) {
+      const Link& link = known.link;
+      if (!link.loopback && link.state != reports::LinkState::down)
+        outermost = std::min(link.layer, outermost.value_or(link.layer));
+    }
+    outermost_ = outermost.value_or(outermost_);
   }
 
-  static void complete(reports::Interface& interface, Known& known, Instant now) {
+  void complete(reports::Interface& interface, Known& known, Instant now) const {
+    interface.name = known.item;
+    interface.in_total = known.link.layer <= outermost_;
     interface.index = known.link.index;
     interface.state = known.link.state;
     interface.loopback = known.link.loopback;
@@ -107,8 +120,9 @@ class KernelNetwork final : public Source {
   std::filesystem::path root_;
   KernelFile net_dev_;
   FileDescriptor netlink_;
-  RefreshTimer links_refresh_{Seconds{60}};  // a change of speed is not always announced
-  std::vector<Known> known_;                 // in the kernel's order
+  RefreshTimer links_refresh_{Seconds{60}};    // a change of speed is not always announced
+  std::vector<Known> known_;                   // in the kernel's order
+  LinkLayer outermost_ = LinkLayer::hardware;  // that is in use; the node's total is counted there
 };
 
 }  // namespace

@@ -37,8 +37,8 @@ Instant next_on_grid(Instant sampled, Seconds interval) {
 /// Shared with the thread, which may outlive the sampler.
 class Sampler::Loop {
  public:
-  Loop(SourceMaker make, Feed& feed, bool has_rates)
-      : make_(std::move(make)), has_rates_(has_rates), feed_(&feed) {
+  Loop(SourceMaker make, Feed& feed, bool has_rates, ReadingObserver observe)
+      : make_(std::move(make)), observe_(std::move(observe)), has_rates_(has_rates), feed_(&feed) {
     if (!wakeup_) throw_errno("cannot start a subagent");
   }
 
@@ -80,6 +80,7 @@ class Sampler::Loop {
       reading = {.status = reports::Status::failed, .error = error.what()};
     }
     const Instant done = instant_now();
+    if (observe_) observe_(reading);
     const std::lock_guard lock(mutex_);
     if (feed_ == nullptr) return;
     interval_ = feed_->deliver(std::move(reading), done - sampled_);
@@ -89,7 +90,10 @@ class Sampler::Loop {
 
   void wait() {
     poll_fds_.assign(1, {wakeup_.get(), POLLIN, 0});
-    if (source_) source_->add_poll_fds(poll_fds_);
+    if (source_) {
+      source_->add_poll_fds(poll_fds_);
+      due_ = std::min(due_, source_->wanted_at().value_or(due_));
+    }
     const auto left =
         std::chrono::ceil<std::chrono::nanoseconds>(std::max(due_ - instant_now(), Seconds{0})).count();
     const timespec timeout{left / 1'000'000'000, left % 1'000'000'000};
@@ -119,6 +123,7 @@ class Sampler::Loop {
   }
 
   const SourceMaker make_;
+  const ReadingObserver observe_;
   const bool has_rates_;
   const FileDescriptor wakeup_{eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)};
   std::atomic<bool> stopping_ = false;
@@ -136,8 +141,9 @@ class Sampler::Loop {
   Seconds interval_{};
 };
 
-Sampler::Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates, Bytes stack)
-    : loop_(std::make_shared<Loop>(std::move(make), feed, has_rates)) {
+Sampler::Sampler(std::string_view name, SourceMaker make, Feed& feed, bool has_rates, Bytes stack,
+                 ReadingObserver observe)
+    : loop_(std::make_shared<Loop>(std::move(make), feed, has_rates, std::move(observe))) {
   using Handle = std::shared_ptr<Loop>;
   const auto start = [](void* handed) -> void* {
     const std::unique_ptr<Handle> loop(static_cast<Handle*>(handed));

@@ -4,12 +4,16 @@
 #include <poll.h>
 
 #include <filesystem>
+#include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "reports/report.hpp"
 
 namespace blomers::subagents {
+
+class ProcessHints;
 
 struct WatchTarget {
   enum class Kind { process, cgroup };
@@ -27,7 +31,9 @@ struct SourceOptions {
   std::filesystem::path work_folder = "/var/tmp";   ///< storage marks the file system that holds it
   std::vector<std::filesystem::path> program_path;  ///< folders whose programs count as software
   std::vector<WatchTarget> watches;
-  std::string statsd_listen;  ///< HOST:PORT, for UDP
+  std::string statsd_listen;                    ///< HOST:PORT, for UDP
+  std::filesystem::path boot_file;              ///< where the last boot's ID is kept; empty to keep none
+  std::shared_ptr<ProcessHints> process_hints;  ///< may be null
 };
 
 /// Made, called and destroyed on one thread, whose stack is 256 KiB. Each resource's folder has a
@@ -39,6 +45,9 @@ class Source {
   /// Reads the resource; `now` is for rates. An exception makes a failed report with its message, and
   /// the source is tried again. A machine that lacks the resource gives the status `absent`.
   virtual reports::Reading sample(Instant now) = 0;
+
+  /// When it wants to be sampled, if that may be before its interval is over. Asked before each wait.
+  virtual std::optional<Instant> wanted_at() const { return std::nullopt; }
 
   /// Adds the descriptors that the thread polls between samples. Asked before each wait.
   virtual void add_poll_fds(std::vector<pollfd>& /*poll_fds*/) {}

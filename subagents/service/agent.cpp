@@ -30,6 +30,7 @@ Agent::Agent(Configuration& configuration)
       scheduler_link_(loop_, methods_, configuration.current().startup, [this] { return take_new_id(); }),
       saving_(loop_, [this] { history_worker_.save(); }),
       housekeeping_(loop_, [this] { keep_house(); }) {
+  tasks_.on_task([this](int pid, const std::string& job) { deployer_.process_hints().name_task(pid, job); });
   loop_.stop_on_signals();
   loop_.on_signal(SIGHUP, [this] { reload(); });
   configuration_.on_change([this] { loop_.dispatch([this] { apply_configuration(); }); });
@@ -101,6 +102,9 @@ void Agent::on_event(const reports::NodeIdentity& node, const reports::Event& ev
   loop_.post([this, node, event] {
     subscribers_.send(node, event);
     deployer_.notify(event);
+    // The machine may not last until the next save.
+    if (event.kind == reports::EventKind::rebooted || event.kind == reports::EventKind::oom_killed)
+      history_worker_.save();
   });
 }
 

@@ -40,7 +40,7 @@ void add_setting_flags(const Command& command, Invocation& invocation) {
   add(own, "--location,--site", "site", "NAME", "Where the node stands, such as a room or a building");
   add(own, "--role", "role", "ROLE", "compute to take work, or monitor to take none (compute)");
   add(own, "--resources", "resources", "LIST",
-      "Serve only these: cpu,memory,network,storage,software,watch,statsd,gpu");
+      "Serve only these: cpu,memory,network,storage,software,watch,statsd,gpu,processes,system");
   add(own, "--interval", "polling.interval", "TIME",
       "Sample cpu, memory, network and storage at this period, from 0.1s");
   add(own, "--agentx", "agentx", "SOCKET", "Serve BLOMERS-MIB through the snmpd at this AgentX socket");

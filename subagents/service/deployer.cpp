@@ -10,9 +10,11 @@
 #include "subagents/gpu/source.hpp"
 #include "subagents/memory/source.hpp"
 #include "subagents/network/source.hpp"
+#include "subagents/processes/source.hpp"
 #include "subagents/software/source.hpp"
 #include "subagents/statsd/source.hpp"
 #include "subagents/storage/source.hpp"
+#include "subagents/system/source.hpp"
 #include "subagents/watch/source.hpp"
 #include "wire/snmp/netsnmp/agentx_codec.hpp"
 
@@ -36,6 +38,8 @@ constexpr std::array source_kinds{SourceKind{Resource::cpu, subagents::make_cpu_
                                   SourceKind{Resource::software, subagents::make_software_source, false},
                                   SourceKind{Resource::watch, subagents::make_watch_source, true},
                                   SourceKind{Resource::statsd, subagents::make_statsd_source, false},
+                                  SourceKind{Resource::processes, subagents::make_processes_source, true},
+                                  SourceKind{Resource::system, subagents::make_system_source, false},
                                   // NVML may count on a thread's usual stack.
                                   SourceKind{Resource::gpu, subagents::make_gpu_source, true, mebibytes(8)}};
 
@@ -49,8 +53,10 @@ bool needs_new_source(Resource resource, const SourceOptions& before, const Sour
 /// How late a reading may be. A device's poller has its own timeouts, so its limit is only a last resort.
 Seconds grace_of(Resource resource, bool over_snmp) {
   if (over_snmp) return Seconds{120};
-  // NVML can take many seconds to wake a machine's GPUs.
-  return resource == Resource::software || resource == Resource::gpu ? Seconds{60} : Seconds{5};
+  // NVML can take many seconds to wake a machine's GPUs, a directory server to name a user, and a disk to
+  // tell its temperature.
+  constexpr std::array slow{Resource::software, Resource::gpu, Resource::processes, Resource::system};
+  return std::ranges::count(slow, resource) > 0 ? Seconds{60} : Seconds{5};
 }
 
 /// The agent's ID and a hash (FNV-1a) of the device's name, so that it needs no storing.
@@ -141,6 +147,8 @@ bool Deployer::configure(Node& node, const Settings& settings, reports::PerResou
 void Deployer::run_samplers(const Settings& settings, const reports::PerResource<bool>& rescheduled) {
   SourceOptions options = settings.sources;
   options.root = settings.startup.root;
+  if (!settings.startup.state_folder.empty()) options.boot_file = settings.startup.state_folder / "boot-id";
+  options.process_hints = process_hints_;
   for (const SourceKind& kind : source_kinds) {
     auto& sampler = samplers_[kind.resource];
     if (!runs(settings, kind.resource) || needs_new_source(kind.resource, sources_, options)) sampler.reset();
@@ -148,7 +156,8 @@ void Deployer::run_samplers(const Settings& settings, const reports::PerResource
     if (sampler || !runs(settings, kind.resource)) continue;
     sampler = std::make_unique<subagents::Sampler>(
         name_of(kind.resource), [make = kind.make, options] { return make(options); },
-        *nodes_.front()->subagents[kind.resource], kind.has_rates, kind.stack);
+        *nodes_.front()->subagents[kind.resource], kind.has_rates, kind.stack,
+        [hints = process_hints_](const reports::Reading& reading) { hints->note(reading); });
   }
   sources_ = std::move(options);
 }

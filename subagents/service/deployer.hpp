@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "subagents/polling/sampler.hpp"
+#include "subagents/processes/hints.hpp"
 #include "subagents/service/node.hpp"
 #include "subagents/service/settings/settings.hpp"
 #include "subagents/snmp/service.hpp"
@@ -35,6 +36,8 @@ class Deployer {
   /// Why AgentX is off although it is configured; otherwise empty.
   const std::string& agentx_error() const { return agentx_error_; }
 
+  subagents::ProcessHints& process_hints() const { return *process_hints_; }
+
   /// Through snmpd, if there is one.
   void notify(const reports::Event& event) const;
 
@@ -51,6 +54,7 @@ class Deployer {
   subagents::Control& control_;
   std::optional<Deployment> deployment_;
   subagents::SourceOptions sources_;
+  std::shared_ptr<subagents::ProcessHints> process_hints_ = std::make_shared<subagents::ProcessHints>();
   std::string agentx_error_;
   bool has_gpus_ = false;
   // Threads come last, so that they stop before what they feed is gone.

@@ -29,6 +29,7 @@ ExitStatus print_one_snapshot(Configuration& configuration, bool as_json) {
   current.deployment.agentx.clear();
   current.deployment.devices.clear();
   current.sources.statsd_listen.clear();
+  current.startup.state_folder.clear();
   NullSink sink;
   Deployer deployer(current.startup.id, sink, configuration);
   deployer.deploy(current);

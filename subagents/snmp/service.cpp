@@ -6,6 +6,7 @@
 #include <deque>
 #include <thread>
 
+#include "subagents/agentx/notification.hpp"
 #include "subagents/agentx/session.hpp"
 #include "subagents/devices/poller.hpp"
 #include "subagents/snmp/loop_adapter.hpp"
@@ -58,7 +59,7 @@ Service::~Service() {
 }
 
 void Service::notify(reports::Event event) {
-  if (!state_->agentx) return;
+  if (!state_->agentx || !has_notification(event.kind)) return;
   state_->loop.post([&agentx = *state_->agentx, event = std::move(event)] {
     agentx.call([&](AgentxSession& session, Instant now) { session.notify(event, now); });
   });

@@ -18,7 +18,7 @@ void FileSystems::read_table() {
   has_table_ = !mounts.empty();
   known_.clear();
   for (Volume& volume : choose_volumes(mounts, work_folder_)) {
-    std::string path = root_ / std::filesystem::path(volume.description.name).relative_path();
+    std::string path = root_ / std::filesystem::path(volume.point).relative_path();
     known_.push_back({std::move(volume), std::move(path)});
   }
   remote_refresh_.request();

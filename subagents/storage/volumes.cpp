@@ -1,9 +1,12 @@
 #include "subagents/storage/volumes.hpp"
 
+#include <algorithm>
+#include <initializer_list>
 #include <map>
 #include <tuple>
 
 #include "subagents/kernel/fields.hpp"
+#include "subagents/kernel/item_name.hpp"
 
 namespace blomers::subagents::kernel {
 namespace {
@@ -26,6 +29,20 @@ bool is_pseudo(const Mount& mount) {
   if (mount.type != "tmpfs" || mount.point == "/dev/shm") return false;
   return is_within(mount.point, "/dev") || is_within(mount.point, "/proc") ||
          is_within(mount.point, "/sys") || is_within(mount.point, "/run/credentials");
+}
+
+/// An overlay only shows the space of the file system under it, and a container's own mounts come and go
+/// with it. A volume with a disk of its own is neither.
+bool belongs_to_container(const Mount& mount) {
+  if (mount.point == "/") return false;
+  const auto is_under = [&](std::initializer_list<std::string_view> folders) {
+    return std::ranges::any_of(
+        folders, [&](std::string_view folder) { return mount.point.find(folder) != std::string::npos; });
+  };
+  if (lists("overlay,overlayfs,aufs,fuse.fuse-overlayfs,fuse-overlayfs", mount.type)) return true;
+  if (mount.type == "tmpfs")
+    return is_under({"/containers/", "/overlay-containers/", "/containerd/", "/kubelet/pods/"});
+  return is_under({"/docker/zfs/graph/", "/docker/devicemapper/mnt/"});
 }
 
 /// The host of "host:/export" or "//host/share", or else the file system itself.
@@ -105,28 +122,30 @@ bool is_better_name(const Mount& mount, const Mount& rival) {
 
 std::vector<Volume> choose_volumes(const std::vector<Mount>& mounts, std::string_view work_folder) {
   const MountTree tree(mounts);
-  std::map<std::string_view, const Mount*> chosen;
-  for (const Mount& mount : mounts) {
-    if (is_pseudo(mount) || tree.is_hidden(mount)) continue;
-    const Mount*& best = chosen[mount.volume];
-    if (best == nullptr || is_better_name(mount, *best)) best = &mount;
-  }
-
   const Mount* work =
       work_folder.starts_with('/')
           ? tree.deepest(work_folder, [&](const Mount& mount) { return !tree.is_hidden(mount); })
           : nullptr;
+  std::map<std::string_view, const Mount*> chosen;
+  for (const Mount& mount : mounts) {
+    if (is_pseudo(mount) || (&mount != work && belongs_to_container(mount)) || tree.is_hidden(mount))
+      continue;
+    const Mount*& best = chosen[mount.volume];
+    if (best == nullptr || is_better_name(mount, *best)) best = &mount;
+  }
+
   std::vector<Volume> volumes;
   for (const auto& [id, mount] : chosen) {
     const Mount* remote = tree.deepest(mount->point, [](const Mount& step) {
       return !lists(local_types, step.type) && !lists(pseudo_types, step.type);
     });
-    volumes.push_back({.description = {.name = mount->point,
-                                       .device = mount->device,
+    volumes.push_back({.description = {.name = item_name(mount->point),
+                                       .device = item_name(mount->device),
                                        .type = mount->type,
                                        .read_only = mount->read_only,
                                        .holds_work_folder = work != nullptr && work->volume == id},
                        .id = mount->volume,
+                       .point = mount->point,
                        .server = remote == nullptr ? "" : server_of(*remote)});
   }
   std::ranges::sort(volumes, {},

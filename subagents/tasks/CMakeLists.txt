@@ -1,3 +1,3 @@
 blomers_library(agent_tasks
-  PUBLIC blomers::kernel blomers::wire
-  PRIVATE blomers::memory blomers::process PkgConfig::libsystemd)
+  PUBLIC blomers::memory blomers::wire
+  PRIVATE blomers::process PkgConfig::libsystemd)

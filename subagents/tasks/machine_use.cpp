@@ -1,15 +1,13 @@
 #include "subagents/tasks/machine_use.hpp"
 
 #include <sys/stat.h>
-#include <utmp.h>
 
 #include <algorithm>
 #include <array>
-#include <cstring>
 #include <numeric>
 
 #include "subagents/kernel/fields.hpp"
-#include "subagents/memory/meminfo.hpp"
+#include "subagents/kernel/utmp.hpp"
 #include "wire/net/identity.hpp"
 
 namespace blomers::agent {
@@ -24,16 +22,13 @@ bool is_console(std::string_view line) {
 
 template <class Visit>
 void for_each_entry(const path& folder, const Visit& visit) {
-  std::error_code failure;
-  for (std::filesystem::directory_iterator at(folder, failure); !failure && at != end(at);
-       at.increment(failure))
-    visit(at->path());
+  for (const std::string& name : kernel::names_in(folder)) visit(folder / name);
 }
 
 }  // namespace
 
 MachineUse::MachineUse(path root)
-    : root_(std::move(root)), logind_(root_), meminfo_(root_ / "proc/meminfo"), stat_(root_ / "proc/stat") {}
+    : root_(std::move(root)), logind_(root_), memory_(root_), stat_(root_ / "proc/stat") {}
 
 bool MachineUse::is_seated(const std::string& user) {
   const auto sessions = logind_.sessions();
@@ -42,16 +37,10 @@ bool MachineUse::is_seated(const std::string& user) {
 
 /// Where there is no logind: login notes a console in utmp, and a display manager a display such as ":0".
 bool MachineUse::has_local_login(const std::string& user) const {
-  const std::string records = kernel::read_once(root_ / "run/utmp");
-  for (std::size_t at = 0; at + sizeof(utmp) <= records.size(); at += sizeof(utmp)) {
-    utmp record{};
-    std::memcpy(&record, records.data() + at, sizeof record);
-    const std::string_view line(record.ut_line, ::strnlen(record.ut_line, sizeof record.ut_line));
-    const std::string_view name(record.ut_user, ::strnlen(record.ut_user, sizeof record.ut_user));
-    if (record.ut_type == USER_PROCESS && name == user && (is_console(line) || line.starts_with(':')))
-      return true;
-  }
-  return false;
+  return std::ranges::any_of(
+      kernel::parse_utmp(kernel::read_once(root_ / "run/utmp")), [&](const kernel::UtmpLogin& login) {
+        return login.user == user && (is_console(login.line) || login.line.starts_with(':'));
+      });
 }
 
 std::optional<Activity> MachineUse::desktop(Timestamp now) {
@@ -97,7 +86,7 @@ bool MachineUse::is_on_battery() const {
 }
 
 std::optional<MemoryUse> MachineUse::memory() {
-  const reports::Memory memory = kernel::parse_meminfo(meminfo_.read());
+  const reports::Memory memory = memory_.read(system_clock().monotonic());
   return memory.total && memory.available ? std::optional(MemoryUse{*memory.total, *memory.available})
                                           : std::nullopt;
 }

@@ -6,6 +6,7 @@
 
 #include "reports/values.hpp"
 #include "subagents/kernel/kernel_file.hpp"
+#include "subagents/memory/machine_memory.hpp"
 #include "subagents/tasks/logind.hpp"
 #include "subagents/tasks/pause_rule.hpp"
 
@@ -40,7 +41,7 @@ class MachineUse {
 
   std::filesystem::path root_;
   Logind logind_;
-  subagents::kernel::KernelFile meminfo_;
+  subagents::kernel::MachineMemory memory_;
   subagents::kernel::KernelFile stat_;
   ProcessorTime time_;
 };

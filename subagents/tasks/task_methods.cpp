@@ -121,6 +121,12 @@ void TaskMethods::record(const Json& report, const wire::Call& call, SupervisorI
     const int pid = optional_member<int>(report, "pid").value_or(0);
     if (owner_of_process(pid) == call.connection()->credentials().uid) entry.pid = pid;
   }
+  if (on_task_) {
+    const TaskEntry* earlier = table_.find(key);
+    if (earlier != nullptr && earlier->pid != 0 && earlier->pid != entry.pid) on_task_(earlier->pid, "");
+    if (const Json& job = member(report, "job"); entry.pid != 0 && job.is_string())
+      on_task_(entry.pid, job.get<std::string>());
+  }
   table_.record(key, std::move(entry));
 }
 

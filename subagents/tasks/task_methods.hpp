@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <memory>
 
 #include "subagents/tasks/task_table.hpp"
@@ -30,6 +31,10 @@ class TaskMethods {
   const std::string& scheduler_of(const wire::Call& call) const;
   /// Calls back whenever a supervisor has called.
   void on_report(wire::Callback callback) { on_report_ = std::move(callback); }
+  /// Calls back with a running task's first process and its job's name, and with no name when it has ended.
+  void on_task(std::function<void(int pid, const std::string& job)> callback) {
+    on_task_ = std::move(callback);
+  }
   /// Tells every supervisor, now and when it connects.
   void set_restraints(Restraints restraints);
 
@@ -58,6 +63,7 @@ class TaskMethods {
   SupervisorId last_supervisor_ = 0;
   Restraints restraints_;
   wire::Callback on_report_;
+  std::function<void(int, const std::string&)> on_task_;
   wire::Timer unsupervised_check_;
 };
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "subagents/kernel/process_parsers.hpp"
 #include "subagents/kernel/rates.hpp"
-#include "subagents/watch/parsers.hpp"
 
 namespace blomers::subagents::kernel {
 namespace {

@@ -6,23 +6,6 @@
 #include "subagents/kernel/kernel_file.hpp"
 
 namespace blomers::subagents::kernel {
-namespace {
-
-std::vector<int> process_ids(const std::filesystem::path& proc) {
-  std::vector<int> ids;
-  std::error_code ignored;
-  for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator(proc, ignored)) {
-    if (const std::optional<int> id = parse_number<int>(entry.path().filename().native())) ids.push_back(*id);
-  }
-  std::ranges::sort(ids);
-  return ids;
-}
-
-std::uint64_t growth(std::uint64_t before, std::uint64_t after) {
-  return after - std::min(before, after);
-}
-
-}  // namespace
 
 ProcessWatch::ProcessWatch(const std::filesystem::path& root, const std::vector<WatchTarget>& targets)
     : proc_(root / "proc") {
@@ -47,10 +30,7 @@ bool ProcessWatch::is_named(int id, const ProcessStat& stat, std::string_view pr
 
 void ProcessWatch::add(int id, const ProcessStat& stat, const Group& before, Group& group) const {
   Member& member = group.members[id] = {stat.start_tick, stat.ticks};
-  const std::string io = read_once(proc_ / std::to_string(id) / "io");
-  if (const std::optional<std::uint64_t> read = number_after(io, "read_bytes:")) {
-    member.io = IoBytes{*read, number_after(io, "write_bytes:").value_or(0)};
-  }
+  member.io = parse_process_io(read_once(proc_ / std::to_string(id) / "io"));
   group.resident = group.resident + size_of(stat.resident_pages, ::sysconf(_SC_PAGESIZE)).value_or(Bytes{});
 
   // All that a new process has used falls in this span. An older one that is found only now starts here.

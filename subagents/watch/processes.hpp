@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "subagents/kernel/process_parsers.hpp"
 #include "subagents/kernel/refresh_timer.hpp"
 #include "subagents/polling/source.hpp"
-#include "subagents/watch/parsers.hpp"
 
 namespace blomers::subagents::kernel {
 

@@ -6,6 +6,7 @@
 
 #include "core/json.hpp"
 #include "db/history/answers/forecasts.hpp"
+#include "reports/formats/event_json.hpp"
 #include "reports/formats/json.hpp"
 
 namespace blomers::history {
@@ -86,14 +87,16 @@ Answer prepare_forecast(const Json& params, const reports::NodeIdentity& node, T
 Answer prepare_events(const Json& params, const reports::NodeIdentity& node, Timestamp now) {
   const Timestamp from = chosen_time(params, "from", now).value_or(Timestamp{});
   const Timestamp to = chosen_time(params, "to", now).value_or(Timestamp::max());
-  return [node, from, to](History& history) { return events_reply(node, history.events(node.id, from, to)); };
+  return [node, from, to, choice = reports::read_event_choice(params)](History& history) {
+    return events_reply(node, history.events(node.id, from, to, choice));
+  };
 }
 
 constexpr std::array history_methods{
     Method{"series.list", "node", prepare_series},
     Method{"history", "node series from to resolution points", prepare_history},
     Method{"forecast", "node series horizon steps", prepare_forecast},
-    Method{"events", "node from to", prepare_events}};
+    Method{"events", "node from to kind", prepare_events}};
 
 }  // namespace
 

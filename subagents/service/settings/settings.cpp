@@ -193,6 +193,8 @@ Settings::Settings() {
   subagents[Resource::watch].polling.fixed = Seconds{10};
   subagents[Resource::statsd].polling.fixed = Seconds{10};
   subagents[Resource::gpu].polling.fixed = Seconds{5};
+  subagents[Resource::processes].polling.fixed = std::chrono::minutes{10};
+  subagents[Resource::system].polling.fixed = Seconds{30};
 }
 
 bool Settings::runs(Resource resource) const {

@@ -222,6 +222,37 @@ TEST_F(HistoryTest, ASeriesAndItsEventsOutliveTheItem) {
   EXPECT_TRUE(history->events("n", clock.utc(), clock.utc()).empty());
 }
 
+TEST_F(HistoryTest, TopEventsAreThinnedToPeaksAndNeverPushOutOthers) {
+  using reports::EventKind;
+  const auto record_top = [&](Seconds time, const std::string& name, double used, Bytes memory) {
+    const reports::Processes top{.items = {{.name = name, .memory = memory}}};
+    history->recorder().record("n", {EventKind::top, start + time, "", reports::Resource::processes, name,
+                                     used, 0, std::make_shared<reports::Processes>(top)});
+  };
+  const auto tops = [&] {
+    std::vector<std::string> names;
+    for (const reports::Event& event :
+         history->events("n", start - 30 * day, start + day, reports::EventChoice::top))
+      names.push_back(event.top->items.at(0).name);
+    return names;
+  };
+  history->recorder().record("n", {.kind = EventKind::rebooted, .time = start - 9 * day});
+  record_top(-8 * day + 1min, "small", 0.1, mebibytes(1));
+  record_top(-8 * day + 2min, "fast", 0.9, mebibytes(1));
+  record_top(-8 * day + 3min, "large", 0.1, gibibytes(1));
+  record_top(-2min, "recent", 0.1, mebibytes(1));
+  record_top(-1min, "latest", 0.2, mebibytes(2));
+  EXPECT_EQ(tops().size(), 5U);
+  history->save({});
+  EXPECT_THAT(tops(), testing::ElementsAre("fast", "large", "recent", "latest"));
+
+  for (int number = 0; number < 1200; ++number) record_top(Seconds{number}, "many", 0.5, mebibytes(1));
+  clock.advance(1h);
+  history->save({.size = Bytes{1'000'000}});
+  EXPECT_EQ(tops().size(), 250U);
+  EXPECT_EQ(history->events("n", start - 30 * day, start + day).size(), 1U);
+}
+
 TEST_F(HistoryTest, AFullDiskIsServedFromMemoryAndWrittenLater) {
   hold(0.5, 1h);
   history->save({});

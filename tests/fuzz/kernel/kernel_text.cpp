@@ -1,17 +1,20 @@
 // Gives the same bytes to every parser of the kernel's and the package systems' text.
 #include <cstdlib>
 
+#include "core/encoding.hpp"
 #include "subagents/cpu/parsers.hpp"
 #include "subagents/gpu/drm_cards.hpp"
 #include "subagents/gpu/process_owners.hpp"
 #include "subagents/kernel/cgroup.hpp"
+#include "subagents/kernel/item_name.hpp"
 #include "subagents/kernel/pressure.hpp"
+#include "subagents/kernel/process_parsers.hpp"
+#include "subagents/kernel/utmp.hpp"
 #include "subagents/memory/meminfo.hpp"
 #include "subagents/network/net_dev.hpp"
 #include "subagents/software/parsers.hpp"
 #include "subagents/storage/diskstats.hpp"
 #include "subagents/storage/volumes.hpp"
-#include "subagents/watch/parsers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   using namespace blomers::subagents::kernel;
@@ -23,7 +26,13 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
   parse_processor_list(text);
   parse_membership(text, "cpu");
   if (parse_pressure(text).some > 1) std::abort();
-  if (const auto memory = parse_meminfo(text); memory.total && memory.available > memory.total) std::abort();
+  blomers::reports::Memory memory = parse_meminfo(text);
+  add_zfs_cache(text, memory);
+  if (memory.available > memory.total || memory.cached > memory.total || memory.swap_free > memory.swap_total)
+    std::abort();
+  if (!blomers::is_utf8(item_name(text))) std::abort();
+  parse_utmp(text);
+  parse_process_io(text);
   parse_net_dev(text);
   std::vector<DiskCounts> disks;
   parse_diskstats(text, disks);

@@ -148,6 +148,35 @@ TEST_F(CpuSource, ReadsAVersion1QuotaInAContainer) {
   EXPECT_EQ(sample().limit_cores, std::nullopt);
 }
 
+TEST_F(CpuSource, CountsProcessorsThatAContainerHasRenumbered) {
+  write("proc/stat", four_idle);
+  const std::vector<std::pair<const char*, int>> cpusets{
+      {"8,12,20-21", 4}, {"2,12,20-21", 4}, {"1-4", 4}, {"3,8-63", 4}, {"0-63", 4}, {"12,20", 2}, {"1,3", 2}};
+  for (const auto& [cpuset, count] : cpusets) {
+    write("sys/fs/cgroup/cpuset.cpus.effective", cpuset);
+    const reports::Cpu cpu = sample();
+    EXPECT_EQ(cpu.count, count) << cpuset;
+    EXPECT_EQ(cpu.used, 0.0) << cpuset;
+  }
+}
+
+TEST_F(CpuSource, DoesNotTakeOfflineProcessorsForRenumberedOnes) {
+  write("proc/stat", four_idle);
+  write("sys/fs/cgroup/cpuset.cpus", "2-5\n");
+  write("sys/devices/system/cpu/offline", "4-7\n");
+  EXPECT_EQ(sample().count, 2);
+  write("proc/stat", "cpu0 0 0 0 9\ncpu2 0 0 0 9\ncpu6 0 0 0 9\n");
+  write("sys/devices/system/cpu/offline", "\n");
+  EXPECT_EQ(sample().count, 1);
+}
+
+TEST_F(CpuSource, CountsProcessorsThatAreNotListedOneByOne) {
+  write("proc/stat", "cpu 10 0 0 30\n");
+  EXPECT_EQ(sample().count, std::nullopt);
+  write("sys/devices/system/cpu/online", "0-5\n");
+  EXPECT_EQ(sample().count, 6);
+}
+
 class MemorySource : public FakeProcTest<reports::Memory, make_memory_source> {
  protected:
   MemorySource() {
@@ -210,6 +239,64 @@ TEST_F(MemorySource, ReadsVersion1Limits) {
   write("sys/fs/cgroup/memory/memory.memsw.limit_in_bytes", "317440\n");
   EXPECT_EQ(sample().available, kibibytes(220));
   EXPECT_EQ(sample().swap_total, kibibytes(10));
+}
+
+TEST_F(MemorySource, DistrustsAvailableMemoryThatCannotBeTrue) {
+  struct Case {
+    const char* lines;
+    int available;
+  };
+  for (const auto& [lines, available] : std::vector<Case>{
+           {"MemFree: 400 kB\nMemAvailable: 0 kB\nCached: 200 kB\nShmem: 50 kB\n", 550},
+           {"MemFree: 400 kB\nMemAvailable: 4 kB\n", 400},
+           {"MemFree: 400 kB\nMemAvailable: 370 kB\nCached: 20 kB\n", 370},  // less the kernel's reserves
+           {"MemFree: 400 kB\nMemAvailable: 9000 kB\nCached: 8000 kB\n", 400},
+           {"MemFree: 400 kB\nMemAvailable: 0 kB\nCached: 900 kB\n", 400},
+           {"MemFree: 400 kB\nMemAvailable: 18446744073709550000 kB\n", 400},
+           {"MemFree: 400 kB\nMemAvailable: -8 kB\n", 400},
+           {"MemFree: 5000 kB\nMemAvailable: 300 kB\n", 300},
+           {"MemFree: 5000 kB\nMemAvailable: 9000 kB\n", 1000},
+           {"MemAvailable: 0 kB\n", 0}}) {
+    write("proc/meminfo", std::string("MemTotal: 1000 kB\n") + lines);
+    const reports::Memory memory = sample();
+    EXPECT_EQ(memory.available, kibibytes(available)) << lines;
+    EXPECT_LE(memory.cached, memory.total) << lines;
+  }
+}
+
+TEST_F(MemorySource, HasNoMoreFreeSwapThanSwapAndNoReadingWithoutATotal) {
+  write("proc/meminfo", "MemTotal: 1000 kB\nSwapTotal: 10 kB\nSwapFree: 70 kB\n");
+  EXPECT_EQ(sample().swap_free, kibibytes(10));
+  EXPECT_EQ(sample().available, std::nullopt);
+  write("proc/meminfo", "MemTotal: 0 kB\nMemFree: 0 kB\n");
+  EXPECT_EQ(read().status, Status::failed);
+}
+
+TEST_F(MemorySource, CountsWhatZfsWouldGiveUp) {
+  const auto available_with = [&](const std::string& lines) {
+    write("proc/spl/kstat/zfs/arcstats", "13 1 0x01 9 99 1 2\nname type data\nhdr_size 4 1024\n" + lines);
+    return sample().available;
+  };
+  EXPECT_EQ(available_with("c_min 4 102400\nsize 4 307200\nl2_size 4 900000\n"), kibibytes(800));
+  EXPECT_EQ(available_with("c_min 4 102400\nsize 4 51200\n"), kibibytes(600)) << "below its floor";
+  EXPECT_EQ(available_with("size 4 134400\n"), kibibytes(700)) << "the default floor is a 32nd";
+  EXPECT_EQ(available_with("c_min 4 102400\nsize 4 921600\n"), kibibytes(900))
+      << "the floor is never available";
+  EXPECT_EQ(available_with("c_min 4 102400\nsize 4 9216000\n"), kibibytes(600)) << "another machine's";
+  EXPECT_EQ(available_with("c_min 4 102400\nsize 4 many\n"), kibibytes(600));
+}
+
+TEST_F(MemorySource, GivesAContainerNoneOfItsHostsZfsCacheBeyondItsLimit) {
+  write("proc/spl/kstat/zfs/arcstats", "c_min 4 0\nsize 4 307200\n");
+  write("sys/fs/cgroup/memory.max", "716800\n");
+  EXPECT_EQ(sample().available, kibibytes(700));
+  write("sys/fs/cgroup/memory.max", "1024000\n");
+  EXPECT_EQ(sample().available, kibibytes(600)) << "meminfo shows the container";
+
+  source.reset();
+  write("sys/fs/cgroup/memory.max", "max\n");
+  write("proc/self/mountinfo", "9 1 0:9 /proc/meminfo /proc/meminfo rw - fuse.lxcfs lxcfs rw\n");
+  EXPECT_EQ(sample().available, kibibytes(600));
 }
 
 }  // namespace

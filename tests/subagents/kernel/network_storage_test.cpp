@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "core/encoding.hpp"
+#include "subagents/kernel/item_name.hpp"
 #include "subagents/network/source.hpp"
 #include "subagents/storage/source.hpp"
 #include "subagents/storage/space.hpp"
@@ -58,6 +61,31 @@ TEST_F(NetworkSource, IsNotMisledByASuspendOrAStepOfTheClock) {
   EXPECT_EQ(sample_with("eth0", 2, 130).receive_rate, BytesPerSecond{100});
 }
 
+TEST_F(NetworkSource, TotalsTrafficAtTheOutermostLayer) {
+  const auto counted = [&](const Names& names) {
+    std::string text = "Inter-| Receive\n face |bytes\n";
+    for (const std::string& name : names) text += name + ": 1 2 3 4 0 0 0 0 5 6 7 8 0 0 0 0\n";
+    write("proc/net/dev", text);
+    std::vector<reports::Interface> links = sample().interfaces;
+    std::erase_if(links, [](const reports::Interface& link) { return link.loopback || !link.in_total; });
+    return names_of(links);
+  };
+  write("sys/class/net/lan/bridge/stp_state", "0\n");
+  write("sys/class/net/pair/uevent", "INTERFACE=pair\nDEVTYPE=bond\n");
+  write("sys/class/net/dmz/lower_pair/ifindex", "4\n");
+  write("sys/class/net/vpn/uevent", "DEVTYPE=wireguard\n");
+  write("sys/class/net/wifi/uevent", "DEVTYPE=wlan\n");
+  write("sys/class/net/eth9/ifindex", "9\n");
+  write("sys/class/net/eth9/iflink", "31\n");
+  EXPECT_EQ(
+      counted({"lo", "eno1", "eno2", "wifi", "pair", "dmz", "lan", "vpn", "eno1.7", "docker0", "veth1a"}),
+      (Names{"eno1", "eno2", "wifi"}));
+  EXPECT_EQ(counted({"lo", "eth9", "docker0", "veth1a", "vpn"}), Names{"eth9"}) << "in a container";
+  EXPECT_EQ(counted({"lo", "vpn"}), Names{"vpn"});
+  write("sys/class/net/eno1/operstate", "down\n");
+  EXPECT_EQ(counted({"eno1", "eth9"}), (Names{"eno1", "eth9"})) << "one that is down does not decide";
+}
+
 using StorageSource = FakeProcTest<reports::Storage, make_storage_source>;
 
 TEST_F(StorageSource, ListsEachRealFileSystemOnce) {
@@ -82,6 +110,47 @@ TEST_F(StorageSource, ListsEachRealFileSystemOnce) {
   EXPECT_EQ(found[2].type, "nfs4");
   EXPECT_EQ(found[2].status, reports::Status::absent);
   EXPECT_EQ(found[2].total, std::nullopt);
+}
+
+TEST_F(StorageSource, LeavesOutWhatBelongsToContainers) {
+  options.work_folder = "/scratch/jobs";
+  write("proc/self/mountinfo",
+        "1 0 0:1 / / rw - overlay overlay rw\n"
+        "2 1 8:2 / /var/lib/docker rw - xfs /dev/sda2 rw\n"
+        "3 2 0:3 / /var/lib/docker/overlay2/ab/merged rw - overlay overlay rw\n"
+        "4 2 0:4 / /var/lib/docker/containers/ab/mounts/shm rw - tmpfs shm rw\n"
+        "5 2 0:5 / /var/lib/docker/zfs/graph/cd rw - zfs tank/cd rw\n"
+        "6 1 0:6 / /home/ada/.local/share/containers/storage/overlay/e/merged rw - fuse.fuse-overlayfs x rw\n"
+        "7 1 0:7 / /var/lib/kubelet/pods/f/volumes/token rw - tmpfs tmpfs rw\n"
+        "8 1 8:8 / /var/lib/kubelet/pods/f/volumes/data rw - ext4 /dev/sdb rw\n"
+        "9 1 0:9 / /scratch rw - overlay overlay rw\n");
+  EXPECT_EQ(names_of(sample().file_systems),
+            (Names{"/", "/scratch", "/var/lib/docker", "/var/lib/kubelet/pods/f/volumes/data"}));
+}
+
+TEST_F(StorageSource, KeepsMountsApartWhoseNamesAreNotUtf8) {
+  write("m/\xe8/file", "");
+  write("proc/self/mountinfo",
+        "1 0 8:1 / /m/\xe8 rw - ext4 /dev/a rw\n2 0 8:2 / /m/\xe9 rw - ext4 /dev/b rw\n"
+        "3 0 8:3 / /m/é rw - ext4 /dev/c rw\n4 0 8:4 / /m/\\134xe9 rw - ext4 /dev/d rw\n");
+  const std::vector<reports::FileSystem> found = sample().file_systems;
+  ASSERT_EQ(names_of(found), (Names{R"(/m/\\xe9)", R"(/m/\xe8)", R"(/m/\xe9)", "/m/é"}));
+  EXPECT_TRUE(found[1].total) << "it is measured by its true name";
+}
+
+TEST(ItemName, IsUtf8AndDiffersForEachName) {
+  constexpr std::string_view letters = "\\xe9\xe9\xc3\xa9";
+  std::set<std::string> names{""};
+  for (int length = 0; length < 5; ++length) {
+    for (const std::string& name : std::set(names)) {
+      for (const char letter : letters) names.insert(name + letter);
+    }
+  }
+  std::set<std::string> items;
+  for (const std::string& name : names) items.insert(kernel::item_name(name));
+  EXPECT_EQ(items.size(), names.size());
+  EXPECT_TRUE(std::ranges::all_of(items, is_utf8));
+  EXPECT_EQ(kernel::item_name(R"(/run/a\x2db)"), R"(/run/a\x2db)");
 }
 
 TEST_F(StorageSource, ReadsTheOlderTable) {

@@ -161,6 +161,23 @@ TEST(LiveKernel, FollowsInterfacesAndAgreesWithIp) {
   EXPECT_FALSE(look_at("renamed"));
 }
 
+TEST(LiveKernel, CountsTrafficThroughABridgeOnce) {
+  if (ran_in_namespaces()) return;
+  shell(
+      "ip link add wan type veth peer name veth0; ip link add lan type bridge; ip link set wan master lan;"
+      "ip address add 192.0.2.1/24 dev lan; for link in wan veth0 lan; do ip link set $link up; done;"
+      "ip neighbour add 192.0.2.2 lladdr 02:00:00:00:00:02 dev lan");
+  const std::unique_ptr<Source> source = make_network_source({});
+  int rounds = 0;
+  EXPECT_TRUE(test::eventually([&] {
+    shell("bash -c 'echo hello >/dev/udp/192.0.2.2/9'");
+    const auto network = sample<reports::Network>(*source, Seconds{100 * ++rounds});
+    const reports::Throughput sent = named(network.interfaces, "wan").value().transmit_rate;
+    return named(network.interfaces, "lan").value().transmit_rate > BytesPerSecond{0} &&
+           sent > BytesPerSecond{0} && total_traffic(network).transmit_rate == sent;
+  }));
+}
+
 TEST(LiveKernel, ReadsAListOfManyPages) {
   if (ran_in_namespaces()) return;
   shell("for n in $(seq 60); do echo link add a$n type veth peer name b$n; done | ip -batch -");

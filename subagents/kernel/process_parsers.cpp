@@ -1,4 +1,4 @@
-#include "subagents/watch/parsers.hpp"
+#include "subagents/kernel/process_parsers.hpp"
 
 #include "subagents/kernel/fields.hpp"
 
@@ -13,17 +13,41 @@ std::optional<ProcessStat> parse_process_stat(std::string_view text) {
   text.remove_prefix(close + 1);
 
   const std::string_view state = take_field(text);
-  skip_fields(text, 10);
+  const int parent = take_number<int>(text).value_or(0);
+  const int group = take_number<int>(text).value_or(0);
+  const int session = take_number<int>(text).value_or(0);
+  skip_fields(text, 2);
+  constexpr std::uint64_t kernel_thread_flag = 0x00200000;  // PF_KTHREAD
+  const bool kernel_thread = (take_number(text).value_or(0) & kernel_thread_flag) != 0;
+  skip_fields(text, 4);
   const std::optional<std::uint64_t> user = take_number(text);
   const std::optional<std::uint64_t> system = take_number(text);
-  skip_fields(text, 4);
+  const std::uint64_t reaped_user = take_number(text).value_or(0);
+  const std::uint64_t reaped_system = take_number(text).value_or(0);
+  skip_fields(text, 2);
   const std::optional<std::uint64_t> threads = take_number(text);
   skip_fields(text, 1);
   const std::optional<std::uint64_t> start = take_number(text);
   skip_fields(text, 1);
   const std::optional<std::uint64_t> resident = take_number(text);
   if (!user || !system || !start || !resident) return std::nullopt;
-  return ProcessStat{name, state == "Z" && threads <= 1U, *user + *system, *start, *resident};
+  return ProcessStat{.name = name,
+                     .ended = state == "Z" && threads <= 1U,
+                     .ticks = *user + *system,
+                     .start_tick = *start,
+                     .resident_pages = *resident,
+                     .parent = parent,
+                     .group = group,
+                     .session = session,
+                     .blocked = state == "D",
+                     .kernel_thread = kernel_thread,
+                     .reaped_ticks = reaped_user + reaped_system};
+}
+
+std::optional<IoBytes> parse_process_io(std::string_view text) {
+  const std::optional<std::uint64_t> read = number_after(text, "read_bytes:");
+  if (!read) return std::nullopt;
+  return IoBytes{*read, number_after(text, "write_bytes:").value_or(0)};
 }
 
 IoBytes parse_cgroup_io(std::string_view text) {

@@ -1,0 +1,1 @@
+blomers_library(processes PUBLIC blomers::kernel PRIVATE blomers::cpu blomers::net)
