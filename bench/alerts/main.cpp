@@ -8,6 +8,7 @@
 
 #include "core/file.hpp"
 #include "core/json.hpp"
+#include "reports/flat/flat_report.hpp"
 #include "reports/forecast/csv.hpp"
 #include "scheduler/alerts/detection/alert_manager.hpp"
 #include "scheduler/alerts/detection/rule_evaluator.hpp"
@@ -52,15 +53,17 @@ std::vector<LabelledSeries> read_labelled(const std::filesystem::path& folder) {
 /// When people would have been told of a new alert, by the scheduler's own rules and grouping.
 std::vector<Timestamp> alarms_of(const LabelledSeries& series, const alerts::Rules& rules) {
   ManualClock clock(series.samples.front().time);
-  alerts::RuleEvaluator evaluator;
+  alerts::RuleEvaluator evaluator(clock, rules);
   alerts::AlertManager manager(clock, {});
   std::vector<Timestamp> alarms;
   for (const forecast::Sample& sample : series.samples) {
     clock.advance(sample.time - clock.utc());
-    alerts::NodeReading node{series.name};
-    node[alerts::Metric::cpu_used] = sample.value / 100;
-    for (const alerts::Change& change :
-         manager.update(evaluator.evaluate({&node, 1}, {}, rules, clock.monotonic()), {}, rules)) {
+    const reports::FlatReport cpu(reports::Resource::cpu, {{"status", "ok"}, {"used", sample.value / 100}},
+                                  sample.time);
+    alerts::NodeReading node{series.name, series.name};
+    node.reports[cpu.resource] = &cpu;
+    evaluator.check(node);
+    for (const alerts::Change& change : manager.update(evaluator.take_evaluation(), {}, rules.group_wait)) {
       if (change.notify && !change.alert.ended) alarms.push_back(sample.time);
     }
   }

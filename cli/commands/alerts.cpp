@@ -19,11 +19,12 @@ std::string local_time_in(const Json& object, std::string_view key) {
 std::string alert_table(const Json& alerts) {
   Table table({">ID", "STATE", "RULE", "SINCE", "WHAT"});
   for (const Json& alert : alerts) {
-    const std::string state = alert.contains("ended")          ? "resolved"
+    const std::string state = alert.contains("ended")          ? alert.value("state", "")
                               : alert.value("silenced", false) ? "silenced"
                                                                : alert.value("severity", "");
+    const std::string reason = alert.value("reason", "");
     table.add({dump_json(member(alert, "id")), state, alert.value("rule", ""), local_time_in(alert, "since"),
-               alert.value("message", "")});
+               alert.value("message", "") + (reason.empty() ? "" : " (" + reason + ")")});
     for (const std::string& other : string_list_member(alert, "also")) table.add({"", "", "", "", other});
   }
   return table.empty() ? "No alerts.\n" : table.to_string();
@@ -51,9 +52,29 @@ void send_test_alert(Session& session) {
   const Json sent = session.scheduler().call("alerts.test");
   if (session.print_if_json(sent)) return;
   fmt::print(
-      "A test alert is on its way (webhooks: {}, trap sinks: {}). The scheduler logs any "
+      "A test alert is on its way (webhooks: {}, trap sinks: {}, e-mail: {}). The scheduler logs any "
       "failure.\n",
-      sent.value("webhooks", 0), sent.value("trap_sinks", 0));
+      sent.value("webhooks", 0), sent.value("trap_sinks", 0), sent.value("mail", 0));
+}
+
+ExitStatus test_receivers(Session& session) {
+  const Json sent = session.scheduler().call("alerts.test", {{"wait", true}});
+  Table table({"KIND", "RECEIVER", "RESULT"});
+  ExitStatus status = ExitStatus::done;
+  for (const Json& result : member(sent, "results")) {
+    const std::string kind = result.value("kind", "");
+    const std::string success =
+        kind == "trap" ? "sent; only the manager can tell if it arrived" : "delivered";
+    table.add({kind, result.value("receiver", ""),
+               result.contains("error") ? "failed: " + result.value("error", "") : success});
+    if (result.contains("error")) status = ExitStatus::failed;
+  }
+  if (!session.print_if_json(sent))
+    fmt::print("{}", table.empty()
+                         ? "Alerts go only to the scheduler's log. Set webhooks, mail_to or trap_sinks "
+                           "under [alerts] in its settings.\n"
+                         : table.to_string());
+  return status;
 }
 
 struct SilenceOptions {
@@ -86,14 +107,19 @@ void run_silence(const SilenceOptions& options, Session& session) {
 void add_alerts(Session& session) {
   const auto all = std::make_shared<bool>(false);
   const auto test = std::make_shared<bool>(false);
-  session.command("alerts", "List the pool's alerts and silences")
-      .flag("--all", *all, "Also list recently resolved alerts")
-      .flag("--test", *test, "Send a test alert to the webhooks and trap sinks instead")
+  const Command alerts =
+      session.command("alerts", "List the pool's alerts and silences, and change the rules");
+  alerts.flag("--all", *all, "Also list recently resolved alerts")
+      .flag("--test", *test, "Send a test alert instead, without waiting for it to arrive")
       .example("blomers alerts --all")
       .action([all, test, &session] {
         *test ? send_test_alert(session) : list_alerts(*all, session);
         return ExitStatus::done;
       });
+  session.command(alerts, "test", "Send a test alert to each receiver, and say which got it")
+      .example("blomers alerts test")
+      .action([&session] { return test_receivers(session); });
+  add_alert_rules(session, alerts);
 }
 
 void add_silence(Session& session) {

@@ -9,6 +9,7 @@ namespace blomers::cli {
 void add_nodes(Session& session);
 void add_report(Session& session);
 void add_alerts(Session& session);
+void add_alert_rules(Session& session, const Command& alerts);
 void add_silence(Session& session);
 void add_forecast(Session& session);
 

@@ -63,6 +63,10 @@ std::string remarks_on(const Json& node) {
     remarks.push_back(drain_text(drain, member(node, "status") == "drained"));
   if (const Json& gpu = member(node, "gpu"); member(gpu, "status") == "failed")
     remarks.push_back(gpu.value("error", ""));
+  // That a node is down is said already.
+  if (const Json& alert = member(node, "alert");
+      member(alert, "silenced") == false && member(node, "status") != "stale")
+    remarks.push_back(fmt::format("{}: {}", alert.value("severity", ""), alert.value("message", "")));
   std::erase(remarks, "");
   return fmt::format("{}", fmt::join(remarks, "; "));
 }

@@ -100,10 +100,10 @@ constexpr std::string_view key_rotation = R"sql(
 )sql";
 
 constexpr std::array scheduler_migrations{
-    network_map_tables,  access_tables,        journal_tables, alert_tables,
-    prediction_tables,   federation_tables,    node_roles,     lease_columns,
-    announcement_tables, gpu_and_drain_tables, usage_tables,   task_hold_and_promised_end_tables,
-    paging_and_pruning,  key_rotation};
+    network_map_tables,  access_tables,        journal_tables,   alert_tables,
+    prediction_tables,   federation_tables,    node_roles,       lease_columns,
+    announcement_tables, gpu_and_drain_tables, usage_tables,     task_hold_and_promised_end_tables,
+    paging_and_pruning,  key_rotation,         alert_rule_tables};
 
 }  // namespace
 

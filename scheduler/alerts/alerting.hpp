@@ -1,11 +1,14 @@
 // Evaluates the rules on the pool and the plan at intervals, keeps the alerts, and answers alerts.* for them.
 #pragma once
 
-#include <functional>
+#include <set>
+#include <string>
+#include <vector>
 
-#include "db/alerts/alert_store.hpp"
 #include "scheduler/alerts/detection/alert_manager.hpp"
+#include "scheduler/alerts/detection/notifier.hpp"
 #include "scheduler/alerts/detection/rule_evaluator.hpp"
+#include "scheduler/alerts/live_rules.hpp"
 #include "scheduler/execution/attempts.hpp"
 #include "wire/methods.hpp"
 
@@ -13,18 +16,31 @@ namespace blomers::service {
 
 class Alerting {
  public:
-  /// Is called for each alert that begins, grows worse or ends. It must not block.
-  using Notifier = std::function<void(const alerts::Alert&, const alerts::Settings&)>;
-
   Alerting(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock, db::Database& database,
-           GroupCommit& commits, nodes::LivePool& pool, Planning& planning, const queue::Queue& queue,
-           const Attempts& attempts, alerts::Settings settings);
+           GroupCommit& commits, nodes::LivePool& pool, const PersistentQueue& jobs, const Attempts& attempts,
+           alerts::Settings settings);
 
   void configure(alerts::Settings settings);
-  void set_notifier(Notifier notifier) { notifier_ = std::move(notifier); }
+  /// It must last for as long as the loop runs.
+  void set_notifier(alerts::Notifier& notifier) { notifier_ = &notifier; }
+  /// From now on it only lists the alerts as they are. For a scheduler that hears no agents, such as a
+  /// standby.
+  void freeze();
+
+  /// A critical fault of the scheduler itself. It is sent at once, and lasts until one of the next two is
+  /// called, even over a restart.
+  void raise(std::string_view rule, const std::string& message);
+  void resolve(std::string_view rule);
+  void close(std::string_view rule, const std::string& reason);
+
+  /// The worst first. Valid until the loop goes on.
+  std::vector<const alerts::Alert*> firing() const { return manager_.firing(); }
 
  private:
-  void evaluate();
+  std::vector<alerts::Alert> restore();
+  std::string id_of(const alerts::Subject& subject) const;
+  void check_slice();
+  void end_round();
   void update_alerts();
   void notify(const alerts::Alert& alert) const;
   void test(const wire::Call& call) const;
@@ -37,15 +53,17 @@ class Alerting {
   db::AlertStore store_;
   GroupCommit& commits_;
   nodes::LivePool& pool_;
-  Planning& planning_;
-  const queue::Queue& queue_;
+  const PersistentQueue& jobs_;
   const Attempts& attempts_;
   alerts::Settings settings_;
+  LiveRules rules_;
   alerts::RuleEvaluator evaluator_;
   alerts::AlertManager manager_;
-  std::vector<alerts::Violation> violations_;
   std::vector<alerts::Silence> silences_;
-  Notifier notifier_;
+  alerts::Notifier* notifier_ = nullptr;
+  bool frozen_ = false;
+  std::size_t checked_nodes_ = 0;  ///< in this round
+  std::set<std::string> busy_nodes_;
   wire::Timer timer_;
 };
 

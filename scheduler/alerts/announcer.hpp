@@ -4,7 +4,7 @@
 #include <set>
 
 #include "db/journal/announcement_store.hpp"
-#include "scheduler/alerts/detection/job_message.hpp"
+#include "scheduler/alerts/rules/job_message.hpp"
 #include "scheduler/queue/persistent_queue.hpp"
 
 namespace blomers::service {

@@ -3,99 +3,185 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
+
+#include "core/text.hpp"
+#include "reports/flat/flat_report.hpp"
+#include "scheduler/nodes/down_cause.hpp"
 
 namespace blomers::service {
 namespace {
 
-using alerts::Metric;
+using alerts::JobReading;
+using JobReadings = std::map<queue::JobId, JobReading>;
 
-void read_space(alerts::NodeReading& reading, const nodes::SpaceMeasurements& space, Metric used,
-                Metric available) {
-  if (space.status != "ok" || !space.available) return;
-  reading[available] = space.available;
-  if (space.total > 0) reading[used] = 1 - *space.available / *space.total;
+/// Takes the first few jobs of one kind of trouble.
+class JobQuota {
+ public:
+  explicit JobQuota(JobReadings& readings) : readings_(readings) {}
+
+  void add(queue::JobId id) {
+    if (taken_.size() < most_jobs_of_a_kind && taken_.insert(id).second) readings_[id].id = id;
+  }
+
+ private:
+  JobReadings& readings_;
+  std::set<queue::JobId> taken_;
+};
+
+bool waits_for_dispatcher(const queue::QueuedJob& job, Timestamp now) {
+  const int waiting = job.task_count() - job.running() - job.done() - job.failed() - job.skipped();
+  return job.lacks_dispatcher() && waiting > 0 && !job.held() && !job.awaits_jobs() && job.job().start <= now;
 }
 
-void read_gpus(alerts::NodeReading& reading, const nodes::LiveNode& node) {
-  const nodes::GpuMeasurements& gpus = node.measurements.gpu;
-  if (!node.endpoints.contains("gpu")) return;
-  const bool were_there = !node.gpu_offer.gpus().empty();
-  if (gpus.status == "failed" || (gpus.status != "ok" && were_there))
-    reading.gpu_fault = "its GPUs cannot be read: " + gpus.error;
-  if (gpus.status != "ok") return;
-  const auto raise = [&](Metric metric, std::optional<double> value) {
-    reading[metric] = std::max(reading[metric], value);
-  };
-  for (const nodes::MeasuredGpu& device : gpus.devices) {
-    if (device.status != "ok")
-      reading.gpu_fault = fmt::format("the GPU {} has failed: {}", device.name, device.error);
-    raise(Metric::gpu_used, device.used);
-    raise(Metric::gpu_temperature, device.temperature);
-    if (device.total > 0 && device.available)
-      raise(Metric::gpu_memory_used, 1 - *device.available / *device.total);
+JobReadings jobs_of_interest(const PersistentQueue& jobs, const Attempts& attempts, Timestamp now) {
+  const queue::Schedule& schedule = *jobs.timetable().schedule();
+  JobReadings readings;
+  JobQuota unplaced(readings);
+  JobQuota late(readings);
+  JobQuota running(readings);
+  for (const model::PlannedJob& job : schedule.plan.jobs) {
+    if (job.unplaced > 0) unplaced.add(job.id);
+    if (!job.deadline) continue;
+    if (job.unplaced > 0 || std::max(job.end, job.cautious_end) > job.deadline) late.add(job.id);
+    if (attempts.count_of(job.id) > 0 || job.start.value_or(1) <= (now - schedule.plan.origin).count())
+      running.add(job.id);
+  }
+  JobQuota undispatched(readings);
+  for (const queue::JobId id : schedule.tentative) {
+    const queue::QueuedJob* const job = jobs.queue().find(id);
+    if (job != nullptr && waits_for_dispatcher(*job, now)) undispatched.add(id);
+  }
+  JobQuota stuck(readings);
+  for (const auto& [id, attempt] : attempts.all()) {
+    if (attempt.is_stuck()) stuck.add(attempt.job);
+  }
+  return readings;
+}
+
+void read_queued(JobReading& reading, const queue::QueuedJob& job, const queue::Schedule& schedule,
+                 const Attempts& attempts, Timestamp now) {
+  reading.name = job.job().name;
+  reading.user = job.job().user;
+  reading.deadline = job.job().deadline;
+  reading.held = job.held();
+  reading.lacks_dispatcher = waits_for_dispatcher(job, now);
+  for (const auto& [node, demand] : job.holdings().by_node) reading.nodes.push_back(node);
+  const std::vector<const Attempt*> stuck = attempts.of_job_where(job.id(), &Attempt::is_stuck);
+  reading.stuck_tasks = stuck.size();
+  if (!stuck.empty()) reading.stuck_host = stuck.front()->host;
+
+  const model::PlannedJob* const planned = schedule.planned(job.id());
+  reading.planned = planned != nullptr && (planned->end || planned->unplaced > 0);
+  if (!reading.planned) return;
+  if (planned->end) reading.expected_end = schedule.plan.origin + Seconds{*planned->end};
+  if (planned->cautious_end) reading.cautious_end = schedule.plan.origin + Seconds{*planned->cautious_end};
+  if (planned->unplaced > 0) reading.misfit = "it has a task that fits on no node";
+}
+
+void read_unqueued(JobReading& reading, const std::optional<db::JobRow>& row, bool has_recently_failed) {
+  using enum JobReading::State;
+  reading.state = elsewhere;
+  if (!row) return;
+  reading.name = row->name;
+  reading.user = row->user;
+  reading.deadline = row->deadline;
+  if (!row->end) return;
+  const db::JobEnd& end = *row->end;
+  reading.ended = end.time;
+  reading.state = cancelled;
+  if (end.outcome == "done") reading.state = done;
+  if (end.outcome == "failed") reading.state = failed;
+  if (has_recently_failed)
+    reading.failure = fmt::format(R"({} of {} failed; see "blomers explain {}")", end.failed,
+                                  counted(static_cast<std::size_t>(row->tasks), "task"), row->id);
+}
+
+/// Gives each job with an unplaced task the decisive reason of the first that does not merely wait for
+/// another.
+void explain_misfits(JobReadings& readings, const model::PlanRecord& plan) {
+  std::set<queue::JobId> unexplained;
+  for (const auto& [id, reading] : readings) {
+    if (!reading.misfit.empty()) unexplained.insert(id);
+  }
+  for (const model::UnplacedTask& task : plan.unplaced) {
+    if (unexplained.empty()) return;
+    if (task.reasons.empty() || task.reasons.front().kind == model::Reason::Kind::predecessor) continue;
+    if (unexplained.erase(task.job_id) > 0)
+      readings.at(task.job_id).misfit =
+          fmt::format("task {}: {}", printable(task.task), model::describe(task.reasons.front()));
   }
 }
 
 }  // namespace
 
-std::vector<alerts::NodeReading> node_readings(const nodes::NodeRegistry& registry,
-                                               const queue::Schedule& schedule) {
-  std::set<std::string_view> busy;
-  for (const model::PlacedTask& task : schedule.plan.placements) {
-    if (!task.running && task.start > 0) continue;
-    busy.insert(task.node);
-    busy.insert(task.other_nodes.begin(), task.other_nodes.end());
+alerts::NodeReading node_reading(const nodes::LiveNode& node, const nodes::NodeRegistry& registry) {
+  alerts::NodeReading reading{.id = node.id,
+                              .name = node.name,
+                              .site = node.site,
+                              .drained = node.admin_state == db::AdminState::drained || node.in_drain,
+                              .runs_our_tasks = node.own_use != nodes::OwnUse{},
+                              .has_gpus = !node.gpu_offer.gpus().empty(),
+                              .work_disk = node.measurements.storage.name};
+  reading.unserved.values.fill(true);
+  bool is_heard = false;
+  const std::string* last_address = nullptr;
+  bool is_up = false;
+  for (const auto& [name, address] : node.endpoints) {
+    if (last_address == nullptr || *last_address != address) is_up = registry.is_up(address);
+    last_address = &address;
+    is_heard |= is_up;
+    if (!is_up && (name == "cpu" || name == "memory")) reading.lost_agent = address;
+    const auto* const resource =
+        std::ranges::find(reports::all_resources, name, [](reports::Resource each) { return name_of(each); });
+    if (resource == reports::all_resources.end()) continue;
+    reading.unserved[*resource] = false;
+    if (is_up) reading.reports[*resource] = node.reports[*resource].get();
   }
-  std::vector<alerts::NodeReading> readings;
-  for (const nodes::LiveNode* node : registry.nodes()) {
-    if (node->admin_state != db::AdminState::active || node->in_drain) continue;
-    alerts::NodeReading& reading =
-        readings.emplace_back(alerts::NodeReading{node->name, node->site, node->unavailable == "stale"});
-    for (const auto& [resource, address] : node->endpoints) {
-      if (reading.down && reading.error.empty() && !registry.is_up(address))
-        reading.error = registry.last_error(address);
-    }
-    reading.runs_our_tasks = node->own_use != nodes::OwnUse{} || busy.contains(node->name);
-    const nodes::Measurements& measurements = node->measurements;
-    if (measurements.cpu.status == "ok") reading[Metric::cpu_used] = measurements.cpu.used;
-    read_space(reading, measurements.memory, Metric::memory_used, Metric::memory_available);
-    read_space(reading, measurements.storage, Metric::storage_used, Metric::storage_available);
-    read_gpus(reading, *node);
-    if (measurements.network.status != "ok") continue;
-    reading[Metric::network_receive] = measurements.network.receive;
-    reading[Metric::network_transmit] = measurements.network.transmit;
+  if (!is_heard && last_address != nullptr) reading.lost_agent = *last_address;
+  // As the registry decides it, whose own verdict is hidden while the node is drained.
+  reading.down = !is_heard || !reading.lost_agent.empty();
+  for (const reports::Resource resource : {reports::Resource::cpu, reports::Resource::memory}) {
+    const reports::FlatReport* const report = reading.reports[resource];
+    reading.refused |= report != nullptr && report->status == reports::Status::failed;
+    reading.down |= reading.refused || (report != nullptr && report->status == reports::Status::stale);
   }
-  return readings;
+  if (reading.down) reading.error = nodes::down_cause(node, registry);
+  return reading;
 }
 
-std::vector<alerts::JobReading> job_readings(const queue::Schedule& schedule) {
-  const auto stamp = [&](std::optional<double> time) {
-    return time ? std::optional(schedule.plan.origin + Seconds{*time}) : std::nullopt;
-  };
-  model::JobLabels labels;
-  for (const model::PlannedJob& job : schedule.plan.jobs) {
-    if (job.deadline) labels.add(job.key());
-  }
-  std::vector<alerts::JobReading> readings;
-  for (const model::PlannedJob& job : schedule.plan.jobs) {
-    if (job.deadline && (job.end || job.unplaced > 0))
-      readings.push_back(
-          {labels.of(job.key()), *stamp(job.deadline), stamp(job.end), stamp(job.cautious_end)});
-  }
-  return readings;
-}
-
-std::vector<alerts::StuckReading> stuck_readings(const queue::Queue& queue, const Attempts& attempts) {
-  model::JobLabels labels;
-  for (const auto& [id, job] : queue.jobs()) labels.add(job.job().key());
-  std::vector<alerts::StuckReading> readings;
+std::set<std::string> busy_nodes(const queue::Queue& queue) {
+  std::set<std::string> names;
   for (const auto& [id, job] : queue.jobs()) {
-    const std::vector<const Attempt*> stuck = attempts.of_job_where(id, &Attempt::is_stuck);
-    if (!stuck.empty())
-      readings.push_back({labels.of(job.job().key()), job.job().user, stuck.front()->host, stuck.size()});
+    for (const auto& [node, demand] : job.holdings().by_node) names.insert(node);
   }
-  return readings;
+  return names;
+}
+
+std::vector<JobReading> job_readings(const PersistentQueue& jobs, const Attempts& attempts, Timestamp now,
+                                     std::span<const queue::JobId> failed,
+                                     std::span<const queue::JobId> watched) {
+  const queue::Schedule& schedule = *jobs.timetable().schedule();
+  JobReadings readings = jobs_of_interest(jobs, attempts, now);
+  for (const queue::JobId id : failed) readings[id].id = id;
+  for (const queue::JobId id : watched) readings[id].id = id;
+  model::JobLabels labels;
+  for (auto& [id, reading] : readings) {
+    if (const queue::QueuedJob* const job = jobs.queue().find(id)) {
+      read_queued(reading, *job, schedule, attempts, now);
+    } else {
+      read_unqueued(reading, jobs.journal().find(id), std::ranges::count(failed, id) > 0);
+    }
+    labels.add({id, reading.name});
+  }
+  explain_misfits(readings, schedule.plan);
+  std::vector<JobReading> all;
+  all.reserve(readings.size());
+  for (auto& [id, reading] : readings) {
+    reading.label = labels.of({id, reading.name});
+    all.push_back(std::move(reading));
+  }
+  return all;
 }
 
 }  // namespace blomers::service

@@ -201,6 +201,8 @@ std::string LivePool::listing(const NodeFilter& filter) {
   for (const LiveNode* node : nodes) {
     const auto ours = held.find(node->name);
     text.append(listing_of(*node)).back() = ',';
+    if (const auto alert = alerts_.find(node->id); alert != alerts_.end())
+      text.append(R"("alert":)").append(alert->second) += ',';
     text.append(R"("held":)").append(ours != held.end() ? dump_json(to_json(ours->second)) : nothing) += "},";
   }
   if (filter.name.empty() && filter.site.empty() && filter.software.empty()) {

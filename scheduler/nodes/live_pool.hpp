@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string>
+#include <unordered_map>
 
 #include "scheduler/nodes/agent_links.hpp"
 #include "scheduler/nodes/listing_parts.hpp"
@@ -51,6 +52,8 @@ class LivePool {
   void observe_membership(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
   void ask_holdings_of(std::function<HeldByNode()> source) { holdings_ = std::move(source); }
+  /// By node ID: the JSON of its member "alert" in nodes.list.
+  void set_alerts(std::unordered_map<std::string, std::string> alerts) { alerts_ = std::move(alerts); }
   /// Begins and ends the drains that are due, and goes on doing so.
   void follow_drains();
   Timestamp now() const { return clock_.utc(); }
@@ -80,6 +83,7 @@ class LivePool {
   std::shared_ptr<const Snapshot> snapshot_;
   std::map<std::string, db::MappedNode> unsaved_;  ///< what agents announced, which they would announce again
   std::function<HeldByNode()> holdings_;
+  std::unordered_map<std::string, std::string> alerts_;
   std::shared_ptr<UserGroups> groups_ = std::make_shared<UserGroups>();
   wire::Timer save_;
   wire::Timer drain_timer_;

@@ -5,6 +5,7 @@
 #include "core/arguments/command_line.hpp"
 #include "core/log.hpp"
 #include "scheduler/alerts/notifiers/notifiers.hpp"
+#include "scheduler/mib/scheduler_mib.hpp"
 #include "scheduler/service/service.hpp"
 #include "wire/service_notifier.hpp"
 
@@ -26,6 +27,7 @@ struct Options {
     Settings loaded = load_settings(config, given);
     for (const std::string& agent : agents)
       loaded.agents.push_back(wire::Endpoint::parse(agent, wire::agent_port));
+    check_agentx_setting(loaded.agentx);
     return loaded;
   }
 };
@@ -47,10 +49,16 @@ void serve_as_primary(const Options& options, Settings& settings) {
   loop.stop_on_signals();
   std::optional<Service> service;
   Notifiers notifiers(system_clock());  // its threads call the service, and so must end first
-  reload_on_hangup(loop, options, [&](Settings loaded) { service->reconfigure(std::move(loaded)); });
+  std::optional<SchedulerMib> mib;
+  reload_on_hangup(loop, options, [&](Settings loaded) {
+    mib->configure(loaded.agentx);
+    service->reconfigure(std::move(loaded));
+  });
   service.emplace(loop, system_clock(), settings, Service::Mode::primary);
-  service->alerting().set_notifier(std::bind_front(&Notifiers::send, &notifiers));
+  service->alerting().set_notifier(notifiers);
   service->announcer().set_sender(std::bind_front(&Notifiers::announce, &notifiers));
+  mib.emplace(loop, system_clock(), service->pool().registry(), service->jobs(), service->alerting())
+      .configure(settings.agentx);
   const wire::ServiceNotifier supervisor(loop);
   loop.run();
 }
@@ -93,6 +101,8 @@ int main(int argc, char** argv) {
               "The threads of the search (2 to 4, by the machine)")
       .option("--stale-after", "TIME", setting("stale_after"),
               "A node is down after this long without a message from its agent (15s)")
+      .option("--agentx", "SOCKET", setting("agentx"),
+              "Serve the queue, the plan and the nodes through the snmpd at this AgentX socket")
       .option("--config", "FILE", options.config, "Read settings from this TOML file, and again on SIGHUP")
       .flag("--check-config", options.check_config, "Check the settings and exit")
       .example("blomers-scheduler --state-dir state --agent 127.0.0.1:7470")

@@ -61,8 +61,8 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, M
       speed_tests_(loop, pool_, run_time_learning_.speeds()),
       accounting_(*executor_, database_, jobs_, planning_, pool_, execution_),
       plan_methods_(methods_, clock, planning_),
-      alerting_(methods_, loop, clock, database_, commits_, pool_, planning_, jobs_.queue(),
-                execution_.attempts(), settings_.alerts),
+      alerting_(methods_, loop, clock, database_, commits_, pool_, jobs_, execution_.attempts(),
+                settings_.alerts),
       access_methods_(methods_, clock, database_, commits_, authority_, access_control_,
                       {.joined = [this](const std::string& key) { node_methods_.restore_nodes_of(key); },
                        .revoked = [this](const std::string& key) { node_methods_.disconnect_agent(key); },
@@ -82,6 +82,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, M
   if (mode == Mode::read_only) {
     database_.execute("PRAGMA query_only = ON");
     commits_.drop_all();
+    alerting_.freeze();
     loop.output_gate().hold_until(1);  // for ever: other sites must not hear from it
     start_federation(loop);
     settings_.agents.clear();

@@ -46,6 +46,7 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
           [&s](Text text) { s.public_host = text.empty() ? "" : wire::Endpoint::parse(text, 0).host; }),
       key("agents", read_agents),
       key("pool", read_pool),
+      key("agentx", [&s](Text text) { s.agentx = text; }),
       key("stale_after",
           [&s](Text text) { s.stale_after = read_duration(text, Seconds{0.5}, Seconds{600}); }),
       key("keep_jobs", [&s](Text text) { s.keep_jobs = read_duration(text, Seconds{1}, century); }),
@@ -74,7 +75,7 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
           [&s](Text text) { s.access.certificate_lifetime = read_duration(text, Seconds{5}, century / 10); }),
   };
   std::ranges::move(limit_keys(s.limits), std::back_inserter(keys));
-  std::ranges::move(alerts::keys_of(s.alerts), std::back_inserter(keys));
+  std::ranges::move(alerts::keys_of(s.alerts, folder), std::back_inserter(keys));
   std::ranges::move(alerts::keys_of(s.announcements, folder), std::back_inserter(keys));
   std::ranges::move(federation::settings_keys(s.community, folder), std::back_inserter(keys));
   return keys;
@@ -91,9 +92,11 @@ Settings load_settings(const std::filesystem::path& file, const std::vector<sett
       if (section.name != "threshold")
         throw InputError(section.where,
                          "the scheduler has no list of tables called " + in_quotes(section.name));
-      alerts::add_threshold(loaded.alerts.rules, section);
+      loaded.alerts.rules.add(alerts::read_threshold(section));
     }
     settings::apply_settings(keys_of(loaded, file.parent_path()), content.settings);
+    loaded.alerts.mail = loaded.announcements.mail;
+    alerts::check_together(loaded.alerts, content.settings);
   }
   settings::apply_settings(keys_of(loaded, ""), flags);
   return loaded;

@@ -8,8 +8,8 @@
 
 #include "core/settings/file.hpp"
 #include "scheduler/access/access_control.hpp"
-#include "scheduler/alerts/detection/recipients.hpp"
-#include "scheduler/alerts/detection/rules.hpp"
+#include "scheduler/alerts/rules/recipients.hpp"
+#include "scheduler/alerts/rules/settings.hpp"
 #include "scheduler/federation/settings.hpp"
 #include "scheduler/prediction/settings.hpp"
 #include "scheduler/queue/planning.hpp"
@@ -24,6 +24,7 @@ struct Settings {
   std::string public_host;  ///< the name that invitations give; by default the machine's own
   std::vector<wire::Endpoint> agents;
   std::shared_ptr<const model::PoolFile> pool;
+  std::string agentx;  ///< snmpd's socket; empty if the MIB is not served
   Seconds stale_after{15};
   Seconds keep_jobs{30 * 86400};
   Seconds keep_audit{365 * 86400};

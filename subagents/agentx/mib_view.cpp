@@ -37,15 +37,6 @@ Value MibView::get(const Oid& name) {
   return subagent_table(subagent_rows()).get(name);
 }
 
-Varbind MibView::next(const SearchRange& range) {
-  if (range.includes_start) {
-    if (Value value = get(range.start); value.exists()) return {range.start, std::move(value)};
-  }
-  std::optional<Varbind> found = after(range.start);
-  if (found && (range.end.empty() || found->name < range.end)) return *std::move(found);
-  return {range.start, {Type::end_of_view}};
-}
-
 const std::vector<Table>& MibView::tables(reports::Resource resource) {
   Subtree& subtree = subtrees_[resource];
   if (!subtree.tables) subtree.tables = tables_of(subtree.report);

@@ -5,9 +5,9 @@
 #include <vector>
 
 #include "reports/latest.hpp"
+#include "subagents/agentx/served_mib.hpp"
 #include "subagents/agentx/subagent_table.hpp"
 #include "subagents/polling/control.hpp"
-#include "wire/snmp/netsnmp/agentx_codec.hpp"
 
 namespace blomers::snmp {
 
@@ -19,16 +19,15 @@ struct ServedNode {
   subagents::Control& control;
 };
 
-class MibView {
+class MibView final : public OrderedValues {
  public:
   explicit MibView(const ServedNode& node) : node_(node) {}
 
   /// Moves on to the latest reports, so that all the values of one request are of one sample.
   void refresh();
 
-  Value get(const Oid& name);
-  /// The first value in `range`, or else its start with `end_of_view`.
-  Varbind next(const SearchRange& range);
+  Value get(const Oid& name) override;
+  std::optional<Varbind> after(const Oid& name) override;
 
  private:
   struct Subtree {
@@ -38,7 +37,6 @@ class MibView {
 
   const std::vector<Table>& tables(reports::Resource resource);
   std::vector<SubagentRow> subagent_rows() const;
-  std::optional<Varbind> after(const Oid& name);
 
   const ServedNode& node_;
   reports::PerResource<Subtree> subtrees_;

@@ -1,17 +1,20 @@
 #include "subagents/agentx/responder.hpp"
 
-#include <algorithm>
 #include <utility>
 
 #include "core/error.hpp"
 #include "core/log.hpp"
+#include "subagents/smi/conventions.hpp"
 
 namespace blomers::snmp {
-namespace {
 
-constexpr std::size_t most_bulk_varbinds = 1000;
-
-}  // namespace
+std::vector<Registration> Responder::registrations() const {
+  std::vector<Registration> all;
+  all.reserve(node_.resources.size());
+  for (const reports::Resource resource : node_.resources)
+    all.push_back({std::string(name_of(resource)), subtree_of(resource), subagent_cells(resource)});
+  return all;
+}
 
 std::optional<AgentxMessage> Responder::respond(const AgentxMessage& request) {
   using Kind = AgentxMessage::Kind;
@@ -19,14 +22,9 @@ std::optional<AgentxMessage> Responder::respond(const AgentxMessage& request) {
   view_.refresh();
   switch (request.kind) {
     case Kind::get:
-      for (const SearchRange& range : request.ranges)
-        response.varbinds.push_back({range.start, view_.get(range.start)});
-      break;
     case Kind::get_next:
-      for (const SearchRange& range : request.ranges) response.varbinds.push_back(view_.next(range));
-      break;
     case Kind::get_bulk:
-      response.varbinds = get_bulk(request);
+      response.varbinds = answer_get(view_, request);
       break;
     case Kind::test_set:
       test_set(request, response);
@@ -44,25 +42,6 @@ std::optional<AgentxMessage> Responder::respond(const AgentxMessage& request) {
       response.status = ErrorStatus::general;
   }
   return response;
-}
-
-std::vector<Varbind> Responder::get_bulk(const AgentxMessage& request) {
-  std::vector<SearchRange> ranges = request.ranges;
-  const std::size_t non_repeater_count =
-      std::min<std::size_t>(std::max(request.non_repeater_count, 0), ranges.size());
-  std::vector<Varbind> found;
-  for (std::size_t i = 0; i < non_repeater_count; ++i) found.push_back(view_.next(ranges[i]));
-  bool more = true;
-  for (int round = 0; round < request.repetitions && more && found.size() < most_bulk_varbinds; ++round) {
-    more = false;
-    for (std::size_t i = non_repeater_count; i < ranges.size(); ++i) {
-      const Varbind& varbind = found.emplace_back(view_.next(ranges[i]));
-      ranges[i].start = varbind.name;
-      ranges[i].includes_start = false;
-      more = more || varbind.value.exists();
-    }
-  }
-  return found;
 }
 
 void Responder::test_set(const AgentxMessage& request, AgentxMessage& response) {

@@ -1,19 +1,22 @@
-// Answers the requests of an AgentX master: the three kinds of get, and the four phases of a SET.
+// Answers the requests of an AgentX master for a node: the three kinds of get, and the four phases of a SET.
 #pragma once
 
 #include <optional>
+#include <utility>
 #include <vector>
 
 #include "subagents/agentx/mib_view.hpp"
 
 namespace blomers::snmp {
 
-class Responder {
+class Responder final : public ServedMib {
  public:
-  explicit Responder(const ServedNode& node) : node_(node), view_(node) {}
+  explicit Responder(ServedNode node) : node_(std::move(node)) {}
+  Responder(const Responder&) = delete;
+  Responder& operator=(const Responder&) = delete;
 
-  /// None for a request that takes no response.
-  std::optional<AgentxMessage> respond(const AgentxMessage& request);
+  std::vector<Registration> registrations() const override;
+  std::optional<AgentxMessage> respond(const AgentxMessage& request) override;
 
  private:
   using Settings = reports::PerResource<subagents::SubagentSettings>;
@@ -26,14 +29,13 @@ class Responder {
     std::optional<Settings> before;  ///< once committed
   };
 
-  std::vector<Varbind> get_bulk(const AgentxMessage& request);
   void test_set(const AgentxMessage& request, AgentxMessage& response);
   ErrorStatus commit_set();
   ErrorStatus undo_set();
   bool store(const Settings& settings);
 
-  const ServedNode& node_;
-  MibView view_;
+  ServedNode node_;
+  MibView view_{node_};
   Transaction transaction_;
 };
 

@@ -6,7 +6,6 @@
 #include "core/backoff.hpp"
 #include "core/error.hpp"
 #include "core/log.hpp"
-#include "subagents/agentx/notification.hpp"
 #include "subagents/smi/conventions.hpp"
 
 namespace blomers::snmp {
@@ -15,7 +14,7 @@ namespace {
 using MessageKind = AgentxMessage::Kind;
 
 constexpr Seconds reconnect_pause{2};
-constexpr std::size_t most_waiting_events = 256;
+constexpr std::size_t most_waiting_notifications = 256;
 
 /// Short at first, as our previous process may still hold the subtree; snmpd logs each refusal.
 Seconds registration_pause(int refusals) {
@@ -24,16 +23,17 @@ Seconds registration_pause(int refusals) {
 
 }  // namespace
 
-AgentxSession::AgentxSession(std::string socket_name, ServedNode node)
+AgentxSession::AgentxSession(std::string socket_name, std::string program, ServedMib& mib)
     : socket_name_(std::move(socket_name)),
       address_(parse_master_address(socket_name_)),
-      node_(std::move(node)) {}
+      program_(std::move(program)),
+      mib_(mib) {}
 
 void AgentxSession::step(bool ready, Instant now) {
   try {
     if (!socket_) {
       socket_.emplace(address_);
-      send(MessageKind::open, {{blomers_oid({}), as_text("blomers-agent")}});
+      send(MessageKind::open, {{blomers_oid({}), as_text(program_)}});
     }
     if (ready) socket_->receive();
     exchange(now);
@@ -42,9 +42,9 @@ void AgentxSession::step(bool ready, Instant now) {
   }
 }
 
-void AgentxSession::notify(reports::Event event, Instant now) {
-  if (events_.size() == most_waiting_events) events_.pop_front();
-  events_.push_back(std::move(event));
+void AgentxSession::notify(std::vector<Varbind> notification, Instant now) {
+  if (notifications_.size() == most_waiting_notifications) notifications_.pop_front();
+  notifications_.push_back(std::move(notification));
   if (session_id_) step(false, now);
 }
 
@@ -53,18 +53,18 @@ void AgentxSession::exchange(Instant now) {
     if (message->kind == MessageKind::close) throw Error("it closed the session");
     if (message->kind == MessageKind::response) {
       take_response(*message, now);
-    } else if (const std::optional<AgentxMessage> response = responder_.respond(*message)) {
+    } else if (const std::optional<AgentxMessage> response = mib_.respond(*message)) {
       socket_->send(*response);
     }
   }
   if (due_ <= now) {
     due_ = Instant::max();
-    for (const reports::Resource resource : std::exchange(unregistered_, {})) {
-      registering_[send(MessageKind::registration, {{subtree_of(resource)}})] = resource;
+    for (const std::size_t position : std::exchange(unregistered_, {})) {
+      registering_[send(MessageKind::registration, {{registrations_[position].subtree}})] = position;
     }
   }
-  for (; session_id_ && !events_.empty() && !socket_->congested(); events_.pop_front()) {
-    send(MessageKind::notify, notification_of(events_.front()));
+  for (; session_id_ && !notifications_.empty() && !socket_->congested(); notifications_.pop_front()) {
+    send(MessageKind::notify, std::move(notifications_.front()));
   }
   socket_->flush();
 }
@@ -78,35 +78,38 @@ void AgentxSession::take_response(const AgentxMessage& response, Instant now) {
   if (!session_id_) {
     if (response.status != ErrorStatus::none) throw Error("it refused the session");
     session_id_ = response.session;
-    unregistered_ = node_.resources;
+    for (std::size_t position = 0; position < registrations_.size(); ++position)
+      unregistered_.push_back(position);
     due_ = now;
   } else if (const auto registration = registering_.extract(response.packet)) {
     take_registration(registration.mapped(), response.status, now);
     if (!registering_.empty() || unannounced_.empty()) return;
     std::string names;
-    for (const reports::Resource resource : std::exchange(unannounced_, {})) {
-      names += (names.empty() ? "" : ", ") + std::string(name_of(resource));
+    for (const std::size_t position : std::exchange(unannounced_, {})) {
+      names.append(names.empty() ? "" : ", ").append(registrations_[position].name);
     }
     log::info("joined snmpd at {}, serving {}", socket_name_, names);
     last_error_.clear();
   }
 }
 
-void AgentxSession::take_registration(reports::Resource resource, ErrorStatus status, Instant now) {
+void AgentxSession::take_registration(std::size_t position, ErrorStatus status, Instant now) {
+  const auto& [name, subtree, cells] = registrations_[position];
   if (status == ErrorStatus::none) {
-    for (Oid& cell : subagent_cells(resource)) send(MessageKind::registration, {{std::move(cell)}});
-    unannounced_.push_back(resource);
+    for (const Oid& cell : cells) send(MessageKind::registration, {{cell}});
+    unannounced_.push_back(position);
     return;
   }
-  if (++refusals_[resource] == 1) {
+  const int refusals = ++refusals_[position];
+  if (refusals == 1) {
     const bool taken = status == ErrorStatus::duplicate_registration;
-    log::error("snmpd refuses our {} subtree, {}: {}; trying again until it accepts", name_of(resource),
-               format_oid(subtree_of(resource)),
+    log::error("snmpd refuses our {} subtree, {}: {}; trying again until it accepts", name,
+               format_oid(subtree),
                taken ? "duplicate registration, since another agent serves it"
                      : "AgentX error " + std::to_string(static_cast<int>(status)));
   }
-  unregistered_.push_back(resource);
-  due_ = std::min(due_, now + registration_pause(refusals_[resource]));
+  unregistered_.push_back(position);
+  due_ = std::min(due_, now + registration_pause(refusals));
 }
 
 void AgentxSession::leave(const std::string& cause, Instant now) {
@@ -119,7 +122,7 @@ void AgentxSession::leave(const std::string& cause, Instant now) {
   unregistered_.clear();
   registering_.clear();
   unannounced_.clear();
-  refusals_ = {};
+  refusals_.clear();
   due_ = now + reconnect_pause;
 }
 

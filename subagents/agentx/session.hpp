@@ -6,9 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "reports/event.hpp"
+#include "core/clock.hpp"
 #include "subagents/agentx/master_socket.hpp"
-#include "subagents/agentx/responder.hpp"
+#include "subagents/agentx/served_mib.hpp"
 
 namespace blomers::snmp {
 
@@ -16,8 +16,8 @@ namespace blomers::snmp {
 /// needs nothing from us.
 class AgentxSession {
  public:
-  /// Throws an InputError for a bad name of a socket.
-  AgentxSession(std::string socket_name, ServedNode node);
+  /// `mib` must outlive it. Throws an InputError for a bad name of a socket.
+  AgentxSession(std::string socket_name, std::string program, ServedMib& mib);
   AgentxSession(const AgentxSession&) = delete;
   AgentxSession& operator=(const AgentxSession&) = delete;
 
@@ -26,31 +26,33 @@ class AgentxSession {
   Instant due() const { return due_; }
   void step(bool ready, Instant now);
 
-  /// Kept until the master takes it; past a limit, the oldest is dropped.
-  void notify(reports::Event event, Instant now);
+  /// From snmpTrapOID on. It is kept until the master takes it; past a limit, the oldest is dropped.
+  void notify(std::vector<Varbind> notification, Instant now);
 
  private:
   void exchange(Instant now);
   std::uint32_t send(AgentxMessage::Kind kind, std::vector<Varbind> varbinds);
   void take_response(const AgentxMessage& response, Instant now);
-  void take_registration(reports::Resource resource, ErrorStatus status, Instant now);
+  void take_registration(std::size_t position, ErrorStatus status, Instant now);
   void leave(const std::string& cause, Instant now);
 
   std::string socket_name_;
   wire::SocketAddress address_;
-  ServedNode node_;
-  Responder responder_{node_};
-  std::deque<reports::Event> events_;
+  std::string program_;
+  ServedMib& mib_;
+  std::vector<Registration> registrations_ = mib_.registrations();
+  std::deque<std::vector<Varbind>> notifications_;
   std::string last_error_;  ///< the last that was logged, which is not repeated
   Instant due_{};
 
   std::optional<MasterSocket> socket_;
   std::optional<std::uint32_t> session_id_;  ///< once the master has opened it
   std::uint32_t packet_ = 0;
-  std::vector<reports::Resource> unregistered_;
-  std::map<std::uint32_t, reports::Resource> registering_;  ///< by packet
-  reports::PerResource<int> refusals_;
-  std::vector<reports::Resource> unannounced_;
+  // These hold positions in `registrations_`.
+  std::vector<std::size_t> unregistered_;
+  std::map<std::uint32_t, std::size_t> registering_;  ///< by packet
+  std::map<std::size_t, int> refusals_;
+  std::vector<std::size_t> unannounced_;
 };
 
 }  // namespace blomers::snmp

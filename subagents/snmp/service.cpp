@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "subagents/agentx/notification.hpp"
+#include "subagents/agentx/responder.hpp"
 #include "subagents/agentx/session.hpp"
 #include "subagents/devices/poller.hpp"
 #include "subagents/snmp/loop_adapter.hpp"
@@ -29,6 +30,7 @@ ServedNode served_node(const ServiceOptions& options) {
 
 struct Service::State {
   wire::EventLoop loop;
+  std::optional<Responder> responder;
   std::optional<LoopAdapter<AgentxSession>> agentx;
   std::deque<LoopAdapter<Poller>> pollers;
   std::jthread thread;  ///< last, so that it ends before what it uses
@@ -37,7 +39,10 @@ struct Service::State {
 Service::Service(ServiceOptions options) : state_(std::make_unique<State>()) {
   const Clock& clock = system_clock();
   wire::EventLoop& loop = state_->loop;
-  if (!options.agentx.empty()) state_->agentx.emplace(loop, clock, options.agentx, served_node(options));
+  if (!options.agentx.empty()) {
+    state_->agentx.emplace(loop, clock, options.agentx, "blomers-agent",
+                           state_->responder.emplace(served_node(options)));
+  }
   Instant start = clock.monotonic();
   for (PolledDevice& polled : options.devices) {
     state_->pollers.emplace_back(loop, clock, std::move(polled.device), polled.feeds, start);
@@ -61,7 +66,7 @@ Service::~Service() {
 void Service::notify(reports::Event event) {
   if (!state_->agentx || !has_notification(event.kind)) return;
   state_->loop.post([&agentx = *state_->agentx, event = std::move(event)] {
-    agentx.call([&](AgentxSession& session, Instant now) { session.notify(event, now); });
+    agentx.call([&](AgentxSession& session, Instant now) { session.notify(notification_of(event), now); });
   });
 }
 

@@ -18,6 +18,7 @@ list_settings() {
   local service
   mkdir settings
   echo secret >settings/filer.community
+  echo 'a long phrase' | tee settings/trap-auth >settings/trap-privacy
   cp state/pool.xml settings
   for service in agent scheduler; do
     cp "$1/$service.toml" settings

@@ -1,1 +1,1 @@
-blomers_library(alert_detection PUBLIC blomers::net blomers::settings)
+blomers_library(alert_detection PUBLIC blomers::alert_rules)

@@ -2,62 +2,59 @@
 #pragma once
 
 #include <deque>
+#include <list>
 #include <map>
 #include <span>
+#include <unordered_map>
 #include <vector>
 
-#include "scheduler/alerts/detection/rules.hpp"
+#include "scheduler/alerts/detection/alert.hpp"
 
 namespace blomers::alerts {
 
 /// An alert that has opened, ended, or changed in a way that should outlast a restart.
 struct Change {
   Alert alert;
-  bool notify = false;  ///< it began, grew worse or ended, and is not silenced
+  bool notify = false;  ///< it began, grew or ended, and is not silenced
 };
 
+/// Grouping never hides a violation: an alert that gains one is sent again.
 class AlertManager {
  public:
-  static constexpr std::size_t kept_resolved = 200;
+  static constexpr std::size_t kept_ended = 200;
 
-  /// `stored` are the alerts from before a restart, oldest first. Those that were firing stay so until the
-  /// rules have had time to find their violations again.
+  /// `stored` are the alerts from before a restart, oldest first. The evaluator must have restored the
+  /// violations of those that fire.
   AlertManager(const Clock& clock, std::vector<Alert> stored);
 
-  /// `violations` are all that hold now, as the evaluator gives them.
-  std::vector<Change> update(std::span<const Violation> violations, std::span<const Silence> silences,
-                             const Rules& rules);
+  /// A new violation waits for `group_wait`, for others of the same fault.
+  std::vector<Change> update(const Evaluation& evaluation, std::span<const Silence> silences,
+                             Seconds group_wait);
 
-  /// Those that fire, the worst first, and then the latest that were resolved.
-  std::vector<Alert> alerts() const;
+  /// The worst first, and silenced ones last. Valid until the next update.
+  std::vector<const Alert*> firing() const;
+  /// The latest first.
+  const std::deque<Alert>& ended() const { return ended_; }
 
  private:
-  struct Finding {
-    const Violation* violation;
-    bool silenced;
-
-    /// Lower is worse.
-    auto rank() const { return std::pair(silenced, violation->severity == Severity::warning); }
-  };
-  /// Each member's worst comes first.
-  using Findings = std::map<Member, std::vector<Finding>>;
-
   struct Open {
     Alert alert;
-    std::string site;
-    std::optional<Instant> opened;  ///< none if it was restored
+    Instant opened;
+    Instant last_sent;
+    std::string alike;     ///< the key by which several violations opened it together, if they did
+    bool changed = false;  ///< in this update
   };
+  using Current = std::unordered_map<ViolationId, const Violation*>;
+  class Grouping;
 
-  void gather_new(const Findings& findings, const Rules& rules);
-  bool join_recent(const Violation& violation);
-  static void describe(Alert& alert, const Findings& findings);
+  static void follow(Open& open, const Current& current, const Evaluation& evaluation);
+  bool is_due(const Open& open, Seconds group_wait) const;
 
   const Clock& clock_;
-  Instant started_;
   std::int64_t last_id_ = 0;
-  std::vector<Open> open_;
-  std::deque<Alert> resolved_;
-  std::map<Member, Instant> waiting_;  ///< have violations, and no alert yet
+  std::list<Open> open_;
+  std::deque<Alert> ended_;
+  std::map<ViolationId, Instant> waiting_;  ///< those that have no alert yet, and since when
 };
 
 }  // namespace blomers::alerts

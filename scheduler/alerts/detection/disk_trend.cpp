@@ -6,14 +6,15 @@
 namespace blomers::alerts {
 
 void DiskTrend::add(Instant now, double available, Seconds window) {
-  constexpr int most_points = 60;
+  constexpr int most_points = 30;
   window_ = window;
-  if (points_.empty() || now - points_.back().time >= window / most_points)
-    points_.push_back({now, available});
-  while (now - points_.front().time > window) points_.pop_front();
+  if (!points_.empty() && now - points_.back().time < window / most_points) return;
+  std::erase_if(points_, [&](const Point& point) { return now - point.time > window; });
+  points_.push_back({now, available});
+  rate_ = fit();
 }
 
-std::optional<BytesPerSecond> DiskTrend::rate() const {
+std::optional<BytesPerSecond> DiskTrend::fit() const {
   std::array<double, 6> parts{};
   if (points_.size() <= parts.size() || points_.back().time - points_.front().time < window_ / 2)
     return std::nullopt;
@@ -26,8 +27,7 @@ std::optional<BytesPerSecond> DiskTrend::rate() const {
     parts[part] = between(last * part / parts.size(), last * (part + 1) / parts.size());
   std::ranges::sort(parts);
   // The median passes over a step, and the net rate over a sawtooth.
-  const double rate = std::min(parts[(parts.size() - 1) / 2], between(0, last));
-  return rate > 0 ? std::optional(BytesPerSecond{rate}) : std::nullopt;
+  return BytesPerSecond{std::min(parts[(parts.size() - 1) / 2], between(0, last))};
 }
 
 }  // namespace blomers::alerts

@@ -1,8 +1,8 @@
 // How fast a disk is filling, by a median of slopes, so that one large file or a rotating log is no trend.
 #pragma once
 
-#include <deque>
 #include <optional>
+#include <vector>
 
 #include "core/clock.hpp"
 
@@ -12,8 +12,11 @@ class DiskTrend {
  public:
   void add(Instant now, double available, Seconds window);
 
-  /// Nothing while it is not filling, or has been watched for under half a window.
-  std::optional<BytesPerSecond> rate() const;
+  /// Zero or less while it is not filling. Nothing until it has been watched for half a window.
+  std::optional<BytesPerSecond> rate() const { return rate_; }
+
+  /// Whether nothing has been added for a whole window.
+  bool is_out_of_date(Instant now) const { return points_.empty() || now - points_.back().time > window_; }
 
  private:
   struct Point {
@@ -21,8 +24,11 @@ class DiskTrend {
     double available;
   };
 
-  std::deque<Point> points_;
+  std::optional<BytesPerSecond> fit() const;
+
+  std::vector<Point> points_;
   Seconds window_{0};
+  std::optional<BytesPerSecond> rate_;
 };
 
 }  // namespace blomers::alerts

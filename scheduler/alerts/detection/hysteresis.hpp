@@ -9,6 +9,10 @@ namespace blomers::alerts {
 
 class Hysteresis {
  public:
+  explicit Hysteresis(bool set = false) : set_(set) {}
+
+  bool is_set() const { return set_; }
+
   /// It sets once `bad` has lasted for `hold`, and resets once `good` has. Between the two, neither holds.
   bool update(bool bad, bool good, Instant now, Seconds hold) {
     const bool turning = set_ ? good : bad;
@@ -21,7 +25,7 @@ class Hysteresis {
   }
 
  private:
-  bool set_ = false;
+  bool set_;
   std::optional<Instant> turning_since_;
 };
 

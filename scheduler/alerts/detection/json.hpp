@@ -11,6 +11,7 @@ Json to_json(const Silence& silence);
 
 /// The same, with what a restart needs to carry on with it.
 Json to_stored_json(const Alert& alert);
+/// The subjects of the violations that version 0.1.0 stored have no IDs.
 Alert from_stored_json(const Json& json);
 
 /// For a webhook's member "text", which chat services show. They take "<...>" in it for a link or a mention.

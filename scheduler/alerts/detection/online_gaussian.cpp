@@ -31,6 +31,20 @@ void OnlineGaussian::learn(std::span<const double> sample) {
   for (std::size_t row = 0; row < mean_.size(); ++row) mean_[row] += weight * (sample[row] - mean_[row]);
 }
 
+void OnlineGaussian::save(std::vector<double>& state) const {
+  state.push_back(samples_);
+  state.insert(state.end(), mean_.begin(), mean_.end());
+  state.insert(state.end(), moments_.begin(), moments_.end());
+}
+
+bool OnlineGaussian::restore(std::span<const double> state) {
+  if (state.size() != 1 + mean_.size() + moments_.size() || state[0] < 0 || state[0] > 1e9) return false;
+  samples_ = static_cast<int>(state[0]);
+  std::ranges::copy(state.subspan(1, mean_.size()), mean_.begin());
+  std::ranges::copy(state.last(moments_.size()), moments_.begin());
+  return true;
+}
+
 double OnlineGaussian::covariance(std::size_t row, std::size_t column) const {
   return moments_[packed(row, column)] + (row == column ? floors_[row] * floors_[row] : 0);
 }

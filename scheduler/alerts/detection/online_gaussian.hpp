@@ -16,6 +16,11 @@ class OnlineGaussian {
   void learn(std::span<const double> sample);
   int samples() const { return samples_; }
 
+  /// Appends what it has learned to `state`.
+  void save(std::vector<double>& state) const;
+  /// False, with nothing changed, if `state` is not that of as many quantities.
+  bool restore(std::span<const double> state);
+
   double distance(std::span<const double> sample) const;
 
   /// The same for one quantity by itself, in standard deviations.

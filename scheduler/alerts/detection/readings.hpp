@@ -1,79 +1,61 @@
-// What the rules look at: the nodes and the jobs at one moment.
+// What the rules look at: a node or a job at one moment.
 #pragma once
 
-#include <array>
+#include <cstdint>
 #include <optional>
 #include <string>
-#include <string_view>
+#include <vector>
 
 #include "core/clock.hpp"
+#include "reports/resource.hpp"
+
+namespace blomers::reports {
+class FlatReport;
+}
 
 namespace blomers::alerts {
 
-enum class Unit { share, bytes, rate, celsius };
-
-enum class Metric {
-  cpu_used,
-  memory_used,
-  memory_available,
-  storage_used,
-  storage_available,
-  network_receive,
-  network_transmit,
-  gpu_used,
-  gpu_memory_used,
-  gpu_temperature
-};
-
-struct MetricName {
-  std::string_view name;
-  std::string_view words;
-  Unit unit;
-};
-
-/// In the order of `Metric`.
-constexpr std::array<MetricName, 10> metric_names{{{"cpu.used", "CPU use", Unit::share},
-                                                   {"memory.used", "memory use", Unit::share},
-                                                   {"memory.available", "available memory", Unit::bytes},
-                                                   {"storage.used", "disk use", Unit::share},
-                                                   {"storage.available", "free disk", Unit::bytes},
-                                                   {"network.receive", "incoming traffic", Unit::rate},
-                                                   {"network.transmit", "outgoing traffic", Unit::rate},
-                                                   {"gpu.used", "GPU use", Unit::share},
-                                                   {"gpu.memory_used", "GPU memory use", Unit::share},
-                                                   {"gpu.temperature", "GPU temperature", Unit::celsius}}};
-
-constexpr const MetricName& name_of(Metric metric) {
-  return metric_names[static_cast<std::size_t>(metric)];
-}
-
 struct NodeReading {
+  std::string id;
   std::string name;
   std::string site;
   bool down = false;
-  std::string error;  ///< why it is down, if that is known
+  std::string error;       ///< why it is down, if that is known
+  std::string lost_agent;  ///< the address of its agent, if that is why
+  bool refused = false;    ///< its agent has an error for it, where others only got no answer
+  bool drained = false;
   bool runs_our_tasks = false;
-  std::array<std::optional<double>, metric_names.size()> values;  ///< for GPUs, the highest of any
-  std::string gpu_fault;                                          ///< what is wrong with one, if anything
-
-  std::optional<double>& operator[](Metric metric) { return values[static_cast<std::size_t>(metric)]; }
-  std::optional<double> operator[](Metric metric) const { return values[static_cast<std::size_t>(metric)]; }
+  bool has_gpus = false;  ///< it has had some
+  std::string work_disk;  ///< the file system that jobs use
+  /// The latest of each resource; null before the first, and while its agent is down.
+  reports::PerResource<const reports::FlatReport*> reports;
+  reports::PerResource<bool> unserved;  ///< no agent measures it
 };
 
-/// Of a job that has a deadline.
 struct JobReading {
+  enum class State { queued, done, failed, cancelled, elsewhere };
+
+  std::int64_t id = 0;
   std::string name;
-  Timestamp deadline;
+  std::string label;  ///< its name, with its ID if another job has that name too
+  std::string user;
+  State state = State::queued;
+  std::optional<Timestamp> deadline;
+
+  // While it is queued.
+  bool held = false;
+  bool planned = false;                   ///< if not, the next three are not known
   std::optional<Timestamp> expected_end;  ///< none if a task fits on no node
   std::optional<Timestamp> cautious_end;
-};
+  std::string misfit;  ///< which task fits on no node, and why
+  bool lacks_dispatcher = false;
+  std::size_t stuck_tasks = 0;     ///< only its absent dispatcher can finish these
+  std::string stuck_host;          ///< of that dispatcher
+  std::vector<std::string> nodes;  ///< where its tasks run
 
-/// Of a job with tasks that only its absent dispatcher can finish.
-struct StuckReading {
-  std::string name;
-  std::string user;
-  std::string host;  ///< of that dispatcher
-  std::size_t tasks = 0;
+  // Once it has ended.
+  Timestamp ended;
+  std::string failure;  ///< what has failed, while that is recent
 };
 
 }  // namespace blomers::alerts

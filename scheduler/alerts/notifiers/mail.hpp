@@ -1,8 +1,8 @@
 // Sends plain-text e-mail through the site's mail server.
 #pragma once
 
-#include "scheduler/alerts/detection/recipients.hpp"
 #include "scheduler/alerts/notifiers/delivery.hpp"
+#include "scheduler/alerts/rules/recipients.hpp"
 
 namespace blomers::service {
 

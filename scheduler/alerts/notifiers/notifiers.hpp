@@ -5,17 +5,20 @@
 #include <string>
 
 #include "core/worker.hpp"
-#include "scheduler/alerts/detection/job_message.hpp"
-#include "scheduler/alerts/detection/rules.hpp"
+#include "scheduler/alerts/detection/notifier.hpp"
+#include "scheduler/alerts/rules/job_message.hpp"
 
 namespace blomers::service {
 
-/// Each webhook has a queue of its own, so one that is down delays no other. Failures are logged.
-class Notifiers {
+/// Each webhook and each address has a queue of its own, so one that is down delays no other. Failures are
+/// logged.
+class Notifiers final : public alerts::Notifier {
  public:
   explicit Notifiers(const Clock& clock) : clock_(clock), started_(clock.monotonic()) {}
 
-  void send(const alerts::Alert& alert, const alerts::Settings& settings);
+  void send(const alerts::Alert& alert, const alerts::Settings& settings) override;
+  void test(const alerts::Alert& alert, const alerts::Settings& settings,
+            std::function<void(const std::vector<alerts::TestResult>&)> report) override;
   /// An `alerts::MessageSender`.
   bool announce(const alerts::JobMessage& message, const alerts::MailSettings& mail,
                 std::function<void()> over);
@@ -25,10 +28,11 @@ class Notifiers {
 
   const Clock& clock_;
   Instant started_;
-  std::map<std::string, Worker> webhooks_;
+  std::map<std::string, Worker> by_receiver_;
   Worker job_webhooks_{8, most_waiting};  ///< shared, since users choose the URLs
-  Worker mail_{1, most_waiting};
-  Worker traps_{1, most_waiting};  ///< the one thread that enters Net-SNMP
+  Worker job_mail_{1, most_waiting};
+  Worker traps_{1, most_waiting};
+  Worker tests_{1, 4};
 };
 
 }  // namespace blomers::service

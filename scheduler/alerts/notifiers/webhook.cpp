@@ -53,12 +53,6 @@ std::string origin_of(const std::string& url) {
   return url.substr(0, url.find_first_of("/?#", url.find("//") + 2));
 }
 
-/// "host:port", or the host alone, as written.
-std::string host_of(const std::string& url) {
-  const std::string origin = origin_of(url);
-  return origin.substr(origin.find_last_of("@/") + 1);
-}
-
 /// The path and query with their escapes as written. Poco::URI would turn "%2F" into "/".
 std::string target_of(const std::string& url) {
   const std::string rest = url.substr(0, url.find('#')).substr(origin_of(url).size());
@@ -104,6 +98,11 @@ int post(const std::string& url, const std::string& body, Instant deadline, cons
 }
 
 }  // namespace
+
+std::string host_of(const std::string& url) {
+  const std::string origin = origin_of(url);
+  return origin.substr(origin.find_last_of("@/") + 1);
+}
 
 std::optional<DeliveryFailure> post_once(const std::string& url, const std::string& body,
                                          const std::stop_token& stop, Seconds time_limit) {

@@ -9,6 +9,9 @@
 
 namespace blomers::service {
 
+/// With its port, if the URL gives one. The rest of a URL is often a secret.
+std::string host_of(const std::string& url);
+
 /// One attempt, which follows no redirect. It checks the certificate against the system's authorities, and
 /// honours http_proxy, https_proxy, all_proxy and no_proxy.
 std::optional<DeliveryFailure> post_once(const std::string& url, const std::string& body,

@@ -1,8 +1,3 @@
-#include <rapidcheck.h>
-
-#include "core/json.hpp"
-#include "core/random.hpp"
-#include "scheduler/alerts/detection/json.hpp"
 #include "tests/scheduler/alerts/site.hpp"
 
 namespace blomers::alerts {
@@ -13,97 +8,131 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 using testing::IsEmpty;
 
-TEST(Grouping, TheViolationsOfOneNodeAreOneAlertThatGrowsWorse) {
+TEST(Grouping, EachFaultOfANodeIsAnAlertOfItsOwn) {
   Site site;
-  site.nodes[0][Metric::memory_used] = 0.99;
-  EXPECT_THAT(site.pass(6min), ElementsAre(HasSubstr("1 warning: n1: memory use")));
-  site.nodes[0][Metric::storage_used] = 0.99;
-  EXPECT_THAT(site.pass(1h), ElementsAre(HasSubstr("1 critical: n1: disk use")));
-  EXPECT_THAT(site.manager->alerts().at(0).also, ElementsAre(HasSubstr("memory use")));
+  site.nodes[0].set_disk(0.99, "/home");
+  EXPECT_THAT(site.pass(5min), ElementsAre("1 critical: n1: disk use of /home is 99%, above 95%"));
+  site.nodes[0].set_disk(0.97, "/var");
+  site.nodes[0].set_memory(0.99);
+  EXPECT_THAT(site.pass(1h), ElementsAre(HasSubstr("2 critical: n1: disk use of /var"),
+                                         HasSubstr("3 warning: n1: memory use")));
+  site.nodes[0].set_disk(0.5, "/home");
+  EXPECT_THAT(site.pass(5min), ElementsAre(HasSubstr("1 resolved")));
+}
+
+TEST(Grouping, RulesAboutOneQuantityAreOneAlertThatGrowsWorse) {
+  Site site;
+  site.add_rule("little", {{"metric", "storage.available_bytes"}, {"below", "1GiB"}});
+  site.nodes[0].set_mount("/home", {{"used", 0.9}, {"available_bytes", 1e8}});
+  EXPECT_THAT(site.pass(5min), ElementsAre(HasSubstr("1 warning: n1: free disk of /home")));
+  site.nodes[0].set_disk(0.99, "/home");
+  EXPECT_THAT(site.pass(5min), ElementsAre(HasSubstr("1 critical: n1: disk use of /home")));
+  EXPECT_THAT(site.firing().also, ElementsAre(HasSubstr("free disk")));
+}
+
+TEST(Grouping, ASharedFileSystemIsOneAlertAndDifferentDisksAreNot) {
+  Site site(3);
+  for (FakeNode& node : site.nodes) node.set_disk(0.99, "/home");
+  EXPECT_THAT(site.pass(10min), ElementsAre(HasSubstr("/home is 99%, above 95%; also 2 more nodes at lyon")));
+  EXPECT_EQ(to_json(site.firing()).at("nodes").size(), 3U);
+  for (FakeNode& node : site.nodes) node.set_disk(0.99, "/data/" + node.name);
+  EXPECT_EQ(site.pass(10min).size(), 3U);
 }
 
 TEST(Grouping, NodesThatGoDownTogetherAreOneAlertWhateverTheirEarlierAlerts) {
   Site site(3);
-  site.nodes[0][Metric::storage_used] = 0.99;
-  site.nodes[1][Metric::memory_used] = 0.99;
+  site.nodes[0].set_disk(0.99);
+  site.nodes[1].set_memory(0.99);
   ASSERT_EQ(site.pass(10min).size(), 2U);
   for (NodeReading& node : site.nodes) node.down = true;
   EXPECT_THAT(site.pass(1h), ElementsAre("3 critical: n1 is down; also 2 more nodes at lyon"));
 }
 
-TEST(Grouping, ARackThatFailsAndTheJobThatItDelaysAreOneAlert) {
+TEST(Grouping, TheDevicesOfAnAgentGoDownWithItButOneWithAWrongPasswordStandsAlone) {
+  Site site(5);
+  site.nodes[1].site = "girona";
+  for (NodeReading& node : site.nodes) node.down = true;
+  site.nodes[0].lost_agent = site.nodes[1].lost_agent = "head:7470";
+  site.nodes[2].site = site.nodes[3].site = site.nodes[4].site = "porto";
+  site.nodes[4].refused = true;
+  site.nodes[4].error = "wrong credentials";
+  EXPECT_THAT(site.pass(5min),
+              ElementsAre(HasSubstr("1 critical: n1 is down; also 1 more node"), "2 critical: n3 is down",
+                          "3 critical: n4 is down", "4 critical: n5 is down: wrong credentials"));
+}
+
+TEST(Grouping, ADeadlineIsNotFiledUnderANodeThatItsJobDidNotUse) {
+  Site site(2);
+  JobReading& job = site.add_job("film");
+  job.nodes = {"n1"};
+  site.nodes[1].down = true;
+  EXPECT_THAT(site.pass(1min), ElementsAre("1 critical: n2 is down"));
+  job.expected_end = job.deadline.value() + 10min;
+  EXPECT_THAT(site.pass(5min), ElementsAre(HasSubstr("2 critical: the job \"film\" is expected to end 10m")));
+}
+
+TEST(Grouping, ARackThatFailsAndTheJobThatRanOnItAreOneAlertThatTellsOfAll) {
   Site site(40);
+  site.interval = 5s;
   site.nodes[39].site = "girona";
-  site.jobs = {{"film", site.clock.utc() + 1h}};
+  JobReading& job = site.add_job("film");
+  job.nodes = {"n7"};
+  site.pass(5s);
   std::size_t down = 0;
   const auto lose_some = [&] {
     for (int count = 0; count < 4 && down < 39; ++count) site.nodes[down++].down = true;
+    job.nodes.clear();
+    job.expected_end = job.deadline.value() + 10min;
   };
-  EXPECT_THAT(site.pass(10min, lose_some), ElementsAre(HasSubstr("1 critical: n1 is down; also")));
-  EXPECT_THAT(site.manager->alerts().at(0).message, HasSubstr("38 more nodes at lyon"));
-  EXPECT_EQ(site.manager->alerts().at(0).members.size(), 40U);
+  EXPECT_THAT(site.pass(6min, lose_some),
+              ElementsAre(HasSubstr("1 critical: n1 is down; also"),
+                          HasSubstr("1 critical: n1 is down; also 38 more nodes at lyon; the job \"film\"")));
+  EXPECT_EQ(site.firing().violations.size(), 40U);
 
   site.nodes[39].down = true;
   EXPECT_THAT(site.pass(1min), ElementsAre("2 critical: n40 is down"));
 }
 
+TEST(Grouping, AStreamOfFailedJobsIsAFewNotificationsForEachUser) {
+  Site site;
+  const auto fail = [&](const std::string& user) {
+    JobReading& job = site.add_job("sweep");
+    job.user = user;
+    job.state = JobReading::State::failed;
+    job.failure = "1 of 1 task failed";
+  };
+  fail("bo");
+  const std::vector<std::string> sent = site.pass(4min, [&] {
+    for (int count = 0; count < 10; ++count) fail("ann");
+  });
+  EXPECT_THAT(sent, testing::SizeIs(testing::Le(5)));
+  EXPECT_THAT(sent.at(0), testing::EndsWith("of bo has failed: 1 of 1 task failed"));
+  EXPECT_THAT(site.pass(2min), ElementsAre(HasSubstr("also 159 more jobs")));
+}
+
 TEST(Silences, HoldBackWhatTheyCoverUntilTheyExpire) {
   Site site(2);
   site.silences = {{.subject = "lyon", .rule = "disk-*", .until = site.clock.utc() + 1h}};
-  for (NodeReading& node : site.nodes) node[Metric::storage_used] = 0.99;
+  for (FakeNode& node : site.nodes) node.set_disk(0.99);
   EXPECT_THAT(site.pass(10min), IsEmpty());
-  EXPECT_TRUE(site.manager->alerts().at(1).silenced);
+  EXPECT_TRUE(site.firing(1).silenced);
   site.nodes[1].down = true;
   EXPECT_THAT(site.pass(10min), ElementsAre("3 critical: n2 is down"));
+  EXPECT_EQ(by_node(site.manager->firing()).at("id of n2").worst->rule, node_down_rule);
   EXPECT_THAT(site.pass(1h),
               ElementsAre(HasSubstr("1 critical: n1: disk use"), HasSubstr("2 critical: n2: disk use")));
 }
 
 TEST(Silences, TheSubjectOfAGroupWithNoLocationCoversIt) {
   Site site(3);
-  for (NodeReading& node : site.nodes) node = {node.name, "", true};
+  for (NodeReading& node : site.nodes) {
+    node.site.clear();
+    node.down = true;
+  }
   ASSERT_EQ(site.pass(1min).size(), 1U);
-  site.silences = {{.subject = site.manager->alerts().at(0).subject.name, .until = site.clock.utc() + 1h}};
+  site.silences = {{.subject = site.firing().subject.name, .until = site.clock.utc() + 1h}};
   site.pass(5s);
-  EXPECT_TRUE(site.manager->alerts().at(0).silenced);
-}
-
-TEST(AlertManager, ARestartSendsNothingAgainAndResolvesWhatWasFixed) {
-  Site site(2);
-  for (NodeReading& node : site.nodes) node.down = true;
-  ASSERT_EQ(site.pass(1min).size(), 2U);
-  std::vector<Alert> stored;
-  for (const Alert& alert : site.manager->alerts()) stored.push_back(from_stored_json(to_stored_json(alert)));
-  EXPECT_TRUE(stored == site.manager->alerts());
-  site.evaluator = {};
-  site.manager.emplace(site.clock, stored);
-  site.nodes[1].down = false;
-  EXPECT_THAT(site.pass(1h), ElementsAre(HasSubstr("2 resolved")));
-}
-
-TEST(AlertManager, WhateverHappensEachAlertThatIsSentEndsOnce) {
-  EXPECT_TRUE(rc::check([](std::uint64_t seed) {
-    Random random(seed);
-    Site site(5);
-    site.interval = 20s;
-    site.silences = {{.subject = "n[12]", .until = site.clock.utc() + 15min}};
-    std::vector<std::string> notified = site.pass(30min, [&] {
-      NodeReading& node = site.nodes[random.below(5)];
-      node.down = random.chance(0.4);
-      node[Metric::storage_used] = 0.9 + random.unit() / 10;
-    });
-    site.nodes.clear();
-    std::ranges::move(site.pass(20s), std::back_inserter(notified));
-    std::set<int> firing;
-    for (const std::string& line : notified) {
-      if (line.find("resolved") == std::string::npos) {
-        firing.insert(std::stoi(line));
-      } else {
-        RC_ASSERT(firing.erase(std::stoi(line)) == 1U);
-      }
-    }
-    RC_ASSERT(firing.empty());
-  }));
+  EXPECT_TRUE(site.firing().silenced);
 }
 
 }  // namespace

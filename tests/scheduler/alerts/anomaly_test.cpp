@@ -20,8 +20,8 @@ struct Server : Site {
     return 0.5 + 0.3 * std::sin(2 * std::numbers::pi * (clock.monotonic().time_since_epoch() / 24h));
   }
   void show(double cpu, double memory) {
-    nodes[0][Metric::cpu_used] = cpu + 0.04 * random.unit();
-    nodes[0][Metric::memory_used] = memory + 0.04 * random.unit();
+    nodes[0].report(Resource::cpu, {{"used", cpu + 0.04 * random.unit()}});
+    nodes[0].set_memory(memory + 0.04 * random.unit());
   }
   std::vector<std::string> behave(Seconds span) {
     return pass(span, [this] { show(demand(), demand()); });
@@ -45,6 +45,32 @@ TEST(Anomalies, UsualValuesThatDoNotGoTogetherAreOne) {
   EXPECT_THAT(server.pass(30min, [&] { server.show(0.8, 0.4); }),
               ElementsAre(HasSubstr("n1 behaves unusually")));
   EXPECT_THAT(server.behave(24h), ElementsAre(HasSubstr("1 resolved")));
+}
+
+TEST(Anomalies, WhatWasLearnedOutlastsARestart) {
+  Server server;
+  const std::string id = server.nodes[0].id;
+  server.behave(3 * 24h + 6h);
+  EXPECT_THAT(server.evaluator->take_learners(9), ElementsAre(id));
+  const std::vector<double> state = server.evaluator->detector(id).state();
+  server.restart();
+  ASSERT_TRUE(server.evaluator->detector(id).restore(state));
+  EXPECT_EQ(server.evaluator->detector(id).state(), state);
+  EXPECT_THAT(server.behave(30min), IsEmpty());
+  EXPECT_THAT(server.pass(30min, [&] { server.show(0.8, 0.4); }),
+              ElementsAre(HasSubstr("behaves unusually")));
+
+  for (std::size_t size = 0; size < state.size(); ++size)
+    EXPECT_FALSE(AnomalyDetector().restore(std::span(state).first(size))) << size;
+}
+
+TEST(Anomalies, TimeInWhichANodeIsNotJudgedDoesNotResolveOne) {
+  Server server;
+  server.pass(2 * 24h, [&] { server.show(0.1, 0.3); });
+  ASSERT_EQ(server.pass(15min, [&] { server.show(0.9, 0.3); }).size(), 1U);
+  server.nodes[0].runs_our_tasks = true;
+  EXPECT_THAT(server.pass(20h), IsEmpty());
+  EXPECT_THAT(server.pass(5h), ElementsAre(HasSubstr("1 closed")));
 }
 
 TEST(Anomalies, OurOwnTasksAreNone) {

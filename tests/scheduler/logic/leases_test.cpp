@@ -104,7 +104,8 @@ TEST_F(Leases, AClaimWinsOverARevocationInFlight) {
   EXPECT_FALSE(execution().claim("bob", order_.stem()));
   EXPECT_TRUE(execution().claim("ann", order_.stem()));
   EXPECT_EQ(wait_for_order(bobs_), 10min);
-  EXPECT_THAT(stuck_readings(jobs().queue(), execution().attempts()), SizeIs(1));
+  EXPECT_THAT(job_readings(jobs(), execution().attempts(), jobs().now(), {}, {}),
+              testing::Contains(testing::Field(&alerts::JobReading::stuck_tasks, 1U)));
   const orders::Order again = next_order(attach_with_lease());
   EXPECT_TRUE(again.repeated && !again.leased);
 }

@@ -121,6 +121,31 @@ TEST_F(Announcements, AnEndIsMailedOnceEvenIfTheSchedulerWasKilledMeanwhile) {
   EXPECT_EQ(mail.find("Subject:"), mail.rfind("Subject:"));
 }
 
+TEST_F(Announcements, AlertsAreMailedOverStartTlsWithALoginAndATestTellsOfAWrongPassword) {
+  start_mail_server();
+  const std::string settings =
+      fmt::format(R"(mail = {{server = "localhost:{}", user = "ann", password_file = "password"}}
+alerts = {{mail_to = ["ops@example.com"], interval = "0.1s", group_wait = "0s", deadline_for = "0s"}})",
+                  port_);
+  const RunningScheduler scheduler({"--config", folder_.write("scheduler.toml", settings)});
+  const auto mail_comes = [&](const std::string& text) {
+    return eventually([&] { return server_->output().find(text) != std::string::npos; });
+  };
+  scheduler.call("jobs.submit",
+                 {{"text", "<job name='café' deadline='+1h'><task name='t' estimate='2h'/></job>"}});
+  EXPECT_TRUE(
+      mail_comes("To: ops@example.com\nSubject: [blomers] critical: the job \"café\" has a deadline"));
+  scheduler.blomers({"cancel", "café"});
+  EXPECT_TRUE(mail_comes("may not be over"));
+
+  EXPECT_THAT(scheduler.blomers({"alerts", "test"}).output,
+              testing::ContainsRegex("ops@example.com +delivered"));
+  folder_.write("password", "guess\n");
+  const Outcome refused = scheduler.blomers({"alerts", "test"});
+  EXPECT_EQ(refused.status, 1);
+  EXPECT_THAT(refused.output, HasSubstr("535"));
+}
+
 TEST_F(Announcements, AWebhookHearsOfTheEndButNotOfAFailureThatNeverCame) {
   Poco::Net::ServerSocket listener(Poco::Net::SocketAddress("127.0.0.1", 0));
   const std::string url = "http://" + listener.address().toString() + "/";

@@ -76,6 +76,7 @@ TEST(InstalledSettings, NameEveryKeyOfTheScheduler) {
 TEST(InstalledSettings, HaveExamplesThatTheSchedulerTakes) {
   const ScratchFolder folder;
   folder.write("pool.xml", read_file(source_path("examples/pool.xml"), mebibytes(1)));
+  for (const char* file : {"trap-auth", "trap-privacy"}) folder.write(file, "a long phrase\n");
   EXPECT_EQ(
       service::load_settings(folder.write("scheduler.toml", uncommented("scheduler", Lines::all)), {}).site,
       "lyon");
@@ -88,7 +89,7 @@ TEST(InstalledSettings, ShowTheSchedulersTrueDefaults) {
                       s.planning.algorithm, s.planning.search_limit, s.access.local_users, s.access.anonymous,
                       s.access.remote_anonymous, s.access.certificate_lifetime, s.prediction.load,
                       s.prediction.run_times, s.prediction.caution, s.prediction.ceiling, s.alerts.interval,
-                      s.alerts.trap_community);
+                      s.alerts.traps.community);
   };
   const std::string file = folder.write("scheduler.toml", uncommented("scheduler", Lines::defaults));
   EXPECT_TRUE(values(service::load_settings(file, {})) == values(service::load_settings("", {})));

@@ -34,6 +34,34 @@ class Webhook {
   Process listener_;
 };
 
+/// A real snmptrapd on loopback, which logs the traps that `settings` admit.
+class TrapManager {
+ public:
+  explicit TrapManager(const std::string& settings) {
+    Words command = Snmpd::mib_options();
+    command.insert(command.begin(), {"/usr/sbin/snmptrapd", "-f", "-Le", "-X", "-n", "-OqsU", "-C", "-c",
+                                     folder_.write("snmptrapd.conf", settings)});
+    command.push_back("udp:" + address);
+    process_.emplace(command, unstarted_.surroundings()).await_log("NET-SNMP version");
+  }
+
+  std::string await_log(const std::string& text) { return process_->await_log(text); }
+  std::string log() const { return process_->errors(); }
+
+  const std::string address = fmt::format("127.0.0.1:{}", free_port(Transport::udp));
+
+ private:
+  ScratchFolder folder_;
+  Snmpd unstarted_;
+  std::optional<Process> process_;
+};
+
+void set_free_memory(const RunningAgent& agent, int kibibytes) {
+  agent.machine().write(
+      "proc/meminfo",
+      fmt::format("MemTotal: 16000000 kB\nMemFree: {0} kB\nMemAvailable: {0} kB\n", kibibytes));
+}
+
 class Alerts : public testing::Test {
  protected:
   /// The flags of a scheduler that is quick to alert.
@@ -48,14 +76,8 @@ class Alerts : public testing::Test {
 };
 
 TEST_F(Alerts, ASilentNodeReachesSnmptrapdAndAWebhookAndSoDoesItsReturn) {
-  const std::string sink = fmt::format("127.0.0.1:{}", free_port(Transport::udp));
-  Words command = Snmpd::mib_options();
-  command.insert(command.begin(), {"/usr/sbin/snmptrapd", "-f", "-Le", "-X", "-n", "-OqsU", "-C", "-c",
-                                   folder.write("snmptrapd.conf", "authCommunity log ops\n")});
-  command.push_back("udp:" + sink);
-  const Snmpd unstarted;
-  Process manager(command, unstarted.surroundings());
-  manager.await_log("NET-SNMP version");
+  TrapManager manager("authCommunity log ops\n");
+  const std::string& sink = manager.address;
   const int port = free_port();
   RunningAgent agent("n<1>");
   RunningScheduler scheduler(flags(fmt::format("silent_for = '0s'\ntrap_sinks = ['{}']\ntrap_community = "
@@ -117,6 +139,159 @@ TEST_F(Alerts, AReloadBringsInAThreshold) {
   flags("[[threshold]]\nname = 'small'\nmetric = 'memory.available'\nbelow = '20GiB'\nfor = '0s'");
   scheduler.process().signal(SIGHUP);
   EXPECT_THAT(scheduler.process().await_log("(small) warning: "), HasSubstr("n1: available memory is 16"));
+}
+
+TEST_F(Alerts, TrapsOfVersion3ReachSnmptrapdAlsoAfterARestartButNotWithAWrongPassword) {
+  TrapManager manager(
+      "createUser -e 0x80001f88040102030405 ops SHA-256 first-secret AES second-secret\nauthUser log ops "
+      "priv\n");
+  const auto settings = [&](const std::string& password) {
+    folder.write("password", password + "\n");
+    return flags(
+        fmt::format("trap_sinks = ['{}']\ntrap_user = 'ops'\ntrap_engine_id = '0x80001F88040102030405'\n"
+                    "trap_auth_protocol = 'sha-256'\ntrap_auth_password_file = 'password'\n"
+                    "trap_privacy_password = 'second-secret'\ncannot_start_for = '0s'",
+                    manager.address));
+  };
+  RunningScheduler scheduler(settings("wrong-secret"));
+  EXPECT_THAT(scheduler.blomers({"alerts", "test"}).output, HasSubstr("engine ID 0x80001f88040102030405"));
+  manager.await_log("Authentication failed for ops");
+
+  settings("first-secret");
+  scheduler.process().signal(SIGHUP);
+  scheduler.process().await_log("reloaded");
+  scheduler.call("jobs.submit", {{"text", "<job name='big'><task name='t' estimate='1h' cores='9'/></job>"}});
+  EXPECT_THAT(manager.await_log("blomersAlertFiring"),
+              AllOf(HasSubstr("job-cannot-start"), HasSubstr("cannot start: task t: the pool has no nodes")));
+  scheduler.blomers({"tokens"});  // a further round of the loop, by which the alert is stored
+  scheduler.kill();
+  scheduler.start();
+  scheduler.blomers({"cancel", "big"});
+  EXPECT_THAT(manager.await_log("blomersAlertClosed"), HasSubstr("CloseReason.0 the job was cancelled"));
+  EXPECT_THAT(manager.log(), Not(HasSubstr("this is a test")));
+  EXPECT_THAT(scheduler.process().errors(), Not(HasSubstr("-secret")));
+}
+
+TEST_F(Alerts, ARuleThatIsAddedLiveOutlastsADrainAndAKillAndIsResolvedOnlyByARecovery) {
+  RunningAgent agent("n1");
+  RunningScheduler scheduler(flags("", {"--agent", agent.address()}));
+  ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
+  const Words add{"alerts", "add", "tight", "--metric", "memory.used", "--above", "50%", "--for", "0s"};
+  ASSERT_TRUE(eventually([&] { return scheduler.node("n1")["memory"]["status"] == "ok"; }));
+  EXPECT_THAT(scheduler.blomers(add).output, HasSubstr("It watches 1 series."));
+  set_free_memory(agent, 1000000);
+  scheduler.process().await_log("alert 1 (tight) warning: n1: memory use");
+  EXPECT_EQ(scheduler.node("n1")["alert"]["rule"], "tight");
+  EXPECT_THAT(scheduler.blomers({"nodes"}).output, HasSubstr("warning: n1: memory use"));
+
+  EXPECT_EQ(scheduler.blomers({"nodes", "drain", "n1"}).status, 0);
+  scheduler.kill();
+  scheduler.start();
+  EXPECT_EQ(scheduler.node("n1")["alert"]["id"], 1);
+  EXPECT_EQ(scheduler.blomers({"alerts", "edit", "tight", "--severity", "critical"}).status, 0);
+  scheduler.process().await_log("alert 1 (tight) critical");
+  set_free_memory(agent, 15000000);
+  scheduler.process().await_log("alert 1 (tight) resolved");
+  EXPECT_FALSE(scheduler.node("n1").contains("alert"));
+  EXPECT_THAT(scheduler.blomers({"audit"}).output, HasSubstr("alerts.set_rule"));
+}
+
+TEST_F(Alerts, ChangesToRulesAreCheckedAndCanBeUndone) {
+  RunningScheduler scheduler(flags("[[threshold]]\nname = 'busy'\nmetric = 'cpu.used'\nabove = 0.9"));
+  const Json before = scheduler.call("alerts.rules");
+  const std::vector<std::pair<Words, std::string>> refusals{
+      {{"add", "busy", "--metric", "cpu.used", "--above", "0.5"}, "already"},
+      {{"add", "new", "--metric", "cpu.used"}, "one of above and below"},
+      {{"add", "two words", "--metric", "cpu.used", "--above", "0.5"}, "one word"},
+      {{"edit", "bussy", "--above", "0.5"}, "did you mean"},
+      {{"edit", "busy", "--above", "4GiB"}, "should be a share"},
+      {{"edit", "anomaly", "--above", "4"}, "only be enabled or disabled"},
+      {{"remove", "busy"}, "settings file"},
+      {{"remove", "disk-full"}, "built in"}};
+  for (auto [words, cause] : refusals) {
+    words.insert(words.begin(), "alerts");
+    EXPECT_THAT(scheduler.blomers(words).errors, HasSubstr(cause));
+  }
+  EXPECT_THAT(
+      run({program_path("blomers"), "--server", scheduler.address(), "alerts", "disable", "busy"}).errors,
+      HasSubstr("admin"));
+  EXPECT_EQ(scheduler.call("alerts.rules"), before);
+
+  scheduler.call("alerts.set_rule", {{"name", "busy"}, {"above", 0.5}});
+  scheduler.blomers({"alerts", "disable", "anomaly"});
+  scheduler.process().signal(SIGHUP);
+  scheduler.process().await_log("reloaded");
+  EXPECT_THAT(scheduler.blomers({"alerts", "rules"}).output,
+              AllOf(testing::ContainsRegex("busy +enabled +live +warning +cpu.used above 50%"),
+                    testing::ContainsRegex("anomaly +disabled")));
+  for (const char* rule : {"busy", "anomaly"})
+    EXPECT_EQ(scheduler.blomers({"alerts", "remove", rule}).status, 0);
+  EXPECT_EQ(scheduler.call("alerts.rules"), before);
+}
+
+TEST_F(Alerts, AFailedJobIsOneAndItsSuccessfulRetryResolvesIt) {
+  const RunningAgent agent("n1");
+  RunningScheduler scheduler(flags("", {"--agent", agent.address()}));
+  const std::string file = folder / "input";
+  EXPECT_EQ(scheduler.blomers({"run", "--name", "survey", "-c", "test -e " + file}).status, 1);
+  EXPECT_THAT(scheduler.process().await_log("(job-failed) warning"),
+              HasSubstr("has failed: 1 of 1 task failed"));
+  folder.write("input", "");
+  scheduler.blomers({"retry", "survey"});
+  EXPECT_EQ(scheduler.blomers({"wait", "--run", "survey"}).status, 0);
+  scheduler.process().await_log("(job-failed) resolved");
+}
+
+TEST_F(Alerts, WhatTheAnomalyDetectorHasLearnedIsStoredAndGoesWithItsNode) {
+  const RunningAgent agent("n1");
+  RunningScheduler scheduler(flags("", {"--agent", agent.address()}));
+  const auto stored = [&] {
+    return run({"/usr/bin/python3", "-c",
+                "import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())",
+                scheduler.state_dir() + "/scheduler.db", "SELECT count(*) FROM anomaly_states"})
+        .output;
+  };
+  ASSERT_TRUE(eventually([&] { return stored() == "1\n"; }));
+  scheduler.kill();
+  scheduler.start();
+  EXPECT_THAT(scheduler.process().errors(), Not(HasSubstr("learned anew")));
+  EXPECT_EQ(scheduler.blomers({"nodes", "remove", "n1"}).status, 0);
+  EXPECT_TRUE(eventually([&] { return stored() == "0\n"; }));
+}
+
+TEST_F(Alerts, TheQueueThePlanAndTheNodesAreInTheMibBesideAnAgentsValues) {
+  Snmpd snmpd;
+  snmpd.start();
+  const RunningAgent first("n1", 4, 0, {"--agentx", snmpd.agentx()});
+  RunningAgent second("n2");
+  RunningScheduler scheduler(flags("silent_for = '0s'", {"--agent", first.address(), "--agent",
+                                                         second.address(), "--agentx", snmpd.agentx()}));
+  ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
+  ASSERT_TRUE(scheduler.node_becomes("n2", "ok"));
+  second.kill();
+  scheduler.process().await_log("n2 is down");
+  scheduler.call(
+      "jobs.submit",
+      {{"text", "<job name='film' deadline='+9h'><task name='t' count='6' estimate='1h'/></job>"}});
+  ASSERT_TRUE(eventually([&] { return snmpd.get("blomersRunningTasks.0") == "4"; }));
+
+  const Outcome walk = snmpd.ask("snmpwalk", {"blomersScheduler"});
+  EXPECT_EQ(walk.errors, "");
+  for (const char* line :
+       {"blomersQueuedJobs.0 1\n", "blomersWaitingTasks.0 2\n", "blomersPlanEnd.0 2",
+        "blomersPlanTimeLeft.0 7[0-2]..", "blomersNodesDown.0 1\n", "blomersNodeState[.0-9]+ ok\n",
+        "blomersNodeState[.0-9]+ down\n", "blomersNodeAlertSeverity[.0-9]+ critical\n",
+        "blomersJobName.1 film\n", "blomersJobState.1 running\n", "blomersJobDeadline.1 2"})
+    EXPECT_THAT(walk.output, testing::ContainsRegex(line));
+  EXPECT_THAT(walk.output, Not(HasSubstr("Wrong Type")));
+  EXPECT_THAT(snmpd.ask("snmpbulkwalk", {"blomersMIB"}).output,
+              AllOf(HasSubstr("blomersCpuCount.0 4"), HasSubstr("blomersJobTasks.1 6")));
+  EXPECT_THAT(snmpd.ask("snmpset", {"-Ir", "blomersQueuedJobs.0", "u", "0"}).errors,
+              HasSubstr("notWritable"));
+
+  snmpd.stop();
+  snmpd.start();
+  EXPECT_TRUE(eventually([&] { return snmpd.get("blomersNodeCount.0") == "2"; }));
 }
 
 }  // namespace

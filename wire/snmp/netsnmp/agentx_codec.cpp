@@ -74,6 +74,7 @@ std::string agentx_unsupported_reason() {
 }
 
 std::string encode_agentx(const AgentxMessage& message) {
+  const std::unique_lock lock = lock_library();
   netsnmp_session session = agentx_session();
   const Pdu pdu = make_pdu(static_cast<int>(message.kind));
   pdu->version = agentx_version;
@@ -98,6 +99,7 @@ std::string encode_agentx(const AgentxMessage& message) {
 std::optional<AgentxMessage> decode_agentx(std::string& stream) {
   using Kind = AgentxMessage::Kind;
   if (stream.size() < agentx_header_size) return std::nullopt;
+  const std::unique_lock lock = lock_library();
   auto* bytes = reinterpret_cast<u_char*>(stream.data());
   const int size = agentx_functions().measure(bytes, stream.size());
   if (bytes[0] != 1 || size < int{agentx_header_size} || size > longest_agentx_message) {

@@ -58,6 +58,11 @@ netsnmp_session default_session() {
   return session;
 }
 
+std::unique_lock<std::mutex> lock_library() {
+  static std::mutex mutex;
+  return std::unique_lock(mutex);
+}
+
 Pdu make_pdu(int command) {
   Pdu pdu(snmp_pdu_create(command));
   if (!pdu) throw std::bad_alloc();

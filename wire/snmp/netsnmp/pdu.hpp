@@ -9,6 +9,7 @@
 // clang-format on
 
 #include <memory>
+#include <mutex>
 #include <vector>
 
 #include "wire/snmp/varbind.hpp"
@@ -23,6 +24,10 @@ using Pdu = std::unique_ptr<netsnmp_pdu, FreePdu>;
 /// Default settings for a session. The first call starts the library, without `init_snmp`, which would
 /// parse MIB and configuration files, make folders under /var and wait for a name lookup.
 netsnmp_session default_session();
+
+/// The library is not thread-safe. The agent enters it from one thread; the scheduler sends traps and answers
+/// AgentX on different ones, which hold this.
+std::unique_lock<std::mutex> lock_library();
 
 Pdu make_pdu(int command);
 void add_varbind(netsnmp_pdu& pdu, const Oid& name, const Value& value = {});

@@ -1,10 +1,11 @@
-// Sends an SNMPv2c notification straight to a manager, with no snmpd between.
+// Sends a notification of SNMP version 2c or 3 straight to a manager, with no snmpd between.
 #pragma once
 
 #include <string>
 #include <vector>
 
-#include "core/units.hpp"
+#include "core/clock.hpp"
+#include "wire/snmp/netsnmp/login.hpp"
 #include "wire/snmp/varbind.hpp"
 
 namespace blomers::snmp {
@@ -15,7 +16,15 @@ struct Trap {
   std::vector<Varbind> objects;
 };
 
-/// `peer` is as in a Login. Throws an Error if the datagram cannot be sent; nothing tells whether it arrived.
-void send_trap(std::string peer, std::string community, const Trap& trap);
+/// In version 3, the sender of a trap is the authoritative engine (RFC 3414).
+struct TrapEngine {
+  std::string id;  ///< its bytes
+  /// A manager drops a trap whose engine's clock has gone back. So that clock is made of the time of day, and
+  /// needs no stored count of restarts.
+  Timestamp now;
+};
+
+/// From any thread. Throws an Error if the datagram cannot be sent; nothing tells whether it arrived.
+void send_trap(Login login, const TrapEngine& engine, const Trap& trap);
 
 }  // namespace blomers::snmp

@@ -1,4 +1,4 @@
-#include "scheduler/alerts/detection/recipients.hpp"
+#include "scheduler/alerts/rules/recipients.hpp"
 
 #include <fmt/format.h>
 
@@ -16,13 +16,6 @@ bool is_made_of(std::string_view text, std::string_view signs) {
     return std::isalnum(static_cast<unsigned char>(letter)) != 0 ||
            signs.find(letter) != std::string_view::npos;
   });
-}
-
-/// Stricter than RFC 5322, whose "%" and "!" would have a server relay the mail to another domain.
-bool is_mail_address(std::string_view text) {
-  const std::size_t at = text.find('@');
-  return at != std::string_view::npos && is_made_of(text.substr(0, at), "._+-='") &&
-         is_made_of(text.substr(at + 1), ".-");
 }
 
 /// It must go on where `allowed` ends a part, and must not climb out of it again.
@@ -75,6 +68,12 @@ std::vector<settings::Key> keys_of(AnnouncementSettings& settings, const std::fi
            [&settings](Text text) { settings.mail_domains = blomers::settings::read_list(to_lower(text)); }},
       {.name = "notify.webhooks",
        .read = [&settings](Text text) { settings.webhooks = read_webhook_prefixes(text); }}};
+}
+
+bool is_mail_address(std::string_view text) {
+  const std::size_t at = text.find('@');
+  return at != std::string_view::npos && is_made_of(text.substr(0, at), "._+-='") &&
+         is_made_of(text.substr(at + 1), ".-");
 }
 
 bool is_webhook(std::string_view recipient) {

@@ -29,6 +29,8 @@ struct AnnouncementSettings {
 /// Paths count from `folder`.
 std::vector<settings::Key> keys_of(AnnouncementSettings& settings, const std::filesystem::path& folder);
 
+/// Stricter than RFC 5322, whose "%" and "!" would have a server relay the mail to another domain.
+bool is_mail_address(std::string_view text);
 bool is_webhook(std::string_view recipient);
 
 /// The URL or the whole address. Throws an InputError if the site does not allow it.

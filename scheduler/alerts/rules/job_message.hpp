@@ -4,7 +4,7 @@
 #include <functional>
 #include <string>
 
-#include "scheduler/alerts/detection/recipients.hpp"
+#include "scheduler/alerts/rules/recipients.hpp"
 
 namespace blomers::alerts {
 
