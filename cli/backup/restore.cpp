@@ -119,8 +119,7 @@ std::string_view service_of(const fs::path& backup) {
   if (fs::exists(backup / db::scheduler_file_name)) return "scheduler";
   if (fs::exists(backup / history_file_name) && !fs::exists(backup / db::backup_time_file_name))
     return "agent";
-  throw InputError({backup.string()},
-                   "it is not a whole backup, since it has neither scheduler.db nor history.db");
+  throw InputError({backup.string()}, "it is not a whole backup, since it lacks a database");
 }
 
 Restoration check_backup(const fs::path& backup) {
@@ -134,7 +133,7 @@ Restoration restore(const fs::path& backup, const fs::path& state) {
   if (*fs::canonical(backup).lexically_relative(place).begin() != "..")
     throw InputError({backup.string()}, "it is inside the state folder; move it out first");
   const bool has_state = !fs::is_empty(place);
-  if (has_state && fs::exists(place / (is_scheduler ? history_file_name : db::scheduler_file_name)))
+  if (fs::exists(place / (is_scheduler ? "node-id" : db::scheduler_file_name)))
     throw InputError({state.string()}, "it is the folder of the other kind of service");
 
   const DraftFolder draft(place);
