@@ -16,7 +16,10 @@ std::string quoted_word(std::string_view text) {
   const auto is_plain = [](char letter) {
     return is_name_letter(letter) || std::string_view("-+./:,@").find(letter) != std::string_view::npos;
   };
-  if (!text.empty() && std::ranges::all_of(text, is_plain)) return std::string(text);
+  return !text.empty() && std::ranges::all_of(text, is_plain) ? std::string(text) : single_quoted(text);
+}
+
+std::string single_quoted(std::string_view text) {
   std::string word = "'";
   for (const char letter : text)
     word += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);

@@ -49,7 +49,7 @@ TEST(Listing, HasFilesOfAnyName) {
   const std::vector<std::string> names{" a b ", "-n", "sub/7 8", "two\nlines", "é\\'\"*"};
   for (const std::string& name : names) folder.write("work/" + name, name);
   const Listing listing =
-      parse_listing(test::run({"sh", "-c", listing_script(shell_word(folder / "work"))}).output);
+      parse_listing(test::run({"sh", "-c", listing_script(single_quoted(folder / "work"))}).output);
   EXPECT_EQ(listing.last_use, "token");
   ASSERT_EQ(listing.files.size(), names.size());
   for (const std::string& name : names)
@@ -64,7 +64,7 @@ TEST(Pattern, MatchesTheSameFilesInAShellAsHere) {
     std::string expected;
     for (const std::string& name : names) expected += matches_pattern(pattern, name) ? name + '|' : "";
     const std::string script =
-        fmt::format("cd {} && printf '%s|' {}", shell_word(folder / ""), shell_pattern(pattern));
+        fmt::format("cd {} && printf '%s|' {}", single_quoted(folder / ""), shell_pattern(pattern));
     EXPECT_EQ(test::run({"env", "LC_ALL=C", "sh", "-c", script}).output, expected) << pattern;
   }
 }

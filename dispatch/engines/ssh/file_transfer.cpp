@@ -45,7 +45,7 @@ std::string pack_script(const std::string& folder, const std::vector<std::string
     script += fmt::format(R"(if [ -e {0} ]; then set -- "$@" {0}; else for each in {1}; do )"
                           R"([ ! -e "$each" ] || set -- "$@" "$each"; done; fi)"
                           "\n",
-                          shell_word("./" + pattern), shell_pattern("./" + pattern));
+                          single_quoted("./" + pattern), shell_pattern("./" + pattern));
   }
   // tar refuses to make an empty archive, and exits 1 if a file changed while it was read.
   return script + fmt::format(R"(if [ $# = 0 ]; then dd if=/dev/zero bs=10240 count=1 2>/dev/null; )"
@@ -100,7 +100,7 @@ void FileTransfer::deliver_inputs(const orders::Order& order, Done done) {
         fmt::format("(umask 077 && mkdir -p {0}) && cd {0} && tar xof -", route_.work_folder(order.folder));
     // A failed tar here must fail the transfer, though a pipeline's status is that of its last command.
     return fmt::format("cd {} && {{ printf '%s\\n' {}; {} chf - {} || kill $$; }} | {}",
-                       shell_word(job_directory(order).string()), shell_word(unpack), tar,
+                       single_quoted(job_directory(order).string()), single_quoted(unpack), tar,
                        shell_words(arguments),
                        shell_words(route_.command_line(R"(sh -c 'read -r unpack && eval "$unpack"')")));
   };
@@ -206,7 +206,7 @@ FileTransfer::Transfer FileTransfer::transfer_for(Fetch fetch) const {
     if (patterns.empty()) return "";
     return fmt::format("{} | (cd {} && tar xof - && cat >/dev/null)",
                        route_.pipeline(pack_script(shared->from, patterns)),
-                       shell_word(staging->emplace(shared->to).path().string()));
+                       single_quoted(staging->emplace(shared->to).path().string()));
   };
   return {script, [shared, staging](std::string failure, const std::string& /*output*/) {
             Paths arrived;

@@ -55,20 +55,21 @@ bool run_on_node(const Route& route, const std::string& script,
 std::int64_t copy_remote_log(const Route& route, const std::string& name, std::int64_t offset, int descriptor,
                              const std::function<void()>& before) {
   std::int64_t copied = 0;
-  run_on_node(route,
-              fmt::format("tail -c +{} {}/{} 2>/dev/null || :", offset + 1, route.spool(), shell_word(name)),
-              [&](std::string_view block) {
-                if (copied == 0) before();
-                write_all(descriptor, block);
-                copied += std::ssize(block);
-              });
+  run_on_node(
+      route,
+      fmt::format("tail -c +{} {}/{} 2>/dev/null || :", offset + 1, route.spool(), single_quoted(name)),
+      [&](std::string_view block) {
+        if (copied == 0) before();
+        write_all(descriptor, block);
+        copied += std::ssize(block);
+      });
   return copied;
 }
 
 std::optional<std::string> end_of_remote_log(const Route& route, const std::string& name, Bytes size) {
   std::string text;
   const std::string script =
-      fmt::format("tail -c {} {}/{} 2>/dev/null || :", size.count, route.spool(), shell_word(name));
+      fmt::format("tail -c {} {}/{} 2>/dev/null || :", size.count, route.spool(), single_quoted(name));
   if (!run_on_node(route, script, [&](std::string_view block) { text += block; })) return std::nullopt;
   return text;
 }

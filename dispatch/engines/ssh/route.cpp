@@ -42,16 +42,16 @@ std::string Route::pipeline(const std::string& script) const {
   constexpr std::string_view mark = "blomers-output-follows";
   return fmt::format(R"(printf '%s\n' {0} | {{ {1} || kill $$; }} | )"
                      R"({{ while IFS= read -r line && [ "$line" != {2} ]; do :; done; cat; }})",
-                     shell_word(fmt::format("echo; echo {}\n{}", mark, script)),
+                     single_quoted(fmt::format("echo; echo {}\n{}", mark, script)),
                      shell_words(command_line("sh")), mark);
 }
 
 std::string Route::spool() const {
-  return R"("${XDG_STATE_HOME:-$HOME/.local/state}"/blomers/nodes/)" + shell_word(node);
+  return R"("${XDG_STATE_HOME:-$HOME/.local/state}"/blomers/nodes/)" + single_quoted(node);
 }
 
 std::string Route::work_folder(const std::string& job_folder) const {
-  return spool() + '/' + shell_word(job_folder) + "/work";
+  return spool() + '/' + single_quoted(job_folder) + "/work";
 }
 
 }  // namespace blomers::dispatch

@@ -1,4 +1,4 @@
-blomers_library(shell PUBLIC blomers::supervisor PRIVATE blomers::process)
+blomers_library(shell PUBLIC blomers::process blomers::supervisor)
 # The supervisor's script travels inside the program.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS supervisor.sh)
 file(READ supervisor.sh supervisor)

@@ -41,24 +41,25 @@ std::string find_program(std::string_view spool) {
       R"(spool={0}; own={1}; program=; [ -O "$own" ] || own=false; )"
       R"(for each in "${{BLOMERS_PROGRAM:-blomers}}" "${{BLOMERS_PROGRAM:-$own}}"; do )"
       R"(if "$each" {2} check "$spool" </dev/null >/dev/null 2>&1; then program=$each; break; fi; done)",
-      spool, shell_word(std::filesystem::read_symlink("/proc/self/exe", ignored).string()), supervisor_flag);
+      spool, single_quoted(std::filesystem::read_symlink("/proc/self/exe", ignored).string()),
+      supervisor_flag);
 }
 
 /// It gets the file for its process ID, and its folder.
 std::string task_script(const orders::Order& order) {
   std::string script = "echo $$ 1<>\"$1\"\ncd -- \"$2\" || exit 126\n";
   for (const std::string& entry : orders::environment_of(order))
-    script += "export " + shell_word(entry) + '\n';
+    script += "export " + single_quoted(entry) + '\n';
   if (!order.execution.script.empty()) {
     script += fmt::format(
         R"(export BLOMERS_SCRIPT="${{1%.pid}}.script"; )"
         R"((umask 077 && printf %s {} >"$BLOMERS_SCRIPT" && command -p chmod 700 "$BLOMERS_SCRIPT") || exit 126)"
         "\n",
-        shell_word(order.execution.script));
+        single_quoted(order.execution.script));
   }
   script += thread_variables_script(order.cores);
   if (order.policy.yields) script += yielding_script;
-  return script + "exec /bin/sh -c -- " + shell_word(order.command) + " </dev/null";
+  return script + "exec /bin/sh -c -- " + single_quoted(order.command) + " </dev/null";
 }
 
 std::string supervisor_script(const Start& start, std::string_view mode, std::string_view spool) {
@@ -66,7 +67,7 @@ std::string supervisor_script(const Start& start, std::string_view mode, std::st
   const model::Execution& rules = order.execution;
   std::string script = fmt::format("spool={}\n", spool);
   const auto set = [&](std::string_view name, std::string_view value) {
-    script += fmt::format("{}={}\n", name, shell_word(value));
+    script += fmt::format("{}={}\n", name, single_quoted(value));
   };
   set("tag", order.stem());
   set("fingerprint", fingerprint(order));
@@ -88,14 +89,14 @@ std::string supervisor_script(const Start& start, std::string_view mode, std::st
 
 std::string command_for(const Stop& request, std::string_view spool) {
   return fmt::format("(umask 077; stop={}/{}.stop; mkdir -p \"${{stop%/*}}\"; : >\"$stop\")\n", spool,
-                     shell_word(request.stem));
+                     single_quoted(request.stem));
 }
 
 std::string command_for(const Start& request, std::string_view spool) {
   const std::string script = supervisor_script(request, request.probe ? "probe" : "start", spool);
   // Through a subshell that ends at once, so that no finished supervisor lingers as a zombie of this shell.
   return (request.order.stop ? command_for(Stop{request.order.stem()}, spool) : "") +
-         fmt::format("(printf '%s\\n' {} | sh &)\n", shell_word(script));
+         fmt::format("(printf '%s\\n' {} | sh &)\n", single_quoted(script));
 }
 
 std::string command_for(const Release& request, std::string_view spool) {
@@ -103,7 +104,7 @@ std::string command_for(const Release& request, std::string_view spool) {
   return fmt::format(
       R"sh((work={}/{}/work; [ "$(cat "$work.last")" = {} ] && rm -rf "$work" "$work.last" &))sh"
       "\n",
-      spool, shell_word(request.job_folder), shell_word(request.last_use));
+      spool, single_quoted(request.job_folder), single_quoted(request.last_use));
 }
 
 std::string command_for(const SetEnvironment& /*request*/, std::string_view /*spool*/) {
@@ -112,16 +113,9 @@ std::string command_for(const SetEnvironment& /*request*/, std::string_view /*sp
 
 }  // namespace
 
-std::string shell_word(std::string_view text) {
-  std::string word = "'";
-  for (const char letter : text)
-    word += letter == '\'' ? std::string_view("'\\''") : std::string_view(&letter, 1);
-  return word + "'";
-}
-
 std::string shell_words(const std::vector<std::string>& words) {
   std::string line;
-  for (const std::string& word : words) line += (line.empty() ? "" : " ") + shell_word(word);
+  for (const std::string& word : words) line += (line.empty() ? "" : " ") + single_quoted(word);
   return line;
 }
 
@@ -131,7 +125,7 @@ std::string shell_pattern(std::string_view pattern) {
     const auto byte = static_cast<unsigned char>(letter);
     const bool bare = std::isalnum(byte) != 0 || byte >= 0x80 ||
                       std::string_view("*?[]!-/._").find(letter) != std::string_view::npos;
-    word += bare ? std::string(1, letter) : shell_word({&letter, 1});
+    word += bare ? std::string(1, letter) : single_quoted({&letter, 1});
   }
   return word;
 }
@@ -153,7 +147,7 @@ std::string batch_script(const orders::Order& order, const Spool& spool) {
   Start start{order, working_folder(order)};
   // The batch system sets the priority and the cgroups of its jobs.
   start.order.policy = {};
-  const std::string root = shell_word(spool.root().string());
+  const std::string root = single_quoted(spool.root().string());
   return fmt::format(
       "#!/bin/sh\n{}\n[ -z \"$program\" ] || exec \"$program\" {} batch \"$spool\" <<'END'\n{}\nEND\n{}",
       find_program(root), supervisor_flag, format_request(start), supervisor_script(start, "batch", root));

@@ -5,13 +5,12 @@
 #include <string_view>
 #include <vector>
 
+#include "core/process/shell_words.hpp"
 #include "dispatch/engines/spool.hpp"
 #include "dispatch/supervisor/messages.hpp"
 
 namespace blomers::dispatch {
 
-/// One word that stands for exactly `text`.
-std::string shell_word(std::string_view text);
 std::string shell_words(const std::vector<std::string>& words);
 /// One word in which only "*", "?" and "[...]" are special.
 std::string shell_pattern(std::string_view pattern);

@@ -1,1 +1,1 @@
-blomers_library(import_workflow PUBLIC blomers::formats blomers::slurm)
+blomers_library(import_workflow PUBLIC blomers::formats blomers::slurm PRIVATE blomers::process)

@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "core/process/shell_words.hpp"
+
 namespace blomers::foreign {
 namespace {
 
@@ -76,10 +78,8 @@ std::string as_arithmetic(std::string_view text) {
 }
 
 std::string literal_word(std::string_view text) {
-  if (!text.empty() && std::ranges::all_of(text, needs_no_quotes)) return std::string(text);
-  std::string word = "'";
-  for (const char letter : text) word += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
-  return word + "'";
+  return !text.empty() && std::ranges::all_of(text, needs_no_quotes) ? std::string(text)
+                                                                     : single_quoted(text);
 }
 
 std::string word_with_numbers(std::string_view text) {
