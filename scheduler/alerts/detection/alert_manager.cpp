@@ -112,7 +112,10 @@ class AlertManager::Grouping {
   bool is_waiting(const Violation* violation) const { return manager_.waiting_.contains(violation->id); }
 
   void index_causes(const Violation& violation, Open& open) {
-    for (const std::string& key : violation.causes) causes_.try_emplace(key, &open);
+    // A job's further causes are nodes, whose faults are not filed under their effects.
+    const std::size_t own = violation.subject.kind == Kind::job ? 1 : violation.causes.size();
+    for (std::size_t at = 0; at < std::min(own, violation.causes.size()); ++at)
+      causes_.try_emplace(violation.causes[at], &open);
   }
 
   void add(const Violation& violation, Open& open) {

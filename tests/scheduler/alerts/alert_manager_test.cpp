@@ -69,6 +69,8 @@ TEST(Grouping, ADeadlineIsNotFiledUnderANodeThatItsJobDidNotUse) {
   EXPECT_THAT(site.pass(1min), ElementsAre("1 critical: n2 is down"));
   job.expected_end = job.deadline.value() + 10min;
   EXPECT_THAT(site.pass(5min), ElementsAre(HasSubstr("2 critical: the job \"film\" is expected to end 10m")));
+  site.nodes[0].down = true;
+  EXPECT_THAT(site.pass(5min), ElementsAre("3 critical: n1 is down"));
 }
 
 TEST(Grouping, ARackThatFailsAndTheJobThatRanOnItAreOneAlertThatTellsOfAll) {
