@@ -26,7 +26,7 @@ void Estimator::begin_plan(queue::Queue& queue, Timestamp now, prediction::Estim
 
 void Estimator::revise(const queue::QueuedJob& job, model::Job& planned) {
   if (of_queue_) return of_queue_->revise(job, planned);
-  if (run_times_ == RunTimes::stated || std::ssize(job.runs()) == job.task_count()) return;
+  if (run_times_ == RunTimes::stated || job.waiting() == 0) return;
   if (run_times_ == RunTimes::exact) {
     for (std::size_t task = 0; task < planned.tasks.size(); ++task)
       planned.tasks[task].copy_estimates = scenario_.submissions[job.id()].lengths[task];

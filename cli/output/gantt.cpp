@@ -8,6 +8,7 @@
 #include <array>
 #include <cstdlib>
 #include <map>
+#include <set>
 #include <unordered_map>
 
 #include "cli/output/table.hpp"
@@ -40,29 +41,50 @@ class TerminalGantt {
         style_(style),
         series_(plan),
         span_(std::max(plan.makespan, 0.001)),
-        tasks_by_node_(formats::placements_by_node(plan)) {}
+        tasks_by_node_(formats::placements_by_node(plan)),
+        cores_in_set_(plan.node_sets.size()) {
+    for (std::size_t set = 0; set < plan.node_sets.size(); ++set) {
+      for (const std::string& node : plan.node_sets[set]) {
+        sets_by_node_[node].insert(set);
+        tasks_by_node_[node];
+      }
+    }
+    for (const model::PlannedNode& node : plan.nodes) {
+      for (const std::size_t set : sets_by_node_[node.name]) cores_in_set_[set] += node.cores;
+    }
+  }
 
   std::string draw() {
     std::string text = summary();
-    if (!plan_.placements.empty()) text += "\n" + chart();
-    if (series_.by_task && !plan_.placements.empty()) text += "\n" + task_table();
+    if (has_work()) text += "\n" + chart();
+    if (series_.by_task && has_work()) text += "\n" + task_table();
     if (!plan_.jobs.empty()) text += "\n" + job_table();
     if (!plan_.unplaced.empty()) text += "\n" + unplaced();
     return text;
   }
 
  private:
+  /// By cell and series: cores, times the part of the cell for which they are held.
+  using Use = std::vector<std::map<std::size_t, double>>;
+
+  bool has_work() const { return !plan_.placements.empty() || !plan_.blocks.empty(); }
+
   std::string summary() const {
-    if (plan_.placements.empty())
-      return plan_.unplaced.empty() ? "Nothing is planned.\n" : "No task could be placed.\n";
-    std::string text = fmt::format("{} on {}; makespan {}", counted(plan_.placements.size(), "task"),
-                                   counted(tasks_by_node_.size(), "node"), time_text(plan_.makespan));
+    if (!has_work()) return plan_.unplaced.empty() ? "Nothing is planned.\n" : "No task could be placed.\n";
+    std::size_t far_off = 0;
+    for (const model::PlannedBlock& block : plan_.blocks) far_off += static_cast<std::size_t>(block.tasks);
+    std::string text =
+        fmt::format("{} on {}; makespan {}", counted(plan_.placements.size() + far_off, "task"),
+                    counted(tasks_by_node_.size(), "node"), time_text(plan_.makespan));
     if (plan_.lower_bound >= plan_.makespan) {
       text += ", the best possible";
     } else if (plan_.lower_bound > 0) {
       text += fmt::format(", {:.1f}% above the lower bound of {}",
                           100 * (plan_.makespan / plan_.lower_bound - 1), time_text(plan_.lower_bound));
     }
+    if (far_off > 0)
+      text += fmt::format("\nThe first {} have their places; the rest are planned coarsely.",
+                          plan_.placements.size());
     return fmt::format("{}\nTimes count from {}; the last task ends at {}.\n", text,
                        format_local_time(plan_.origin),
                        format_local_time(plan_.origin + Seconds{plan_.makespan}));
@@ -100,21 +122,29 @@ class TerminalGantt {
     return shown.size() <= longest ? shown : std::string(utf8_prefix(shown, longest - 3)) + "...";
   }
 
+  void add_use(Use& use, std::size_t series, double start, double end, double cores) const {
+    const double from = std::clamp(start / span_, 0.0, 1.0) * cells_;
+    const double to = std::clamp(end / span_, 0.0, 1.0) * cells_;
+    for (int cell = static_cast<int>(from); cell < to; ++cell)
+      use[cell][series] += cores * (std::min<double>(to, cell + 1) - std::max<double>(from, cell));
+  }
+
   /// Each cell shows the series that uses most of the node in its slice of time.
   std::string row(const model::PlannedNode& node) const {
     const auto tasks = tasks_by_node_.find(node.name);
     if (tasks == tasks_by_node_.end() && !node.unavailable.empty()) {
       return fmt::format("{:<{}}|", " " + short_name(formats::why_unavailable(node)), cells_);
     }
-    std::vector<std::map<std::size_t, double>> use(cells_);
+    Use use(cells_);
     for (std::size_t at = 0; tasks != tasks_by_node_.end() && at < tasks->second.size(); ++at) {
       const model::PlacedTask& placed = plan_.placements[tasks->second[at]];
-      const double from = std::clamp(placed.start / span_, 0.0, 1.0) * cells_;
-      const double to = std::clamp(placed.end / span_, 0.0, 1.0) * cells_;
-      for (int cell = static_cast<int>(from); cell < to; ++cell) {
-        use[cell][series_.of_placement[tasks->second[at]]] +=
-            placed.cores * (std::min<double>(to, cell + 1) - std::max<double>(from, cell));
-      }
+      add_use(use, series_.of_placement[tasks->second[at]], placed.start, placed.end, placed.cores);
+    }
+    for (std::size_t at = 0; at < plan_.blocks.size(); ++at) {
+      const model::PlannedBlock& block = plan_.blocks[at];
+      if (!sets_by_node_.at(node.name).contains(block.node_set)) continue;
+      add_use(use, series_.of_block[at], block.start, block.end,
+              block.cores * node.cores / std::max(1.0, cores_in_set_[block.node_set]));
     }
     std::string text;
     double total = 0;
@@ -154,6 +184,7 @@ class TerminalGantt {
     struct Extent {
       std::size_t copies = 0;
       const model::PlacedTask* first = nullptr;
+      double start = model::never;
       double end = 0;
     };
     std::vector<Extent> extents(series_.names.size());
@@ -164,9 +195,16 @@ class TerminalGantt {
       if (!extent.first || placed.start < extent.first->start) extent.first = &placed;
       extent.end = std::max(extent.end, placed.end);
     }
+    for (std::size_t index = 0; index < plan_.blocks.size(); ++index) {
+      Extent& extent = extents[series_.of_block[index]];
+      extent.copies += static_cast<std::size_t>(plan_.blocks[index].tasks);
+      extent.start = std::min(extent.start, plan_.blocks[index].start);
+      extent.end = std::max(extent.end, plan_.blocks[index].end);
+    }
     Table table({"", "TASK", ">COPIES", ">START", ">END", "NODE"});
     for (std::size_t index = 0; index < std::min(extents.size(), most_listed_rows); ++index) {
-      const model::PlacedTask& first = *extents[index].first;
+      const model::PlacedTask first =
+          extents[index].first ? *extents[index].first : model::PlacedTask{.start = extents[index].start};
       std::vector<std::string> nodes{first.node};
       nodes.insert(nodes.end(), first.other_nodes.begin(), first.other_nodes.end());
       table.add({{letter(index)},
@@ -198,7 +236,8 @@ class TerminalGantt {
                  problem});
       ++shown;
     }
-    return table.to_string() + left_out(plan_.jobs.size(), shown, "job");
+    return table.to_string() +
+           left_out(plan_.jobs.size() + static_cast<std::size_t>(plan_.more_jobs), shown, "job");
   }
 
   /// Copies with the same reasons are listed once.
@@ -216,7 +255,7 @@ class TerminalGantt {
         text += fmt::format("    - {}\n", model::describe(reason));
       first = last;
     }
-    return text + left_out(plan_.unplaced.size(), first - plan_.unplaced.begin(), "task");
+    return text + left_out(plan_.unplaced_count(), first - plan_.unplaced.begin(), "task");
   }
 
   const model::PlanRecord& plan_;
@@ -225,6 +264,8 @@ class TerminalGantt {
   double span_;
   int cells_ = 0;
   std::unordered_map<std::string_view, std::vector<std::size_t>> tasks_by_node_;
+  std::unordered_map<std::string_view, std::set<std::size_t>> sets_by_node_;
+  std::vector<double> cores_in_set_;
 };
 
 }  // namespace

@@ -17,6 +17,9 @@ class PlanOutput {
   /// Refuses options that cannot work, before any time is spent. An export never replaces one of `inputs`.
   void check(const Session& session, const std::vector<std::string>& inputs = {}) const;
 
+  /// Whether the plan is only drawn, so that it need not have every task.
+  bool only_draws(const Session& session) const { return !printer_ && files_.empty() && !session.json(); }
+
   /// Writes the files of --export.
   void save(const model::PlanRecord& plan) const;
 

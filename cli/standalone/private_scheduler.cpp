@@ -75,16 +75,17 @@ void prune_state_folders() {
 struct PrivateScheduler::Running {
   explicit Running(const fs::path& folder) : scheduler(loop, system_clock(), settings_for(folder)) {
     enter_this_machine(scheduler.pool().registry());
-    look_for_gpus_if_needed();
-    scheduler.jobs().observe_jobs([this] { look_for_gpus_if_needed(); });
+    for (const auto& [id, job] : scheduler.jobs().queue().jobs()) look_for_gpus_if_needed(id);
+    scheduler.jobs().observe_jobs([this] {
+      for (const queue::JobId id : scheduler.jobs().changed_jobs()) look_for_gpus_if_needed(id);
+    });
     thread.emplace(loop);
   }
 
-  void look_for_gpus_if_needed() {
-    const auto needs_one = [](const auto& entry) {
-      return std::ranges::any_of(entry.second.job().tasks, model::gpu_count);
-    };
-    if (has_looked_for_gpus || std::ranges::none_of(scheduler.jobs().queue().jobs(), needs_one)) return;
+  void look_for_gpus_if_needed(queue::JobId id) {
+    const queue::QueuedJob* const job = scheduler.jobs().queue().find(id);
+    if (has_looked_for_gpus || job == nullptr || std::ranges::none_of(job->job().tasks, model::gpu_count))
+      return;
     has_looked_for_gpus = true;
     enter_this_machines_gpus(scheduler.pool().registry());
   }

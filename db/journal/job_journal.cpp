@@ -259,6 +259,12 @@ std::string JobJournal::definition(std::int64_t job) const {
 
 std::vector<RunRow> JobJournal::runs(std::int64_t job, const std::string& task) const {
   std::vector<RunRow> runs;
+  for_each_run(job, task, [&runs](RunRow& run) { runs.push_back(std::move(run)); });
+  return runs;
+}
+
+void JobJournal::for_each_run(std::int64_t job, const std::string& task,
+                              const std::function<void(RunRow&)>& take) const {
   const std::string source =
       task.empty() ? "(SELECT * FROM runs WHERE job = ?1 AND ?2 = '')" : rows_of_task("runs");
   Statement row = database_.query(
@@ -267,13 +273,13 @@ std::vector<RunRow> JobJournal::runs(std::int64_t job, const std::string& task) 
           source),
       job, task);
   while (row.next()) {
-    runs.push_back(run_in(row));
+    RunRow run = run_in(row);
     for (const std::string& line : lines_in(row.text(11))) {
       const std::vector<std::string_view> ids = split(line, ",");
-      runs.back().gpus.emplace_back(ids.begin(), ids.end());
+      run.gpus.emplace_back(ids.begin(), ids.end());
     }
+    take(run);
   }
-  return runs;
 }
 
 std::vector<PastRun> JobJournal::runs_since(Timestamp since, int count) const {
@@ -298,7 +304,10 @@ std::vector<AttemptRow> JobJournal::attempts(std::int64_t job, const AttemptFilt
   const std::string sql = fmt::format(
       "SELECT * FROM {0} AS attempt WHERE job = ?1 AND {1} > ?3 AND {2} ORDER BY {1} {3} LIMIT ?4",
       filter.task.empty() ? "attempts" : rows_of_task("attempts"), filter.task.empty() ? "id" : "+id",
-      filter.failed ? has_failed : "true", filter.latest ? "DESC" : "");
+      filter.failed ? has_failed
+      : filter.open ? "status IS NULL"
+                    : "true",
+      filter.latest ? "DESC" : "");
   std::vector<AttemptRow> found =
       attempts_in(database_.query(sql, job, filter.task, filter.after, filter.limit));
   if (filter.latest) std::ranges::reverse(found);

@@ -1,6 +1,7 @@
 // Accepted jobs, and what has become of them and of their tasks.
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -86,6 +87,7 @@ struct AttemptFilter {
   bool failed = false;     ///< only those at tasks that have failed for good
   int limit = -1;          ///< none if negative
   bool latest = false;     ///< whether the limit keeps the last ones, and not the first
+  bool open = false;       ///< only those that have not ended; not with `failed`
 };
 
 class JobJournal {
@@ -139,6 +141,9 @@ class JobJournal {
   std::string definition(std::int64_t job) const;
   /// In the order of their starts. `task` is as in an AttemptFilter.
   std::vector<RunRow> runs(std::int64_t job, const std::string& task = "") const;
+  /// The same, one at a time.
+  void for_each_run(std::int64_t job, const std::string& task,
+                    const std::function<void(RunRow&)>& take) const;
   std::set<std::string> held_tasks(std::int64_t job) const;
   /// By task.
   std::map<std::string, std::vector<Bytes>> input_sizes(std::int64_t job) const;

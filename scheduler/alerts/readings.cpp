@@ -152,8 +152,8 @@ alerts::NodeReading node_reading(const nodes::LiveNode& node, const nodes::NodeR
 
 std::set<std::string> busy_nodes(const queue::Queue& queue) {
   std::set<std::string> names;
-  for (const auto& [id, job] : queue.jobs()) {
-    for (const auto& [node, demand] : job.holdings().by_node) names.insert(node);
+  for (const queue::QueuedJob* job : queue.running_jobs()) {
+    for (const auto& [node, demand] : job->holdings().by_node) names.insert(node);
   }
   return names;
 }

@@ -50,33 +50,37 @@ Dispatchers::Dispatchers(wire::Executor& executor, PersistentQueue& jobs, Planni
   jobs.observe([this] { dispatch_soon(); });
   planning.observe([this] { follow_plan(); });
   follow_jobs();
+  for (const auto& [id, job] : jobs.queue().jobs()) {
+    stop_cancelled_tasks(job);
+    assign(id);
+  }
 }
 
 SessionId Dispatchers::attach(Dispatcher dispatcher) {
   const auto earlier = std::ranges::find_if(sessions_, [&](const auto& entry) {
     return entry.second.user == dispatcher.user && entry.second.name == dispatcher.name;
   });
-  if (earlier != sessions_.end()) remove(earlier->first);
+  const Dispatcher replaced = earlier != sessions_.end() ? remove(earlier->first) : Dispatcher();
   if (dispatcher.leases && leased_orders_ && !lease_timer_->pending()) lease_timer_->start(Seconds{1});
   const SessionId id = ++last_session_;
-  const Session& session = sessions_[id] = {std::move(dispatcher), id};
+  Session& session = sessions_[id] = {std::move(dispatcher), id};
+  resolve_key(session);
   for (auto* attempts : {&attempts_.all(), &attempts_.uncollected()}) {
     for (const auto& [attempt_id, attempt] : *attempts) {
       if (attempt.holder == 0 && attempt.user == session.user) attempts_.mark_pending(attempt);
     }
   }
-  reassign();
+  assign_jobs_of(replaced);
+  reassign(session);
   return id;
 }
 
 void Dispatchers::detach(SessionId id) {
-  if (!sessions_.contains(id)) return;
-  remove(id);
-  reassign();
+  if (sessions_.contains(id)) reassign(remove(id));
 }
 
-void Dispatchers::remove(SessionId id) {
-  const Session session = std::move(sessions_.extract(id).mapped());
+Dispatcher Dispatchers::remove(SessionId id) {
+  Session session = std::move(sessions_.extract(id).mapped());
   for (const auto& [job, folder] : session.folders) {
     for (const AttemptId attempt_id : attempts_.of_job(job)) {
       Attempt& attempt = *attempts_.find(attempt_id);
@@ -85,16 +89,17 @@ void Dispatchers::remove(SessionId id) {
       attempts_.mark_pending(attempt);
     }
   }
+  return std::move(static_cast<Dispatcher&>(session));
 }
 
 void Dispatchers::renew(SessionId id) {
   const auto session = sessions_.find(id);
   if (session != sessions_.end() && std::exchange(session->second.silent_seconds, 0) >= suspect_seconds)
-    reassign();
+    reassign(session->second);
 }
 
-void Dispatchers::reassign() {
-  assign_jobs();
+void Dispatchers::reassign(const Dispatcher& changed) {
+  assign_jobs_of(changed);
   follow_plan();
 }
 
@@ -105,7 +110,7 @@ void Dispatchers::check_leases() {
     if (!session.leases) continue;
     lease_timer_->start(Seconds{1});
     if (++session.silent_seconds > lease_seconds) silent.push_back(id);
-    if (session.silent_seconds == suspect_seconds) reassign();
+    if (session.silent_seconds == suspect_seconds) reassign(session);
   }
   for (const SessionId id : silent) {
     const Session& session = sessions_.at(id);
@@ -137,15 +142,24 @@ void Dispatchers::follow_jobs() {
         attempts_.stop(attempt, "its job was cancelled");
     }
   }
-  for (const auto& [job, queued] : jobs_.queue().jobs()) {
-    if (queued.cancelling().empty()) continue;
-    for (const AttemptId id : attempts_.of_job(job)) {
-      if (Attempt& attempt = *attempts_.find(id);
-          !attempt.uncollected && queued.cancelling().contains(attempt.task))
-        attempts_.stop(attempt, "it was cancelled");
-    }
+  for (auto& [id, session] : sessions_) {
+    if (!session.jobs.empty()) continue;
+    resolve_key(session);
+    for (const queue::JobId job : session.jobs) assign(job);
   }
-  assign_jobs();
+  for (const queue::JobId id : jobs_.changed_jobs()) {
+    if (const queue::QueuedJob* job = jobs_.queue().find(id)) stop_cancelled_tasks(*job);
+    assign(id);
+  }
+}
+
+void Dispatchers::stop_cancelled_tasks(const queue::QueuedJob& job) {
+  if (job.cancelling().empty()) return;
+  for (const AttemptId id : attempts_.of_job(job.id())) {
+    if (Attempt& attempt = *attempts_.find(id);
+        !attempt.uncollected && job.cancelling().contains(attempt.task))
+      attempts_.stop(attempt, "it was cancelled");
+  }
 }
 
 void Dispatchers::resolve_key(Session& session) {
@@ -156,31 +170,31 @@ void Dispatchers::resolve_key(Session& session) {
   });
 }
 
-void Dispatchers::assign_jobs() {
-  std::map<std::string_view, const Session*> by_user;
-  std::map<queue::JobId, const Session*> by_job;
-  const auto offer = [](const Session*& chosen, const Session& session) {
-    if (chosen == nullptr || is_preferred(session, *chosen)) chosen = &session;
-  };
-  for (auto& [id, session] : sessions_) {
-    resolve_key(session);
-    if (session.silent_seconds >= suspect_seconds) continue;
-    if (session.all_jobs) offer(by_user[session.user], session);
-    for (const queue::JobId job_id : session.jobs) {
-      const queue::QueuedJob* job = jobs_.queue().find(job_id);
-      if (job != nullptr && job->job().user == session.user) offer(by_job[job_id], session);
-    }
+/// The job may have left the queue.
+void Dispatchers::assign(queue::JobId id) {
+  assigned_.erase(id);
+  const queue::QueuedJob* const job = jobs_.queue().find(id);
+  if (job == nullptr) return;
+  const Session* chosen = nullptr;
+  for (const auto& [session_id, session] : sessions_) {
+    if (session.silent_seconds >= suspect_seconds || session.user != job->job().user) continue;
+    if ((session.all_jobs || session.jobs.contains(id)) &&
+        (chosen == nullptr || is_preferred(session, *chosen)))
+      chosen = &session;
   }
-  assigned_.clear();
+  if (chosen != nullptr) assigned_[id] = chosen->id;
+  if (!job->has_commands() || job->lacks_dispatcher() == (chosen == nullptr)) return;
+  jobs_.set_has_dispatcher(id, chosen != nullptr);
+  // A guarantee must be given back the room that others have been lent.
+  const bool is_owed_room = chosen != nullptr && job->job().service_class == model::ServiceClass::guaranteed;
+  is_owed_room ? planning_.replan_from_scratch() : planning_.dispatchers_changed();
+}
+
+void Dispatchers::assign_jobs_of(const Dispatcher& dispatcher) {
+  for (const queue::JobId id : dispatcher.jobs) assign(id);
+  if (!dispatcher.all_jobs) return;
   for (const auto& [id, job] : jobs_.queue().jobs()) {
-    const Session* session = by_job.contains(id) ? by_job[id] : by_user[job.job().user];
-    if (session != nullptr) assigned_[id] = session->id;
-    if (!job.has_commands() || job.lacks_dispatcher() == (session == nullptr)) continue;
-    jobs_.set_has_dispatcher(id, session != nullptr);
-    // A guarantee must be given back the room that others have been lent.
-    const bool is_owed_room =
-        session != nullptr && job.job().service_class == model::ServiceClass::guaranteed;
-    is_owed_room ? planning_.replan_from_scratch() : planning_.dispatchers_changed();
+    if (job.job().user == dispatcher.user) assign(id);
   }
 }
 

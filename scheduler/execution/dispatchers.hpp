@@ -71,13 +71,15 @@ class Dispatchers {
   };
   using Batches = std::map<SessionId, OrderBatch>;
 
-  void remove(SessionId id);
+  Dispatcher remove(SessionId id);
   void check_leases();
   void follow_jobs();
   void resolve_key(Session& session);
-  void assign_jobs();
+  void stop_cancelled_tasks(const queue::QueuedJob& job);
+  void assign(queue::JobId id);
+  void assign_jobs_of(const Dispatcher& dispatcher);
   void follow_plan();
-  void reassign();
+  void reassign(const Dispatcher& changed);
   void open_attempt(const queue::Transition& start, bool extra);
   bool may_double(const Attempt& first, const model::Task& task, const std::string& node) const;
   SessionId session_for(const Attempt& attempt) const;

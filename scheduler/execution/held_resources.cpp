@@ -34,8 +34,7 @@ void share_holdings(nodes::LivePool& pool, const queue::Queue& queue, Attempts& 
       [&](const std::string& node) { return attempts.own_use().gpus_on(node, clock.monotonic()); });
   pool.ask_holdings_of([&queue] {
     nodes::HeldByNode held;
-    for (const auto& [id, job] : queue.jobs()) add_held(job, held);
-    for (const auto& [id, job] : queue.stopping()) add_held(job, held);
+    for (const queue::QueuedJob* job : queue.running_jobs()) add_held(*job, held);
     return held;
   });
 }

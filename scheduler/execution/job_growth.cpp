@@ -22,7 +22,10 @@ std::int64_t copies_in(const model::Job& job) {
 /// Refuses a definition that drops or changes a task that has been tried, other than `source`.
 void require_same_past(const queue::QueuedJob& job, const model::Job& grown, const std::string& source) {
   std::set<std::string_view> tried;
-  for (const auto& [copy, run] : job.runs()) tried.insert(model::base_name(copy));
+  for (std::size_t position = 0; position < job.job().tasks.size(); ++position) {
+    if (job.copies_waiting(position) < job.definition().facts(position).copies)
+      tried.insert(job.job().tasks[position].name);
+  }
   for (const auto& [copy, retries] : job.retry_states()) tried.insert(model::base_name(copy));
   tried.erase(source);
   for (const model::Task& task : grown.tasks) {

@@ -18,22 +18,30 @@ void JobWaits::wait(std::vector<queue::JobId> jobs, Seconds timeout, Callback ca
 
 void JobWaits::wake_waiters() {
   for (auto next = waiters_.begin(); next != waiters_.end();) {
-    if (const auto waiter = next++; are_over(waiter->jobs)) wake(waiter);
+    if (const auto waiter = next++; is_done(*waiter)) wake(waiter);
   }
 }
 
 void JobWaits::wake(std::list<Waiter>::iterator waiter) {
-  const Waiter taken = std::move(*waiter);
+  Waiter taken = std::move(*waiter);
   waiters_.erase(waiter);
-  taken.callback(are_over(taken.jobs));
+  taken.callback(is_done(taken));
 }
 
-bool JobWaits::are_over(const std::vector<queue::JobId>& jobs) const {
-  return std::ranges::all_of(jobs, [this](queue::JobId id) {
-    if (jobs_.queue().find(id) != nullptr || dispatchers_.awaits_report(id)) return false;
-    const std::optional<db::JobRow> row = jobs_.journal().find(id);
-    return !row || row->end || jobs_.unreadable().contains(id);
-  });
+bool JobWaits::is_over(queue::JobId job) const {
+  if (jobs_.queue().find(job) != nullptr || dispatchers_.awaits_report(job)) return false;
+  const std::optional<db::JobRow> row = jobs_.journal().find(job);
+  return !row || row->end || jobs_.unreadable().contains(job);
+}
+
+bool JobWaits::is_done(Waiter& waiter) const {
+  const std::vector<queue::JobId>& jobs = waiter.jobs;
+  while (waiter.seen_over < jobs.size() && is_over(jobs[waiter.seen_over])) ++waiter.seen_over;
+  if (waiter.seen_over < jobs.size()) return false;
+  // One may have been retried since it was seen.
+  const auto again = std::ranges::find_if(jobs, [this](queue::JobId id) { return jobs_.queue().find(id); });
+  waiter.seen_over = static_cast<std::size_t>(again - jobs.begin());
+  return again == jobs.end();
 }
 
 }  // namespace blomers::service

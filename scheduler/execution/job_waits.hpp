@@ -21,11 +21,13 @@ class JobWaits {
     std::vector<queue::JobId> jobs;
     Callback callback;
     std::unique_ptr<wire::Executor::Timer> timeout;
+    std::size_t seen_over = 0;  ///< so many of the first jobs need no new look at each change
   };
 
   void wake_waiters();
   void wake(std::list<Waiter>::iterator waiter);
-  bool are_over(const std::vector<queue::JobId>& jobs) const;
+  bool is_over(queue::JobId job) const;
+  bool is_done(Waiter& waiter) const;
 
   wire::Executor& executor_;
   const PersistentQueue& jobs_;

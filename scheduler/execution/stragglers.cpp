@@ -108,19 +108,15 @@ void Stragglers::make_way(const queue::FreeResources& room) {
 
 std::optional<Stragglers::Straggler> Stragglers::as_straggler(Attempt& attempt) const {
   const queue::QueuedJob* job = jobs_.queue().find(attempt.job);
-  const auto position = schedule_->positions.find(attempt.job);
   const auto node = nodes_.find(attempt.nodes.front());
   if (job == nullptr || job->held() || job->lacks_dispatcher() || attempt.extra || attempt.doubled ||
-      !attempt.stop_reason.empty() || position == schedule_->positions.end() || node == nodes_.end() ||
-      !job->running_tasks().contains(attempt.task) || job->released_tasks().contains(attempt.task) ||
-      !is_marked(*job->task(attempt.task)))
+      !attempt.stop_reason.empty() || node == nodes_.end() || !job->running_tasks().contains(attempt.task) ||
+      job->released_tasks().contains(attempt.task) || !is_marked(*job->task(attempt.task)))
     return std::nullopt;
-  const std::vector<model::Task>& planned = schedule_->jobs[position->second].tasks;
-  const model::Task& defined = *job->task(attempt.task);
-  const auto number = static_cast<std::size_t>(&defined - job->job().tasks.data());
-  if (number >= planned.size() || planned[number].name != defined.name) return std::nullopt;
+  const model::Task* const planned = schedule_->planned_task(*job, attempt.task);
+  if (planned == nullptr) return std::nullopt;
 
-  const model::Task& task = planned[number];
+  const model::Task& task = *planned;
   const auto copy = static_cast<std::size_t>(model::copy_named(task, attempt.task).value_or(0));
   const Seconds estimate = copy < task.copy_estimates.size() ? task.copy_estimates[copy]
                            : task.division ? model::copy_estimate(task, model::copy_parts(task).at(copy))

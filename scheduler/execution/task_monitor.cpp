@@ -31,11 +31,8 @@ bool has_aged(const queue::Schedule& schedule, const queue::QueuedJob& job, cons
 
 double planned_cpu_share(const queue::Schedule& schedule, const queue::QueuedJob& job,
                          const std::string& copy) {
-  const auto position = schedule.positions.find(job.id());
-  if (position == schedule.positions.end()) return 1;
-  const std::vector<model::Task>& planned = schedule.jobs[position->second].tasks;
-  const auto task = static_cast<std::size_t>(job.task(copy) - job.job().tasks.data());
-  return task < planned.size() ? planned[task].cpu_share : 1;
+  const model::Task* const task = schedule.planned_task(job, copy);
+  return task != nullptr ? task->cpu_share : 1;
 }
 
 /// A pause with no end is taken to last about as long again. Its end moves in steps, since each makes a plan.
@@ -93,7 +90,11 @@ void TaskMonitor::review_holdings() {
     if (attempt.holder == 0) attempts_.mark_pending(attempt);
     if (attempt.is_stuck()) stalled.insert(attempt.job);
   }
-  for (const auto& [id, job] : jobs_.queue().jobs()) jobs_.set_stalled(id, stalled.contains(id));
+  stalled_.insert(stalled.begin(), stalled.end());
+  for (const queue::JobId id : stalled_) {
+    if (jobs_.queue().find(id) != nullptr) jobs_.set_stalled(id, stalled.contains(id));
+  }
+  stalled_ = std::move(stalled);
 }
 
 /// For an attempt that stays open, since only its dispatcher can say what became of it.

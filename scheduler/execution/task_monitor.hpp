@@ -33,6 +33,7 @@ class TaskMonitor {
   Instant started_ = clock_.monotonic();
   Instant reviewed_ = started_;
   std::map<AttemptId, ProgressMeter> meters_;
+  std::set<queue::JobId> stalled_;  ///< as of the last review
   std::unique_ptr<wire::Executor::Timer> review_timer_;
 };
 

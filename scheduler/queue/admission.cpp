@@ -39,13 +39,12 @@ class AdmissionCheck {
     // In the plan in force, such a job comes after the others, whatever its rank.
     const queue::Schedule by_rank =
         has_absent_guarantee(inputs.queue) ? trial_.with({}, TrialPlan::Order::by_rank) : before;
-    for (std::size_t i = 0; i < before.jobs.size(); ++i) {
-      if (is_guaranteed(before.jobs[i]) &&
-          (is_on_time(before.plan.jobs[i]) || is_on_time(by_rank.plan.jobs[i])))
-        promised_.push_back(i);
+    for (const auto& [id, job] : inputs.queue.jobs()) {
+      if (is_guaranteed(job.job()) && (is_on_time(*before.planned(id)) || is_on_time(*by_rank.planned(id))))
+        promised_.push_back(id);
     }
     for (std::size_t i = 0; i < jobs_.size(); ++i) {
-      if (is_guaranteed(jobs_[i])) promised_.push_back(before.jobs.size() + i);
+      if (is_guaranteed(jobs_[i])) promised_.push_back(TrialPlan::id_of(i));
     }
   }
 
@@ -61,15 +60,15 @@ class AdmissionCheck {
  private:
   static bool is_on_time(const model::PlannedJob& job) { return job.end && job.lateness <= 0; }
 
-  /// `job` is one of `jobs_`, which come last in a trial.
+  /// `job` is one of `jobs_`.
   const model::PlannedJob& planned_in(const queue::Schedule& schedule, const model::Job& job) const {
-    return schedule.plan.jobs[trial_.without().jobs.size() + static_cast<std::size_t>(&job - jobs_.data())];
+    return *schedule.planned(TrialPlan::id_of(static_cast<std::size_t>(&job - jobs_.data())));
   }
 
   std::vector<model::PlannedJob> broken_in(const queue::Schedule& schedule) const {
     std::vector<model::PlannedJob> broken;
-    for (const std::size_t position : promised_) {
-      if (!is_on_time(schedule.plan.jobs[position])) broken.push_back(schedule.plan.jobs[position]);
+    for (const queue::JobId id : promised_) {
+      if (!is_on_time(*schedule.planned(id))) broken.push_back(*schedule.planned(id));
     }
     return broken;
   }
@@ -125,7 +124,7 @@ class AdmissionCheck {
   TrialPlan trial_;
   std::vector<model::Job> jobs_;
   Timestamp now_;
-  std::vector<std::size_t> promised_;  ///< positions in a trial's jobs
+  std::vector<queue::JobId> promised_;
 };
 
 }  // namespace

@@ -10,7 +10,6 @@
 #include "core/text.hpp"
 #include "planner/formats/job_options.hpp"
 #include "planner/formats/jobs.hpp"
-#include "planner/model/conversion/job_gates.hpp"
 #include "scheduler/queue/stored_job.hpp"
 
 namespace blomers::service {
@@ -36,12 +35,12 @@ Verdict verdict_on(JobCondition condition, const Standing& standing) {
 }
 
 /// Once the job has ended, a copy with no end of its own shares the job's.
-Standing standing_of(const queue::QueuedJob& job, const std::vector<std::string>& copies,
+Standing standing_of(const queue::QueuedJob& job, const queue::QueuedJob::Numbers& copies,
                      const std::optional<db::JobEnd>& end) {
   using enum queue::TaskState;
   Standing standing;
-  for (const std::string& copy : copies) {
-    queue::TaskState state = job.state_of(copy);
+  for (const int number : copies) {
+    queue::TaskState state = job.state_at(number);
     if (end && (state == waiting || state == running)) state = end->outcome == "done" ? done : cancelled;
     standing.started |= state != waiting;
     standing.ended &= state != waiting && state != running;
@@ -50,12 +49,25 @@ Standing standing_of(const queue::QueuedJob& job, const std::vector<std::string>
   return standing;
 }
 
+/// As `model::awaited_copies`, but with no name for each copy of a task. Empty for the whole job.
+queue::QueuedJob::Numbers awaited_numbers(const queue::QueuedJob& job, const model::JobDependency& dependency,
+                                          std::optional<int> index) {
+  queue::QueuedJob::Numbers numbers;
+  for (const model::Task& task : job.job().tasks) {
+    if (!dependency.each || !index) break;
+    if (!task.count || (!dependency.task.empty() && task.name != dependency.task)) continue;
+    if (const auto number = job.number_of(fmt::format("{}[{}]", task.name, *index)))
+      numbers.push_back(*number);
+  }
+  return numbers.empty() && !dependency.task.empty() ? job.numbers_of({dependency.task}) : numbers;
+}
+
 /// The latest earlier job of the same user and name that has not ended, or whose commands still run.
 std::optional<queue::JobId> earlier_namesake(const queue::Queue& queue, const model::Job& job) {
-  for (const auto* jobs : {&queue.jobs(), &queue.stopping()}) {
-    for (auto other = std::reverse_iterator(jobs->lower_bound(job.id)); other != jobs->rend(); ++other) {
-      if (other->second.job().name == job.name && other->second.job().user == job.user) return other->first;
-    }
+  if (const queue::QueuedJob* other = queue.named(job.user, job.name, job.id)) return other->id();
+  const auto& stopping = queue.stopping();
+  for (auto other = std::reverse_iterator(stopping.lower_bound(job.id)); other != stopping.rend(); ++other) {
+    if (other->second.job().name == job.name && other->second.job().user == job.user) return other->first;
   }
   return std::nullopt;
 }
@@ -75,18 +87,19 @@ DependencyJudge::Review DependencyJudge::review(const queue::QueuedJob& job) {
   if (whole != Verdict::impossible && std::ranges::none_of(defined.after_jobs, &model::JobDependency::each))
     return result;
 
-  for (const model::Task& task : defined.tasks) {
-    for (int copy = 0, count = model::copy_count(task); copy < count; ++copy) {
-      std::string name = model::copy_name(task, copy);
-      if (job.runs().contains(name)) continue;
-      const Verdict own =
-          whole == Verdict::impossible
-              ? whole
-              : judge_copy(defined, task.count ? std::optional(model::copy_index(task, copy)) : std::nullopt);
-      if (own == Verdict::impossible)
-        result.impossible.push_back(std::move(name));
-      else if (own == Verdict::pending)
-        result.awaited.copies.insert(std::move(name));
+  std::optional<Verdict> of_all;
+  if (has_untouched_counterparts(defined)) of_all = Verdict::pending;
+  if (whole == Verdict::impossible) of_all = whole;
+  for (std::size_t position = 0; position < defined.tasks.size(); ++position) {
+    const model::Task& task = defined.tasks[position];
+    const queue::JobDefinition::TaskFacts& facts = job.definition().facts(position);
+    for (int copy = 0; copy < facts.copies; ++copy) {
+      if (job.state_at(facts.first_number + copy) != queue::TaskState::waiting) continue;
+      const std::optional<int> index =
+          task.count ? std::optional(model::copy_index(task, copy)) : std::nullopt;
+      const Verdict own = of_all ? *of_all : judge_copy(defined, index);
+      if (own != Verdict::met)
+        (own == Verdict::pending ? result.awaiting : result.impossible).push_back(facts.first_number + copy);
     }
   }
   for (const model::JobDependency& dependency : defined.after_jobs) {
@@ -94,6 +107,14 @@ DependencyJudge::Review DependencyJudge::review(const queue::QueuedJob& job) {
       result.awaited.pending.push_back(dependency);
   }
   return result;
+}
+
+/// Then every copy waits, and none need be judged.
+bool DependencyJudge::has_untouched_counterparts(const model::Job& job) const {
+  return std::ranges::all_of(job.after_jobs, [this](const model::JobDependency& dependency) {
+    const queue::QueuedJob* const other = queue_.find(dependency.job);
+    return !dependency.each || (other != nullptr && !other->has_started() && other->skipped() == 0);
+  });
 }
 
 Verdict DependencyJudge::judge_whole(const model::Job& job, std::vector<model::JobDependency>& pending) {
@@ -131,9 +152,9 @@ Verdict DependencyJudge::judge(const model::JobDependency& dependency, std::opti
 
   if (dependency.each || !dependency.task.empty()) {
     const queue::QueuedJob* const job = queued != nullptr ? queued : tasks_of(other);
-    if (const auto copies =
-            job != nullptr ? model::awaited_copies(job->job(), dependency, index) : std::nullopt)
-      return verdict_on(dependency.on, standing_of(*job, *copies, end));
+    const auto copies =
+        job != nullptr ? awaited_numbers(*job, dependency, index) : queue::QueuedJob::Numbers();
+    if (!copies.empty()) return verdict_on(dependency.on, standing_of(*job, copies, end));
   }
   return verdict_on(dependency.on, {.started = queued != nullptr && queued->has_started(),
                                     .ended = end.has_value(),

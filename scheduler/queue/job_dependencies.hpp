@@ -20,7 +20,8 @@ class DependencyJudge {
 
   struct Review {
     queue::QueuedJob::Awaited awaited;
-    std::vector<std::string> impossible;  ///< the copies that can never run
+    queue::QueuedJob::Numbers awaiting;    ///< the copies that wait for their counterparts
+    queue::QueuedJob::Numbers impossible;  ///< those that can never run
   };
 
   DependencyJudge(const queue::Queue& queue, const db::JobJournal& journal)
@@ -45,6 +46,7 @@ class DependencyJudge {
   };
 
   Verdict judge_whole(const model::Job& job, std::vector<model::JobDependency>& pending);
+  bool has_untouched_counterparts(const model::Job& job) const;
   const queue::QueuedJob* tasks_of(OtherJob& other) const;
 
   const queue::Queue& queue_;

@@ -1,6 +1,7 @@
 // The one writer of the queue and of its journal.
 #pragma once
 
+#include <deque>
 #include <functional>
 #include <map>
 #include <memory>
@@ -44,10 +45,13 @@ class PersistentQueue {
   /// Calls back whenever a job has come or gone, before the other observers.
   void observe_jobs(Callback observer) { job_observers_.push_back(std::move(observer)); }
 
+  /// For those observers: the jobs that have come or gone, or have begun to cancel a running task.
+  const std::set<queue::JobId>& changed_jobs() const { return changed_jobs_; }
+
+  using ReservationObserver =
+      std::function<void(const queue::QueuedJob&, const std::string& copy, const queue::Run&)>;
   /// Calls back with each reservation that has ended, or is being cancelled while it runs.
-  void observe_reservations(std::function<void(const queue::QueuedJob&, const std::string& copy)> observer) {
-    on_reservation_end_ = std::move(observer);
-  }
+  void observe_reservations(ReservationObserver observer) { on_reservation_end_ = std::move(observer); }
 
   /// The present. If the clock has been set, it first moves the queue's times, so that pauses and
   /// reservations keep their lengths.
@@ -82,8 +86,9 @@ class PersistentQueue {
   /// `change` may throw an InputError.
   void modify(const wire::Call& call, queue::JobId id, std::function<void(model::Job&)> change,
               Callback changed);
-  /// Those that wait end at once, and those that run are marked as being cancelled.
-  void cancel_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> copies,
+  /// Each name is a copy, or a task with all its copies. Those that wait end at once, and those that run are
+  /// marked as being cancelled.
+  void cancel_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
                     Callback cancelled);
 
   // Progress. It is applied at once and written behind, with retries until the write succeeds. What is
@@ -154,6 +159,17 @@ class PersistentQueue {
     Callback saved;
   };
 
+  /// Tasks of one job that were skipped or cancelled before they started.
+  struct UnstartedRows {
+    queue::JobId job = 0;
+    std::shared_ptr<const queue::JobDefinition> definition;  ///< that numbers them
+    Timestamp when;
+    std::vector<std::pair<int, queue::TaskState>> copies;
+    std::vector<Callback> waiters;
+  };
+
+  void enqueue(queue::QueuedJob job);
+  void retire(queue::JobId id, Timestamp when);
   void restore(const db::JobRow& row);
   void restore_stopping();
   /// `names` are the tasks to retry; with none, the whole job.
@@ -168,14 +184,23 @@ class PersistentQueue {
   void await_jobs(queue::JobId id);
   /// For the jobs that wait for this one, which has ended, or whose `copies` have started or ended.
   void wake_dependents(queue::JobId id, const std::vector<std::string>& copies = {});
+  void review_dependents(queue::JobId id);
   void wake_copies(queue::QueuedJob& job, const std::vector<std::string>& counterparts);
-  void cancel_now(queue::QueuedJob& job, const std::vector<std::string>& copies);
+  void cancel_now(queue::QueuedJob& job, const queue::QueuedJob::Numbers& copies);
   void forget_stopped(queue::JobId id, const std::string& task);
   void finish_move(queue::JobId id, bool delegated = false);
   void record(const std::vector<queue::Transition>& transitions);
-  void note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy) const;
+  void record_unstarted(const queue::QueuedJob& job, const queue::QueuedJob::Numbers& copies, Timestamp when);
+  void write_rows(const UnstartedRows& rows, std::size_t count);
+  bool has_rows_to_write(queue::JobId id) const;
+  void write_end_if_finished(queue::JobId id);
+  void note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy,
+                               const queue::Run& run) const;
   void save();
-  void notify(std::optional<Event> event) const;
+  void finish_slice(std::size_t count);
+  /// Also waits for the job's rows that are written in slices.
+  void when_saved(queue::JobId id, Callback callback);
+  void notify(std::optional<Event> event);
   db::JobEnd end_of(const queue::QueuedJob& job, std::string outcome) const;
 
   const Clock& clock_;
@@ -191,10 +216,12 @@ class PersistentQueue {
   PromisedEnds promised_ends_{database_};
   std::vector<Callback> observers_;
   std::vector<Callback> job_observers_;
-  std::function<void(const queue::QueuedJob&, const std::string&)> on_reservation_end_;
+  ReservationObserver on_reservation_end_;
   std::map<queue::JobId, Timestamp> restored_;
   std::optional<Seconds> clock_offset_;  ///< UTC less the monotonic clock, as the queue's times assume it
   std::vector<Unsaved> unsaved_;
+  std::deque<UnstartedRows> unstarted_;  ///< those that are too many for one transaction
+  std::set<queue::JobId> changed_jobs_;
   std::set<queue::JobId> finishing_;  ///< their ends are written, but they are still in the queue
   std::map<queue::JobId, std::set<queue::JobId>> dependents_;  ///< the queued jobs that wait for each job
   bool saving_ = false;

@@ -5,6 +5,7 @@
 #include "core/log.hpp"
 #include "planner/genetic/stop_rule.hpp"
 #include "scheduler/prediction/estimates/end_prediction.hpp"
+#include "scheduler/queue/coarse/rolling_horizon.hpp"
 #include "scheduler/queue/state/rounds.hpp"
 #include "scheduler/queue/state/search_memory.hpp"
 
@@ -37,6 +38,12 @@ prediction::Estimates::NodeFinder nodes_at_present(const nodes::Snapshot& snapsh
   };
 }
 
+std::vector<const queue::QueuedJob*> all_jobs_of(const queue::Queue& queue) {
+  std::vector<const queue::QueuedJob*> jobs;
+  for (const auto& [id, job] : queue.jobs()) jobs.push_back(&job);
+  return jobs;
+}
+
 }  // namespace
 
 queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request) {
@@ -44,14 +51,23 @@ queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request
   const auto pool_for = [&](std::span<const model::Job> jobs) {
     return nodes::make_pool(*pool, jobs, origin);
   };
-  std::vector<const queue::QueuedJob*> jobs;
-  for (const auto& [id, job] : queue.jobs()) jobs.push_back(&job);
-  const prediction::Estimates estimates(*pool->learner, jobs, now, nodes_at_present(*pool), rules.policy);
+  std::optional<queue::RollingHorizon> horizon;
+  if (detailed_tasks && queue::size_for_planning(queue) > *detailed_tasks)
+    horizon.emplace(queue, pool_for, rules, origin, *timetable.schedule(), *detailed_tasks);
+  prediction::Selection selection = horizon ? horizon->tasks_to_estimate() : prediction::Selection();
+  const std::vector<const queue::QueuedJob*> jobs =
+      horizon ? horizon->jobs_to_estimate() : all_jobs_of(queue);
+  const prediction::Estimates estimates(*pool->learner, jobs, now, nodes_at_present(*pool), rules.policy,
+                                        std::move(selection));
   for (const queue::QueuedJob* job : jobs) estimates.revise_ends(*queue.find(job->id()));
   queue::Rules informed = rules;
   informed.revise = std::bind_front(&prediction::Estimates::revise, &estimates);
   informed.predict_ends = std::bind_front(prediction::predict_ends, std::cref(estimates));
-  return queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
+  if (horizon) informed.window = horizon->window();
+  queue::Schedule schedule =
+      queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
+  if (horizon && (schedule.improved || !rules.is_round)) horizon->complete(schedule, estimates);
+  return schedule;
 }
 
 Planning::Planning(wire::Executor& executor, PersistentQueue& jobs, nodes::LivePool& pool,
@@ -80,7 +96,8 @@ void Planning::configure(PlanningSettings settings) {
 
 void Planning::jobs_changed(PersistentQueue::Event event) {
   // A job that ends as planned leaves the rest of the plan valid, so the search may finish its round.
-  if (event == PersistentQueue::Event::job_finished) return request_repair(Effort::none, Seconds{0});
+  if (event == PersistentQueue::Event::job_finished)
+    return request_repair(Effort::none, schedule()->window ? pause_before_repair() : Seconds{0});
   if (event == PersistentQueue::Event::redefined) {
     for (const auto& observer : observers_) observer();  // the plan in force has lost that job's starts
   }
@@ -101,7 +118,14 @@ void Planning::tasks_progressed(bool as_planned) {
     search_.effort = std::min(search_.effort, Effort::brief);
     if (round_.span > first_round) abandon_search();
   }
-  request_repair(search ? Effort::brief : Effort::none, std::max(rate_limit_.next_repair - now, Seconds{0}));
+  ++rate_limit_.events;
+  request_repair(search ? Effort::brief : Effort::none, pause_before_repair());
+}
+
+/// A window must move on before its tasks are used up. Each of them has a start and an end.
+Seconds Planning::pause_before_repair() const {
+  if (schedule()->window && rate_limit_.events >= schedule()->by_start.size() / 2) return Seconds{0};
+  return std::max(rate_limit_.next_repair - executor_.monotonic(), Seconds{0});
 }
 
 void Planning::replan_from_scratch() {
@@ -116,7 +140,8 @@ void Planning::when_current(std::function<void()> callback) {
 
 PlanInputs Planning::inputs() {
   const Timestamp now = jobs_.now();
-  PlanInputs inputs{jobs_.queue(), jobs_.timetable(), pool_.snapshot(), {settings_.policy}, now};
+  PlanInputs inputs{jobs_.queue(), jobs_.timetable(),       pool_.snapshot(), {settings_.policy},
+                    now,           settings_.detailed_tasks};
   if (inputs.pool->file) inputs.rules.shares = inputs.pool->file->shares;
   return inputs;
 }
@@ -256,6 +281,8 @@ void Planning::publish(const Round& round) {
   jobs_.advance(round.origin);
   jobs_.adopt(round.result);
   ++revision_;
+  rate_limit_.events = 0;
+  if (round.result->window) request_repair(Effort::none, round.result->lasts);
   for (const auto& observer : observers_) observer();
 }
 

@@ -17,7 +17,8 @@ struct PlanningSettings {
   model::Policy policy = model::Policy::earliest_end;
   model::Algorithm algorithm = model::Algorithm::memetic;
   int threads = 2;
-  Seconds search_limit{60};  ///< after each change
+  Seconds search_limit{60};     ///< after each change
+  int detailed_tasks = 20'000;  ///< a larger queue is planned with a rolling horizon
 };
 
 /// All that a plan is made of, copied so that another thread can work on it.
@@ -26,7 +27,8 @@ struct PlanInputs {
   queue::Timetable timetable;
   std::shared_ptr<const nodes::Snapshot> pool;
   queue::Rules rules;
-  Timestamp now;  ///< when they were copied
+  Timestamp now;                      ///< when they were copied
+  std::optional<int> detailed_tasks;  ///< as in the settings; with none, every task is placed
 
   /// Lets what is due by `origin` happen, and plans the rest.
   queue::Schedule plan(Timestamp origin, const model::Request& request);
@@ -114,11 +116,13 @@ class Planning {
   struct RateLimit {
     Instant next_repair;
     Instant next_search;
+    std::size_t events = 0;   ///< starts and ends since the last plan
     Seconds search_pause{0};  ///< grows while searches gain nothing
   };
 
   void invalidate(Seconds repair_delay);
   void request_repair(Effort effort, Seconds delay);
+  Seconds pause_before_repair() const;
 
   // Transitions.
   void start_repair();

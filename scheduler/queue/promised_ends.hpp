@@ -4,8 +4,7 @@
 #include <map>
 
 #include "db/journal/promise_store.hpp"
-#include "planner/model/conversion/plan_record.hpp"
-#include "scheduler/queue/state/jobs/queue.hpp"
+#include "scheduler/queue/state/schedule.hpp"
 
 namespace blomers::service {
 
@@ -15,7 +14,7 @@ class PromisedEnds {
   explicit PromisedEnds(db::Database& database) : database_(database) {}
 
   /// An end counts once it rests on an estimate, and the job is free to run.
-  void note(const model::PlanRecord& plan, const queue::Queue& queue);
+  void note(const queue::Schedule& schedule, const queue::Queue& queue);
   /// Inside a transaction.
   void save(queue::JobId id);
   void forget(queue::JobId id) { noted_.erase(id); }
@@ -29,6 +28,7 @@ class PromisedEnds {
 
   db::Database& database_;
   std::map<queue::JobId, Noted> noted_;  ///< of queued jobs
+  queue::JobId last_seen_ = 0;
 };
 
 }  // namespace blomers::service

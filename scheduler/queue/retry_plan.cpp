@@ -156,7 +156,9 @@ RetryPlan plan_retry(const model::Job& before, const model::Job& after, const st
 
 RetryPlan plan_retry(queue::QueuedJob ended, const std::vector<std::string>& names) {
   if (!ended.finished()) throw InputError("the job was cancelled as a whole, so retry it as a whole");
-  return {.forgotten = ended.reopen(names)};
+  RetryPlan plan;
+  for (const int number : ended.reopen(names)) plan.forgotten.push_back(ended.name_at(number));
+  return plan;
 }
 
 model::Job corrected_definition(const model::Job& stored, model::Job corrected) {

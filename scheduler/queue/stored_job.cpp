@@ -11,24 +11,6 @@
 namespace blomers::service {
 namespace {
 
-/// Tells whether a job has a copy of a given name, such as "render[3]".
-class CopyNames {
- public:
-  explicit CopyNames(const queue::QueuedJob& job) : job_(job) {
-    for (const model::Task& task : job.job().tasks) counts_[&task] = model::copy_count(task);
-  }
-
-  bool contains(const std::string& copy) const {
-    const model::Task* task = job_.task(copy);
-    if (task == nullptr) return false;
-    return model::copy_named(*task, copy).value_or(model::max_tasks) < counts_.at(task);
-  }
-
- private:
-  const queue::QueuedJob& job_;
-  std::unordered_map<const model::Task*, int> counts_;
-};
-
 bool is_running(const db::RunRow& run) {
   return run.state == "running" || run.state == "cancelling";
 }
@@ -64,7 +46,8 @@ void replay(const db::RunRow& stored, queue::QueuedJob& job) {
 
 }  // namespace
 
-queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now) {
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now,
+                                 queue::QueuedJob::Numbers* unrecorded) {
   model::Job definition = formats::job_from_json(parse_json(journal.definition(row.id)));
   std::map<std::string, std::vector<Bytes>> input_sizes = journal.input_sizes(row.id);
   for (model::Task& task : definition.tasks) {
@@ -75,14 +58,18 @@ queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow
   queue::QueuedJob job(row.id, std::move(definition), row.submitted);
   job.hold(row.held);
   job.set_held_tasks(journal.held_tasks(row.id));
-  const CopyNames copies(job);
-  for (const db::RunRow& run : journal.runs(row.id)) {
-    if (!copies.contains(run.task) || !is_sound(run))
+  std::vector<bool> has_end(job.task_count());
+  journal.for_each_run(row.id, "", [&](const db::RunRow& run) {
+    if (!job.number_of(run.task) || !is_sound(run))
       throw InputError(fmt::format("its record of the task {} is not valid", in_quotes(run.task)));
     replay(not_after(run, now), job);
+    has_end[*job.number_of(run.task)] = run.state != "waiting";
+  });
+  for (int number = 0; unrecorded != nullptr && number < job.task_count(); ++number) {
+    if (!has_end[number] && job.state_at(number) == queue::TaskState::skipped) unrecorded->push_back(number);
   }
-  for (const db::AttemptRow& attempt : journal.attempts(row.id)) {
-    if (attempt.status.empty() && (!copies.contains(attempt.task) || attempt.nodes.empty()))
+  for (const db::AttemptRow& attempt : journal.attempts(row.id, {.open = true})) {
+    if (!job.number_of(attempt.task) || attempt.nodes.empty())
       throw InputError(fmt::format("its record of attempt {} is not valid", attempt.id));
   }
   return job;

@@ -44,7 +44,7 @@ Seconds reserved_by(const model::Job& job) {
 }
 
 std::int64_t unfinished_tasks(const queue::QueuedJob& job) {
-  return job.task_count() - std::ssize(job.runs()) + job.running();
+  return job.waiting() + job.running();
 }
 
 [[noreturn]] void refuse_past_limit(const std::string& cause) {

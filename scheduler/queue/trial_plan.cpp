@@ -14,8 +14,7 @@ TrialPlan::TrialPlan(PlanInputs inputs, Timestamp now)
 
 queue::Schedule TrialPlan::with(const std::vector<model::Job>& jobs, Order order) const {
   PlanInputs inputs = inputs_;
-  queue::JobId unused_id = queue::trial_ids;
-  for (const model::Job& job : jobs) inputs.queue.add({++unused_id, job, now_});
+  for (std::size_t at = 0; at < jobs.size(); ++at) inputs.queue.add({id_of(at), jobs[at], now_});
   if (order == Order::by_rank) inputs.timetable.adopt(std::make_shared<const queue::Schedule>());
   return inputs.plan(now_, quickest_request());
 }

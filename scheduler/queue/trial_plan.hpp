@@ -15,7 +15,10 @@ class TrialPlan {
   TrialPlan(PlanInputs inputs, Timestamp now);
 
   const queue::Schedule& without() const { return without_; }
-  /// The jobs come last in the schedule's lists.
+  /// The ID that the job at this position gets in `with`.
+  static queue::JobId id_of(std::size_t position) {
+    return queue::trial_ids + 1 + static_cast<queue::JobId>(position);
+  }
   queue::Schedule with(const std::vector<model::Job>& jobs, Order order) const;
 
  private:

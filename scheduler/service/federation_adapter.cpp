@@ -20,13 +20,12 @@ std::optional<model::Period> plan_last(PlanInputs inputs, model::Job job, Timest
                         .outline.unplaced.empty();
   if (!fits || inputs.queue.task_count() > model::max_tasks / 2) return std::nullopt;
   const TrialPlan trial(std::move(inputs), now);
-  const std::vector<model::PlannedJob> planned = trial.with(added, TrialPlan::Order::last).plan.jobs;
-  const auto is_no_later = [](const model::PlannedJob& before, const model::PlannedJob& after) {
-    return after.end.value_or(model::never) <= before.end.value_or(model::never) + 1e-3;
+  const queue::Schedule tried = trial.with(added, TrialPlan::Order::last);
+  const auto is_no_later = [&](const model::PlannedJob& before) {
+    return tried.planned(before.id)->end.value_or(model::never) <= before.end.value_or(model::never) + 1e-3;
   };
-  const std::vector<model::PlannedJob>& before = trial.without().plan.jobs;
-  const std::optional<double> end = planned.back().end;
-  if (!end || !std::equal(before.begin(), before.end(), planned.begin(), is_no_later)) return std::nullopt;
+  const std::optional<double> end = tried.planned(TrialPlan::id_of(0))->end;
+  if (!end || !std::ranges::all_of(trial.without().plan.jobs, is_no_later)) return std::nullopt;
   return model::Period{now, now + Seconds{*end}};
 }
 
@@ -86,7 +85,8 @@ federation::PoolStatus FederationAdapter::pool_status() const {
                                 .jobs = jobs_.queue().jobs().size()};
   std::erase_if(status.pool.nodes,
                 [](const model::Node& node) { return node.unavailable == model::monitored; });
-  for (const auto& [id, job] : jobs_.queue().jobs()) status.running_jobs += job.runs().empty() ? 0 : 1;
+  for (const auto& [id, job] : jobs_.queue().jobs())
+    status.running_jobs += job.waiting() < job.task_count() ? 1 : 0;
   const queue::FreeResources room(jobs_.queue(), status.pool, executor_.utc());
   for (const model::Node& node : status.pool.nodes) {
     if (node.unavailable.empty())

@@ -35,7 +35,7 @@ std::string metrics_text(const nodes::NodeRegistry& registry, const queue::Queue
   for (const auto& [state, count] : tasks)
     gauge("tasks", "Tasks of the jobs in the queue", count, reports::prometheus_label("state", state));
   gauge("jobs", "Jobs in the queue", queue.jobs().size());
-  gauge("unplaced_tasks", "Tasks that fit nowhere", plan.unplaced.size());
+  gauge("unplaced_tasks", "Tasks that fit nowhere", plan.unplaced_count());
   gauge("late_jobs", "Jobs planned to miss their deadline",
         std::ranges::count_if(plan.jobs, [](const auto& job) { return job.lateness > 0; }));
   gauge("plan_end_timestamp_seconds", "When all planned work ends",

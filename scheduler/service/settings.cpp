@@ -58,6 +58,10 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
           [&s](Text text) { s.planning.threads = static_cast<int>(settings::read_whole(text, 1, 256)); }),
       key("planner.search_limit",
           [&s](Text text) { s.planning.search_limit = read_duration(text, Seconds{0}, Seconds{86400}); }),
+      key("planner.detailed_tasks",
+          [&s](Text text) {
+            s.planning.detailed_tasks = static_cast<int>(settings::read_whole(text, 100, 20'000'000));
+          }),
       key("forecast.load", [&s](Text text) { s.prediction.load = settings::read_truth(text); }),
       key("forecast.run_times", [&s](Text text) { s.prediction.run_times = settings::read_truth(text); }),
       key("forecast.caution",

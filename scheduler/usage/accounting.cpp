@@ -39,8 +39,7 @@ std::vector<db::UsageRow> rows_on(const std::vector<std::string>& nodes, const s
 }
 
 std::vector<db::UsageRow> reservation_rows(const queue::QueuedJob& job, const std::string& copy,
-                                           Timestamp now, bool ended) {
-  const queue::Run& run = job.runs().at(copy);
+                                           const queue::Run& run, Timestamp now, bool ended) {
   const Seconds span = std::max(Seconds{0}, std::min(run.end, now) - run.start);
   const db::Usage held = held_for(span.count(), run.cores, job.task(copy));
   db::Usage first = held;
@@ -62,9 +61,10 @@ Accounting::Accounting(wire::Executor& executor, db::Database& database, Persist
         if (!attempts_.all().empty()) energy_timer_->start(energy_period);
       })) {
   execution.observe_ends(std::bind_front(&Accounting::record_attempt, this));
-  jobs.observe_reservations([this](const queue::QueuedJob& job, const std::string& copy) {
-    record(reservation_rows(job, copy, clock_.utc(), true));
-  });
+  jobs.observe_reservations(
+      [this](const queue::QueuedJob& job, const std::string& copy, const queue::Run& run) {
+        record(reservation_rows(job, copy, run, clock_.utc(), true));
+      });
   planning.observe([this] {
     if (!attempts_.all().empty() && !energy_timer_->pending()) energy_timer_->start(energy_period);
   });
@@ -129,10 +129,10 @@ std::vector<db::UsageRow> Accounting::usage(const db::UsageQuery& query) const {
   };
   for (const auto& [id, attempt] : attempts_.all())
     add_those_asked_for(rows_of(attempt, attempt.latest, energy_.so_far(id)));
-  for (const auto& [id, job] : jobs_.queue().jobs()) {
-    for (const std::string& copy : job.running_tasks()) {
-      if (job.task(copy)->command.empty())
-        add_those_asked_for(reservation_rows(job, copy, clock_.utc(), false));
+  for (const queue::QueuedJob* job : jobs_.queue().running_jobs()) {
+    for (const auto& [copy, run] : job->runs()) {
+      if (job->task(copy)->command.empty())
+        add_those_asked_for(reservation_rows(*job, copy, run, clock_.utc(), false));
     }
   }
   return rows;

@@ -79,6 +79,27 @@ void write_unplaced(JsonWriter& out, const std::vector<model::UnplacedTask>& tas
   });
 }
 
+void write_blocks(JsonWriter& out, const model::PlanRecord& plan) {
+  out.key("node_sets").begin_array();
+  for (const std::vector<std::string>& nodes : plan.node_sets) {
+    out.begin_array();
+    for (const std::string& node : nodes) out.text(node);
+    out.end_array();
+  }
+  out.end_array();
+  write_objects(out, "blocks", plan.blocks, [&](const model::PlannedBlock& block) {
+    out.key("job").text(block.job);
+    write_id(out, "job_id", block.job_id);
+    out.key("task").text(block.task);
+    out.key("jobs").exact(block.jobs);
+    out.key("tasks").exact(block.tasks);
+    out.key("start").exact(block.start);
+    out.key("end").exact(block.end);
+    out.key("cores").exact(block.cores);
+    out.key("node_set").whole(block.node_set);
+  });
+}
+
 template <class Read>
 auto read_json_list(const Json& object, std::string_view key, Read read) {
   const Json& list = member(object, key);
@@ -136,6 +157,31 @@ model::UnplacedTask unplaced_task_from(const Json& json) {
           read_json_list(json, "reasons", reason_from_json), id_member(json, "job_id")};
 }
 
+model::PlannedBlock planned_block_from(const Json& json) {
+  return {required_member<std::string>(json, "job"),
+          text_member(json, "task"),
+          id_member(json, "job_id"),
+          optional_member<int>(json, "jobs").value_or(1),
+          required_member<int>(json, "tasks"),
+          required_member<double>(json, "start"),
+          required_member<double>(json, "end"),
+          number_member(json, "cores"),
+          required_member<std::uint32_t>(json, "node_set")};
+}
+
+void read_blocks(const Json& json, model::PlanRecord& plan) {
+  plan.node_sets = read_json_list(json, "node_sets", [](const Json& names) {
+    if (!names.is_array() || !std::ranges::all_of(names, &Json::is_string))
+      refuse_member("node_sets", "a list of lists of names");
+    return names.get<std::vector<std::string>>();
+  });
+  plan.blocks = read_json_list(json, "blocks", planned_block_from);
+  for (const model::PlannedBlock& block : plan.blocks) {
+    if (block.node_set >= plan.node_sets.size()) refuse_member("node_set", "a position in \"node_sets\"");
+  }
+  plan.more_jobs = optional_member<int>(json, "more_jobs").value_or(0);
+}
+
 model::PlannedNode planned_node_from(const Json& json) {
   return {required_member<std::string>(json, "name"), text_member(json, "site"),
           optional_member<int>(json, "cores").value_or(1), text_member(json, "unavailable")};
@@ -161,6 +207,8 @@ std::string plan_json_text(const model::PlanRecord& plan) {
   write_objects(out, "placements", plan.placements,
                 [&](const model::PlacedTask& placed) { write_placement(out, placed); });
   write_unplaced(out, plan.unplaced);
+  if (!plan.blocks.empty()) write_blocks(out, plan);
+  if (plan.more_jobs > 0) out.key("more_jobs").exact(plan.more_jobs);
   return out.end_object().take();
 }
 
@@ -172,6 +220,7 @@ model::PlanRecord plan_from_json(const Json& json) {
                          .jobs = read_json_list(json, "jobs", planned_job_from),
                          .placements = read_json_list(json, "placements", placed_task_from),
                          .unplaced = read_json_list(json, "unplaced", unplaced_task_from)};
+  read_blocks(json, plan);
   if (const auto origin = optional_member<std::string>(json, "origin"))
     plan.origin = parse_timestamp(*origin);
   if (const auto policy = optional_member<std::string>(json, "policy"))

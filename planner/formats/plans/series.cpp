@@ -3,6 +3,13 @@
 #include "planner/model/job.hpp"
 
 namespace blomers::formats {
+namespace {
+
+std::string_view task_of(const model::PlannedBlock& block) {
+  return block.task.empty() ? std::string_view("(later tasks)") : block.task;
+}
+
+}  // namespace
 
 Series::Series(const model::PlanRecord& plan) : by_task(plan.jobs.size() == 1) {
   std::unordered_map<std::string_view, std::size_t> indexes;
@@ -17,6 +24,8 @@ Series::Series(const model::PlanRecord& plan) : by_task(plan.jobs.size() == 1) {
   for (const model::PlacedTask& placed : plan.placements) {
     of_placement.push_back(index_of(by_task ? model::base_name(placed.task) : placed.job));
   }
+  for (const model::PlannedBlock& block : plan.blocks)
+    of_block.push_back(index_of(by_task ? task_of(block) : block.job));
 }
 
 std::unordered_map<std::string_view, std::vector<std::size_t>> placements_by_node(

@@ -17,6 +17,7 @@ struct Series {
   bool by_task = false;
   std::vector<std::string> names;
   std::vector<std::size_t> of_placement;
+  std::vector<std::size_t> of_block;
 };
 
 /// The positions in `plan.placements` of the tasks on each node that has any.

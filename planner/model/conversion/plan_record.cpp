@@ -48,6 +48,12 @@ bool PlanRecord::complete() const {
          std::ranges::none_of(jobs, [](const PlannedJob& job) { return job.lateness > 0; });
 }
 
+std::size_t PlanRecord::unplaced_count() const {
+  std::size_t count = 0;
+  for (const PlannedJob& job : jobs) count += static_cast<std::size_t>(job.unplaced);
+  return std::max(count, unplaced.size());
+}
+
 JobLabels labels_of(const PlanRecord& plan) {
   JobLabels labels;
   for (const PlannedJob& job : plan.jobs) labels.add(job.key());
@@ -59,6 +65,7 @@ void label_namesakes(PlanRecord& plan) {
   for (PlannedJob& job : plan.jobs) job.name = labels.of(job.key());
   for (PlacedTask& task : plan.placements) task.job = labels.of(task.job_key());
   for (UnplacedTask& task : plan.unplaced) task.job = labels.of(task.job_key());
+  for (PlannedBlock& block : plan.blocks) block.job = labels.of(block.job_key());
 }
 
 PlanRecord make_record(const NamedProblem& named, const Plan& plan, std::string_view algorithm) {

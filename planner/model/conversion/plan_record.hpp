@@ -95,6 +95,23 @@ struct PlannedNode {
   friend bool operator==(const PlannedNode&, const PlannedNode&) = default;
 };
 
+/// Far-off tasks of a large queue, which are planned together and have no nodes or times of their own yet.
+struct PlannedBlock {
+  std::string job;   ///< the first, if there are several
+  std::string task;  ///< empty if there are several
+  JobId job_id = 0;
+  int jobs = 1;
+  int tasks = 0;  ///< counting copies
+  double start = 0;
+  double end = 0;
+  double cores = 0;  ///< the mean that they hold, on all of their nodes together
+  std::size_t node_set = 0;
+
+  JobKey job_key() const { return {job_id, job}; }
+
+  friend bool operator==(const PlannedBlock&, const PlannedBlock&) = default;
+};
+
 struct PlanRecord {
   Timestamp origin;
   Policy policy = Policy::earliest_end;
@@ -104,10 +121,14 @@ struct PlanRecord {
   std::vector<PlannedNode> nodes;
   std::vector<PlannedJob> jobs;
   std::vector<PlacedTask> placements;
-  std::vector<UnplacedTask> unplaced;
+  std::vector<UnplacedTask> unplaced;  ///< for a large queue only some; its jobs have the true counts
+  std::vector<PlannedBlock> blocks;
+  std::vector<std::vector<std::string>> node_sets;  ///< of the blocks
+  int more_jobs = 0;                                ///< that are left out of `jobs`
 
   /// Whether every task is placed and no job is late.
   bool complete() const;
+  std::size_t unplaced_count() const;
 
   friend bool operator==(const PlanRecord&, const PlanRecord&) = default;
 };

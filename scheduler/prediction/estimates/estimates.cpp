@@ -111,12 +111,13 @@ Timestamp Estimates::Known::end_of(const Progress& progress, Seconds whole) cons
 
 // Where short jobs go first, a long one that is taken for short holds up many. The reverse delays only one.
 Estimates::Estimates(const run_times::Learner& learner, std::span<const queue::QueuedJob* const> jobs,
-                     Timestamp now, NodeFinder nodes, model::Policy policy)
+                     Timestamp now, NodeFinder nodes, model::Policy policy, Selection selection)
     : learner_(learner),
       now_(now),
       nodes_(std::move(nodes)),
       cautious_(policy == model::Policy::least_slowdown),
-      groups_(group_similar(jobs)) {
+      selection_(std::move(selection)),
+      groups_(group_similar(jobs, selection_)) {
   for (const queue::QueuedJob* job : jobs) {
     if (job->has_commands()) jobs_[job->id()] = {job, std::vector<Known>(job->job().tasks.size())};
   }
@@ -193,7 +194,8 @@ void Estimates::predict(std::size_t position, std::vector<CohortRun> runs) {
 void Estimates::add_members(Known& known, std::vector<Member>& members) const {
   const auto& [job, task, work, family] = *known.entry;
   const int sampled = task->sweep.empty() ? 1 : sampled_copies;
-  known.members = task->division ? 1 : known.copies > most_copies_estimated ? sampled : known.copies;
+  const int most = selection_.contains(job->id()) ? sampled_copies : most_copies_estimated;
+  known.members = task->division ? 1 : known.copies > most ? sampled : known.copies;
   const bool one_each = known.members == known.copies;
   if (one_each) known.upstream = upstream_of(known);
   for (int i = 0; i < known.members; ++i) {
@@ -204,8 +206,7 @@ void Estimates::add_members(Known& known, std::vector<Member>& members) const {
     if (!one_each) {
       if (!task->division) member.work.item.append("*");  // it stands for many, so its own past is no guide
     } else if (job->done() > 0) {
-      const auto run = job->runs().find(model::copy_name(*task, copy));
-      member.has_ended = run != job->runs().end() && run->second.state == queue::Run::State::done;
+      member.has_ended = job->state_of(model::copy_name(*task, copy)) > queue::TaskState::running;
     }
   }
 }
@@ -351,12 +352,10 @@ const Estimates::Known* Estimates::find(queue::JobId job, std::string_view copy)
 }
 
 void Estimates::revise(const queue::QueuedJob& job, model::Job& planned) const {
-  const auto summary = jobs_.find(job.id());
-  if (summary == jobs_.end()) return;
-  for (std::size_t position = 0; position < planned.tasks.size(); ++position) {
-    const Known& known = summary->second.tasks[position];
-    if (known.cohort == nullptr) continue;
-    model::Task& task = planned.tasks[position];
+  for (model::Task& task : planned.tasks) {
+    const Known* const found = find(job.id(), task.name);
+    if (found == nullptr) continue;
+    const Known& known = *found;
     task.estimate = std::accumulate(known.planned.begin(), known.planned.end(), Seconds{0}) /
                     static_cast<double>(known.planned.size());
     if (known.planned.size() > 1) task.copy_estimates = known.planned;

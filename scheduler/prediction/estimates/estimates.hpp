@@ -49,11 +49,12 @@ class Estimates {
 
   /// With no `nodes`, nothing is learned from running tasks.
   Estimates(const run_times::Learner& learner, std::span<const queue::QueuedJob* const> jobs, Timestamp now,
-            NodeFinder nodes = {}, model::Policy policy = model::Policy::earliest_end);
+            NodeFinder nodes = {}, model::Policy policy = model::Policy::earliest_end,
+            Selection selection = {});
   Estimates(const Estimates&) = delete;
   Estimates& operator=(const Estimates&) = delete;
 
-  /// Revises the planner's copy of a job. A reservation's time is its user's choice.
+  /// Revises the planner's copy of a job, or of some of its tasks. A reservation's time is its user's choice.
   void revise(const queue::QueuedJob& job, model::Job& planned) const;
   /// Sets the expected ends of the job's running commands.
   void revise_ends(queue::QueuedJob& job) const;
@@ -88,6 +89,7 @@ class Estimates {
   Timestamp now_;
   NodeFinder nodes_;
   bool cautious_;  ///< whether tasks are planned at their cautious times
+  Selection selection_;
   std::vector<SimilarTasks> groups_;
   std::deque<run_times::Cohort> cohorts_;
   std::unordered_map<queue::JobId, JobSummary> jobs_;

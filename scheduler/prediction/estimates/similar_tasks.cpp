@@ -48,11 +48,12 @@ void group_by(std::vector<Candidate>& candidates, std::string (*key_of)(const Ca
 }
 
 /// The job's commands in order of precedence, each with its key.
-std::vector<Candidate> candidates_of(const queue::QueuedJob& queued) {
+std::vector<Candidate> candidates_of(const queue::QueuedJob& queued, const Selection& selection) {
   const model::Job& job = queued.job();
   std::vector<Candidate> candidates;
   std::vector<int> depths(job.tasks.size());
-  for (const int position : model::precedence_order(job)) {
+  const auto selected = selection.find(queued.id());
+  for (const int position : selected != selection.end() ? selected->second : model::precedence_order(job)) {
     const model::Task& task = job.tasks[position];
     for (const model::Dependency& before : task.after)
       depths[position] = std::max(depths[position], depths[queued.task(before.task) - job.tasks.data()] + 1);
@@ -78,14 +79,15 @@ std::vector<Candidate> candidates_of(const queue::QueuedJob& queued) {
 
 }  // namespace
 
-std::vector<SimilarTasks> group_similar(std::span<const queue::QueuedJob* const> jobs) {
+std::vector<SimilarTasks> group_similar(std::span<const queue::QueuedJob* const> jobs,
+                                        const Selection& selection) {
   std::vector<SimilarTasks> groups;
   std::unordered_map<std::string, std::size_t> positions;
   std::unordered_map<std::string, int> family_positions;  // by group and family
   for (const queue::QueuedJob* job : jobs) {
     if (!job->has_commands()) continue;
     std::unordered_map<std::string, std::size_t> first_groups;  // by family
-    for (Candidate& each : candidates_of(*job)) {
+    for (Candidate& each : candidates_of(*job, selection)) {
       const std::size_t position = positions.try_emplace(each.key, groups.size()).first->second;
       SimilarTasks& group = position < groups.size() ? groups[position] : groups.emplace_back();
       const auto [family, added] = family_positions.try_emplace(

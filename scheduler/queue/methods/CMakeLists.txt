@@ -1,3 +1,3 @@
 blomers_library(queue_methods
   PUBLIC blomers::queue_queries
-  PRIVATE blomers::baselines blomers::estimates blomers::formats blomers::plan_formats blomers::slurm)
+  PRIVATE blomers::baselines blomers::coarse_plan blomers::formats blomers::plan_formats)

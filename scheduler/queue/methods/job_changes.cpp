@@ -130,15 +130,4 @@ std::vector<std::string> full_names(const queue::QueuedJob& job, const std::vect
   return full;
 }
 
-std::vector<std::string> copies_named(const queue::QueuedJob& job, const std::vector<std::string>& names) {
-  std::vector<std::string> copies;
-  for (const std::string& name : full_names(job, names)) {
-    const model::Task& task = *job.task(name);
-    const int count = task.name == name ? model::copy_count(task) : 0;
-    for (int copy = 0; copy < count; ++copy) copies.push_back(model::copy_name(task, copy));
-    if (task.name != name) copies.push_back(name);
-  }
-  return copies;
-}
-
 }  // namespace blomers::service

@@ -24,7 +24,4 @@ std::vector<std::string> tasks_in(const Json& params);
 /// Each of `names` is a task, one copy of it, or the index of a copy of the only task, which is written out.
 std::vector<std::string> full_names(const queue::QueuedJob& job, const std::vector<std::string>& names);
 
-/// The copies that such names stand for.
-std::vector<std::string> copies_named(const queue::QueuedJob& job, const std::vector<std::string>& names);
-
 }  // namespace blomers::service

@@ -13,7 +13,9 @@
 #include "scheduler/queue/methods/ended_job_explanation.hpp"
 #include "scheduler/queue/methods/hold_findings.hpp"
 #include "scheduler/queue/methods/job_changes.hpp"
+#include "scheduler/queue/methods/node_tasks.hpp"
 #include "scheduler/queue/methods/pause_findings.hpp"
+#include "scheduler/queue/methods/plan_explanation.hpp"
 #include "scheduler/queue/queries/job_lookup.hpp"
 #include "scheduler/queue/queries/job_views.hpp"
 #include "scheduler/queue/queries/memory_overruns.hpp"
@@ -70,6 +72,9 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
   methods.add("jobs.retry", submitter, "job text file jobs tasks", std::bind_front(&JobMethods::retry, this));
   methods.add("jobs.modify", submitter, "job task set set_tasks", std::bind_front(&JobMethods::modify, this));
   methods.add("jobs.cancel", submitter, "job tasks", std::bind_front(&JobMethods::cancel, this));
+  methods.add("nodes.tasks", reader, "node", [this](const wire::Call& call) {
+    call.reply(node_tasks_json(jobs_.queue(), required_member<std::string>(call.params(), "node")));
+  });
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
 }
 
@@ -125,7 +130,7 @@ void JobMethods::cancel_tasks(const wire::Call& call, const db::JobRow& row) {
   require_changeable(row);
   const queue::QueuedJob* job = jobs_.queue().find(row.id);
   if (job == nullptr) return reply_with_job(call, row)();
-  jobs_.cancel_tasks(call, row.id, copies_named(*job, names),
+  jobs_.cancel_tasks(call, row.id, full_names(*job, names),
                      [this, reply = reply_with_job(call, row)] { planning_.when_current(reply); });
 }
 
@@ -230,6 +235,8 @@ void JobMethods::explain(const wire::Call& call) {
         call.reply(explain::to_json(ended));
       });
     }
+    if (jobs_.queue().find(job.id) == nullptr)
+      return call.fail(wire::Fault::not_found, fmt::format("there is no job {}", job.id));
     if (job.held) {
       return call.reply(explain::to_json({.job = job.name,
                                           .task = task,
@@ -238,15 +245,13 @@ void JobMethods::explain(const wire::Call& call) {
     }
     answer_on(
         answers_, call,
-        [call, key = model::JobKey{job.id, job.name}, task, dependencies, schedule = planning_.schedule(),
+        [call, queued = *jobs_.queue().find(job.id), task, dependencies, schedule = planning_.schedule(),
          now = clock_.utc(), holds = HoldFindings(jobs_.queue().find(job.id), task),
          overruns = memory_findings(jobs_.journal(), job.id, task),
          add_remark = remote_jobs_->remark_on(job.id),
          pauses = PauseFindings(jobs_.queue(), execution_.attempts(), pool_, job.id),
          findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
-          explain::Explanation planned =
-              explain::explain_job(schedule->jobs, schedule->pool, schedule->plan, key, task,
-                                   schedule->tentative.contains(key.id) ? std::nullopt : std::optional(now));
+          explain::Explanation planned = explain_planned_job(*schedule, queued, task, now);
           holds.add_to(planned);
           dependencies.add_to(planned);
           pauses.add_to(planned);

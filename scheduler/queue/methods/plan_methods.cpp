@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <mutex>
+#include <utility>
 
 #include "core/json.hpp"
 #include "planner/baselines/algorithms.hpp"
@@ -32,6 +34,10 @@ std::string published_text(model::PlanRecord plan, std::string_view key, const J
     move(placed.start);
     move(placed.end);
   }
+  for (model::PlannedBlock& block : plan.blocks) {
+    move(block.start);
+    move(block.end);
+  }
   for (model::PlannedJob& job : plan.jobs) {
     for (std::optional<double>* time : {&job.start, &job.end, &job.deadline}) {
       if (*time) move(**time);
@@ -59,7 +65,48 @@ model::PlanRecord without_trial_ids(model::PlanRecord plan) {
   for (model::PlannedJob& job : plan.jobs) clear(job.id);
   for (model::PlacedTask& task : plan.placements) clear(task.job_id);
   for (model::UnplacedTask& task : plan.unplaced) clear(task.job_id);
+  for (model::PlannedBlock& block : plan.blocks) clear(block.job_id);
   return plan;
+}
+
+/// Of the jobs outside the window, it keeps the first few, and some more that a reader would look for.
+model::PlanRecord with_fewer_jobs(const queue::Schedule& schedule) {
+  constexpr std::size_t most_of_each = 500;
+  model::PlanRecord plan = schedule.plan;
+  std::set<queue::JobId> drawn;
+  for (const model::PlannedBlock& block : plan.blocks) drawn.insert(block.job_id);
+  std::array<std::size_t, 2> kept{};  // those that are well, and those in trouble
+  plan.more_jobs = static_cast<int>(std::erase_if(plan.jobs, [&](const model::PlannedJob& job) {
+    if (schedule.positions.contains(job.id) || drawn.contains(job.id) || job.id > queue::trial_ids)
+      return false;
+    return ++kept.at(job.unplaced > 0 || job.lateness > 0 ? 1 : 0) > most_of_each;
+  }));
+  return plan;
+}
+
+bool asks_for_coarse(const wire::Call& call) {
+  return optional_member<bool>(call.params(), "coarse").value_or(false);
+}
+
+/// Makes `inputs` place every task, unless a connection could not carry the answer.
+void ask_for_every_task(PlanInputs& inputs) {
+  constexpr Bytes longest = mebibytes(200);
+  constexpr std::size_t beside_names = 100;
+  std::size_t size = 0;
+  for (const auto& [id, job] : inputs.queue.jobs()) {
+    for (std::size_t position = 0; !job.held() && position < job.job().tasks.size(); ++position) {
+      size += static_cast<std::size_t>(job.copies_left(position)) *
+              (beside_names + job.job().name.size() + job.job().tasks[position].name.size());
+    }
+  }
+  if (std::cmp_greater(size, longest.count)) {
+    throw wire::RpcError(
+        wire::Fault::too_large,
+        fmt::format(R"(a list of every task would pass the limit of {}; ask for the coarse plan, )"
+                    R"(as "blomers schedule" does with no option)",
+                    format_bytes(longest)));
+  }
+  inputs.detailed_tasks.reset();
 }
 
 }  // namespace
@@ -72,7 +119,7 @@ struct PlanMethods::Rendering {
   std::string text;
 
   const std::string& get() {
-    std::call_once(once, [this] { text = published_text(schedule->plan, "revision", revision); });
+    std::call_once(once, [this] { text = published_text(with_fewer_jobs(*schedule), "revision", revision); });
     return text;
   }
 };
@@ -80,14 +127,16 @@ struct PlanMethods::Rendering {
 PlanMethods::PlanMethods(wire::Methods& methods, const Clock& clock, Planning& planning)
     : clock_(clock), planning_(planning) {
   using enum wire::Role;
-  methods.add("schedule.get", reader, "", [this](const wire::Call& call) {
-    planning_.when_current([this, call] { send_schedule(call); });
+  methods.add("schedule.get", reader, "coarse", [this](const wire::Call& call) {
+    planning_.when_current([this, call, coarse = asks_for_coarse(call)] {
+      coarse || !planning_.schedule()->window ? send_schedule(call) : send_every_task(call);
+    });
   });
   methods.add("schedule.status", reader, "wait", [this](const wire::Call& call) {
     if (!optional_member<bool>(call.params(), "wait").value_or(false)) return send_status(call);
     planning_.when_current([this, call] { send_status(call); });
   });
-  methods.add("plan.preview", reader, "text file jobs algorithm policy time_limit seed generations",
+  methods.add("plan.preview", reader, "text file jobs algorithm policy time_limit seed generations coarse",
               std::bind_front(&PlanMethods::preview, this));
 }
 
@@ -102,9 +151,22 @@ void PlanMethods::send_schedule(const wire::Call& call) {
   const auto send = [call, rendering = rendering_](const std::stop_token&) {
     call.reply_text(rendering->get());
   };
-  plan.placements.size() + plan.unplaced.size() + plan.nodes.size() <= quick_to_write
+  plan.placements.size() + plan.unplaced.size() + plan.nodes.size() + plan.jobs.size() <= quick_to_write
       ? send({})
       : answer_on(renderings_, call, send);
+}
+
+/// The tasks of the window stay where they are, and the others follow them with no search.
+void PlanMethods::send_every_task(const wire::Call& call) {
+  answer_on(whole_plans_, call,
+            [call, inputs = planning_.inputs(), revision = planning_.revision(),
+             algorithm = planning_.settings().algorithm](const std::stop_token&) mutable {
+              lower_thread_priority();
+              ask_for_every_task(inputs);
+              const model::Request request{.algorithm = algorithm, .stop = [] { return 1.0; }};
+              model::PlanRecord plan = std::move(inputs.plan(inputs.now, request).plan);
+              call.reply_text(published_text(std::move(plan), "revision", revision));
+            });
 }
 
 void PlanMethods::send_status(const wire::Call& call) const {
@@ -145,8 +207,9 @@ void PlanMethods::preview(const wire::Call& call) {
               request.stop = planner::stop_on_any({planner::stop_at(clock_, clock_.monotonic() + limit * 0.9),
                                                    [&stop] { return stop.stop_requested() ? 1.0 : 0.0; }});
               const Json names = add_previewed(inputs.queue, jobs_in(call, *inputs.pool, now), now);
-              call.reply_text(
-                  published_text(without_trial_ids(inputs.plan(now, request).plan), "previewed", names));
+              if (!asks_for_coarse(call)) ask_for_every_task(inputs);
+              model::PlanRecord plan = without_trial_ids(with_fewer_jobs(inputs.plan(now, request)));
+              call.reply_text(published_text(std::move(plan), "previewed", names));
             });
 }
 

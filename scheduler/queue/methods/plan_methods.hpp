@@ -17,6 +17,7 @@ class PlanMethods {
   struct Rendering;
 
   void send_schedule(const wire::Call& call);
+  void send_every_task(const wire::Call& call);
   void send_status(const wire::Call& call) const;
   void preview(const wire::Call& call);
 
@@ -24,6 +25,7 @@ class PlanMethods {
   Planning& planning_;
   std::shared_ptr<Rendering> rendering_;
   Worker renderings_{1, 256};
+  Worker whole_plans_{1, 8};
   Worker previews_{1, 8};
 };
 

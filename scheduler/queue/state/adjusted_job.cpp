@@ -14,9 +14,8 @@ using Kind = model::Requirement::Kind;
 /// for, nor a run time as long as its limit.
 void keep_placeable(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
   std::optional<model::Matcher> matcher;
-  for (std::size_t position = 0; position < planned.tasks.size(); ++position) {
-    const model::Task& defined = job.job().tasks[position];
-    model::Task& task = planned.tasks[position];
+  for (model::Task& task : planned.tasks) {
+    const model::Task& defined = *job.task(task.name);
     const bool at_limit = !task.estimate_given && task.estimate == task.execution.time_limit;
     if (task.memory == defined.memory && !at_limit) continue;
     if (!matcher) matcher.emplace(pool);
@@ -34,13 +33,18 @@ void keep_placeable(const QueuedJob& job, const model::Pool& pool, model::Job& p
 
 /// The copies of a task are planned alike, so all get the most that any needs, as far as a node has it.
 void grow_memory(const QueuedJob& job, const model::Pool& pool, model::Job& planned) {
+  std::map<std::string_view, Bytes> wanted;  // by task
   for (const auto& [copy, retry_state] : job.retry_states()) {
-    if (retry_state.memory_factor == 1 || job.runs().contains(copy)) continue;
-    const model::Task& defined = *job.task(copy);
-    Bytes most;
-    for (const model::Node& node : pool.nodes) most = std::max(most, model::offered(node).memory);
-    Bytes& memory = planned.tasks[&defined - job.job().tasks.data()].memory;
-    memory = std::max(memory, std::min(most, scaled_memory(defined.memory, retry_state)));
+    if (retry_state.memory_factor == 1 || !job.is_waiting(copy)) continue;
+    Bytes& memory = wanted[model::base_name(copy)];
+    memory = std::max(memory, scaled_memory(job.task(copy)->memory, retry_state));
+  }
+  if (wanted.empty()) return;
+  Bytes most;
+  for (const model::Node& node : pool.nodes) most = std::max(most, model::offered(node).memory);
+  for (model::Task& task : planned.tasks) {
+    if (const auto found = wanted.find(task.name); found != wanted.end())
+      task.memory = std::max(task.memory, std::min(most, found->second));
   }
 }
 
@@ -50,7 +54,7 @@ void keep_memory_within_quotas(const QueuedJob& job, const model::Pool& pool, mo
     for (std::size_t at = 0; quota->memory && at < planned.tasks.size(); ++at) {
       model::Task& task = planned.tasks[at];
       const Bytes most{quota->memory->count / task.nodes};
-      task.memory = std::min(task.memory, std::max(most, job.job().tasks[at].memory));
+      task.memory = std::min(task.memory, std::max(most, job.task(task.name)->memory));
     }
   }
 }
@@ -79,12 +83,13 @@ void prefer_nodes_with_files(const QueuedJob& job, model::Job& planned) {
   };
   if (std::ranges::none_of(planned.tasks, reads_such)) return;
   std::map<std::string_view, std::set<std::string>> holders;
-  for (const auto& [copy, run] : job.runs()) {
-    if (run.nodes.empty()) continue;
-    const model::Execution& execution = job.task(copy)->execution;
-    for (const model::File& file : execution.reads) holders[file.path].insert(run.nodes.front());
-    for (const model::File& file : execution.writes) holders[file.path].insert(run.nodes.front());
-  }
+  const auto note = [&](const model::Task& task, const std::string& node) {
+    for (const model::File& file : task.execution.reads) holders[file.path].insert(node);
+    for (const model::File& file : task.execution.writes) holders[file.path].insert(node);
+  };
+  for (const auto& [copy, run] : job.runs()) note(*job.task(copy), run.nodes.front());
+  for (const QueuedJob::Output& output : job.outputs())
+    note(job.job().tasks[job.definition().position_at(output.number)], output.node);
   for (model::Task& task : planned.tasks) {
     if (!reads_such(task)) continue;
     const auto weight = [](const model::File& file) { return is_worth_locality(file) ? file.size : Bytes{}; };

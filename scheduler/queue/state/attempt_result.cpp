@@ -46,38 +46,35 @@ std::optional<RetryState> after_failure(RetryState next, const model::Execution&
 
 }  // namespace
 
-std::vector<Transition> apply_attempt_result(QueuedJob& job, const std::string& copy,
-                                             const orders::Status& status, Timestamp now) {
+Transition apply_attempt_result(QueuedJob& job, const std::string& copy, const orders::Status& status,
+                                Timestamp now) {
   Run run = job.runs().at(copy);
   run.state = Run::State::done;
   run.end = std::max(run.start, now);
   // The dispatcher may have been away when it ended.
   if (status.real && run.end - run.start > *status.real + status.paused + Seconds{60})
     run.end = run.start + *status.real + status.paused;
-  if (status.succeeded()) return with_skipped({job.id(), copy, run, TaskState::done}, job.record(copy, run));
-  if (job.cancelling().contains(copy))
-    return with_skipped({job.id(), copy, run, TaskState::cancelled}, job.abandon(copy, run));
+  if (status.succeeded()) return end_copy(job, copy, run, TaskState::done);
+  if (job.cancelling().contains(copy)) return end_copy(job, copy, run, TaskState::cancelled);
 
   const bool cut_off = status.outcome == Outcome::stopped || status.outcome == Outcome::unreachable ||
                        status.outcome == Outcome::lost;
   const std::optional<RetryState> next =
       cut_off ? after_loss(job, copy, status, now)
               : after_failure(job.retry_state(copy), job.task(copy)->execution, status, now);
-  if (!next) return with_skipped({job.id(), copy, run, TaskState::failed}, job.fail(copy, run));
+  if (!next) return end_copy(job, copy, run, TaskState::failed);
   job.requeue(copy, *next, now);
-  return {{job.id(), copy, run, TaskState::waiting}};
+  return {job.id(), copy, run, TaskState::waiting};
 }
 
-std::vector<Transition> cancel_task(QueuedJob& job, const std::string& copy, Timestamp now) {
-  const TaskState state = job.state_of(copy);
-  if (state != TaskState::waiting && state != TaskState::running) return {};
-  Run run = state == TaskState::running ? job.runs().at(copy) : Run{Run::State::done, {}, 0, now};
-  if (state == TaskState::running && !job.task(copy)->command.empty()) {
+Transition cancel_running_task(QueuedJob& job, const std::string& copy, Timestamp now) {
+  Run run = job.runs().at(copy);
+  if (!job.task(copy)->command.empty()) {
     job.set_cancelling(copy);
-    return {{job.id(), copy, run, TaskState::running}};
+    return {job.id(), copy, run, TaskState::running};
   }
   run.end = std::max(run.start, now);
-  return with_skipped({job.id(), copy, run, TaskState::cancelled}, job.abandon(copy, run));
+  return end_copy(job, copy, run, TaskState::cancelled);
 }
 
 }  // namespace blomers::queue

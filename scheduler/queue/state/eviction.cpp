@@ -68,12 +68,12 @@ std::optional<Eviction> Evictions::move(const QueuedJob& job, const std::string&
 std::vector<Eviction> Evictions::preempt(const std::function<bool(JobId, const std::string&)>& can_stop) {
   std::map<std::string_view, std::vector<Victim>> victims;
   int lowest = INT_MAX;
-  for (const auto& [id, job] : queue_.jobs()) {
-    for (const std::string& copy : job.running_tasks()) {
-      if (!may_be_evicted(job, copy) || !can_stop(id, copy)) continue;
-      const Run& run = job.runs().at(copy);
-      victims[run.nodes.front()].push_back({&job, &copy, &run});
-      lowest = std::min(lowest, job.job().priority);
+  for (const QueuedJob* job : queue_.running_jobs()) {
+    for (const std::string& copy : job->running_tasks()) {
+      if (!may_be_evicted(*job, copy) || !can_stop(job->id(), copy)) continue;
+      const Run& run = job->runs().at(copy);
+      victims[run.nodes.front()].push_back({job, &copy, &run});
+      lowest = std::min(lowest, job->job().priority);
     }
   }
   if (victims.empty()) return {};

@@ -38,13 +38,14 @@ const std::string& ListStarter::name_of(Index task) const {
 /// Tells the list scheduler of a start that it did not make. False if the task still waits.
 bool ListStarter::adopt(Index task, const Queue& queue) {
   const QueuedJob* job = queue.find_any(id_of(task));
-  if (job == nullptr || !job->runs().contains(name_of(task))) return false;
-  const Run& run = job->runs().at(name_of(task));
+  if (job == nullptr || job->is_waiting(name_of(task))) return false;
+  const auto found = job->runs().find(name_of(task));
+  const Run run = found != job->runs().end() ? found->second : Run{};
   std::vector<Index> nodes;
   for (const std::string& name : run.nodes) {
     if (const auto node = nodes_.find(name); node != nodes_.end()) nodes.push_back(node->second);
   }
-  if (run.state == Run::State::running && !nodes.empty()) {
+  if (!nodes.empty()) {
     scheduler_.note_start(task, nodes, run.cores, plan_time(run.start));
     running_.push_back(task);
   } else {
@@ -59,7 +60,7 @@ void ListStarter::follow_running_tasks(const Queue& queue) {
     const std::string& name = name_of(task);
     if (job != nullptr && job->running_tasks().contains(name) && !job->released_tasks().contains(name))
       return false;
-    job != nullptr && !job->runs().contains(name) ? scheduler_.note_return(task) : scheduler_.note_end(task);
+    job != nullptr && job->is_waiting(name) ? scheduler_.note_return(task) : scheduler_.note_end(task);
     return true;
   });
 }
@@ -124,7 +125,7 @@ bool ListStarter::start(Index task, std::span<const Index> nodes, double cores, 
   if (!round_->limits.allows(job, name, run)) return false;
   round_->limits.take(job, name, run);
   round_->room.take(run.nodes, demand);
-  job.record(name, run);
+  round_->queue.start(job.id(), name, run);
   round_->started.push_back({job.id(), name, std::move(run), TaskState::running});
   running_.push_back(task);
   return true;

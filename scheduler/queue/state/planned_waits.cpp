@@ -1,6 +1,7 @@
 #include "scheduler/queue/state/planned_waits.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace blomers::queue {
 namespace {
@@ -25,19 +26,22 @@ std::vector<model::JobDependency> pending_dependencies(const QueuedJob& job, con
 std::set<JobId> keep_pending_dependencies(Schedule& schedule, const Queue& queue) {
   std::set<JobId> unplannable;
   // A job waits only for those with lower IDs, so one pass finds whole chains.
-  for (const auto& [id, job] : queue.jobs()) {
-    std::vector<model::JobDependency>& dependencies = schedule.jobs[schedule.positions.at(id)].after_jobs;
-    dependencies = pending_dependencies(job, queue);
+  for (model::Job& planned : schedule.jobs) {
+    if (queue.find(planned.id) == nullptr) continue;
+    const QueuedJob& job = *queue.find(planned.id);
+    std::vector<model::JobDependency>& dependencies = planned.after_jobs = pending_dependencies(job, queue);
+    // A window has only the copies that no longer wait for their counterparts.
+    if (schedule.window) std::erase_if(dependencies, std::mem_fn(&model::JobDependency::each));
     const auto has_no_end = [&, lacks_dispatcher =
                                     job.lacks_dispatcher()](const model::JobDependency& dependency) {
       const QueuedJob* const other = queue.find(dependency.job);
       if (other == nullptr) return !queue.stopping().contains(dependency.job);
-      if (std::ssize(other->runs()) == other->task_count()) return false;
+      if (other->waiting() == 0) return false;
       return other->held() || !other->effective_holds().empty() || unplannable.contains(other->id()) ||
              (other->lacks_dispatcher() && !lacks_dispatcher);
     };
     if (std::erase_if(dependencies, has_no_end) > 0 && (dependencies.empty() || !job.job().after_any))
-      unplannable.insert(id);
+      unplannable.insert(job.id());
   }
   return unplannable;
 }

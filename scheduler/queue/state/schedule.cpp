@@ -12,6 +12,7 @@
 #include "scheduler/queue/state/search_memory.hpp"
 #include "scheduler/queue/state/start_rules.hpp"
 #include "scheduler/queue/state/timetable.hpp"
+#include "scheduler/queue/state/window.hpp"
 
 namespace blomers::queue {
 namespace {
@@ -27,12 +28,14 @@ void withhold(const model::Job& job, model::JobProgress& progress) {
 }
 
 /// Likewise, but only what waits for other jobs.
-void withhold_waiting(const QueuedJob& job, model::JobProgress& progress) {
-  if (job.awaited().whole || job.awaited().copies.empty()) return withhold(job.job(), progress);
-  for (const std::string& copy : job.awaited().copies) progress.try_emplace(copy, Run{Run::State::done});
+void withhold_waiting(const QueuedJob& job, const model::Job& planned, model::JobProgress& progress) {
+  if (job.awaited().whole || !job.awaits_jobs()) return withhold(planned, progress);
+  for (int number = 0; number < job.task_count(); ++number) {
+    if (job.awaits_by_copy(number)) progress.try_emplace(job.name_at(number), Run{Run::State::done});
+  }
 }
 
-/// Likewise, but only the tasks that are held, and those that wait for them.
+/// Likewise, but only the tasks that are held, and those that wait for them. An excerpt has none of them.
 void withhold_held(const QueuedJob& job, model::JobProgress& progress) {
   const std::vector<model::Task>& tasks = job.job().tasks;
   const auto withhold_copies = [&progress](const model::Task& task) {
@@ -49,27 +52,57 @@ void withhold_held(const QueuedJob& job, model::JobProgress& progress) {
   for (const std::size_t position : job.descendants(std::move(positions))) withhold_copies(tasks[position]);
 }
 
-model::JobProgress progress_of(const QueuedJob& job) {
+/// Null if the plan has the whole job.
+const Window::Entry* excerpt_entry(const Schedule& schedule, JobId id) {
+  const Window::Entry* entry = schedule.window ? &schedule.window->jobs.at(id) : nullptr;
+  return entry != nullptr && !entry->whole ? entry : nullptr;
+}
+
+bool yields_in(const Schedule& schedule, JobId id) {
+  if (!schedule.window) return false;
+  const auto entry = schedule.window->jobs.find(id);
+  return entry != schedule.window->jobs.end() && entry->second.yields;
+}
+
+/// An excerpt has no tasks that have ended.
+model::JobProgress progress_of(const QueuedJob& job, bool is_excerpt) {
   model::JobProgress progress = job.runs();
   for (const std::string& copy : job.released_tasks()) progress.at(copy).state = Run::State::done;
+  if (is_excerpt || job.waiting() + job.running() == job.task_count()) return progress;
+  for (const auto& [number, node, end] : job.outputs())
+    progress[job.name_at(number)] = {Run::State::done, {node}, 1, end, end};
+  for (int number = 0; number < job.task_count(); ++number) {
+    if (job.state_at(number) > TaskState::running)
+      progress.try_emplace(job.name_at(number), Run{Run::State::done});
+  }
   return progress;
 }
 
 void list_jobs(Schedule& schedule, const Queue& queue, const Rules& rules) {
+  const auto add = [&](const QueuedJob& job) -> model::Job& {
+    schedule.positions[job.id()] = schedule.jobs.size();
+    const Window::Entry* entry = excerpt_entry(schedule, job.id());
+    return schedule.jobs.emplace_back(entry != nullptr ? excerpt_of(job, *entry) : job.job());
+  };
   for (const auto& [id, job] : queue.stopping()) {
     if (job.holdings().by_node.empty()) continue;
-    schedule.positions[id] = schedule.jobs.size();
-    model::Job& stopping = schedule.jobs.emplace_back(job.job());
+    model::Job& stopping = add(job);
     stopping.deadline.reset();
     stopping.service_class = model::ServiceClass::standard;
   }
-  for (const auto& [id, job] : queue.jobs()) {
-    schedule.positions[id] = schedule.jobs.size();
-    schedule.jobs.push_back(job.job());
-    if (rules.revise) rules.revise(job, schedule.jobs.back());
-    if (job.held() || std::ssize(job.runs()) == job.task_count()) continue;
-    if (job.lacks_dispatcher()) schedule.tentative.insert(id);
+  const auto add_queued = [&](const QueuedJob& job) {
+    model::Job& planned = add(job);
+    if (rules.revise) rules.revise(job, planned);
+    if (job.held() || job.waiting() == 0) return;
+    if (job.lacks_dispatcher()) schedule.tentative.insert(job.id());
     schedule.has_firm_starts |= !job.lacks_dispatcher();
+  };
+  if (!schedule.window) {
+    for (const auto& [id, job] : queue.jobs()) add_queued(job);
+    return;
+  }
+  for (const auto& [id, entry] : schedule.window->jobs) {
+    if (const QueuedJob* job = queue.find(id)) add_queued(*job);
   }
 }
 
@@ -81,11 +114,22 @@ model::Situation situation_of(const Schedule& schedule, const Queue& queue, cons
   for (const auto& [id, position] : schedule.positions) {
     const QueuedJob& job = *queue.find_any(id);
     situation.submitted[id] = job.submitted();
-    if (!job.runs().empty()) situation.jobs[id] = progress_of(job);
-    if (job.held() || queue.find(id) == nullptr) withhold(job.job(), situation.jobs[id]);
-    if (!job.held_tasks().empty()) withhold_held(job, situation.jobs[id]);
+    const bool is_excerpt = excerpt_entry(schedule, id) != nullptr;
+    if (job.waiting() < job.task_count()) situation.jobs[id] = progress_of(job, is_excerpt);
+    if (!is_excerpt && !job.held_tasks().empty()) withhold_held(job, situation.jobs[id]);
+    if (job.held() || queue.find(id) == nullptr) withhold(schedule.jobs[position], situation.jobs[id]);
   }
   return situation;
+}
+
+/// The planner cannot see the work that a job yields to, so it is told that the job is the least urgent.
+model::NamedProblem problem_of(const Schedule& schedule, const model::Situation& situation) {
+  constexpr int below_any_rank = 8 * model::max_priority;
+  model::NamedProblem named = model::make_problem(schedule.jobs, schedule.pool, situation);
+  for (std::size_t job = 0; job < schedule.jobs.size(); ++job) {
+    if (yields_in(schedule, schedule.jobs[job].id)) named.problem.jobs[job].priority -= below_any_rank;
+  }
+  return named;
 }
 
 /// A job that has found a dispatcher is planned as a new one, unless it was planned among the same jobs.
@@ -96,7 +140,8 @@ void add_promises(model::Situation& situation, const Schedule& schedule, const Q
     const model::PlacedTask& placed = earlier.plan.placements[index];
     const JobId id = placed.job_id;
     const bool promoted = earlier.tentative.contains(id) && !schedule.tentative.contains(id);
-    if (queue.find(id) == nullptr || (promoted && !same_company)) continue;
+    const bool overtaken = yields_in(schedule, id) && !yields_in(earlier, id);
+    if (queue.find(id) == nullptr || (promoted && !same_company) || overtaken) continue;
     situation.jobs[id].try_emplace(placed.task, run_of(placed, earlier.plan.origin, Run::State::promised));
   }
 }
@@ -131,9 +176,8 @@ model::SearchState state_for(const model::NamedProblem& named, const Rules& rule
 
 Solution solve(const Schedule& schedule, const Queue& queue, const model::Situation& situation,
                const Rules& rules, const Schedule* earlier, const model::Request& whole_request) {
-  const auto start_rules =
-      std::make_shared<StartRules>(model::make_problem(schedule.jobs, schedule.pool, situation), schedule,
-                                   queue, situation.origin, whole_request.algorithm);
+  const auto start_rules = std::make_shared<StartRules>(problem_of(schedule, situation), schedule, queue,
+                                                        situation.origin, whole_request.algorithm);
   const model::NamedProblem& named = start_rules->named;
   std::optional<model::Plan> first;
   model::Request request = start_rules->planners_part(whole_request);
@@ -184,30 +228,45 @@ void add_tentative_jobs(Schedule& schedule, const Queue& queue, model::Situation
   firm.makespan = whole.makespan;
 }
 
-void index_placements(Schedule& schedule) {
-  const std::vector<model::PlacedTask>& placements = schedule.plan.placements;
-  for (std::size_t index = 0; index < placements.size(); ++index) {
-    if (!placements[index].running) schedule.by_start.push_back(index);
-  }
-  std::ranges::stable_sort(schedule.by_start, {}, [&](std::size_t index) {
-    return std::pair{placements[index].start, placements[index].end};
-  });
-}
-
 }  // namespace
 
 const model::PlannedJob* Schedule::planned(JobId id) const {
-  const auto found = positions.find(id);
-  return found != positions.end() ? &plan.jobs[found->second] : nullptr;
+  if (const auto found = positions.find(id); found != positions.end()) return &plan.jobs[found->second];
+  const auto outside = std::span(plan.jobs).subspan(std::min(jobs.size(), plan.jobs.size()));
+  const auto found = std::ranges::lower_bound(outside, id, {}, &model::PlannedJob::id);
+  return found != outside.end() && found->id == id ? &*found : nullptr;
+}
+
+const model::Task* Schedule::planned_task(const QueuedJob& job, std::string_view copy) const {
+  const auto position = positions.find(job.id());
+  std::optional<std::size_t> at = job.definition().position_of(copy);
+  if (position == positions.end() || !at) return nullptr;
+  if (const Window::Entry* entry = excerpt_entry(*this, job.id()))
+    at = std::ranges::lower_bound(entry->parts, *at, {}, &Window::Part::task) - entry->parts.begin();
+  // The job may have been redefined since.
+  const std::vector<model::Task>& tasks = jobs[position->second].tasks;
+  return *at < tasks.size() && tasks[*at].name == model::base_name(copy) ? &tasks[*at] : nullptr;
+}
+
+void Schedule::index_starts() {
+  const std::vector<model::PlacedTask>& placements = plan.placements;
+  by_start.clear();
+  for (std::size_t index = 0; index < placements.size(); ++index) {
+    if (!placements[index].running) by_start.push_back(index);
+  }
+  std::ranges::stable_sort(by_start, {}, [&](std::size_t index) {
+    return std::pair{placements[index].start, placements[index].end};
+  });
 }
 
 std::shared_ptr<const Schedule> without_outdated_starts(std::shared_ptr<const Schedule> schedule,
                                                         const Queue& queue) {
   std::map<JobId, int> outdated;
-  for (const auto& [id, job] : queue.jobs()) {
+  for (const auto& [id, position] : schedule->positions) {
+    const QueuedJob* job = queue.find(id);
     const auto known = schedule->revisions.find(id);
-    if (job.revision() != (known != schedule->revisions.end() ? known->second : 0))
-      outdated[id] = job.revision();
+    if (job != nullptr && job->revision() != (known != schedule->revisions.end() ? known->second : 0))
+      outdated[id] = job->revision();
   }
   if (outdated.empty()) return schedule;
   const auto rest = std::make_shared<Schedule>(*schedule);
@@ -219,23 +278,26 @@ std::shared_ptr<const Schedule> without_outdated_starts(std::shared_ptr<const Sc
 
 Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules& rules, Timestamp origin,
                        const Schedule* earlier, const model::Request& request) {
-  Schedule schedule;
+  Schedule schedule{.window = rules.window};
   list_jobs(schedule, queue, rules);
   schedule.pool = pool_for(schedule.jobs);
-  for (const auto& [id, job] : queue.jobs()) {
-    adjust_for_planning(job, schedule.pool, origin, schedule.jobs[schedule.positions[id]]);
-    if (job.revision() > 0) schedule.revisions[id] = job.revision();
+  for (model::Job& planned : schedule.jobs) {
+    const QueuedJob& job = *queue.find_any(planned.id);
+    if (queue.find(job.id()) != nullptr) adjust_for_planning(job, schedule.pool, origin, planned);
+    if (const Window::Entry* entry = excerpt_entry(schedule, job.id())) narrow_copies(job, *entry, planned);
+    if (job.revision() > 0) schedule.revisions[job.id()] = job.revision();
   }
   model::Situation situation = situation_of(schedule, queue, rules, origin);
   for (const JobId id : keep_pending_dependencies(schedule, queue))
-    withhold_waiting(*queue.find(id), situation.jobs[id]);
+    withhold_waiting(*queue.find(id), schedule.jobs[schedule.positions.at(id)], situation.jobs[id]);
   if (earlier != nullptr) add_promises(situation, schedule, queue, *earlier);
 
   // With no other work to make way for, the tentative jobs get the whole search.
   std::optional<model::Situation> with_tentative;
   if (schedule.has_firm_starts && !schedule.tentative.empty()) {
     with_tentative = situation;
-    for (const JobId id : schedule.tentative) withhold(queue.find(id)->job(), situation.jobs[id]);
+    for (const JobId id : schedule.tentative)
+      withhold(schedule.jobs[schedule.positions.at(id)], situation.jobs[id]);
   }
   Solution solution = solve(schedule, queue, situation, rules, earlier, request);
   if (rules.is_round && !solution.improved) return schedule;
@@ -243,7 +305,7 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
   schedule.improved = solution.improved;
   schedule.start_rules = std::move(solution.start_rules);
   if (with_tentative) add_tentative_jobs(schedule, queue, *std::move(with_tentative), rules, request);
-  index_placements(schedule);
+  schedule.index_starts();
   return schedule;
 }
 

@@ -25,11 +25,13 @@ class Simulator;
 namespace blomers::queue {
 
 struct StartRules;
+struct Window;
+struct Backlog;
 
 /// Never changed once made, so any thread may read it.
 struct Schedule {
   model::PlanRecord plan;
-  std::vector<model::Job> jobs;  ///< what it was made of, for explanations
+  std::vector<model::Job> jobs;  ///< what its placements were made of, for explanations
   model::Pool pool;
   std::unordered_map<JobId, std::size_t> positions;  ///< in `jobs` and in `plan.jobs`
   std::vector<std::size_t> by_start;                 ///< the placements that are not running yet
@@ -39,7 +41,17 @@ struct Schedule {
   std::shared_ptr<const StartRules> start_rules;  ///< null in an empty schedule
   std::map<JobId, int> revisions;                 ///< of the jobs that had been redefined
 
+  // Only for a queue that is too large to place whole. The jobs outside the window follow the others in
+  // `plan.jobs`, by ID.
+  std::shared_ptr<const Window> window;
+  std::shared_ptr<const Backlog> backlog;
+  Seconds lasts{0};  ///< from its origin, until the window should move on even if no command has ended
+
   const model::PlannedJob* planned(JobId id) const;
+  /// The task that has this copy, as it was planned. Null if it was not.
+  const model::Task* planned_task(const QueuedJob& job, std::string_view copy) const;
+  /// Fills `by_start` from the placements.
+  void index_starts();
 };
 
 /// `schedule` with no starts for the jobs that have been redefined since it was made.
@@ -64,7 +76,8 @@ struct Rules {
   std::shared_ptr<SearchMemory> memory;  ///< carries the population from one search to the next. May be null.
   /// For a round of the search, whose schedule is left unfinished unless it is `improved`.
   bool is_round = false;
-  PredictEnds predict_ends;  ///< may be empty
+  PredictEnds predict_ends;              ///< may be empty
+  std::shared_ptr<const Window> window;  ///< null to place the whole queue
 };
 
 using PoolFor = std::function<model::Pool(std::span<const model::Job>)>;

@@ -81,13 +81,11 @@ double StartLimits::held(const model::Limit& limit, const QueuedJob& claimant) {
   if (!added) return entry->second;
   if (!limit.is_quota()) return entry->second = held_by(claimant, limit);
   const auto group = std::ranges::find(schedule_.pool.quotas, limit.name, &model::Quota::group);
-  for (const auto* const jobs : {&queue_.jobs(), &queue_.stopping()}) {
-    for (const auto& [id, job] : *jobs) {
-      const std::string& user = job.job().user;
-      if (limit.scope == model::Limit::Scope::user ? user == limit.name
-                                                   : std::ranges::count(group->members, user) > 0)
-        entry->second += held_by(job, limit);
-    }
+  for (const QueuedJob* job : queue_.running_jobs()) {
+    const std::string& user = job->job().user;
+    if (limit.scope == model::Limit::Scope::user ? user == limit.name
+                                                 : std::ranges::count(group->members, user) > 0)
+      entry->second += held_by(*job, limit);
   }
   return entry->second;
 }

@@ -23,9 +23,7 @@ std::vector<online::Spread> spreads_of(const model::NamedProblem& named, const S
       spreads.push_back(spreads.back());
       continue;
     }
-    const QueuedJob& queued = *queue.find_any(schedule.jobs[job].id);
-    const model::Task& task =
-        schedule.jobs[job].tasks[queued.task(named.task_names[index]) - queued.job().tasks.data()];
+    const model::Task& task = *schedule.planned_task(*queue.find_any(schedule.jobs[job].id), name);
     const auto family = families.try_emplace({job, task.estimate, task.shared_spread}, families.size()).first;
     spreads.push_back({task.own_spread, task.shared_spread, family->second, task.command.empty()});
   }
@@ -39,8 +37,8 @@ StartRules::StartRules(model::NamedProblem given, const Schedule& schedule, cons
     : named(std::move(given)),
       problem(named.problem, spreads_of(named, schedule, queue)),
       may_leave_plan(algorithm == model::Algorithm::memetic && problem.allows_list_scheduling()) {
-  for (const auto& [id, job] : queue.jobs()) {
-    if (std::set<std::string> nodes = job.avoided_nodes(origin); !nodes.empty())
+  for (const auto& [id, position] : schedule.positions) {
+    if (std::set<std::string> nodes = queue.find_any(id)->avoided_nodes(origin); !nodes.empty())
       avoided_nodes[id] = std::move(nodes);
   }
 }

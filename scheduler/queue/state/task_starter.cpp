@@ -75,7 +75,7 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Star
     const Place place = lane.places[at];
     const model::PlacedTask& placed = schedule_->plan.placements[place.placement];
     QueuedJob* job = queue.find(placed.job_id);
-    if (job == nullptr || job->held() || job->lacks_dispatcher() || job->runs().contains(placed.task)) {
+    if (job == nullptr || job->held() || job->lacks_dispatcher() || !job->is_waiting(placed.task)) {
       lane.places.erase(lane.places.begin() + static_cast<std::ptrdiff_t>(at));
       continue;
     }
@@ -105,7 +105,7 @@ void TaskStarter::admit_from(Lane& lane, Queue& queue, FreeResources& room, Star
       kept.add(demand, -1);
       limits.take(*job, placed.task, run);
       room.take(run.nodes, demand);
-      job->record(placed.task, run);
+      queue.start(job->id(), placed.task, run);
       started.push_back({job->id(), placed.task, run, TaskState::running});
     }
     if (!room.fits(*lane.node, {{kept.sizes.cores + 1}})) return;

@@ -14,12 +14,9 @@ constexpr Seconds rounding{1e-4};
 /// The plan keeps a reservation within its limits, unless a command has run over its time.
 bool passes_a_limit(const Queue& queue, const Schedule& schedule, const QueuedJob& job,
                     const std::string& copy, const Run& run) {
-  const auto runs_commands = [](const auto& entry) {
-    return entry.second.has_commands() && entry.second.running() > 0;
-  };
   const bool may_pass = schedule.pool.quotas.empty()
                             ? job.has_commands()
-                            : !queue.stopping().empty() || std::ranges::any_of(queue.jobs(), runs_commands);
+                            : std::ranges::any_of(queue.running_jobs(), &QueuedJob::has_commands);
   return may_pass && !StartLimits(queue, schedule).is_within_limits(job, copy, run);
 }
 
@@ -31,19 +28,19 @@ Run run_of(const model::PlacedTask& placed, Timestamp origin, Run::State state) 
   return run;
 }
 
-std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped) {
-  std::vector<Transition> transitions{end};
-  for (const std::string& task : skipped)
-    transitions.push_back(
-        {end.job, task, {Run::State::done, {}, 0, end.run.end, end.run.end}, TaskState::skipped});
-  return transitions;
+Transition end_copy(QueuedJob& job, const std::string& copy, Run run, TaskState state) {
+  run.state = Run::State::done;
+  Transition end{job.id(), copy, std::move(run), state, job.retry_state(copy)};
+  end.skipped = state == TaskState::done     ? job.record(copy, end.run)
+                : state == TaskState::failed ? job.fail(copy, end.run)
+                                             : job.abandon(copy, end.run);
+  return end;
 }
 
 Timetable::Timetable(const Queue& queue) {
-  for (const auto& [id, job] : queue.jobs()) {
-    for (const auto& [task, run] : job.runs()) {
-      if (run.state == Run::State::running && job.task(task)->command.empty())
-        ends_.emplace(run.end, std::pair{id, task});
+  for (const QueuedJob* job : queue.running_jobs()) {
+    for (const auto& [task, run] : job->runs()) {
+      if (job->task(task)->command.empty()) ends_.emplace(run.end, std::pair{job->id(), task});
     }
   }
 }
@@ -88,7 +85,7 @@ void Timetable::begin_next(Queue& queue, std::vector<Transition>& transitions) {
   const std::size_t index = schedule_->by_start[begun_++];
   const model::PlacedTask& placed = schedule_->plan.placements[index];
   QueuedJob* job = queue.find(placed.job_id);
-  if (job == nullptr || job->runs().contains(placed.task)) return;
+  if (job == nullptr || !job->is_waiting(placed.task)) return;
   if (!job->ready(placed.task) || job->lacks_dispatcher() || !job->task(placed.task)->command.empty()) {
     slipping_ = true;
     return;
@@ -98,7 +95,7 @@ void Timetable::begin_next(Queue& queue, std::vector<Transition>& transitions) {
     slipping_ = true;
     return;
   }
-  job->record(placed.task, run);
+  queue.start(job->id(), placed.task, run);
   ends_.emplace(run.end, std::pair{job->id(), placed.task});
   transitions.push_back({job->id(), placed.task, run});
 }
@@ -110,9 +107,7 @@ void Timetable::end_next(Queue& queue, std::vector<Transition>& transitions) {
   if (job == nullptr || !job->running_tasks().contains(task)) return;
   Run run = job->runs().at(task);
   if (run.end != entry.key()) return;  // that of an earlier attempt
-  run.state = Run::State::done;
-  for (Transition& ended : with_skipped({id, task, run, TaskState::done}, job->record(task, run)))
-    transitions.push_back(std::move(ended));
+  transitions.push_back(end_copy(*job, task, std::move(run), TaskState::done));
 }
 
 }  // namespace blomers::queue

@@ -16,10 +16,12 @@ struct Transition {
   std::string task;
   Run run;
   TaskState state = TaskState::running;
+  RetryState retries;          ///< only of a task that has ended, since its job then forgets them
+  QueuedJob::Numbers skipped;  ///< because of this end
 };
 
-/// The end of a task, and then those of the tasks that are skipped because of it.
-std::vector<Transition> with_skipped(const Transition& end, const QueuedJob::Names& skipped);
+/// Ends a task as `state`, which is done, failed or cancelled.
+Transition end_copy(QueuedJob& job, const std::string& copy, Run run, TaskState state);
 
 /// A plain value: a copy, advanced on a copy of the queue, shows what will happen.
 class Timetable {

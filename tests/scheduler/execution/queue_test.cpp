@@ -42,7 +42,7 @@ class Dispatching : public testing::Test {
   }
 
   TaskState end(QueuedJob& job, const std::string& task, int exit = 0, Outcome outcome = Outcome::exited) {
-    return apply_attempt_result(job, task, {.outcome = outcome, .exit = exit}, now_).front().state;
+    return apply_attempt_result(job, task, {.outcome = outcome, .exit = exit}, now_).state;
   }
 
   /// Runs the job to its end, and gives the tasks that ran.
@@ -164,7 +164,7 @@ TEST_F(Dispatching, ATaskIsDrawnToTheNodeThatHasItsFile) {
   QueuedJob& job = add(R"(<task name="a"><needs node="n2"/><reads file="big" size="1GiB"/></task>
                           <task name="b" after="a"><reads file="big" size="1GiB"/></task>)");
   run_failing(job, {});
-  EXPECT_THAT(job.runs().at("b").nodes, ElementsAre("n2"));
+  EXPECT_EQ(job.outputs().at(1).node, "n2");
 }
 
 TEST_F(Dispatching, ATaskIsMovedOnlyIfStartingOverIsQuicker) {

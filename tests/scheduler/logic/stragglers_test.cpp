@@ -53,7 +53,7 @@ TEST_F(Straggling, TheFirstSuccessCountsAndTheOtherAttemptHoldsItsCoreUntilItHas
   EXPECT_THAT(second.nodes, ElementsAre("n2"));
   EXPECT_EQ(second.earlier_tries, 1);
   report(second, exited(0));
-  EXPECT_THAT(queued(job_)->runs().at("t").nodes, ElementsAre("n2"));
+  EXPECT_THAT(jobs().journal().runs(job_).at(0).nodes, ElementsAre("n2"));
 
   const orders::Order stop = next_order(*dispatcher_);
   EXPECT_EQ(stop.attempt, first_.attempt);
@@ -90,7 +90,7 @@ TEST_F(Straggling, ASecondAttemptMakesWayForWaitingWork) {
   EXPECT_EQ(stop.attempt, second.attempt);
   report(stop, {.outcome = Outcome::stopped});
   EXPECT_NE(next_order(*dispatcher_).job, job_);
-  EXPECT_THAT(queued(job_)->runs().at("t").nodes, ElementsAre("n1"));
+  EXPECT_THAT(jobs().journal().runs(job_).at(0).nodes, ElementsAre("n1"));
 }
 
 TEST_F(Straggling, AfterACrashOneAttemptGoesOn) {

@@ -37,7 +37,8 @@ TEST_F(Access, EachRoleReachesItsOwnMethodsAndNoFurther) {
   wire::Client submitter(as("sue", "submitter"));
   wire::Client admin(as("ada", "admin"));
   const std::vector<std::pair<std::string_view, std::vector<wire::Client*>>> allowed{
-      {"nodes.list jobs.list jobs.get jobs.wait schedule.get schedule.past plan.preview service.info",
+      {"nodes.list nodes.tasks jobs.list jobs.get jobs.wait schedule.get schedule.past plan.preview "
+       "service.info",
        {&anonymous, &reader, &submitter, &admin}},
       {"jobs.submit jobs.cancel jobs.hold jobs.release jobs.retry dispatch.attach dispatch.report "
        "dispatch.renew dispatch.claim dispatch.restored dispatch.recover request.append request.run",

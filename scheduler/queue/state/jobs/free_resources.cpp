@@ -14,8 +14,7 @@ int amount_of(const model::Resources& resources, const std::string& name) {
 
 FreeResources::FreeResources(const Queue& queue, const model::Pool& pool, Timestamp now)
     : pool_(pool), now_(now) {
-  for (const auto& [id, job] : queue.jobs()) held_.add(job.holdings());
-  for (const auto& [id, job] : queue.stopping()) held_.add(job.holdings());
+  for (const QueuedJob* job : queue.running_jobs()) held_.add(job->holdings());
 }
 
 model::Sizes FreeResources::offered(const model::Node& node, Seconds span) const {

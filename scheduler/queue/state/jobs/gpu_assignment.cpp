@@ -21,10 +21,8 @@ GpuAssignment::GpuAssignment(const Queue& queue, const Nodes& nodes) {
       }
     }
   };
-  for (const auto* const jobs : {&queue.jobs(), &queue.stopping()}) {
-    for (const auto& [id, job] : *jobs) {
-      for (const std::string& copy : job.running_tasks()) hold_for(job, copy);
-    }
+  for (const QueuedJob* job : queue.running_jobs()) {
+    for (const std::string& copy : job->running_tasks()) hold_for(*job, copy);
   }
   for (const auto& [node, need] : unassigned) hold(node->name, choose(*node, *need), *need);
 }

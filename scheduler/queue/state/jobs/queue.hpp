@@ -1,10 +1,14 @@
 // The jobs that have not finished, and what each user has lately had of the pool.
 #pragma once
 
+#include <limits>
 #include <map>
+#include <optional>
 #include <set>
 #include <string>
-#include <utility>
+#include <string_view>
+#include <tuple>
+#include <vector>
 
 #include "scheduler/queue/state/jobs/queued_job.hpp"
 
@@ -17,6 +21,8 @@ constexpr JobId trial_ids = JobId{1} << 62;
 class Queue {
  public:
   void add(QueuedJob job);
+  /// Notes that a task of a queued job is running.
+  void start(JobId id, const std::string& copy, Run run);
   /// See `QueuedJob::redefine`. The job's user must stay the same.
   void redefine(JobId id, model::Job job);
   /// Takes a job out, and charges its user for what it held until `now`. While commands of it run, it is
@@ -36,8 +42,12 @@ class Queue {
   /// Also among those that are stopping.
   QueuedJob* find_any(JobId id);
   const QueuedJob* find_any(JobId id) const;
-  /// The user's latest job of this name.
-  const QueuedJob* named(const std::string& user, const std::string& name) const;
+  /// The user's latest job of this name, among those with IDs below `before`.
+  const QueuedJob* named(const std::string& user, const std::string& name,
+                         JobId before = std::numeric_limits<JobId>::max()) const;
+  /// The jobs that run tasks or hold anything, stopping ones too. Those that only wait add nothing to its
+  /// cost.
+  std::vector<const QueuedJob*> running_jobs() const;
   const std::map<JobId, QueuedJob>& jobs() const { return jobs_; }
   const std::map<JobId, QueuedJob>& stopping() const { return stopping_; }
   std::int64_t task_count() const { return task_count_; }
@@ -51,11 +61,26 @@ class Queue {
     Timestamp when;
   };
 
+  /// By user, name and ID. It is built when it is first needed, so a plan's copy of the queue does not pay
+  /// for it. Its keys point into the jobs' definitions.
+  struct NameIndex {
+    std::optional<std::set<std::tuple<std::string_view, std::string_view, JobId>>> keys;
+
+    NameIndex() = default;
+    NameIndex(const NameIndex&) {}
+    NameIndex& operator=(const NameIndex&) {  // NOLINT(bugprone-unhandled-self-assignment)
+      keys.reset();
+      return *this;
+    }
+  };
+
   QueuedJob take_out(JobId id);
 
   std::map<JobId, QueuedJob> jobs_;
   std::map<JobId, QueuedJob> stopping_;
-  std::map<std::pair<std::string, std::string>, std::set<JobId>> ids_;  ///< by user and name
+  std::set<JobId> started_;  ///< those that run tasks, and some that have lately
+  std::size_t tidy_at_ = 0;  ///< the size of `started_` at which the idle ones are taken out
+  mutable NameIndex names_;
   std::map<std::string, Charge> charges_;
   std::int64_t task_count_ = 0;
 };

@@ -10,16 +10,21 @@
 
 namespace blomers::queue {
 
+void QueuedJob::set_held_tasks(std::set<std::string> names) {
+  if (names != held_tasks()) changing().held_tasks = std::move(names);
+}
+
 bool QueuedJob::is_held(const std::string& copy) const {
-  return held_ || (!held_tasks_.empty() &&
-                   (held_tasks_.contains(copy) || held_tasks_.contains(std::string(model::base_name(copy)))));
+  const std::set<std::string>& holds = held_tasks();
+  return held_ ||
+         (!holds.empty() && (holds.contains(copy) || holds.contains(std::string(model::base_name(copy)))));
 }
 
 QueuedJob::Names QueuedJob::effective_holds() const {
   Names names;
-  for (const std::string& name : held_tasks_) {
-    if (task(name) != nullptr && copies_left(name) > 0 && state_of(name) == TaskState::waiting)
-      names.push_back(name);
+  for (const std::string& name : held_tasks()) {
+    const std::optional<std::size_t> position = definition_->position_of(name);
+    if (position && copies_left(*position) > 0 && is_waiting(name)) names.push_back(name);
   }
   return names;
 }
@@ -27,7 +32,7 @@ QueuedJob::Names QueuedJob::effective_holds() const {
 std::set<std::size_t> QueuedJob::descendants(std::vector<std::size_t> positions) const {
   std::set<std::size_t> found;
   while (!positions.empty()) {
-    const std::vector<std::size_t>& successors = definition_->successors[positions.back()];
+    const std::vector<std::size_t>& successors = definition_->facts(positions.back()).successors;
     positions.pop_back();
     for (const std::size_t successor : successors) {
       if (found.insert(successor).second) positions.push_back(successor);
@@ -36,13 +41,13 @@ std::set<std::size_t> QueuedJob::descendants(std::vector<std::size_t> positions)
   return found;
 }
 
-QueuedJob::Names QueuedJob::copies_to_reopen(const Names& names) const {
-  const std::set<std::string_view> wanted(names.begin(), names.end());
-  Names copies;
-  for (const auto& [copy, state] : unsuccessful_) {
-    const bool named = wanted.contains(copy) || wanted.contains(model::base_name(copy));
-    if (names.empty() ? state == TaskState::failed : named && state != TaskState::skipped)
-      copies.push_back(copy);
+QueuedJob::Numbers QueuedJob::copies_to_reopen(const Names& names) const {
+  Numbers copies = numbers_of(names);
+  std::erase_if(copies, [this](int number) {
+    return state_at(number) != TaskState::failed && state_at(number) != TaskState::cancelled;
+  });
+  for (int number = 0; names.empty() && number < task_count(); ++number) {
+    if (state_at(number) == TaskState::failed) copies.push_back(number);
   }
   if (copies.empty())
     throw InputError(names.empty()
@@ -52,59 +57,68 @@ QueuedJob::Names QueuedJob::copies_to_reopen(const Names& names) const {
   return copies;
 }
 
-QueuedJob::Names QueuedJob::reopen(const Names& names) {
-  Names forgotten = copies_to_reopen(names);
+void QueuedJob::add_skipped_copies(std::size_t position, Numbers& forgotten) const {
+  if (waits_left(position) > 0) return;  // it has neither started nor been skipped
+  const JobDefinition::TaskFacts& facts = definition_->facts(position);
+  for (int number = facts.first_number; number < facts.first_number + facts.copies; ++number) {
+    const TaskState state = state_at(number);
+    if (state == TaskState::skipped) {
+      forgotten.push_back(number);
+    } else if (state != TaskState::waiting && state != TaskState::cancelled) {
+      throw InputError(fmt::format("{} has started since; retry the whole job once it has ended",
+                                   in_quotes(name_at(number))));
+    }
+  }
+}
+
+QueuedJob::Numbers QueuedJob::reopen(const Names& names) {
+  Numbers forgotten = copies_to_reopen(names);
   std::set<std::size_t> reopened;
-  for (const std::string& copy : forgotten) reopened.insert(position_of(copy));
+  for (const int number : forgotten) reopened.insert(definition_->position_at(number));
   const std::set<std::size_t> later = descendants({reopened.begin(), reopened.end()});
   for (const std::size_t position : reopened) {
     const model::Task& defined = job().tasks[position];
-    if (!later.contains(position) && stages_[position].waits_left == 0 &&
+    if (!later.contains(position) && waits_left(position) == 0 &&
         dependency_result(defined) != Result::success)
       throw InputError(fmt::format("{} waits for a task that has ended otherwise; retry that one too",
                                    in_quotes(defined.name)));
   }
-  for (const std::size_t position : later) {
-    const model::Task& defined = job().tasks[position];
-    if (stages_[position].waits_left > 0) continue;  // it has neither started nor been skipped
-    for (int copy = 0, count = model::copy_count(defined); copy < count; ++copy) {
-      std::string name = model::copy_name(defined, copy);
-      const TaskState state = state_of(name);
-      if (state == TaskState::skipped) {
-        forgotten.push_back(std::move(name));
-      } else if (state != TaskState::waiting && state != TaskState::cancelled) {
-        throw InputError(
-            fmt::format("{} has started since; retry the whole job once it has ended", in_quotes(name)));
-      }
-    }
-  }
+  for (const std::size_t position : later) add_skipped_copies(position, forgotten);
 
-  for (const std::string& copy : forgotten) forget_end(copy);
+  for (const int number : forgotten) forget_end(number);
+  std::erase_if(progress_->outputs,
+                [this](const Output& output) { return state_at(output.number) == TaskState::waiting; });
   reopened.insert(later.begin(), later.end());
   for (const std::size_t position : reopened) {
-    stages_[position].result = Result::success;
-    if (!std::exchange(stages_[position].ended, false)) continue;
-    for (const std::size_t successor : definition_->successors[position]) ++stages_[successor].waits_left;
+    progress_->stages[position].result = Result::success;
+    if (!std::exchange(progress_->stages[position].ended, false)) continue;
+    for (const std::size_t successor : definition_->facts(position).successors)
+      ++progress_->stages[successor].waits_left;
   }
-  fatal_failure_ = false;
-  for (const auto& [copy, state] : unsuccessful_) {
-    fatal_failure_ |= state == TaskState::failed && !task(copy)->execution.may_fail;
-    if (!reopened.contains(position_of(copy))) continue;
-    Result& result = stages_[position_of(copy)].result;
-    result = std::max(result, state == TaskState::failed ? Result::failure : Result::blocked);
-  }
+  recount_results(reopened);
   ++revision_;
   return forgotten;
 }
 
-void QueuedJob::forget_end(const std::string& copy) {
-  const TaskState state = unsuccessful_.extract(copy).mapped();
-  --(state == TaskState::failed ? failed_ : skipped_);
-  if (state == TaskState::cancelled) --cancelled_;
-  const Run run = runs_.extract(copy).mapped();
-  wasted_ += (run.end - run.start) * run.cores * static_cast<double>(run.nodes.size());
-  retry_states_.erase(copy);
-  ++stages_[position_of(copy)].copies_left;
+void QueuedJob::forget_end(int number) {
+  const TaskState state = std::exchange(progress_->states[number], TaskState::waiting);
+  --(state == TaskState::failed ? progress_->failed : progress_->skipped);
+  if (state == TaskState::cancelled) --progress_->cancelled;
+  ++progress_->stages[definition_->position_at(number)].copies_left;
+}
+
+/// From the copies that are still not successful.
+void QueuedJob::recount_results(const std::set<std::size_t>& reopened) {
+  progress_->fatal_failure = false;
+  for (int number = 0; number < task_count(); ++number) {
+    const TaskState state = state_at(number);
+    if (state <= TaskState::done) continue;
+    const std::size_t position = definition_->position_at(number);
+    progress_->fatal_failure |= state == TaskState::failed && !job().tasks[position].execution.may_fail;
+    if (!reopened.contains(position)) continue;
+    Result& result = progress_->stages[position].result;
+    result = std::max(result, state == TaskState::failed ? Result::failure : Result::blocked);
+  }
 }
 
 }  // namespace blomers::queue

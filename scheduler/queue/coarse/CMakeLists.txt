@@ -1,0 +1,1 @@
+blomers_library(coarse_plan PUBLIC blomers::estimates blomers::queue_state)
