@@ -63,6 +63,8 @@ int main(int argc, char** argv) {
   add_audit(session);
   add_backup(session);
   add_restore(session);
+  add_standby(session);
+  add_promote(session);
   add_doctor(session);
 
   return line.run(argc, argv);

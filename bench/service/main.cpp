@@ -21,8 +21,10 @@ int main(int argc, char** argv) try {
     bench::measure_simulated_agents(count_or(5000));
   } else if (part == "submissions") {
     bench::measure_submissions(count_or(5000));
+  } else if (part == "standby") {
+    bench::measure_standby(count_or(5000));
   } else {
-    fmt::print(stderr, "usage: bench-service real|simulated|submissions [COUNT]\n");
+    fmt::print(stderr, "usage: bench-service real|simulated|submissions|standby [COUNT]\n");
     return 2;
   }
 } catch (const std::exception& error) {

@@ -1,4 +1,4 @@
-// The three parts of the benchmark, and their instruments.
+// The parts of the benchmark, and their instruments.
 #pragma once
 
 #include <sys/types.h>
@@ -15,6 +15,14 @@ namespace blomers::bench {
 void measure_real_agents(int count);
 void measure_simulated_agents(int count);
 void measure_submissions(int count);
+void measure_standby(int count);
+
+/// Each client waits for an answer before it submits again. The jobs stay queued, and are planned meanwhile.
+double submissions_per_second(int clients, int count, bool with_standby);
+/// Those that make a scheduler its standby, over TLS.
+test::Words standby_flags(const test::RunningScheduler& primary);
+/// Until it is in step.
+void await_standby(const test::RunningScheduler& primary);
 
 void print_row(std::string_view what, double figure, std::string_view target = "");
 

@@ -23,11 +23,17 @@ double syncs_per_second(const std::string& path) {
   return syncs / time_of(append).count();
 }
 
-/// Each client waits for an answer before it submits again. The jobs stay queued, and are planned meanwhile.
-double submissions_per_second(int clients, int count) {
+}  // namespace
+
+double submissions_per_second(int clients, int count, bool with_standby) {
   const test::RunningAgent agent("n1", 64);
   test::RunningScheduler scheduler({"--agent", agent.address()});
   if (!scheduler.node_becomes("n1", "ok")) throw Error("the node did not become usable");
+  std::optional<test::RunningScheduler> standby;
+  if (with_standby) {
+    standby.emplace(standby_flags(scheduler));
+    await_standby(scheduler);
+  }
   const auto submit = [&](int first) {
     test::RawPeer client(scheduler.socket());
     for (int i = first; i < count; i += clients) {
@@ -43,19 +49,17 @@ double submissions_per_second(int clients, int count) {
     for (std::future<void>& submitter : submitters) submitter.get();
   });
   scheduler.kill();
-  scheduler.start();
-  if (std::ssize(scheduler.call("jobs.list")["jobs"]) != count)
+  if (!standby) scheduler.start();
+  if (std::ssize((standby ? *standby : scheduler).call("jobs.list")["jobs"]) != count)
     throw Error("acknowledged jobs are missing after kill -9");
   return count / span.count();
 }
 
-}  // namespace
-
 void measure_submissions(int count) {
   fmt::print("{} durable submissions of one job each\n", count);
   print_row("  bare appends with fdatasync, a second", syncs_per_second(test::ScratchFolder() / "appended"));
-  print_row("  from one client, a second", submissions_per_second(1, count), "1000");
-  print_row("  from 16 clients, a second", submissions_per_second(16, count), "1000");
+  print_row("  from one client, a second", submissions_per_second(1, count, false), "1000");
+  print_row("  from 16 clients, a second", submissions_per_second(16, count, false), "1000");
 }
 
 }  // namespace blomers::bench

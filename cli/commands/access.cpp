@@ -65,13 +65,31 @@ std::string invited_address(wire::Client& scheduler, const std::string& chosen) 
   return address.starts_with('[') ? "'" + address + "'" : address;
 }
 
+ExitStatus invite_standby(Session& session, const std::string& primary, const Json& params) {
+  if (params.size() > params.count("lifetime"))
+    throw InputError("--standby takes no --uses, --user or --role");
+  Json result = session.scheduler().call("standby.invite", params);
+  const std::string line =
+      fmt::format("blomers-scheduler --listen 0.0.0.0:{} --standby-of {} --standby-invitation {}",
+                  wire::scheduler_port, primary, required_member<std::string>(result, "invitation"));
+  result["command"] = line;
+  if (session.print_if_json(result)) return ExitStatus::done;
+  fmt::print(stderr,
+             "Run this on the other machine before {}. For its service, set listen, standby.of and\n"
+             "standby.invitation in /etc/blomers/scheduler.toml instead, and restart that:\n",
+             time_member(result, "expires"));
+  fmt::print("{}\n", printable(line));
+  return ExitStatus::done;
+}
+
 }  // namespace
 
 void add_invite(Session& session) {
   const auto params = std::make_shared<Json>(Json::object());
   const auto address = std::make_shared<std::string>();
+  const auto for_standby = std::make_shared<bool>(false);
   const auto read_uses = [](const std::string& text) { return parse_whole_number(text, 1, 1'000'000); };
-  session.command("invite", "Print the command that enrols a node, or a user's machine")
+  session.command("invite", "Print the command that enrols a node, a user's machine or a standby")
       .option("--expires", "TIME", member_into(*params, "lifetime", read_lifetime),
               "How long the invitation lasts (1h)")
       .option("--uses", "N", member_into(*params, "uses", read_uses), "How many times it may be used (1)")
@@ -80,9 +98,11 @@ void add_invite(Session& session) {
               "Invite this user instead of a node")
       .option("--role", "ROLE", member_into(*params, "role", std::identity{}),
               "With --user: reader, submitter (the default) or admin")
+      .flag("--standby", *for_standby, "Invite a second scheduler, which gets the pool's keys")
       .example("blomers invite --uses 40 --expires 1d")
-      .action([params, address, &session] {
+      .action([params, address, for_standby, &session] {
         const std::string where = invited_address(session.scheduler(), *address);
+        if (*for_standby) return invite_standby(session, where, *params);
         Json result = session.scheduler().call("invitations.create", *params);
         const bool for_user = params->contains("user");
         const std::string line = fmt::format("{} {} {}", for_user ? "blomers join" : "blomers-agent --join",

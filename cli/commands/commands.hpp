@@ -55,6 +55,8 @@ void add_authority(Session& session);
 void add_audit(Session& session);
 void add_backup(Session& session);
 void add_restore(Session& session);
+void add_standby(Session& session);
+void add_promote(Session& session);
 void add_doctor(Session& session);
 
 }  // namespace blomers::cli

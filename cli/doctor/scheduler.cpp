@@ -6,6 +6,7 @@
 
 #include "cli/doctor/agent.hpp"
 #include "cli/doctor/checks.hpp"
+#include "cli/doctor/standby.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "protocol/orders/advice.hpp"
@@ -115,6 +116,7 @@ void examine_scheduler(Findings& findings, const wire::Target& target) {
     check_disk(findings, std::filesystem::absolute(target.endpoint.path).parent_path());
   with_connection(findings, "blomers-scheduler", target, [&](wire::Client& scheduler) {
     const Skew skew = check_scheduler_clock(findings, scheduler);
+    if (!check_standby(findings, scheduler)) return;
     check_service(findings, scheduler.call("service.info", nullptr, answer_timeout));
     check_nodes(findings, scheduler, skew);
     check_jobs(findings, scheduler);

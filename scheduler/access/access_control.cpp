@@ -9,6 +9,11 @@ namespace blomers::service {
 AccessControl::AccessControl(const Clock& clock, const std::vector<db::Grant>& grants,
                              AccessSettings settings)
     : clock_(clock), settings_(std::move(settings)) {
+  replace_grants(grants);
+}
+
+void AccessControl::replace_grants(const std::vector<db::Grant>& grants) {
+  grants_.clear();
   for (const db::Grant& grant : grants) update(grant);
 }
 

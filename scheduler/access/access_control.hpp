@@ -32,6 +32,7 @@ class AccessControl {
   const std::unordered_map<std::string, db::Grant>& grants() const { return grants_; }
   /// Notes a grant that is new or changed, once it is on disk.
   void update(const db::Grant& grant);
+  void replace_grants(const std::vector<db::Grant>& grants);
   /// The holder of this key, the other scheduler of a pair, is an administrator. Empty if there is none.
   void set_peer_key(std::string fingerprint) { peer_key_ = std::move(fingerprint); }
 

@@ -106,11 +106,6 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, M
 }
 
 void Service::reconfigure(Settings settings) {
-  if (settings.listen != settings_.listen || settings.state_dir != settings_.state_dir) {
-    log::warning("a change of listen or state_dir takes a restart");
-  }
-  settings.listen = settings_.listen;
-  settings.state_dir = settings_.state_dir;
   settings_ = std::move(settings);
   access_control_.configure(settings_.access);
   planning_.configure(settings_.planning);

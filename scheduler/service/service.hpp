@@ -30,7 +30,7 @@ class Service {
   /// Restores what is stored in the state folder, and listens. Throws an Error.
   Service(wire::EventLoop& loop, const Clock& clock, Settings settings, Mode mode = Mode::embedded);
 
-  /// Applies new settings, but for the address and the state folder, which need a restart.
+  /// The address and the state folder must be the same as before.
   void reconfigure(Settings settings);
 
   wire::Endpoint control_socket() const;

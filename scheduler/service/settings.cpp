@@ -1,13 +1,17 @@
 #include "scheduler/service/settings.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <thread>
 
+#include "core/log.hpp"
 #include "core/settings/keys.hpp"
 #include "core/text.hpp"
 #include "planner/baselines/algorithms.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/formats/pools/pools.hpp"
+#include "wire/tls/certificate.hpp"
 
 namespace blomers::service {
 namespace {
@@ -31,9 +35,11 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
   };
   const auto read_pool = [&s, folder](Text text) {
     const std::string file = folder / text;
-    s.pool = text.empty() ? nullptr
-                          : std::make_shared<const model::PoolFile>(
-                                formats::read_pool(read_text_file(file, formats::max_input_size), file));
+    s.pool = nullptr;
+    if (text.empty()) return;
+    const std::string content = read_text_file(file, formats::max_input_size);
+    s.pool = std::make_shared<const model::PoolFile>(formats::read_pool(content, file));
+    s.digests["pool"] = tls::sha256(content);
   };
   const auto key = [](const char* name, std::function<void(Text)> read) {
     return settings::Key{.name = name, .read = std::move(read)};
@@ -82,7 +88,18 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
   std::ranges::move(alerts::keys_of(s.alerts, folder), std::back_inserter(keys));
   std::ranges::move(alerts::keys_of(s.announcements, folder), std::back_inserter(keys));
   std::ranges::move(federation::settings_keys(s.community, folder), std::back_inserter(keys));
+  std::ranges::move(standby::settings_keys(s.standby, folder), std::back_inserter(keys));
   return keys;
+}
+
+void note_digests(Settings& s, const std::vector<settings::Setting>& given, const std::string& prefix = "") {
+  const std::vector<std::string_view> own =
+      split("listen state_dir public_host site agents agentx planner.threads pool");
+  for (const settings::Setting& each : given) {
+    if (each.key.starts_with("standby.") || std::ranges::count(own, each.key) > 0) continue;
+    std::string& digest = s.digests[prefix.empty() ? each.key : prefix];
+    digest = tls::sha256(prefix.empty() ? each.value : fmt::format("{}{}={}", digest, each.key, each.value));
+  }
 }
 
 }  // namespace
@@ -99,10 +116,24 @@ Settings load_settings(const std::filesystem::path& file, const std::vector<sett
       loaded.alerts.rules.add(alerts::read_threshold(section));
     }
     settings::apply_settings(keys_of(loaded, file.parent_path()), content.settings);
+    note_digests(loaded, content.settings);
+    for (const settings::Section& section : content.sections)
+      note_digests(loaded, section.settings, section.name);
     loaded.alerts.mail = loaded.announcements.mail;
     alerts::check_together(loaded.alerts, content.settings);
   }
   settings::apply_settings(keys_of(loaded, ""), flags);
+  note_digests(loaded, flags);
+  return loaded;
+}
+
+Settings reloaded(const Settings& present, Settings loaded) {
+  if (loaded.listen != present.listen || loaded.state_dir != present.state_dir)
+    log::warning("a change of listen or state_dir takes a restart");
+  if (loaded.standby != present.standby) log::warning("a change of the standby's settings takes a restart");
+  loaded.listen = present.listen;
+  loaded.state_dir = present.state_dir;
+  loaded.standby = present.standby;
   return loaded;
 }
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -13,6 +14,7 @@
 #include "scheduler/federation/settings.hpp"
 #include "scheduler/prediction/settings.hpp"
 #include "scheduler/queue/planning.hpp"
+#include "scheduler/standby/pairing/settings.hpp"
 #include "wire/net/endpoint.hpp"
 
 namespace blomers::service {
@@ -37,11 +39,17 @@ struct Settings {
   LimitSettings limits;
   alerts::Settings alerts;
   federation::Settings community;
+  standby::Settings standby;
+  /// Of each value that was given and that a standby should share, by its key.
+  std::map<std::string, std::string> digests;
 };
 
 /// The defaults, then `file` unless it is empty, then `flags`. Throws an InputError with the file,
 /// line and cause.
 Settings load_settings(const std::filesystem::path& file, const std::vector<settings::Setting>& flags);
+
+/// `loaded`, but with the `present` values of what needs a restart. It logs if those differ.
+Settings reloaded(const Settings& present, Settings loaded);
 
 /// Every key that `load_settings` knows. packaging/settings/scheduler.toml describes each.
 std::vector<std::string> setting_names();

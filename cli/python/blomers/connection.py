@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import hashlib
 import json
 import os
@@ -9,13 +10,17 @@ import re
 import select
 import socket
 import ssl
+import time
 from pathlib import Path
 from typing import Any, cast
 
+from .pair import KnownPair
 from .records import Json
 
 SCHEDULER_PORT = 7471
 UNAVAILABLE = -32003
+_UNKNOWN_METHOD = -32601
+_PROBE_PERIOD = 2.0
 
 
 class Error(Exception):
@@ -24,6 +29,10 @@ class Error(Exception):
     def __init__(self, message: str, code: int | None = None) -> None:
         super().__init__(message)
         self.code = code
+
+
+class _NotDone(Error):
+    """There was no primary to take the call, so it is safe to repeat."""
 
 
 def _xdg_folder(variable: str, default: str) -> Path:
@@ -114,7 +123,7 @@ def _membership_context(membership: Json) -> ssl.SSLContext:
     return context
 
 
-def _connect(address: str, token: str, timeout: float) -> socket.socket:
+def _connect(address: str, token: str, membership: Json | None, timeout: float) -> socket.socket:
     if is_socket_path(address):
         local = socket.socket(socket.AF_UNIX)
         local.settimeout(timeout)
@@ -123,7 +132,7 @@ def _connect(address: str, token: str, timeout: float) -> socket.socket:
     endpoint = _host_and_port(address)
     if token:
         context = _token_context(endpoint, token, timeout)
-    elif (membership := _membership()) and _host_and_port(membership["scheduler"]) == endpoint:
+    elif membership:
         context = _membership_context(membership)
     else:
         return socket.create_connection(endpoint, timeout)
@@ -134,30 +143,130 @@ def _connect(address: str, token: str, timeout: float) -> socket.socket:
     return secure
 
 
+def _known_pair(address: str) -> KnownPair:
+    if is_socket_path(address):
+        return KnownPair(os.path.abspath(address), is_socket=True)
+    host, port = _host_and_port(address)
+    return KnownPair(f"[{host}]:{port}" if ":" in host else f"{host}:{port}", is_socket=False)
+
+
+def _membership_for(address: str) -> Json | None:
+    membership = None if is_socket_path(address) else _membership()
+    addresses = _known_pair(membership["scheduler"]).addresses(has_identity=True) if membership else []
+    return membership if any(_host_and_port(each) == _host_and_port(address) for each in addresses) else None
+
+
 class Connection:
-    """Connects when it is first used, and again after a failure. Each thread needs its own."""
+    """Connects when it is first used, and again after a failure. Each thread needs its own.
+
+    If the scheduler has a standby, it goes to whichever of the two is the primary.
+    """
 
     def __init__(self, address: str, token: str, timeout: float) -> None:
         self._address, self._token, self._timeout = address, token, timeout
+        self._pair = _known_pair(address)
         self._socket: socket.socket | None = None
+        self._connected_to = address
+        self._asked_at = 0.0
 
     def call(self, method: str, params: Json) -> Json:
+        give_up = time.monotonic() + self._pair.failover_time
+        while True:
+            try:
+                return self._call_once(method, params)
+            except _NotDone:
+                if time.monotonic() >= give_up:
+                    raise
+            time.sleep(0.2)
+
+    def _call_once(self, method: str, params: Json) -> Json:
         try:
             if self._socket is not None and _was_closed(self._socket):
                 self.close()
             if self._socket is None:
-                self._socket = _connect(self._address, self._token, self._timeout)
-                if self._token:
-                    _exchange(self._socket, "auth", {"token": self._token})
-            return _exchange(self._socket, method, params)
+                self._socket, self._connected_to = self._find_primary()
+            elif not self._pair.failover_time and time.monotonic() > self._asked_at + _PROBE_PERIOD:
+                self._ask_role(self._socket, self._connected_to)  # a standby may have joined
+            return self._call_connected(self._socket, method, params)
         except ssl.SSLCertVerificationError as failure:
             raise Error(f"{self._address} is not trusted: {failure.verify_message}") from failure
         except OSError as failure:
+            kind = _NotDone if self._socket is None else Error
             self.close()
-            raise Error(f"cannot reach the scheduler at {self._address}: {failure}", UNAVAILABLE) from failure
+            raise kind(f"cannot reach the scheduler at {self._address}: {failure}", UNAVAILABLE) from failure
         except BaseException:
             self.close()  # after Ctrl-C, its answer would be taken for the next call's
             raise
+
+    def _call_connected(self, stream: socket.socket, method: str, params: Json) -> Json:
+        _send(stream, method, params)
+        give_up = time.monotonic() + self._timeout
+        # A silent primary may only be busy, so it is left only once another has taken its place.
+        while self._pair.failover_time and not _is_readable(stream, _PROBE_PERIOD):
+            if time.monotonic() >= give_up or self._is_replaced():
+                raise ConnectionError("it has fallen silent")
+        try:
+            return _receive(stream)
+        except Error as failure:
+            if failure.code == UNAVAILABLE and self._ask_role(stream, self._connected_to) == "standby":
+                raise _NotDone(str(failure), UNAVAILABLE) from None
+            raise
+
+    def _addresses(self) -> list[str]:
+        return self._pair.addresses(has_identity=bool(self._token))
+
+    def _find_primary(self) -> tuple[socket.socket, str]:
+        """Failing that, a standby, which relays calls."""
+        standby: tuple[socket.socket, str] | None = None
+        failures: list[Exception] = []
+        for address in self._addresses():
+            try:
+                stream, role = self._open(address)
+            except (OSError, Error) as failure:
+                failures.append(failure)
+                continue
+            if standby:
+                standby[0].close()
+            if role == "primary":
+                return stream, address
+            standby = stream, address
+        if standby is None:
+            raise failures[0]
+        return standby
+
+    def _is_replaced(self) -> bool:
+        for address in set(self._addresses()) - {self._connected_to}:
+            with contextlib.suppress(OSError, Error):
+                stream, role = self._open(address)
+                stream.close()
+                return role == "primary"
+        return False
+
+    def _open(self, address: str) -> tuple[socket.socket, str]:
+        membership = None if self._token else _membership_for(self._address)
+        patience = _PROBE_PERIOD if len(self._addresses()) > 1 else self._timeout
+        stream = _connect(address, self._token, membership, patience)
+        try:
+            if self._token:
+                _exchange(stream, "auth", {"token": self._token})
+            role = self._ask_role(stream, address)
+        except BaseException:
+            stream.close()
+            raise
+        stream.settimeout(self._timeout)
+        return stream, role
+
+    def _ask_role(self, stream: socket.socket, address: str) -> str:
+        self._asked_at = time.monotonic()
+        try:
+            answer = _exchange(stream, "site.schedulers", self._pair.question())
+        except Error as failure:
+            if failure.code != _UNKNOWN_METHOD:
+                raise
+            answer = {"role": "primary"}
+        if not self._pair.learn(address, answer):
+            raise ConnectionError("it is no longer this site's primary")
+        return str(answer["role"])
 
     def close(self) -> None:
         if self._socket is not None:
@@ -167,14 +276,26 @@ class Connection:
 
 def _was_closed(idle: socket.socket) -> bool:
     """The scheduler sends nothing unasked, but closes a connection that is idle for five minutes."""
+    return _is_readable(idle, 0)
+
+
+def _is_readable(stream: socket.socket, timeout: float) -> bool:
     poller = select.poll()
-    poller.register(idle, select.POLLIN)
-    return bool(poller.poll(0))
+    poller.register(stream, select.POLLIN)
+    return bool(poller.poll(timeout * 1000))
 
 
 def _exchange(stream: socket.socket, method: str, params: Json) -> Json:
+    _send(stream, method, params)
+    return _receive(stream)
+
+
+def _send(stream: socket.socket, method: str, params: Json) -> None:
     request = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
     stream.sendall(json.dumps(request).encode() + b"\n")
+
+
+def _receive(stream: socket.socket) -> Json:
     with stream.makefile("rb") as reader:
         line = reader.readline()
     if not line.endswith(b"\n"):

@@ -1,0 +1,1 @@
+blomers_tests(standby blomers::standby)
