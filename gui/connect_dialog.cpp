@@ -20,12 +20,15 @@ ConnectDialog::ConnectDialog(QWidget* parent, const Address& current,
   form->addRow(to_scheduler_);
   form->addRow("A&ddress", server_);
   form->addRow("&Token", token_);
+  form->addRow(
+      "", make_label("On its control.sock, the scheduler knows who you are. On a port, you can only read,"
+                     " unless you give a token or have run \"blomers join\"."));
   form->addRow(to_agents_);
   form->addRow("Add&resses", agents_);
   form->addRow(fault_);
   form->addRow(buttons);
   token_->setEchoMode(QLineEdit::Password);
-  server_->setText(current.server.isEmpty() ? "127.0.0.1:7471" : current.server);
+  server_->setText(current.server);
   agents_->setText(current.direct() ? current.agents.join(", ") : "127.0.0.1:7470");
 
   const auto enable_fields = [this] {

@@ -9,6 +9,7 @@
 
 #include "core/file.hpp"
 #include "core/text.hpp"
+#include "gui/owner_tray.hpp"
 #include "gui/style.hpp"
 #include "gui/window.hpp"
 #include "wire/profile.hpp"
@@ -89,9 +90,18 @@ void save_screenshot(Window& window, const std::string& file) {
   replace_file(file, picture.data().toStdString());
 }
 
+ExitStatus run_tray(const Options& options) {
+  OwnerTray tray(system_clock(), options.agents.empty() ? QString() : to_qt(options.agents.front()));
+  tray.start();
+  return QApplication::exec() == 0 ? ExitStatus::done : ExitStatus::failed;
+}
+
 }  // namespace
 
 ExitStatus launch(const Options& options) {
+  if (options.tray && (!options.server.empty() || options.agents.size() > 1 || !options.screenshot.empty()))
+    throw InputError(
+        "--tray is for this machine alone: it takes one --agent, and no --server or --screenshot");
   choose_platform(options);
   // A screenshot has no window manager, and Qt would warn of each hint that it cannot give one.
   if (!options.screenshot.empty()) QLoggingCategory::setFilterRules("default.warning=false");
@@ -103,6 +113,8 @@ ExitStatus launch(const Options& options) {
   QApplication::setWindowIcon(QIcon(":/blomers-gui.svg"));
   QApplication::setStyle(new Style);
 
+  if (options.tray) return run_tray(options);
+
   // A screenshot neither depends on what the user's window remembers nor changes it.
   const QString folder = QStandardPaths::writableLocation(QStandardPaths::GenericConfigLocation);
   Preferences preferences(options.screenshot.empty() ? folder + "/blomers/gui.ini" : QString());
@@ -111,6 +123,8 @@ ExitStatus launch(const Options& options) {
     if (!options.token_file.empty())
       address.token = to_qt(read_text_file(options.token_file, kibibytes(4))).trimmed();
     window.open(address);
+  } else {
+    window.look_for(usual_addresses());
   }
   arrange(window, options);
   window.show();

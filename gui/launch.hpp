@@ -17,6 +17,7 @@ struct Options {
   std::vector<std::string> nodes;
   std::string span;
   bool forecast = false;
+  bool tray = false;
   std::string theme;
   std::string size;
   std::string screenshot;

@@ -5,6 +5,9 @@
 
 #include "core/error.hpp"
 #include "core/version.hpp"
+#include "gui/views/pool/node_actions.hpp"
+#include "gui/views/site/alert_actions.hpp"
+#include "gui/views/site/device_actions.hpp"
 #include "gui/window.hpp"
 
 namespace blomers::gui {
@@ -48,9 +51,12 @@ void Window::add_file_menu() {
 
 void Window::add_view_menu() {
   QMenu* const menu = menuBar()->addMenu("&View");
-  for (int number = 1; const QString& name : view_names())
-    menu->addAction(name == "sites" ? "Sit&es" : menu_title(name),
-                    QKeySequence(QString("Ctrl+%1").arg(number++)), this, [this, name] { show_view(name); });
+  for (int number = 1; const QString& name : view_names()) {
+    const QKeySequence keys(number < 10 ? QString("Ctrl+%1").arg(number) : QString());
+    menu->addAction(capitalised(name), keys, this, [this, name] { show_view(name); });
+    ++number;
+  }
+  menu->addAction("&Back", QKeySequence("Alt+Left"), this, &Window::go_back);
   menu->addSeparator();
   menu->addAction("&Find", QKeySequence::Find, this, [this] { current_view().start_search(); });
   menu->addAction("&Refresh", QKeySequence("F5"), &session_, &Session::refresh);
@@ -76,17 +82,31 @@ void Window::add_view_menu() {
   }
 }
 
+void Window::add_pool_menu() {
+  QMenu* const menu = menuBar()->addMenu("&Pool");
+  connect(menu, &QMenu::aboutToShow, this, [this, menu] {
+    menu->clear();
+    for (Action action : {invite_action(context_), add_device_action(context_), discover_action(context_),
+                          edit_rule_action(context_, {}), test_alert_action(context_)}) {
+      if (session_.access().address.direct())
+        action.refusal = "That needs a scheduler. File > Connect opens one.";
+      context_.add_to(*menu, action);
+    }
+  });
+}
+
 void Window::add_help_menu() {
   QMenu* const menu = menuBar()->addMenu("&Help");
   menu->addAction("&Using the charts", QKeySequence("F1"), this, [this] {
     QMessageBox::information(
         this, "Using the charts",
         "The wheel zooms, and a drag or Shift with Left or Right pans. Where the Gantt chart scrolls, zoom "
-        "with Ctrl and the wheel. A right click exports.\n\n"
+        "with Ctrl and the wheel. A right click offers what can be done.\n\n"
         "The arrow keys move among the nodes of the heat map, among the tasks of the Gantt chart, and the "
         "cursor along a graph.\n\n"
         "In a graph the line is the mean, and the band runs from minimum to maximum. ▲ marks a device that "
-        "appeared or a threshold exceeded, and ▼ the reverse.\n\n"
+        "appeared or a threshold exceeded, and ▼ the reverse. A click, or Return, shows what ran at that "
+        "time.\n\n"
         "In the Gantt chart ▸ marks a task that runs, ✓ one that is done and ✕ one that failed. A hatched "
         "task ends after its deadline, and an arrow leads to a task from one that it waits for.");
   });

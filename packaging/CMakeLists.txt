@@ -44,6 +44,7 @@ install(DIRECTORY ../docs/ ../examples DESTINATION "${CMAKE_INSTALL_DOCDIR}")
 
 if(TARGET blomers-gui)
   blomers_component(blomers-gui)
-  install(FILES ../gui/blomers-gui.desktop DESTINATION "${CMAKE_INSTALL_DATADIR}/applications")
+  install(FILES ../gui/blomers-gui.desktop ../gui/blomers-tray.desktop
+          DESTINATION "${CMAKE_INSTALL_DATADIR}/applications")
   install(FILES ../gui/blomers-gui.svg DESTINATION "${CMAKE_INSTALL_DATADIR}/icons/hicolor/scalable/apps")
 endif()

@@ -74,7 +74,7 @@ Json history(const Json& params, Random& random) {
   const double resolution = (params.at("to").get<double>() - from) / count;
   Json series = Json::array();
   for (const Json& name : params.at("series")) {
-    const double scale = name == "cpu.used" ? 1 : 1e10;
+    const double scale = name.get<std::string>().find(".used") != std::string::npos ? 1 : 1e10;
     const double level = 0.2 + 0.5 * random.unit();
     Json points = Json::array();
     for (int n = 0; n < count; ++n) {
@@ -91,8 +91,29 @@ Json history(const Json& params, Random& random) {
 
 Json agent_answer(const Json& params, Random& random) {
   if (params.at("method") == "history") return history(params.at("params"), random);
-  return parse_json(R"({"series": [{"name": "cpu.used"}, {"name": "memory.available_bytes"},
-    {"name": "network.receive_bytes_per_second:eth0"}, {"name": "storage.available_bytes:/"}]})");
+  return parse_json(R"({"series": [{"name": "cpu.used"}, {"name": "memory.used"},
+    {"name": "network.receive_bytes_per_second:eth0"}, {"name": "storage.used:/"}]})");
+}
+
+Json pool_use(const Json& params, Random& random) {
+  const auto sample = [&random] {
+    Json resources;
+    for (const auto& [name, total] :
+         {std::pair("cores", 16e3), {"memory", 64e12}, {"disk", 1e15}, {"gpus", 400}}) {
+      const double jobs = total * (0.3 + 0.3 * random.unit());
+      resources[name] = {{"owners", total * 0.2},
+                         {"jobs", jobs},
+                         {"free", total * 0.78 - jobs},
+                         {"unavailable", total * 0.02}};
+    }
+    return resources;
+  };
+  const double from = params.at("from");
+  const int count = params.at("points");
+  const double resolution = (params.at("to").get<double>() - from) / count;
+  Json use{{"now", sample()}, {"resolution", resolution}};
+  for (int n = 0; n < count; ++n) use["points"].emplace_back(sample())["time"] = from + n * resolution;
+  return use;
 }
 
 }  // namespace
@@ -107,6 +128,8 @@ void serve_large_pool() {
   };
   answer("nodes.list", [&](const Json&) { return node_list(random); });
   answer("nodes.call", [&](const Json& params) { return agent_answer(params, random); });
+  answer("pool.use", [&](const Json& params) { return pool_use(params, random); });
+  answer("alerts.list", [](const Json&) { return Json::object(); });
   answer("jobs.list", [](const Json&) { return Json::object(); });
   answer("schedule.status", [&](const Json&) { return Json{{"revision", ++revision}}; });
   methods.add("schedule.get", wire::Role::reader, "*",

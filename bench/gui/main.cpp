@@ -71,15 +71,17 @@ void refresh(gui::Window& window, const QString& view) {
   bool arrived = false;
   const QObject listener;
   QObject::connect(&window.session(),
-                   view == "pool" ? &gui::Session::nodes_changed : &gui::Session::plan_changed, &listener,
+                   view == "schedule" ? &gui::Session::plan_changed : &gui::Session::nodes_changed, &listener,
                    [&] { arrived = true; });
   window.session().refresh();
-  process_events_until([&] { return arrived; });
+  process_events_until([&] { return arrived && window.ready(); });
 }
 
 void measure_window(const std::string& server, const QString& pictures) {
-  const std::vector<std::pair<QString, const char*>> views{
-      {"pool", "1,000 nodes"}, {"graphs", "20 series over a year"}, {"schedule", "10,000 tasks"}};
+  const std::vector<std::pair<QString, const char*>> views{{"overview", "overview of 1,000 nodes"},
+                                                           {"pool", "1,000 nodes"},
+                                                           {"graphs", "20 series over a year"},
+                                                           {"schedule", "10,000 tasks"}};
   gui::Preferences preferences;
   gui::Window window(preferences, system_clock(), Seconds{3600});
   window.open({gui::to_qt(server)});

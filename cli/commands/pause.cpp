@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <thread>
 
-#include "cli/client/local_agent.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "reports/owner_state.hpp"
+#include "wire/local_agent.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -23,7 +23,7 @@ struct OwnerOptions {
     command.option("--agent", "SOCKET", agent, "This machine's agent, if it is not in the usual place")
         .option("--state-dir", "DIR", state_folder, "Or that agent's state folder");
   }
-  std::unique_ptr<wire::Client> connect() const { return connect_to_local_agent(agent, state_folder); }
+  std::unique_ptr<wire::Client> connect() const { return wire::connect_to_local_agent(agent, state_folder); }
 };
 
 std::size_t count_guests(const Json& status, std::string_view state) {

@@ -43,11 +43,9 @@ QColor series_colour(int index, const QPalette& palette) {
   return (is_dark(palette) ? on_dark : on_light)[index % series_colour_count];
 }
 
-QColor heat_colour(double share) {
-  constexpr std::array<QRgb, 5> stops{0x46286e, 0x3b528b, 0x21918c, 0x5ec962, 0xf4e34a};
-  const double place = std::clamp(share, 0.0, 1.0) * (stops.size() - 1);
-  const auto below = std::min(static_cast<std::size_t>(place), stops.size() - 2);
-  return blend(stops[below], stops[below + 1], place - static_cast<double>(below));
+QColor heat_colour(double share, const QPalette& palette) {
+  const double place = std::clamp(share, 0.0, 1.0);
+  return is_dark(palette) ? blend(0x28323d, 0x2b78b8, place) : blend(0xe6eef6, 0x62a8dc, place);
 }
 
 QColor tone_colour(Tone tone, const QPalette& palette) {

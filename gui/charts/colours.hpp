@@ -14,8 +14,8 @@ constexpr int series_colour_count = 8;
 
 /// After Okabe and Ito's set, in a shade that shows on the palette's background.
 QColor series_colour(int index, const QPalette& palette);
-/// Dark blue for 0 to yellow for 1, rising in lightness, as in the viridis map.
-QColor heat_colour(double share);
+/// From near the background for 0 to blue for 1: calm, so that red and yellow can mean a fault.
+QColor heat_colour(double share, const QPalette& palette);
 QColor tone_colour(Tone tone, const QPalette& palette);
 
 QColor blend(const QColor& from, const QColor& to, double share);

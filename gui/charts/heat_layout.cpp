@@ -8,45 +8,81 @@ namespace {
 
 using NodesByLocation = std::map<std::pair<QString, QString>, std::vector<Node>>;
 
-int tiles_across(QSize tile, int width) {
-  return std::max(1, width / tile.width());
+struct TileSize {
+  QSize pitch;
+  HeatLayout::Label label;
+};
+
+/// From the largest down.
+std::vector<TileSize> tile_sizes(QSize text) {
+  using enum HeatLayout::Label;
+  constexpr int smallest = 6;
+  const int line = text.height();
+  const int named = std::min(text.width(), line * 9) + line + 14;  // with a sign before the name
+  std::vector<TileSize> sizes{{{std::max(named, line * 9), line * 2 + 14}, name_and_value},
+                              {{std::max(named, line * 6), line * 2 + 10}, name_and_value},
+                              {{named, line + 9}, name},
+                              {{named - 6, line + 3}, name}};
+  for (int side = line * 2; side >= smallest; --side) sizes.push_back({{side, side}, none});
+  return sizes;
 }
 
-QSize largest_tile(const NodesByLocation& locations, QSize room, int line, int heading) {
-  constexpr int smallest = 8;
-  const auto fits = [&](QSize tile) {
-    const int across = tiles_across(tile, room.width());
-    qsizetype height = 0;
-    for (const auto& [location, nodes] : locations)
-      height += heading + (std::ssize(nodes) + across - 1) / across * tile.height();
-    return height <= room.height();
-  };
-  if (const QSize labelled(line * 9, line * 2 + 12); fits(labelled)) return labelled;
-  int side = line * 2;
-  while (side > smallest && !fits({side, side})) --side;
-  return {side, side};
+/// The area of each location, with its heading.
+std::vector<QRect> pack_locations(const NodesByLocation& locations, QSize pitch, int width, QSize heading) {
+  const int spacing = heading.height();
+  const int most_across = std::max(1, width / pitch.width());
+  std::vector<QRect> areas;
+  QPoint corner;
+  int bottom = 0;
+  for (const auto& [location, nodes] : locations) {
+    const int count = static_cast<int>(nodes.size());
+    const int rows = (count + most_across - 1) / most_across;
+    const QSize size(std::min(std::max(count * pitch.width(), heading.width()), width),
+                     heading.height() + rows * pitch.height());
+    if (corner.x() + size.width() > width) corner = {0, bottom};
+    areas.emplace_back(corner, size);
+    bottom = std::max(bottom, corner.y() + size.height());
+    corner.rx() += size.width() + spacing;
+  }
+  return areas;
+}
+
+int height_of(const std::vector<QRect>& areas) {
+  int height = 0;
+  for (const QRect& area : areas) height = std::max(height, area.bottom() + 1);
+  return height;
 }
 
 }  // namespace
 
-HeatLayout::HeatLayout(const std::vector<Node>& nodes, QSize room, int line) {
+HeatLayout::HeatLayout(const std::vector<Node>& nodes, QSize room, QSize text) {
   NodesByLocation locations;
   for (const Node& node : nodes) locations[{natural_key(node.location), node.location}].push_back(node);
-  const int heading = line + 8;
-  const QSize pitch = largest_tile(locations, room, line, heading);
-  const int across = tiles_across(pitch, room.width());
+  const bool headed = locations.size() > 1 || (!nodes.empty() && !nodes.front().location.isEmpty());
+  const QSize heading(text.height() * 5, headed ? text.height() + 5 : 0);
+  const std::vector<TileSize> sizes = tile_sizes(text);
+  const TileSize size = *std::find_if(sizes.begin(), sizes.end() - 1, [&](const TileSize& tried) {
+    return height_of(pack_locations(locations, tried.pitch, room.width(), heading)) <= room.height();
+  });
+  const std::vector<QRect> areas = pack_locations(locations, size.pitch, room.width(), heading);
+  const QSize pitch = size.pitch;
+  const int across = std::max(1, room.width() / pitch.width());
   const int gap = pitch.height() > 20 ? 3 : pitch.height() > 11 ? 2 : 1;
-  labelled = pitch.width() > pitch.height();
+  label = size.label;
+  height = height_of(areas);
+  auto area = areas.begin();
   for (const auto& [location, members] : locations) {
-    headings.push_back({{0, height, room.width(), heading}, location.second, summarise(members)});
-    height += heading;
-    int count = 0;
-    for (const Node& node : members) {
-      const QPoint corner(count % across * pitch.width(), height + count / across * pitch.height());
-      tiles.push_back({{corner, pitch - QSize(gap, gap)}, node});
-      ++count;
+    if (headed)
+      headings.push_back({{area->topLeft(), QSize(area->width(), heading.height())},
+                          location.second,
+                          summarise(members),
+                          counted(std::ssize(members), "node")});
+    for (int index = 0; const Node& node : members) {
+      const QPoint offset(index % across * pitch.width(), heading.height() + index / across * pitch.height());
+      tiles.push_back({{area->topLeft() + offset, pitch - QSize(gap, gap)}, node});
+      ++index;
     }
-    height += (count + across - 1) / across * pitch.height();
+    ++area;
   }
 }
 

@@ -61,7 +61,7 @@ void SiteMap::draw(QPainter& painter) {
 
 void SiteMap::draw_site(QPainter& painter, const Site& site) const {
   const QRectF box = area_of(site.id);
-  const QColor colour = site.cpu.share() ? heat_colour(*site.cpu.share()) : shade(palette(), 0.1);
+  const QColor colour = site.cpu.share() ? heat_colour(*site.cpu.share(), palette()) : shade(palette(), 0.1);
   painter.setPen(site.hops == 0 ? QPen(shade(palette(), 1), 2) : Qt::NoPen);
   painter.setBrush(colour);
   painter.drawRoundedRect(box, 5, 5);

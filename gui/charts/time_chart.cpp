@@ -1,6 +1,7 @@
 // A time chart's geometry and values. Its drawing is in time_drawing.cpp.
 #include "gui/charts/time_chart.hpp"
 
+#include <QKeyEvent>
 #include <QPen>
 #include <array>
 #include <cmath>
@@ -12,6 +13,13 @@ namespace blomers::gui {
 TimeChart::TimeChart(const QString& name, Timeline& timeline, Legend legend)
     : TimedChart(name, timeline), legend_(legend) {
   connect(&timeline, &Timeline::cursor_moved, this, qOverload<>(&QWidget::update));
+  // When the program moves the span, new points are on their way, so one redraw can serve both.
+  disconnect(&timeline, &Timeline::moved, this, nullptr);
+  late_update_.setSingleShot(true);
+  late_update_.setInterval(300);
+  connect(&timeline, &Timeline::moved, &late_update_, qOverload<>(&QTimer::start));
+  connect(&late_update_, &QTimer::timeout, this, qOverload<>(&QWidget::update));
+  connect(&timeline, &Timeline::moved_by_user, this, qOverload<>(&QWidget::update));
   setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Expanding);
 }
 
@@ -25,8 +33,41 @@ void TimeChart::set_title_control(QWidget* control) {
   control->setGeometry({QPoint(6, 3), control->sizeHint()});
 }
 
+void TimeChart::set_picked(std::optional<double> time) {
+  if (std::exchange(picked_, time) != time) update();
+}
+
+void TimeChart::click(QPointF point) {
+  constexpr double reach = 6;  // pixels
+  const Span near{time_at(point.x() - reach), time_at(point.x() + reach)};
+  std::optional<std::pair<const Curve*, const Point*>> best;
+  const auto distance = [&](const Point& peak) {
+    return std::abs(scale()(peak.time, peak.maximum).y() - point.y());
+  };
+  for (const Curve& curve : plot_.curves) {
+    const Point* peak = curve.at(time_at(point.x()));
+    for (const Point& other : curve.around(near)) {
+      const bool within = other.time <= near.to && other.time + curve.resolution >= near.from;
+      if (within && (peak == nullptr || other.maximum > peak->maximum)) peak = &other;
+    }
+    if (peak != nullptr && (!best || distance(*peak) < distance(*best->second))) best = {&curve, peak};
+  }
+  if (!best || point.x() < plot_area().left() || point.x() > plot_area().right()) return;
+  const auto [curve, peak] = *best;
+  // A steady value has few points, and then the click's own time is meant.
+  const double from = peak->time + curve->resolution < near.from ? time_at(point.x()) : peak->time;
+  Q_EMIT peak_clicked(QString(curve->node), {from, from + curve->resolution});
+}
+
+void TimeChart::keyPressEvent(QKeyEvent* event) {
+  const std::optional<double> time = timeline().cursor();
+  if (!time || (event->key() != Qt::Key_Return && event->key() != Qt::Key_Enter))
+    return TimedChart::keyPressEvent(event);
+  click({x_of(*time), 0});
+}
+
 QSize TimeChart::minimumSizeHint() const {
-  return {line() * 16, line() * 7};
+  return {line() * 16, line() * (legend_ == Legend::in_title ? 6 : 7)};
 }
 
 QString TimeChart::csv() const {
@@ -34,10 +75,14 @@ QString TimeChart::csv() const {
 }
 
 QRectF TimeChart::plot_area() const {
-  const double left =
-      fontMetrics().horizontalAdvance(legend_ == Legend::beside ? "1000 MiB/s" : "00m 00s") + 14;
+  const char* const widest = legend_ == Legend::beside  ? "1000 MiB/s"
+                             : legend_ == Legend::above ? "00m 00s"
+                                                        : "100%";
+  const double left = fontMetrics().horizontalAdvance(widest) + 14;
+  if (legend_ == Legend::in_title)
+    return QRectF(rect()).adjusted(left, line() + 16, -line() * 2, -line() - 12);
   if (legend_ == Legend::above) return QRectF(rect()).adjusted(left, line() * 3.2, -line() * 2, -line() - 12);
-  return QRectF(rect()).adjusted(left, line() + 22, -std::min(line() * 16.0, width() * 0.32), -line() - 12);
+  return QRectF(rect()).adjusted(left, line() + 22, -std::min(line() * 20.0, width() * 0.32), -line() - 12);
 }
 
 TimeChart::Scale TimeChart::scale() const {

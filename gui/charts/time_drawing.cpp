@@ -8,8 +8,12 @@
 namespace blomers::gui {
 
 void TimeChart::draw(QPainter& painter) {
+  late_update_.stop();
   const QRectF area = plot_area();
-  write(painter, {10, 4, width() - 20.0, line() + 4.0}, plot_.title, palette().color(QPalette::Text));
+  const bool with_value = legend_ == Legend::in_title && !plot_.curves.empty();
+  write(painter, {10, 4, width() - 20.0, line() + 4.0},
+        with_value ? plot_.title + "   " + value_text(plot_.curves.front()) : plot_.title,
+        palette().color(QPalette::Text));
   if (plot_.curves.empty()) {
     painter.setPen(shade(palette(), 0.7));
     return painter.drawText(rect().adjusted(8, line() + 10, -8, 0), Qt::AlignCenter | Qt::TextWordWrap,
@@ -25,7 +29,7 @@ void TimeChart::draw(QPainter& painter) {
   draw_forecasts(painter);
   draw_marks(painter);
   draw_cursor(painter);
-  draw_legend(painter);
+  if (legend_ != Legend::in_title) draw_legend(painter);
 }
 
 void TimeChart::draw_curves(QPainter& painter, const std::vector<Curve>& curves, Span span) {
@@ -108,6 +112,8 @@ void TimeChart::draw_forecasts(QPainter& painter) {
 
 void TimeChart::draw_marks(QPainter& painter) const {
   const QRectF area = plot_area();
+  if (picked_ && timeline().span().contains(*picked_))
+    painter.fillRect(QRectF(x_of(*picked_) - 1, area.top(), 2, area.height()), palette().text());
   for (const Mark& mark : plot_.marks) {
     if (!timeline().span().contains(mark.time)) continue;
     const double x = x_of(mark.time);
@@ -144,22 +150,18 @@ void TimeChart::draw_legend(QPainter& painter) const {
   const int room = beside ? (height() - 8) / line() : count;
   QRectF slot = beside ? QRectF(left, 6, width() - left - 8, line())
                        : QRectF(left, line() + 8, (width() - left) / count - 10, line());
-  // Where names and values do not both fit, the values are left to the tooltip.
-  const int value_width = fontMetrics().horizontalAdvance(plot_.unit == Unit::share ? "00.0%" : "00.0 MiB/s");
-  const bool with_values = std::ranges::all_of(plot_.curves, [&](const Curve& curve) {
-    return std::min(fontMetrics().horizontalAdvance(curve.label), line() * 8) + value_width + 28 <=
-           slot.width();
-  });
   for (int index = 0; index < count; ++index) {
     if (index + 1 == room && count > room)
       return write(painter, slot, QString("and %1 more").arg(count - index), shade(palette(), 0.6));
     const Curve& curve = plot_.curves[index];
-    const QString value = with_values ? value_text(curve) : QString();
+    const QString value = value_text(curve);
     QPen pen = pen_of(curve);
     pen.setWidth(2);
     painter.setPen(pen);
     painter.drawLine(QLineF(slot.left(), slot.center().y(), slot.left() + 16, slot.center().y()));
-    write(painter, slot.adjusted(22, 0, -fontMetrics().horizontalAdvance(value) - 6, 0), curve.label,
+    // Mounts and ports differ at their ends, so a long name loses its middle.
+    const QRectF name = slot.adjusted(22, 0, -fontMetrics().horizontalAdvance(value) - 6, 0);
+    write(painter, name, fontMetrics().elidedText(curve.label, Qt::ElideMiddle, qRound(name.width()) - 1),
           shade(palette(), 0.8));
     write(painter, slot, value, palette().color(QPalette::Text), Qt::AlignRight);
     slot.translate(beside ? QPointF(0, line()) : QPointF(slot.width() + 10, 0));

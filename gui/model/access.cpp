@@ -18,6 +18,10 @@ const ConnectionState* most_privileged(const std::vector<ConnectionState>& conne
 
 }  // namespace
 
+bool Address::is_loopback() const {
+  return server.startsWith("127.") || server.startsWith("[::1]") || server.section(':', 0, 0) == "localhost";
+}
+
 QString Address::title() const {
   if (!direct()) return "scheduler at " + server;
   return agents.size() == 1 ? "agent at " + agents.front() : counted(agents.size(), "agent");

@@ -16,6 +16,8 @@ struct Address {
 
   bool empty() const { return server.isEmpty() && agents.isEmpty(); }
   bool direct() const { return !agents.isEmpty(); }
+  /// Whether it is a scheduler's port on this machine.
+  bool is_loopback() const;
   /// "scheduler at lyon:7471", "agent at n1:7470", "3 agents".
   QString title() const;
 };
@@ -31,6 +33,26 @@ struct ConnectionState {
   wire::Role role = wire::Role::unprivileged;
 
   friend bool operator==(const ConnectionState&, const ConnectionState&) = default;
+};
+
+/// Whether the site would survive the loss of its scheduler.
+struct Standby {
+  enum class State { unknown, none, in_step, at_risk };
+
+  State state = State::unknown;
+  QString summary;  ///< a few words
+  QString detail;
+
+  friend bool operator==(const Standby&, const Standby&) = default;
+};
+
+/// What a scheduler says of itself.
+struct ServiceInfo {
+  QString control_socket;
+  QStringList faults;
+  Standby standby;
+
+  friend bool operator==(const ServiceInfo&, const ServiceInfo&) = default;
 };
 
 struct Access {

@@ -2,6 +2,7 @@
 
 #include <QDateTime>
 #include <algorithm>
+#include <array>
 #include <cmath>
 
 #include "core/clock.hpp"
@@ -48,6 +49,21 @@ QString format_value(double value, Unit unit) {
     default:
       return three_digits(std::round(value * 100) / 100);
   }
+}
+
+QString format_link_speed(double bytes_per_second) {
+  constexpr std::array prefixes{"", "k", "M", "G", "T"};
+  double bits = bytes_per_second * 8;
+  std::size_t prefix = 0;
+  for (; bits >= 1000 && prefix + 1 < prefixes.size(); ++prefix) bits /= 1000;
+  return QString("%1 %2bit/s").arg(three_digits(bits), prefixes.at(prefix));
+}
+
+QString format_age(double seconds) {
+  const auto whole = static_cast<qint64>(std::clamp(seconds, 0.0, 1e12));
+  if (whole < 60) return QString("%1 s").arg(whole);
+  if (whole < 7200) return QString("%1 min").arg(whole / 60);
+  return whole < 172'800 ? QString("%1 h").arg(whole / 3600) : counted(whole / 86400, "day");
 }
 
 QString format_time(double time, double now) {

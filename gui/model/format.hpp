@@ -17,6 +17,12 @@ QStringList to_qt_list(const std::vector<std::string>& texts);
 /// "12%", "3.5 GiB", "1h 02m".
 QString format_value(double value, Unit unit);
 
+/// "1 Gbit/s", as links are sold.
+QString format_link_speed(double bytes_per_second);
+
+/// Coarse, so that it does not change at each refresh: "40 s", "12 min", "5 h", "3 days".
+QString format_age(double seconds);
+
 /// Local time, with the date unless it is the day of `now`. Both are Unix seconds.
 QString format_time(double time, double now);
 

@@ -6,12 +6,11 @@
 namespace blomers::gui {
 
 const Point* Curve::at(double time) const {
-  constexpr double longest_hold = 60;  // seconds for which the last point stays valid
   const auto next = std::ranges::upper_bound(points, time, {}, &Point::time);
   if (next == points.begin()) return nullptr;
   const Point& point = *(next - 1);
   const double beyond = time - point.time - resolution;
-  const bool holds = next == points.end() ? beyond <= longest_hold : !next->gap;
+  const bool holds = next == points.end() ? beyond <= hold : !next->gap;
   return beyond <= 0 || holds ? &point : nullptr;
 }
 
@@ -50,6 +49,7 @@ const Point* Plot::forecast_at(const Curve& curve, double time) const {
 }
 
 Span Plot::value_range(Span span) const {
+  if (unit == Unit::share) return {0, 1};
   std::optional<Span> range;
   const auto widen = [&](const Curve& curve) {
     for (const Point& point : curve.around(span)) {
@@ -59,19 +59,18 @@ Span Plot::value_range(Span span) const {
   };
   std::ranges::for_each(curves, widen);
   std::ranges::for_each(forecasts, widen);
-  if (unit == Unit::share) return {0, 1};
   if (!range) return {0, 0};
   return {steps ? range->from : std::min(range->from, 0.0), range->to};
 }
 
 QString Plot::csv(Span span) const {
-  QString text = csv_line({"series", "time", "mean", "minimum", "maximum", "unit", "after_gap"});
+  QString text = csv_line({"series", "time", "mean", "minimum", "maximum", "unit", "after_gap", "measure"});
   const auto add = [&](const Curve& curve, const QString& label) {
     for (const Point& point : curve.points) {
       if (point.time + curve.resolution < span.from || point.time > span.to) continue;
-      text +=
-          csv_line({csv_text(label), csv_time(point.time), csv_number(point.mean), csv_number(point.minimum),
-                    csv_number(point.maximum), to_qt(name_of(unit)), point.gap ? "true" : "false"});
+      text += csv_line({csv_text(label), csv_time(point.time), csv_number(point.mean),
+                        csv_number(point.minimum), csv_number(point.maximum), to_qt(name_of(unit)),
+                        point.gap ? "true" : "false", csv_text(title)});
     }
   };
   for (const Curve& curve : curves) add(curve, curve.label);

@@ -33,6 +33,8 @@ struct Curve {
   std::vector<Point> points;
   int colour = 0;
   int dash = 0;
+  double hold = 60;  ///< seconds for which the last point stays valid
+  QString node;      ///< the ID of the node that it measures, if any
 
   /// The point in force at `time`. A steady value is sampled seldom, so it holds until the next point,
   /// but not into a gap. Null if there is none.

@@ -6,20 +6,38 @@
 #include "core/json.hpp"
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/plans/plan_json.hpp"
+#include "reports/memory_mounts.hpp"
 
 namespace blomers::gui {
 namespace {
 
 Gauge cpu_gauge(const Json& report) {
-  Gauge gauge{.status = status_in(report), .total = number_in(report, "limit_cores")};
+  Gauge gauge{.status = status_in(report),
+              .total = number_in(report, "limit_cores"),
+              .used = number_in(report, "used")};
   if (!gauge.total) gauge.total = number_in(report, "count");
-  if (const auto used = number_in(report, "used"); used && gauge.total)
-    gauge.free = *gauge.total * (1 - *used);
+  if (gauge.used && gauge.total) gauge.free = *gauge.total * (1 - *gauge.used);
   return gauge;
 }
 
 Gauge space_gauge(const Json& report) {
-  return {status_in(report), number_in(report, "available_bytes"), number_in(report, "total_bytes")};
+  return {status_in(report), number_in(report, "available_bytes"), number_in(report, "total_bytes"),
+          number_in(report, "used")};
+}
+
+/// What only a scheduler knows of a node.
+void read_scheduling(Node& node, const Json& entry) {
+  const Json& held = member(entry, "held");
+  node.tasks = count_in(held, "tasks");
+  if (const Json& gpus = list_in(entry, "gpus"); !gpus.empty()) {
+    const int free = std::max(0, count_in(member(entry, "offered"), "gpus") - count_in(held, "gpus"));
+    node.gpus = {Status::ok, free, static_cast<double>(gpus.size())};
+  }
+  if (const Json& alert = member(entry, "alert"); alert.is_object() && member(alert, "silenced") != true)
+    node.alert = {text_in(alert, "rule"), text_in(alert, "message"), member(alert, "severity") == "critical"};
+  for (const Json& drain : list_in(entry, "drains"))
+    node.drains.push_back(
+        {required_member<double>(drain, "from"), number_in(drain, "until"), text_in(drain, "reason")});
 }
 
 /// What a scheduler's list and an agent's snapshot say in the same way.
@@ -33,12 +51,14 @@ void read_common_reports(Node& node, const Json& reports) {
   node.system = text_in(member(reports, "software"), "system");
 }
 
-/// The file system of the work folder, or else the largest, as on an SNMP device.
+/// The file system of the work folder, or else the largest that is not in memory, as on an SNMP device.
 Gauge work_space(const Json& storage) {
   const Json& mounts = list_in(storage, "items");
   const auto chosen = std::max_element(mounts.begin(), mounts.end(), [](const Json& a, const Json& b) {
     const auto rank = [](const Json& mount) {
-      return std::pair(member(mount, "work") == true, number_in(mount, "total_bytes"));
+      const bool in_memory = reports::is_memory_mount(text_in(mount, "name").toStdString(),
+                                                      text_in(mount, "device").toStdString());
+      return std::tuple(member(mount, "work") == true, !in_memory, number_in(mount, "total_bytes"));
     };
     return rank(a) < rank(b);
   });
@@ -47,8 +67,10 @@ Gauge work_space(const Json& storage) {
   return gauge;
 }
 
+/// Agents of version 0.1.0 give no total.
 std::optional<double> total_traffic(const Json& network, std::string_view direction) {
-  std::optional<double> total;
+  std::optional<double> total = number_in(network, direction);
+  if (total) return total;
   for (const Json& link : list_in(network, "items")) {
     if (const auto rate = number_in(link, direction); rate && member(link, "loopback") != true)
       total = total.value_or(0) + *rate;
@@ -103,8 +125,10 @@ std::vector<Node> read_nodes(const Json& result) {
               .status = text_in(entry, "status"),
               .error = text_in(entry, "error"),
               .seen = number_in(entry, "seen"),
-              .monitored = member(entry, "role") == "monitor"};
+              .monitored = member(entry, "role") == "monitor",
+              .device = member(entry, "source") == "snmp"};
     read_common_reports(node, entry);
+    read_scheduling(node, entry);
     if (node.status == "stale") node.mark_down(node.error);
     // An agent that has never answered has no ID, and a cloned machine has another's.
     if (node.id.isEmpty() || node.status == "conflict") node.id = node.name;
@@ -150,6 +174,35 @@ QString read_explanation(const Json& result) {
     if (!finding.remedy.empty()) lines << "   What would help: " + to_qt(finding.remedy);
   }
   return lines.join('\n');
+}
+
+ServiceInfo read_service_info(const Json& result) {
+  ServiceInfo info{text_in(result, "control_socket")};
+  if (const QString error = text_in(member(result, "state"), "error"); !error.isEmpty())
+    info.faults << "It cannot write its journal, so it accepts no change: " + error;
+  if (const QString error = text_in(member(result, "history"), "error"); !error.isEmpty())
+    info.faults << "It cannot write the nodes' history: " + error;
+  return info;
+}
+
+Standby read_standby(const Json& result) {
+  using enum Standby::State;
+  const Json& peer = member(result, "peer");
+  if (peer.is_null())
+    return {none, "No standby",
+            R"(If this scheduler is lost, so is its queue. "blomers invite --standby" adds one.)"};
+  const bool primary = member(result, "role") == "primary";
+  const QString state = text_in(peer, "state");
+  QStringList lines{
+      QString("The %1 is at %2.").arg(primary ? "standby" : "primary", text_in(peer, "address")),
+      member(result, "automatic") == true ? "Failover is automatic."
+                                          : R"(To fail over, run "blomers promote" on the standby.)",
+      capitalised(text_in(peer, "error"))};
+  lines << texts_in(result, "warnings");
+  lines.removeAll("");
+  if (!primary && member(peer, "connected") != true)
+    return {at_risk, "No primary: read-only", lines.join('\n')};
+  return {state == "in step" ? in_step : at_risk, "Standby " + state, lines.join('\n')};
 }
 
 Node read_snapshot_node(const Json& snapshot) {

@@ -4,6 +4,7 @@
 #include <QMap>
 
 #include "core/json_fwd.hpp"
+#include "gui/model/access.hpp"
 #include "gui/model/measures.hpp"
 #include "gui/model/tables/alerts.hpp"
 #include "gui/model/tables/federation.hpp"
@@ -26,6 +27,11 @@ QStringList names_in(const Json& object, std::string_view key);
 int count_in(const Json& object, std::string_view key);
 Status status_in(const Json& report);
 
+/// A reader that ignores the result, and gives `message`.
+inline auto say(const QString& message) {
+  return [message](const Json& /*result*/) { return message; };
+}
+
 // From a scheduler.
 std::vector<Node> read_nodes(const Json& result);
 std::vector<QueuedJob> read_queue(const Json& result);
@@ -36,6 +42,9 @@ SharedPast read_past(const Json& result);
 std::vector<TaskRun> read_runs(const Json& job);
 Federation read_federation(const Json& result);
 Alerts read_alerts(const Json& result);
+/// Without its standby.
+ServiceInfo read_service_info(const Json& result);
+Standby read_standby(const Json& result);
 
 // From an agent.
 Node read_snapshot_node(const Json& snapshot);

@@ -2,6 +2,7 @@
 
 #include "core/json.hpp"
 #include "gui/remote/parse.hpp"
+#include "reports/formats/event_json.hpp"
 
 namespace blomers::gui {
 namespace {
@@ -61,10 +62,12 @@ std::vector<Row> hardware_rows(const Json& reports) {
       .number("swap_total_bytes", Unit::bytes, "%1 of swap")
       .append_to(rows, "Memory", "");
   for (const Json& link : list_in(member(reports, "network"), "items")) {
+    const std::optional<double> speed = number_in(link, "speed_bytes_per_second");
     Description(link)
         .add(member(link, "state") == "unknown" ? "" : text_in(link, "state"))
         .flag("loopback", "loopback")
-        .number("speed_bytes_per_second", Unit::bytes_per_second, "up to %1")
+        .add(speed > 0 ? format_link_speed(*speed) : "")
+        .number("used", Unit::share, "%1 used")
         .number("receive_bytes_per_second", Unit::bytes_per_second, "%1 in")
         .number("transmit_bytes_per_second", Unit::bytes_per_second, "%1 out")
         .append_to(rows, "Interface", text_in(link, "name"));
@@ -121,12 +124,59 @@ Row health_row(const QString& name, const Json& report, double now) {
            {text_in(report, "error")}}};
 }
 
+Cell temperature_cell(const Json& sensor) {
+  constexpr double margin = 5;
+  const std::optional<double> degrees = number_in(sensor, "temperature_celsius");
+  Cell cell = number_cell(degrees, Unit::celsius);
+  if (const auto critical = number_in(sensor, "critical_celsius"); critical && degrees) {
+    cell.hint = "Critical at " + format_value(*critical, Unit::celsius);
+    if (*degrees >= *critical - margin) cell = {"▲ " + cell.text, Tone::bad, degrees, {}, cell.hint};
+  }
+  return cell;
+}
+
+std::vector<Row> sensor_rows(const Json& reports) {
+  std::vector<Row> rows;
+  for (const Json& gpu : list_in(member(reports, "gpu"), "items")) {
+    const QString name = text_in(gpu, "name") + ": " + text_in(gpu, "model");
+    const Gauge memory{Status::ok, number_in(gpu, "available_bytes"), number_in(gpu, "total_bytes")};
+    Cell used = number_cell(number_in(gpu, "used"), Unit::share);
+    used.share = used.order;
+    if (status_in(gpu) == Status::failed) used = {"✕ failed", Tone::bad, {}, {}, text_in(gpu, "error")};
+    const Gauge taken{Status::ok, memory.share() ? std::optional(*memory.total - *memory.free) : std::nullopt,
+                      memory.total};
+    rows.push_back({name, {{name}, temperature_cell(gpu), used, gauge_cell(taken, Unit::bytes)}});
+  }
+  for (const Json& sensor : list_in(member(reports, "system"), "items"))
+    rows.push_back({text_in(sensor, "name"), {{text_in(sensor, "name")}, temperature_cell(sensor)}});
+  return rows;
+}
+
+Activity activity_in(const Json& report) {
+  if (report.contains("items")) return {number_in(report, "time"), reports::read_processes(report)};
+  if (status_in(report) != Status::absent) return {.notice = capitalised(text_in(report, "error"))};
+  return {.notice = "This node lists no processes. A device has none, and an agent needs processes.enabled."};
+}
+
+QStringList system_facts(const Json& system) {
+  QStringList facts;
+  const std::optional<double> uptime = number_in(system, "uptime_seconds");
+  if (status_in(system) != Status::ok) return facts;
+  if (uptime) facts << "up for " + format_age(*uptime);
+  if (const QStringList users = names_in(system, "logins"); !users.isEmpty())
+    facts << "logged in: " + users.join(", ");
+  return facts;
+}
+
 }  // namespace
 
 NodeDetail read_detail(const Json& snapshot) {
   const Json& reports = member(snapshot, "resources");
   const double now = number_in(snapshot, "time").value_or(0);
-  NodeDetail detail{.hardware = hardware_rows(reports)};
+  NodeDetail detail{.hardware = hardware_rows(reports),
+                    .sensors = sensor_rows(reports),
+                    .activity = activity_in(member(reports, "processes")),
+                    .facts = system_facts(member(reports, "system"))};
   for (const auto& entry : reports.items())
     detail.health.push_back(health_row(to_qt(entry.key()), entry.value(), now));
   if (snapshot.contains("history"))

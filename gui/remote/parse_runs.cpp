@@ -83,11 +83,12 @@ Federation read_federation(const Json& result) {
 Alerts read_alerts(const Json& result) {
   Alerts all;
   for (const Json& alert : list_in(result, "alerts")) {
-    all.alerts.push_back({required_member<std::int64_t>(alert, "id"), text_in(alert, "rule"),
-                          text_in(alert, "subject"), member(alert, "severity") == "critical",
-                          member(alert, "silenced") == true,
-                          QStringList{text_in(alert, "message")} + texts_in(alert, "also"),
-                          time_in(alert, "since"), time_in(alert, "ended")});
+    all.alerts.push_back(
+        {required_member<std::int64_t>(alert, "id"), text_in(alert, "rule"), text_in(alert, "subject"),
+         member(alert, "severity") == "critical", member(alert, "silenced") == true,
+         QStringList{text_in(alert, "message")} + texts_in(alert, "also"), time_in(alert, "since"),
+         time_in(alert, "ended"), member(alert, "state") == "closed", names_in(alert, "nodes"),
+         optional_member<std::int64_t>(alert, "job").value_or(0)});
   }
   for (const Json& silence : list_in(result, "silences")) {
     all.silences.push_back({required_member<std::int64_t>(silence, "id"), text_in(silence, "subject"),

@@ -26,9 +26,11 @@ ServiceClient::ServiceClient(wire::EventLoop& loop, wire::Target target, const w
 void ServiceClient::call(std::string_view method, const Json& params, const OnResult& done) {
   if (!up() || link_.connection() == nullptr)
     return done(Json(), "there is no connection to " + state_.address);
-  link_.connection()->call(method, params, [done](Json& result, const std::optional<wire::RpcError>& error) {
+  constexpr Seconds timeout{120};  // testing a device is slow; the heartbeat detects a service that hangs
+  const auto on_reply = [done](Json& result, const std::optional<wire::RpcError>& error) {
     done(result, error ? to_qt(error->what()) : QString());
-  });
+  };
+  link_.connection()->call(method, params, on_reply, timeout);
 }
 
 // The heartbeat is `auth`, so it detects a changed role as well as a service that hangs.

@@ -35,6 +35,9 @@ void Session::open(const Address& address) {
   ++generation_;
   access_ = {address, std::vector<ConnectionState>(targets.size())};
   nodes_.reset();
+  alerts_.reset();
+  alerts_fault_.clear();
+  service_ = {};
   jobs_.reset();
   search_ = {};
   plan_.reset();
@@ -50,6 +53,8 @@ void Session::open(const Address& address) {
   Q_EMIT opened();
   Q_EMIT access_changed();
   Q_EMIT nodes_changed();
+  Q_EMIT alerts_changed();
+  Q_EMIT service_changed();
   Q_EMIT jobs_changed();
   Q_EMIT search_changed();
   Q_EMIT plan_changed();
@@ -66,6 +71,8 @@ void Session::update_connections(std::vector<ConnectionState> connections) {
 void Session::refresh() {
   if (access_.online()) {
     poll_nodes();
+    poll_alerts();
+    poll_service();
     if (!access_.address.direct() && (following_jobs_ || following_schedule_)) poll_queue();
     if (!access_.address.direct() && following_schedule_) poll_search();
   } else if (nodes_) {
@@ -100,6 +107,30 @@ void Session::poll_nodes() {
         Q_EMIT nodes_changed();
       });
   network_->run([reply](Source& source) { source.list_nodes("", reply); });
+}
+
+void Session::poll_alerts() {
+  if (access_.address.direct() || pending_polls_.contains("alerts")) return;
+  pending_polls_.insert("alerts");
+  call<Alerts>({}, "alerts.list", {}, read_alerts, [this](Result<Alerts> result) {
+    pending_polls_.remove("alerts");
+    alerts_fault_ = result.error;
+    if (result.value) alerts_ = std::move(result.value);
+    Q_EMIT alerts_changed();
+  });
+}
+
+void Session::poll_service() {
+  if (access_.address.direct() || pending_polls_.contains("service")) return;
+  pending_polls_.insert("service");
+  call<ServiceInfo>({}, "service.info", {}, read_service_info, [this](const Result<ServiceInfo>& info) {
+    call<Standby>({}, "standby.status", {}, read_standby, [this, info](const Result<Standby>& standby) {
+      pending_polls_.remove("service");
+      ServiceInfo latest = info.value.value_or(ServiceInfo());
+      latest.standby = standby.value.value_or(Standby());
+      if (std::exchange(service_, latest) != latest) Q_EMIT service_changed();
+    });
+  });
 }
 
 void Session::set_fault(const QString& fault) {

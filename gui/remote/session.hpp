@@ -11,7 +11,6 @@
 #include "core/json_fwd.hpp"
 #include "core/worker.hpp"
 #include "gui/model/access.hpp"
-#include "gui/model/measures.hpp"
 #include "gui/model/tables/alerts.hpp"
 #include "gui/model/tables/federation.hpp"
 #include "gui/model/tables/runs.hpp"
@@ -30,7 +29,7 @@ class Session : public QObject {
   Q_OBJECT
 
  public:
-  /// Asks for the nodes, the queue and the plan's revision every `period`.
+  /// Asks for the nodes, the alerts, the queue and the plan's revision every `period`.
   Session(const Clock& clock, Seconds period);
   ~Session() override;
 
@@ -61,16 +60,17 @@ class Session : public QObject {
   const SharedPlan& plan() const { return plan_; }
   /// The latest tasks that ended before the plan; may be null.
   const SharedPast& past() const { return past_; }
+  /// Of a scheduler alone.
+  const std::optional<Alerts>& alerts() const { return alerts_; }
+  /// Why they cannot be listed.
+  const QString& alerts_fault() const { return alerts_fault_; }
+  const ServiceInfo& service() const { return service_; }
   /// Why the latest poll failed although the connection is up.
   const QString& fault() const { return fault_; }
 
   void find_software(const QString& wanted, Callback<QSet<QString>> reply);
   void fetch_detail(const QString& node, Callback<NodeDetail> reply);
   void fetch_statistics(const QString& node, Callback<QMap<QString, QString>> reply);
-  void fetch_history(const QString& node, std::vector<const Measure*> measures, Span span, int points,
-                     Callback<NodeHistory> reply);
-  void fetch_forecast(const QString& node, const QStringList& series, Seconds horizon,
-                      Callback<std::vector<SeriesHistory>> reply);
   void fetch_settings(const QString& node, Callback<std::vector<Setting>> reply);
   void change_settings(const QString& node, const SettingChanges& changes,
                        Callback<std::vector<Setting>> reply);
@@ -85,10 +85,6 @@ class Session : public QObject {
   /// Always gives a text.
   void read_output(const QString& job, const TaskRun& run, Callback<QString> reply);
   void fetch_federation(Callback<Federation> reply);
-  void fetch_alerts(Callback<Alerts> reply);
-  /// Silences the alert's rule for its subject.
-  void silence(const Alert& alert, Seconds length, const QString& reason, Callback<bool> reply);
-  void lift_silence(qint64 id, Callback<bool> reply);
   /// `task` may be empty.
   void explain(qint64 job, const QString& task, Callback<QString> reply);
 
@@ -97,6 +93,8 @@ class Session : public QObject {
   void opened();
   void access_changed();
   void nodes_changed();
+  void alerts_changed();
+  void service_changed();
   void jobs_changed();
   void search_changed();
   void plan_changed();
@@ -108,6 +106,8 @@ class Session : public QObject {
 
   void update_connections(std::vector<ConnectionState> connections);
   void poll_nodes();
+  void poll_alerts();
+  void poll_service();
   void poll_queue();
   void poll_search();
   void poll_plan(qint64 revision);
@@ -118,6 +118,9 @@ class Session : public QObject {
   const Clock& clock_;
   Access access_;
   std::optional<std::vector<Node>> nodes_;
+  std::optional<Alerts> alerts_;
+  QString alerts_fault_;
+  ServiceInfo service_;
   std::optional<std::vector<QueuedJob>> jobs_;
   Search search_;
   SharedPlan plan_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "gui/requests/history_requests.hpp"
+
 namespace blomers::gui {
 namespace {
 
@@ -32,23 +34,29 @@ HistoryFeed::HistoryFeed(Session& session, Timeline& timeline) : session_(sessio
 }
 
 void HistoryFeed::set_nodes(const QStringList& ids) {
-  ids_ = ids;
+  const bool recounted = std::exchange(ids_, ids).size() != ids.size();
   std::erase_if(entries_, [&](const auto& entry) { return !ids.contains(entry.first); });
   for (const QString& id : ids) entries_.try_emplace(id);
+  if (recounted) invalidate();  // nodes share the room of a chart
   fetch_what_is_due();
   Q_EMIT changed();
 }
 
-void HistoryFeed::set_measures(std::vector<const Measure*> measures) {
-  measures_ = std::move(measures);
+void HistoryFeed::set_selections(std::vector<Selection> selections) {
+  selections_ = std::move(selections);
+  invalidate();
+  fetch_what_is_due();
+  Q_EMIT changed();
+}
+
+void HistoryFeed::invalidate() {
+  for (Selection& selection : selections_) selection.nodes = std::max(1, static_cast<int>(ids_.size()));
   ++version_;
   for (auto& [id, entry] : entries_) {
     entry.fetched = entry.forecast_span = std::nullopt;
     entry.history.forecasts.clear();
     entry.history.forecast_error.clear();
   }
-  fetch_what_is_due();
-  Q_EMIT changed();
 }
 
 void HistoryFeed::set_active(bool active) {
@@ -56,9 +64,10 @@ void HistoryFeed::set_active(bool active) {
   fetch_what_is_due();
 }
 
-void HistoryFeed::show_all() {
+void HistoryFeed::show_recorded(Span lengths) {
   seeking_start_ = true;
-  timeline_.follow(Timeline::longest, session_.now());
+  shortest_view_ = lengths.from;
+  timeline_.follow(lengths.to, session_.now());
 }
 
 std::vector<const NodeHistory*> HistoryFeed::histories() const {
@@ -86,11 +95,10 @@ void HistoryFeed::fetch_what_is_due() {
   for (auto& [id, entry] : entries_) {
     if (entry.pending || !is_due(entry)) continue;
     entry.pending = true;
-    session_.fetch_history(
-        id, measures_, timeline_.span(), points_in_a_curve,
-        [this, node = id, span = timeline_.span(), version = version_](Result<NodeHistory> result) {
-          receive(node, span, version, std::move(result));
-        });
+    fetch_history(session_, id, selections_, timeline_.span(), points_in_a_curve,
+                  [this, node = id, span = timeline_.span(), version = version_](Result<NodeHistory> result) {
+                    receive(node, span, version, std::move(result));
+                  });
   }
 }
 
@@ -103,11 +111,19 @@ void HistoryFeed::receive(const QString& id, Span span, int version, Result<Node
   if (result.value) {
     entry.history.series = std::move(result.value->series);
     entry.history.events = std::move(result.value->events);
+    entry.history.known = std::move(result.value->known);
     if (version == version_) refresh_forecast(id, entry);
   }
   entry.history.error = result.error;
-  if (const Node* node = session_.find_node(id)) entry.history.node = node->name;
-  if (seeking_start_ && complete()) narrow_to_records();
+  entry.history.id = id;
+  entry.history.fresh.clear();
+  if (const Node* node = session_.find_node(id)) {
+    entry.history.node = node->name;
+    for (const char* resource : {"cpu", "memory", "network", "storage", "gpu", "watch", "system"}) {
+      if (node->is_fresh(resource)) entry.history.fresh << resource;
+    }
+  }
+  if (seeking_start_ && timeline_.live() && complete()) narrow_to_records();
   Q_EMIT changed();
   fetch_what_is_due();
 }
@@ -131,26 +147,24 @@ void HistoryFeed::refresh_forecast(const QString& id, Entry& entry) {
   names = names.mid(0, most_series);
   entry.forecast_span = {now, now + horizon};
   entry.forecast_pending = true;
-  session_.fetch_forecast(id, names, Seconds{horizon},
-                          [this, id, version = version_](const Result<std::vector<SeriesHistory>>& result) {
-                            const auto found = entries_.find(id);
-                            if (found == entries_.end()) return;
-                            found->second.forecast_pending = false;
-                            if (version == version_) {
-                              found->second.history.forecasts =
-                                  result.value.value_or(std::vector<SeriesHistory>());
-                              found->second.history.forecast_error = result.error;
-                            }
-                            refresh_forecast(id, found->second);
-                            Q_EMIT changed();
-                          });
+  fetch_forecast(session_, id, names, Seconds{horizon},
+                 [this, id, version = version_](const Result<std::vector<SeriesHistory>>& result) {
+                   const auto found = entries_.find(id);
+                   if (found == entries_.end()) return;
+                   found->second.forecast_pending = false;
+                   if (version == version_) {
+                     found->second.history.forecasts = result.value.value_or(std::vector<SeriesHistory>());
+                     found->second.history.forecast_error = result.error;
+                   }
+                   refresh_forecast(id, found->second);
+                   Q_EMIT changed();
+                 });
 }
 
 // The first point says where the records start only to within its period, so this takes a few rounds.
 void HistoryFeed::narrow_to_records() {
-  constexpr double shortest_view = 60;
   const Span span{timeline_.span().from, timeline_.latest()};
-  double start = span.to - shortest_view;
+  double start = span.to - shortest_view_;
   for (const auto& [id, entry] : entries_) {
     for (const SeriesHistory& series : entry.history.series) {
       if (!series.points.empty()) start = std::min(start, series.points.front().time);

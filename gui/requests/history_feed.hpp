@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "gui/model/measures.hpp"
 #include "gui/remote/session.hpp"
 
 namespace blomers::gui {
@@ -14,11 +15,11 @@ class HistoryFeed : public QObject {
   HistoryFeed(Session& session, Timeline& timeline);
 
   void set_nodes(const QStringList& ids);
-  void set_measures(std::vector<const Measure*> measures);
+  void set_selections(std::vector<Selection> selections);
   /// While it is not active it asks for nothing.
   void set_active(bool active);
-  /// Moves the timeline to all that the nodes have recorded.
-  void show_all();
+  /// Moves the timeline to all that the nodes have recorded, within a range of `lengths` in seconds.
+  void show_recorded(Span lengths = {60, Timeline::longest});
 
   /// In the order of the nodes.
   std::vector<const NodeHistory*> histories() const;
@@ -37,6 +38,7 @@ class HistoryFeed : public QObject {
     bool forecast_pending = false;
   };
 
+  void invalidate();
   void fetch_what_is_due();
   bool is_due(const Entry& entry) const;
   void receive(const QString& id, Span span, int version, Result<NodeHistory> result);
@@ -46,11 +48,12 @@ class HistoryFeed : public QObject {
   Session& session_;
   Timeline& timeline_;
   QStringList ids_;
-  std::vector<const Measure*> measures_;
+  std::vector<Selection> selections_;
   std::map<QString, Entry> entries_;
-  int version_ = 0;  ///< of the measures; a result for an older one is out of date
+  int version_ = 0;  ///< of the selections; a result for an older one is out of date
   bool active_ = false;
   bool seeking_start_ = false;
+  double shortest_view_ = 0;
   QTimer pause_;  ///< debounces drags and turns of the wheel
 };
 

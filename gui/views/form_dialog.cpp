@@ -53,4 +53,19 @@ void FormDialog::request(const Send& send, const std::function<void(const QStrin
   }
 }
 
+void ask_for_span(QWidget* parent, Span shown, std::function<void(Span)> chosen) {
+  auto* const dialog = new FormDialog(parent, "Choose a period", "&Show");
+  QDateTimeEdit* const from = make_time_field("span from", shown.from);
+  QDateTimeEdit* const to = make_time_field("span to", shown.to);
+  dialog->setMinimumWidth(0);
+  dialog->form().addRow("&From", from);
+  dialog->form().addRow("&To", to);
+  dialog->on_accept([from, to, show = std::move(chosen)](const Callback<QString>& reply) {
+    if (time_in(*to) <= time_in(*from)) throw InputError("the period must end after it begins");
+    show({time_in(*from), time_in(*to)});
+    reply({QString()});
+  });
+  dialog->open();
+}
+
 }  // namespace blomers::gui

@@ -5,6 +5,7 @@
 #include <QDialogButtonBox>
 #include <QFormLayout>
 
+#include "gui/model/timeline.hpp"
 #include "gui/remote/results.hpp"
 #include "gui/views/widgets.hpp"
 
@@ -40,5 +41,8 @@ class FormDialog : public QDialog {
   Banner* state_ = new Banner("form fault");
   QDialogButtonBox* buttons_ = new QDialogButtonBox(QDialogButtonBox::Ok | QDialogButtonBox::Cancel);
 };
+
+/// Asks for two times, starting with `shown`.
+void ask_for_span(QWidget* parent, Span shown, std::function<void(Span)> chosen);
 
 }  // namespace blomers::gui

@@ -76,6 +76,19 @@ Table::Table(const QString& name, SortedTable& rows) : rows_(rows) {
   connect(&rows, &QAbstractItemModel::dataChanged, this, &Table::widen_columns);
   connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this] { Q_EMIT selected(selected_key()); });
+  connect(this, &Table::activated, this, [this] { Q_EMIT opened(selected_key()); });
+}
+
+void Table::stretch_column(int column) {
+  stretched_ = column;
+  horizontalHeader()->setStretchLastSection(false);
+  horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
+  horizontalHeader()->setMinimumSectionSize(fontMetrics().height() * 3);
+}
+
+void Table::open_on_click() {
+  viewport()->setCursor(Qt::PointingHandCursor);
+  connect(this, &Table::clicked, this, &Table::activated);
 }
 
 QString Table::selected_key() const {
@@ -119,11 +132,14 @@ QString Table::csv() const {
 // Never narrower, so that columns keep still while their values change.
 void Table::widen_columns() {
   if (sized_by_user_) return;
+  const bool tight = stretched_ >= 0;
   for (int column = 0; column < model()->columnCount(); ++column) {
+    if (column == stretched_) continue;
     const int title =
-        fontMetrics().horizontalAdvance(model()->headerData(column, Qt::Horizontal).toString()) + 26;
-    const int wanted =
-        std::clamp(sizeHintForColumn(column) + 12, title, std::max(title, fontMetrics().height() * 24));
+        fontMetrics().horizontalAdvance(model()->headerData(column, Qt::Horizontal).toString()) +
+        (tight ? 12 : 26);
+    const int wanted = std::clamp(sizeHintForColumn(column) + (tight ? 6 : 12), title,
+                                  std::max(title, fontMetrics().height() * (tight ? 9 : 24)));
     if (wanted > columnWidth(column)) setColumnWidth(column, wanted);
   }
 }

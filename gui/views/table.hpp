@@ -19,11 +19,17 @@ class Table : public QTableView {
   /// Empty if no row is selected.
   QString selected_key() const;
   void select_key(const QString& key);
+  /// Fits the table to its width, at the cost of this column.
+  void stretch_column(int column);
+  /// A single click then opens a row, as on a web page.
+  void open_on_click();
   void search(const QString& text) { rows_.setFilterFixedString(text); }
   void show_notice(const QString& text) { notice_->show_text(text); }
 
  Q_SIGNALS:
   void selected(const QString& key);
+  /// By a double click or Return.
+  void opened(const QString& key);
   /// Entries for the row `key` may be added to `menu` before it opens.
   void menu_wanted(QMenu* menu, const QString& key);
 
@@ -37,6 +43,7 @@ class Table : public QTableView {
 
   SortedTable& rows_;
   Notice* notice_ = nullptr;
+  int stretched_ = -1;
   bool sized_by_user_ = false;
 };
 

@@ -29,7 +29,15 @@ QString View::why_no_nodes() const {
   if (!session().nodes()) return why_waiting();
   if (!session().nodes()->empty()) return {};
   return "This pool has no nodes yet.\n\nStart blomers-agent on each machine, and name it to the scheduler "
-         "with --agent HOST:PORT, or run \"blomers invite\" on the scheduler's machine.";
+         "with --agent HOST:PORT, or invite it with Pool > Invite.";
+}
+
+QString View::why_no_list(const QString& things, bool arrived, const QString& error) const {
+  if (session().access().address.direct())
+    return QString("Only a scheduler knows %1.\n\nFile > Connect opens one.").arg(things);
+  if (session().access().online() && !error.isEmpty())
+    return QString("Cannot show %1: %2").arg(things, error);
+  return arrived ? QString() : why_waiting();
 }
 
 QString View::why_waiting() const {

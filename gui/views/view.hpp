@@ -28,6 +28,8 @@ class View : public QWidget {
   void set_content(QWidget* content);
   /// Why no nodes can be shown, and what to do; empty if some can.
   QString why_no_nodes() const;
+  /// Why a list that only a scheduler has cannot be shown; empty once it has `arrived`.
+  QString why_no_list(const QString& things, bool arrived, const QString& error) const;
   /// Why the service's data has not arrived.
   QString why_waiting() const;
 

@@ -1,7 +1,8 @@
 #include "gui/views/view_context.hpp"
 
 #include <QMessageBox>
-#include <QPushButton>
+
+#include "gui/views/form_dialog.hpp"
 
 namespace blomers::gui {
 
@@ -19,6 +20,20 @@ void ViewContext::add_to(QMenu& menu, const Action& action) {
     entry->setToolTip(plain_tooltip(refusal));
     menu.setToolTipsVisible(true);
   }
+}
+
+QPushButton* ViewContext::button_for(const QString& text, std::function<Action()> make) {
+  QPushButton* const button = make_button(text);
+  connect(button, &QPushButton::clicked, this, [this, action = std::move(make)] { perform(action()); });
+  return button;
+}
+
+void ViewContext::open(FormDialog* dialog) {
+  connect(dialog, &FormDialog::succeeded, this, [this](const QString& message) {
+    report(message);
+    session_.refresh();
+  });
+  dialog->open();
 }
 
 bool ViewContext::permits(wire::Role role, const QString& description) {
@@ -50,6 +65,7 @@ void ViewContext::confirm(const Action& action) {
 }
 
 void ViewContext::send(const Action& action) {
+  if (action.slow) report("Trying to " + action.description + "…", Tone::plain);
   action.send([this, description = action.description](const Result<QString>& result) {
     result.value ? report(*result.value)
                  : report(QString("Could not %1: %2").arg(description, result.error), Tone::bad);

@@ -2,10 +2,13 @@
 #pragma once
 
 #include <QMenu>
+#include <QPushButton>
 
 #include "gui/remote/session.hpp"
 
 namespace blomers::gui {
+
+class FormDialog;
 
 /// Something that the user can do to the pool. It has either `send` or `open`.
 struct Action {
@@ -18,6 +21,7 @@ struct Action {
   std::function<void(Callback<QString>)> send;
   /// Opens a form, which makes the request.
   std::function<void()> open;
+  bool slow = false;  ///< the user is told to wait
 };
 
 class ViewContext : public QObject {
@@ -34,6 +38,10 @@ class ViewContext : public QObject {
   void perform(const Action& action);
   /// If the user may not perform it, the entry is disabled and its tooltip says why.
   void add_to(QMenu& menu, const Action& action);
+  /// A button that performs the action that `make` gives at the time of the click.
+  QPushButton* button_for(const QString& text, std::function<Action()> make);
+  /// Opens a form, and reports its outcome.
+  void open(FormDialog* dialog);
   /// Reports the refusal if the user lacks the role.
   bool permits(wire::Role role, const QString& description);
   void report(const QString& text, Tone tone = Tone::good) { Q_EMIT reported(text, tone); }
@@ -48,6 +56,8 @@ class ViewContext : public QObject {
   void show_jobs(const QString& search) { Q_EMIT jobs_wanted(search); }
   /// Adds the actions on a job, for views that list jobs but do not manage them.
   void extend_job_menu(QMenu& menu, qint64 job) { Q_EMIT job_menu_wanted(&menu, job); }
+  /// Likewise the links to a node, and the actions on it.
+  void extend_node_menu(QMenu& menu, const QString& node) { Q_EMIT node_menu_wanted(&menu, node); }
 
  Q_SIGNALS:
   void reported(const QString& text, blomers::gui::Tone tone);
@@ -57,6 +67,7 @@ class ViewContext : public QObject {
   void job_wanted(qint64 job, const QString& task);
   void jobs_wanted(const QString& search);
   void job_menu_wanted(QMenu* menu, qint64 job);
+  void node_menu_wanted(QMenu* menu, const QString& node);
 
  private:
   QString refusal_of(const Action& action) const;

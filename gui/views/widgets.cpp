@@ -34,6 +34,15 @@ QLabel* make_label(const QString& text) {
   return label;
 }
 
+QLabel* make_heading(const QString& text) {
+  QLabel* const label = make_label(text);
+  QFont bold = label->font();
+  bold.setBold(true);
+  label->setFont(bold);
+  label->setWordWrap(false);
+  return label;
+}
+
 QLineEdit* make_field(const QString& name, const QString& placeholder) {
   auto* const field = named(new QLineEdit, name);
   field->setPlaceholderText(placeholder);
@@ -60,6 +69,18 @@ QPlainTextEdit* make_text_view(const QString& name) {
   return reader;
 }
 
+QDateTimeEdit* make_time_field(const QString& name, double time) {
+  auto* const field =
+      named(new QDateTimeEdit(QDateTime::fromSecsSinceEpoch(static_cast<qint64>(time))), name);
+  field->setDisplayFormat("yyyy-MM-dd HH:mm");
+  field->setCalendarPopup(true);
+  return field;
+}
+
+double time_in(const QDateTimeEdit& field) {
+  return static_cast<double>(field.dateTime().toSecsSinceEpoch());
+}
+
 QSplitter* make_splitter(const QString& name, Qt::Orientation orientation,
                          std::initializer_list<std::pair<QWidget*, int>> widgets) {
   auto* const splitter = named(new QSplitter(orientation), name);
@@ -80,6 +101,19 @@ QWidget* make_row(std::initializer_list<QWidget*> widgets, QWidget* wide) {
 
 QWidget* make_column(std::initializer_list<QWidget*> widgets, QWidget* tall) {
   return make_box(QBoxLayout::TopToBottom, widgets, tall);
+}
+
+QScrollArea* make_scrolled(QWidget* widget) {
+  auto* const scroll = new QScrollArea;
+  scroll->setWidgetResizable(true);
+  scroll->setFocusPolicy(Qt::NoFocus);
+  scroll->setWidget(widget);
+  return scroll;
+}
+
+QWidget* with_margins(QWidget* page) {
+  page->layout()->setContentsMargins(6, 6, 6, 6);
+  return page;
 }
 
 void set_text(QPlainTextEdit& reader, const QString& text) {
@@ -111,6 +145,22 @@ void Notice::show_text(const QString& text) {
 bool Notice::eventFilter(QObject* /*watched*/, QEvent* event) {
   if (event->type() == QEvent::Resize) setGeometry(parentWidget()->rect());
   return false;
+}
+
+ElidedLabel::ElidedLabel(const QString& name) {
+  named(this, name);
+  setTextFormat(Qt::PlainText);
+  setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+}
+
+void ElidedLabel::show_text(const QString& text) {
+  setText(text.simplified());
+  setToolTip(plain_tooltip(text));
+}
+
+void ElidedLabel::paintEvent(QPaintEvent* /*event*/) {
+  QPainter(this).drawText(rect(), static_cast<int>(alignment()),
+                          fontMetrics().elidedText(text(), Qt::ElideRight, width()));
 }
 
 Banner::Banner(const QString& name, std::initializer_list<QWidget*> buttons) {

@@ -3,10 +3,12 @@
 
 #include <QBoxLayout>
 #include <QComboBox>
+#include <QDateTimeEdit>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
+#include <QScrollArea>
 #include <QSplitter>
 
 #include "gui/model/tables/table_model.hpp"
@@ -16,10 +18,15 @@ namespace blomers::gui {
 // A widget's name is for screen readers, for tests and for remembering the layout.
 
 QLabel* make_label(const QString& text = {});
+/// In bold, on one line.
+QLabel* make_heading(const QString& text);
 QLineEdit* make_field(const QString& name, const QString& placeholder);
 QComboBox* make_combo(const QString& name, const QStringList& items = {});
 QPushButton* make_button(const QString& text);
 QPlainTextEdit* make_text_view(const QString& name);
+/// In local time, with a calendar.
+QDateTimeEdit* make_time_field(const QString& name, double time);
+double time_in(const QDateTimeEdit& field);
 /// Each widget with its starting size, relative to the others'.
 QSplitter* make_splitter(const QString& name, Qt::Orientation orientation,
                          std::initializer_list<std::pair<QWidget*, int>> widgets);
@@ -27,6 +34,11 @@ QSplitter* make_splitter(const QString& name, Qt::Orientation orientation,
 QWidget* make_row(std::initializer_list<QWidget*> widgets, QWidget* wide);
 /// One above the other; `tall` takes the room that is left.
 QWidget* make_column(std::initializer_list<QWidget*> widgets, QWidget* tall);
+
+/// Around a widget that may be larger than the room.
+QScrollArea* make_scrolled(QWidget* widget);
+/// Gives the page of a tab its margins.
+QWidget* with_margins(QWidget* page);
 
 /// Keeps the scroll position, and does nothing if the text is the same.
 void set_text(QPlainTextEdit& reader, const QString& text);
@@ -41,6 +53,17 @@ class Notice : public QLabel {
 
  protected:
   bool eventFilter(QObject* watched, QEvent* event) override;
+};
+
+/// One line of plain text, which is cut to fit. Its tooltip has all of it.
+class ElidedLabel : public QLabel {
+ public:
+  explicit ElidedLabel(const QString& name);
+
+  void show_text(const QString& text);
+
+ protected:
+  void paintEvent(QPaintEvent* event) override;
 };
 
 /// A tinted strip with a message, hidden while it has none.

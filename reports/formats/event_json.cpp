@@ -46,14 +46,14 @@ std::vector<Consumer> consumers_in(const Json& list) {
   return consumers;
 }
 
-Processes top_in(const Json& json) {
+}  // namespace
+
+Processes read_processes(const Json& json) {
   if (!json.is_object()) refuse_member("top", "an object");
   return {optional_member<int>(json, "count"), quantity_in<Seconds>(json, "seconds"),
           quantity_in<double>(json, "used"), consumers_in(member(json, "items")),
           consumers_in(member(json, "users"))};
 }
-
-}  // namespace
 
 std::optional<Event> read_event(const Json& json) {
   try {
@@ -67,7 +67,7 @@ std::optional<Event> read_event(const Json& json) {
                 .value = optional_member<double>(json, "value").value_or(0),
                 .threshold = optional_member<double>(json, "threshold").value_or(0)};
     if (event.kind == EventKind::top)
-      event.top = std::make_shared<const Processes>(top_in(member(json, "top")));
+      event.top = std::make_shared<const Processes>(read_processes(member(json, "top")));
     return event;
   } catch (const InputError&) {
     return std::nullopt;

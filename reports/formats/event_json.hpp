@@ -18,6 +18,9 @@ std::optional<Event> read_event(const Json& json);
 /// Those that can be read, of a result of the method `events`.
 std::vector<Event> read_events(const Json& result);
 
+/// A report of processes, or an event's `top`. Throws an InputError.
+Processes read_processes(const Json& json);
+
 /// The parameter `kind` of the method `events`. Throws an InputError unless it is "top" or missing.
 EventChoice read_event_choice(const Json& params);
 

@@ -60,7 +60,7 @@ TEST(Plot, ExtendsACurveWithItsForecast) {
   const NodeHistory history{.node = "n1",
                             .series = {{"cpu.used", 10, {{0, 0.5, 0.5, 0.5}}}},
                             .forecasts = {{"cpu.used", 100, {{5, 0.25, 0, 0.5}}}}};
-  const Plot plot = make_plot(all_measures().front(), std::array{&history});
+  const Plot plot = make_plot(measure_titled("CPU free"), std::array{&history});
   EXPECT_EQ(plot.forecast_at(plot.curves.at(0), 8), nullptr);
   EXPECT_EQ(plot.forecast_at(plot.curves.at(0), 50)->minimum, 0.5);
   EXPECT_TRUE(plot.csv({0, 100}).contains("n1 (forecast),1970-01-01T00:00:05Z,0.75,0.5,1,"));
@@ -71,7 +71,7 @@ TEST(Plot, ShowsWhatIsFreeWithItsBandGapsAndMarks) {
                         {{"cpu.used", 10, {{0, 0.5, 0.25, 1}, {100, 0, 0, 0}, {500, 1, 1, 1, true}}}},
                         {{50, "exceeded", "cpu"}, {60, "gone", "network", "eth1"}}};
   const NodeHistory two{"=n2", {{"cpu.used", 10, {{0, 1, 1, 1}}}}};
-  const Plot plot = make_plot(all_measures().front(), std::array{&one, &two});
+  const Plot plot = make_plot(measure_titled("CPU free"), std::array{&one, &two});
   ASSERT_EQ(plot.curves.size(), 2);
   const Curve& curve = plot.curves.front();
   EXPECT_NE(curve.colour, plot.curves.back().colour);
@@ -81,9 +81,9 @@ TEST(Plot, ShowsWhatIsFreeWithItsBandGapsAndMarks) {
   EXPECT_EQ(curve.at(900), nullptr);
   ASSERT_EQ(plot.marks.size(), 1);
   EXPECT_EQ(plot.csv({0, 20}).toStdString(),
-            "series,time,mean,minimum,maximum,unit,after_gap\r\n"
-            "n1,1970-01-01T00:00:00Z,0.5,0,0.75,share,false\r\n"
-            "'=n2,1970-01-01T00:00:00Z,0,0,0,share,false\r\n");
+            "series,time,mean,minimum,maximum,unit,after_gap,measure\r\n"
+            "n1,1970-01-01T00:00:00Z,0.5,0,0.75,share,false,CPU free\r\n"
+            "'=n2,1970-01-01T00:00:00Z,0,0,0,share,false,CPU free\r\n");
 }
 
 TEST(Curve, IsThinnedWithoutLosingAPeakOrAGap) {
@@ -98,16 +98,40 @@ TEST(Curve, IsThinnedWithoutLosingAPeakOrAGap) {
   EXPECT_EQ(curve.thinned({0, 100}, 10).size(), curve.points.size());
 }
 
-TEST(Plot, AsksForEveryChartWithinOneRequest) {
-  QStringList known{"network.receive_bytes_per_second:lo"};
-  for (int n = 0; n < 100; ++n) known << QString("network.receive_bytes_per_second:veth%1").arg(n);
-  known << "storage.available_bytes:/a:b";
-  std::vector<const Measure*> measures;
-  for (const Measure& measure : all_measures()) measures.push_back(&measure);
-  const QStringList chosen = series_for(measures, known);
-  EXPECT_EQ(chosen.size(), 64);
-  EXPECT_TRUE(chosen.contains(known.back()));
-  EXPECT_FALSE(chosen.contains(known.front()));
+TEST(Plot, AsksForTheHighestItemsOrTheChosenOnesWithinOneRequest) {
+  const QString received = "network.receive_bytes_per_second";
+  QStringList known{received, received + ":lo", "storage.used:/a:b"};
+  for (int n = 0; n < 100; ++n) known << QString("%1:veth%2").arg(received).arg(n);
+  std::array selections{Selection{&measure_titled("Network traffic")},
+                        Selection{&measure_titled("Storage used")}};
+  EXPECT_EQ(series_to_rank(selections, known).size(), 100);
+  const QStringList highest = series_for(selections, known, {{received + ":veth70", 5}});
+  EXPECT_EQ(highest.size(), 5);
+  EXPECT_EQ(highest.back(), received + ":veth70");
+
+  selections[0].nodes = 2;
+  EXPECT_EQ(series_for(selections, known, {}), (QStringList{received, "storage.used:/a:b"}));
+  selections[0].items = items_of(*selections[0].measure, known);
+  const QStringList chosen = series_for(selections, known, {});
+  EXPECT_EQ(chosen.size(), most_series_in_a_request);
+  EXPECT_TRUE(chosen.contains("storage.used:/a:b"));
+  EXPECT_FALSE(chosen.contains(received + ":lo"));
+}
+
+TEST(Plot, HoldsTheLastValueOfANodeThatIsSeldomPolledButNotOfWhatHasGone) {
+  NodeHistory history{.node = "n1",
+                      .series = {{"storage.used:/", 1, {{0, 0.5}}}, {"storage.used:/usb", 1, {{0, 0.5}}}},
+                      .events = {{30, "gone", "storage", "/usb"}},
+                      .fresh = {"storage"}};
+  const auto known_at_110 = [&](std::size_t curve) {
+    return make_plot(measure_titled("Storage used"), std::array<const NodeHistory*, 1>{&history})
+               .curves.at(curve)
+               .at(110) != nullptr;
+  };
+  EXPECT_TRUE(known_at_110(0));
+  EXPECT_FALSE(known_at_110(1));
+  history.fresh.clear();
+  EXPECT_FALSE(known_at_110(0));
 }
 
 SharedPlan film_plan() {

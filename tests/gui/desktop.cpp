@@ -28,6 +28,7 @@ Screen::Screen() : server_({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x900
                   "DBUS_SESSION_BUS_ADDRESS=disabled:",
                   "XDG_CONFIG_HOME=" + home,
                   "XDG_RUNTIME_DIR=" + home,
+                  "XDG_STATE_HOME=" + home,
                   "BLOMERS_SERVER=",
                   "BLOMERS_TOKEN="};
 }
@@ -50,7 +51,6 @@ void Desktop::start_again() {
   focus_window();
 }
 
-// There is no window manager to do it.
 void Desktop::focus_window() {
   window_->activateWindow();
   EXPECT_TRUE(wait_until([this] { return QApplication::activeWindow() == &*window_; }));
@@ -128,7 +128,20 @@ QString Desktop::refusal_of(const QString& entry) {
   return refusal;
 }
 
+void Desktop::pick(const QString& combo, const QString& entry) {
+  auto& box = find<QComboBox>(combo);
+  ASSERT_GE(box.findText(entry), 0) << entry.toStdString();
+  box.setCurrentText(entry);
+  Q_EMIT box.activated(box.currentIndex());
+}
+
+QString Desktop::current_view() {
+  const auto& tabs = find<QTabWidget>("views");
+  return tabs.tabText(tabs.currentIndex());
+}
+
 void Desktop::connect_to(const std::string& server, const std::string& token) {
+  focus_window();
   press(Qt::Key_K);
   type("server", to_qt(server));
   type("token", to_qt(token));

@@ -64,12 +64,17 @@ class Desktop : public testing::Test {
   static void choose(const QString& entry);
   /// Closes the open menu, and gives the tooltip of `entry` if that was disabled.
   static QString refusal_of(const QString& entry);
+  /// Picks an entry of a combo box, as the user does.
+  void pick(const QString& combo, const QString& entry);
+  /// The title of the current view's tab.
+  QString current_view();
   /// Through the dialog.
   void connect_to(const std::string& server, const std::string& token = "");
 
- private:
+  /// After a dialog has closed, there is no window manager to do it.
   void focus_window();
 
+ private:
   Screen screen_;
   std::string program_ = "test-gui";
   std::array<char*, 2> arguments_{program_.data(), nullptr};

@@ -2,12 +2,15 @@
 #include <rapidcheck.h>
 
 #include <QAbstractItemModelTester>
+#include <QDateTime>
 
 #include "core/error.hpp"
 #include "core/json.hpp"
 #include "gui/charts/heat_layout.hpp"
 #include "gui/model/access.hpp"
+#include "gui/model/tables/overview.hpp"
 #include "gui/model/tables/pool_model.hpp"
+#include "gui/model/tables/usage.hpp"
 #include "gui/remote/job_file.hpp"
 #include "gui/remote/parse.hpp"
 #include "tests/support/folder.hpp"
@@ -67,10 +70,10 @@ TEST(PoolModel, TellsStaleAndAbsentFromZeroAndSortsAndFilters) {
   EXPECT_EQ(column_of(filter, 3), "—|0 of 4|6 of 8|(16 of 16)");
   filter.sort(0);
   EXPECT_EQ(column_of(filter, 0), "10.0.0.9:7470|n2|N3|n10");
-  EXPECT_EQ(column_of(filter, 2), "✕ unreachable|● ok|▲ down|● ok");
+  EXPECT_EQ(column_of(filter, 2), "✕ unreachable|● ok|✕ down|● ok");
   EXPECT_TRUE(nodes_csv(filter.nodes()).contains("N3,lyon,stale,"));
   EXPECT_EQ(summarise(filter.nodes()).toStdString(),
-            "4 nodes (2 not ok), 6 of 12 cores and 1 KiB of memory free");
+            "4 nodes (2 down), 6 of 28 cores and 1 KiB of memory free");
 
   const std::vector<std::pair<PoolCriteria, std::string>> cases{{{.name = "n3"}, "N3"},
                                                                 {{.location = "lyon"}, "N3|n10"},
@@ -89,12 +92,70 @@ TEST(HeatLayout, FitsAThousandNodesOnScreen) {
   std::vector<Node> nodes;
   nodes.reserve(1000);
   for (int n = 0; n < 1000; ++n) nodes.push_back({QString::number(n), "n", QString::number(n % 4)});
-  const HeatLayout layout(nodes, {1100, 250}, 15);
+  const HeatLayout layout(nodes, {1100, 250}, {40, 15});
   EXPECT_LE(layout.height, 250);
   ASSERT_EQ(layout.tiles.size(), 1000);
   for (const HeatLayout::Tile& tile : layout.tiles) EXPECT_EQ(layout.tile_at(tile.area.center()), &tile);
   EXPECT_EQ(layout.neighbour("0", {1, 0})->node.id, "4");
   EXPECT_EQ(layout.neighbour("0", {0, 1})->area.left(), 0);
+}
+
+TEST(HeatLayout, KeepsNamesWhileThereIsRoom) {
+  std::vector<Node> nodes;
+  nodes.reserve(60);
+  for (int n = 0; n < 60; ++n) nodes.push_back({QString::number(n), "render-17", QString::number(n % 6)});
+  EXPECT_EQ(HeatLayout(nodes, {1100, 330}, {65, 15}).label, HeatLayout::Label::name_and_value);
+  EXPECT_EQ(HeatLayout(nodes, {900, 280}, {65, 15}).label, HeatLayout::Label::name);
+}
+
+TEST(Node, CountsAsFreeOnlyIfItTakesWorkAndIsWellOnlyWithoutAlerts) {
+  Json list = parse_json(R"({"nodes": [
+    {"name": "a", "status": "ok", "alert": {"rule": "disk-full", "severity": "critical", "message": "/home is full"}},
+    {"name": "b", "status": "ok", "alert": {"rule": "disk-full", "severity": "critical", "silenced": true}},
+    {"name": "c", "status": "drained", "alert": {"rule": "memory-low", "severity": "warning"}},
+    {"name": "d", "status": "ok", "role": "monitor", "error": "it is only monitored"},
+    {"name": "e", "status": "paused", "error": "by ada"}]})");
+  for (Json& node : list["nodes"]) node["cpu"] = {{"status", "ok"}, {"count", 4}, {"used", 0}};
+  PoolModel pool;
+  pool.set_nodes(read_nodes(list), 0);
+  EXPECT_EQ(column_of(pool, 2), "◆ disk-full|● ok|▲ memory-low, drained|○ monitored|○ paused");
+  EXPECT_TRUE(summarise(read_nodes(list)).startsWith("5 nodes (2 with a problem), 8 of 16 cores"));
+}
+
+TEST(Overview, ListsEachProblemOnceAndTheWorstFirst) {
+  const std::vector<Alert> alerts{
+      {.id = 1, .rule = "memory-low", .subject = "n2", .nodes = {"n2"}},
+      {.id = 2, .rule = "node-silent", .subject = "N3", .silenced = true, .nodes = {"N3"}},
+      {.id = 3, .rule = "job-cannot-start", .subject = "huge", .critical = true, .job = 7},
+      {.id = 4, .rule = "disk-full", .subject = "n10", .ended = 5}};
+  const std::vector<QueuedJob> jobs{{.id = 7, .name = "huge", .state = "queued", .unplaced = 1},
+                                    {.id = 8, .name = "slow", .state = "running", .late = true},
+                                    {.id = 9, .name = "over", .state = "done", .late = true}};
+  TableModel table(problem_titles());
+  table.replace(problem_rows(problems_of({}, alerts, small_pool(), jobs), 0));
+  EXPECT_EQ(column_of(table, 1), "10.0.0.9:7470|huge|n2|slow");
+}
+
+TEST(Standby, IsAtRiskUnlessItIsInStep) {
+  const auto read = [](std::string_view text) { return read_standby(parse_json(text)); };
+  EXPECT_EQ(read(R"({"role": "primary"})").state, Standby::State::none);
+  EXPECT_EQ(read(R"({"role": "primary", "peer": {"state": "in step", "connected": true}})").state,
+            Standby::State::in_step);
+  EXPECT_EQ(read(R"({"role": "primary", "peer": {"state": "lost"}})").summary, "Standby lost");
+  EXPECT_EQ(read(R"({"role": "standby", "peer": {"state": "in step", "connected": false}})").state,
+            Standby::State::at_risk);
+}
+
+TEST(Usage, FillsEmptyPeriodsAndSumsTheSmallestUsers) {
+  const double start = static_cast<double>(QDate(2027, 1, 1).startOfDay().toSecsSinceEpoch());
+  UsageReport report;
+  for (int n = 1; n <= 4; ++n)
+    report.totals.push_back({.name = QString("u%1").arg(n), .period = "2027-01-03", .core_hours = n});
+  report.by_period = report.totals;
+  const StackedBars bars = usage_bars(report, usage_measures.front(), {start, start + 4 * 86400}, 3);
+  EXPECT_EQ(bars.names, (QStringList{"u4", "u3", "2 others"}));
+  EXPECT_EQ(bars.amounts.back(), (std::vector<double>{0, 0, 3, 0}));
+  EXPECT_EQ(bars.total(2), 10);
 }
 
 TEST(SettingsModel, HoldsEditsApartFromWhatTheAgentSays) {
@@ -171,7 +232,7 @@ TEST(Alerts, CountOnlyThoseThatFireUnsilenced) {
   TableModel table(alert_titles());
   const QAbstractItemModelTester tester(&table, fatal);
   table.replace(alert_rows(all, 0));
-  EXPECT_EQ(column_of(table, 0), "✕ critical|silenced|resolved");
+  EXPECT_EQ(column_of(table, 0), "◆ critical|silenced|resolved");
   EXPECT_EQ(column_of(table, 5), "full; filling||");
   EXPECT_EQ(std::ranges::count_if(all.alerts, &Alert::needs_attention), 1);
 }

@@ -36,12 +36,13 @@ TEST_F(Desktop, FollowsAPoolThroughALostConnectionAndBack) {
   SmallPool pool;
   EXPECT_TRUE(shows("welcome", "port 7471"));
   connect_to(pool.scheduler.address());
+  press(Qt::Key_2);
   ASSERT_TRUE(shows("nodes", "n2|oslo|● ok|8 of 8|16 GiB of 16 GiB"));
   EXPECT_EQ(text_of("identity"), "anonymous (reader)");
 
   pool.scheduler.kill();
   EXPECT_TRUE(shows("trouble", "Lost the scheduler"));
-  EXPECT_TRUE(shows("nodes", "n2|oslo|▲ stale|(8 of 8)"));
+  EXPECT_TRUE(shows("nodes", "n2|oslo|? stale|(8 of 8)"));
   type("cores filter", "5");
   EXPECT_TRUE(shows("pool notice", "No node passes"));
 
@@ -57,18 +58,19 @@ TEST_F(Desktop, FollowsAPoolThroughALostConnectionAndBack) {
   EXPECT_TRUE(shows("nodes", "n1|lyon"));
 
   pool.n1.kill();
-  EXPECT_TRUE(shows("nodes", "n1|lyon|▲ down|(4 of 4)"));
+  EXPECT_TRUE(shows("nodes", "n1|lyon|✕ down|(4 of 4)"));
 }
 
 TEST_F(Desktop, StaysUsableWhileTheSchedulerHangs) {
   SmallPool pool;
   connect_to(pool.scheduler.address());
-  ASSERT_TRUE(shows("nodes", "n2|oslo|● ok"));
+  ASSERT_TRUE(shows("node summary", "2 nodes"));
   pool.scheduler.process().signal(SIGSTOP);
-  press(Qt::Key_4);
+  window().show_view("node");
   EXPECT_TRUE(shows("node state", "location lyon"));
   EXPECT_TRUE(shows("trouble", "Lost the scheduler"));
   pool.scheduler.process().signal(SIGCONT);
+  find<QTabWidget>("node pages").setCurrentIndex(1);
   EXPECT_TRUE(shows("hardware", "4 online"));
 }
 
@@ -112,16 +114,17 @@ TEST_F(Desktop, GraphsNodesOfTwoLocationsAndExportsAChart) {
   const SmallPool pool;
   connect_to(pool.scheduler.address());
   window().show_nodes({"n1", "n2"});
-  press(Qt::Key_2);
+  window().show_view("graphs");
+  pick("Memory measure", "Memory available");
   auto& memory = find<TimeChart>("Memory chart");
-  ASSERT_TRUE(wait_until([&] { return memory.plot().curves.size() == 2; }));
+  ASSERT_TRUE(wait_until([&] { return window().ready() && memory.plot().curves.size() == 2; }));
   EXPECT_EQ(memory.plot().curves.back().points.back().mean, 16.0 * (1 << 30));
   click("show interval");
   EXPECT_TRUE(wait_until([&] { return !find<TimeChart>("Interval chart").plot().curves.empty(); }));
 
   for (const char* name : {"chart.png", "chart.svg", "chart.csv"}) memory.export_to(to_qt(home() / name));
   EXPECT_EQ(QImage(to_qt(home() / "chart.png")).size(), memory.size() * 2);
-  EXPECT_THAT(home().read("chart.csv"), HasSubstr(",17179869184,bytes,"));
+  EXPECT_THAT(home().read("chart.csv"), HasSubstr(",17179869184,bytes,false,Memory available"));
   EXPECT_THAT(home().read("chart.svg"), HasSubstr(">Memory available<"));
   QXmlStreamReader drawing(to_qt(home().read("chart.svg")));
   while (!drawing.atEnd()) drawing.readNext();
@@ -168,14 +171,15 @@ TEST_F(Desktop, DrawsLinesBandsAndForecastsAndLeavesGapsEmpty) {
 TEST_F(Desktop, ChangesSettingsDirectlyOnAnAgentIfItMay) {
   const test::RunningAgent agent("n1");
   window().open({.agents = {to_qt(agent.address())}});
-  press(Qt::Key_4);
-  EXPECT_TRUE(shows("health", "cpu|● ok"));
+  window().show_view("node");
   auto& pages = find<QTabWidget>("node pages");
   pages.setCurrentIndex(1);
-  EXPECT_TRUE(shows("software", "blender|3.4.1+dfsg-2"));
+  EXPECT_TRUE(shows("health", "cpu|● ok"));
   pages.setCurrentIndex(2);
-  EXPECT_TRUE(shows("report", "<?xml"));
+  EXPECT_TRUE(shows("software", "blender|3.4.1+dfsg-2"));
   pages.setCurrentIndex(3);
+  EXPECT_TRUE(shows("report", "<?xml"));
+  pages.setCurrentIndex(4);
   EXPECT_TRUE(shows("settings state", "you need the role admin"));
 
   window().open({.agents = {to_qt(agent.socket())}});
@@ -203,13 +207,13 @@ TEST_F(Desktop, UsesATokenOverTlsAndRemembersAllButIt) {
   type("token", to_qt(token));
   QTest::keyClick(&find<QLineEdit>("token"), Qt::Key_Return);
   EXPECT_TRUE(shows("identity", "ada (submitter)"));
-  EXPECT_TRUE(shows("pool notice", "no nodes yet"));
+  EXPECT_TRUE(shows("overview page notice", "no nodes yet"));
   scheduler.call("grants.revoke", {{"id", grant.at("id")}});
   EXPECT_TRUE(shows("trouble", "token"));
 
   window().show_view("schedule");
   start_again();
-  EXPECT_EQ(find<QTabWidget>("views").tabText(find<QTabWidget>("views").currentIndex()), "Schedule");
+  EXPECT_EQ(current_view(), "Overview");
   EXPECT_THAT(home().read("gui.ini"), HasSubstr(scheduler.address()));
   EXPECT_THAT(home().read("gui.ini"), Not(HasSubstr(token.substr(token.size() - 16))));
 }

@@ -1,4 +1,4 @@
-// The window against real services that run tasks, forecast, raise alerts and share work.
+// The window against real services that run tasks, forecast and share work.
 #include "core/json.hpp"
 #include "tests/gui/desktop.hpp"
 #include "tests/support/services/services.hpp"
@@ -55,7 +55,8 @@ TEST_F(Desktop, DrawsAForecastAndListsACautiousEnd) {
   const test::RunningScheduler scheduler({"--agent", agent.address()});
   ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
   connect_to(scheduler.address());
-  press(Qt::Key_2);
+  window().show_view("graphs");
+  pick("Memory measure", "Memory available");
   click("show forecast");
   const Plot& memory = find<TimeChart>("Memory chart").plot();
   ASSERT_TRUE(wait_until([&] { return !memory.forecasts.empty(); }))
@@ -72,35 +73,6 @@ TEST_F(Desktop, DrawsAForecastAndListsACautiousEnd) {
   EXPECT_GE(unix_seconds(jobs->front().expected->cautious), jobs->front().end);
 }
 
-TEST_F(Desktop, CountsAnAlertAndLetsAnAdministratorSilenceIt) {
-  const std::string config =
-      home().write("scheduler.toml", "[alerts]\ninterval = '0.2s'\ngroup_wait = '0s'\ndeadline_for = '0s'\n");
-  const test::RunningAgent agent("n1");
-  const test::RunningScheduler scheduler({"--agent", agent.address(), "--config", config});
-  ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
-  submit(scheduler, R"(<job name="take[1]" deadline="+1h"><task name="t" estimate="2h"/></job>)");
-  connect_to(scheduler.address());
-  EXPECT_TRUE(wait_until([&] { return find<QTabWidget>("views").tabText(5) == "▲ Alerts (1)"; }));
-  press(Qt::Key_6);
-  const auto silence_it = [&] {
-    ASSERT_TRUE(shows("alerts", "take[1]|deadline-at-risk"));
-    click_row("alerts", 0);
-    click("Silence the alert");
-  };
-  silence_it();
-  EXPECT_TRUE(shows("silence fault", "you need the role admin"));
-
-  connect_to(scheduler.socket());
-  type("silence reason", "known");
-  silence_it();
-  EXPECT_TRUE(shows("alerts", "silenced|take[1]"));
-  ASSERT_TRUE(shows("silences", "|known"));
-  EXPECT_EQ(find<QTabWidget>("views").tabText(5), "Alerts");
-  click_row("silences", 0);
-  click("Lift the silence");
-  EXPECT_TRUE(shows("silences notice", "Nothing is silenced"));
-}
-
 TEST_F(Desktop, ShowsAJobDelegatedToAnotherSite) {
   const test::RunningAgent small("small", 2);
   const test::RunningAgent large("large", 16);
@@ -108,7 +80,7 @@ TEST_F(Desktop, ShowsAJobDelegatedToAnotherSite) {
   const test::RunningScheduler lyon({"--site", "lyon", "--agent", small.address(), "--peer", oslo.socket()});
   ASSERT_TRUE(oslo.node_becomes("large", "ok") && lyon.node_becomes("small", "ok"));
   connect_to(lyon.address());
-  press(Qt::Key_5);
+  window().show_view("sites");
   ASSERT_TRUE(shows("sites", "oslo|1 hop|1|"));
   submit(lyon, R"(<job name="wide"><task name="t" estimate="10m" cores="8"/></job>)");
   EXPECT_TRUE(shows("delegations", "wide|lyon|oslo|accepted"));

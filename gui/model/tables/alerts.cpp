@@ -4,12 +4,16 @@ namespace blomers::gui {
 namespace {
 
 Cell alert_state_cell(const Alert& alert) {
-  if (alert.ended) return {"resolved", Tone::absent, 3};
+  if (alert.ended) return {alert.closed ? "closed" : "resolved", Tone::absent, 3};
   if (alert.silenced) return {"silenced", Tone::absent, 2};
-  return alert.critical ? Cell{"✕ critical", Tone::bad, 0} : Cell{"▲ warning", Tone::warning, 1};
+  return severity_cell(alert.critical);
 }
 
 }  // namespace
+
+Cell severity_cell(bool critical) {
+  return critical ? Cell{"◆ critical", Tone::bad, 0} : Cell{"▲ warning", Tone::warning, 1};
+}
 
 QStringList alert_titles() {
   return {"State", "Subject", "Rule", "Since", "Ended", "What happened"};
@@ -45,6 +49,25 @@ std::vector<Row> silence_rows(const Alerts& alerts, double now) {
                      time_cell(silence.until, now),
                      {silence.user},
                      {silence.reason}}});
+  }
+  return rows;
+}
+
+QStringList rule_titles() {
+  return {"Rule", "State", "Severity", "From", "Raises an alert when"};
+}
+
+std::vector<Row> rule_rows(const std::vector<AlertRule>& rules) {
+  std::vector<Row> rows;
+  rows.reserve(rules.size());
+  for (const AlertRule& rule : rules) {
+    const bool added = rule.origin == "live";
+    rows.push_back({rule.name,
+                    {{rule.name},
+                     rule.enabled ? Cell{"● on", Tone::good} : Cell{"○ off", Tone::absent},
+                     {rule.values.value("severity")},
+                     {added ? "added" : rule.origin + (rule.changed ? ", changed" : "")},
+                     {rule.description}}});
   }
   return rows;
 }

@@ -1,5 +1,7 @@
-// The scheduler's alerts and silences, as rows.
+// The scheduler's alerts, silences and rules, as rows.
 #pragma once
+
+#include <QMap>
 
 #include "gui/model/tables/table_model.hpp"
 
@@ -14,6 +16,9 @@ struct Alert {
   QStringList messages;  ///< its own, then those grouped under it
   std::optional<double> since;
   std::optional<double> ended;
+  bool closed = false;  ///< it ended because it is no longer watched
+  QStringList nodes;    ///< the names of those that it is about
+  qint64 job = 0;       ///< if it is about one job
 
   bool needs_attention() const { return !ended && !silenced; }
 };
@@ -32,10 +37,35 @@ struct Alerts {
   std::vector<Silence> silences;
 };
 
-// A row's key is its ID.
+struct AlertRule {
+  QString name;
+  QString origin;  ///< "built-in", "settings" or "live"
+  QString description;
+  bool threshold = true;  ///< otherwise it can only be turned on and off
+  bool enabled = true;
+  bool changed = false;           ///< while the scheduler ran, which can be undone
+  QMap<QString, QString> values;  ///< by the keys of a [[threshold]] table
+};
+
+struct AlertRules {
+  struct Metric {
+    QString name;
+    QString help;
+  };
+
+  std::vector<AlertRule> rules;
+  std::vector<Metric> metrics;
+  QString receivers;  ///< a sentence
+};
+
+Cell severity_cell(bool critical);
+
+// A row's key is its ID, or a rule's name.
 QStringList alert_titles();
 std::vector<Row> alert_rows(const Alerts& alerts, double now);
 QStringList silence_titles();
 std::vector<Row> silence_rows(const Alerts& alerts, double now);
+QStringList rule_titles();
+std::vector<Row> rule_rows(const std::vector<AlertRule>& rules);
 
 }  // namespace blomers::gui

@@ -21,15 +21,22 @@ Cell seen_cell(const Node& node, double now) {
   return {age < 1 ? "now" : format_value(age, Unit::seconds) + " ago", Tone::plain, age};
 }
 
-bool has_free(const Gauge& gauge, double least) {
-  return least <= 0 || (gauge.status == Status::ok && gauge.free >= least);
+/// Dimmed on a node that takes no work, since no job can have it.
+Cell free_cell(const Node& node, const Gauge& gauge, Unit unit) {
+  Cell cell = gauge_cell(gauge, unit);
+  if (cell.tone == Tone::plain && !node.takes_work()) cell = {cell.text, Tone::absent, cell.order};
+  return cell;
+}
+
+bool has_free(const Node& node, const Gauge& gauge, double least) {
+  return least <= 0 || (node.takes_work() && gauge.status == Status::ok && gauge.free >= least);
 }
 
 }  // namespace
 
 PoolModel::PoolModel()
-    : TableModel({"Node", "Location", "Status", "Cores free", "Memory free", "Disk free", "Network",
-                  "Last seen", "System"}) {}
+    : TableModel({"Node", "Location", "Status", "Cores free", "Memory free", "Disk free", "GPUs free",
+                  "Tasks", "Network", "Last seen", "System"}) {}
 
 void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
   // The filter looks rows up while they come and go, so the old nodes stay until the change is over.
@@ -42,9 +49,11 @@ void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
                     {{node.name},
                      {node.location},
                      status_cell(node),
-                     gauge_cell(node.cpu, Unit::cores),
-                     gauge_cell(node.memory, Unit::bytes),
-                     gauge_cell(node.storage, Unit::bytes),
+                     free_cell(node, node.cpu, Unit::cores),
+                     free_cell(node, node.memory, Unit::bytes),
+                     free_cell(node, node.storage, Unit::bytes),
+                     free_cell(node, node.gpus, Unit::count),
+                     {node.tasks > 0 ? QString::number(node.tasks) : "", Tone::plain, node.tasks},
                      traffic_cell(node),
                      seen_cell(node, now),
                      {node.system}}});
@@ -77,9 +86,10 @@ std::vector<Node> PoolFilter::nodes() const {
 bool PoolFilter::filterAcceptsRow(int row, const QModelIndex& /*parent*/) const {
   const Node& node = pool_.node(row);
   return node.name.contains(criteria_.name, Qt::CaseInsensitive) &&
+         (!criteria_.only_problems || node.health() >= Health::warning) &&
          (!criteria_.location || node.location == *criteria_.location) &&
-         has_free(node.cpu, criteria_.cores) && has_free(node.memory, criteria_.memory) &&
-         has_free(node.storage, criteria_.disk) && (!criteria_.ids || criteria_.ids->contains(node.id));
+         has_free(node, node.cpu, criteria_.cores) && has_free(node, node.memory, criteria_.memory) &&
+         has_free(node, node.storage, criteria_.disk) && (!criteria_.ids || criteria_.ids->contains(node.id));
 }
 
 }  // namespace blomers::gui

@@ -24,10 +24,11 @@ class PoolModel : public TableModel {
 struct PoolCriteria {
   QString name;  ///< a part of it
   std::optional<QString> location;
-  double cores = 0;  ///< the minimum free; a stale or absent value never passes
+  double cores = 0;  ///< the minimum free; only fresh values of nodes that take work pass
   double memory = 0;
   double disk = 0;
   std::optional<QSet<QString>> ids;  ///< of the nodes that have the software asked for
+  bool only_problems = false;
 };
 
 class PoolFilter : public SortedTable {

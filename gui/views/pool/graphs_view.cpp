@@ -1,6 +1,7 @@
 #include "gui/views/pool/graphs_view.hpp"
 
-#include <QScrollArea>
+#include "gui/views/form_dialog.hpp"
+#include "gui/views/pool/node_actions.hpp"
 
 namespace blomers::gui {
 namespace {
@@ -19,7 +20,8 @@ constexpr std::array<std::pair<const char*, double>, 8> span_choices{{{"5 minute
 
 GraphsView::GraphsView(ViewContext& context) : View(context) {
   for (const auto& [title, length] : span_choices) length_->addItem(title);
-  length_->setPlaceholderText("Zoomed");
+  length_->addItem("From and to…");
+  length_->setPlaceholderText("Custom");
   list_->setObjectName("graphed nodes");
   list_->setAccessibleName("graphed nodes");
   list_->setUniformItemSizes(true);
@@ -28,23 +30,37 @@ GraphsView::GraphsView(ViewContext& context) : View(context) {
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   forecast_->setObjectName("show forecast");
   interval_->setObjectName("show interval");
-  span_->setObjectName("shown span");
+  list_->setContextMenuPolicy(Qt::CustomContextMenu);
+  processes_->hide();
   span_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
   QWidget* const nodes = make_column({search_, list_}, list_);
   QWidget* const panels = make_panels();
   notice_ = new Notice(panels);
+  QSplitter* const body =
+      make_splitter("graphs and processes", Qt::Vertical, {{panels, 65}, {processes_, 35}});
   QWidget* const graphs =
-      make_column({make_row({length_, live_, forecast_, interval_, span_}, span_), faults_, panels}, panels);
+      make_column({make_row({length_, live_, forecast_, interval_, span_}, span_), faults_, body}, body);
   set_content(make_splitter("graphs splitter", Qt::Horizontal, {{nodes, 16}, {graphs, 84}}));
 
   redraw_.setSingleShot(true);
   connect(&redraw_, &QTimer::timeout, this, &GraphsView::show_histories);
   connect(&feed_, &HistoryFeed::changed, this, [this] {
-    if (!redraw_.isActive()) redraw_.start(feed_.complete() ? 0 : 50);
+    if (!redraw_.isActive()) redraw_.start(200);
+    if (feed_.complete()) redraw_.start(0);
   });
   connect(&timeline_, &Timeline::moved, this, &GraphsView::show_span);
   connect(&timeline_, &Timeline::moved_by_user, this, [this] { length_->setCurrentIndex(-1); });
-  connect(length_, &QComboBox::activated, this, &GraphsView::reset_zoom);
+  connect(length_, &QComboBox::activated, this, &GraphsView::choose_span);
+  connect(processes_, &ProcessPanel::time_changed, this,
+          [this](std::optional<double> time) { processes_->setVisible(time.has_value()); });
+  connect(list_, &QWidget::customContextMenuRequested, this, [this, &context](QPoint point) {
+    const QListWidgetItem* const item = list_->itemAt(point);
+    if (item == nullptr) return;
+    auto* const menu = new QMenu(list_);
+    menu->setAttribute(Qt::WA_DeleteOnClose);
+    add_node_menu(*menu, context, item->data(Qt::UserRole).toString());
+    menu->popup(list_->viewport()->mapToGlobal(point));
+  });
   connect(live_, &QCheckBox::clicked, this, [this](bool live) {
     live ? timeline_.follow(timeline_.span().length() * (1 - timeline_.ahead()), this->session().now())
          : timeline_.show(timeline_.span());
@@ -68,28 +84,26 @@ QWidget* GraphsView::make_panels() {
   auto* const layout = new QVBoxLayout(stack);
   layout->setContentsMargins({});
   layout->setSpacing(2);
-  QComboBox* choice = nullptr;
-  for (const Measure& measure : all_measures()) {
-    if (panels_.empty() || QString(panels_.back().measure->group) != measure.group) {
-      panels_.push_back({new TimeChart(measure.group + QString(" chart"), timeline_), &measure});
-      layout->addWidget(panels_.back().chart);
-      choice = make_combo(measure.group + QString(" measure"));
-      connect(choice, &QComboBox::activated, this,
-              [this, panel = panels_.size() - 1, first = &measure](int index) {
-                panels_[panel].measure = first + index;
-                request_measures();
-              });
-      choice->setSizeAdjustPolicy(QComboBox::AdjustToContents);
-    }
-    choice->addItem(measure.title);
-    panels_.back().chart->set_title_control(choice);
+  QStringList groups;
+  for (const Measure& measure : all_measures()) groups << measure.group;
+  groups.removeDuplicates();
+  for (const QString& group : groups) {
+    auto* const panel = panels_.emplace_back(new GraphPanel(group, timeline_));
+    layout->addWidget(panel);
+    connect(panel, &GraphPanel::selection_changed, this, &GraphsView::request_measures);
+    connect(panel, &TimeChart::peak_clicked, processes_, &ProcessPanel::show_past);
+    connect(processes_, &ProcessPanel::time_changed, panel, &TimeChart::set_picked);
   }
-  auto* const scroll = new QScrollArea;
+  QScrollArea* const scroll = make_scrolled(stack);
   scroll->setObjectName("graphs");
-  scroll->setWidgetResizable(true);
-  scroll->setFocusPolicy(Qt::NoFocus);
-  scroll->setWidget(stack);
   return scroll;
+}
+
+void GraphsView::choose_span() {
+  if (length_->currentIndex() < std::ssize(span_choices)) return reset_zoom();
+  length_->setCurrentIndex(-1);
+  ask_for_span(this, {timeline_.span().from, timeline_.latest()},
+               [this](Span span) { timeline_.show(span); });
 }
 
 void GraphsView::show_nodes(const QStringList& nodes) {
@@ -112,7 +126,7 @@ bool GraphsView::ready() const {
 void GraphsView::reset_zoom() {
   if (length_->currentIndex() < 0) length_->setCurrentIndex(0);
   const double length = span_choices[length_->currentIndex()].second;
-  length > 0 ? timeline_.follow(length, session().now()) : feed_.show_all();
+  length > 0 ? timeline_.follow(length, session().now()) : feed_.show_recorded();
 }
 
 void GraphsView::showEvent(QShowEvent* /*event*/) {
@@ -133,7 +147,7 @@ void GraphsView::update_nodes() {
       lines.emplace_back(node.id,
                          node.location.isEmpty() ? node.name : node.name + "  (" + node.location + ')');
   }
-  if (lines == listed_ && (wanted_.isEmpty() || lines.empty())) return show_histories();
+  if (lines == listed_ && (wanted_.isEmpty() || lines.empty())) return show_faults();
   listed_ = lines;
   std::ranges::sort(lines, {}, [](const auto& line) { return natural_key(line.second); });
   if (!lines.empty() && !wanted_.isEmpty()) {
@@ -171,22 +185,28 @@ void GraphsView::filter_list() {
 }
 
 void GraphsView::request_measures() {
-  panels_.back().chart->setVisible(interval_->isChecked());
-  std::vector<const Measure*> measures;
-  for (const Panel& panel : panels_) measures.push_back(panel.measure);
-  if (!interval_->isChecked()) measures.pop_back();
-  feed_.set_measures(std::move(measures));
+  std::vector<Selection> selections;
+  for (const GraphPanel* panel : panels_) selections.push_back(panel->selection());
+  if (!interval_->isChecked()) selections.pop_back();
+  feed_.set_selections(std::move(selections));
 }
 
 void GraphsView::show_histories() {
+  constexpr std::size_t standard_panels = 4;  // the others are shown only for nodes that have such things
   const std::vector<const NodeHistory*> histories = feed_.histories();
-  for (const Panel& panel : panels_) {
-    Plot plot = make_plot(*panel.measure, histories);
-    if (!feed_.complete() && session().access().online()) plot.notice = "Fetching the history…";
-    panel.chart->set_plot(std::move(plot));
+  const bool fetching = !feed_.complete() && session().access().online();
+  for (std::size_t index = 0; index < panels_.size(); ++index) {
+    GraphPanel* const panel = panels_[index];
+    panel->show_histories(histories, fetching ? "Fetching the history…" : "");
+    panel->setVisible(panel == panels_.back() ? interval_->isChecked()
+                                              : index < standard_panels || panel->has_series());
   }
+  show_faults();
+}
+
+void GraphsView::show_faults() {
   QStringList faults;
-  for (const NodeHistory* history : histories) {
+  for (const NodeHistory* history : feed_.histories()) {
     if (!history->error.isEmpty())
       faults << QString("No new history of %1: %2.").arg(history->node, history->error);
     else if (!history->forecast_error.isEmpty())
@@ -202,7 +222,7 @@ void GraphsView::show_histories() {
 void GraphsView::show_span() {
   const Span span = timeline_.span();
   live_->setChecked(timeline_.live());
-  span_->setText(
+  span_->show_text(
       format_time(span.from, session().now()) + " to " +
       (timeline_.live() && timeline_.ahead() == 0 ? "now" : format_time(span.to, session().now())));
 }

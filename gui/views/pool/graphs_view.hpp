@@ -1,11 +1,12 @@
-// The Graphs view: what some nodes had free, over any span of their history.
+// The Graphs view: how some nodes were used, over any span of their history.
 #pragma once
 
 #include <QCheckBox>
 #include <QListWidget>
 
-#include "gui/charts/time_chart.hpp"
 #include "gui/requests/history_feed.hpp"
+#include "gui/views/pool/graph_panel.hpp"
+#include "gui/views/pool/process_panel.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {
@@ -34,22 +35,19 @@ class GraphsView : public View {
   void hideEvent(QHideEvent* event) override;
 
  private:
-  struct Panel {
-    TimeChart* chart;
-    const Measure* measure;
-  };
-
   QWidget* make_panels();
+  void choose_span();
   void update_nodes();
   void toggle_node(QListWidgetItem* changed);
   void filter_list();
   void request_measures();
   void show_histories();
+  void show_faults();
   void show_span();
 
   Timeline timeline_;
   HistoryFeed feed_{session(), timeline_};
-  std::vector<Panel> panels_;
+  std::vector<GraphPanel*> panels_;
   QStringList wanted_;                               ///< nodes to show once they are known
   QStringList shown_;                                ///< IDs, in the order of their colours
   std::vector<std::pair<QString, QString>> listed_;  ///< the ID and text of each line of the list
@@ -61,7 +59,8 @@ class GraphsView : public View {
   QCheckBox* live_ = new QCheckBox("&Live");
   QCheckBox* forecast_ = new QCheckBox("F&orecast");
   QCheckBox* interval_ = new QCheckBox("Polling &interval");
-  QLabel* span_ = make_label();
+  ElidedLabel* span_ = new ElidedLabel("shown span");
+  ProcessPanel* processes_ = new ProcessPanel(context(), "past processes", "&Close");
   Banner* faults_ = new Banner("history fault");
   Notice* notice_ = nullptr;
 };

@@ -1,12 +1,15 @@
 #include "gui/views/pool/pool_view.hpp"
 
-#include <QScrollArea>
-
 #include "core/error.hpp"
 #include "core/text.hpp"
+#include "gui/views/pool/node_actions.hpp"
 
 namespace blomers::gui {
 namespace {
+
+constexpr int first_gauge_column = 3;
+constexpr int gpu_column = 6;
+constexpr int map_percentage = 58;  ///< the most of the height that the tiles take
 
 double least_cores(const QLineEdit& field) {
   const std::string text = field.text().trimmed().toStdString();
@@ -26,18 +29,19 @@ double least_bytes(const QLineEdit& field) {
 }  // namespace
 
 PoolView::PoolView(ViewContext& context) : View(context) {
-  QComboBox* const gauge = make_combo("heat map resource");
-  for (const GaugeKind& kind : gauge_kinds) gauge->addItem(kind.title);
-  auto* const scroll = new QScrollArea;
-  scroll->setWidgetResizable(true);
-  scroll->setFocusPolicy(Qt::NoFocus);
-  scroll->setWidget(heat_map_);
-  QSplitter* const splitter = make_splitter("pool splitter", Qt::Vertical, {{scroll, 46}, {table_, 54}});
-  QWidget* const body = make_column({make_row({summary_, gauge}, summary_), splitter}, splitter);
+  for (const GaugeKind& kind : gauge_kinds) gauge_->addItem(kind.title);
+  problems_->setObjectName("problem filter");
+  QPushButton* const invite = context.button_for("&Invite…", [&context] { return invite_action(context); });
+  QWidget* const body = make_column({map_scroll_, table_}, table_);
+  auto* const rows = static_cast<QBoxLayout*>(body->layout());
+  rows->setStretch(0, map_percentage);
+  rows->setStretch(1, 100 - map_percentage);
   body->setObjectName("pool");
   notice_ = new Notice(body);
   set_content(make_column(
-      {make_row({name_, location_, cores_, memory_, disk_, software_}, nullptr), fault_, body}, body));
+      {make_row({summary_, gauge_, invite}, summary_),
+       make_row({name_, location_, cores_, memory_, disk_, software_, problems_}, nullptr), fault_, body},
+      body));
   cores_->setToolTip("The least cores free, such as 2");
   memory_->setToolTip("The least memory free, such as 8 GiB");
   disk_->setToolTip("The least disk free, such as 100 GiB");
@@ -50,15 +54,27 @@ PoolView::PoolView(ViewContext& context) : View(context) {
   connect(location_, &QComboBox::currentIndexChanged, this, &PoolView::apply_filter);
   connect(software_, &QLineEdit::textChanged, this, [this] { software_timer_.start(200); });
   connect(&software_timer_, &QTimer::timeout, this, &PoolView::look_for_software);
-  connect(gauge, &QComboBox::currentIndexChanged, this,
+  connect(problems_, &QCheckBox::toggled, this, &PoolView::apply_filter);
+  connect(gauge_, &QComboBox::currentIndexChanged, this,
           [this](int index) { heat_map_->set_gauge(gauge_kinds[index]); });
   connect(heat_map_, &HeatMap::chosen, table_, &Table::select_key);
   connect(heat_map_, &HeatMap::activated, &context, &ViewContext::show_node);
   connect(table_, &Table::selected, heat_map_, &HeatMap::select);
   connect(table_, &Table::selected, this, &PoolView::node_selected);
-  connect(table_, &Table::activated, this, [this] { this->context().show_node(table_->selected_key()); });
+  connect(table_, &Table::opened, &context, &ViewContext::show_node);
+  connect(table_, &Table::menu_wanted, this,
+          [&context](QMenu* menu, const QString& id) { add_node_menu(*menu, context, id); });
+  connect(heat_map_, &HeatMap::menu_wanted, this, [this, &context](QMenu* menu, QPoint point) {
+    add_node_menu(*menu, context, heat_map_->node_at(point));
+  });
   connect(&session(), &Session::nodes_changed, this, &PoolView::update_nodes);
   connect(&session(), &Session::access_changed, this, &PoolView::show_filtered);
+}
+
+void PoolView::show_gauge(int index) {
+  gauge_->setCurrentIndex(index);
+  table_->sortByColumn(first_gauge_column + index,
+                       first_gauge_column + index != gpu_column ? Qt::AscendingOrder : Qt::DescendingOrder);
 }
 
 bool PoolView::ready() const {
@@ -67,6 +83,19 @@ bool PoolView::ready() const {
 
 void PoolView::showEvent(QShowEvent* /*event*/) {
   update_nodes();
+}
+
+void PoolView::resizeEvent(QResizeEvent* /*event*/) {
+  fit_map();
+}
+
+// The table gets the height that the tiles do not need.
+void PoolView::fit_map() {
+  const int frame = 2 * map_scroll_->frameWidth();
+  const QSize body = map_scroll_->parentWidget()->size();
+  map_scroll_->setMaximumHeight(
+      heat_map_->height_within({body.width() - frame, (body.height() - 12) * map_percentage / 100 - frame}) +
+      frame);
 }
 
 void PoolView::update_nodes() {
@@ -103,7 +132,8 @@ void PoolView::look_for_software() {
 }
 
 void PoolView::apply_filter() {
-  PoolCriteria criteria{.name = name_->text().trimmed(), .ids = with_software_};
+  PoolCriteria criteria{
+      .name = name_->text().trimmed(), .ids = with_software_, .only_problems = problems_->isChecked()};
   if (location_->currentIndex() > 0) criteria.location = location_->currentData().toString();
   QString fault = software_fault_;
   try {
@@ -121,10 +151,14 @@ void PoolView::apply_filter() {
 void PoolView::show_filtered() {
   std::vector<Node> nodes = filter_.nodes();
   const int hidden = pool_.rowCount() - filter_.rowCount();
-  summary_->setText(summarise(nodes) + (hidden > 0 ? QString("; the filter hides %1").arg(hidden) : ""));
+  summary_->show_text(summarise(nodes) + (hidden > 0 ? QString("; the filter hides %1").arg(hidden) : ""));
   notice_->show_text(nodes.empty() && hidden > 0 ? "No node passes the filter. Clear one of the fields above."
                                                  : why_no_nodes());
+  const bool has_gpus =
+      std::ranges::any_of(nodes, [](const Node& node) { return node.gpus.total.has_value(); });
+  table_->setColumnHidden(gpu_column, !has_gpus);
   heat_map_->set_nodes(std::move(nodes));
+  fit_map();
 }
 
 }  // namespace blomers::gui

@@ -1,6 +1,8 @@
 // The Pool view: every node and what it has free, as a heat map and as a table.
 #pragma once
 
+#include <QCheckBox>
+
 #include "gui/charts/heat_map.hpp"
 #include "gui/model/tables/pool_model.hpp"
 #include "gui/views/view.hpp"
@@ -13,6 +15,8 @@ class PoolView : public View {
  public:
   explicit PoolView(ViewContext& context);
 
+  /// Colours the tiles by one of `gauge_kinds`, and sorts the table by it.
+  void show_gauge(int index);
   bool ready() const override;
 
  Q_SIGNALS:
@@ -20,12 +24,14 @@ class PoolView : public View {
 
  protected:
   void showEvent(QShowEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   void update_nodes();
   void look_for_software();
   void apply_filter();
   void show_filtered();
+  void fit_map();
 
   PoolModel pool_;
   PoolFilter filter_{pool_};
@@ -41,8 +47,11 @@ class PoolView : public View {
   QLineEdit* disk_ = make_field("disk filter", "Disk ≥");
   QLineEdit* software_ = make_field("software filter", "Software");
   Banner* fault_ = new Banner("filter fault");
-  QLabel* summary_ = make_label();
-  HeatMap* heat_map_ = new HeatMap;
+  QCheckBox* problems_ = new QCheckBox("Only pro&blems");
+  ElidedLabel* summary_ = new ElidedLabel("pool summary");
+  QComboBox* gauge_ = make_combo("heat map resource");
+  HeatMap* heat_map_ = new HeatMap("heat map", HeatMap::Legend::shown);
+  QScrollArea* map_scroll_ = make_scrolled(heat_map_);
   Table* table_ = new Table("nodes", filter_);
   Notice* notice_ = nullptr;
 };

@@ -2,7 +2,11 @@
 
 namespace blomers::gui {
 
-SettingsPage::SettingsPage(Session& session) : session_(session) {
+SettingsPage::SettingsPage(Session& session)
+    : session_(session),
+      current_(
+          session, *this, [this](auto reply) { session_.fetch_settings(node_, std::move(reply)); },
+          [this] { show_settings(); }) {
   auto* const layout = new QVBoxLayout(this);
   layout->addWidget(make_row({search_, reset_, discard_, apply_}, search_));
   layout->addWidget(banner_);
@@ -24,20 +28,17 @@ SettingsPage::SettingsPage(Session& session) : session_(session) {
 
 void SettingsPage::set_node(const QString& id) {
   node_ = id;
-  fetched_ = false;
   fault_.clear();
   settings_.set_settings({});
-  table_->show_notice("Fetching the settings…");
+  current_.restart();
   show_state();
 }
 
-void SettingsPage::fetch() {
-  session_.fetch_settings(node_, [this, node = node_](Result<std::vector<Setting>> result) {
-    if (node != node_) return;
-    fetched_ = true;
-    if (result.value) settings_.set_settings(std::move(*result.value));
-    table_->show_notice(settings_.rowCount() == 0 ? "The settings cannot be fetched: " + result.error : "");
-  });
+void SettingsPage::show_settings() {
+  if (current_.value()) settings_.set_settings(*current_.value());
+  table_->show_notice(current_.value()      ? ""
+                      : current_.answered() ? "The settings cannot be fetched: " + current_.error()
+                                            : "Fetching the settings…");
 }
 
 void SettingsPage::apply() {

@@ -1,7 +1,7 @@
 // The Node view's page of settings, which an administrator can edit and apply.
 #pragma once
 
-#include "gui/remote/session.hpp"
+#include "gui/views/poller.hpp"
 #include "gui/views/table.hpp"
 
 namespace blomers::gui {
@@ -14,17 +14,17 @@ class SettingsPage : public QWidget {
 
   /// Drops the edits made for another node.
   void set_node(const QString& id);
-  void fetch();
-  bool ready() const { return fetched_; }
+  bool ready() const { return current_.answered(); }
 
  private:
+  void show_settings();
   void apply();
   void show_state();
 
   Session& session_;
   QString node_;
   QString fault_;  ///< why the latest change was refused
-  bool fetched_ = false;
+  Poller<std::vector<Setting>> current_;
   SettingsModel settings_;
 
   QLineEdit* search_ = make_field("settings search", "Find a setting");

@@ -1,6 +1,9 @@
-// The Alerts view: current and recent alerts, and the silences. It polls even while it is hidden.
+// The Alerts view: current and recent alerts, the silences, and the rules.
 #pragma once
 
+#include <QTabWidget>
+
+#include "gui/views/poller.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {
@@ -18,31 +21,31 @@ class AlertsView : public View {
   void count_changed(int count, bool has_new);
 
  private:
-  void fetch();
-  void receive(std::optional<Alerts> alerts);
-  void show_state();
-  /// Null unless one that has not ended is selected.
-  const Alert* selected_alert() const;
-  /// Whether the user may change silences. If not, it shows why.
-  bool may_change();
-  void silence();
-  void lift_silence();
-  void show_outcome(const Result<bool>& result);
+  QWidget* make_alerts_page();
+  QWidget* make_rules_page();
+  void show_alerts();
+  void show_rules();
+  /// Each is null if there is none.
+  const Alert* find_alert(const QString& key) const;
+  const AlertRule* find_rule(const QString& name) const;
+  void open_alert(const QString& key);
+  void edit_rule(const QString& name);
+  Action lift_action(const QString& silence);
 
-  bool pending_ = false;
-  QString fault_;
-  std::optional<Alerts> alerts_;
   QSet<qint64> urgent_;  ///< the IDs of those that need attention
   TableModel alert_rows_{alert_titles()};
   TableModel silence_rows_{silence_titles()};
+  TableModel rule_rows_{rule_titles()};
 
-  QLineEdit* reason_ = make_field("silence reason", "Why, if you like");
-  QComboBox* length_ = make_combo("silence length");
-  QPushButton* silence_ = make_button("&Silence the alert");
-  QPushButton* lift_ = make_button("&Lift the silence");
-  Banner* refusal_ = new Banner("silence fault");
+  QPushButton* silence_ = make_button("&Silence…");
+  QPushButton* lift_ = make_button("&End the silence");
   Table* alert_table_ = new Table("alerts", alert_rows_);
   Table* silence_table_ = new Table("silences", silence_rows_);
+  QWidget* silences_ = nullptr;
+  ElidedLabel* receivers_ = new ElidedLabel("receivers");
+  QPushButton* edit_ = make_button("&Edit…");
+  Table* rule_table_ = new Table("rules", rule_rows_);
+  Poller<AlertRules> rules_;
 };
 
 }  // namespace blomers::gui

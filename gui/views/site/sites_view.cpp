@@ -2,40 +2,26 @@
 
 namespace blomers::gui {
 
-SitesView::SitesView(ViewContext& context) : View(context) {
+SitesView::SitesView(ViewContext& context)
+    : View(context),
+      federation_(
+          session(), *this, [this](auto reply) { session().fetch_federation(std::move(reply)); },
+          [this] { show_federation(); }) {
   QSplitter* const splitter = make_splitter(
       "sites splitter", Qt::Vertical, {{map_, 46}, {new Table("sites", sites_), 27}, {work_table_, 27}});
   QWidget* const body = make_column({summary_, splitter}, splitter);
   body->setObjectName("federation");
   notice_ = new Notice(body);
   set_content(body);
-  connect(&session(), &Session::opened, this, [this] {
-    pending_ = false;
-    fault_.clear();
-    receive({});
-  });
-  connect(&session(), &Session::access_changed, this, &SitesView::show_notice);
-  connect(&session(), &Session::ticked, this, &SitesView::fetch);
-}
-
-bool SitesView::ready() const {
-  return session().access().address.direct() || sites_.rowCount() > 0 || !fault_.isEmpty();
-}
-
-void SitesView::showEvent(QShowEvent* /*event*/) {
-  fetch();
-}
-
-void SitesView::fetch() {
-  if (!isVisible() || !session().access().online() || std::exchange(pending_, true)) return;
-  session().fetch_federation([this](Result<Federation> result) {
-    pending_ = false;
-    fault_ = result.error;
-    result.value ? receive(std::move(*result.value)) : show_notice();
+  connect(&session(), &Session::access_changed, this, &SitesView::show_federation);
+  connect(work_table_, &Table::menu_wanted, this, [this](QMenu* menu, const QString& key) {
+    const QString job = std::ranges::find(work_.rows(), key, &Row::key)->cells.front().text;
+    menu->addAction("Find the &job", this, [this, job] { this->context().show_jobs(job); });
   });
 }
 
-void SitesView::receive(Federation federation) {
+void SitesView::show_federation() {
+  Federation federation = federation_.value().value_or(Federation());
   summary_->setText(summarise(federation));
   sites_.replace(site_rows(federation));
   work_.replace(delegation_rows(federation, session().now()));
@@ -45,24 +31,13 @@ void SitesView::receive(Federation federation) {
             "to the other sites."
           : "");
   map_->set_federation(std::move(federation));
-  show_notice();
-}
-
-void SitesView::show_notice() {
-  const Access& access = session().access();
-  if (access.address.direct()) {
-    notice_->show_text("Agents know no other sites.\n\nFile > Connect opens a scheduler.");
-  } else if (access.online() && !fault_.isEmpty()) {
-    notice_->show_text("The sites cannot be listed: " + fault_);
-  } else if (sites_.rowCount() == 0) {
-    notice_->show_text(why_waiting());
-  } else if (sites_.rowCount() == 1 && work_.rowCount() == 0) {
-    notice_->show_text(
-        "This site is in no federation.\n\nTo share work, name another site's scheduler to this one with "
-        "--peer.");
-  } else {
-    notice_->show_text({});
-  }
+  const QString missing =
+      why_no_list("the other sites", federation_.value().has_value(), federation_.error());
+  const bool alone = sites_.rowCount() == 1 && work_.rowCount() == 0;
+  notice_->show_text(missing.isEmpty() && alone
+                         ? "This site is in no federation.\n\nTo share work, name another site's "
+                           "scheduler to this one with --peer."
+                         : missing);
 }
 
 }  // namespace blomers::gui

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/charts/site_map.hpp"
+#include "gui/views/poller.hpp"
 #include "gui/views/view.hpp"
 
 namespace blomers::gui {
@@ -10,18 +11,12 @@ class SitesView : public View {
  public:
   explicit SitesView(ViewContext& context);
 
-  bool ready() const override;
-
- protected:
-  void showEvent(QShowEvent* event) override;
+  bool ready() const override { return federation_.answered(); }
 
  private:
-  void fetch();
-  void receive(Federation federation);
-  void show_notice();
+  void show_federation();
 
-  bool pending_ = false;
-  QString fault_;
+  Poller<Federation> federation_;
   TableModel sites_{site_titles()};
   TableModel work_{delegation_titles()};
 

@@ -3,14 +3,18 @@
 
 #include <filesystem>
 #include <memory>
+#include <vector>
 
 #include "wire/client.hpp"
 
-namespace blomers::cli {
+namespace blomers::wire {
+
+/// This user's own agent, the system's, and then the usual port.
+std::vector<Endpoint> usual_agent_endpoints();
 
 /// The one that knows this machine's tasks. `address` (a socket, or HOST:PORT on loopback) or `state_folder`
 /// may name it. Otherwise it is this user's own, the system's, or the one on the usual port. Throws an Error.
-std::unique_ptr<wire::Client> connect_to_local_agent(const std::string& address,
-                                                     const std::filesystem::path& state_folder);
+std::unique_ptr<Client> connect_to_local_agent(const std::string& address,
+                                               const std::filesystem::path& state_folder);
 
-}  // namespace blomers::cli
+}  // namespace blomers::wire
