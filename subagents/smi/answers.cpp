@@ -25,8 +25,8 @@ const Value& Answers::value(const Oid& name) const {
 
 std::optional<std::uint64_t> Answers::number(const Oid& name) const {
   const Value& found = value(name);
-  if (!found.is_number()) return std::nullopt;
-  return found.number;
+  if (found.is_number()) return found.number;
+  return parse_number<std::uint64_t>(trim(found.text));
 }
 
 std::string Answers::text(const Oid& name) const {
@@ -40,6 +40,14 @@ std::vector<std::uint32_t> Answers::rows(const Oid& column) const {
     if (at->first.size() == column.size() + 1 && at->second.exists()) indexes.push_back(at->first.back());
   }
   return indexes;
+}
+
+std::vector<Oid> Answers::names_within(const Oid& subtree) const {
+  std::vector<Oid> names;
+  for (auto at = values_.lower_bound(subtree); at != values_.end() && is_within(at->first, subtree); ++at) {
+    if (at->second.exists()) names.push_back(at->first);
+  }
+  return names;
 }
 
 std::string DistinctNames::take(std::string name, std::uint32_t index) {

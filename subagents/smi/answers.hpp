@@ -16,6 +16,13 @@ Oid mib2_oid(std::initializer_list<std::uint32_t> arcs);
 /// An OID under ucdavis, the root of UCD-SNMP-MIB.
 Oid ucd_oid(std::initializer_list<std::uint32_t> arcs);
 
+inline Oid sys_descr() {
+  return mib2_oid({1, 1, 0});
+}
+inline Oid sys_object_id() {
+  return mib2_oid({1, 2, 0});
+}
+
 struct Query {
   std::vector<Oid> instances;  ///< fetched
   std::vector<Oid> columns;    ///< walked
@@ -30,7 +37,8 @@ class Answers {
 
   const Value& value(const Oid& name) const;
 
-  /// Any kind of number, read as unsigned: devices let sizes overflow a signed integer.
+  /// Any kind of number, or a text of digits alone. Read as unsigned: devices let sizes overflow a signed
+  /// integer.
   std::optional<std::uint64_t> number(const Oid& name) const;
 
   /// As trimmed UTF-8, up to the NUL with which Windows ends it.
@@ -38,6 +46,9 @@ class Answers {
 
   /// The indexes of a column's rows, rising.
   std::vector<std::uint32_t> rows(const Oid& column) const;
+
+  /// The names that have a value in `subtree`, itself included, in the order of a walk.
+  std::vector<Oid> names_within(const Oid& subtree) const;
 
  private:
   std::map<Oid, Value> values_;

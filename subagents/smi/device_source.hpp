@@ -32,6 +32,10 @@ std::unique_ptr<DeviceSource> make_memory_device_source();
 std::unique_ptr<DeviceSource> make_network_device_source();
 std::unique_ptr<DeviceSource> make_storage_device_source();
 std::unique_ptr<DeviceSource> make_software_device_source();
+std::unique_ptr<DeviceSource> make_system_device_source();
+
+/// Two readings of one share agree if they are no further apart than this.
+constexpr double agreeing_shares = 0.02;
 
 /// The reading of a device that answers, but not with `objects`.
 inline reports::Reading missing_objects(std::string_view objects) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "reports/values.hpp"
@@ -10,15 +11,28 @@
 namespace blomers::snmp {
 
 /// The last arcs of hrStorageTypes.
-enum class StorageType : std::uint32_t { other = 1, ram = 2, fixed_disk = 4, flash = 9 };
+enum class StorageType : std::uint32_t {
+  other = 1,
+  ram = 2,
+  virtual_memory = 3,
+  fixed_disk = 4,
+  removable_disk = 5,
+  ram_disk = 8,
+  flash = 9,
+  network_disk = 10
+};
 
 struct StorageArea {
   std::uint32_t index = 0;
-  StorageType type = StorageType::other;
+  StorageType type = StorageType::other;  ///< guessed from the description if the device gives no valid one
   std::string description;
   reports::Size size;
-  reports::Size used;  ///< empty if it exceeds `size`, since one of the two has then overflowed
+  reports::Size used;    ///< empty if it exceeds `size`, since one of the two has then overflowed
+  reports::Share share;  ///< that is used; known even if the size of a unit is not
 };
+
+/// Whether a description reads like that of a file system, such as "/var", "C:\" or "Flash disk".
+bool describes_file_system(std::string_view description);
 
 std::vector<Oid> storage_columns();
 std::vector<StorageArea> storage_areas(const Answers& answers);

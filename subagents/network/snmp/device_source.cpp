@@ -1,5 +1,6 @@
 // Reads a device's interfaces from IF-MIB.
 #include <algorithm>
+#include <array>
 #include <limits>
 #include <map>
 #include <utility>
@@ -115,6 +116,18 @@ reports::Interface read_interface(const InterfaceRow& row, InterfaceCounters& co
   return interface;
 }
 
+/// Whether its traffic also passes a port. Linux calls all of these Ethernet, so there the name must tell.
+bool is_stacked(const InterfaceRow& row, std::string_view name) {
+  // propVirtual, propMultiplexor, tunnel, l2vlan, l3ipvlan, ieee8023adLag and bridge
+  constexpr std::array<std::uint64_t, 7> types{53, 54, 131, 135, 136, 161, 209};
+  constexpr std::array<std::string_view, 12> prefixes{"bond", "br-", "br0",  "br1",   "docker", "tap",
+                                                      "team", "tun", "veth", "virbr", "vlan",   "vmbr"};
+  const bool linux_vlan =
+      (name.starts_with("eth") || name.starts_with("en")) && name.find('.') != std::string_view::npos;
+  return linux_vlan || std::ranges::count(types, row.number(if_type).value_or(0)) > 0 ||
+         std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
+
 /// Those of any column that a device may have alone.
 std::set<std::uint32_t> interface_rows(const Answers& answers) {
   std::set<std::uint32_t> rows;
@@ -155,10 +168,15 @@ class NetworkDeviceSource final : public DeviceSource {
       const bool same = known != before.end() && known->second.index == index;
       InterfaceCounters& counters = counters_[name] = same ? known->second : InterfaceCounters{index};
       reports::Interface& interface = network.interfaces.emplace_back(read_interface(row, counters, now));
+      interface.in_total = !interface.loopback && !is_stacked(row, name);
       interface.name = std::move(name);
       if (!row.number(if_hc_in_octets)) limit_wait_to_wrap_time(interface);
     }
     if (network.interfaces.empty()) return missing_objects("ifTable");
+    // A virtual appliance may have no other kind.
+    if (std::ranges::none_of(network.interfaces, &reports::Interface::in_total)) {
+      for (reports::Interface& interface : network.interfaces) interface.in_total = !interface.loopback;
+    }
     return {std::move(network)};
   }
 

@@ -10,10 +10,6 @@ namespace {
 
 using reports::Package;
 
-Oid system_description() {
-  return mib2_oid({1, 1, 0});
-}
-
 Oid installed_name() {
   return mib2_oid({25, 6, 3, 1, 2});
 }
@@ -104,10 +100,10 @@ reports::Software read_system(const std::string& description) {
 
 class SoftwareDeviceSource final : public DeviceSource {
  public:
-  Query query() const override { return {{system_description()}, {installed_name()}}; }
+  Query query() const override { return {{sys_descr()}, {installed_name()}}; }
 
   reports::Reading read(const Answers& answers, Instant /*now*/) override {
-    reports::Software software = read_system(answers.text(system_description()));
+    reports::Software software = read_system(answers.text(sys_descr()));
     std::vector<Package> packages = read_packages(answers);
     if (packages.empty()) {
       reports::Reading reading = missing_objects("hrSWInstalledTable");

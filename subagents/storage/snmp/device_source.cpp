@@ -1,4 +1,5 @@
 // Reads a device's file systems and disks from HOST-RESOURCES-MIB, UCD-SNMP-MIB and UCD-DISKIO-MIB.
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -17,6 +18,8 @@ enum DskColumn : std::uint32_t {
   dsk_avail = 13,
   dsk_used = 15
 };
+/// All that snmpd before 5.5 has. They stop at 2 TiB.
+enum NarrowDskColumn : std::uint32_t { narrow_total = 6, narrow_avail = 7, narrow_used = 8 };
 enum DiskIoColumn : std::uint32_t {
   io_device = 2,
   io_reads = 5,
@@ -39,6 +42,10 @@ std::string mount_point_of(const std::string& description) {
   return drive ? description.substr(0, 3) : description;
 }
 
+bool is_sound(const reports::FileSystem& found) {
+  return found.total > Bytes{} && found.available <= found.total && found.used <= found.total;
+}
+
 /// dskTable lists the mounts that snmpd is configured to watch. Unlike hrStorageTable, it knows of
 /// reserved blocks and does not overflow.
 void refine_from_dsk_table(const Answers& answers, std::vector<reports::FileSystem>& file_systems) {
@@ -55,27 +62,64 @@ void refine_from_dsk_table(const Answers& answers, std::vector<reports::FileSyst
                               .total = size(dsk_total),
                               .available = size(dsk_avail),
                               .used = size(dsk_used)};
-    const bool sound = found.total > Bytes{} && found.available <= found.total && found.used <= found.total;
-    if (!sound || found.name.empty()) continue;
+    if (!is_sound(found) || found.name.empty()) continue;
     const auto [at, added] = positions.emplace(found.name, file_systems.size());
     if (added) file_systems.emplace_back();
     file_systems[at->second] = std::move(found);
   }
 }
 
-std::vector<reports::FileSystem> read_file_systems(const Answers& answers) {
+std::vector<reports::FileSystem> from_narrow_dsk_table(const Answers& answers) {
   std::vector<reports::FileSystem> file_systems;
   DistinctNames names;
-  for (const StorageArea& area : storage_areas(answers)) {
-    const bool local = area.type == StorageType::fixed_disk || area.type == StorageType::flash;
-    if (!local || area.size <= Bytes{}) continue;
+  for (const std::uint32_t row : answers.rows(dsk_column(narrow_total))) {
+    const auto size = [&](NarrowDskColumn column) -> reports::Size {
+      const reports::Count count = answers.number(below(dsk_column(column), {row}));
+      return count == std::uint64_t{std::numeric_limits<std::int32_t>::max()} ? std::nullopt
+                                                                              : size_in_units(count, 1024);
+    };
+    reports::FileSystem found{.name = answers.text(below(dsk_column(dsk_path), {row})),
+                              .device = answers.text(below(dsk_column(dsk_device), {row})),
+                              .total = size(narrow_total),
+                              .available = size(narrow_avail),
+                              .used = size(narrow_used)};
+    if (!is_sound(found)) continue;
+    found.name = names.take(found.name, row);
+    file_systems.push_back(std::move(found));
+  }
+  return file_systems;
+}
+
+std::vector<reports::FileSystem> from_areas(const std::vector<StorageArea>& areas, const auto& wanted) {
+  std::vector<reports::FileSystem> file_systems;
+  DistinctNames names;
+  for (const StorageArea& area : areas) {
+    if (!wanted(area) || area.size <= Bytes{}) continue;
     reports::FileSystem found{.name = names.take(mount_point_of(area.description), area.index),
                               .total = area.size,
                               .used = area.used};
     if (area.used) found.available = *area.size - *area.used;
     file_systems.push_back(std::move(found));
   }
+  return file_systems;
+}
+
+bool is_fixed(const StorageArea& area) {
+  return area.type == StorageType::fixed_disk || area.type == StorageType::flash;
+}
+
+/// What an appliance with no fixed disk runs from, and disks that are listed as "other".
+bool stands_in_for_disk(const StorageArea& area) {
+  return area.type == StorageType::ram_disk || area.type == StorageType::removable_disk ||
+         (area.type == StorageType::other && describes_file_system(area.description));
+}
+
+std::vector<reports::FileSystem> read_file_systems(const Answers& answers) {
+  const std::vector<StorageArea> areas = storage_areas(answers);
+  std::vector<reports::FileSystem> file_systems = from_areas(areas, is_fixed);
   refine_from_dsk_table(answers, file_systems);
+  if (file_systems.empty()) file_systems = from_areas(areas, stands_in_for_disk);
+  if (file_systems.empty()) file_systems = from_narrow_dsk_table(answers);
   return file_systems;
 }
 
@@ -89,6 +133,8 @@ class StorageDeviceSource final : public DeviceSource {
       query.columns.push_back(dsk_column(low));
       query.columns.push_back(dsk_column(low + 1));
     }
+    for (const NarrowDskColumn column : {narrow_total, narrow_avail, narrow_used})
+      query.columns.push_back(dsk_column(column));
     for (const DiskIoColumn column : {io_device, io_reads, io_writes, io_read, io_written}) {
       query.columns.push_back(disk_io_column(column));
     }

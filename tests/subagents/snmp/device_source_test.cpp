@@ -136,12 +136,83 @@ TEST(MemoryDeviceSource, FindsWhatIsReallyAvailable) {
        200},
       {"the host MIB alone", area(1, 2, "RAM", 1024, 900, 800) + area(7, 1, "Cached memory", 1024, 50, 50),
        900, 150},
+      {"caches of the type RAM",
+       area(1, 2, "RAM", 1024, 900, 800) + area(2, 2, "RAM (Buffers)", 1024, 900, 30) +
+           area(3, 2, "RAM (Cache)", 1024, 900, 400),
+       900, 530},
+      {"an available row that leaves out the cache",
+       area(1, 2, "Physical memory", 1024, 900, 600) + area(7, 1, "Cached memory", 1024, 200, 200) +
+           area(11, 1, "Available memory", 1024, 290, 0),
+       900, 500},
+      {"an available row that agrees",
+       area(1, 2, "Physical memory", 1024, 900, 600) + area(7, 1, "Cached memory", 1024, 200, 200) +
+           area(11, 1, "Available memory", 1024, 490, 0),
+       900, 490},
+      {"BSD's inactive pages",
+       area(1, 2, "Physical memory", 1024, 900, 800) + area(2, 2, "Real memory", 1024, 50, 40) +
+           area(7, 1, "Cached memory", 1024, 200, 200),
+       900, 100},
+      {"a disk's cache", area(1, 2, "RAM", 1024, 900, 800) + area(9, 1, "/var/cache", 1024, 50, 50), 900,
+       100},
+      {"hrMemorySize in bytes", Cells{{"25.2.2.0", integer(921'600)}} + area(1, 2, "RAM", 1024, 900, 800),
+       900, 100},
+      {"MIBs that contradict each other", ucd + area(1, 2, "Real Memory", 1024, 1000, 300), 1000, 720},
+      {"a row without the buffers",
+       ucd + Cells{{"ucd.4.15.0", integer(300)}} + area(1, 2, "RAM", 1024, 1000, 580), 1000, 420},
+      {"RAM of the type other", area(1, 1, "Main Memory", 1024, 900, 800), 900, 100},
       {"3 TiB", {{"25.2.2.0", integer(-(1 << 30))}, {"ucd.4.6.0", integer(7)}}, 3LL << 30, 7}};
   for (const auto& [title, cells, total, available] : cases) {
     const auto memory = Polled(Resource::memory).values<reports::Memory>(cells);
     EXPECT_EQ(memory.total, kibibytes(total)) << title;
     EXPECT_EQ(memory.available, kibibytes(available)) << title;
   }
+}
+
+TEST(MemoryDeviceSource, GivesOnlyAShareIfTheUnitIsUnknown) {
+  const auto memory = Polled(Resource::memory).values<reports::Memory>(area(1, 2, "RAM", 0, 800, 200));
+  EXPECT_EQ(memory.total, std::nullopt);
+  EXPECT_EQ(used_share(memory), 0.25);
+}
+
+std::vector<std::string> file_system_names(const Cells& cells) {
+  std::vector<std::string> names;
+  const reports::Reading reading = Polled(Resource::storage).read(cells);
+  if (const auto* storage = std::get_if<reports::Storage>(&reading.values)) {
+    for (const reports::FileSystem& found : storage->file_systems) names.push_back(found.name);
+  }
+  return names;
+}
+
+TEST(StorageDeviceSource, SeesThroughOddTypes) {
+  const auto typed = [](const Value& type, const char* name) {
+    Cells cells = area(1, 0, name, 1024, 9, 1);
+    cells.front().second = type;
+    return cells;
+  };
+  const auto oid = [](Oid arcs) { return Value{.type = Type::oid, .oid = std::move(arcs)}; };
+  for (const Value& type : {oid(mib2_oid({25, 2, 1, 4, 0})), oid(mib2_oid({1, 3, 6, 1, 2, 1, 25, 2, 1, 9})),
+                            oid({0, 25, 2, 1, 4}), octets(".1.3.6.1.2.1.25.2.1.4"), integer(4)}) {
+    EXPECT_THAT(file_system_names(typed(type, "data")), ElementsAre("data")) << format_oid(type.oid);
+  }
+  for (const Value& type : {oid({0, 0}), oid(mib2_oid({25, 3, 9, 23})), oid(mib2_oid({25, 2, 1})), Value{}}) {
+    EXPECT_THAT(file_system_names(typed(type, "/data")), ElementsAre("/data")) << format_oid(type.oid);
+    EXPECT_THAT(file_system_names(typed(type, "System Memory")), ElementsAre());
+    EXPECT_EQ(Polled(Resource::memory).values<reports::Memory>(typed(type, "System Memory")).total,
+              kibibytes(9));
+  }
+}
+
+TEST(StorageDeviceSource, TurnsToOtherRowsOnlyIfThereIsNoFixedDisk) {
+  const Cells others = area(1, 8, "ramdisk", 1024, 9, 1) + area(2, 1, "/cfg", 1024, 9, 1) +
+                       area(3, 1, "Memory buffers", 1024, 9, 1) + area(4, 10, "/nfs", 1024, 9, 1);
+  const Cells old_snmpd{{"ucd.9.1.2.1", octets("/old")},
+                        {"ucd.9.1.6.1", integer(70)},
+                        {"ucd.9.1.7.1", integer(20)},
+                        {"ucd.9.1.2.2", octets("/huge")},
+                        {"ucd.9.1.6.2", integer(INT32_MAX)}};
+  EXPECT_THAT(file_system_names(others + old_snmpd + area(5, 4, "/", 1024, 9, 1)), ElementsAre("/"));
+  EXPECT_THAT(file_system_names(others), ElementsAre("ramdisk", "/cfg"));
+  EXPECT_THAT(file_system_names(old_snmpd), ElementsAre("/old"));
 }
 
 TEST(StorageDeviceSource, ReadsHugeVolumesAndDriveLetters) {
@@ -224,6 +295,42 @@ TEST(NetworkDeviceSource, ReadsNamesAndSpeeds) {
   EXPECT_EQ(found[1].speed, std::nullopt);
   EXPECT_EQ(found[2].speed, BytesPerSecond{5e9});
   EXPECT_LT(device.source->longest_wait(), Seconds{34}) << "32 bits wrap in 34 s at 1 Gbit/s";
+}
+
+TEST(NetworkDeviceSource, CountsStackedInterfacesInNoTotalUnlessThereAreNoOthers) {
+  const auto counted_in = [](const Cells& cells) {
+    std::vector<std::string> names;
+    const auto network = Polled(Resource::network).values<reports::Network>(cells);
+    for (const reports::Interface& interface : network.interfaces) {
+      if (interface.in_total) names.push_back(interface.name);
+    }
+    return names;
+  };
+  const Cells channel = port(1, "Po1", counter32(0)) + Cells{{"2.2.1.3.1", integer(161)}};
+  EXPECT_THAT(counted_in(channel + port(2, "eth0", counter32(0)) + port(3, "eth0.7", counter32(0)) +
+                         port(4, "br-lan", counter32(0))),
+              ElementsAre("eth0"));
+  EXPECT_THAT(counted_in(channel), ElementsAre("Po1"));
+}
+
+TEST(SystemDeviceSource, ReadsTheTrueUptime) {
+  const Cells windows{{"1.2.0", {.type = Type::oid, .oid = {1, 3, 6, 1, 4, 1, 311, 1, 1, 3, 1, 2}}}};
+  const auto uptime_of = [](const Cells& cells) {
+    return Polled(Resource::system).values<reports::System>(cells).uptime;
+  };
+  EXPECT_EQ(uptime_of(uptimes(90'000, 500)), Seconds{900});
+  EXPECT_EQ(uptime_of(uptimes(0, 500)), Seconds{5});
+  EXPECT_EQ(uptime_of(windows + uptimes(90'000, 500)), Seconds{5});
+
+  const auto with_engine_time = [](std::uint32_t seconds) {
+    Answers answers;
+    answers.add({mib2_oid({1, 3, 0}), ticks(50'000'000ULL * 100)});
+    answers.add({{1, 3, 6, 1, 6, 3, 10, 2, 1, 3, 0}, {Type::integer, seconds}});
+    return std::get<reports::System>(make_device_source(Resource::system)->read(answers, {}).values)
+        .uptime->count();
+  };
+  EXPECT_NEAR(with_engine_time(49'999'990), 50'000'000, 0.01);
+  EXPECT_NEAR(with_engine_time(60), 50'000'000 - 0x1p32 / 100, 0.01);
 }
 
 TEST(SoftwareDeviceSource, SplitsEachSystemsNames) {

@@ -1,0 +1,1 @@
+blomers_library(system_snmp PUBLIC blomers::snmp_smi)
