@@ -16,6 +16,7 @@ int main(int argc, char** argv) {
   Session session(line.root());
   // Measuring.
   add_nodes(session);
+  add_devices(session);
   add_report(session);
   add_alerts(session);
   add_silence(session);

@@ -7,6 +7,7 @@ namespace blomers::cli {
 
 // Measuring.
 void add_nodes(Session& session);
+void add_devices(Session& session);
 void add_report(Session& session);
 void add_alerts(Session& session);
 void add_alert_rules(Session& session, const Command& alerts);

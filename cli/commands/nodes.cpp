@@ -1,6 +1,8 @@
 // blomers nodes: what each node has free; and adding, draining and removing nodes.
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "cli/commands/commands.hpp"
 #include "cli/output/node_tables.hpp"
 #include "core/json.hpp"
@@ -9,6 +11,37 @@
 
 namespace blomers::cli {
 namespace {
+
+constexpr std::string_view devices_advice = "add it with \"blomers devices add\"";
+
+void refuse_snmp_address(const std::string& address) {
+  constexpr int snmp_port = 161;
+  const std::string lower = to_lower(address);
+  if (lower.starts_with("udp:") || lower.starts_with("udp6:") || lower.starts_with("snmp:") ||
+      wire::Endpoint::parse(address, wire::agent_port).port == snmp_port) {
+    throw InputError(fmt::format("{} is the address of an SNMP device, not of an agent; {}",
+                                 in_quotes(address), devices_advice));
+  }
+}
+
+/// An agent may be added before it runs, so this is only a note.
+void note_if_unreachable(Session& session, const wire::Endpoint& agent) {
+  constexpr int most_looks = 10;
+  for (int look = 0; look < most_looks; ++look) {
+    const Json listing = session.scheduler().call("nodes.list");
+    const Json& listed = member(listing, "nodes");
+    const auto absent = std::find_if(listed.begin(), listed.end(), [&](const Json& node) {
+      return member(node, "name") == agent.to_string() && member(node, "status") == "unreachable";
+    });
+    if (absent == listed.end()) return;
+    if (member(*absent, "error") != "connecting") break;
+    session.scheduler().wait_until([] { return false; }, Seconds{0.1});
+  }
+  fmt::print(stderr,
+             "No agent answers at {} yet. If that is an SNMP device, remove it with \"blomers nodes "
+             "remove\", and {}.\n",
+             agent.to_string(), devices_advice);
+}
 
 void add_node_change(Session& session, const Command& nodes, const std::string& verb, const std::string& done,
                      const std::string& summary) {
@@ -19,12 +52,14 @@ void add_node_change(Session& session, const Command& nodes, const std::string& 
                 by_address ? "HOST:PORT, or the path of its socket" : "A name or an ID")
       .example(fmt::format("blomers nodes {} {}", verb, by_address ? "127.0.0.1:7470" : "n1 n2"))
       .action([=, &session] {
+        if (by_address) std::ranges::for_each(*targets, refuse_snmp_address);
         for (const std::string& target : *targets) {
           const wire::Endpoint agent =
               by_address ? wire::Endpoint::parse(target, wire::agent_port) : wire::Endpoint{};
           const std::string named = agent.is_unix() ? std::filesystem::absolute(agent.path).string() : target;
           session.scheduler().call("nodes." + verb, {{by_address ? "agent" : "node", named}});
           if (!session.json()) fmt::print("{} {}\n", done, printable(target));
+          if (by_address && !agent.is_unix()) note_if_unreachable(session, agent);
         }
         session.print_if_json({{done, *targets}});
         return ExitStatus::done;

@@ -50,7 +50,37 @@ void check_pool_status(Findings& findings, const Json& status) {
                                        : std::string(enrol_remedy));
 }
 
+/// One finding for a device, whose resources usually all fail for the same cause.
+void check_device(Findings& findings, wire::Client& agent, const Json& node) {
+  const std::string name = node.value("name", "");
+  findings.about("device " + name);
+  const Json snapshot = agent.call(
+      "snapshot", {{"node", member(node, "id")}, {"resources", {"cpu", "memory", "network", "storage"}}},
+      answer_timeout);
+  for (const auto& [resource, report] : member(snapshot, "resources").items()) {
+    const std::string status = report.value("status", "");
+    if (status == "ok" || status == "absent") continue;
+    const std::string cause = report.value("error", "");
+    if (!report.contains("time"))
+      return findings.skipped("it is not measured yet", "Try again in a few seconds.");
+    return findings.fault(fmt::format("its {} report is {}: {}", resource, status, cause),
+                          device_remedy(name, cause));
+  }
+  findings.ok("it answers");
+}
+
 }  // namespace
+
+std::string device_remedy(const std::string& name, std::string_view cause) {
+  const std::string_view first =
+      cause.starts_with("wrong credentials")
+          ? "Correct its credentials"
+          : "Check that it is on, that its agent may reach its UDP port, and that its credentials are right";
+  return fmt::format(
+      "{}. To change them, use \"blomers devices remove\" and \"add\", or edit its [[device]] in the agent's "
+      "settings. Then run \"blomers devices test\" on {}.",
+      first, in_quotes(name));
+}
 
 void check_role(Findings& findings, const Json& node) {
   if (member(node, "source") != "snmp" || node.contains("role")) return;
@@ -95,6 +125,11 @@ void examine_agent(Findings& findings, const std::filesystem::path& state_folder
     if (check_snapshot(findings, snapshot)) findings.ok("its subagents and its history are healthy");
     const Json listing = agent.call("nodes.list", nullptr, answer_timeout);
     for (const Json& node : member(listing, "nodes")) check_role(findings, node);
+    for (const Json& node : member(listing, "nodes")) {
+      if (member(node, "source") == "snmp" && member(node, "id") != member(snapshot, "id"))
+        check_device(findings, agent, node);
+    }
+    findings.about("agent");
     pool_status = agent.call("pool.status", nullptr, answer_timeout);
     const Json settings = agent.call("settings.get", nullptr, answer_timeout);
     agentx = optional_member<std::string>(member(settings, "settings"), "agentx").value_or("");

@@ -16,4 +16,7 @@ bool check_snapshot(Findings& findings, const Json& snapshot);
 /// Asks for a role if `node`, an entry of nodes.list, is a device that has none.
 void check_role(Findings& findings, const Json& node);
 
+/// What to do about the SNMP device `name`, whose reports fail with `cause`.
+std::string device_remedy(const std::string& name, std::string_view cause);
+
 }  // namespace blomers::doctor

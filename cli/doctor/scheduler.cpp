@@ -66,7 +66,13 @@ bool check_node(Findings& findings, wire::Client& scheduler, const Json& node, S
     findings.warning("it is drained, and gets no new work",
                      "When it is ready, use \"blomers nodes resume\".");
   } else if (status == "unreachable") {
-    findings.fault(text, remedy_for(cause, "blomers-agent", wire::Endpoint::parse(name, wire::agent_port)));
+    const wire::Endpoint agent = wire::Endpoint::parse(name, wire::agent_port);
+    findings.fault(text,
+                   remedy_for(cause, "blomers-agent", agent) +
+                       (agent.is_unix() ? "" : R"( An SNMP device is added with "blomers devices add".)"));
+  } else if (member(node, "source") == "snmp" &&
+             (cause.starts_with("no answer") || cause.starts_with("wrong credentials"))) {
+    findings.fault(text, device_remedy(name, cause));
   } else if (status == "conflict") {
     findings.fault(text,
                    "It is a copy of another node. Stop its agent, delete node-id from its state folder, "

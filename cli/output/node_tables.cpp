@@ -15,8 +15,10 @@ namespace {
 std::string free_of_total(const Json& space) {
   const auto available = optional_member<std::int64_t>(space, "available_bytes");
   const auto total = optional_member<std::int64_t>(space, "total_bytes");
-  return available && total ? fmt::format("{} / {}", format_bytes({*available}), format_bytes({*total}))
-                            : "-";
+  if (const auto used = optional_member<double>(space, "used"); used && !total)
+    return fmt::format("{:.0f}%", (1 - *used) * 100);
+  if (total && !available) return "? / " + format_bytes({*total});
+  return total ? fmt::format("{} / {}", format_bytes({*available}), format_bytes({*total})) : "-";
 }
 
 std::string measure_cell(const Json& object, std::string_view key, std::string_view unit, double scale = 1) {

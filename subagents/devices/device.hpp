@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -42,6 +43,9 @@ struct Device {
   Seconds timeout{2};  ///< for each try of each request
   int retries = 2;
   reports::NodeRole role = reports::NodeRole::unstated;
+  std::string site;                 ///< empty for its agent's
+  std::optional<Seconds> interval;  ///< of cpu, memory, network and storage; empty for its agent's
+  bool added = false;               ///< while the agent ran, and not in its settings file
 
   friend bool operator==(const Device&, const Device&) = default;
 };

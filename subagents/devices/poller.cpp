@@ -46,18 +46,19 @@ const char* explain_fault(Fault fault) {
 }  // namespace
 
 std::unique_ptr<DeviceSource> make_device_source(reports::Resource resource) {
-  const reports::PerResource<std::unique_ptr<DeviceSource> (*)()> makers{
+  reports::PerResource<std::unique_ptr<DeviceSource> (*)()> makers{
       {make_cpu_device_source, make_memory_device_source, make_network_device_source,
        make_storage_device_source, make_software_device_source}};
+  makers[reports::Resource::system] = make_system_device_source;
   return makers[resource] != nullptr ? makers[resource]() : nullptr;
 }
 
-Poller::Poller(Device device, const subagents::Feeds& feeds, Instant start)
+Poller::Poller(Device device, const subagents::Feeds& feeds, std::span<const Profile> profiles, Instant start)
     : device_(std::move(device)), address_(parse_device_address(device_.address)), due_(start) {
-  for (const reports::Resource resource : reports::standard_resources) {
+  for (const reports::Resource resource : reports::device_resources) {
     if (feeds[resource] == nullptr) continue;
-    subagents_.push_back(
-        {make_device_source(resource), feeds[resource], start, std::nullopt, default_limits()});
+    subagents_.push_back({make_device_source(resource), ProfileReader(resource, profiles), feeds[resource],
+                          start, std::nullopt, default_limits()});
   }
 }
 
@@ -132,7 +133,9 @@ void Poller::start_due(Instant now) {
     if (subagent.walk || subagent.due > now) continue;
     if (!connect(now)) return;
     subagent.due = now;
-    subagent.walk.emplace(subagent.source->query(), subagent.limits);
+    Query query = subagent.source->query();
+    if (subagent.profile.applies()) query.instances.push_back(sys_object_id());
+    subagent.walk.emplace(query, subagent.limits);
     proceed(tag, now);
   }
 }
@@ -145,26 +148,59 @@ void Poller::proceed(std::size_t tag, Instant now) {
     deliver(subagent,
             {.status = reports::Status::failed, .error = "the device's tables take over 5 minutes to read"},
             now);
+  } else if (subagent.standard) {
+    finish_profile_walk(tag, now);
   } else if (walk.fault() != Fault::none) {
     fail(subagent, walk.fault(), now);
   } else if (!walk.error().empty()) {
     deliver(subagent, {.status = reports::Status::failed, .error = walk.error()}, now);
   } else {
-    finish(subagent, now);
+    finish_standard_walk(tag, now);
   }
 }
 
-void Poller::finish(Subagent& subagent, Instant now) {
+void Poller::finish_standard_walk(std::size_t tag, Instant now) {
+  Subagent& subagent = subagents_[tag];
+  const Answers& answers = subagent.walk->answers();
   answered_ = session_worked_ = true;
   const bool reset_limits = ++subagent.walks % walks_between_limit_resets == 0;
   subagent.limits = reset_limits ? default_limits() : subagent.walk->limits();
-  reports::Reading reading = subagent.source->read(subagent.walk->answers(), now);
+  reports::Reading reading = subagent.source->read(answers, now);
   if (!subagent.delivered && subagent.source->warming_up() && subagent.walks <= warm_up_walks) {
     subagent.walk.reset();
     subagent.due = now + Seconds{1};
     return;
   }
-  deliver(subagent, std::move(reading), now);
+  if (Oid object_id = object_id_in(answers); !object_id.empty()) identity_.object_id = std::move(object_id);
+  if (answers.value(sys_descr()).exists()) identity_.description = answers.text(sys_descr());
+  subagent.profile.begin(identity_.object_id, reading);
+  subagent.standard = std::move(reading);
+  follow_profile(tag, now);
+}
+
+/// A fault in a maker's MIB costs no reading that the standard MIBs gave.
+void Poller::finish_profile_walk(std::size_t tag, Instant now) {
+  Subagent& subagent = subagents_[tag];
+  const Walk& walk = *subagent.walk;
+  if (walk.fault() != Fault::none && subagent.profile.has_worked()) return fail(subagent, walk.fault(), now);
+  if (walk.fault() != Fault::none) {
+    subagent.profile.give_up();
+  } else if (walk.error().empty()) {
+    subagent.profile.read(walk.answers());
+  } else {
+    subagent.profile.read({});
+  }
+  follow_profile(tag, now);
+}
+
+void Poller::follow_profile(std::size_t tag, Instant now) {
+  Subagent& subagent = subagents_[tag];
+  if (const std::optional<Query> query = subagent.profile.query()) {
+    subagent.walk.emplace(*query, subagent.limits);
+    return client_->send(tag, subagent.walk->request().value());
+  }
+  if (subagent.profile.has_worked()) identity_.profiles.insert(subagent.profile.name());
+  deliver(subagent, subagent.profile.amend(std::move(*subagent.standard)), now);
 }
 
 void Poller::fail(Subagent& subagent, Fault fault, Instant now) {
@@ -179,6 +215,7 @@ void Poller::fail(Subagent& subagent, Fault fault, Instant now) {
 
 void Poller::deliver(Subagent& subagent, reports::Reading reading, Instant now) {
   subagent.walk.reset();
+  subagent.standard.reset();
   subagent.delivered = true;
   const Seconds took = now - subagent.due;
   const Seconds interval =

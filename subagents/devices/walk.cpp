@@ -13,8 +13,17 @@ constexpr std::size_t safe_varbinds = 8;
 }  // namespace
 
 Walk::Walk(const Query& query, RequestLimits limits) : limits_(limits) {
-  for (const Oid& instance : query.instances) cursors_.push_back({{}, instance});
-  for (const Oid& column : query.columns) cursors_.push_back({column, column});
+  // A value that comes twice ends a column, so nothing is asked for that a column already holds.
+  const auto is_walked = [&](const Oid& name) {
+    return std::ranges::any_of(query.columns,
+                               [&](const Oid& column) { return name != column && is_within(name, column); });
+  };
+  const auto add = [&](const Oid& column, const Oid& name) {
+    const auto is_same = [&](const Cursor& other) { return other.column == column && other.last == name; };
+    if (!is_walked(name) && std::ranges::none_of(cursors_, is_same)) cursors_.push_back({column, name});
+  };
+  for (const Oid& instance : query.instances) add({}, instance);
+  for (const Oid& column : query.columns) add(column, column);
 }
 
 Request::Kind Walk::kind() const {

@@ -1,6 +1,7 @@
 // The running agent: connects its subagents to the history and to the socket.
 #pragma once
 
+#include "subagents/service/device_methods.hpp"
 #include "subagents/service/enrolment/scheduler_link.hpp"
 #include "subagents/service/methods.hpp"
 #include "subagents/service/speed_method.hpp"
@@ -39,6 +40,7 @@ class Agent final : private subagents::ReportSink {
   Subscribers subscribers_{loop_};
   Deployer deployer_;
   wire::Methods methods_;
+  DeviceMethods devices_{loop_, methods_, deployer_, configuration_};
   SpeedMethod speed_;
   TaskMethods tasks_;
   OwnerMethods owner_;

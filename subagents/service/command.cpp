@@ -45,6 +45,7 @@ void add_setting_flags(const Command& command, Invocation& invocation) {
       "Sample cpu, memory, network and storage at this period, from 0.1s");
   add(own, "--agentx", "agentx", "SOCKET", "Serve BLOMERS-MIB through the snmpd at this AgentX socket");
   add(own, "--root", "root", "DIR", "The folder that holds proc/, sys/ and var/lib/dpkg/");
+  add(own, "--profiles", "profiles", "DIR", "Your own profiles of SNMP devices (/etc/blomers/profiles)");
   auto& device = invocation.proxied.settings;
   add(device, "--snmp", "address", "HOST:PORT", "Measure this SNMP device in place of this machine");
   add(device, "--snmp-version", "version", "1|2c",

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 #include <thread>
 
 #include "core/log.hpp"
@@ -82,15 +83,12 @@ bool Deployer::deploy(const Settings& settings) {
   const Deployment& deployment = settings.deployment;
   const bool anew = deployment_ != deployment;
   if (anew) {
-    snmp_.reset();
+    stop_snmp();
     samplers_ = {};
     nodes_.clear();
-    add_node({node_id_, deployment.name, deployment.site}, deployment.role, deployment.proxied.has_value(),
+    add_node({node_id_, deployment.name, deployment.site}, deployment.role, deployment.proxied,
              settings.startup);
-    for (const snmp::Device& device : deployment.devices) {
-      add_node({device_id(node_id_, device.name), device.name, deployment.site}, device.role, true,
-               settings.startup);
-    }
+    resources_ = settings.startup.resources;
     deployment_ = deployment;
     agentx_error_ = deployment.agentx.empty() ? "" : snmp::agentx_unsupported_reason();
     if (!agentx_error_.empty())
@@ -98,30 +96,63 @@ bool Deployer::deploy(const Settings& settings) {
   }
   if (!has_gpus_ && !deployment.proxied && settings.runs(Resource::gpu)) {
     has_gpus_ = subagents::may_have_gpus(settings.startup.root);
-    if (has_gpus_) snmp_.reset();  // so that their subtree is registered
+    if (has_gpus_) stop_snmp();  // so that their subtree is registered
   }
-  bool changed = anew;
+  bool changed = follow_devices(settings) || anew;
   reports::PerResource<bool> rescheduled;
-  for (const auto& node : nodes_) changed |= configure(*node, settings, rescheduled);
+  for (const auto& node : nodes_) {
+    reports::PerResource<bool> own;
+    if (configure(*node, settings, own)) {
+      stop_polling(*node);
+      changed = true;
+    }
+    // A device that is not polled yet starts at once anyway.
+    if (node->device && !polled_.contains(node.get())) continue;
+    for (const Resource resource : reports::all_resources) rescheduled[resource] |= own[resource];
+  }
   if (!deployment.proxied) run_samplers(settings, rescheduled);
 
-  const bool polls = deployment.proxied || !deployment.devices.empty();
-  if (polls && changed) snmp_.reset();
   if (snmp_ && std::ranges::count(rescheduled.values, true) > 0) snmp_->resample();
-  const bool serves = !deployment.agentx.empty() && agentx_error_.empty();
-  if (!snmp_ && (polls || serves)) start_snmp(settings);
+  if (!deployment.agentx.empty() && agentx_error_.empty()) running_snmp();
+  for (const auto& node : nodes_) {
+    if (node->device && polled_.insert(node.get()).second)
+      running_snmp().add({*node->device, feeds_of(*node)});
+  }
   return changed;
 }
 
-void Deployer::add_node(reports::NodeIdentity identity, reports::NodeRole role, bool over_snmp,
-                        const StartupSettings& startup) {
+bool Deployer::follow_devices(const Settings& settings) {
+  std::map<std::string_view, const snmp::Device*> missing;
+  for (const snmp::Device& device : settings.devices) missing[device.name] = &device;
+  const Node* const first = nodes_.front().get();
+  const std::size_t removed = std::erase_if(nodes_, [&](const std::unique_ptr<Node>& node) {
+    if (node.get() == first) return false;
+    const auto wanted = missing.find(node->device->name);
+    if (wanted != missing.end() && *wanted->second == node->device) {
+      missing.erase(wanted);
+      return false;
+    }
+    stop_polling(*node);
+    return true;
+  });
+  for (const snmp::Device& device : settings.devices) {
+    if (!missing.contains(device.name)) continue;
+    const std::string& site = device.site.empty() ? settings.deployment.site : device.site;
+    add_node({device_id(node_id_, device.name), device.name, site}, device.role, device, settings.startup);
+  }
+  return removed > 0 || !missing.empty();
+}
+
+void Deployer::add_node(reports::NodeIdentity identity, reports::NodeRole role,
+                        std::optional<snmp::Device> device, const StartupSettings& startup) {
+  const bool over_snmp = device.has_value();
   Node& node = *nodes_.emplace_back(std::make_unique<Node>());
   node.identity = std::move(identity);
   node.role = role;
-  node.over_snmp = over_snmp;
+  node.device = std::move(device);
   const subagents::SubagentContext context{node.identity, node.latest, sink_, system_clock()};
   for (const Resource resource : startup.resources) {
-    if (over_snmp && !is_standard(resource)) continue;
+    if (over_snmp && std::ranges::count(reports::device_resources, resource) == 0) continue;
     node.subagents[resource] =
         std::make_unique<subagents::Subagent>(resource, context, grace_of(resource, over_snmp));
   }
@@ -137,10 +168,12 @@ bool Deployer::configure(Node& node, const Settings& settings, reports::PerResou
     if (!node.subagents[resource]) continue;
     subagents::SubagentSettings wanted = settings.subagents[resource];
     wanted.enabled = runs(settings, resource);
+    if (node.device && node.device->interval && std::ranges::count(polled_resources, resource) > 0)
+      wanted.polling.fixed = node.device->interval;
     rescheduled[resource] |= node.subagents[resource]->configure(wanted, settings.samples_per_report);
     if (wanted.enabled) node.resources.push_back(resource);
   }
-  node.lacks_gpus = !node.over_snmp && !has_gpus_ && settings.runs(Resource::gpu);
+  node.lacks_gpus = !node.device && !has_gpus_ && settings.runs(Resource::gpu);
   return node.resources != before;
 }
 
@@ -162,19 +195,31 @@ void Deployer::run_samplers(const Settings& settings, const reports::PerResource
   sources_ = std::move(options);
 }
 
-void Deployer::start_snmp(const Settings& settings) {
-  const Deployment& deployment = settings.deployment;
+snmp::Service& Deployer::running_snmp() {
+  if (snmp_) return *snmp_;
+  const Deployment& deployment = deployment_.value();
   snmp::ServiceOptions options{.agentx = agentx_error_.empty() ? deployment.agentx : "",
                                .node = deployment.name,
                                .latest = &nodes_.front()->latest,
-                               .control = &control_};
-  std::ranges::copy_if(settings.startup.resources, std::back_inserter(options.resources), is_standard);
+                               .control = &control_,
+                               .profiles = deployment.profiles};
+  std::ranges::copy_if(resources_, std::back_inserter(options.resources), is_standard);
   if (has_gpus_ && !deployment.proxied) options.resources.push_back(Resource::gpu);
-  if (deployment.proxied) options.devices.push_back({*deployment.proxied, feeds_of(*nodes_.front())});
-  for (std::size_t index = 0; index < deployment.devices.size(); ++index) {
-    options.devices.push_back({deployment.devices[index], feeds_of(*nodes_[index + 1])});
-  }
   snmp_ = std::make_unique<snmp::Service>(std::move(options));
+  return *snmp_;
+}
+
+void Deployer::stop_snmp() {
+  snmp_.reset();
+  polled_.clear();
+}
+
+void Deployer::stop_polling(const Node& node) {
+  if (polled_.erase(&node) > 0) snmp_->remove(node.device->name);
+}
+
+void Deployer::probe(snmp::ProbeRequest request) {
+  running_snmp().probe(std::move(request));
 }
 
 void Deployer::await_first_reports(Seconds limit) const {

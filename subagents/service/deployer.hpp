@@ -3,6 +3,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 
 #include "subagents/polling/sampler.hpp"
 #include "subagents/processes/hints.hpp"
@@ -38,16 +39,24 @@ class Deployer {
 
   subagents::ProcessHints& process_hints() const { return *process_hints_; }
 
+  /// Reads a device once, on the SNMP thread.
+  void probe(snmp::ProbeRequest request);
+
   /// Through snmpd, if there is one.
   void notify(const reports::Event& event) const;
 
  private:
-  void add_node(reports::NodeIdentity identity, reports::NodeRole role, bool over_snmp,
+  void add_node(reports::NodeIdentity identity, reports::NodeRole role, std::optional<snmp::Device> device,
                 const StartupSettings& startup);
+  /// Adds and removes nodes, and leaves the others alone. True if there was a difference.
+  bool follow_devices(const Settings& settings);
   bool runs(const Settings& settings, reports::Resource resource) const;
   bool configure(Node& node, const Settings& settings, reports::PerResource<bool>& rescheduled);
   void run_samplers(const Settings& settings, const reports::PerResource<bool>& rescheduled);
-  void start_snmp(const Settings& settings);
+  /// Starts it if need be.
+  snmp::Service& running_snmp();
+  void stop_snmp();
+  void stop_polling(const Node& node);
 
   std::string node_id_;
   subagents::ReportSink& sink_;
@@ -57,6 +66,8 @@ class Deployer {
   std::shared_ptr<subagents::ProcessHints> process_hints_ = std::make_shared<subagents::ProcessHints>();
   std::string agentx_error_;
   bool has_gpus_ = false;
+  std::vector<reports::Resource> resources_;  ///< that this process serves
+  std::set<const Node*> polled_;              ///< by `snmp_`
   // Threads come last, so that they stop before what they feed is gone.
   Nodes nodes_;
   reports::PerResource<std::unique_ptr<subagents::Sampler>> samplers_;

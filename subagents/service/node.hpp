@@ -2,9 +2,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "reports/node_role.hpp"
+#include "subagents/devices/device.hpp"
 #include "subagents/polling/subagent.hpp"
 
 namespace blomers::agent {
@@ -12,7 +14,7 @@ namespace blomers::agent {
 struct Node {
   reports::NodeIdentity identity;
   reports::NodeRole role = reports::NodeRole::unstated;
-  bool over_snmp = false;
+  std::optional<snmp::Device> device;        ///< empty for this machine
   std::vector<reports::Resource> resources;  ///< those that are being sampled
   bool lacks_gpus = false;                   ///< they would be sampled if it had any
   reports::LatestReports latest;

@@ -27,7 +27,7 @@ class NullSink final : public subagents::ReportSink {
 ExitStatus print_one_snapshot(Configuration& configuration, bool as_json) {
   Settings current = configuration.current();
   current.deployment.agentx.clear();
-  current.deployment.devices.clear();
+  current.devices.clear();
   current.sources.statsd_listen.clear();
   current.startup.state_folder.clear();
   NullSink sink;

@@ -40,7 +40,7 @@ std::string nodes_reply(const Nodes& nodes, std::string_view owner_state) {
   for (const auto& node : nodes) {
     const auto& [id, name, site] = node->identity;
     json.begin_object().key("id").text(id).key("name").text(name).key("site").text(site);
-    json.key("source").text(node->over_snmp ? "snmp" : "kernel");
+    json.key("source").text(node->device ? "snmp" : "kernel");
     write_role_and_resources(json, *node);
     json.end_object();
   }

@@ -25,6 +25,8 @@ class LoopAdapter {
     watch();
   }
 
+  const Machine& machine() const { return machine_; }
+
   /// Any call on the machine may close its descriptor, or change what it waits for.
   void call(const auto& action) {
     readable_.reset();

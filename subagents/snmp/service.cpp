@@ -3,7 +3,8 @@
 #include <pthread.h>
 
 #include <algorithm>
-#include <deque>
+#include <future>
+#include <list>
 #include <thread>
 
 #include "subagents/agentx/notification.hpp"
@@ -29,10 +30,28 @@ ServedNode served_node(const ServiceOptions& options) {
 }  // namespace
 
 struct Service::State {
+  struct NamedPoller {
+    NamedPoller(State& state, PolledDevice& polled)
+        : name(polled.device.name),
+          adapter(state.loop, system_clock(), std::move(polled.device), polled.feeds, state.profiles,
+                  state.last_start) {}
+
+    std::string name;
+    LoopAdapter<Poller> adapter;
+  };
+
+  void add(PolledDevice& polled) {
+    last_start = std::max(system_clock().monotonic(), last_start + start_spacing);
+    pollers.emplace_back(*this, polled);
+  }
+
   wire::EventLoop loop;
   std::optional<Responder> responder;
+  std::vector<Profile> profiles;
   std::optional<LoopAdapter<AgentxSession>> agentx;
-  std::deque<LoopAdapter<Poller>> pollers;
+  std::list<NamedPoller> pollers;
+  Instant last_start;
+  std::list<LoopAdapter<Probe>> probes;
   std::jthread thread;  ///< last, so that it ends before what it uses
 };
 
@@ -43,11 +62,8 @@ Service::Service(ServiceOptions options) : state_(std::make_unique<State>()) {
     state_->agentx.emplace(loop, clock, options.agentx, "blomers-agent",
                            state_->responder.emplace(served_node(options)));
   }
-  Instant start = clock.monotonic();
-  for (PolledDevice& polled : options.devices) {
-    state_->pollers.emplace_back(loop, clock, std::move(polled.device), polled.feeds, start);
-    start += start_spacing;
-  }
+  state_->profiles = std::move(options.profiles);
+  for (PolledDevice& polled : options.devices) state_->add(polled);
   state_->thread = std::jthread([&loop] { loop.run(); });
   pthread_setname_np(state_->thread.native_handle(), "snmp");
 }
@@ -73,10 +89,32 @@ void Service::notify(reports::Event event) {
 void Service::resample() {
   state_->loop.post([&pollers = state_->pollers] {
     Seconds delay{0};
-    for (LoopAdapter<Poller>& adapter : pollers) {
-      adapter.call([&](Poller& poller, Instant now) { poller.resample(now + delay); });
+    for (State::NamedPoller& named : pollers) {
+      named.adapter.call([&](Poller& poller, Instant now) { poller.resample(now + delay); });
       delay += start_spacing;
     }
+  });
+}
+
+void Service::add(PolledDevice polled) {
+  state_->loop.post([&state = *state_, polled = std::move(polled)]() mutable { state.add(polled); });
+}
+
+void Service::remove(const std::string& name) {
+  const auto removed = std::make_shared<std::promise<void>>();
+  const std::future<void> done = removed->get_future();
+  state_->loop.post([&pollers = state_->pollers, name, removed] {
+    pollers.remove_if([&](const State::NamedPoller& named) { return named.name == name; });
+    removed->set_value();
+  });
+  done.wait();
+}
+
+void Service::probe(ProbeRequest request) {
+  state_->loop.post([&state = *state_, request = std::move(request)]() mutable {
+    state.probes.remove_if([](const LoopAdapter<Probe>& adapter) { return adapter.machine().has_ended(); });
+    const Clock& clock = system_clock();
+    state.probes.emplace_back(state.loop, clock, std::move(request), state.profiles, clock.monotonic());
   });
 }
 

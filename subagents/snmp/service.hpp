@@ -7,7 +7,7 @@
 
 #include "reports/event.hpp"
 #include "reports/latest.hpp"
-#include "subagents/devices/device.hpp"
+#include "subagents/devices/probe.hpp"
 #include "subagents/polling/control.hpp"
 #include "subagents/polling/feed.hpp"
 
@@ -28,6 +28,7 @@ struct ServiceOptions {
   subagents::Control* control = nullptr;
 
   std::vector<PolledDevice> devices;
+  std::vector<Profile> profiles;  ///< the user's
 };
 
 /// Net-SNMP keeps global state, so a process has one at a time. No call waits for the network.
@@ -42,6 +43,15 @@ class Service {
 
   /// Polls every device now, since the interval has changed. From any thread.
   void resample();
+
+  /// Starts to poll another device, whose address is valid. From any thread.
+  void add(PolledDevice polled);
+  /// When this returns, the feeds of the device of that name are no longer used. From another thread than
+  /// the service's.
+  void remove(const std::string& name);
+
+  /// Reads a device, whose address is valid, once. From any thread.
+  void probe(ProbeRequest request);
 
  private:
   struct State;

@@ -25,7 +25,7 @@ class Configuration final : public subagents::Control {
   /// Throws an InputError with the place and the cause.
   explicit Configuration(Invocation invocation);
 
-  /// Adds the changes that were kept in the state folder.
+  /// Adds the changes and devices that were kept in the state folder.
   void load_changes();
   /// Called after each change, on the thread that made it. Set it before other threads come.
   void on_change(std::function<void()> callback) { on_change_ = std::move(callback); }
@@ -35,23 +35,35 @@ class Configuration final : public subagents::Control {
 
   /// On disk when it returns.
   void set(const Changes& changes);
-  /// Reads the file again.
+  /// These take a [[device]] table with a name, and that name. Each is on disk when it returns.
+  void add_device(settings::Section device);
+  void remove_device(const std::string& name);
+  /// Reads the file and the profiles again.
   void reload();
 
   reports::PerResource<subagents::SubagentSettings> subagent_settings() const override;
   void change(const reports::PerResource<subagents::SubagentSettings>& wanted) override;
 
  private:
-  Settings resolve(const settings::File& file, const std::vector<settings::Setting>& changed) const;
+  /// What the settings are made of, besides the command line.
+  struct Layers {
+    settings::File file;
+    std::vector<settings::Setting> changed;
+    std::vector<settings::Section> added_devices;
+  };
+
+  Settings resolve(const Layers& layers) const;
+  /// As `resolve`, with the startup settings and the profiles that are in force.
+  Settings resolve_live(const Layers& layers) const;
   settings::File read_file() const;
-  std::filesystem::path changes_file() const;
+  std::filesystem::path state_file(std::string_view stem) const;
+  void change_devices(const std::function<void(std::vector<settings::Section>&)>& edit);
 
   const Invocation invocation_;
   std::function<void()> on_change_ = [] {};
 
   mutable std::mutex mutex_;
-  settings::File file_;
-  std::vector<settings::Setting> changed_;
+  Layers layers_;
   Settings current_;
 };
 

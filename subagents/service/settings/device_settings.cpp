@@ -13,6 +13,11 @@ std::vector<settings::Key> device_keys(snmp::Device& device, const std::filesyst
   std::vector<settings::Key> keys{
       {"name", "", [&](const std::string& text) { device.name = read_name(text); }},
       {"role", "", [&](const std::string& text) { device.role = reports::parse_node_role(text); }},
+      {"site", "", [&](const std::string& text) { device.site = text.empty() ? text : read_name(text); }},
+      {"interval", "",
+       [&](const std::string& text) {
+         device.interval = settings::read_duration(text, Seconds{1}, subagents::longest_interval);
+       }},
       {"version", "", [&](const std::string& text) { device.version = snmp::parse_version(text); }},
       {"timeout", "",
        [&](const std::string& text) {
@@ -56,20 +61,37 @@ snmp::Device read_device(const settings::Section& section) {
   return device;
 }
 
-std::vector<snmp::Device> read_devices(std::span<const settings::Section> sections,
-                                       const std::string& taken) {
+std::vector<snmp::Device> read_devices(std::span<const settings::Section> configured,
+                                       std::span<const settings::Section> added, const std::string& taken) {
   std::vector<snmp::Device> devices;
   std::set<std::string> names{taken};
-  for (const settings::Section& section : sections) {
+  const auto read = [](const settings::Section& section) {
     if (section.name != "device") {
       throw InputError(section.where, in_quotes(section.name) + " is no list of tables; only [[device]] is");
     }
-    devices.push_back(read_device(section));
-    if (!names.insert(devices.back().name).second) {
-      throw InputError(section.where, "there is already a node named " + in_quotes(devices.back().name));
-    }
+    return read_device(section);
+  };
+  const auto refuse_name = [](const settings::Section& section, const std::string& name) {
+    throw InputError(section.where, "there is already a node named " + in_quotes(name));
+  };
+  for (const settings::Section& section : configured) {
+    devices.push_back(read(section));
+    if (!names.insert(devices.back().name).second) refuse_name(section, devices.back().name);
+  }
+  for (const settings::Section& section : added) {
+    snmp::Device device = read(section);
+    device.added = true;
+    if (device.name == taken) refuse_name(section, device.name);
+    if (names.insert(device.name).second) devices.push_back(std::move(device));
   }
   return devices;
+}
+
+std::string format_devices(std::span<const settings::Section> sections) {
+  std::string toml;
+  for (const settings::Section& section : sections)
+    toml.append("\n[[device]]\n").append(settings::format_settings(section.settings));
+  return toml;
 }
 
 }  // namespace blomers::agent

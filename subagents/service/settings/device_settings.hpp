@@ -13,7 +13,12 @@ namespace blomers::agent {
 /// Throws an InputError with the place and the cause.
 snmp::Device read_device(const settings::Section& section);
 
-/// Also refuses other sections, and a name that is `taken` or repeated.
-std::vector<snmp::Device> read_devices(std::span<const settings::Section> sections, const std::string& taken);
+/// Also refuses other sections, and a name that is `taken` or repeated. A device that is `configured` in the
+/// settings file replaces one of its name that was `added` while the agent ran.
+std::vector<snmp::Device> read_devices(std::span<const settings::Section> configured,
+                                       std::span<const settings::Section> added, const std::string& taken);
+
+/// TOML that reads back as these tables.
+std::string format_devices(std::span<const settings::Section> sections);
 
 }  // namespace blomers::agent

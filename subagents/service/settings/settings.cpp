@@ -213,7 +213,8 @@ std::vector<Key> startup_keys(Settings& settings) {
           key_for("state_dir", "", place.state_folder, read_path, unchanged),
           key_for("resources", "", place.resources, read_resources, joined(resource_name)),
           key_for("id", "", place.id, read_name, unchanged),
-          key_for("root", "", place.root, read_path, unchanged)};
+          key_for("root", "", place.root, read_path, unchanged),
+          key_for("profiles", "", place.profile_folder, read_path, unchanged)};
 }
 
 std::vector<Key> live_keys(Settings& settings) {

@@ -8,6 +8,7 @@
 #include "core/settings/keys.hpp"
 #include "db/history/store.hpp"
 #include "subagents/devices/device.hpp"
+#include "subagents/devices/profiles/profile.hpp"
 #include "subagents/polling/control.hpp"
 #include "subagents/polling/source.hpp"
 #include "subagents/tasks/owner_settings.hpp"
@@ -19,6 +20,9 @@ namespace blomers::agent {
 inline constexpr std::array polled_resources{reports::Resource::cpu, reports::Resource::memory,
                                              reports::Resource::network, reports::Resource::storage};
 
+/// It alone may be missing.
+inline constexpr const char* default_profile_folder = "/etc/blomers/profiles";
+
 /// The settings that need a restart.
 struct StartupSettings {
   wire::Endpoint listen{"127.0.0.1", wire::agent_port};
@@ -26,18 +30,19 @@ struct StartupSettings {
   std::vector<reports::Resource> resources{reports::all_resources.begin(), reports::all_resources.end()};
   std::string id;  ///< in place of the one in the state folder
   std::filesystem::path root = "/";
+  std::filesystem::path profile_folder = default_profile_folder;
 
   friend bool operator==(const StartupSettings&, const StartupSettings&) = default;
 };
 
-/// The nodes that are served, and the AgentX socket. A change restarts every subagent.
+/// The first node, the AgentX socket and the profiles. A change restarts every subagent.
 struct Deployment {
   std::string name;
   std::string site;
   reports::NodeRole role = reports::NodeRole::compute;  ///< of this machine; each device has its own
   std::string agentx;
   std::optional<snmp::Device> proxied;  ///< served in place of this machine
-  std::vector<snmp::Device> devices;
+  std::vector<snmp::Profile> profiles;  ///< the user's
 
   friend bool operator==(const Deployment&, const Deployment&) = default;
 };
@@ -47,6 +52,7 @@ struct Settings {
 
   StartupSettings startup;
   Deployment deployment;
+  std::vector<snmp::Device> devices;
   reports::PerResource<subagents::SubagentSettings> subagents;
   subagents::SourceOptions sources;  ///< except the root
   std::size_t samples_per_report = 60;

@@ -75,6 +75,7 @@ void check(const reports::Values& values) {
     for (const reports::Share share : {cpu->used, cpu->user, cpu->system, cpu->steal}) check_share(share);
   } else if (const auto* memory = std::get_if<reports::Memory>(&values)) {
     require(memory->available <= memory->total && memory->available.value_or(Bytes{}) >= Bytes{});
+    check_share(used_share(*memory));
   } else if (const auto* network = std::get_if<reports::Network>(&values)) {
     check_names(network->interfaces);
     for (const auto& interface : network->interfaces)
@@ -92,7 +93,8 @@ void check(const reports::Values& values) {
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   Choices input{{data, size}};
-  const auto source = make_device_source(reports::standard_resources[input.under(5)]);
+  const auto source =
+      make_device_source(reports::device_resources[input.under(reports::device_resources.size())]);
   for (Instant now{}; !input.bytes.empty(); now += Seconds{input.under(60)}) {
     Walk walk(source->query(), {});
     while (const std::optional<Request> request = walk.request()) walk.accept(any_response(input, *request));

@@ -2,6 +2,8 @@
 
 #include <gtest/gtest.h>
 
+#include "core/json.hpp"
+
 namespace blomers::nodes {
 namespace {
 
@@ -22,6 +24,26 @@ TEST(NodeCapacity, BackgroundLoadCostsNoCore) {
     EXPECT_EQ(free_cores(measurements), cores);
     EXPECT_EQ(estimate_capacity(measurements, {})->speed_factor(), 1);
   }
+}
+
+TEST(DevicesDisk, IsItsLargestOutsideMemoryHoweverFull) {
+  const auto disk_among = [](std::initializer_list<std::pair<const char*, int>> mounts) {
+    Json report{{"status", "ok"}};
+    for (const auto& [name, total] : mounts) {
+      report["items"].push_back({{"name", name}, {"status", "ok"}, {"total_bytes", total}});
+      if (name != std::string_view("/ifs"))
+        report["items"].back()["available_bytes"] = total == 10 ? 0 : total;
+    }
+    Measurements measurements;
+    measurements.apply("storage", report);
+    return measurements.storage.name;
+  };
+  EXPECT_EQ(disk_among({{"/dev/shm", 64}, {"/", 10}, {"/boot", 1}, {"/run/user/0", 20}, {"/tmp", 32}}), "/");
+  EXPECT_EQ(disk_among({{"/", 2}, {"/var/crash", 3}, {"/ifs", 1500}}), "/ifs");
+  EXPECT_EQ(disk_among({{"tmpfs, mounted on: /mfs", 64}, {"/dev/da0s1a, mounted on: /", 10}}),
+            "/dev/da0s1a, mounted on: /");
+  EXPECT_EQ(disk_among({{"/running", 10}, {"/dev", 64}}), "/running");
+  EXPECT_EQ(disk_among({{"/tmp", 10}}), "/tmp");
 }
 
 TEST(NodeCapacity, ComesFromStatisticsAndNotFromOneSample) {

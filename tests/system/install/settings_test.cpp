@@ -61,7 +61,7 @@ TEST(InstalledSettings, HaveExamplesThatTheAgentTakes) {
   const agent::Settings taken =
       agent::Configuration({.file = folder.write("agent.toml", uncommented("agent", Lines::all))}).current();
   EXPECT_EQ(taken.deployment.site, "lyon");
-  EXPECT_EQ(taken.deployment.devices.size(), 1);
+  EXPECT_EQ(taken.devices.size(), 1);
 }
 
 TEST(InstalledSettings, NameEveryKeyOfTheScheduler) {
