@@ -32,6 +32,7 @@ install(FILES ../reports/statistics.xsd DESTINATION "${CMAKE_INSTALL_DATADIR}/bl
 
 blomers_component(blomers-scheduler)
 blomers_install_service(scheduler)
+install(DIRECTORY monitoring DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")
 
 blomers_component(blomers)
 install(CODE "blomers_write(\"${here}/systemd/blomers-dispatch.service.in\" lib/systemd/user)")

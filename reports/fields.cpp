@@ -151,11 +151,12 @@ void accept(const Gpu& gpu, FieldVisitor& to) {
 void accept(const Consumer& consumer, FieldVisitor& to) {
   to.begin_item(consumer.name, std::nullopt);
   to.text("user", consumer.user);
-  if (consumer.is_job()) to.text("job", consumer.name);
+  to.text("job", consumer.is_job() ? std::string_view(consumer.name) : "");
   to.text("program", consumer.program);
   to.number(detail("pid", Unit::count, ""), plain(consumer.pid));
   to.number(detail("processes", Unit::count, "Processes"), consumer.processes);
-  if (consumer.blocked > 0) to.number(detail("blocked", Unit::count, ""), consumer.blocked);
+  to.number(detail("blocked", Unit::count, ""),
+            consumer.blocked > 0 ? std::optional<double>(consumer.blocked) : std::nullopt);
   to.number(detail("used", Unit::share, "Use of all processors"), consumer.used);
   to.number(detail("cores", Unit::cores, "Processors kept busy"), consumer.cores);
   to.number(detail("memory_bytes", Unit::bytes, "Resident memory"), plain(consumer.memory));

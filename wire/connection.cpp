@@ -82,6 +82,7 @@ void Connection::close(const std::string& reason) {
   const auto kept_alive = shared_from_this();
   stream_.reset();
   http_.reset();
+  page_.reset();
   resume_.cancel();
   count_buffered();
   const RpcError lost(Fault::unavailable,
@@ -127,6 +128,41 @@ Call::Respond Connection::responder(std::function<std::string(std::string)> fram
   };
 }
 
+Methods::SendPage Connection::page_sender() {
+  ++unanswered_;
+  return [weak = weak_from_this(), loop = &loop_](http::Response response) {
+    if (weak.expired()) return;
+    loop->dispatch([weak, page = std::make_shared<http::Response>(std::move(response))] {
+      const auto self = weak.lock();
+      if (!self || !self->is_open()) return;
+      --self->unanswered_;
+      self->send_page(std::move(*page));
+    });
+  };
+}
+
+void Connection::send_page(http::Response page) {
+  if (page.body.size() <= page_piece_size) {
+    send(http::serialise(page));
+  } else {
+    send(http::serialise_head(page));
+    if (!is_open()) return;
+    page_ = std::make_unique<PageBody>();
+    page_->bytes = std::move(page.body);
+    page_->next_piece.emplace(loop_, [this] { send_piece_of_page(); });
+  }
+  if (is_open() && !advancing_) resume_.start(Seconds{0});
+}
+
+void Connection::send_piece_of_page() {
+  const auto kept_alive = shared_from_this();
+  std::string piece = page_->bytes.substr(page_->sent, page_piece_size);
+  page_->sent += piece.size();
+  if (page_->sent == page_->bytes.size()) page_.reset();
+  send(std::move(piece));
+  advance();
+}
+
 void Connection::send(std::string bytes) {
   if (!is_open() || bytes.empty()) return;
   last_message_ = system_clock().monotonic();
@@ -140,7 +176,8 @@ void Connection::send_last(std::string bytes) {
 }
 
 void Connection::count_buffered() {
-  const std::size_t now = is_open() ? stream_->unread() + stream_->unsent() + (http_ ? http_->size() : 0) : 0;
+  const std::size_t held = (http_ ? http_->size() : 0) + (page_ ? page_->bytes.size() : 0);
+  const std::size_t now = is_open() ? stream_->unread() + stream_->unsent() + held : 0;
   const std::size_t before = std::exchange(buffered_, now);
   if (on_buffered_ && now != before) on_buffered_(static_cast<std::ptrdiff_t>(now - before));
 }

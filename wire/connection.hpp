@@ -72,6 +72,15 @@ class Connection : public std::enable_shared_from_this<Connection> {
     std::unique_ptr<Timer> timeout;
   };
 
+  static constexpr std::size_t page_piece_size = 256 << 10;
+
+  /// A long page goes out in pieces, so that it does not hold up the loop.
+  struct PageBody {
+    std::string bytes;
+    std::size_t sent = 0;
+    std::optional<Timer> next_piece;
+  };
+
   Connection(EventLoop& loop, std::unique_ptr<Stream> stream, Credentials credentials,
              std::shared_ptr<const ConnectionOptions> options);
 
@@ -87,6 +96,9 @@ class Connection : public std::enable_shared_from_this<Connection> {
   void take_token(const Json& message, const Call::Respond& respond);
   void complete_call(std::int64_t id, Json& result, const std::optional<RpcError>& error);
   Call::Respond responder(std::function<std::string(std::string)> frame);
+  Methods::SendPage page_sender();
+  void send_page(http::Response page);
+  void send_piece_of_page();
   Bytes message_limit() const;
   void send(std::string bytes);
   void send_last(std::string bytes);
@@ -97,6 +109,7 @@ class Connection : public std::enable_shared_from_this<Connection> {
   Credentials credentials_;
   std::shared_ptr<const ConnectionOptions> options_;
   std::unique_ptr<http::RequestReader> http_;  ///< once the first line has shown that the peer speaks HTTP
+  std::unique_ptr<PageBody> page_;
   Timer resume_;
   bool first_line_ = true;
   bool advancing_ = false;

@@ -41,8 +41,13 @@ void Connection::advance() {
   if (finishing_) stream_->take_all();
   stream_->set_reading((willing || finishing_) && !peer_ended_);
   count_buffered();
+  if (!is_open() || stream_->unsent() > 0) return;
   const bool heard_all = finishing_ || (peer_ended_ && stream_->unread() == 0);
-  if (heard_all && unanswered_ == 0 && stream_->unsent() == 0) linger();
+  if (page_) {
+    if (!page_->next_piece->pending()) page_->next_piece->start(Seconds{1e-6});
+  } else if (heard_all && unanswered_ == 0) {
+    linger();
+  }
 }
 
 /// Lingering close: closing while the peer still sends would reset the connection and lose our last response.
@@ -110,7 +115,8 @@ void Connection::take_http(std::string_view bytes) {
     if (!response && request->expects_continue) send("HTTP/1.1 100 Continue\r\n\r\n");
   }
   if (!response && request != nullptr && request->method == "GET") {
-    response = options_->methods->page(request->path, caller());
+    finishing_ = true;
+    return options_->methods->page(request->path, caller(), page_sender());
   }
   if (!response && std::cmp_greater(http_->size(), message_limit().count)) {
     response = http::Response{.status = 413, .body = "the request is too large\n"};

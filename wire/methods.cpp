@@ -41,6 +41,8 @@ class Batch {
   std::size_t bytes_ = 0;
 };
 
+}  // namespace
+
 void check_param_names(const Json& params, std::string_view allowed) {
   if (params.is_null() || allowed == "*" || (params.is_array() && params.empty())) return;
   if (!params.is_object()) throw InputError("\"params\" must be an object");
@@ -52,13 +54,15 @@ void check_param_names(const Json& params, std::string_view allowed) {
   }
 }
 
-}  // namespace
-
 void Methods::add(std::string name, Role role, std::string_view params, Handler handler) {
   methods_.insert_or_assign(std::move(name), Method{role, std::string(params), std::move(handler)});
 }
 
 void Methods::add_page(std::string path, Role role, Page page) {
+  add_slow_page(std::move(path), role, [make = std::move(page)](const SendPage& send) { send(make()); });
+}
+
+void Methods::add_slow_page(std::string path, Role role, SlowPage page) {
   pages_.insert_or_assign(std::move(path), std::pair{role, std::move(page)});
 }
 
@@ -115,12 +119,12 @@ void Methods::invoke(const std::string& name, const Call& call) const {
   method.handler(call);
 }
 
-http::Response Methods::page(const std::string& path, const Caller& caller) const {
+void Methods::page(const std::string& path, const Caller& caller, const SendPage& send) const {
   const auto found = pages_.find(path);
-  if (found == pages_.end()) return {.status = 404, .body = "there is no such page\n"};
+  if (found == pages_.end()) return send({.status = 404, .body = "there is no such page\n"});
   const auto& [role, make] = found->second;
-  if (caller.role < role) return {.status = 401, .body = "this page needs a token\n"};
-  return make();
+  if (caller.role < role) return send({.status = 401, .body = "this page needs a token\n"});
+  make(send);
 }
 
 }  // namespace blomers::wire

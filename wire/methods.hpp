@@ -13,11 +13,17 @@
 
 namespace blomers::wire {
 
+/// Throws an InputError for a member of `params` that is not among `allowed`, as `Methods::add` takes them.
+void check_param_names(const Json& params, std::string_view allowed);
+
 class Methods {
  public:
   /// Answers `call` now or later. What it throws is the answer, as in `Call::attempt`.
   using Handler = std::function<void(const Call& call)>;
   using Page = std::function<http::Response()>;
+  /// To be called exactly once, from any thread.
+  using SendPage = std::function<void(http::Response)>;
+  using SlowPage = std::function<void(const SendPage& send)>;
 
   /// `params` names every member that the method takes, separated by spaces; others are refused, so that
   /// a misspelt one is never ignored. "*" lets any through. A notification is a method too.
@@ -30,6 +36,8 @@ class Methods {
 
   /// Serves GET `path`, such as "/metrics", on the same port as the methods.
   void add_page(std::string path, Role role, Page page);
+  /// The same for a page that is made later, or on another thread.
+  void add_slow_page(std::string path, Role role, SlowPage page);
 
   /// Added to a refusal, to say how to get an identity here.
   void set_identity_hint(std::string hint) { identity_hint_ = std::move(hint); }
@@ -43,7 +51,7 @@ class Methods {
   /// The role that a method needs; nothing if there is no such method.
   std::optional<Role> role_of(std::string_view name) const;
 
-  http::Response page(const std::string& path, const Caller& caller) const;
+  void page(const std::string& path, const Caller& caller, const SendPage& send) const;
 
  private:
   struct Method {
@@ -56,7 +64,7 @@ class Methods {
                   const Call::Respond& respond) const;
 
   std::map<std::string, Method, std::less<>> methods_;
-  std::map<std::string, std::pair<Role, Page>> pages_;
+  std::map<std::string, std::pair<Role, SlowPage>> pages_;
   std::function<void(const std::string&, const Call&)> fallback_;
   std::string identity_hint_;
 };

@@ -14,7 +14,8 @@ class AgentConnection {
   AgentConnection(Session& session, std::string agent, std::string node)
       : session_(session), agent_(std::move(agent)), node_(std::move(node)) {}
 
-  /// Calls one of the agent's methods. `params` is an object.
+  /// Calls one of the agent's methods. `params` is an object. If the scheduler answers from its copy, the
+  /// user is told.
   Json call(std::string_view method, Json params);
 
   /// What the user called it.
@@ -25,6 +26,7 @@ class AgentConnection {
   std::string agent_;
   std::string node_;
   std::unique_ptr<wire::Client> client_;
+  bool has_noted_copy_ = false;
 };
 
 }  // namespace blomers::cli

@@ -6,6 +6,7 @@
 #include "cli/client/agent_connection.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/options/readers.hpp"
+#include "cli/output/report_csv.hpp"
 #include "cli/output/report_tables.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
@@ -29,6 +30,7 @@ struct ReportOptions {
   bool top = false;
   std::optional<double> at;
   bool xml = false;
+  bool csv = false;
   Json resources = Json::object();  ///< these two are params
   Json range = Json::object();
 };
@@ -56,7 +58,8 @@ void check_together(const Session& session, const ReportOptions& options) {
                     int{options.events} + int{options.top} + int{options.at.has_value()};
   if (kinds > 1)
     throw InputError("choose one of --history, --statistics, --series, --events, --top and --at");
-  if (options.xml && session.json()) throw InputError("choose one of --json and --xml");
+  if (int{options.xml} + int{options.csv} + int{session.json()} > 1)
+    throw InputError("choose one of --json, --xml and --csv");
   if (!options.range.empty() && options.history.empty() &&
       ((!options.events && !options.top) || options.range.contains("resolution"))) {
     throw InputError("--from, --to and --resolution go with --history SERIES, such as --history cpu.used");
@@ -116,11 +119,13 @@ ExitStatus show_report(Session& session, const ReportOptions& options) {
   const bool own_machine = options.node.empty() && options.agent.empty();
   AgentConnection connection(session, own_machine ? "127.0.0.1" : options.agent, options.node);
   const auto print = [&](const Json& result, std::string_view root, std::string (*describe)(const Json&)) {
+    if (options.csv) return fmt::print("{}", report_csv(root, result));
     if (!session.print_if_json(result))
       fmt::print("{}", options.xml ? reports::result_to_xml(root, result) : describe(result));
   };
   if (!options.history.empty()) {
-    print(fetch_history(connection, options, !options.xml && !session.json()), "history", describe_history);
+    print(fetch_history(connection, options, !options.xml && !options.csv && !session.json()), "history",
+          describe_history);
   } else if (options.series) {
     print(connection.call("series.list", Json::object()), "catalogue", describe_series);
   } else if (options.events) {
@@ -174,6 +179,7 @@ void add_report(Session& session) {
       .option("--resolution", "TIME", member_into(options->range, "resolution", read_seconds),
               "The length of each period of the history")
       .flag("--xml", options->xml, "Print XML")
+      .flag("--csv", options->csv, "Print CSV, with times in UTC, sizes in bytes and shares from 0 to 1")
       .example("blomers report n1")
       .example("blomers report n1 --history cpu.used --from 7d --resolution 6h")
       .example("blomers report n1 --at 03:15")

@@ -20,6 +20,10 @@ void check_service(Findings& findings, const Json& info) {
     findings.fault("its journal cannot be written, so it takes no job: " + state.value("error", ""),
                    "Make room on the disk of its state folder. It recovers by itself.");
   }
+  if (const auto error = optional_member<std::string>(member(info, "history"), "error")) {
+    findings.warning("its copy of the nodes' histories cannot be written: " + *error,
+                     "Make room on the disk of its state folder, or lower history.size.");
+  }
   for (const Json& id : member(info, "unreadable_jobs")) {
     findings.fault(fmt::format("job {} cannot be read from the database, so it is set aside", dump_json(id)),
                    fmt::format(R"("blomers explain {}" says why, and what to do.)", dump_json(id)));

@@ -78,6 +78,10 @@ Cell in_milliseconds(Seconds span) {
   return rounded(span.count() * 1000);
 }
 
+Cell or_zero(Cell cell) {
+  return cell == empty_cell ? 0 : cell;
+}
+
 std::size_t row_size(bool raw, std::size_t columns) {
   return head_size + columns * (raw ? std::size_t{1} : plane_count);
 }
@@ -95,10 +99,35 @@ void Period::add(const reports::Row& row) {
   }
 }
 
+void Period::add(const Period& later) {
+  last = later.last;
+  count += later.count;
+  weight += later.weight;
+  aggregates.resize(later.aggregates.size());
+  for (std::size_t column = 0; column < aggregates.size(); ++column) {
+    if (later.aggregates[column].count > 0) aggregates[column].add(later.aggregates[column]);
+  }
+}
+
 void Period::clear() {
   count = 0;
   weight = {};
   aggregates.clear();
+}
+
+Period BlockWriter::reopen() {
+  BlockReader reader(block_.bytes, block_.tier, block_.columns->size());
+  BlockReader last = reader;
+  BlockReader before_last = reader;
+  while (reader.next()) {
+    std::swap(before_last, last);
+    last = reader;
+  }
+  const bool is_empty = last.bytes_.size() == block_.bytes.size();
+  previous_ = std::move(before_last.row_);
+  milliseconds_ = rounded(before_last.milliseconds_);
+  block_.bytes.resize(block_.bytes.size() - before_last.bytes_.size());
+  return is_empty ? Period{} : last.period(*block_.columns);
 }
 
 void BlockWriter::append(const Period& period) {
@@ -143,15 +172,24 @@ bool BlockReader::next() {
   return true;
 }
 
+Period BlockReader::period(std::span<const reports::Series> columns) const {
+  const Cell weight = or_zero(row_[time_step]) + or_zero(row_[weight_over_step]);
+  Period period{time(), std::clamp<Cell>(or_zero(row_[sample_count]), 1, INT32_MAX),
+                Seconds{static_cast<double>(std::max<Cell>(weight, 1)) / 1000}};
+  period.aggregates.reserve(columns.size());
+  for (std::size_t column = 0; column < columns.size(); ++column)
+    period.aggregates.push_back(aggregate(column, columns[column].unit));
+  return period;
+}
+
 Aggregate BlockReader::aggregate(std::size_t column, Unit unit) const {
   const Cell mean = row_[head_size + column];
   if (mean == empty_cell) return {};
-  const auto known = [](Cell cell) { return cell == empty_cell ? 0 : cell; };
   const auto cell = [&](Plane plane) {
-    return raw_ ? 0 : known(row_[head_size + plane * columns_ + column]);
+    return raw_ ? 0 : or_zero(row_[head_size + plane * columns_ + column]);
   };
-  const Cell weight = known(row_[time_step]) + known(row_[weight_over_step]) - cell(missing_weight);
-  return {.count = std::clamp<Cell>(known(row_[sample_count]) - cell(missing_count), 0, INT32_MAX),
+  const Cell weight = or_zero(row_[time_step]) + or_zero(row_[weight_over_step]) - cell(missing_weight);
+  return {.count = std::clamp<Cell>(or_zero(row_[sample_count]) - cell(missing_count), 0, INT32_MAX),
           .weight = Seconds{static_cast<double>(std::max<Cell>(weight, 1)) / 1000},
           .mean = decode(mean, unit),
           .minimum = decode(mean - cell(below_mean), unit),

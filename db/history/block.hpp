@@ -29,6 +29,8 @@ struct Period {
   std::vector<Aggregate> aggregates;  ///< one for each column
 
   void add(const reports::Row& row);
+  /// Merges a later period of the same columns.
+  void add(const Period& later);
   void clear();
 };
 
@@ -36,8 +38,11 @@ struct Period {
 /// number.
 class BlockWriter {
  public:
-  explicit BlockWriter(Block empty) : block_(std::move(empty)) {}
+  /// A block that is not empty must be reopened before anything is appended.
+  explicit BlockWriter(Block block) : block_(std::move(block)) {}
 
+  /// Takes the last period out of the block, since more may be added to it.
+  Period reopen();
   void append(const Period& period);
   /// Small enough to rewrite at each save, and large enough that its first row matters little.
   bool is_full() const;
@@ -59,8 +64,11 @@ class BlockReader {
   Timestamp time() const { return from_unix_seconds(milliseconds_ / 1000); }
   /// Its count is zero if the column was not measured in this period.
   Aggregate aggregate(std::size_t column, reports::Unit unit) const;
+  Period period(std::span<const reports::Series> columns) const;
 
  private:
+  friend class BlockWriter;
+
   std::string_view bytes_;
   bool raw_;
   std::size_t columns_;

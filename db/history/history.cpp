@@ -25,9 +25,10 @@ std::int64_t first_block_id(const Clock& clock) {
 
 }  // namespace
 
-History::History(std::filesystem::path file, const Clock& clock)
+History::History(std::filesystem::path file, const Clock& clock, StoreKind kind)
     : file_(std::move(file)),
       clock_(clock),
+      kind_(kind),
       recorder_(first_block_id(clock)),
       trimmed_(clock.monotonic()),
       clock_agreed_(trimmed_) {}
@@ -38,8 +39,13 @@ StoreHealth History::health() const {
 }
 
 void History::save(const Retention& retention) {
+  update(retention,
+         [this](Store& store) { recorder_.drain([&](const Batch& batch) { store.save(batch); }); });
+}
+
+void History::update(const Retention& retention, const std::function<void(Store&)>& write) {
   const bool saved = use_store([&](Store& store) {
-    recorder_.drain([&](const Batch& batch) { store.save(batch); });
+    write(store);
     trim(store, retention);
     const Bytes size = store.size();
     const std::lock_guard lock(health_mutex_);
@@ -60,11 +66,10 @@ void History::trim(Store& store, const Retention& retention) {
   trimmed_ = instant;
 }
 
-/// False if the store failed. After damage, `work` is tried once more on a new one.
 bool History::use_store(const std::function<void(Store&)>& work) {
   for (bool first_try = true;; first_try = false) {
     try {
-      if (!store_) store_.emplace(file_);
+      if (!store_) store_.emplace(file_, kind_);
       work(*store_);
       return true;
     } catch (const db::StoreError& error) {
@@ -101,7 +106,7 @@ void History::set_error(std::string error) {
   if (error.empty()) {
     log::info("the history is being written again");
   } else {
-    log::warning("cannot write the history, so new samples are served from memory: {}", error);
+    log::warning("cannot write the history, so new samples are kept in memory: {}", error);
   }
 }
 

@@ -1,4 +1,4 @@
-// An agent's history, in memory and on disk. It survives full disks, damaged files and wrong
+// An agent's history, or the scheduler's copy of many. It survives full disks, damaged files and wrong
 // clocks.
 #pragma once
 
@@ -22,13 +22,17 @@ class History {
   static constexpr std::size_t most_events = 1000;
 
   /// Touches no file yet.
-  History(std::filesystem::path file, const Clock& clock);
+  History(std::filesystem::path file, const Clock& clock, StoreKind kind = StoreKind::own);
 
   Recorder& recorder() { return recorder_; }
   StoreHealth health() const;
 
   /// Writes what is new and drops what is old. What cannot be written stays in memory, and `health` says why.
   void save(const Retention& retention);
+  /// The same for a writer that does without the recorder.
+  void update(const Retention& retention, const std::function<void(Store&)>& write);
+  /// False if the store failed. After damage, `work` is tried once more on a new one.
+  bool use_store(const std::function<void(Store&)>& work);
 
   QueryResult query(const Query& query);
   /// In order of name.
@@ -38,7 +42,6 @@ class History {
                                      reports::EventChoice choice = reports::EventChoice::ordinary);
 
  private:
-  bool use_store(const std::function<void(Store&)>& work);
   void set_aside(const std::string& cause);
   void set_error(std::string error);
   void trim(Store& store, const Retention& retention);
@@ -47,6 +50,7 @@ class History {
 
   std::filesystem::path file_;
   const Clock& clock_;
+  StoreKind kind_;
   Recorder recorder_;
   std::optional<Store> store_;
   Instant trimmed_;

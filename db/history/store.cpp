@@ -20,6 +20,14 @@ CREATE TABLE events (id INTEGER PRIMARY KEY, node TEXT, time REAL, kind INT, res
 CREATE TABLE marks (tier INTEGER PRIMARY KEY, time REAL);
 )"};
 
+constexpr std::int32_t copy_application_id = 0x626c6d63;  // "blmc"
+constexpr std::array<std::string_view, 2> copy_migrations{history_migrations[0], R"(
+CREATE INDEX events_by_time ON events (node, time);
+CREATE TABLE holes (id INTEGER PRIMARY KEY AUTOINCREMENT, node TEXT, kind INT, resource INT, since REAL,
+  until REAL);
+CREATE TABLE last_reports (node TEXT, resource INT, time REAL, report TEXT, PRIMARY KEY (node, resource));
+)"};
+
 /// In `marks`, a tier's row says until when it was dropped, and this one when the store was trimmed.
 constexpr int trim_mark = -1;
 /// How often the `noted` column, a series' time of last use, is updated.
@@ -31,14 +39,6 @@ constexpr int top_kind = static_cast<int>(reports::EventKind::top);
 /// After this time, an hour keeps only two `top` events: its peaks of processor time and of memory.
 constexpr Seconds all_tops_kept = std::chrono::days{7};
 
-/// A `top` event's row has all of it as JSON in `item`, and its largest consumer's memory in `threshold`.
-void insert_event(db::Database& database, const std::string& node, const reports::Event& event) {
-  database.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", node, unix_seconds(event.time),
-               static_cast<int>(event.kind), static_cast<int>(event.resource),
-               event.top ? reports::event_text(event) : event.item, event.value,
-               event.top ? static_cast<double>(reports::largest_memory(*event.top).count) : event.threshold);
-}
-
 db::Blob as_blob(std::string_view bytes) {
   return std::as_bytes(std::span(bytes));
 }
@@ -49,27 +49,52 @@ std::string_view as_text(db::Blob blob) {
 
 }  // namespace
 
-Store::Store(const std::filesystem::path& file)
-    : database_(file, {history_application_id, history_migrations}, db::Durability::checkpoints) {
-  database_.execute("PRAGMA cache_size = 12");
+Bytes read_size_cap(const std::string& text) {
+  const Bytes size = parse_bytes(text);
+  if (size < Bytes{1'000'000}) throw InputError("the history needs at least 1MB");
+  return size;
+}
+
+Store::Store(const std::filesystem::path& file, StoreKind kind)
+    : kind_(kind),
+      database_(file,
+                kind == StoreKind::own ? db::Schema{history_application_id, history_migrations}
+                                       : db::Schema{copy_application_id, copy_migrations},
+                db::Durability::checkpoints) {
+  if (kind == StoreKind::own) database_.execute("PRAGMA cache_size = 12");
 }
 
 void Store::save(const Batch& batch) {
   if (batch.blocks.empty() && batch.events.empty()) return;
+  transaction([&] {
+    for (const Block& block : batch.blocks) put(block);
+    for (const NodeEvent& entry : batch.events) put(entry);
+  });
+  checkpoint();
+}
+
+void Store::transaction(const std::function<void()>& work) {
   try {
-    database_.transaction([&] {
-      for (const Block& block : batch.blocks) {
-        database_.run("REPLACE INTO blocks VALUES (?, ?, ?, ?, ?, ?, ?, ?)", block.id, block.tier, block.node,
-                      static_cast<int>(block.resource), unix_seconds(block.first), unix_seconds(block.last),
-                      as_blob(series_ids(block)), as_blob(block.bytes));
-      }
-      for (const auto& [node, event] : batch.events) insert_event(database_, node, event);
-    });
+    database_.transaction(work);
   } catch (const db::StoreError&) {
     known_.clear();  // it may name series that were rolled back
     throw;
   }
-  checkpoint();
+}
+
+void Store::put(const Block& block) {
+  database_.run("REPLACE INTO blocks VALUES (nullif(?, 0), ?, ?, ?, ?, ?, ?, ?)", block.id, block.tier,
+                block.node, static_cast<int>(block.resource), unix_seconds(block.first),
+                unix_seconds(block.last), as_blob(series_ids(block)), as_blob(block.bytes));
+}
+
+/// A `top` event's row has all of it as JSON in `item`, and its largest consumer's memory in `threshold`.
+void Store::put(const NodeEvent& entry) {
+  const reports::Event& event = entry.event;
+  database_.run("INSERT INTO events VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", entry.node, unix_seconds(event.time),
+                static_cast<int>(event.kind), static_cast<int>(event.resource),
+                event.top ? reports::event_text(event) : event.item, event.value,
+                event.top ? static_cast<double>(reports::largest_memory(*event.top).count) : event.threshold);
 }
 
 void Store::checkpoint() {
@@ -178,6 +203,11 @@ Timestamp Store::dropped_until(std::size_t tier) {
   return mark(static_cast<int>(tier)).value_or(Timestamp{});
 }
 
+void Store::note_dropped(std::size_t tier, Timestamp until) {
+  database_.run("INSERT INTO marks VALUES (?1, ?2) ON CONFLICT DO UPDATE SET time = ?2 WHERE time < ?2", tier,
+                unix_seconds(until));
+}
+
 std::vector<StoredSeries> Store::series(const std::string& node) {
   std::vector<StoredSeries> found;
   for (auto row = database_.query("SELECT id, name, unit FROM series WHERE node = ?", node); row.next();) {
@@ -201,13 +231,31 @@ void Store::read_blocks(const std::string& node, reports::Resource resource, std
   }
 }
 
+std::optional<Block> Store::block_before(const Block& like, Timestamp time) {
+  Block block = like;
+  block.last = time;
+  const std::string_view ids = series_ids(block);
+  auto row = database_.query(
+      "SELECT id, first, last, series, rows FROM blocks "
+      "WHERE tier = ? AND node = ? AND resource = ? AND last <= ? ORDER BY last DESC LIMIT 1",
+      like.tier, like.node, static_cast<int>(like.resource), unix_seconds(time));
+  if (!row.next() || as_text(row.blob(3)) != ids) return std::nullopt;
+  block.id = row.integer(0);
+  block.first = from_unix_seconds(row.real(1));
+  block.last = from_unix_seconds(row.real(2));
+  block.bytes = as_text(row.blob(4));
+  return block;
+}
+
 std::vector<reports::Event> Store::events(const std::string& node, Timestamp from, Timestamp to,
                                           std::size_t limit, reports::EventChoice choice) {
   const bool tops = choice == reports::EventChoice::top;
   auto row = database_.query(
-      "SELECT kind, time, resource, item, value, threshold FROM events "
-      "WHERE node = ? AND time BETWEEN ? AND ? AND kind BETWEEN ? AND ? AND resource BETWEEN 0 AND ? "
-      "ORDER BY id DESC LIMIT ?",
+      fmt::format(
+          "SELECT kind, time, resource, item, value, threshold FROM events "
+          "WHERE node = ? AND time BETWEEN ? AND ? AND kind BETWEEN ? AND ? AND resource BETWEEN 0 AND ? "
+          "ORDER BY {}id DESC LIMIT ?",
+          kind_ == StoreKind::copy ? "time DESC, " : ""),
       node, unix_seconds(from), unix_seconds(to), tops ? top_kind : 0, tops ? top_kind : top_kind - 1,
       reports::all_resources.size() - 1, limit);
   std::vector<reports::Event> found;

@@ -15,6 +15,14 @@ struct Retention {
   Bytes size{50'000'000};
 };
 
+/// Reads `Retention::size` from a setting. Throws an InputError.
+Bytes read_size_cap(const std::string& text);
+
+enum class StoreKind {
+  own,  ///< an agent's
+  copy  ///< the scheduler's, which has some more tables, and is filled in any order
+};
+
 struct StoredSeries {
   std::int64_t id = 0;
   reports::Series series;
@@ -31,10 +39,18 @@ struct StoredBlock {
 class Store {
  public:
   /// Checks the whole file, so that damage is found now and not in the middle of a query.
-  explicit Store(const std::filesystem::path& file);
+  explicit Store(const std::filesystem::path& file, StoreKind kind = StoreKind::own);
 
   /// All or nothing, and safe from a power cut when it returns.
   void save(const Batch& batch);
+  /// All or nothing, and safe from a power cut after the next `checkpoint`.
+  void transaction(const std::function<void()>& work);
+  /// Replaces the block of that ID. One with the ID 0 is given a new one.
+  void put(const Block& block);
+  void put(const NodeEvent& entry);
+  void checkpoint();
+  db::Database& database() { return database_; }
+
   /// Drops what was too old at `now`, then the oldest part of the largest tier until the file fits.
   void trim(Timestamp now, const Retention& retention);
   Bytes size();
@@ -45,10 +61,13 @@ class Store {
   std::optional<Timestamp> trimmed_at();
   /// The time of the latest sample that `tier` no longer has.
   Timestamp dropped_until(std::size_t tier);
+  void note_dropped(std::size_t tier, Timestamp until);
 
   std::vector<StoredSeries> series(const std::string& node);
   void read_blocks(const std::string& node, reports::Resource resource, std::size_t tier, Timestamp from,
                    Timestamp to, const std::function<void(const StoredBlock&)>& take);
+  /// The latest block of the node, resource and tier of `like` that ends by `time`, if it has those columns.
+  std::optional<Block> block_before(const Block& like, Timestamp time);
   /// The latest `limit`, newest first, without the node's name.
   std::vector<reports::Event> events(const std::string& node, Timestamp from, Timestamp to, std::size_t limit,
                                      reports::EventChoice choice = reports::EventChoice::ordinary);
@@ -65,9 +84,9 @@ class Store {
   bool drop(std::size_t tier, Timestamp until);
   void trim_events(Timestamp now, const Retention& retention);
   bool drop_some_of_largest_tier();
-  void checkpoint();
   std::optional<Timestamp> mark(int tier);
 
+  StoreKind kind_;
   db::Database database_;
   std::map<std::pair<std::string, reports::Resource>, KnownColumns> known_;
 };

@@ -4,9 +4,14 @@
 
 namespace blomers::db {
 
-void AuditLog::append(const AuditEntry& entry) {
+std::int64_t AuditLog::append(const AuditEntry& entry) {
   database_.run("INSERT INTO audit (time, user, address, action, subject) VALUES (?, ?, ?, ?, ?)",
                 unix_seconds(entry.time), entry.user, entry.address, entry.action, entry.subject);
+  return database_.last_row_id();
+}
+
+void AuditLog::amend(std::int64_t id, const std::string& action, const std::string& subject) {
+  database_.run("UPDATE audit SET action = ?, subject = ? WHERE id = ?", action, subject, id);
 }
 
 std::vector<AuditEntry> AuditLog::latest(int count) {

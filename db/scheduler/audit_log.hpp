@@ -13,7 +13,7 @@ struct AuditEntry {
   Timestamp time;
   std::string user;
   std::string address;
-  std::string action;  ///< the method's name
+  std::string action;  ///< the method's name, and an ending such as ".refused" unless it succeeded
   std::string subject;
 };
 
@@ -21,7 +21,10 @@ class AuditLog {
  public:
   explicit AuditLog(Database& database) : database_(database) {}
 
-  void append(const AuditEntry& entry);
+  /// Gives its ID.
+  std::int64_t append(const AuditEntry& entry);
+  /// For an entry that had to be written before the outcome was known.
+  void amend(std::int64_t id, const std::string& action, const std::string& subject);
   /// The latest `count`, oldest first.
   std::vector<AuditEntry> latest(int count);
   /// Deletes some of the entries from before this. False once none is left.

@@ -22,14 +22,26 @@ void GroupCommit::commit(Entry entry) {
 void GroupCommit::commit(const wire::Call& call, std::string action, std::function<std::string()> write,
                          std::function<void()> committed) {
   const auto connection = call.connection();
-  db::AuditEntry line{clock_.utc(), call.caller().user, connection ? connection->credentials().address : "",
-                      std::move(action)};
+  const auto line = std::make_shared<db::AuditEntry>(
+      db::AuditEntry{clock_.utc(), call.caller().user, connection ? connection->credentials().address : "",
+                     std::move(action)});
+  const auto id = std::make_shared<std::int64_t>();
+  const auto put_in_force = [this, line, id, committed = std::move(committed)] {
+    try {
+      committed();
+    } catch (const std::exception& error) {
+      commit({.write = [this, line, id, cause = std::string(error.what())] {
+        audit_.amend(*id, line->action + ".failed", line->subject + ": " + cause);
+      }});
+      throw;
+    }
+  };
   commit({.write =
-              [this, line = std::move(line), write = std::move(write)]() mutable {
-                line.subject = write();
-                if (!line.subject.empty()) audit_.append(line);
+              [this, line, id, write = std::move(write)] {
+                line->subject = write();
+                if (!line->subject.empty()) *id = audit_.append(*line);
               },
-          .committed = [call, committed = std::move(committed)] { call.attempt(committed); },
+          .committed = [call, put_in_force] { call.attempt(put_in_force); },
           .failed =
               [call](const std::exception_ptr& cause) {
                 call.attempt([&] { std::rethrow_exception(cause); });

@@ -37,6 +37,7 @@ template <class Kind>
 std::vector<ItemFields> collect_fields() {
   Kind blank;
   if constexpr (std::is_same_v<Kind, Software>) blank.packages = std::make_shared<std::vector<Package>>();
+  if constexpr (std::is_same_v<Kind, System>) blank.logins.emplace();
   FieldCollector collector;
   visit_fields(blank, collector);
   return collector.take();

@@ -1,1 +1,1 @@
-blomers_library(report_formats PUBLIC blomers::reports PRIVATE blomers::xml)
+blomers_library(report_formats PUBLIC blomers::reports PRIVATE blomers::flat_reports blomers::xml)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "reports/flat/flat_report.hpp"
 #include "reports/formats/statistics_xml.hpp"
 
 namespace blomers::reports {
@@ -43,6 +44,16 @@ void write_summary(JsonWriter& json, const Summary& summary) {
   json.key("p95").number(summary.p95);
 }
 
+template <class AnyReport>
+void begin_report(JsonWriter& json, const AnyReport& report) {
+  json.begin_object().key("status").text(name_of(report.status));
+  if (!report.error.empty()) json.key("error").text(report.error);
+  json.key("time").number(unix_seconds(report.time)).key("interval").number(report.interval.count());
+  json.key("health").begin_object();
+  json.key("samples").whole(report.health.samples).key("failures").whole(report.health.failures);
+  json.key("duration").number(report.health.duration.count()).end_object();
+}
+
 }  // namespace
 
 void write_members(JsonWriter& json, const NodeIdentity& node) {
@@ -59,18 +70,20 @@ void write_members(JsonWriter& json, const Series& series) {
 }
 
 void write_json(JsonWriter& json, const Report& report) {
-  json.begin_object().key("status").text(name_of(report.status));
-  if (!report.error.empty()) json.key("error").text(report.error);
-  json.key("time").number(unix_seconds(report.time)).key("interval").number(report.interval.count());
-  json.key("health").begin_object();
-  json.key("samples").whole(report.health.samples).key("failures").whole(report.health.failures);
-  json.key("duration").number(report.health.duration.count()).end_object();
+  begin_report(json, report);
   if (report.recent) {
     write_summary(json.key("recent").begin_object(), *report.recent);
     json.end_object();
   }
   JsonFields fields(json);
   visit_fields(report.values, fields);
+  json.end_object();
+}
+
+void write_json(JsonWriter& json, const FlatReport& report) {
+  begin_report(json, report);
+  JsonFields fields(json);
+  report.visit(fields);
   json.end_object();
 }
 

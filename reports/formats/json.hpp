@@ -7,7 +7,10 @@
 
 namespace blomers::reports {
 
+class FlatReport;
+
 // These write a whole object.
+void write_json(JsonWriter& json, const FlatReport& report);
 void write_json(JsonWriter& json, const Report& report);
 void write_json(JsonWriter& json, const Event& event);
 void write_json(JsonWriter& json, const NodeIdentity& node, const StatisticalReport& report);

@@ -5,7 +5,7 @@
 #include <cmath>
 
 #include "core/encoding.hpp"
-#include "reports/fields.hpp"
+#include "reports/flat/flat_report.hpp"
 #include "reports/formats/json_writer.hpp"
 
 namespace blomers::reports {
@@ -64,12 +64,22 @@ class PrometheusFields final : public FieldVisitor {
   bool fresh_ = true;
 };
 
-void add_health(PrometheusPage& page, const Report& report, const std::string& node_label) {
+/// Gives the label that names the node.
+std::string add_node_info(PrometheusPage& page, const NodeIdentity& node) {
+  std::string node_label = prometheus_label("node", node.name);
+  page.add("blomers_node_info", "The node's ID and location", 1,
+           fmt::format("{},{},{}", node_label, prometheus_label("id", node.id),
+                       prometheus_label("site", node.site)));
+  return node_label;
+}
+
+template <class AnyReport>
+void add_health(PrometheusPage& page, const AnyReport& report, bool is_up, const std::string& node_label) {
   const std::string labels = node_label + ',' + prometheus_label("resource", name_of(report.resource));
   const auto add = [&](const std::string& name, std::string_view help, double value) {
     page.add("blomers_subagent_" + name, help, value, labels);
   };
-  add("up", "Whether the latest report is ok", report.status == Status::ok ? 1 : 0);
+  add("up", "Whether the latest report is ok", is_up ? 1 : 0);
   add("interval_seconds", "The polling interval in use", report.interval.count());
   add("duration_seconds", "What the latest sample took", report.health.duration.count());
   add("timestamp_seconds", "When the latest sample was taken", unix_seconds(report.time));
@@ -103,13 +113,10 @@ void PrometheusPage::add(const std::string& name, std::string_view help, double 
 }
 
 void PrometheusPage::add(const NodeIdentity& node, const Snapshot& snapshot) {
-  const std::string node_label = prometheus_label("node", node.name);
-  add("blomers_node_info", "The node's ID and location", 1,
-      fmt::format("{},{},{}", node_label, prometheus_label("id", node.id),
-                  prometheus_label("site", node.site)));
+  const std::string node_label = add_node_info(*this, node);
   for (const SharedReport& report : snapshot.values) {
     if (!report) continue;
-    add_health(*this, *report, node_label);
+    add_health(*this, *report, report->status == Status::ok, node_label);
     // Prometheus stamps values with the time of the scrape, so old ones would look new.
     if (report->status != Status::ok) continue;
     PrometheusFields fields(*this, report->resource, node_label);
@@ -117,9 +124,25 @@ void PrometheusPage::add(const NodeIdentity& node, const Snapshot& snapshot) {
   }
 }
 
-std::string PrometheusPage::text() const {
+void PrometheusPage::add(const NodeIdentity& node,
+                         const PerResource<std::shared_ptr<const FlatReport>>& reports,
+                         const PerResource<bool>& heard) {
+  const std::string node_label = add_node_info(*this, node);
+  for (const std::shared_ptr<const FlatReport>& report : reports.values) {
+    if (!report) continue;
+    const bool is_up = heard[report->resource] && report->status == Status::ok;
+    add_health(*this, *report, is_up, node_label);
+    PrometheusFields fields(*this, report->resource, node_label);
+    if (is_up) report->visit(fields);
+  }
+}
+
+std::string PrometheusPage::take_text() {
+  std::size_t size = 0;
+  for (const auto& [name, lines] : families_) size += lines.size();
   std::string page;
-  for (const auto& [name, lines] : families_) page += lines;
+  page.reserve(size);
+  while (!families_.empty()) page += families_.extract(families_.begin()).mapped();
   return page;
 }
 

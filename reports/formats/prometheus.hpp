@@ -9,6 +9,8 @@
 
 namespace blomers::reports {
 
+class FlatReport;
+
 /// `name="value"`, escaped. Several are joined with commas.
 std::string prometheus_label(std::string_view name, std::string_view value);
 
@@ -21,8 +23,14 @@ class PrometheusPage {
   void add(const std::string& name, std::string_view help, double value, std::string_view labels = {});
   /// Adds every value of a node's reports.
   void add(const NodeIdentity& node, const Snapshot& snapshot);
+  /// The same for a node whose reports the scheduler keeps. Of a resource that is not `heard`, no value is
+  /// added.
+  void add(const NodeIdentity& node, const PerResource<std::shared_ptr<const FlatReport>>& reports,
+           const PerResource<bool>& heard);
 
-  std::string text() const;
+  std::string text() const { return PrometheusPage(*this).take_text(); }
+  /// Leaves the page empty, so that a large one is not in memory twice.
+  std::string take_text();
 
  private:
   std::map<std::string, std::string> families_;  ///< the lines of each metric

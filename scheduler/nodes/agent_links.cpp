@@ -60,7 +60,9 @@ AgentLinks::AgentLinks(wire::EventLoop& loop, const Clock& clock, NodeRegistry& 
                        });
   };
   on("heartbeat", [](Agent&, const Json&) {});
-  on("event", [](Agent&, const Json&) {});
+  on("event", [this](Agent& agent, const Json& params) {
+    if (on_event_) on_event_(agent.address, params);
+  });
   on("nodes", [this](Agent& agent, const Json& params) {
     if (const auto refusal = update_nodes(agent, params)) agent.connection.lock()->close(refusal->what());
   });
@@ -86,12 +88,13 @@ void AgentLinks::add_method(std::string name,
 void AgentLinks::dial(const wire::Target& target) {
   const std::string address = target.endpoint.to_string();
   const auto [entry, is_new] = agents_.try_emplace(address);
+  if (!is_new && duplicates_.contains(address)) redial(address);
   if (!is_new) return;
   Agent& agent = entry->second;
   agent.address = address;
   agent.link.emplace(
       loop_, target, *options_,
-      wire::Link::Events{.opened = [this, &agent](wire::Connection& opened) { subscribe(agent, opened); },
+      wire::Link::Events{.opened = [this, &agent](wire::Connection& opened) { open(agent, opened); },
                          .down = [this, address](const std::string& cause) { agent_down(address, cause); }});
 }
 
@@ -118,7 +121,7 @@ void AgentLinks::adopt(const wire::Call& call, const Attachment& attachment) {
   agent.instance = attachment.instance;
   connection->set_options(options_);
   connection->on_close([this, address](const std::string& cause) { agent_down(address, cause); });
-  subscribe(agent, *connection, std::make_shared<const wire::Call>(call));
+  open(agent, *connection, std::make_shared<const wire::Call>(call));
 }
 
 /// A machine that lost its power leaves a connection that looks open. Only an answer proves a clone.
@@ -142,32 +145,112 @@ void AgentLinks::refuse_clone(const wire::Call& call, const wire::Credentials& c
   call.fail(wire::Fault::key_refused, cause);
 }
 
-void AgentLinks::subscribe(Agent& agent, wire::Connection& connection,
-                           const std::shared_ptr<const wire::Call>& attaching) {
+void AgentLinks::open(Agent& agent, wire::Connection& connection, const Attaching& attaching) {
   agent.connection = connection.weak_from_this();
   agent.last_heard = clock_.monotonic();
   agent.timeout = stale_after_;
   by_connection_[&connection] = &agent;
   connection.on_close([this, key = &connection](const std::string&) { by_connection_.erase(key); });
-  const auto on_answer = [this, key = &connection, attaching](Json& result,
-                                                              const std::optional<wire::RpcError>& error) {
+  subscribe(connection, attaching, true);
+}
+
+void AgentLinks::subscribe(wire::Connection& connection, const Attaching& attaching, bool may_be_duplicate) {
+  const auto on_answer = [this, key = &connection, attaching, may_be_duplicate](
+                             Json& result, const std::optional<wire::RpcError>& error) {
     const auto found = by_connection_.find(key);
     if (found == by_connection_.end()) return;
     if (error) return key->close(error->what());
-    const std::string address = found->second->address;
-    const std::optional<wire::RpcError> refusal = update_nodes(*found->second, result);
-    if (!refusal) registry_.set_owner_state(address, reports::owner_state_in(member(result, "owner")));
-    if (attaching && refusal) {
-      attaching->fail(refusal->fault(), refusal->what());
-      key->finish();
-    } else if (attaching) {
-      attaching->reply_text("{}");
-    } else if (refusal) {
-      key->close(refusal->what());
-    }
-    if (!refusal && on_agent_up_) on_agent_up_(address, *key);
+    if (!may_be_duplicate || !check_for_duplicate(*found->second, result, attaching))
+      take_listing(*found->second, *key, result, attaching);
   };
   connection.call("subscribe", {{"heartbeat", stale_after_.count() / 3}}, on_answer);
+}
+
+void AgentLinks::take_listing(Agent& agent, wire::Connection& connection, const Json& listing,
+                              const Attaching& attaching) {
+  const std::string address = agent.address;
+  duplicates_.erase(address);
+  if (const std::optional<wire::RpcError> refusal = update_nodes(agent, listing)) {
+    if (!attaching) return connection.close(refusal->what());
+    attaching->fail(refusal->fault(), refusal->what());
+    return connection.finish();
+  }
+  registry_.set_owner_state(address, reports::owner_state_in(member(listing, "owner")));
+  if (attaching) attaching->reply_text("{}");
+  for (const auto& observer : up_observers_) observer(address, connection);
+}
+
+/// An agent that is dialled and then enrols comes twice. True if this may be such a one; it is then asked,
+/// and subscribed to again unless it is left unused.
+bool AgentLinks::check_for_duplicate(const Agent& agent, const Json& listing, const Attaching& attaching) {
+  const Json& nodes = member(listing, "nodes");
+  if (!nodes.is_array() || nodes.empty() || !member(nodes.front(), "id").is_string()) return false;
+  const LiveNode* node = registry_.find(nodes.front().at("id").get<std::string>());
+  if (node == nullptr || node->owner == agent.owner) return false;
+  if (agent.link) {
+    ask_if_enrolled(agent, *node);
+    return true;
+  }
+  const auto dialled = std::ranges::find_if(
+      node->endpoints, [this](const auto& entry) { return dials(entry.second) && connection(entry.second); });
+  if (dialled == node->endpoints.end()) return false;
+  ask_if_same_agent(agent, dialled->second, listing, attaching);
+  return true;
+}
+
+/// A clone has the same ID, but its original does not have this certificate.
+void AgentLinks::ask_if_same_agent(const Agent& enrolled, const std::string& dialled, const Json& listing,
+                                   const Attaching& attaching) {
+  const auto on_status = [this, dialled, listing, attaching, weak = enrolled.connection](
+                             Json& status, const std::optional<wire::RpcError>&) {
+    const std::shared_ptr<wire::Connection> attached = weak.lock();
+    const auto found = by_connection_.find(attached.get());
+    if (found == by_connection_.end()) return;
+    Agent& agent = *found->second;
+    if (member(status, "expires") == unix_seconds(attached->credentials().certificate->valid_until)) {
+      registry_.move_agent(dialled, agent.address);
+      note_duplicate(dialled, agent.owner);
+      redial(dialled);  // which ends what the scheduler watched there
+      std::ignore = update_nodes(agent, listing);
+    }
+    subscribe(*attached, attaching, false);
+  };
+  connection(dialled)->call("pool.status", nullptr, on_status);
+}
+
+void AgentLinks::ask_if_enrolled(const Agent& dialled, const LiveNode& node) {
+  const auto on_status = [this, id = node.id, weak = dialled.connection](
+                             Json& status, const std::optional<wire::RpcError>&) {
+    const std::shared_ptr<wire::Connection> opened = weak.lock();
+    const auto found = by_connection_.find(opened.get());
+    if (found == by_connection_.end()) return;
+    const LiveNode* enrolled = registry_.find(id);
+    const auto is_up = [this](const auto& entry) { return registry_.is_up(entry.second); };
+    const Json& state = member(status, "state");
+    // One that is attached, and not here, is in another pool.
+    const bool is_duplicate =
+        enrolled != nullptr && !enrolled->owner.empty() &&
+        (state == "connecting" || (state == "attached" && std::ranges::any_of(enrolled->endpoints, is_up)));
+    if (!is_duplicate) return subscribe(*opened, nullptr, false);
+    note_duplicate(found->second->address, enrolled->owner);
+    by_connection_.erase(found);
+    opened->notify("subscribe", {{"resources", {"software"}}});  // the one that sends least
+  };
+  dialled.connection.lock()->call("pool.status", nullptr, on_status);
+}
+
+void AgentLinks::note_duplicate(const std::string& address, const std::string& key_fingerprint) {
+  conflicts_.erase(address);
+  if (!duplicates_.insert_or_assign(address, key_fingerprint).second) return;
+  log::info("agent {} has enrolled, so that address is no longer needed in --agent or the setting agents",
+            address);
+  if (on_duplicate_) on_duplicate_(address);
+}
+
+void AgentLinks::redial(const std::string& address) {
+  const auto found = agents_.find(address);
+  if (const auto opened = found != agents_.end() ? found->second.connection.lock() : nullptr)
+    opened->close("it is dialled again");
 }
 
 std::optional<wire::RpcError> AgentLinks::update_nodes(Agent& agent, const Json& listing) {
@@ -198,9 +281,15 @@ AgentLinks::Agent* AgentLinks::sender_of(const wire::Call& call) {
 }
 
 void AgentLinks::agent_down(const std::string& address, const std::string& cause) {
-  if (!agents_.contains(address)) return;
+  if (!agents_.contains(address) || duplicates_.contains(address)) return;
+  const bool was_up = registry_.is_up(address);
   if (registry_.last_error(address).empty()) log::warning("agent {} is down: {}", address, cause);
   registry_.agent_down(address, cause);
+  if (was_up && on_agent_down_) on_agent_down_(address);
+  // It may have left the pool, and then be reached only where it is dialled.
+  for (const auto& [dialled, key] : duplicates_) {
+    if (key == agents_.at(address).owner) redial(dialled);
+  }
 }
 
 void AgentLinks::note_conflict(const std::string& address, const std::string& cause) {
@@ -216,6 +305,7 @@ void AgentLinks::drop(const std::string& address) {
     }
   }
   conflicts_.erase(address);
+  duplicates_.erase(address);
   registry_.forget_agent(address);
 }
 
@@ -268,7 +358,7 @@ std::vector<AbsentAgent> AgentLinks::absent() const {
   for (const auto& [address, conflict] : conflicts_) absent.push_back({address, conflict.cause, true});
   for (const auto& [address, agent] : agents_) {
     if (!agent.link || registry_.is_up(address) || conflicts_.contains(address) ||
-        !registry_.nodes_of(address).empty())
+        duplicates_.contains(address) || !registry_.nodes_of(address).empty())
       continue;
     const std::string error = registry_.last_error(address);
     absent.push_back({address, error.empty() ? "connecting" : error});

@@ -44,7 +44,18 @@ class AgentLinks {
 
   /// Calls back with each connection on which an agent has come up.
   void on_agent_up(std::function<void(const std::string& address, wire::Connection&)> callback) {
-    on_agent_up_ = std::move(callback);
+    up_observers_.push_back(std::move(callback));
+  }
+  void on_agent_down(std::function<void(const std::string& address)> callback) {
+    on_agent_down_ = std::move(callback);
+  }
+  /// Calls back with the params of each notification "event".
+  void on_event(std::function<void(const std::string& address, const Json&)> callback) {
+    on_event_ = std::move(callback);
+  }
+  /// Calls back when a dialled agent turns out to have enrolled, so that it need not be dialled again.
+  void on_duplicate(std::function<void(const std::string& address)> callback) {
+    on_duplicate_ = std::move(callback);
   }
   /// Serves a method that agents call.
   void add_method(std::string name,
@@ -78,8 +89,18 @@ class AgentLinks {
   void check_for_clone(const wire::Call& call, wire::Connection& earlier);
   void refuse_clone(const wire::Call& call, const wire::Credentials& credentials,
                     const std::string& evidence);
-  void subscribe(Agent& agent, wire::Connection& connection,
-                 const std::shared_ptr<const wire::Call>& attaching = nullptr);
+  /// The call "pool.attach" of an enrolled agent; null for a dialled one.
+  using Attaching = std::shared_ptr<const wire::Call>;
+  void open(Agent& agent, wire::Connection& connection, const Attaching& attaching = nullptr);
+  void subscribe(wire::Connection& connection, const Attaching& attaching, bool may_be_duplicate);
+  void take_listing(Agent& agent, wire::Connection& connection, const Json& listing,
+                    const Attaching& attaching);
+  bool check_for_duplicate(const Agent& agent, const Json& listing, const Attaching& attaching);
+  void ask_if_same_agent(const Agent& enrolled, const std::string& dialled, const Json& listing,
+                         const Attaching& attaching);
+  void ask_if_enrolled(const Agent& dialled, const LiveNode& node);
+  void note_duplicate(const std::string& address, const std::string& key_fingerprint);
+  void redial(const std::string& address);
   std::optional<wire::RpcError> update_nodes(Agent& agent, const Json& listing);
   Agent* sender_of(const wire::Call& call);
   void agent_down(const std::string& address, const std::string& cause);
@@ -91,11 +112,16 @@ class AgentLinks {
   NodeRegistry& registry_;
   Seconds stale_after_;
   wire::Methods notifications_;
-  std::function<void(const std::string&, wire::Connection&)> on_agent_up_;
+  std::vector<std::function<void(const std::string&, wire::Connection&)>> up_observers_;
+  std::function<void(const std::string&)> on_agent_down_;
+  std::function<void(const std::string&, const Json&)> on_event_;
+  std::function<void(const std::string&)> on_duplicate_;
   std::shared_ptr<const wire::ConnectionOptions> options_;
   std::map<std::string, Agent> agents_;
   std::unordered_map<const wire::Connection*, Agent*> by_connection_;
   std::map<std::string, Conflict> conflicts_;
+  /// The keys of dialled agents that have enrolled, by address. Their connections stay open and unused.
+  std::map<std::string, std::string> duplicates_;
   Instant checked_ = clock_.monotonic();
   wire::Timer check_timer_;
 };

@@ -42,6 +42,8 @@ LivePool::LivePool(wire::EventLoop& loop, const Clock& clock, db::NetworkMap& ma
                                   }}),
       links_(loop, clock, registry_, stale_after) {
   drain_timer_.start(Seconds{0});
+  links_.on_duplicate(
+      [this](const std::string& address) { log::failures_of([&] { map_.remove_agent(address); }); });
 }
 
 LivePool::~LivePool() {
@@ -196,7 +198,7 @@ std::string LivePool::listing(const NodeFilter& filter) {
   });
   std::string text = R"({"nodes":[)";
   text.reserve(nodes.size() * 800);
-  const HeldByNode held = holdings_ ? holdings_() : HeldByNode{};
+  const HeldByNode held = holdings();
   const std::string nothing = dump_json(to_json(Held{}));
   for (const LiveNode* node : nodes) {
     const auto ours = held.find(node->name);

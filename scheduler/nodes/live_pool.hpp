@@ -52,6 +52,7 @@ class LivePool {
   void observe_membership(std::function<void()> observer) { observers_.push_back(std::move(observer)); }
 
   void ask_holdings_of(std::function<HeldByNode()> source) { holdings_ = std::move(source); }
+  HeldByNode holdings() const { return holdings_ ? holdings_() : HeldByNode{}; }
   /// By node ID: the JSON of its member "alert" in nodes.list.
   void set_alerts(std::unordered_map<std::string, std::string> alerts) { alerts_ = std::move(alerts); }
   /// Begins and ends the drains that are due, and goes on doing so.

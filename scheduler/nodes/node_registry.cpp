@@ -265,9 +265,9 @@ void NodeRegistry::update_capacity(LiveNode& node) {
           ? estimate_capacity(node.measurements, node.own_use, node.owner_state.load)
           : std::nullopt;
   std::string unavailable = estimate ? "" : "unmeasured";
-  if (none_up || unresponsive("cpu", node.measurements.cpu.status) ||
-      unresponsive("memory", node.measurements.memory.status))
-    unavailable = "stale";
+  node.is_down = none_up || unresponsive("cpu", node.measurements.cpu.status) ||
+                 unresponsive("memory", node.measurements.memory.status);
+  if (node.is_down) unavailable = "stale";
   if (node.admin_state == db::AdminState::drained) unavailable = "drained";
 
   const bool resized = estimate && (!node.capacity || differs_much(*node.capacity, *estimate));

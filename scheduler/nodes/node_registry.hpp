@@ -30,6 +30,7 @@ struct LiveNode : db::MappedNode {
   std::optional<Timestamp> seen;
   std::optional<Capacity> capacity;   ///< the one that plans use
   std::string unavailable = "stale";  ///< "stale" (down), "drained", "unmeasured", or empty
+  bool is_down = true;                ///< also while it is drained
   bool over_snmp = false;
   reports::OwnerState owner_state;
   GpuOffer gpu_offer;

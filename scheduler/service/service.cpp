@@ -34,6 +34,18 @@ db::Database open_database(const std::filesystem::path& folder) {
   }
 }
 
+/// A private scheduler has no agents, and a standby's own hears none.
+bool keeps_history(const Settings& settings, Service::Mode mode) {
+  return !settings.has_one_user && mode != Service::Mode::read_only;
+}
+
+Json history_state(const history::StoreHealth& health) {
+  Json state{{"status", health.error.empty() ? "ok" : "failed"}, {"bytes", health.size.count}};
+  if (!health.error.empty()) state["error"] = health.error;
+  if (!health.loss.empty()) state["loss"] = health.loss;
+  return state;
+}
+
 }  // namespace
 
 Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, Mode mode)
@@ -71,7 +83,11 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, M
                              renew_certificate();
                              pool_.links().announce_rotation();
                            }}),
-      node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_),
+      history_copy_(loop, clock, pool_, settings_.state_dir / "history.db", keeps_history(settings_, mode)),
+      pool_history_(methods_, loop, clock, pool_, history_copy_, keeps_history(settings_, mode)),
+      agent_changes_(loop, clock, database_, commits_, pool_),
+      node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_, agent_changes_,
+                    history_copy_),
       federation_adapter_(*executor_, jobs_, planning_, pool_),
       server_(loop, {&methods_,
                      [this](const wire::Credentials& credentials) {
@@ -139,6 +155,7 @@ void Service::notice_restore() {
 void Service::apply_pool_settings() {
   pool_.links().set_stale_after(settings_.stale_after);
   pool_.set_file(settings_.pool);
+  history_copy_.configure({settings_.keep_history, settings_.history_size});
   jobs_.limits().configure(settings_.limits,
                            settings_.pool ? settings_.pool->quotas : std::vector<model::Quota>{});
   execution_.set_hides_gpus(settings_.limits.hide_gpus);
@@ -171,6 +188,7 @@ void Service::add_own_methods() {
               {"authority", authority_.certificate()},
               {"state", {{"status", commits_.fault().empty() ? "ok" : "failed"}}}};
     if (!commits_.fault().empty()) info["state"]["error"] = commits_.fault();
+    info["history"] = history_state(history_copy_.health());
     for (const auto& [id, cause] : jobs_.unreadable()) info["unreadable_jobs"].push_back(id);
     if (bound_ && !bound_->is_unix()) {
       info["listen"] = bound_->to_string();
@@ -186,11 +204,17 @@ void Service::add_own_methods() {
                ? http::Response{.body = "ok\n"}
                : http::Response{.status = 503, .body = "the journal cannot be written\n"};
   });
-  methods_.add_page("/metrics", wire::Role::reader, [this] {
-    return http::Response{200, "text/plain; version=0.0.4; charset=utf-8",
-                          metrics_text(pool_.registry(), jobs_.queue(), planning_, server_.connection_count(),
-                                       commits_.fault().empty())};
-  });
+  methods_.add_slow_page("/metrics", wire::Role::reader, std::bind_front(&Service::send_metrics, this));
+}
+
+void Service::send_metrics(const wire::Methods::SendPage& send) {
+  reports::PrometheusPage page = own_metrics(pool_.registry(), jobs_.queue(), planning_,
+                                             server_.connection_count(), commits_.fault().empty());
+  add_alert_metrics(page, alerting_.firing());
+  add_history_metrics(page, history_copy_);
+  add_pool_use(page, pool_history_.now());
+  if (settings_.node_metrics) return node_metrics_.send_with_nodes(std::move(page), send);
+  send({200, std::string(reports::PrometheusPage::content_type), page.take_text()});
 }
 
 void Service::renew_certificate() {

@@ -5,6 +5,8 @@
 #include "scheduler/alerts/alerting.hpp"
 #include "scheduler/alerts/announcer.hpp"
 #include "scheduler/execution/methods/owner_links.hpp"
+#include "scheduler/history/node_metrics.hpp"
+#include "scheduler/history/pool_history.hpp"
 #include "scheduler/nodes/methods/node_methods.hpp"
 #include "scheduler/prediction/outside_load.hpp"
 #include "scheduler/prediction/run_time_learning.hpp"
@@ -50,6 +52,7 @@ class Service {
   void notice_restore();
   void apply_pool_settings();
   void add_own_methods();
+  void send_metrics(const wire::Methods::SendPage& send);
   void start_federation(wire::EventLoop& loop);
   void renew_certificate();
   void prune_audit_log();
@@ -82,6 +85,10 @@ class Service {
   Alerting alerting_;
   Announcer announcer_{*executor_, database_, commits_, jobs_};
   AccessMethods access_methods_;
+  HistoryCopy history_copy_;
+  PoolHistory pool_history_;
+  NodeMetrics node_metrics_{pool_};
+  AgentChanges agent_changes_;
   NodeMethods node_methods_;
   FederationAdapter federation_adapter_;
   std::unique_ptr<federation::Federation> federation_;  ///< once the address is known

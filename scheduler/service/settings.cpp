@@ -8,6 +8,7 @@
 #include "core/log.hpp"
 #include "core/settings/keys.hpp"
 #include "core/text.hpp"
+#include "db/history/store.hpp"
 #include "planner/baselines/algorithms.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/formats/pools/pools.hpp"
@@ -58,6 +59,9 @@ std::vector<settings::Key> keys_of(Settings& s, const std::filesystem::path& fol
       key("keep_jobs", [&s](Text text) { s.keep_jobs = read_duration(text, Seconds{1}, century); }),
       key("keep_audit", [&s](Text text) { s.keep_audit = read_duration(text, Seconds{1}, century); }),
       key("enforce_requests", [&s](Text text) { s.enforce_requests = settings::read_truth(text); }),
+      key("history.keep", [&s](Text text) { s.keep_history = read_duration(text, Seconds{60}, century); }),
+      key("history.size", [&s](Text text) { s.history_size = history::read_size_cap(text); }),
+      key("metrics.nodes", [&s](Text text) { s.node_metrics = settings::read_truth(text); }),
       key("planner.policy", [&s](Text text) { s.planning.policy = model::parse_policy(text); }),
       key("planner.algorithm", [&s](Text text) { s.planning.algorithm = planner::algorithm_named(text); }),
       key("planner.threads",

@@ -30,6 +30,9 @@ struct Settings {
   Seconds stale_after{15};
   Seconds keep_jobs{30 * 86400};
   Seconds keep_audit{365 * 86400};
+  Seconds keep_history{366 * 86400};
+  Bytes history_size{2'000'000'000};
+  bool node_metrics = true;
   bool enforce_requests = false;
   bool has_one_user = false;  ///< it is private to one command, and so there is nobody to block
   PlanningSettings planning;

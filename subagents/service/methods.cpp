@@ -104,7 +104,7 @@ http::Response metrics_page(const MethodContext& context) {
   const history::StoreHealth store = context.history_worker.health();
   page.add("blomers_history_up", "Whether samples can be written to disk", store.error.empty() ? 1 : 0);
   page.add("blomers_history_size_bytes", "Size of the history", static_cast<double>(store.size.count));
-  return {.content_type = std::string(reports::PrometheusPage::content_type), .body = page.text()};
+  return {.content_type = std::string(reports::PrometheusPage::content_type), .body = page.take_text()};
 }
 
 }  // namespace

@@ -36,6 +36,10 @@ class EchoService {
     });
     methods_.add_page("/page", reader, [] { return http::Response{.body = "text\n"}; });
     methods_.add_page("/secret", admin, [] { return http::Response{.body = "secret\n"}; });
+    methods_.add_slow_page("/long", reader, [this](const wire::Methods::SendPage& send) {
+      std::ignore = worker_.submit(
+          [send](const std::stop_token&) { send({.body = std::string(9 << 20, 'x') + "end"}); });
+    });
     server_.use_tls(std::move(tls));
     address = server_.listen(wire::Endpoint::parse(listen, 0)).to_string();
     std::promise<void> running;
@@ -60,6 +64,7 @@ class EchoService {
   wire::Methods methods_;
   std::vector<wire::Call> held_;
   wire::Server server_;
+  Worker worker_{1, 8};
   std::jthread thread_;
 };
 

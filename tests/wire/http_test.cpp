@@ -42,6 +42,17 @@ TEST(Http, ServesPagesAndCallsByRole) {
             204);
 }
 
+TEST(Http, SendsALongPageFromAnotherThreadWholeAndOutlivesAReaderThatLeaves) {
+  const EchoService service;
+  const std::string request = "GET /long HTTP/1.0\r\n\r\n";
+  RawPeer(service.address).send(request);
+  RawPeer finished_writing(service.address);
+  finished_writing.send(request);
+  finished_writing.end_writing();
+  for (const std::string& response : {http_exchange(service, request), finished_writing.rest()})
+    EXPECT_TRUE(response.ends_with("\r\n\r\n" + std::string(9 << 20, 'x') + "end"));
+}
+
 TEST(Http, NothingThatAWebPageCanSendReachesAMethod) {
   const EchoService service;
   const std::vector<std::pair<std::string, int>> cases{

@@ -76,6 +76,10 @@ bool is_request_line(std::string_view line) {
 }
 
 std::string serialise(const Response& response) {
+  return serialise_head(response) + response.body;
+}
+
+std::string serialise_head(const Response& response) {
   Poco::Net::HTTPResponse message("HTTP/1.1",
                                   static_cast<Poco::Net::HTTPResponse::HTTPStatus>(response.status));
   message.setContentType(response.content_type);
@@ -85,7 +89,7 @@ std::string serialise(const Response& response) {
   message.set("Connection", "close");
   std::ostringstream head;
   message.write(head);
-  return head.str() + response.body;
+  return head.str();
 }
 
 RequestReader::RequestReader(Bytes body_limit) : state_(std::make_unique<State>(State{body_limit})) {}

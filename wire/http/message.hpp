@@ -30,6 +30,8 @@ struct Response {
 bool is_request_line(std::string_view line);
 
 std::string serialise(const Response& response);
+/// All but the body.
+std::string serialise_head(const Response& response);
 
 class RequestReader {
  public:

@@ -33,26 +33,27 @@ void merge_answer(Json& merged, Json part) {
   }
 }
 
-void relay(const wire::Call& call, const std::vector<std::shared_ptr<wire::Connection>>& agents,
-           const std::string& method, const Json& params) {
-  struct Answers {
-    std::size_t missing = 0;
+wire::OnAnswer gather_answers(std::size_t count, std::function<void(const Answers&, const Json&)> done) {
+  struct Progress {
+    std::size_t awaited = 0;
+    Answers answers;
     Json merged;
-    std::optional<wire::RpcError> failure;
   };
-  const auto answers = std::make_shared<Answers>(Answers{agents.size()});
-  const bool all_must_succeed = method == "settings.set";
-  for (const auto& agent : agents) {
-    agent->call(method, params, [=](Json& result, const std::optional<wire::RpcError>& error) {
-      if (error) answers->failure = error;
-      if (!error) merge_answer(answers->merged, std::move(result));
-      if (--answers->missing > 0) return;
-      const std::optional<wire::RpcError>& failure = answers->failure;
-      if (failure && (all_must_succeed || answers->merged.is_null()))
-        return call.fail(failure->fault(), failure->what());
-      call.reply(answers->merged);
-    });
-  }
+  return [progress = std::make_shared<Progress>(Progress{count}), done = std::move(done)](
+             Json& result, const std::optional<wire::RpcError>& error) {
+    Answers& answers = progress->answers;
+    if (!error) {
+      ++answers.successes;
+      merge_answer(progress->merged, std::move(result));
+    } else if (error->fault() == wire::Fault::unavailable) {
+      ++answers.unanswered;
+      if (!answers.failure) answers.failure = error;
+    } else {
+      answers.failure = error;
+    }
+    --progress->awaited;
+    if (progress->awaited == 0) done(answers, progress->merged);
+  };
 }
 
 }  // namespace blomers::service

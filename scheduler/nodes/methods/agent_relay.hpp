@@ -1,17 +1,23 @@
-// Passes a request on to a node's agent, or to each of them where its resources are served apart.
+// Merges the answers of a node's agents, of which it has several where its resources are served apart.
 #pragma once
 
-#include <memory>
-#include <string>
-#include <vector>
+#include <functional>
+#include <optional>
 
 #include "wire/connection.hpp"
 
 namespace blomers::service {
 
-/// Answers `call` with the agents' results merged into one, or with an error if all of them fail.
-void relay(const wire::Call& call, const std::vector<std::shared_ptr<wire::Connection>>& agents,
-           const std::string& method, const Json& params);
+/// What came of one request to several agents.
+struct Answers {
+  std::size_t successes = 0;
+  std::size_t unanswered = 0;
+  std::optional<wire::RpcError> failure;  ///< of any of the rest; a refusal rather than a lack of an answer
+};
+
+/// Gives the callback for `count` calls, at least one. After the last, `done` gets their results, merged.
+wire::OnAnswer gather_answers(std::size_t count,
+                              std::function<void(const Answers&, const Json& merged)> done);
 
 /// Adds to `merged` what `part` has and it lacks. Lists are joined, and where both have an entry of
 /// one name, or a resource, the one that says more is kept.

@@ -7,6 +7,8 @@
 #include "core/encoding.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "scheduler/history/copy_answers.hpp"
+#include "scheduler/history/history_copy.hpp"
 #include "scheduler/nodes/methods/agent_relay.hpp"
 
 namespace blomers::service {
@@ -40,11 +42,18 @@ db::DrainRow drain_in(const Json& params, Timestamp now) {
 }  // namespace
 
 NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommit& commits,
-                         nodes::LivePool& pool, const AccessControl& access_control, AccessMethods& access)
-    : map_(map), commits_(commits), pool_(pool), access_control_(access_control), access_(access) {
+                         nodes::LivePool& pool, const AccessControl& access_control, AccessMethods& access,
+                         AgentChanges& changes, HistoryCopy& copy)
+    : map_(map),
+      commits_(commits),
+      pool_(pool),
+      access_control_(access_control),
+      access_(access),
+      changes_(changes),
+      copy_(copy) {
   using enum wire::Role;
   methods.add("nodes.list", reader, "name site software", std::bind_front(&NodeMethods::list, this));
-  methods.add("nodes.call", reader, "node method params", std::bind_front(&NodeMethods::forward, this));
+  methods.add("nodes.call", reader, "node method params copy", std::bind_front(&NodeMethods::forward, this));
   methods.add("nodes.add", admin, "agent", std::bind_front(&NodeMethods::add, this));
   methods.add("nodes.remove", admin, "node", std::bind_front(&NodeMethods::remove, this));
   methods.add("nodes.drain", admin, "node from until reason", std::bind_front(&NodeMethods::drain, this));
@@ -79,27 +88,65 @@ void NodeMethods::forward(const wire::Call& call) {
   const auto method = required_member<std::string>(call.params(), "method");
   Json params = member(call.params(), "params");
   if (!params.is_null() && !params.is_object()) refuse_member("params", "an object");
-  const bool about_the_node =
-      std::ranges::count(split("snapshot statistics series.list history events forecast"), method) > 0;
-  if (about_the_node) params["node"] = node.id;
-  if (!about_the_node && method != "settings.get" && method != "settings.set") {
+  const bool about_the_node = copy_answers(method);
+  if (!about_the_node && method != "settings.get" && method != "settings.set")
     throw InputError(in_quotes(method) + " is not a method that is passed on to agents");
-  }
-
-  std::vector<std::shared_ptr<wire::Connection>> agents;
-  for (const std::string& address : addresses_of(node)) {
-    if (auto connection = pool_.links().connection(address)) agents.push_back(std::move(connection));
-  }
-  if (agents.empty())
+  if (about_the_node) params["node"] = node.id;
+  const bool wants_copy = optional_member<bool>(call.params(), "copy").value_or(false);
+  const bool is_down = agents_up(node).empty();
+  if (about_the_node && (wants_copy || is_down)) return ask_copy(call, method, params, nullptr);
+  if (wants_copy) throw InputError("the scheduler keeps no copy of settings");
+  if (is_down)
     throw wire::RpcError(wire::Fault::unavailable,
                          fmt::format("the agent of {} is down", in_quotes(node.name)));
-  if (method != "settings.set") return relay(call, agents, method, params);
+  if (method == "settings.set") return change_settings(call, node, params);
+  ask_agents(call, node, method, params);
+}
+
+void NodeMethods::ask_agents(const wire::Call& call, const nodes::LiveNode& node, const std::string& method,
+                             const Json& params) {
+  const std::vector<std::string> addresses = agents_up(node);
+  const auto on_all = [this, call, method, params, all_are_up = addresses.size() == addresses_of(node).size(),
+                       alive = std::weak_ptr(alive_)](const Answers& answers, const Json& merged) {
+    // A node that has just died is not yet known to be down.
+    const bool lacks_some = answers.unanswered > 0 || (!all_are_up && answers.successes > 0);
+    if (lacks_some && copy_answers(method) && !alive.expired())
+      return call.attempt([&] { ask_copy(call, method, params, merged); });
+    if (answers.successes > 0) return call.reply(merged);
+    call.fail(answers.failure->fault(), answers.failure->what());
+  };
+  const wire::OnAnswer on_answer = gather_answers(addresses.size(), on_all);
+  for (const std::string& address : addresses)
+    pool_.links().connection(address)->call(method, params, on_answer);
+}
+
+void NodeMethods::ask_copy(const wire::Call& call, const std::string& method, const Json& params,
+                           const Json& known) {
+  const nodes::LiveNode& node = node_named_in(call);
+  copy_.query(
+      call, node.id,
+      [call, known, answer = answer_from_copy(method, params, node, pool_.now())](history::History& history) {
+        if (known.is_null()) return call.reply_text(answer(history));
+        Json merged = known;
+        merge_answer(merged, parse_json(answer(history)));
+        call.reply(merged);
+      });
+}
+
+void NodeMethods::change_settings(const wire::Call& call, const nodes::LiveNode& node, const Json& params) {
   if (call.caller().role != wire::Role::admin)
     throw wire::RpcError(wire::Fault::forbidden, "changing a node's settings needs the role admin");
-  const auto subject = [name = node.name, params] {
-    return fmt::format("{} {}", name, utf8_prefix(dump_json(member(params, "settings")), 1000));
-  };
-  commits_.commit(call, "settings.set", subject, [=] { relay(call, agents, method, params); });
+  const std::string subject =
+      fmt::format("{} {}", node.name, utf8_prefix(dump_json(member(params, "settings")), 1000));
+  changes_.make(call, {node.id, agents_up(node), "settings.set", "settings.set", subject}, params);
+}
+
+std::vector<std::string> NodeMethods::agents_up(const nodes::LiveNode& node) const {
+  std::vector<std::string> addresses;
+  std::ranges::copy_if(addresses_of(node), std::back_inserter(addresses), [this](const std::string& address) {
+    return pool_.links().connection(address) != nullptr;
+  });
+  return addresses;
 }
 
 void NodeMethods::add(const wire::Call& call) {

@@ -2,14 +2,17 @@
 #pragma once
 
 #include "scheduler/access/access_methods.hpp"
-#include "scheduler/nodes/live_pool.hpp"
+#include "scheduler/nodes/methods/agent_changes.hpp"
 
 namespace blomers::service {
+
+class HistoryCopy;
 
 class NodeMethods {
  public:
   NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommit& commits, nodes::LivePool& pool,
-              const AccessControl& access_control, AccessMethods& access);
+              const AccessControl& access_control, AccessMethods& access, AgentChanges& changes,
+              HistoryCopy& copy);
 
   /// Brings back the removed nodes of an agent that has joined again, and drops those of a revoked one.
   void restore_nodes_of(const std::string& key_fingerprint);
@@ -19,6 +22,12 @@ class NodeMethods {
   void list(const wire::Call& call);
   void prepare_listing(const nodes::LiveNode& node);
   void forward(const wire::Call& call);
+  void ask_agents(const wire::Call& call, const nodes::LiveNode& node, const std::string& method,
+                  const Json& params);
+  /// `known` is what the node's other agents have answered, or null.
+  void ask_copy(const wire::Call& call, const std::string& method, const Json& params, const Json& known);
+  void change_settings(const wire::Call& call, const nodes::LiveNode& node, const Json& params);
+  std::vector<std::string> agents_up(const nodes::LiveNode& node) const;
   void add(const wire::Call& call);
   void remove(const wire::Call& call);
   void remove_agent(const wire::Call& call, const std::string& address);
@@ -37,7 +46,10 @@ class NodeMethods {
   nodes::LivePool& pool_;
   const AccessControl& access_control_;
   AccessMethods& access_;
+  AgentChanges& changes_;
+  HistoryCopy& copy_;
   int listings_to_prepare_ = 0;
+  std::shared_ptr<bool> alive_ = std::make_shared<bool>();
 };
 
 }  // namespace blomers::service

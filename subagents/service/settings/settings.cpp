@@ -99,12 +99,6 @@ std::vector<Resource> read_resources(const std::string& text) {
   return resources;
 }
 
-Bytes read_store_size(const std::string& text) {
-  const Bytes size = parse_bytes(text);
-  if (size < Bytes{1'000'000}) throw InputError("the history needs at least 1MB");
-  return size;
-}
-
 std::string read_udp_address(const std::string& text) {
   if (!text.empty() && wire::Endpoint::parse(text, 8125).is_unix())
     throw InputError("give HOST:PORT, not a path");
@@ -244,7 +238,7 @@ std::vector<Key> live_keys(Settings& settings) {
       key_for("history.keep", "how far back the history goes", settings.retention.keep,
               duration_between(Seconds{60}, days{36'500}), settings::show_duration),
       key_for("history.size", "the most disk space that the history takes", settings.retention.size,
-              read_store_size, settings::show_bytes),
+              history::read_size_cap, settings::show_bytes),
       key_for("history.flush", "how often samples are written to disk", settings.saving_period,
               duration_between(Seconds{0.1}, Seconds{900}), settings::show_duration)};
   add_owner_keys(keys, settings.owner);

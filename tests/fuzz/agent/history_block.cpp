@@ -11,6 +11,11 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
       history::CurveBuilder maker(query, {tier, Seconds{60}}, unit);
       maker.add({reinterpret_cast<const char*>(data), size}, 2, 1);
       maker.points();
+      history::BlockWriter writer(
+          {.tier = tier,
+           .columns = std::make_shared<const std::vector<reports::Series>>(2, reports::Series{"", unit}),
+           .bytes = {reinterpret_cast<const char*>(data), size}});
+      if (const history::Period last = writer.reopen(); last.count > 0) writer.append(last);
     }
   }
   return 0;

@@ -55,18 +55,18 @@ TEST_F(Network, APartitionMakesANodeStaleAndLeavesNoHoleInItsHistory) {
                    {"to", unix_seconds(system_clock().utc())},
                    {"resolution", 0.1}};
   cable->loss = 0;
-  Json relayed;
-  ASSERT_TRUE(eventually([&] {
-    try {
-      relayed = ask("scheduler", "nodes.call", {{"node", "n1"}, {"method", "history"}, {"params", query}});
-    } catch (const wire::RpcError&) {
-      return false;
-    }
-    return true;
+  ASSERT_TRUE(node_becomes("ok"));
+  const auto through_scheduler = [&](bool of_copy) {
+    return ask("scheduler", "nodes.call",
+               {{"node", "n1"}, {"method", "history"}, {"params", query}, {"copy", of_copy}})["series"];
+  };
+  const Json relayed = through_scheduler(false);
+  EXPECT_GE(relayed[0]["points"].size(), 3U);
+  EXPECT_EQ(relayed, ask("agent", "history", query)["series"]);
+  EXPECT_TRUE(eventually([&] {
+    const Json copied = through_scheduler(true);
+    return copied[0]["points"].size() >= 2 && copied.dump().find("gap") == std::string::npos;
   }));
-  EXPECT_TRUE(node_becomes("ok"));
-  EXPECT_GE(relayed["series"][0]["points"].size(), 3U);
-  EXPECT_EQ(relayed["series"], ask("agent", "history", query)["series"]);
 }
 
 TEST_F(Network, ANodeJoinsAndReportsThroughLossAndDelay) {

@@ -1,0 +1,1 @@
+blomers_library(copy_store PUBLIC blomers::history)

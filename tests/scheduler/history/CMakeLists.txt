@@ -1,0 +1,1 @@
+blomers_tests(scheduler-history blomers::history_copy)
