@@ -186,7 +186,7 @@ void JobJournal::record_restore(Timestamp backup) {
   database_.run("UPDATE jobs SET restored = ? WHERE ended IS NULL", unix_seconds(backup));
 }
 
-bool JobJournal::prune(Timestamp before, const std::vector<std::int64_t>& kept) {
+bool JobJournal::prune(Timestamp before, const std::function<std::vector<std::int64_t>()>& kept) {
   constexpr std::array<std::pair<std::string_view, std::string_view>, 6> tables_and_keys{
       {{"attempts", "id"},
        {"runs", "job, task"},
@@ -197,7 +197,7 @@ bool JobJournal::prune(Timestamp before, const std::vector<std::int64_t>& kept) 
   if (database_.number("SELECT count(*) FROM expired_jobs") == 0 &&
       database_.run("INSERT INTO expired_jobs SELECT id FROM jobs WHERE ended < ?"
                     " AND id NOT IN (SELECT value FROM json_each(?)) LIMIT 100",
-                    unix_seconds(before), fmt::format("[{}]", fmt::join(kept, ","))) == 0)
+                    unix_seconds(before), fmt::format("[{}]", fmt::join(kept(), ","))) == 0)
     return false;
   std::int64_t rows_left = 500;
   for (const auto& [table, key] : tables_and_keys) {
@@ -290,6 +290,12 @@ std::vector<PastRun> JobJournal::runs_since(Timestamp since, int count) const {
       unix_seconds(since), count);
   while (row.next()) runs.push_back({row.integer(0), row.text(11), run_in(row)});
   return runs;
+}
+
+std::optional<Timestamp> JobJournal::latest_end(std::int64_t job) const {
+  Statement row =
+      database_.query("SELECT max(end) FROM runs WHERE job = ? AND state IN ('done', 'failed')", job);
+  return row.next() && !row.is_null(0) ? std::optional(from_unix_seconds(row.real(0))) : std::nullopt;
 }
 
 std::string JobJournal::key(std::int64_t job) const {

@@ -120,7 +120,7 @@ class JobJournal {
   void record_restore(Timestamp backup);
   /// Deletes a bounded number of rows of the jobs that ended before this, but for those `kept`. A job is
   /// hidden before its first row goes. False once none is left.
-  bool prune(Timestamp before, const std::vector<std::int64_t>& kept = {});
+  bool prune(Timestamp before, const std::function<std::vector<std::int64_t>()>& kept);
 
   const Database& database() const { return database_; }
   std::optional<JobRow> find(std::int64_t id) const;
@@ -151,6 +151,8 @@ class JobJournal {
   std::vector<MemoryOverrun> memory_overruns(std::int64_t job, int count) const;
   /// Up to `count` tasks of any job that were done or failed after this, latest first.
   std::vector<PastRun> runs_since(Timestamp since, int count) const;
+  /// Of its tasks that are done or have failed.
+  std::optional<Timestamp> latest_end(std::int64_t job) const;
   /// The key of the job's submission; empty if it had none.
   std::string key(std::int64_t job) const;
 

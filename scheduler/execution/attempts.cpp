@@ -121,8 +121,7 @@ void Attempts::recover(const std::string& user, const db::AttemptRow& row, const
   }
   const bool is_new =
       row.id < first_own_id_ && !recovered_.contains(row.id) && !jobs_.journal().has_attempt(row.id);
-  if (!is_new || job->task(row.task) == nullptr || job->state_of(row.task) != queue::TaskState::waiting)
-    return;
+  if (!is_new || !job->number_of(row.task) || job->state_of(row.task) != queue::TaskState::waiting) return;
   recovered_.insert(row.id);
   jobs_.replace_run(row.job, row.task,
                     {queue::Run::State::running, row.nodes, row.cores, row.given, row.promised_end});

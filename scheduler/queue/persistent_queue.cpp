@@ -30,7 +30,8 @@ PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& databas
       commits_(commits),
       on_event_(std::move(on_event)),
       journal_(database),
-      save_retry_(executor.make_timer([this] { save(); })) {
+      save_retry_(executor.make_timer([this] { save(); })),
+      prune_more_(executor.make_timer([this] { prune(prune_before_); })) {
   constexpr int fair_share_history = 10'000;
   for (const db::JobRow& row : journal_.finished("", fair_share_history))
     queue_.charge(row.user, row.end->core_time, row.end->time);
@@ -158,7 +159,10 @@ std::vector<queue::Transition> PersistentQueue::start_tasks(queue::TaskStarter& 
 
 void PersistentQueue::end_task(queue::JobId id, const std::string& task, const orders::Status& status) {
   if (queue_.find(id) == nullptr) return forget_stopped(id, task);
-  record({queue::apply_attempt_result(*queue_.find(id), task, status, now())});
+  Timestamp end = now();
+  if (restored_.contains(id) && status.started && status.real)  // it may have ended before the restore
+    end = std::min(end, *status.started + *status.real + status.paused);
+  record({queue::apply_attempt_result(*queue_.find(id), task, status, end)});
 }
 
 void PersistentQueue::take_back_task(queue::JobId id, const std::string& task) {
@@ -254,8 +258,12 @@ bool PersistentQueue::has_rows_to_write(queue::JobId id) const {
 
 void PersistentQueue::write_end_if_finished(queue::JobId id) {
   const queue::QueuedJob* job = queue_.find(id);
-  if (job != nullptr && job->finished() && !has_rows_to_write(id) && finishing_.insert(id).second)
-    journal_.record_end(id, end_of(*job, outcome_of_finished(*job)));
+  if (job != nullptr && job->finished() && !has_rows_to_write(id) && finishing_.insert(id).second) {
+    db::JobEnd end = end_of(*job, outcome_of_finished(*job));
+    if (restored_.contains(id) && job->cancelled() == 0)
+      end.time = journal_.latest_end(id).value_or(end.time);
+    journal_.record_end(id, end);
+  }
 }
 
 void PersistentQueue::note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy,
@@ -323,18 +331,20 @@ void PersistentQueue::when_saved(queue::JobId id, Callback callback) {
 }
 
 void PersistentQueue::prune(Timestamp before) {
+  prune_before_ = before;
   const auto more = std::make_shared<bool>(false);
-  const auto write = [this, before, more] {
-    // A job's dependencies are judged again after a restart.
+  const auto awaited_jobs = [this] {  // a job's dependencies are judged again after a restart
     std::vector<queue::JobId> awaited;
     for (const auto& [id, job] : queue_.jobs()) {
       for (const model::JobDependency& dependency : job.job().after_jobs) awaited.push_back(dependency.job);
     }
-    *more = journal_.prune(before, awaited);
+    return awaited;
   };
-  commits_.commit({.write = write, .committed = [this, before, more] {
-                     if (*more) prune(before);
-                   }});
+  commits_.commit({.write = [=, this] { *more = journal_.prune(before, awaited_jobs); },
+                   .committed =
+                       [this, more] {
+                         if (*more) prune_more_->start(Seconds{0.01});
+                       }});
 }
 
 db::JobEnd PersistentQueue::end_of(const queue::QueuedJob& job, std::string outcome) const {

@@ -226,6 +226,8 @@ class PersistentQueue {
   std::map<queue::JobId, std::set<queue::JobId>> dependents_;  ///< the queued jobs that wait for each job
   bool saving_ = false;
   std::unique_ptr<wire::Executor::Timer> save_retry_;
+  Timestamp prune_before_;
+  std::unique_ptr<wire::Executor::Timer> prune_more_;
 };
 
 }  // namespace blomers::service

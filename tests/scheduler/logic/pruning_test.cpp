@@ -29,8 +29,9 @@ TEST(Pruning, ALargeJobIsHiddenAtOnceAndDeletedAFewRowsAtATime) {
   const auto rows = [&] {
     return database.number("SELECT (SELECT count(*) FROM runs) + count(*) FROM attempts");
   };
+  const auto keep_none = [] { return std::vector<std::int64_t>(); };
 
-  for (std::int64_t before = rows(); journal.prune(from_unix_seconds(200)); before = rows()) {
+  for (std::int64_t before = rows(); journal.prune(from_unix_seconds(200), keep_none); before = rows()) {
     ASSERT_FALSE(journal.find(old));
     ASSERT_LE(before - rows(), 500);
   }
