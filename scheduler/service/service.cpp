@@ -13,6 +13,7 @@
 #include "db/scheduler/schema.hpp"
 #include "scheduler/execution/methods/agent_methods.hpp"
 #include "scheduler/execution/methods/dispatch_methods.hpp"
+#include "scheduler/nodes/methods/device_methods.hpp"
 #include "scheduler/service/metrics.hpp"
 #include "scheduler/usage/usage_report.hpp"
 
@@ -108,6 +109,7 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, M
   notice_restore();
   announcer_.configure(settings_.announcements, settings_.site);
   job_methods_.check_jobs_with([this](const model::Job& job) { announcer_.check(job); });
+  add_device_methods(methods_, pool_, agent_changes_);
   add_dispatch_methods(methods_, execution_);
   watch_agents_tasks(pool_.links(), execution_, owner_links_, [this](const std::string& address) {
     return authority_.secret_for("tasks " + address);

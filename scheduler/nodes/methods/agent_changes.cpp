@@ -27,10 +27,11 @@ void refuse_with_advice(const std::string& method, const std::string& socket,
   std::string advice =
       "its agent was added by address, so it takes no changes from the scheduler; enrol it with \"blomers "
       "invite\"";
-  if (method == "settings.set") {
-    advice += fmt::format(", or run this on its machine: sudo blomers configure --agent {} KEY=VALUE",
-                          socket.empty() ? "STATE_DIR/control.sock" : quoted_word(printable(socket)));
-  }
+  const std::string place = socket.empty() ? "STATE_DIR/control.sock" : quoted_word(printable(socket));
+  if (method == "settings.set")
+    advice += fmt::format(", or run this on its machine: sudo blomers configure --agent {} KEY=VALUE", place);
+  if (method.starts_with("devices."))
+    advice += fmt::format(", or repeat this command on its machine, as root, with --agent {}", place);
   Json nothing;
   on_answer(nothing, wire::RpcError(wire::Fault::forbidden, advice));
 }
