@@ -88,7 +88,9 @@ class PlanCommand {
               deadline ? std::clamp(*deadline - system_clock().monotonic(), Seconds{0}, longest) : longest;
           params["algorithm"] = planner::name_of(algorithm);
           params["time_limit"] = left.count();
-          answer = call_in_parts(scheduler, "plan.preview", params, left + wire::default_call_timeout);
+          answer = with_hints(params, output_.hints(session_), [&](const Json& hinted) {
+            return call_in_parts(scheduler, "plan.preview", hinted, left + wire::default_call_timeout);
+          });
           return formats::plan_from_json(answer);
         },
         &answer);

@@ -7,6 +7,7 @@
 
 #include "cli/output/gantt.hpp"
 #include "core/file.hpp"
+#include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/plans/plan_exports.hpp"
 #include "planner/formats/plans/plan_json.hpp"
@@ -74,6 +75,11 @@ void PlanOutput::check(const Session& session, const std::vector<std::string>& i
         throw InputError({file}, "the export would overwrite this input file");
     }
   }
+}
+
+Json PlanOutput::hints(const Session& session) const {
+  const bool only_draws = !printer_ && files_.empty() && !session.json();
+  return only_draws ? Json{{"coarse", true}} : Json::object();
 }
 
 void PlanOutput::save(const model::PlanRecord& plan) const {

@@ -17,8 +17,8 @@ class PlanOutput {
   /// Refuses options that cannot work, before any time is spent. An export never replaces one of `inputs`.
   void check(const Session& session, const std::vector<std::string>& inputs = {}) const;
 
-  /// Whether the plan is only drawn, so that it need not have every task.
-  bool only_draws(const Session& session) const { return !printer_ && files_.empty() && !session.json(); }
+  /// For the call that asks a scheduler for the plan. One that is only drawn need not have every task.
+  Json hints(const Session& session) const;
 
   /// Writes the files of --export.
   void save(const model::PlanRecord& plan) const;

@@ -134,15 +134,17 @@ class LiveFederation final : public Federation, private LocalScheduler {
 
   void review_soon() {
     if ((!neighbours_.empty() || has_open_agreements()) && !review_timer_.pending())
-      review_timer_.start(Seconds{0.02});
+      review_timer_.start(review_pause_);
   }
 
   void review() {
     periodic_review_.start(Seconds{2});  // retries a report that could not be stored
-    const bool warmed_up = clock_.monotonic() >= warm_up_end_;
+    const Instant begun = clock_.monotonic();
+    const bool warmed_up = begun >= warm_up_end_;
     hosted_job_methods_.review(warmed_up);
     routes_.review();
     if (warmed_up) candidates_.review();
+    review_pause_ = std::clamp((clock_.monotonic() - begun) * 20, Seconds{0.02}, Seconds{1});
   }
 
   void leave(const wire::Call& call) {
@@ -185,6 +187,7 @@ class LiveFederation final : public Federation, private LocalScheduler {
   Directory directory_;
   SharedSearch shared_search_;
   std::vector<SiteId> neighbours_;
+  Seconds review_pause_{0.02};  ///< grows with the queue, since a review looks at every job
   wire::Timer review_timer_;
   wire::Timer periodic_review_;
 };

@@ -107,6 +107,8 @@ void PersistentQueue::enqueue(queue::QueuedJob job) {
 void PersistentQueue::retire(queue::JobId id, Timestamp when) {
   changed_jobs_.insert(id);
   queue_.retire(id, when);
+  // The rows that it still has to write would be wrong if it were retried.
+  for (UnstartedRows& rows : unstarted_) rows.job = rows.job == id ? 0 : rows.job;
 }
 
 void PersistentQueue::notify(std::optional<Event> event) {

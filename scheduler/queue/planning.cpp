@@ -119,12 +119,17 @@ void Planning::tasks_progressed(bool as_planned) {
     if (round_.span > first_round) abandon_search();
   }
   ++rate_limit_.events;
+  if (is_window_running_out()) abandon_search();
   request_repair(search ? Effort::brief : Effort::none, pause_before_repair());
 }
 
 /// A window must move on before its tasks are used up. Each of them has a start and an end.
+bool Planning::is_window_running_out() const {
+  return !schedule()->plan.blocks.empty() && rate_limit_.events >= schedule()->by_start.size() / 2;
+}
+
 Seconds Planning::pause_before_repair() const {
-  if (schedule()->window && rate_limit_.events >= schedule()->by_start.size() / 2) return Seconds{0};
+  if (is_window_running_out()) return Seconds{0};
   return std::max(rate_limit_.next_repair - executor_.monotonic(), Seconds{0});
 }
 
@@ -266,7 +271,8 @@ void Planning::launch(State state, Seconds span) {
 bool Planning::is_worth_searching_after(const Round& round) const {
   const bool may_gain = round.result || (search_.effort == Effort::full && round.span < decisive_round &&
                                          !ended_early(round.due - executor_.monotonic(), round.span));
-  return may_gain && !schedule()->by_start.empty() && search_.spent < settings_.search_limit &&
+  const bool has_time = !schedule()->window || schedule()->lasts > 2 * std::max(round.span, first_round);
+  return may_gain && has_time && !schedule()->by_start.empty() && search_.spent < settings_.search_limit &&
          settings_.algorithm == model::Algorithm::memetic;
 }
 
@@ -282,7 +288,8 @@ void Planning::publish(const Round& round) {
   jobs_.adopt(round.result);
   ++revision_;
   rate_limit_.events = 0;
-  if (round.result->window) request_repair(Effort::none, round.result->lasts);
+  if (round.result->window && (!request_ || request_->due > executor_.monotonic() + round.result->lasts))
+    request_repair(Effort::none, round.result->lasts);
   for (const auto& observer : observers_) observer();
 }
 

@@ -122,6 +122,7 @@ class Planning {
 
   void invalidate(Seconds repair_delay);
   void request_repair(Effort effort, Seconds delay);
+  bool is_window_running_out() const;
   Seconds pause_before_repair() const;
 
   // Transitions.

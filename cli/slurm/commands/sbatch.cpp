@@ -60,15 +60,23 @@ Script script_of(const Words& operands, Options& options) {
 int test_only(Invocation& call, model::Job job) {
   job.hold = false;
   const Json plan = call.queue().call(
-      "plan.preview", {{"jobs", Json::array({formats::job_to_json(job)})}, {"time_limit", 0.1}});
-  for (const Json& placement : plan.at("placements")) {
-    if (placement.at("job") != job.name || placement.contains("job_id")) continue;
+      "plan.preview",
+      {{"jobs", Json::array({formats::job_to_json(job)})}, {"time_limit", 0.1}, {"coarse", true}});
+  const auto say = [&](const Json& work, const std::string& node) {
     const model::Task& task = job.tasks.front();
     fmt::print(stderr, "sbatch: Job 0 to start at {} using {} processors on nodes {} in partition {}\n",
-               moment_text(system_clock().utc() + Seconds{placement.value("start", 0.0)}),
-               task.cores * task.nodes, printable(placement.value("node", "")),
-               label_of(job, "partition", default_partition));
+               moment_text(system_clock().utc() + Seconds{work.value("start", 0.0)}), task.cores * task.nodes,
+               printable(node), label_of(job, "partition", default_partition));
     return 0;
+  };
+  for (const Json& placement : plan.at("placements")) {
+    if (placement.at("job") == job.name && !placement.contains("job_id"))
+      return say(placement, placement.value("node", ""));
+  }
+  // Far back in a long queue, a job has a time but no node yet.
+  for (const Json& planned : plan.at("jobs")) {
+    if (planned.at("name") == job.name && !planned.contains("id") && planned.contains("end"))
+      return say(planned, "(null)");
   }
   throw Error("allocation failure: Requested node configuration is not available");
 }

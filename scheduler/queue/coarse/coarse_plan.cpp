@@ -106,6 +106,7 @@ class CoarsePlanner {
   }
 
   std::set<JobId> finish() && {
+    constexpr std::size_t most_tentative = 1000;
     model::PlanRecord& plan = schedule_.plan;
     std::set<JobId> partly_placed;
     plan.jobs.reserve(plan.jobs.size() + jobs_.size());
@@ -114,6 +115,9 @@ class CoarsePlanner {
       const auto position = schedule_.positions.find(queued.id());
       if (position == schedule_.positions.end()) {
         describe(job, plan.jobs.emplace_back(outline_of(queued.job())));
+        // Alerts name the first few.
+        if (queued.lacks_dispatcher() && !queued.held() && schedule_.tentative.size() < most_tentative)
+          schedule_.tentative.insert(queued.id());
       } else if (coarse_[job].placed < queued.waiting() && !is_covered(job, plan.jobs[position->second])) {
         describe(job, plan.jobs[position->second]);
         partly_placed.insert(queued.id());

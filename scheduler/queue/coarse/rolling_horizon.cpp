@@ -10,6 +10,7 @@ namespace blomers::queue {
 namespace {
 
 constexpr int tasks_for_a_job = 10;
+constexpr std::size_t dependencies_for_a_task = 50;
 
 std::vector<const QueuedJob*> listed(const Queue& queue) {
   std::vector<const QueuedJob*> jobs;
@@ -18,11 +19,22 @@ std::vector<const QueuedJob*> listed(const Queue& queue) {
   return jobs;
 }
 
+std::size_t dependencies_of(const QueuedJob& job) {
+  std::size_t count = job.awaited().pending.size() * static_cast<std::size_t>(job.waiting());
+  for (const model::Task& task : job.job().tasks) count += task.after.size();
+  return count;
+}
+
 /// A queue that is large only by what has ended, or is held, keeps all the rest in its window.
-int window_size(std::span<const Slice> order, int detailed_tasks) {
+int window_size(std::span<const QueuedJob* const> jobs, std::span<const Slice> order, int detailed_tasks) {
   std::int64_t size = 0;
-  for (std::size_t at = 0; at < order.size() && size <= detailed_tasks; ++at)
-    size += order[at].copies + (at == 0 || order[at].job != order[at - 1].job ? tasks_for_a_job : 0);
+  std::set<std::size_t> counted;
+  for (std::size_t at = 0; at < order.size() && size <= detailed_tasks; ++at) {
+    size += order[at].copies;
+    if (counted.insert(order[at].job).second)
+      size += tasks_for_a_job +
+              static_cast<std::int64_t>(dependencies_of(*jobs[order[at].job]) / dependencies_for_a_task);
+  }
   return size <= detailed_tasks ? 8 * detailed_tasks : detailed_tasks / 10;
 }
 
@@ -31,6 +43,8 @@ int window_size(std::span<const Slice> order, int detailed_tasks) {
 std::int64_t size_for_planning(const Queue& queue) {
   std::int64_t size = queue.task_count() + tasks_for_a_job * std::ssize(queue.jobs());
   for (const auto& [id, job] : queue.stopping()) size += job.task_count();
+  for (const auto& [id, job] : queue.jobs())
+    size += static_cast<std::int64_t>(dependencies_of(job) / dependencies_for_a_task);
   return size;
 }
 
@@ -41,7 +55,7 @@ RollingHorizon::RollingHorizon(const Queue& queue, const PoolFor& pool_for, cons
   const RoughTimes stated;
   order_ =
       service_order(jobs_, queue, kinds_, earlier.backlog ? earlier.backlog->times : stated, rules, origin);
-  choice_ = choose_window(jobs_, order_, queue, kinds_, origin, window_size(order_, detailed_tasks));
+  choice_ = choose_window(jobs_, order_, queue, kinds_, origin, window_size(jobs_, order_, detailed_tasks));
   window_ = std::make_shared<const Window>(std::move(choice_.window));
   choose_samples();
 }
@@ -104,6 +118,7 @@ double RollingHorizon::horizon_of(const Schedule& schedule) const {
   std::map<std::size_t, double> last_starts;
   for (const std::size_t index : schedule.by_start) {
     const model::PlacedTask& placed = schedule.plan.placements[index];
+    if (queue_.find(placed.job_id) == nullptr) continue;
     const QueuedJob& job = *queue_.find(placed.job_id);
     const std::size_t position = job.definition().position_of(placed.task).value();
     const std::size_t row = kinds_.of(job, position).slots.row;

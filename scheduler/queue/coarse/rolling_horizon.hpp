@@ -5,7 +5,8 @@
 
 namespace blomers::queue {
 
-/// About what it costs to plan all of the queue, in tasks. A job costs as much as ten.
+/// About what it costs to plan all of the queue, in tasks. A job costs as much as ten, and so do 500
+/// dependencies.
 std::int64_t size_for_planning(const Queue& queue);
 
 /// For one plan. Its cost follows the pool and the number of distinct tasks, however many copies they have.

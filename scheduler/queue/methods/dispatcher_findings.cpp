@@ -37,10 +37,10 @@ explain::Finding waiting_finding(const std::vector<const Attempt*>& waiting, boo
 }  // namespace
 
 DispatcherFindings::DispatcherFindings(const PersistentQueue& jobs, const Attempts& attempts, queue::JobId id,
-                                       bool owner)
-    : is_tentative_(jobs.timetable().schedule()->tentative.contains(id)) {
+                                       bool owner) {
   const queue::QueuedJob* job = jobs.queue().find(id);
   if (job == nullptr) return;
+  is_tentative_ = job->lacks_dispatcher() && !job->held() && job->waiting() > 0;
   if (is_tentative_) {
     const bool guaranteed = job->job().service_class == model::ServiceClass::guaranteed;
     own_.push_back({"no_dispatcher", "",

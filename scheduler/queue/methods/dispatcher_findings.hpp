@@ -17,7 +17,7 @@ class DispatcherFindings {
  private:
   void find_absent_holders(const queue::Queue& queue, const Attempts& attempts);
 
-  bool is_tentative_;
+  bool is_tentative_ = false;
   bool is_stuck_ = false;
   std::vector<explain::Finding> own_;
   /// By node: what to do about the tasks there that have lost their dispatcher.

@@ -9,7 +9,7 @@ namespace {
 class JobChanges : public RunningTasks {
  protected:
   std::string cancel_tasks(queue::JobId id, const std::vector<std::string>& names) {
-    return request(&PersistentQueue::cancel_tasks, id, copies_named(*queued(id), names));
+    return request(&PersistentQueue::cancel_tasks, id, full_names(*queued(id), names));
   }
 
   std::string modify(queue::JobId id, const char* params) {
@@ -58,7 +58,7 @@ TEST_F(JobChanges, WhatFollowsATaskCancelledEarlyStillWaitsForTheTasksBeforeIt) 
   const queue::JobId id = submit(R"(<job name="a"><task name="first" command="first"/>
     <task name="middle" after="first" count="2" command="middle"/>
     <task name="last" after="middle" command="last"/><task name="tidy" after-end="middle" command="tidy"/></job>)");
-  EXPECT_THROW(copies_named(*queued(id), {"middle[2]"}), InputError);
+  EXPECT_THROW(full_names(*queued(id), {"middle[2]"}), InputError);
   EXPECT_EQ(cancel_tasks(id, {"middle"}), "");
   EXPECT_FALSE(queued(id)->ready("tidy"));
   EXPECT_THAT(run_to_end(id), ElementsAre("first", "tidy"));

@@ -52,6 +52,30 @@ TEST_F(SchedulerQueue, AMachineThatOthersKeepBusyGetsLessWork) {
             4);
 }
 
+TEST_F(SchedulerQueue, ALongQueueIsDrawnCoarselyAndListedWholeOnRequest) {
+  ASSERT_EQ(submit(R"(<job name="a" start="+1h"><task name="t" count="21000" estimate="1m"/></job>)").status,
+            0);
+  const Json coarse = scheduler.call("schedule.get", {{"coarse", true}});
+  EXPECT_EQ(coarse["placements"].size() + coarse["blocks"].at(0)["tasks"].get<std::size_t>(), 21'000);
+  EXPECT_EQ(coarse["node_sets"], parse_json(R"([["n1"]])"));
+  EXPECT_THAT(scheduler.blomers({"schedule"}).output, HasSubstr("21000 tasks on 1 node"));
+  EXPECT_THAT(scheduler.blomers({"explain", "a"}).output, HasSubstr("planned coarsely"));
+  const Json whole = scheduler.call("schedule.get");
+  EXPECT_EQ(whole["placements"].size(), 21'000);
+  EXPECT_NEAR(coarse["makespan"].get<double>() / whole["makespan"].get<double>(), 1, 0.01);
+}
+
+TEST_F(SchedulerQueue, TheQueueTakesAMillionTasksAndNoMore) {
+  const std::string name(1000, 'n');
+  ASSERT_EQ(submit("<job name='a'><task name='" + name + "' count='999999' estimate='1h'/></job>").status, 0);
+  EXPECT_EQ(submit("<job name='b'><task name='t' estimate='1h'/></job>").status, 0);
+  EXPECT_THAT(submit("<job name='c'><task name='t' estimate='1h'/></job>").errors,
+              HasSubstr("limit of 1000000 tasks"));
+  EXPECT_THAT(scheduler.blomers({"schedule"}).output, HasSubstr("1000000 tasks on 1 node"));
+  EXPECT_THAT(scheduler.blomers({"schedule", "--json"}).errors, HasSubstr("ask for the coarse plan"));
+  EXPECT_EQ(scheduler.call("nodes.tasks", {{"node", "n1"}})["tasks"].size(), 4);
+}
+
 TEST_F(SchedulerQueue, ABadFileQueuesNothing) {
   const Outcome refused = submit(
       "<job name='good'><task name='t' estimate='1m'/></job>\n"

@@ -200,7 +200,11 @@ QueuedJob::Numbers QueuedJob::abandon(const std::string& copy, const Run& run) {
 }
 
 QueuedJob::Numbers QueuedJob::abandon(int number) {
-  if (!retry_states().empty()) progress_->retry_states.erase(name_at(number));
+  if (!retry_states().empty() || !cancelling().empty()) {
+    const std::string copy = name_at(number);
+    progress_->retry_states.erase(copy);
+    progress_->cancelling.erase(copy);
+  }
   return end(number, Result::blocked);
 }
 
