@@ -28,6 +28,7 @@ class Client {
   bool is_connected() const { return link_.connection() != nullptr; }
   /// The target's own, or that of the other scheduler of its pair.
   const Endpoint& endpoint() const { return link_.endpoint(); }
+  bool lacks_primary() const { return link_.lacks_primary(); }
 
  private:
   Connection& connected();

@@ -84,7 +84,8 @@ void Link::adopt(std::shared_ptr<Connection> connection) {
   connection_->on_close([this, alive = alive_](const std::string& reason) {
     if (!*alive) return;
     // A peer that accepts and then hangs up must not be retried in a tight loop.
-    if (system_clock().monotonic() - opened_at_ > longest_pause_) pause_ = Seconds{0};
+    const Seconds lasting = failover_time() > Seconds{0} ? Seconds{1} : longest_pause_;
+    if (system_clock().monotonic() - opened_at_ > lasting) pause_ = Seconds{0};
     go_down(reason);
   });
 }
@@ -98,10 +99,9 @@ void Link::become_ready() {
 void Link::go_down(const std::string& cause) {
   ready_ = false;
   connection_.reset();
-  // A standby may become the primary at any moment.
-  const Seconds longest =
-      failover_time() > Seconds{0} ? std::min(longest_pause_ / 3, Seconds{3}) : longest_pause_;
-  pause_ = Backoff{Seconds{0.1}, longest}.after(pause_);
+  // A standby may become the primary at any moment, so the pause then grows by a quarter, not twofold.
+  const Seconds last = failover_time() > Seconds{0} ? pause_ * 1.25 / 2 : pause_;
+  pause_ = Backoff{Seconds{0.1}, longest_pause_}.after(last);
   // Jitter keeps a pool's agents from all returning at the same moment.
   retry_.start(pause_ * (0.5 + jitter_.unit() / 2));
   if (events_.down) events_.down(cause);

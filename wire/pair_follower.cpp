@@ -124,10 +124,10 @@ void PairFollower::end_search() {
   const Candidate& best = *std::ranges::max_element(tried, {}, &Candidate::rank);
   const Found found = std::exchange(found_, nullptr);
   if (!found) {
-    const std::shared_ptr<Connection> silent = watched_.lock();
-    if (best.rank != primary_rank || !silent || !probe_unanswered_) return;
+    const std::shared_ptr<Connection> useless = watched_.lock();
+    if (best.rank != primary_rank || !useless || (has_primary_ && !probe_unanswered_)) return;
     if (best.told) remember(best.told);
-    return silent->close(best.endpoint.to_string() + " has become the primary");
+    return useless->close(best.endpoint.to_string() + " is the primary");
   }
   if (best.rank == 0) {
     std::vector<std::string> causes;
@@ -159,15 +159,17 @@ void PairFollower::watch(Connection& connection) {
 }
 
 /// A silent primary may only be busy, so the connection is kept until another one has taken its place.
+/// The same goes for a standby with no primary, which may only be cut off from it.
 void PairFollower::probe() {
   const std::shared_ptr<Connection> connection = watched_.lock();
   if (!known_ || !connection || !connection->is_open()) return;
-  if (std::exchange(probe_unanswered_, true)) {
+  if (probe_unanswered_ || !has_primary_) {
     std::vector<Endpoint> others = known_->endpoints(target_.endpoint, target_.tls != nullptr);
     std::erase(others, endpoint_);
     if (candidates_.empty()) begin_search(others);
     return probe_timer_.start(std::max(probe_patience, probe_period_ / 2));
   }
+  probe_unanswered_ = true;
   probe_timer_.start(probe_patience);
   const auto answered = [this, alive = std::weak_ptr(alive_)](Json&, const std::optional<RpcError>&) {
     if (alive.expired()) return;

@@ -62,7 +62,7 @@ class PairFollower {
   bool has_primary_ = true;
   std::weak_ptr<Connection> watched_;
   bool probe_unanswered_ = false;
-  Found found_;  ///< empty in a search beside a connection that has fallen silent
+  Found found_;  ///< empty in a search beside a connection that leads to no primary
   std::list<Candidate> candidates_;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();  ///< others may keep the connection
   Timer head_start_;

@@ -48,7 +48,13 @@ wire::Client& Session::scheduler() {
         error.fault(),
         fmt::format("{}; is blomers-scheduler running there? Name another with --server", error.what()));
   }
-  if (wanted.tls && wanted.token.empty()) renew_certificate();
+  if (client_->lacks_primary()) {
+    fmt::print(stderr,
+               "blomers: no primary scheduler answers; {} has only a copy, in which all nodes are down\n",
+               client_->endpoint().to_string());
+  } else if (wanted.tls && wanted.token.empty()) {
+    renew_certificate();
+  }
   return *client_;
 }
 

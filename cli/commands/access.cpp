@@ -9,6 +9,7 @@
 #include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
+#include "core/log.hpp"
 #include "core/text.hpp"
 #include "wire/membership.hpp"
 #include "wire/profile.hpp"
@@ -63,6 +64,13 @@ std::string invited_address(wire::Client& scheduler, const std::string& chosen) 
   }
   const std::string address = endpoint.to_string();
   return address.starts_with('[') ? "'" + address + "'" : address;
+}
+
+/// The primary may be lost before the user's next command.
+void learn_of_standby(const wire::Membership& membership) {
+  wire::Target target = membership.target();
+  target.pair_file = wire::user_pair_file(target.endpoint);
+  log::failures_of([&] { wire::Client(target).call("auth"); });
 }
 
 ExitStatus invite_standby(Session& session, const std::string& primary, const Json& params) {
@@ -130,6 +138,7 @@ void add_join(Session& session) {
             wire::join_pool(wire::Endpoint::parse(words->first, wire::scheduler_port), words->second,
                             tls::Kind::user, wire::user_name(::geteuid()));
         membership.save(file);
+        learn_of_standby(membership);
         const std::string user = tls::read_holder(membership.own.certificate).name;
         if (!session.print_if_json(
                 {{"user", user}, {"scheduler", membership.scheduler.to_string()}, {"file", file}})) {

@@ -219,7 +219,8 @@ void Standby::read_locally(const std::string& method, const wire::Call& call, st
   if (!client || !client->is_open()) return;
   // Starting the reader takes as long as a promotion, and delays one, so the commonest changes do not.
   if (method == "pool.attach" || method == "jobs.submit" || method.starts_with("dispatch.")) return refuse();
-  if (call.caller().role == wire::Role::unprivileged) return refuse();
+  // In the copy, no job will end.
+  if (method == "jobs.wait" || call.caller().role == wire::Role::unprivileged) return refuse();
   if (!record_.has_copy || is_removed_ || next_role_ != NextRole::none) return refuse();
   if (!local_reads_) local_reads_.emplace(loop_, start_reads_);
   local_reads_->answer(method, call, std::move(refuse));
