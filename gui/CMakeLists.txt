@@ -13,6 +13,7 @@ endfunction()
 
 add_subdirectory(model)
 add_subdirectory(model/tables)
+add_subdirectory(model/jobs)
 add_subdirectory(remote)
 add_subdirectory(requests)
 add_subdirectory(charts)

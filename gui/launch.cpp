@@ -61,6 +61,7 @@ void arrange(Window& window, const Options& options) {
   window.graphs().show_forecast(options.forecast);
   if (!options.span.empty()) window.graphs().show_latest(parse_duration(options.span).count());
   if (!options.nodes.empty()) window.show_nodes(to_qt_list(options.nodes));
+  if (!options.job.empty()) window.show_job(to_qt(options.job));
   if (!options.job_file.empty()) {
     window.show_view("schedule");
     window.schedule().open_job_file(QFile::decodeName(options.job_file.c_str()));

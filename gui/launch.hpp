@@ -15,6 +15,7 @@ struct Options {
   std::vector<std::string> agents;
   std::string view;
   std::vector<std::string> nodes;
+  std::string job;
   std::string span;
   bool forecast = false;
   bool tray = false;

@@ -14,6 +14,7 @@ int main(int argc, char** argv) {
       .option("--view", "NAME", options.view,
               "The first view: overview, pool, node, graphs, jobs, schedule, usage, alerts, devices or sites")
       .option("--node", "NAME", options.nodes, "A node to graph and to show; may be repeated")
+      .option("--job", "JOB", options.job, "Open the page of the job with this name or ID")
       .option("--span", "DURATION", options.span, "How far back the graphs reach, such as 6h")
       .flag("--forecast", options.forecast, "Extend the graphs with the forecast")
       .option("--theme", "NAME", options.theme, "system, light or dark")

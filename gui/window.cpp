@@ -19,7 +19,7 @@
 namespace blomers::gui {
 
 QStringList Window::view_names() {
-  return {"overview", "pool", "node", "graphs", "schedule", "usage", "alerts", "devices", "sites"};
+  return {"overview", "pool", "node", "graphs", "jobs", "schedule", "usage", "alerts", "devices", "sites"};
 }
 
 Window::Window(Preferences& preferences, const Clock& clock, Seconds period)

@@ -5,6 +5,7 @@
 #include <QStackedWidget>
 
 #include "gui/preferences.hpp"
+#include "gui/views/jobs/jobs_view.hpp"
 #include "gui/views/jobs/schedule_view.hpp"
 #include "gui/views/pool/graphs_view.hpp"
 #include "gui/views/pool/node_view.hpp"
@@ -30,6 +31,8 @@ class Window : public QMainWindow {
   void look_for(std::vector<Address> candidates);
   void show_view(const QString& name);
   void show_nodes(const QStringList& nodes);
+  /// `job` is an ID or a name.
+  void show_job(const QString& job, const QString& task = {});
   void set_theme(const QString& name);
   /// Whether all that it shows has arrived.
   bool ready() const;
@@ -85,6 +88,7 @@ class Window : public QMainWindow {
   Overview* overview_ = new Overview(context_);
   PoolView* pool_ = new PoolView(context_);
   GraphsView* graphs_ = new GraphsView(context_);
+  JobsView* jobs_ = new JobsView(context_);
   ScheduleView* schedule_ = new ScheduleView(context_);
   NodeView* node_ = new NodeView(context_);
   QMap<QString, View*> views_;

@@ -107,8 +107,9 @@ void Window::add_help_menu() {
         "In a graph the line is the mean, and the band runs from minimum to maximum. ▲ marks a device that "
         "appeared or a threshold exceeded, and ▼ the reverse. A click, or Return, shows what ran at that "
         "time.\n\n"
-        "In the Gantt chart ▸ marks a task that runs, ✓ one that is done and ✕ one that failed. A hatched "
-        "task ends after its deadline, and an arrow leads to a task from one that it waits for.");
+        "In the Gantt chart a block is a run of like tasks, as high as the cores that they hold. "
+        "▸ marks those that run, ✓ those that are done and ✕ those that failed. What is hatched ends "
+        "after its deadline, and an arrow leads to a task from one that it waits for.");
   });
   menu->addAction("&About Blomers", this, [this] {
     QMessageBox::about(this, "About Blomers",

@@ -43,6 +43,12 @@ QColor series_colour(int index, const QPalette& palette) {
   return (is_dark(palette) ? on_dark : on_light)[index % series_colour_count];
 }
 
+QColor job_colour(int index) {
+  constexpr std::array<QRgb, 10> hues{0x5b9be6, 0xf59a32, 0x45b060, 0xee8ac6, 0xecd948,
+                                      0x8256c4, 0x38d0d0, 0xd63e3e, 0x8f6440, 0xb4e88a};
+  return hues[index % hues.size()];
+}
+
 QColor heat_colour(double share, const QPalette& palette) {
   const double place = std::clamp(share, 0.0, 1.0);
   return is_dark(palette) ? blend(0x28323d, 0x2b78b8, place) : blend(0xe6eef6, 0x62a8dc, place);

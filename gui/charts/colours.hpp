@@ -14,6 +14,8 @@ constexpr int series_colour_count = 8;
 
 /// After Okabe and Ito's set, in a shade that shows on the palette's background.
 QColor series_colour(int index, const QPalette& palette);
+/// One of `GanttLayout::other_jobs` hues, of which no two are shades of one colour.
+QColor job_colour(int index);
 /// From near the background for 0 to blue for 1: calm, so that red and yellow can mean a fault.
 QColor heat_colour(double share, const QPalette& palette);
 QColor tone_colour(Tone tone, const QPalette& palette);

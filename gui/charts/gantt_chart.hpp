@@ -1,4 +1,5 @@
-// Draws a plan as bars over time, with the present, deadlines, precedence and the lower bound.
+// Draws a plan as labelled blocks over time, with the present, deadlines, precedence and a key to the
+// colours.
 #pragma once
 
 #include <QScrollBar>
@@ -12,27 +13,32 @@ class GanttChart : public TimedChart {
   Q_OBJECT
 
  public:
-  using Bar = GanttLayout::Bar;
+  using Block = GanttLayout::Block;
 
   explicit GanttChart(Timeline& timeline);
 
-  /// The chosen task stays chosen if the new plan has it. `plan` and `past` may be null.
-  void set_plan(SharedPlan plan, SharedPast past, Grouping grouping);
+  /// The chosen tasks stay chosen if the new plan has any of them. `plan` and `past` may be null. If there
+  /// are `highlighted` jobs, all others fade.
+  void set_plan(SharedPlan plan, SharedPast past, Grouping grouping, const QStringList& highlighted);
   void set_now(double now);
-  /// Fades all other jobs; none fades if `jobs` is empty.
-  void highlight(const QStringList& jobs);
-  void choose(const Bar* bar);
+  /// Marks the time before which no plan can end.
+  void show_bound(bool shown);
+  void choose(const Block* block);
 
   /// Null without a plan.
-  const GanttLayout* bars() const { return layout_.get(); }
-  const Bar* chosen_bar() const { return chosen_; }
-  QRectF area_of(const Bar& bar) const;
+  const GanttLayout* blocks() const { return layout_.get(); }
+  const Block* chosen_block() const { return chosen_; }
+  const Block* block_under(QPointF point) const;
+  const GanttLayout::Row* row_under(QPointF point) const;
+  QRectF area_of(const Block& block, const GanttLayout::Step& step) const;
 
-  QSize minimumSizeHint() const override { return {line() * 20, line() * 8}; }
+  QSize minimumSizeHint() const override { return {line() * 20, line() * 9}; }
 
  Q_SIGNALS:
-  /// The user chose a bar, or none.
+  /// The user chose a block, or none.
   void chosen();
+  /// By a double click or the Return key.
+  void activated();
 
  protected:
   QString csv() const override;
@@ -42,26 +48,45 @@ class GanttChart : public TimedChart {
   void draw(QPainter& painter) override;
   void resizeEvent(QResizeEvent* event) override;
   void wheelEvent(QWheelEvent* event) override;
+  void mouseDoubleClickEvent(QMouseEvent* event) override;
   void keyPressEvent(QKeyEvent* event) override;
 
  private:
-  const Bar* bar_under(QPointF point) const;
+  struct KeyEntry {
+    QRect area;  ///< from the key's top left corner
+    QString label;
+    int series = 0;
+  };
+  /// A step of a block, in pixels.
+  struct Piece {
+    QRect area;
+    bool starts_task = false;
+  };
+
+  const Block* successor_of_chosen(const GanttLayout& next) const;
+  void lay_out_key();
   void fit_rows();
-  void reveal(const Bar& bar);
-  std::vector<QColor> colours_of_jobs() const;
+  void reveal(const Block& block);
+  QColor colour_of(int series) const;
 
   // In gantt_drawing.cpp.
   void draw_time_axis(QPainter& painter) const;
-  void draw_row(QPainter& painter, const GanttLayout::Row& row, const std::vector<QColor>& colours) const;
-  void draw_bar(QPainter& painter, const Bar& bar, QColor colour) const;
+  void draw_row(QPainter& painter, const GanttLayout::Row& row) const;
+  std::vector<Piece> pieces_of(const Block& block) const;
+  void draw_block(QPainter& painter, const Block& block) const;
+  void draw_label(QPainter& painter, const Block& block, const std::vector<Piece>& pieces, QColor text) const;
+  void draw_outline(QPainter& painter, const Block& block) const;
   void draw_arrows(QPainter& painter) const;
   void draw_time_markers(QPainter& painter) const;
+  void draw_key(QPainter& painter) const;
 
   std::unique_ptr<GanttLayout> layout_;
   QHash<QString, int> colours_;
   QStringList highlighted_;
-  const Bar* chosen_ = nullptr;
+  std::vector<KeyEntry> key_;
+  const Block* chosen_ = nullptr;
   double now_ = 0;
+  bool shows_bound_ = false;
   int label_width_ = 0;
   QScrollBar* scroll_ = new QScrollBar(Qt::Vertical, this);
 };

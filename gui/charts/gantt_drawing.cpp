@@ -2,9 +2,11 @@
 #include <QPainter>
 #include <QPainterPath>
 #include <cmath>
+#include <utility>
 
 #include "gui/charts/colours.hpp"
 #include "gui/charts/gantt_chart.hpp"
+#include "gui/model/tables/schedule.hpp"
 #include "gui/model/ticks.hpp"
 
 namespace blomers::gui {
@@ -26,22 +28,18 @@ void draw_arrow(QPainter& painter, const QRectF& from, const QRectF& to, const Q
 void GanttChart::draw(QPainter& painter) {
   if (!layout_) return;
   const QRectF plot = plot_area();
-  const std::vector<QColor> colours = colours_of_jobs();
   draw_time_axis(painter);
   for (const GanttLayout::Row& row : layout_->rows()) {
     const double top = row.top - scroll_->value();
-    if (top + row.height >= 0 && top <= plot.height()) draw_row(painter, row, colours);
+    if (top + row.height >= 0 && top <= plot.height()) draw_row(painter, row);
   }
   painter.setClipRect(plot);
+  if (chosen_ != nullptr) draw_outline(painter, *chosen_);
   painter.setRenderHint(QPainter::Antialiasing);
   draw_arrows(painter);
-  if (chosen_ != nullptr) {
-    painter.setPen(QPen(shade(palette(), 1), 2));
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(area_of(*chosen_));
-  }
   painter.setClipping(false);
   draw_time_markers(painter);
+  draw_key(painter);
 }
 
 void GanttChart::draw_time_axis(QPainter& painter) const {
@@ -56,14 +54,13 @@ void GanttChart::draw_time_axis(QPainter& painter) const {
   painter.fillRect(QRectF(0, plot.top() - 1, width(), 1), shade(palette(), 0.3));
 }
 
-void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row,
-                          const std::vector<QColor>& colours) const {
+void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row) const {
   const QRectF plot = plot_area();
   const double top = plot.top() + row.top - scroll_->value();
   painter.setClipRect(QRectF(0, plot.top(), width(), plot.height()));
   painter.fillRect(QRectF(0, std::round(top + row.height) - 1, plot.right(), 1), shade(palette(), 0.12));
   // The label of a tall row stays visible while any of the row is.
-  const double label_top = std::min(std::max(top, plot.top()), top + row.height - line() - 8) + 4;
+  const double label_top = std::min(std::max(top, plot.top()), top + row.height - line() - 4) + 2;
   const QRectF label(8, label_top, plot.left() - 14, line());
   write(painter, label, row.label, shade(palette(), 1));
   const QRectF rest = label.adjusted(fontMetrics().horizontalAdvance(row.label + ' '), 0, 0, 0);
@@ -71,56 +68,131 @@ void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row,
 
   painter.setClipRect(plot);
   const Span span = timeline().span();
-  for (const Bar& bar : layout_->bars(row)) {
-    if (bar.time.from > span.to) break;
-    if (bar.time.to >= span.from) draw_bar(painter, bar, colours[bar.job]);
+  for (const Block& block : row.blocks) {
+    if (block.time.from <= span.to && block.time.to >= span.from) draw_block(painter, block);
   }
 }
 
-void GanttChart::draw_bar(QPainter& painter, const Bar& bar, QColor colour) const {
-  const QRectF exact = area_of(bar);
-  const auto length = [](double from, double to) {
-    const int pixels = qRound(to) - qRound(from);
-    return pixels > 2 ? pixels - 1 : std::max(pixels, 1);
+/// Steps that fall within one pixel are left out, but no block is.
+std::vector<GanttChart::Piece> GanttChart::pieces_of(const Block& block) const {
+  const QRectF plot = plot_area();
+  const Span span = timeline().span();
+  const double top = plot.top() - scroll_->value();
+  const auto x = [&](double time) {
+    return qRound(plot.left() + std::clamp((time - span.from) / span.length(), 0.0, 1.0) * plot.width());
   };
-  const QRect area(qRound(exact.left()), qRound(exact.top()), length(exact.left(), exact.right()),
-                   length(exact.top(), exact.bottom()));
-  const bool failed = bar.ended != nullptr && bar.ended->failed;
-  if (bar.ended != nullptr) colour = blend(palette().color(QPalette::Base), colour, failed ? 0 : 0.4);
-  painter.fillRect(area, colour);
-  const QColor text = failed ? tone_colour(Tone::bad, palette()) : text_colour_on(colour);
-  if (failed || bar.task->running) {
-    painter.setPen(failed ? text : shade(palette(), 1));
-    painter.setBrush(Qt::NoBrush);
-    painter.drawRect(area.adjusted(0, 0, -1, -1));
+  const auto piece_of = [&](const GanttLayout::Step& step, int left, int right) {
+    const Span extent = layout_->extent_of(block, step);
+    const int high = qRound(top + extent.to) - qRound(top + extent.from);
+    return Piece{{left, qRound(top + extent.from), right - left, high > 3 ? high - 1 : std::max(high, 2)},
+                 step.starts_task};
+  };
+  std::vector<Piece> pieces;
+  for (const GanttLayout::Step& step : block.steps) {
+    const int left = x(step.time.from);
+    const int right = x(step.time.to);
+    if (right > left) pieces.push_back(piece_of(step, left, right));
   }
-  if (layout_->lateness_of(bar) > 0) painter.fillRect(area, QBrush(translucent(text, 130), Qt::BDiagPattern));
-  if (area.width() < 40 || area.height() < line() - 2) {
-    if (failed) painter.fillRect(area, QBrush(text, Qt::DiagCrossPattern));
-    return;
+  if (pieces.empty()) return {piece_of(block.steps.front(), x(block.time.from), x(block.time.from) + 2)};
+  if (pieces.back().area.right() - pieces.front().area.left() > 3) pieces.back().area.adjust(0, 0, -1, 0);
+  return pieces;
+}
+
+void GanttChart::draw_block(QPainter& painter, const Block& block) const {
+  using State = GanttLayout::State;
+  const State state = block.first().state;
+  const QColor base = palette().color(QPalette::Base);
+  const QColor own = colour_of(layout_->job_of(block).series);
+  const QColor fill = state == State::failed  ? tone_colour(Tone::bad, palette())
+                      : state == State::done  ? blend(base, own, 0.4)
+                      : state == State::later ? blend(base, own, 0.7)
+                                              : own;
+  const QColor text = text_colour_on(fill);
+  const std::optional<double> deadline = layout_->deadline_of(block);
+  const int late_from = deadline ? qRound(std::clamp<double>(x_of(*deadline), 0, width())) : width();
+  const std::vector<Piece> pieces = pieces_of(block);
+  int last_start = pieces.front().area.left();
+  for (const auto& [area, starts_task] : pieces) {
+    painter.fillRect(area, fill);
+    if (state == State::running && area.height() > 6)
+      painter.fillRect(area.left(), area.bottom() - 1, area.width(), 2, shade(palette(), 0.9));
+    if (state == State::failed) painter.fillRect(area, QBrush(translucent(base, 110), Qt::DiagCrossPattern));
+    if (area.right() >= late_from)
+      painter.fillRect(area & QRect(late_from, 0, width(), height()),
+                       QBrush(translucent(text, 90), Qt::BDiagPattern));
+    // Where tasks start seldom enough, a faint line shows each start.
+    if (starts_task && area.left() - std::exchange(last_start, area.left()) > line() && area.width() > line())
+      painter.fillRect(area.left(), area.top(), 1, area.height(), translucent(base, 110));
   }
-  const QString sign = failed ? "✕ " : bar.ended != nullptr ? "✓ " : bar.task->running ? "▸ " : "";
-  const QString task = to_qt(bar.task->task);
-  const QString full = layout_->grouping() == Grouping::by_node ? layout_->job_names()[bar.job] + ": " + task
-                                                                : task + " on " + to_qt(bar.task->node);
-  const QRectF room =
-      QRectF(area).intersected(plot_area().adjusted(0, -line(), 0, line())).adjusted(4, -1, -2, 1);
-  write(painter, room, sign + (fontMetrics().horizontalAdvance(sign + full) <= room.width() ? full : task),
-        text);
+  draw_label(painter, block, pieces, text);
+}
+
+void GanttChart::draw_label(QPainter& painter, const Block& block, const std::vector<Piece>& pieces,
+                            QColor text) const {
+  const QRect visible = plot_area().toRect();
+  const int lowest = fontMetrics().ascent() - 2;
+  QRect widest;
+  QRect run;
+  for (const Piece& piece : pieces) {
+    const QRect area = piece.area & visible;
+    const int top = std::max(run.top(), area.top());
+    const int bottom = std::min(run.bottom(), area.bottom());
+    const bool joins = bottom - top + 1 >= lowest && area.left() <= run.right() + 3;
+    run = joins ? QRect(QPoint(run.left(), top), QPoint(area.right(), bottom)) : area;
+    if (run.height() >= lowest && run.width() > widest.width()) widest = run;
+  }
+  if (widest.width() < line() * 2) return;
+  const QRectF room = QRectF(widest).adjusted(4, -line(), -2, line());
+  const QStringList labels = labels_of(*layout_, block);
+  const auto fitting = std::ranges::find_if(
+      labels, [&](const QString& label) { return fontMetrics().horizontalAdvance(label) <= room.width(); });
+  write(painter, room, fitting != labels.end() ? *fitting : labels.back(), text);
+}
+
+void GanttChart::draw_outline(QPainter& painter, const Block& block) const {
+  QPolygon upper;
+  QPolygon lower;
+  for (const Piece& piece : pieces_of(block)) {
+    const QRect area = piece.area.adjusted(0, 0, 1, 1);
+    upper << area.topLeft() << area.topRight();
+    lower << area.bottomLeft() << area.bottomRight();
+  }
+  std::ranges::reverse(lower);
+  painter.setPen(QPen(shade(palette(), 1), 2));
+  painter.setBrush(Qt::NoBrush);
+  painter.drawPolygon(upper << lower);
 }
 
 void GanttChart::draw_arrows(QPainter& painter) const {
-  // More would hide the bars, so past this only the chosen job's are drawn.
-  constexpr std::size_t most_arrows = 40;
+  // More would hide the blocks, so past this only the chosen job's are drawn.
+  constexpr std::size_t most_arrows = 12;
+  const auto area_at = [this](const GanttLayout::Bar& bar, double time) {
+    const Block& block = layout_->block_of(bar);
+    const auto step =
+        std::ranges::lower_bound(block.steps, time, {}, [](const auto& each) { return each.time.to; });
+    QRectF area = area_of(block, step != block.steps.end() ? *step : block.steps.back());
+    area.setLeft(std::clamp<double>(x_of(time), -width(), 2 * width()));
+    area.setWidth(0);
+    return area;
+  };
   std::size_t drawn = 0;
   for (const auto& [from, to] : layout_->arrows()) {
-    if (layout_->arrows().size() > most_arrows && (chosen_ == nullptr || chosen_->job != to->job)) continue;
-    if (++drawn > most_arrows) break;
-    draw_arrow(painter, area_of(*from), area_of(*to), QPen(shade(palette(), 0.75), 1));
+    const bool of_chosen = chosen_ != nullptr && chosen_->first().job == to->job;
+    if (from->block == to->block || (layout_->arrows().size() > most_arrows && !of_chosen)) continue;
+    if (++drawn > most_arrows * 3) break;
+    draw_arrow(painter, area_at(*from, from->time.to - 0.005), area_at(*to, to->time.from + 0.005),
+               QPen(shade(palette(), of_chosen ? 1 : 0.7), of_chosen ? 1.5 : 1));
   }
-  if (chosen_ == nullptr) return;
-  for (const Bar* before : layout_->predecessors_of(*chosen_))
-    draw_arrow(painter, area_of(*before), area_of(*chosen_), QPen(shade(palette(), 1), 2));
+}
+
+void GanttChart::draw_key(QPainter& painter) const {
+  const int top = qRound(plot_area().bottom());
+  painter.fillRect(0, top, width(), 1, shade(palette(), 0.3));
+  for (const auto& [place, label, series] : key_) {
+    const QRect area = place.translated(0, top + 4);
+    painter.fillRect(area.left(), area.top() + 3, line() - 5, line() - 5, colour_of(series));
+    write(painter, area.adjusted(line(), 0, 0, 0), label, shade(palette(), 0.9));
+  }
 }
 
 void GanttChart::draw_time_markers(QPainter& painter) const {
@@ -143,20 +215,20 @@ void GanttChart::draw_time_markers(QPainter& painter) const {
   const model::PlanRecord& plan = layout_->plan();
   const Span all_rows{plot.top(), plot.bottom()};
   mark(now_, "now", QPen(shade(palette(), 1), 1.5), all_rows);
-  if (plan.lower_bound > 0)
-    mark(layout_->absolute(plan.lower_bound), "lower bound", QPen(shade(palette(), 0.75), 1.5, Qt::DotLine),
-         all_rows);
-  for (std::size_t index = 0; index < plan.jobs.size(); ++index) {
-    const model::PlannedJob& job = plan.jobs[index];
-    if (!job.deadline) continue;
-    Span heights = all_rows;
-    if (layout_->grouping() == Grouping::by_job) {
-      const GanttLayout::Row& row = layout_->rows()[index];
-      heights = {plot.top() + row.top - scroll_->value(),
-                 plot.top() + row.top + row.height - scroll_->value()};
-    }
-    const QColor colour = tone_colour(job.lateness > 0 ? Tone::bad : Tone::warning, palette());
-    mark(layout_->absolute(*job.deadline), to_qt(job.name) + " due", QPen(colour, 1, Qt::DashLine), heights);
+  if (shows_bound_ && plan.lower_bound > 0)
+    mark(layout_->absolute(plan.lower_bound), "earliest possible end",
+         QPen(shade(palette(), 0.75), 1.5, Qt::DotLine), all_rows);
+  const bool by_job = layout_->grouping() == Grouping::by_job;
+  for (std::size_t index = 0; const GanttLayout::Job& job : layout_->jobs()) {
+    const GanttLayout::Row* const row = by_job ? &layout_->rows()[index++] : nullptr;
+    if (job.planned == nullptr || !job.planned->deadline ||
+        (!by_job && job.series == GanttLayout::other_jobs))
+      continue;
+    const double top = by_job ? plot.top() + row->top - scroll_->value() : 0;
+    if (top > plot.bottom()) break;
+    const QColor colour = tone_colour(job.planned->lateness > 0 ? Tone::bad : Tone::warning, palette());
+    mark(layout_->absolute(*job.planned->deadline), job.label + " due", QPen(colour, 1, Qt::DashLine),
+         by_job ? Span{top, std::min(top + row->height, plot.bottom())} : all_rows);
   }
 }
 

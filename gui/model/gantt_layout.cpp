@@ -1,34 +1,32 @@
+// A Gantt chart's bars, arrows and geometry. Its blocks are made in gantt_blocks.cpp.
 #include "gui/model/gantt_layout.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <unordered_map>
 
 #include "gui/model/format.hpp"
-#include "planner/formats/plans/lane_packer.hpp"
-#include "planner/formats/plans/series.hpp"
 #include "planner/model/job.hpp"
 
 namespace blomers::gui {
 namespace {
 
-constexpr double row_padding = 3;
+constexpr double row_padding = 2;
 
-auto nodes_by_location(const model::PlanRecord& plan) {
-  std::multimap<std::pair<QString, QString>, const model::PlannedNode*> sorted;
-  for (const model::PlannedNode& node : plan.nodes) {
-    if (node.unavailable != model::monitored)
-      sorted.insert({{natural_key(to_qt(node.site)), natural_key(to_qt(node.name))}, &node});
-  }
-  return sorted;
+std::span<const EndedTask> ended_tasks(const SharedPast& past) {
+  return past ? std::span(*past) : std::span<const EndedTask>();
 }
 
 }  // namespace
 
-GanttLayout::GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping)
+GanttLayout::GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping, const QStringList& favoured)
     : plan_(std::move(plan)), past_(std::move(past)), grouping_(grouping) {
   label_jobs();
   make_bars();
-  assign_lanes();
+  choose_series(favoured);
+  assign_rows();
+  assign_kinds();
+  make_blocks();
   find_arrows();
 }
 
@@ -37,8 +35,7 @@ void GanttLayout::label_jobs() {
   if (!plan_->jobs.empty() && std::ranges::all_of(plan_->jobs, [](const auto& job) { return job.id == 0; }))
     return;
   labels_ = model::labels_of(*plan_);
-  for (const EndedTask& ended : past_ ? std::span(*past_) : std::span<const EndedTask>())
-    labels_.add(ended.task.job_key());
+  for (const EndedTask& ended : ended_tasks(past_)) labels_.add(ended.task.job_key());
 }
 
 QString GanttLayout::label_of(const model::JobKey& job) const {
@@ -46,62 +43,39 @@ QString GanttLayout::label_of(const model::JobKey& job) const {
 }
 
 void GanttLayout::make_bars() {
-  std::unordered_map<std::string, int> jobs;
-  std::unordered_map<std::string_view, int> nodes;
-  const auto job_index = [&](const model::JobKey& job, const std::string& note) {
-    const std::string name = labels_.of(job);
-    const auto [entry, is_new] = jobs.emplace(name, static_cast<int>(job_names_.size()));
-    if (is_new) job_names_ << to_qt(name);
-    if (is_new && grouping_ == Grouping::by_job) rows_.push_back({to_qt(name), to_qt(note)});
+  constexpr double shortest_bar = 0.01;
+  std::unordered_map<std::string, int> indexes;
+  const auto job_index = [&](const model::JobKey& job, const model::PlannedJob* planned = nullptr) {
+    const auto [entry, is_new] = indexes.emplace(labels_.of(job), static_cast<int>(jobs_.size()));
+    if (is_new) jobs_.push_back({to_qt(entry->first), job.id, planned});
     return entry->second;
   };
-  for (const model::PlannedJob& job : plan_->jobs) job_index(job.key(), job.user);
-  const auto node_row = [&](const std::string& name, const std::string& note) {
-    const auto [entry, is_new] = nodes.emplace(name, static_cast<int>(rows_.size()));
-    if (is_new) rows_.push_back({to_qt(name), to_qt(note)});
-    return entry->second;
+  const auto add = [&](const model::PlacedTask& task, State state, double origin) {
+    bars_.push_back({&task, task.task, state, job_index(task.job_key()),
+                     Span{origin + task.start, origin + std::max(task.end, task.start + shortest_bar)},
+                     static_cast<double>(std::max(task.cores, 1))});
   };
-  if (grouping_ == Grouping::by_node) {
-    for (const auto& [key, node] : nodes_by_location(*plan_))
-      node_row(node->name, node->unavailable.empty() ? node->site : formats::why_unavailable(*node));
-  }
-  const auto add_bars = [&](const model::PlacedTask& task, const EndedTask* ended, Span time) {
-    const int job = job_index(task.job_key(), {});
-    bars_.push_back({&task, ended, job, time, grouping_ == Grouping::by_job ? job : node_row(task.node, {})});
-    if (grouping_ == Grouping::by_job) return;
-    for (const std::string& node : task.other_nodes)
-      bars_.push_back({&task, ended, job, time, node_row(node, {})});
-  };
+  for (const model::PlannedJob& job : plan_->jobs) job_index(job.key(), &job);
   for (const model::PlacedTask& task : plan_->placements)
-    add_bars(task, nullptr, {absolute(task.start), absolute(task.end)});
-  for (const EndedTask& ended : past_ ? std::span(*past_) : std::span<const EndedTask>())
-    add_bars(ended.task, &ended, {ended.task.start, ended.task.end});
-  std::ranges::stable_sort(bars_, {}, [](const Bar& bar) { return std::pair(bar.row, bar.time.from); });
-}
-
-void GanttLayout::assign_lanes() {
-  for (int index = 0; const Bar& bar : bars_) {
-    if (rows_[bar.row].bar_count++ == 0) rows_[bar.row].first_bar = index;
-    ++index;
+    add(task, task.running ? State::running : State::planned, absolute(0));
+  for (const model::PlannedBlock& later : plan_->blocks) {
+    bars_.push_back({nullptr, later.task, State::later, job_index(later.job_key()),
+                     Span{absolute(later.start), absolute(std::max(later.end, later.start + shortest_bar))},
+                     std::max(later.cores, 0.01), later.tasks, later.jobs == 1});
   }
-  for (Row& row : rows_) {
-    formats::LanePacker packer(1e-3);
-    for (Bar& bar : std::span(bars_).subspan(row.first_bar, row.bar_count)) {
-      bar.lane = static_cast<int>(packer.take(bar.time.from, bar.time.to, 1).front().first);
-      row.lanes = std::max(row.lanes, bar.lane + 1);
-    }
-  }
+  for (const EndedTask& ended : ended_tasks(past_))
+    add(ended.task, ended.failed ? State::failed : State::done, 0);
 }
 
 void GanttLayout::find_arrows() {
   for (const Bar& bar : bars_) {
-    if (bar.ended != nullptr) continue;
-    Stage& stage = stages_[{bar.job, model::base_name(bar.task->task)}];
+    if (bar.state < State::running) continue;
+    Stage& stage = stages_[{bar.job, model::base_name(bar.name)}];
     if (stage.first == nullptr || bar.time.from < stage.first->time.from) stage.first = &bar;
     if (stage.last == nullptr || bar.time.to > stage.last->time.to) stage.last = &bar;
   }
-  for (int job = 0; job < std::ssize(plan_->jobs); ++job) {
-    for (const model::Precedence& precedence : plan_->jobs[job].precedence) {
+  for (int job = 0; job < std::ssize(jobs_) && jobs_[job].planned != nullptr; ++job) {
+    for (const model::Precedence& precedence : jobs_[job].planned->precedence) {
       const auto to = stages_.find({job, precedence.task});
       if (to == stages_.end()) continue;
       for (const std::string& name : precedence.after) {
@@ -112,55 +86,61 @@ void GanttLayout::find_arrows() {
   }
 }
 
+// In proportion to the cores, a node of 64 would leave no room for the others, so heights follow the root.
 void GanttLayout::fit(double room, double line) {
-  constexpr double thinnest_lane = 4;
-  const double tallest_row = line * 20;
-  const auto lay_out = [&](double lane) {
+  const double most_cores = grouping_ == Grouping::by_location ? 256 : 64;
+  const auto lay_out = [&](double one_core) {
     double top = 0;
     for (Row& row : rows_) {
+      const double wanted = row.blocks.empty() ? 0 : one_core * std::sqrt(std::min(row.cores, most_cores));
       row.top = top;
-      row.height = std::clamp(row.lanes * lane, line + 2, tallest_row) + 2 * row_padding;
+      row.height = std::round(std::max(wanted, line + 1)) + 2 * row_padding;
       top += row.height;
     }
     return top;
   };
-  double lane = line + 10;
-  while (lay_out(lane) > room && lane > thinnest_lane) --lane;
+  double one_core = line * 1.6;
+  while (lay_out(one_core) > room && one_core > line * 0.55) one_core -= 0.5;
 }
 
-std::span<const GanttLayout::Bar> GanttLayout::bars(const Row& row) const {
-  return std::span(bars_).subspan(row.first_bar, row.bar_count);
+Span GanttLayout::extent_of(const Block& block, const Step& step) const {
+  const Row& row = rows_[block.first().row];
+  const auto y = [&row](double share) {
+    return row.top + row_padding + share * (row.height - 2 * row_padding);
+  };
+  return {y(step.share.from), y(step.share.to)};
 }
 
-Span GanttLayout::extent_of(const Bar& bar) const {
-  const Row& row = rows_[bar.row];
-  const double lane = (row.height - 2 * row_padding) / row.lanes;
-  const double top = row.top + row_padding + bar.lane * lane;
-  return {top, top + lane};
-}
-
-double GanttLayout::lateness_of(const Bar& bar) const {
-  if (bar.job >= std::ssize(plan_->jobs) || !plan_->jobs[bar.job].deadline) return 0;
-  return std::max(0.0, bar.time.to - absolute(*plan_->jobs[bar.job].deadline));
+std::optional<double> GanttLayout::deadline_of(const Block& block) const {
+  const model::PlannedJob* const job = job_of(block).planned;
+  if (!block.one_job || job == nullptr || !job->deadline) return std::nullopt;
+  return absolute(*job->deadline);
 }
 
 Span GanttLayout::time() const {
   constexpr double least_past = 600;
-  Span all{absolute(0), absolute(plan_->makespan)};
-  double recent = absolute(-std::max(plan_->makespan, least_past));
+  double near_end = 0;
+  for (const model::PlacedTask& task : plan_->placements) near_end = std::max(near_end, task.end);
+  const double ahead = near_end > 0 ? std::min(plan_->makespan, near_end * 2) : plan_->makespan;
+  Span all{absolute(0), absolute(ahead)};
+  double recent = absolute(-std::max(ahead, least_past));
   if (plan_->placements.empty() && past_ && !past_->empty()) {
     all = {past_->front().task.start, past_->front().task.end};
     recent = all.from - least_past;
   }
-  for (const Bar& bar : bars_) {
-    if (bar.time.to >= recent)
-      all = {std::min(all.from, std::max(bar.time.from, recent)), std::max(all.to, bar.time.to)};
+  for (const Block& block : blocks_) {
+    if (block.time.to >= recent && block.first().state != State::later)
+      all = {std::min(all.from, std::max(block.time.from, recent)), std::max(all.to, block.time.to)};
   }
   return all;
 }
 
+int GanttLayout::job_with(const QString& label) const {
+  return static_cast<int>(std::ranges::find(jobs_, label, &Job::label) - jobs_.begin());
+}
+
 std::optional<Span> GanttLayout::time_of(const QString& label) const {
-  const qsizetype job = job_names_.indexOf(label);
+  const int job = job_with(label);
   std::optional<Span> all;
   for (const Bar& bar : bars_) {
     if (bar.job != job) continue;
@@ -169,44 +149,57 @@ std::optional<Span> GanttLayout::time_of(const QString& label) const {
   return all;
 }
 
-const GanttLayout::Bar* GanttLayout::bar_at(double time, double y, double slack) const {
+const GanttLayout::Row* GanttLayout::row_at(double y) const {
   const auto below = std::ranges::upper_bound(rows_, y, {}, &Row::top);
-  if (below == rows_.begin()) return nullptr;
-  const Bar* near = nullptr;
-  for (const Bar& bar : bars(*(below - 1))) {
-    if (!extent_of(bar).contains(y)) continue;
-    if (bar.time.contains(time)) return &bar;
-    if (Span{bar.time.from - slack, bar.time.to + slack}.contains(time)) near = &bar;
+  return below == rows_.begin() || y > height() ? nullptr : &*(below - 1);
+}
+
+const GanttLayout::Block* GanttLayout::block_at(double time, double y, double slack) const {
+  constexpr double pixels_of_slack = 2;
+  const Row* const row = row_at(y);
+  const Block* near = nullptr;
+  for (const Block& block : row != nullptr ? row->blocks : std::span<const Block>()) {
+    for (const Step& step : block.steps) {
+      if (!Span{step.time.from - slack, step.time.to + slack}.contains(time)) continue;
+      const Span extent = extent_of(block, step);
+      if (step.time.contains(time) && extent.contains(y)) return &block;
+      if (Span{extent.from - pixels_of_slack, extent.to + pixels_of_slack}.contains(y)) near = &block;
+    }
   }
   return near;
 }
 
 const GanttLayout::Bar* GanttLayout::find(const QString& label, std::string_view task) const {
-  const qsizetype job = job_names_.indexOf(label);
+  const int job = job_with(label);
   const Bar* found = nullptr;
   for (const Bar& bar : bars_) {
-    if (bar.task->task == task && bar.job == job && (found == nullptr || bar.time.from > found->time.from))
+    if (bar.job == job && bar.name == task && (found == nullptr || bar.time.from > found->time.from))
       found = &bar;
   }
   return found;
 }
 
-const GanttLayout::Bar* GanttLayout::neighbour(const Bar* from, int bars_right, int rows_down) const {
-  if (from == nullptr) return bars_.empty() ? nullptr : bars_.data();
-  if (rows_down == 0)
-    return &bars_[std::clamp<std::ptrdiff_t>(from - bars_.data() + bars_right, 0, std::ssize(bars_) - 1)];
-  for (int row = from->row + rows_down; row >= 0 && row < std::ssize(rows_); row += rows_down) {
-    const std::span<const Bar> there = bars(rows_[row]);
-    if (there.empty()) continue;
-    return &*std::ranges::min_element(
-        there, {}, [&](const Bar& bar) { return std::abs(bar.time.from - from->time.from); });
+const GanttLayout::Block* GanttLayout::neighbour(const Block* from, int blocks_right, int rows_down) const {
+  if (from == nullptr) return blocks_.empty() ? nullptr : blocks_.data();
+  if (rows_down == 0) {
+    std::vector<const Block*> in_time;
+    for (const Block& block : rows_[from->first().row].blocks) in_time.push_back(&block);
+    std::ranges::stable_sort(in_time, {}, [](const Block* block) { return block->time.from; });
+    const std::ptrdiff_t place = std::ranges::find(in_time, from) - in_time.begin();
+    return in_time[std::clamp<std::ptrdiff_t>(place + blocks_right, 0, std::ssize(in_time) - 1)];
+  }
+  for (int row = from->first().row + rows_down; row >= 0 && row < std::ssize(rows_); row += rows_down) {
+    if (rows_[row].blocks.empty()) continue;
+    return &*std::ranges::min_element(rows_[row].blocks, {}, [&](const Block& block) {
+      return std::abs(block.time.from - from->time.from);
+    });
   }
   return from;
 }
 
 std::vector<const GanttLayout::Bar*> GanttLayout::predecessors_of(const Bar& bar) const {
-  if (bar.ended != nullptr) return {};
-  const Bar* const first = stages_.at({bar.job, model::base_name(bar.task->task)}).first;
+  if (bar.state < State::running) return {};
+  const Bar* const first = stages_.at({bar.job, model::base_name(bar.name)}).first;
   std::vector<const Bar*> predecessors;
   for (const Arrow& arrow : arrows_) {
     if (arrow.to == first) predecessors.push_back(arrow.from);

@@ -1,7 +1,9 @@
-// A plan as rows of bars that do not overlap, with the arrows between them.
+// A plan as rows of blocks. A block is a run of like tasks, as high at each moment as the cores that they
+// hold.
 #pragma once
 
 #include <QHash>
+#include <QStringList>
 #include <map>
 #include <memory>
 #include <span>
@@ -21,25 +23,58 @@ struct EndedTask {
 /// The latest first.
 using SharedPast = std::shared_ptr<const std::vector<EndedTask>>;
 
-enum class Grouping { by_node, by_job };
+enum class Grouping { by_node, by_location, by_job };
 
 /// Times are Unix seconds, and heights are pixels from the top of the first row.
 class GanttLayout {
  public:
+  /// Only so many jobs have a colour of their own. The others share the series of this number.
+  static constexpr int other_jobs = 10;
+
+  /// Work that is `later` is too far off to have been given nodes.
+  enum class State { done, failed, running, planned, later };
+
+  struct Job {
+    QString label;
+    model::JobId id = 0;
+    const model::PlannedJob* planned = nullptr;  ///< null if it has only ended tasks
+    int series = other_jobs;
+  };
+  /// One task in one row, or some later work.
   struct Bar {
-    const model::PlacedTask* task = nullptr;
-    const EndedTask* ended = nullptr;  ///< null if it runs or is planned
-    int job = 0;                       ///< in `job_names`
+    const model::PlacedTask* task = nullptr;  ///< null for later work
+    std::string_view name;
+    State state = State::planned;
+    int job = 0;
     Span time;
+    double cores = 1;
+    std::int64_t tasks = 1;
+    bool one_job = true;  ///< if not, `job` is the first of several
     int row = 0;
-    int lane = 0;
+    int kind = 0;  ///< the same for like tasks
+    int block = 0;
+  };
+  struct Step {
+    Span time;
+    Span share;  ///< of the row's height, from its top
+    bool starts_task = false;
+  };
+  struct Block {
+    std::span<const Bar> bars;  ///< in order of start
+    Span time;
+    std::int64_t tasks = 0;
+    bool one_job = true;
+    bool one_task = true;  ///< its bars are copies of one task
+    std::vector<Step> steps;
+
+    const Bar& first() const { return bars.front(); }
   };
   struct Row {
     QString label;
-    QString note;  ///< its location or owner, or why it takes no work
-    int first_bar = 0;
-    int bar_count = 0;
-    int lanes = 1;
+    QString note;      ///< its cores or owner, or why it takes no new work
+    QString node;      ///< empty unless it is one node's
+    double cores = 0;  ///< that its whole height stands for
+    std::span<const Block> blocks;
     double top = 0;
     double height = 0;
   };
@@ -48,41 +83,46 @@ class GanttLayout {
     const Bar* to;
   };
 
-  /// `past` may be null.
-  GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping);
+  /// `past` may be null. The jobs with the `favoured` labels are the first to get a colour.
+  GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping, const QStringList& favoured = {});
   GanttLayout(const GanttLayout&) = delete;
   GanttLayout& operator=(const GanttLayout&) = delete;
 
-  /// Sets the heights: lanes shrink, within limits, to fit `room`. `line` is the height of text.
+  /// Sets the heights, which grow with the cores and shrink, within limits, to fit `room`. `line` is the
+  /// height of text.
   void fit(double room, double line);
 
   const model::PlanRecord& plan() const { return *plan_; }
   Grouping grouping() const { return grouping_; }
-  /// The labels of the plan's jobs, then of those that have only ended tasks.
-  const QStringList& job_names() const { return job_names_; }
-  /// A job's entry in `job_names`, if it has one.
+  /// The plan's jobs, then those that have only ended tasks. By job, the rows are in the same order.
+  const std::vector<Job>& jobs() const { return jobs_; }
+  const Job& job_of(const Block& block) const { return jobs_[block.first().job]; }
+  /// The labels of the jobs that have a colour, by series.
+  const QStringList& series() const { return series_; }
+  int uncoloured_jobs() const { return uncoloured_jobs_; }
   QString label_of(const model::JobKey& job) const;
-  /// By job, the rows are in the order of `job_names`.
   const std::vector<Row>& rows() const { return rows_; }
+  const std::vector<Bar>& bars() const { return bars_; }
+  const Block& block_of(const Bar& bar) const { return blocks_[bar.block]; }
   bool empty() const { return bars_.empty(); }
-  /// In order of start.
-  std::span<const Bar> bars(const Row& row) const;
   double height() const { return rows_.empty() ? 0 : rows_.back().top + rows_.back().height; }
-  Span extent_of(const Bar& bar) const;
-  /// How long after its job's deadline it ends; 0 if it does not.
-  double lateness_of(const Bar& bar) const;
-  /// All the planned work, and an equally long part of the past, ten minutes at least.
+  Span extent_of(const Block& block, const Step& step) const;
+  /// None if its tasks are of several jobs.
+  std::optional<double> deadline_of(const Block& block) const;
+  /// The work that has nodes, some of the later work, and as much of the past, ten minutes at least.
   Span time() const;
   /// Of all the bars of the job with this label, if it has any.
   std::optional<Span> time_of(const QString& label) const;
   double absolute(double plan_time) const { return unix_seconds(plan_->origin) + plan_time; }
 
-  /// A miss by up to `slack` seconds counts as a hit, so that thin bars can be clicked.
-  const Bar* bar_at(double time, double y, double slack) const;
+  /// Null below the last row.
+  const Row* row_at(double y) const;
+  /// A miss by up to `slack` seconds counts as a hit, so that thin blocks can be clicked.
+  const Block* block_at(double time, double y, double slack) const;
   /// The latest bar of this task of the job with this label.
   const Bar* find(const QString& label, std::string_view task) const;
-  /// The next bar in time, or the nearest in the next row that has any. Without `from`, the first bar.
-  const Bar* neighbour(const Bar* from, int bars_right, int rows_down) const;
+  /// The next block in time, or the nearest in the next row that has any. Without `from`, the first block.
+  const Block* neighbour(const Block* from, int blocks_right, int rows_down) const;
 
   /// For each precedence, from the copy that ends last to the one that starts first.
   const std::vector<Arrow>& arrows() const { return arrows_; }
@@ -97,16 +137,23 @@ class GanttLayout {
 
   void label_jobs();
   void make_bars();
-  void assign_lanes();
+  void choose_series(const QStringList& favoured);
+  void assign_rows();
+  void assign_kinds();
+  void make_blocks();
   void find_arrows();
+  int job_with(const QString& label) const;
 
   SharedPlan plan_;
   SharedPast past_;
   Grouping grouping_;
   model::JobLabels labels_;
-  QStringList job_names_;
+  std::vector<Job> jobs_;
+  QStringList series_;
+  int uncoloured_jobs_ = 0;
   std::vector<Row> rows_;
   std::vector<Bar> bars_;
+  std::vector<Block> blocks_;
   std::map<std::pair<int, std::string_view>, Stage> stages_;
   std::vector<Arrow> arrows_;
 };

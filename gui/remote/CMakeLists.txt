@@ -1,3 +1,1 @@
-blomers_qt_library(gui_remote
-  PUBLIC blomers::gui_tables blomers::wire
-  PRIVATE blomers::import blomers::plan_formats blomers::process)
+blomers_qt_library(gui_remote PUBLIC blomers::gui_tables blomers::wire PRIVATE blomers::plan_formats)

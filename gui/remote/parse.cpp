@@ -4,8 +4,6 @@
 #include <algorithm>
 
 #include "core/json.hpp"
-#include "planner/explain/explanation.hpp"
-#include "planner/formats/plans/plan_json.hpp"
 #include "reports/memory_mounts.hpp"
 
 namespace blomers::gui {
@@ -139,17 +137,35 @@ std::vector<Node> read_nodes(const Json& result) {
   return nodes;
 }
 
-std::vector<QueuedJob> read_queue(const Json& result) {
-  std::vector<QueuedJob> jobs;
-  for (const Json& job : list_in(result, "jobs")) {
-    jobs.push_back({required_member<std::int64_t>(job, "id"), text_in(job, "name"), text_in(job, "user"),
-                    text_in(job, "state"), count_in(job, "priority"), count_in(job, "tasks"),
-                    count_in(job, "running"), count_in(job, "done"), count_in(job, "unplaced"),
-                    number_in(job, job.contains("ended") ? "ended" : "expected_end"),
-                    number_in(job, "deadline"), member(job, "late") == true, count_in(job, "failed"),
-                    member(job, "attended") != false, text_in(job, "site"), explain::expected_end_in(job)});
-  }
-  return jobs;
+QueuedJob read_job(const Json& job) {
+  return {.id = required_member<std::int64_t>(job, "id"),
+          .name = text_in(job, "name"),
+          .user = text_in(job, "user"),
+          .state = text_in(job, "state"),
+          .priority = count_in(job, "priority"),
+          .tasks = count_in(job, "tasks"),
+          .running = count_in(job, "running"),
+          .done = count_in(job, "done"),
+          .unplaced = count_in(job, "unplaced"),
+          .end = number_in(job, job.contains("ended") ? "ended" : "expected_end"),
+          .deadline = number_in(job, "deadline"),
+          .late = member(job, "late") == true,
+          .failed = count_in(job, "failed"),
+          .has_dispatcher = member(job, "attended") != false,
+          .site = text_in(job, "site"),
+          .expected = explain::expected_end_in(job),
+          .skipped = count_in(job, "skipped"),
+          .submitted = number_in(job, "submitted"),
+          .held_tasks = texts_in(job, "held_tasks"),
+          .awaits_jobs = job.contains("after")};
+}
+
+JobList read_queue(const Json& result) {
+  JobList list{.more = member(result, "more") == true};
+  for (const Json& job : list_in(result, "jobs")) list.jobs.push_back(read_job(job));
+  list.unfinished = std::max(count_in(result, "unfinished"),
+                             static_cast<int>(std::ranges::count_if(list.jobs, &QueuedJob::active)));
+  return list;
 }
 
 Search read_search(const Json& result) {
@@ -159,21 +175,6 @@ Search read_search(const Json& result) {
                             required_member<double>(step, "bound")});
   }
   return search;
-}
-
-Preview read_preview(const Json& result) {
-  return {std::make_shared<const model::PlanRecord>(formats::plan_from_json(result)),
-          texts_in(result, "previewed")};
-}
-
-QString read_explanation(const Json& result) {
-  const explain::Explanation explanation = explain::explanation_from_json(result);
-  QStringList lines{to_qt(explanation.summary)};
-  for (const explain::Finding& finding : explanation.findings) {
-    lines << "• " + to_qt(finding.text);
-    if (!finding.remedy.empty()) lines << "   What would help: " + to_qt(finding.remedy);
-  }
-  return lines.join('\n');
 }
 
 ServiceInfo read_service_info(const Json& result) {

@@ -8,7 +8,6 @@
 #include "gui/model/measures.hpp"
 #include "gui/model/tables/alerts.hpp"
 #include "gui/model/tables/federation.hpp"
-#include "gui/model/tables/runs.hpp"
 #include "gui/model/tables/schedule.hpp"
 #include "gui/model/tables/settings_model.hpp"
 #include "gui/remote/results.hpp"
@@ -34,12 +33,10 @@ inline auto say(const QString& message) {
 
 // From a scheduler.
 std::vector<Node> read_nodes(const Json& result);
-std::vector<QueuedJob> read_queue(const Json& result);
+QueuedJob read_job(const Json& job);
+JobList read_queue(const Json& result);
 Search read_search(const Json& result);
-Preview read_preview(const Json& result);
-QString read_explanation(const Json& result);
 SharedPast read_past(const Json& result);
-std::vector<TaskRun> read_runs(const Json& job);
 Federation read_federation(const Json& result);
 Alerts read_alerts(const Json& result);
 /// Without its standby.

@@ -1,6 +1,4 @@
 // Parses a scheduler's results about started tasks, other sites and alerts.
-#include <QHash>
-
 #include "core/clock.hpp"
 #include "core/json.hpp"
 #include "gui/remote/parse.hpp"
@@ -11,16 +9,6 @@ namespace {
 std::optional<double> time_in(const Json& object, std::string_view key) {
   if (!member(object, key).is_string()) return number_in(object, key);
   return unix_seconds(parse_timestamp(required_member<std::string>(object, key)));
-}
-
-void add_attempt(TaskRun& run, const Json& attempt) {
-  ++run.attempts;
-  run.promised_end = number_in(attempt, "promised_end");
-  run.cpu_seconds = number_in(attempt, "cpu_seconds");
-  run.memory = number_in(attempt, "memory_bytes");
-  run.outcome = text_in(attempt, "summary");
-  run.files = {text_in(attempt, "host"), text_in(attempt, "output"), text_in(attempt, "errors"),
-               member(attempt, "remote") == true};
 }
 
 }  // namespace
@@ -41,21 +29,6 @@ SharedPast read_past(const Json& result) {
                     member(run, "state") == "failed"});
   }
   return std::make_shared<const std::vector<EndedTask>>(std::move(past));
-}
-
-std::vector<TaskRun> read_runs(const Json& job) {
-  std::vector<TaskRun> runs;
-  QHash<QString, std::size_t> places;
-  for (const Json& run : list_in(job, "runs")) {
-    places.insert(text_in(run, "task"), runs.size());
-    runs.push_back({text_in(run, "task"), text_in(run, "state"), texts_in(run, "nodes"),
-                    number_in(run, "start"), number_in(run, "end")});
-  }
-  for (const Json& attempt : list_in(job, "attempts")) {
-    if (const auto place = places.find(text_in(attempt, "task")); place != places.end())
-      add_attempt(runs[*place], attempt);
-  }
-  return runs;
 }
 
 Federation read_federation(const Json& result) {

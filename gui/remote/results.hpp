@@ -45,9 +45,4 @@ struct NodeDetail {
   static QStringList software_titles() { return {"Package", "Version", "Origin"}; }
 };
 
-struct Preview {
-  SharedPlan plan;
-  QStringList jobs;  ///< those that the file adds
-};
-
 }  // namespace blomers::gui

@@ -24,7 +24,7 @@ std::vector<wire::Target> targets_of(const Address& address) {
 
 Session::Session(const Clock& clock, Seconds period)
     : clock_(clock), network_(std::make_unique<NetworkThread>()) {
-  connect(&poll_timer_, &QTimer::timeout, this, &Session::refresh);
+  connect(&poll_timer_, &QTimer::timeout, this, &Session::poll);
   poll_timer_.start(std::chrono::duration_cast<std::chrono::milliseconds>(period));
 }
 
@@ -69,6 +69,11 @@ void Session::update_connections(std::vector<ConnectionState> connections) {
 }
 
 void Session::refresh() {
+  plan_due_ = {};
+  poll();
+}
+
+void Session::poll() {
   if (access_.online()) {
     poll_nodes();
     poll_alerts();

@@ -2,6 +2,7 @@
 // signal and reply comes on the window's.
 #pragma once
 
+#include <QDeadlineTimer>
 #include <QMap>
 #include <QObject>
 #include <QSet>
@@ -13,11 +14,9 @@
 #include "gui/model/access.hpp"
 #include "gui/model/tables/alerts.hpp"
 #include "gui/model/tables/federation.hpp"
-#include "gui/model/tables/runs.hpp"
 #include "gui/model/tables/schedule.hpp"
 #include "gui/model/tables/settings_model.hpp"
 #include "gui/remote/call_queue.hpp"
-#include "gui/remote/job_file.hpp"
 #include "gui/remote/results.hpp"
 
 namespace blomers::gui {
@@ -55,7 +54,10 @@ class Session : public QObject {
   /// None until they have arrived.
   const std::optional<std::vector<Node>>& nodes() const { return nodes_; }
   const Node* find_node(const QString& id_or_name) const;
+  /// The first thousand unfinished jobs, and the latest hundred to finish.
   const std::optional<std::vector<QueuedJob>>& jobs() const { return jobs_; }
+  const QueuedJob* find_job(qint64 id) const;
+  int unfinished_jobs() const { return unfinished_jobs_; }
   const Search& search() const { return search_; }
   const SharedPlan& plan() const { return plan_; }
   /// The latest tasks that ended before the plan; may be null.
@@ -75,18 +77,7 @@ class Session : public QObject {
   void change_settings(const QString& node, const SettingChanges& changes,
                        Callback<std::vector<Setting>> reply);
 
-  void open_job_file(const QString& path, Callback<JobFile> reply);
-  void preview(const JobFile& file, Callback<Preview> reply);
-  /// Gives the names of the accepted jobs.
-  void submit(const JobFile& file, Callback<QStringList> reply);
-  /// `verb` is "cancel", "hold", "release" or "retry". Gives the job's name.
-  void change_job(const QString& verb, qint64 job, Callback<QString> reply);
-  void fetch_runs(qint64 job, Callback<std::vector<TaskRun>> reply);
-  /// Always gives a text.
-  void read_output(const QString& job, const TaskRun& run, Callback<QString> reply);
   void fetch_federation(Callback<Federation> reply);
-  /// `task` may be empty.
-  void explain(qint64 job, const QString& task, Callback<QString> reply);
 
  Q_SIGNALS:
   /// Another address was opened: pending replies will not come.
@@ -105,6 +96,7 @@ class Session : public QObject {
   class NetworkThread;
 
   void update_connections(std::vector<ConnectionState> connections);
+  void poll();
   void poll_nodes();
   void poll_alerts();
   void poll_service();
@@ -128,6 +120,9 @@ class Session : public QObject {
   bool following_jobs_ = false;
   bool following_schedule_ = false;
   qint64 plan_revision_ = -1;
+  int unfinished_jobs_ = 0;
+  QDeadlineTimer plan_due_;  ///< the larger the plan, the less often it is fetched unasked
+  QDeadlineTimer whole_past_due_;
   QString fault_;
   QSet<QString> pending_polls_;  ///< so that a slow service is never asked twice
   int generation_ = 0;           ///< counts the addresses opened

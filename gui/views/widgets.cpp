@@ -116,6 +116,12 @@ QWidget* with_margins(QWidget* page) {
   return page;
 }
 
+void fill_with(QWidget& widget, QWidget* content) {
+  auto* const layout = new QVBoxLayout(&widget);
+  layout->setContentsMargins({});
+  layout->addWidget(content);
+}
+
 void set_text(QPlainTextEdit& reader, const QString& text) {
   if (reader.toPlainText() == text) return;
   const int place = reader.verticalScrollBar()->value();

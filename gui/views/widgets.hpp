@@ -39,6 +39,8 @@ QWidget* make_column(std::initializer_list<QWidget*> widgets, QWidget* tall);
 QScrollArea* make_scrolled(QWidget* widget);
 /// Gives the page of a tab its margins.
 QWidget* with_margins(QWidget* page);
+/// Makes `content` all that `widget` shows.
+void fill_with(QWidget& widget, QWidget* content);
 
 /// Keeps the scroll position, and does nothing if the text is the same.
 void set_text(QPlainTextEdit& reader, const QString& text);

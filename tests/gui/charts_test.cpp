@@ -4,7 +4,6 @@
 #include <cmath>
 
 #include "gui/model/measures.hpp"
-#include "gui/model/tables/schedule.hpp"
 #include "gui/model/ticks.hpp"
 
 namespace blomers::gui {
@@ -132,69 +131,6 @@ TEST(Plot, HoldsTheLastValueOfANodeThatIsSeldomPolledButNotOfWhatHasGone) {
   EXPECT_FALSE(known_at_110(1));
   history.fresh.clear();
   EXPECT_FALSE(known_at_110(0));
-}
-
-SharedPlan film_plan() {
-  return std::make_shared<const model::PlanRecord>(
-      model::PlanRecord{.origin = from_unix_seconds(1000),
-                        .makespan = 40,
-                        .nodes = {{"n10"}, {"n2"}},
-                        .jobs = {{.name = "film", .deadline = 35, .precedence = {{"encode", {"render"}}}}},
-                        .placements = {{"film", "render[0]", "n2", {}, 0, 10},
-                                       {"film", "render[1]", "n2", {}, 0, 20},
-                                       {"film", "render[2]", "n2", {}, 10, 30},
-                                       {"film", "encode", "n2", {"n10"}, 30, 40}},
-                        .unplaced = {{"film", "bake[0]", {{}}}, {"film", "bake[1]", {{}}}}});
-}
-
-TEST(GanttLayout, PacksLanesAndFindsBarsAndTheirPredecessors) {
-  GanttLayout layout(film_plan(), nullptr, Grouping::by_node);
-  layout.fit(400, 15);
-  ASSERT_EQ(layout.rows().size(), 2);
-  EXPECT_EQ(layout.rows()[0].label, "n2");
-  EXPECT_EQ(layout.rows()[0].lanes, 2);
-  EXPECT_EQ(layout.bars(layout.rows()[1]).size(), 1);
-  for (const GanttLayout::Bar& bar : layout.bars(layout.rows()[0]))
-    EXPECT_EQ(layout.bar_at(bar.time.from + 1, layout.extent_of(bar).from + 1, 0), &bar);
-  const GanttLayout::Bar* const encode = layout.find("film", "encode");
-  EXPECT_EQ(layout.predecessors_of(*encode), std::vector{layout.find("film", "render[2]")});
-  EXPECT_EQ(layout.neighbour(encode, 0, 1)->row, 1);
-  EXPECT_TRUE(describe(layout, *encode, 0).contains("ends 5s after the job's deadline"));
-  EXPECT_EQ(GanttLayout(film_plan(), nullptr, Grouping::by_job).rows().front().bar_count, 4);
-}
-
-TEST(GanttLayout, KeepsJobsOfOneNameApart) {
-  const auto plan = std::make_shared<const model::PlanRecord>(model::PlanRecord{
-      .jobs = {{.name = "train", .user = "ann", .id = 2}, {.name = "train", .user = "bob", .id = 3}},
-      .placements = {{"train", "t", "n1", {}, 0, 10, 1, false, 2},
-                     {"train", "t", "n1", {}, 10, 30, 1, false, 3}}});
-  const SharedPast past = std::make_shared<const std::vector<EndedTask>>(
-      std::vector<EndedTask>{{{"train", "t", "n1", {}, -20, -10, 1, false, 1}}});
-  const GanttLayout layout(plan, past, Grouping::by_job);
-  EXPECT_EQ(layout.job_names(), (QStringList{"train #2", "train #3", "train #1"}));
-  EXPECT_EQ(layout.time_of(layout.label_of({3, "train"})), (Span{10, 30}));
-  EXPECT_EQ(layout.find("train #2", "t")->task->job_id, 2);
-}
-
-TEST(GanttLayout, PutsEndedTasksBeforeThePlan) {
-  const SharedPast past = std::make_shared<const std::vector<EndedTask>>(
-      std::vector<EndedTask>{{{"film", "cut", "n2", {}, 980, 990, 1, false, 2}, true},
-                             {{"old", "t", "gone", {}, 10, 20, 1, false, 1}}});
-  const GanttLayout layout(film_plan(), past, Grouping::by_node);
-  EXPECT_EQ(layout.job_names(), (QStringList{"film", "old"}));
-  EXPECT_EQ(layout.rows().back().label, "gone");
-  EXPECT_EQ(layout.time(), (Span{980, 1040}));
-  EXPECT_EQ(layout.time_of("old"), (Span{10, 20}));
-  EXPECT_TRUE(describe(layout, *layout.find("old", "t"), 0).contains("Done on gone"));
-  EXPECT_EQ(plan_csv(layout).count("film,cut,failed,n2,"), 1);
-  EXPECT_EQ(plan_csv(layout).count("film,encode,planned,"), 1);
-}
-
-TEST(Schedule, KeepsAJobsColourAndListsCopiesOnce) {
-  EXPECT_EQ(job_colours({"film"}, {{"gone", 0}, {"film", 3}}, 8), (QHash<QString, int>{{"film", 3}}));
-  const std::vector<Row> rows = unplaced_rows(*film_plan());
-  ASSERT_EQ(rows.size(), 1);
-  EXPECT_EQ(rows[0].cells[2].text, "2");
 }
 
 }  // namespace

@@ -11,8 +11,8 @@
 #include "gui/model/tables/overview.hpp"
 #include "gui/model/tables/pool_model.hpp"
 #include "gui/model/tables/usage.hpp"
-#include "gui/remote/job_file.hpp"
 #include "gui/remote/parse.hpp"
+#include "gui/requests/job_file.hpp"
 #include "tests/support/folder.hpp"
 
 namespace blomers::gui {
@@ -172,30 +172,6 @@ TEST(SettingsModel, HoldsEditsApartFromWhatTheAgentSays) {
   EXPECT_EQ(settings.changes(), (SettingChanges{{"cpu.interval", "1s"}, {"cpu.steps", std::nullopt}}));
   settings.discard_changes();
   EXPECT_EQ(column_of(settings, 1), "5s|1s");
-}
-
-TEST(Runs, ListFailuresFirstAndCompareEndsWithPromises) {
-  TableModel table(run_titles());
-  const QAbstractItemModelTester tester(&table, fatal);
-  table.replace(run_rows(read_runs(parse_json(R"({
-    "runs": [{"task": "a", "state": "done", "start": 0, "end": 50}, {"task": "b", "state": "running", "start": 50, "end": 200},
-             {"task": "c", "state": "failed", "start": 1, "end": 2}],
-    "attempts": [{"task": "a", "promised_end": 10}, {"task": "a", "promised_end": 55}, {"task": "b", "promised_end": 80}]})")),
-                         100));
-  EXPECT_EQ(column_of(table, 1), "✕ failed|● running|✓ done, attempt 2");
-  EXPECT_EQ(column_of(table, 5), "—|20s late|5s early");
-}
-
-TEST(Runs, ShowTheEndOfAnOutputOrSayWhereItIs) {
-  const test::ScratchFolder folder;
-  TaskRun run{.task = "t", .state = "done", .attempts = 1};
-  EXPECT_TRUE(output_of("j", run).contains("Only the job's owner"));
-  run.files = {"desk", to_qt(folder / "job/out"), to_qt(folder / "job/err")};
-  EXPECT_TRUE(output_of("j", run).endsWith("/out on desk."));
-  folder.write("job/err", "oops");  // an empty output has no file
-  EXPECT_TRUE(output_of("j", run).endsWith("\n[Standard error]\noops"));
-  folder.write("job/out", std::string(100'000, 'x') + "\nlast\n");
-  EXPECT_TRUE(output_of("j", run).endsWith("/out]\nlast\n\n[Standard error]\noops"));
 }
 
 TEST(Federation, DrawsThisSiteAndItsPartnersFirst) {

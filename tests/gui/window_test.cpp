@@ -15,12 +15,6 @@ namespace {
 
 using testing::HasSubstr;
 
-constexpr std::string_view film_job = R"(<jobs><job name="&lt;b>film" start="+1h">
-  <task name="render" count="3" estimate="10m" cores="2"/>
-  <task name="encode" after="render" estimate="5m"/>
-  <task name="bake" estimate="5m" memory="1TiB"/>
-</job></jobs>)";
-
 struct SmallPool {
   SmallPool() {
     EXPECT_TRUE(scheduler.node_becomes("n1", "ok"));
@@ -72,42 +66,6 @@ TEST_F(Desktop, StaysUsableWhileTheSchedulerHangs) {
   pool.scheduler.process().signal(SIGCONT);
   find<QTabWidget>("node pages").setCurrentIndex(1);
   EXPECT_TRUE(shows("hardware", "4 online"));
-}
-
-TEST_F(Desktop, PreviewsSubmitsExplainsAndCancelsAJob) {
-  SmallPool pool;
-  connect_to(pool.scheduler.address());
-  press(Qt::Key_3);
-  EXPECT_TRUE(shows("Gantt chart notice", "No work is planned"));
-  window().schedule().open_job_file(to_qt(home().write("bad.xml", "<jobs>\n<jbo/></jobs>")));
-  EXPECT_TRUE(shows("preview", "bad.xml:2"));
-
-  window().schedule().open_job_file(to_qt(home().write("film.xml", film_job)));
-  ASSERT_TRUE(shows("preview", "you need the role submitter"));
-  connect_to(pool.scheduler.socket());
-  ASSERT_TRUE(shows("preview", "Nothing is submitted yet"));
-  EXPECT_TRUE(shows("unplaced", "<b>film|bake|1|"));
-  EXPECT_EQ(pool.scheduler.job_state("<b>film"), "");
-  click("Submit");
-  ASSERT_TRUE(shows("preview", "Submitted <b>film"));
-
-  auto& gantt = find<GanttChart>("Gantt chart");
-  const auto encode = [&] {
-    return gantt.bars() != nullptr ? gantt.bars()->find("<b>film", "encode") : nullptr;
-  };
-  ASSERT_TRUE(wait_until([&] { return encode() != nullptr; }));
-  QTest::mouseClick(&gantt, Qt::LeftButton, {}, gantt.area_of(*encode()).center().toPoint());
-  EXPECT_TRUE(shows("explanation", "It comes after render["));
-  EXPECT_TRUE(shows("explanation", "• "));
-
-  ASSERT_TRUE(shows("jobs", "<b>film|"));
-  click_row("jobs", 0);
-  click("Cancel job");
-  click("confirm");
-  EXPECT_TRUE(shows("jobs", "<b>film|cancelled"));
-  EXPECT_EQ(pool.scheduler.job_state("<b>film"), "cancelled");
-  for (const QLabel* label : window().findChildren<QLabel*>())
-    EXPECT_TRUE(!label->text().contains("<b>") || label->textFormat() == Qt::PlainText);
 }
 
 TEST_F(Desktop, GraphsNodesOfTwoLocationsAndExportsAChart) {

@@ -25,9 +25,20 @@ struct QueuedJob {
   bool has_dispatcher = true;  ///< false while its commands have no dispatcher
   QString site;                ///< that it is delegated to
   std::optional<explain::ExpectedEnd> expected;
+  int skipped = 0;
+  std::optional<double> submitted;
+  QStringList held_tasks;
+  bool awaits_jobs = false;
 
   model::JobKey key() const { return {id, name.toStdString()}; }
   bool active() const { return state != "done" && state != "cancelled" && state != "failed"; }
+};
+
+/// Some of the queue, and some of the jobs that have finished.
+struct JobList {
+  std::vector<QueuedJob> jobs;
+  int unfinished = 0;  ///< in the whole queue
+  bool more = false;   ///< unfinished jobs follow these
 };
 
 struct SearchStep {
@@ -42,22 +53,40 @@ struct Search {
   std::vector<SearchStep> steps;
 };
 
+/// "film", "render[3] of film" or "12 tasks of film".
+QString subject_of(const QueuedJob& job, const QStringList& tasks);
+Cell job_state_cell(const QueuedJob& job);
 QStringList job_titles();
-/// The queue, then finished jobs from the latest back. A row's key is its job's ID.
+/// The queue, then finished jobs from the latest back. A row's key is its job's ID, or else its name.
 std::vector<Row> job_rows(const std::vector<QueuedJob>& jobs, double now);
 
+/// The jobs of these names that a preview has added to `plan`.
+std::vector<QueuedJob> previewed_jobs(const model::PlanRecord& plan, const QStringList& names);
+/// When such a job should end, whether that is late, and why any of its tasks cannot start.
+QString describe_preview(const model::PlanRecord& plan, const QueuedJob& job, double now);
+
 QStringList unplaced_titles();
-/// One row for all the copies of a task. The hint of its last cell has every reason and remedy.
+/// One row for all the copies of a task, whose key is its job's ID and its name, a line each. The hint of its
+/// last cell has every reason and remedy.
 std::vector<Row> unplaced_rows(const model::PlanRecord& plan);
 
 /// The plan's length and its lower bound at each step, counted from the first.
 Plot search_plot(const Search& search);
+/// The algorithm, and how far the plan is from its lower bound.
+QString describe_search(const model::PlanRecord& plan);
 
-/// "3 jobs, 210 tasks; ends 14:02:10, 3% above the lower bound".
+/// "3 jobs, 210 tasks; all should end by 14:02:10".
 QString summarise(const model::PlanRecord& plan, double now);
 
-/// Where and when a task runs, and what it waits for.
-QString describe(const GanttLayout& layout, const GanttLayout::Bar& bar, double now);
+/// What may be written on a block, from the longest to the shortest.
+QStringList labels_of(const GanttLayout& layout, const GanttLayout::Block& block);
+/// Where and when its tasks run, and what they wait for.
+QString describe(const GanttLayout& layout, const GanttLayout::Block& block, double now);
+QString state_of(const GanttLayout::Bar& bar);
+
+QStringList block_titles();
+/// Its first tasks. A row's key is its job's ID and its name, a line each.
+std::vector<Row> block_rows(const GanttLayout& layout, const GanttLayout::Block& block, double now);
 
 QString plan_csv(const GanttLayout& layout);
 

@@ -1,1 +1,1 @@
-blomers_qt_library(gui_job_views PUBLIC blomers::gui_views)
+blomers_qt_library(gui_job_views PUBLIC blomers::gui_requests blomers::gui_views)

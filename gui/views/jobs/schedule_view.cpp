@@ -1,45 +1,32 @@
-// What the Schedule view shows. What changes the queue is in schedule_actions.cpp.
+// What the Schedule view shows.
 #include "gui/views/jobs/schedule_view.hpp"
+
+#include <algorithm>
+
+#include "gui/views/jobs/job_actions.hpp"
 
 namespace blomers::gui {
 
 ScheduleView::ScheduleView(ViewContext& context) : View(context) {
   make_layout();
+  connect_selections();
+  connect_menus();
   connect(grouping_, &QComboBox::currentIndexChanged, this, &ScheduleView::update_plan);
   connect(&timeline_, &Timeline::moved_by_user, this, [this] { fitted_ = false; });
-  connect(gantt_, &GanttChart::chosen, this, [this] {
-    const GanttChart::Bar* const bar = gantt_->chosen_bar();
-    job_table_->clearSelection();
-    unplaced_table_->clearSelection();
-    details_->setCurrentWidget(bar == nullptr          ? static_cast<QWidget*>(search_chart_)
-                               : bar->ended != nullptr ? tasks_.output()
-                                                       : why_);
-    explain_chosen_task();
-  });
-  connect(tasks_.table(), &Table::selected, this, [this](const QString& task) {
-    if (task.isEmpty()) return;
-    details_->setCurrentWidget(tasks_.output());
-    if (gantt_->bars() != nullptr)
-      gantt_->choose(gantt_->bars()->find(gantt_->bars()->label_of(tasks_.job()), task.toStdString()));
-  });
-  for (QTabWidget* pages : {lists_, details_})
-    connect(pages, &QTabWidget::currentChanged, &tasks_, &TaskPages::fetch);
-  connect(job_table_, &Table::activated, this, [this] { lists_->setCurrentWidget(tasks_.table()); });
-  connect(job_table_, &Table::selected, this, &ScheduleView::explain_selected_job);
-  connect(unplaced_table_, &Table::selected, this, &ScheduleView::explain_unplaced_task);
+  connect(details_, &QTabWidget::currentChanged, this,
+          [this] { gantt_->show_bound(details_->currentWidget() != why_); });
   connect(submit_, &QPushButton::clicked, this, &ScheduleView::submit);
   connect(discard_, &QPushButton::clicked, this, &ScheduleView::discard_preview);
-  connect(cancel_, &QPushButton::clicked, this, [this] { change_selected_job("cancel"); });
   connect(&session(), &Session::opened, this, [this] {
     restart_preview();
-    explain({}, {}, {});
+    select_only(nullptr);
   });
   connect(&session(), &Session::plan_changed, this, [this] {
     if (!preview_) update_plan();
   });
   connect(&session(), &Session::search_changed, this, &ScheduleView::update_search);
   connect(&session(), &Session::jobs_changed, this, &ScheduleView::update_jobs);
-  connect(&session(), &Session::ticked, this, [this] { gantt_->set_now(this->session().now()); });
+  connect(&session(), &Session::ticked, this, [this] { gantt_->set_now(session().now()); });
   connect(&session(), &Session::access_changed, this, [this] {
     show_notice();
     if (preview_due_) request_preview();
@@ -47,22 +34,49 @@ ScheduleView::ScheduleView(ViewContext& context) : View(context) {
 }
 
 void ScheduleView::make_layout() {
+  QPushButton* const write = make_button("&New job…");
   QPushButton* const open = make_button("&Open job file…");
+  connect(write, &QPushButton::clicked, this, [this] { context().perform(new_job_action(context())); });
   connect(open, &QPushButton::clicked, this, &ScheduleView::ask_for_job_file);
+  lists_->setObjectName("plan lists");
   lists_->addTab(job_table_, "Jobs");
-  lists_->addTab(tasks_.table(), "Tasks");
-  lists_->addTab(unplaced_table_, "Unplaced");
-  details_->addTab(search_chart_, "Search");
+  lists_->addTab(task_table_, "Selected tasks");
+  lists_->addTab(unplaced_table_, "Cannot start");
+  details_->setObjectName("plan details");
   details_->addTab(why_, "Why");
-  details_->addTab(tasks_.output(), "Output");
+  details_->addTab(make_column({search_summary_, search_chart_}, search_chart_), "Planner's figures");
+  search_chart_->setMinimumHeight(fontMetrics().height() * 4);
+  search_summary_->setObjectName("search summary");
+  search_summary_->setIndent(6);
   summary_->setObjectName("plan summary");
   summary_->setMinimumHeight(fontMetrics().lineSpacing() * 2);
-  why_->setPlaceholderText("Click a task or a job to see why it is where it is.");
-  cancel_->setEnabled(false);
   QSplitter* const lower = make_splitter("schedule details", Qt::Horizontal, {{lists_, 57}, {details_, 43}});
   QSplitter* const body = make_splitter("schedule splitter", Qt::Vertical, {{gantt_, 68}, {lower, 32}});
   set_content(
-      make_column({make_row({grouping_, summary_, open, cancel_}, summary_), preview_banner_, body}, body));
+      make_column({make_row({grouping_, summary_, write, open}, summary_), preview_banner_, body}, body));
+}
+
+void ScheduleView::connect_selections() {
+  connect(gantt_, &GanttChart::chosen, this, [this] {
+    select_only(gantt_);
+    lists_->setCurrentWidget(gantt_->chosen_block() != nullptr ? task_table_ : job_table_);
+  });
+  connect(task_table_, &Table::selected, this, &ScheduleView::explain_selection);
+  connect(unplaced_table_, &Table::selected, this, [this](const QString& key) {
+    if (!key.isEmpty()) select_only(unplaced_table_);
+  });
+  connect(job_table_, &Table::selected, this,
+          [this](const QString& key) { key.isEmpty() ? update_plan() : select_only(job_table_); });
+}
+
+void ScheduleView::select_only(const QWidget* kept) {
+  if (kept != gantt_) gantt_->choose(nullptr);
+  for (Table* table : {job_table_, task_table_, unplaced_table_}) {
+    const QSignalBlocker quiet(table);
+    if (table != kept) table->clearSelection();
+  }
+  details_->setCurrentWidget(why_);
+  update_plan();
 }
 
 bool ScheduleView::ready() const {
@@ -72,7 +86,12 @@ bool ScheduleView::ready() const {
 
 void ScheduleView::reset_zoom() {
   fitted_ = true;
-  if (gantt_->bars() != nullptr) fit_to(gantt_->bars()->time());
+  const GanttLayout* const blocks = gantt_->blocks();
+  if (blocks == nullptr) return;
+  Span time = blocks->time();
+  for (const QueuedJob& job : preview_ ? std::span(preview_->jobs) : std::span<QueuedJob>())
+    time.to = std::max(time.to, blocks->time_of(blocks->label_of(job.key())).value_or(time).to);
+  fit_to(time);
 }
 
 void ScheduleView::fit_to(Span time) {
@@ -90,17 +109,32 @@ void ScheduleView::hideEvent(QHideEvent* /*event*/) {
 
 void ScheduleView::update_plan() {
   const SharedPlan plan = preview_ ? preview_->plan : session().plan();
+  QStringList highlighted;
+  if (preview_) {
+    const model::JobLabels labels = model::labels_of(*plan);
+    for (const QueuedJob& job : preview_->jobs) highlighted << to_qt(labels.of(job.key()));
+  } else if (const QueuedJob* job = session().find_job(job_table_->selected_key().toLongLong());
+             job != nullptr && gantt_->blocks() != nullptr) {
+    highlighted << gantt_->blocks()->label_of(job->key());
+  }
   gantt_->set_now(session().now());
   gantt_->set_plan(plan, preview_ ? nullptr : session().past(),
-                   grouping_->currentIndex() == 0 ? Grouping::by_node : Grouping::by_job);
+                   static_cast<Grouping>(grouping_->currentIndex()), highlighted);
   if (fitted_) reset_zoom();
   summary_->setText(plan ? summarise(*plan, session().now()) : QString());
+  search_summary_->setText(plan ? describe_search(*plan) : QString());
+  const GanttChart::Block* const block = gantt_->chosen_block();
+  tasks_.replace(block != nullptr ? block_rows(*gantt_->blocks(), *block, session().now())
+                                  : std::vector<Row>());
+  task_table_->show_notice(block == nullptr         ? "Click a block in the chart to list its tasks."
+                           : tasks_.rowCount() == 0 ? "These tasks are not planned one by one yet."
+                                                    : "");
   unplaced_.replace(plan ? unplaced_rows(*plan) : std::vector<Row>());
-  const bool all_placed = unplaced_.rowCount() == 0;
+  const int unplaced = unplaced_.rowCount();
   lists_->setTabText(lists_->indexOf(unplaced_table_),
-                     all_placed ? "Unplaced" : QString("Unplaced (%1)").arg(plan->unplaced.size()));
-  unplaced_table_->show_notice(all_placed ? "No task is unplaced." : "");
-  if (gantt_->chosen_bar() != nullptr) explain_chosen_task();
+                     unplaced == 0 ? "Cannot start" : QString("✕ Cannot start (%1)").arg(unplaced));
+  unplaced_table_->show_notice(unplaced == 0 ? "Every task has a place in the plan." : "");
+  explain_selection();
   show_notice();
 }
 
@@ -113,88 +147,67 @@ void ScheduleView::update_search() {
 }
 
 void ScheduleView::update_jobs() {
-  jobs_.replace(session().jobs() ? job_rows(*session().jobs(), session().now()) : std::vector<Row>());
-  job_table_->show_notice(jobs_.rowCount() == 0 ? "No jobs have been submitted." : "");
-  cancel_->setEnabled(selected_job() != nullptr && selected_job()->active());
+  std::vector<QueuedJob> jobs =
+      preview_ ? preview_->jobs : session().jobs().value_or(std::vector<QueuedJob>());
+  std::erase_if(jobs, [](const QueuedJob& job) { return !job.active(); });
+  jobs_.replace(job_rows(jobs, session().now()));
+  job_table_->show_notice(jobs.empty() ? "No job is queued. The Jobs view has those that have finished."
+                                       : "");
 }
 
 void ScheduleView::show_notice() {
-  const GanttLayout* const bars = gantt_->bars();
+  const GanttLayout* const blocks = gantt_->blocks();
   if (session().access().address.direct()) {
     notice_->show_text(
         "Agents plan no work, so there is no schedule here.\n\nFile > Connect opens a scheduler.");
-  } else if (bars == nullptr) {
+  } else if (blocks == nullptr) {
     notice_->show_text(why_waiting());
-  } else if (!bars->empty()) {
+  } else if (!blocks->empty()) {
     notice_->show_text({});
-  } else if (bars->plan().unplaced.empty()) {
-    notice_->show_text("No work is planned.\n\nOpen a job file to preview its plan and submit it.");
+  } else if (blocks->plan().unplaced.empty()) {
+    notice_->show_text("No work is planned.\n\nWrite a new job, or open a job file.");
   } else {
-    notice_->show_text("No task can be placed. The list Unplaced, below, says why and what would help.");
+    notice_->show_text("No task can start. The list \"Cannot start\", below, says why and what would help.");
   }
 }
 
-const QueuedJob* ScheduleView::selected_job() const {
-  if (!session().jobs()) return nullptr;
-  const qint64 listed = job_table_->selected_key().toLongLong();
-  const GanttChart::Bar* const bar = gantt_->chosen_bar();
-  const auto found = std::ranges::find_if(*session().jobs(), [&](const QueuedJob& job) {
-    if (listed != 0 || bar == nullptr) return job.id == listed;
-    if (bar->task->job_id != 0) return job.id == bar->task->job_id;
-    // An older scheduler's plan has no IDs, and no namesakes.
-    return !preview_ && job.active() && job.name == to_qt(bar->task->job);
-  });
-  return found != session().jobs()->end() ? &*found : nullptr;
+std::optional<QueuedJob> ScheduleView::selected_job() const {
+  for (const Table* table : {task_table_, job_table_, unplaced_table_}) {
+    if (const QString key = table->selected_key(); !key.isEmpty())
+      return preview_ && table == job_table_ ? std::nullopt : job_with(key.section('\n', 0, 0).toLongLong());
+  }
+  const GanttChart::Block* const block = gantt_->chosen_block();
+  return block != nullptr && block->one_job ? job_with(gantt_->blocks()->job_of(*block).id) : std::nullopt;
 }
 
-void ScheduleView::explain_chosen_task() {
-  const GanttChart::Bar* const bar = gantt_->chosen_bar();
-  const QueuedJob* const job = selected_job();
-  cancel_->setEnabled(job != nullptr && job->active());
-  tasks_.follow(job, bar != nullptr ? to_qt(bar->task->task) : QString());
-  if (bar == nullptr) return explain({}, {}, {});
+void ScheduleView::explain_selection() {
+  if (const auto row = std::ranges::find(unplaced_.rows(), unplaced_table_->selected_key(), &Row::key);
+      row != unplaced_.rows().end())
+    return why_->explain(QString("%1 of %2 cannot start.\n%3")
+                             .arg(row->cells[1].text, row->cells[0].text, row->cells.back().hint));
+  const GanttChart::Block* const block = gantt_->chosen_block();
+  const std::optional<QueuedJob> job = selected_job();
   // The scheduler explains the plan in force, which holds neither a preview nor the past.
-  explain(describe(*gantt_->bars(), *bar, session().now()), preview_ || bar->ended != nullptr ? nullptr : job,
-          to_qt(bar->task->task));
+  if (block == nullptr)
+    return preview_ ? why_->explain(explain_preview()) : why_->explain({}, job ? job->id : 0);
+  const GanttLayout::Bar& first = block->first();
+  const QString listed = task_table_->selected_key().section('\n', 1);
+  const bool is_planned = !preview_ && job && first.state >= GanttLayout::State::running;
+  why_->explain(describe(*gantt_->blocks(), *block, session().now()), is_planned ? job->id : 0,
+                !listed.isEmpty()       ? listed
+                : first.task != nullptr ? to_qt(first.name)
+                                        : QString());
 }
 
-void ScheduleView::explain_selected_job(const QString& key) {
-  if (!key.isEmpty()) gantt_->choose(nullptr);
-  const QueuedJob* const job = key.isEmpty() ? nullptr : selected_job();
-  const GanttLayout* const bars = preview_ ? nullptr : gantt_->bars();
-  const QString label = job != nullptr && bars != nullptr ? bars->label_of(job->key()) : QString();
-  const std::optional<Span> time = label.isEmpty() ? std::nullopt : bars->time_of(label);
-  cancel_->setEnabled(job != nullptr && job->active());
-  if (!preview_) gantt_->highlight(time ? QStringList{label} : QStringList());
-  if (job == nullptr) return;
-  if (time && time->to < timeline_.span().from) {
-    fitted_ = false;
-    fit_to(*time);
+QString ScheduleView::explain_preview() const {
+  constexpr qsizetype most_jobs = 20;
+  const QString selected = job_table_->selected_key();
+  QStringList paragraphs;
+  for (const QueuedJob& job : preview_->jobs) {
+    if (paragraphs.size() < most_jobs && (selected.isEmpty() || selected == job.name))
+      paragraphs << job.name + '\n' + describe_preview(*preview_->plan, job, session().now());
   }
-  tasks_.follow(job, {});
-  details_->setCurrentWidget(why_);
-  explain(job->name + ": " + job->state, job->active() || job->state == "failed" ? job : nullptr, {});
-}
-
-void ScheduleView::explain_unplaced_task(const QString& key) {
-  const auto row = std::ranges::find(unplaced_.rows(), key, &Row::key);
-  if (row == unplaced_.rows().end()) return;
-  gantt_->choose(nullptr);
-  details_->setCurrentWidget(why_);
-  explain(QString("%1 of %2 is unplaced.\n%3")
-              .arg(row->cells[1].text, row->cells[0].text, row->cells.back().hint),
-          {}, {});
-}
-
-void ScheduleView::explain(const QString& known, const QueuedJob* job, const QString& task) {
-  const int request = ++requests_;
-  if (job == nullptr || !why_->toPlainText().startsWith(known)) set_text(*why_, known);
-  if (job == nullptr) return;
-  session().explain(job->id, task, [this, request, known](const Result<QString>& result) {
-    if (request == requests_)
-      set_text(*why_,
-               known + "\n\n" + result.value.value_or("The scheduler gave no reasons: " + result.error));
-  });
+  return paragraphs.join("\n\n");
 }
 
 }  // namespace blomers::gui

@@ -1,11 +1,14 @@
-#include "gui/remote/job_file.hpp"
+#include "gui/requests/job_file.hpp"
 
+#include <QDir>
 #include <QFile>
 
+#include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/process/system.hpp"
 #include "gui/model/format.hpp"
+#include "planner/formats/jobs.hpp"
 #include "planner/import/import.hpp"
 
 namespace blomers::gui {
@@ -26,6 +29,23 @@ JobFile read_job_file(const QString& path, Timestamp now) {
   }
   return {std::make_shared<const Json>(std::move(params)), file.parent_path(), random_token(),
           to_qt_list(read.notes)};
+}
+
+JobFile read_job_form(FormFields fields, Timestamp now) {
+  QString& folder = fields["directory"];
+  if (folder.startsWith('~')) folder.remove(0, folder.startsWith("~/") ? 2 : 1);
+  folder = QDir::cleanPath(QDir::home().absoluteFilePath(folder));
+  const std::string text = dump_json(job_from_form(fields, now));
+  try {
+    const model::Job job = formats::read_jobs(text, "form", now, formats::find_files).front();
+    const Json params{{"jobs", Json::array({formats::job_to_json(job)})}, {"allow_namesakes", true}};
+    return {std::make_shared<const Json>(params), folder.toStdString(), random_token(),
+            QFileInfo(folder).isDir() ? QStringList()
+                                      : QStringList{"This machine has no folder " + folder + '.'}};
+  } catch (const InputError& error) {
+    if (error.where().file != "form") throw;
+    throw InputError(error.cause());
+  }
 }
 
 }  // namespace blomers::gui

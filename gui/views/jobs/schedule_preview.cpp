@@ -1,6 +1,5 @@
-// How the Schedule view previews, submits and changes jobs.
+// How the Schedule view previews and submits a job file.
 #include <QFileDialog>
-#include <QMessageBox>
 
 #include "gui/views/jobs/schedule_view.hpp"
 
@@ -18,7 +17,7 @@ void ScheduleView::open_job_file(QString path) {
   path_ = std::move(path);
   awaiting_file_ = true;
   show_preview_state("Reading " + file_name() + "…", Tone::plain);
-  session().open_job_file(path_, [this, generation = generation_](Result<JobFile> file) {
+  load_job_file(session(), path_, [this, generation = generation_](Result<JobFile> file) {
     if (generation != generation_) return;
     awaiting_file_ = false;
     file_ = std::move(file.value);
@@ -42,7 +41,7 @@ void ScheduleView::request_preview() {
   show_preview_state("Planning " + file_name() + (preview_due_ ? " as soon as there is a connection…" : "…"),
                      Tone::plain);
   if (preview_due_) return;
-  session().preview(*file_, [this, generation = generation_](Result<Preview> result) {
+  preview_jobs(session(), *file_, Seconds{1}, [this, generation = generation_](Result<Preview> result) {
     if (generation != generation_) return;
     awaiting_file_ = false;
     result.value ? show_preview(std::move(*result.value))
@@ -54,12 +53,12 @@ void ScheduleView::show_preview(Preview preview) {
   constexpr qsizetype most_notes = 3;
   preview_ = std::move(preview);
   fitted_ = true;
-  gantt_->highlight(preview_->jobs);
-  update_plan();
-  if (!preview_->plan->unplaced.empty()) lists_->setCurrentWidget(unplaced_table_);
+  lists_->setCurrentWidget(job_table_);
+  select_only(nullptr);
+  update_jobs();
   QStringList lines{
       QString("Preview of %1: its %2 in colour, the queue in grey. Nothing is submitted yet. %3")
-          .arg(file_name(), counted(preview_->jobs.size(), "job"),
+          .arg(file_name(), counted(std::ssize(preview_->jobs), "job"),
                session().access().refusal(wire::Role::submitter, "submit jobs"))};
   lines << file_->notes.mid(0, most_notes);
   if (file_->notes.size() > most_notes)
@@ -83,7 +82,7 @@ void ScheduleView::submit() {
     return show_preview_state(refusal, Tone::warning);
   awaiting_file_ = true;
   show_preview_state("Submitting " + file_name() + "…", Tone::plain);
-  session().submit(*file_, [this, generation = generation_](const Result<QStringList>& accepted) {
+  submit_jobs(session(), *file_, [this, generation = generation_](const Result<Submission>& accepted) {
     session().refresh();
     if (generation != generation_) return;
     awaiting_file_ = false;
@@ -91,10 +90,7 @@ void ScheduleView::submit() {
       return show_preview_state(
           "The submission failed: " + accepted.error + ". Trying again never queues it twice.", Tone::bad);
     discard_preview();
-    const QStringList& names = *accepted.value;
-    show_preview_state(
-        "Submitted " + (names.size() > 5 ? counted(names.size(), "job") : names.join(", ")) + '.',
-        Tone::good);
+    context().report(accepted.value->message);
   });
 }
 
@@ -105,40 +101,10 @@ void ScheduleView::discard_preview() {
   preview_.reset();
   preview_due_ = awaiting_file_ = false;
   fitted_ = true;
-  gantt_->highlight({});
   lists_->setCurrentWidget(job_table_);
   show_preview_state({}, Tone::plain);
-  update_plan();
-}
-
-void ScheduleView::change_selected_job(const QString& verb) {
-  const QueuedJob* const job = selected_job();
-  const QString refusal = job == nullptr ? "Select a job to " + verb + " it."
-                                         : session().access().refusal(wire::Role::submitter, verb + " jobs");
-  details_->setCurrentWidget(why_);
-  if (job == nullptr || !refusal.isEmpty()) return explain(refusal, {}, {});
-  if (verb != "cancel" || !job->active()) return change_job(verb, job->id);
-  auto* const question =
-      new QMessageBox(QMessageBox::Question, "Cancel the job?", {}, QMessageBox::NoButton, this);
-  question->setAttribute(Qt::WA_DeleteOnClose);
-  question->setTextFormat(Qt::PlainText);
-  question->setText(QString("Cancel %1? Its %2 will leave the plan.")
-                        .arg(job->name, counted(job->tasks - job->done, "unfinished task")));
-  QPushButton* const confirm = question->addButton("Cancel the &job", QMessageBox::DestructiveRole);
-  confirm->setObjectName("confirm");
-  question->setDefaultButton(question->addButton("&Keep it", QMessageBox::RejectRole));
-  connect(confirm, &QPushButton::clicked, this, [this, verb, id = job->id] { change_job(verb, id); });
-  question->open();
-}
-
-void ScheduleView::change_job(const QString& verb, qint64 job) {
-  session().change_job(verb, job, [this, verb](const Result<QString>& name) {
-    explain(name.value ? QString("The scheduler agreed to %1 %2.").arg(verb, *name.value)
-                       : QString("The scheduler did not %1 the job: %2").arg(verb, name.error),
-            {}, {});
-    gantt_->highlight(preview_ ? preview_->jobs : QStringList());
-    session().refresh();
-  });
+  select_only(nullptr);
+  update_jobs();
 }
 
 }  // namespace blomers::gui

@@ -6,6 +6,7 @@
 
 #include "core/clock.hpp"
 #include "core/json_fwd.hpp"
+#include "gui/model/jobs/job_form.hpp"
 
 namespace blomers::gui {
 
@@ -18,5 +19,8 @@ struct JobFile {
 
 /// Reads the files that it names too, so it may be slow. Throws an Error with the file, line and cause.
 JobFile read_job_file(const QString& path, Timestamp now);
+
+/// The same for the job of a form, which may share its name with another. It looks for the files of a sweep.
+JobFile read_job_form(FormFields fields, Timestamp now);
 
 }  // namespace blomers::gui
