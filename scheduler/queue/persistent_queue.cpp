@@ -260,12 +260,7 @@ bool PersistentQueue::has_rows_to_write(queue::JobId id) const {
 
 void PersistentQueue::write_end_if_finished(queue::JobId id) {
   const queue::QueuedJob* job = queue_.find(id);
-  if (job != nullptr && job->finished() && !has_rows_to_write(id) && finishing_.insert(id).second) {
-    db::JobEnd end = end_of(*job, outcome_of_finished(*job));
-    if (restored_.contains(id) && job->cancelled() == 0)
-      end.time = journal_.latest_end(id).value_or(end.time);
-    journal_.record_end(id, end);
-  }
+  if (job != nullptr && job->finished() && !has_rows_to_write(id)) finishing_.insert(id);
 }
 
 void PersistentQueue::note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy,
@@ -293,6 +288,13 @@ void PersistentQueue::save() {
     }
     *written = std::ssize(unsaved_);
     if (slice > 0 && queue_.find(unstarted_.front().job) != nullptr) write_rows(unstarted_.front(), slice);
+    for (const queue::JobId id : finishing_) {
+      const queue::QueuedJob& job = *queue_.find(id);
+      db::JobEnd end = end_of(job, outcome_of_finished(job));
+      if (restored_.contains(id) && job.cancelled() == 0)
+        end.time = journal_.latest_end(id).value_or(end.time);
+      journal_.record_end(id, end);
+    }
   };
   const auto committed = [this, written, slice] {
     if (slice > 0) finish_slice(slice);
