@@ -99,9 +99,8 @@ void Link::become_ready() {
 void Link::go_down(const std::string& cause) {
   ready_ = false;
   connection_.reset();
-  // A standby may become the primary at any moment, so the pause then grows by a quarter, not twofold.
-  const Seconds last = failover_time() > Seconds{0} ? pause_ * 1.25 / 2 : pause_;
-  pause_ = Backoff{Seconds{0.1}, longest_pause_}.after(last);
+  // A standby may become the primary at any moment, so the pause then grows slowly.
+  pause_ = Backoff{Seconds{0.1}, longest_pause_, failover_time() > Seconds{0} ? 1.25 : 2}.after(pause_);
   // Jitter keeps a pool's agents from all returning at the same moment.
   retry_.start(pause_ * (0.5 + jitter_.unit() / 2));
   if (events_.down) events_.down(cause);
