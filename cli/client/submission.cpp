@@ -76,7 +76,7 @@ Json submit_once(wire::Client& scheduler, Json params) {
     return call_in_parts(scheduler, "jobs.submit", all, longest_reading);
   };
   const Instant give_up = system_clock().monotonic() + patience;
-  while (true) {
+  for (bool was_lost = false;; was_lost = true) {
     try {
       Json answer = with_hints(params, hints, send);
       for (const std::string& warning : string_list_member(answer, "warnings"))
@@ -88,8 +88,8 @@ Json submit_once(wire::Client& scheduler, Json params) {
       fmt::print(stderr, "blomers: warning: --mail-type and --mail-user are ignored: {}\n", refusal.what());
       return answer;
     } catch (const wire::RpcError& error) {
-      if (error.fault() != wire::Fault::unavailable || scheduler.is_connected()) throw;
-      if (system_clock().monotonic() > give_up) {
+      if (error.fault() != wire::Fault::unavailable || (scheduler.is_connected() && !was_lost)) throw;
+      if (scheduler.is_connected() || system_clock().monotonic() > give_up) {
         throw Error(fmt::format(
             "{}; the jobs may have been accepted, so to retry without submitting them twice, add --key {}",
             error.what(), params["key"].get<std::string>()));

@@ -23,6 +23,10 @@ std::string restoration_text(const Restoration& done, const fs::path& state, boo
   text += fmt::format("It is now in {}.\n", printable(state.string()));
   if (!done.replaced.empty())
     text += fmt::format("What was there is kept as {}.\n", printable(done.replaced.string()));
+  if (std::error_code ignored; !done.replaced.empty() && fs::exists(done.replaced / "standby.json", ignored))
+    text +=
+        "It no longer has a standby. Stop the other scheduler before you start this one, or both may "
+        "serve.\n";
   const db::Salvage& later = done.salvage;
   for (const auto& [count, what] : {std::pair{later.ended_jobs, "job that ended"},
                                     {later.revocations, "revocation"},

@@ -71,7 +71,7 @@ class LiveFederation final : public Federation, private LocalScheduler {
       call.reply({{"lent", tally.lent}, {"received", tally.received}, {"adopted", tally.adopted}});
     });
     for (const Contact& contact : store_.neighbours()) site_->overlay().remember(contact);
-    agreements_.prune();
+    commits.commit({.write = [this] { agreements_.prune(); }});
     const auto queue_changed = [this] {
       shared_search_.interrupt();
       review_soon();

@@ -90,7 +90,8 @@ void Primary::invite(const wire::Call& call) {
                                                            .role = "standby",
                                                            .created = clock_.utc(),
                                                            .expires = clock_.utc() + Seconds{lifetime},
-                                                           .uses_left = 1});
+                                                           .uses_left = 1,
+                                                           .rotation = parts_.authority.rotation()});
   const auto write = [this, grant] {
     *grant = db::GrantStore(parts_.database).save(*grant);
     return fmt::format("invitation {} for a standby", grant->id);

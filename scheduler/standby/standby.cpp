@@ -82,6 +82,11 @@ void Standby::add_methods() {
   methods_.add("standby.relay", admin, "*", [](const wire::Call& call) {
     call.fail(wire::Fault::unavailable, "this is not the primary");
   });
+  // Relayed, its answer would be lost with the standby.
+  methods_.add("standby.remove", admin, "", [this](const wire::Call& /*call*/) {
+    throw InputError(
+        fmt::format("this scheduler is not serving as the primary; ask {}", record_.peer->address));
+  });
   methods_.set_fallback(std::bind_front(&Standby::serve, this));
 
   methods_.add_page("/healthz", unprivileged, [this] {

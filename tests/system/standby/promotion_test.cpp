@@ -90,6 +90,7 @@ TEST(Promotion, OneThatIsBehindNeedsForceAndTheFormerPrimarysStateIsKept) {
   auto& [first, second] = pair.heads;
   pair.start_standby();
   second.process().signal(SIGSTOP);
+  first.call("jobs.submit", queued_job("under-way"));
   first.call("jobs.submit", queued_job("only-on-the-first"));
   first.kill();
   second.process().signal(SIGCONT);
@@ -100,7 +101,7 @@ TEST(Promotion, OneThatIsBehindNeedsForceAndTheFormerPrimarysStateIsKept) {
 
   first.start();
   EXPECT_EQ(&pair.await_in_step(), &second);
-  EXPECT_THAT(second.job_names(), ElementsAre());
+  EXPECT_THAT(second.job_names(), testing::Not(testing::Contains("only-on-the-first")));
   EXPECT_TRUE(eventually([&] {
     return pair.blomers(pair.heads[1].socket(), {"standby"}).output.find("/replaced-") != std::string::npos;
   }));
@@ -194,7 +195,7 @@ TEST(Promotion, JoiningByPortTakesAnInvitationOnceAndThereIsOneStandby) {
   first.call("authority.rotate");
   ASSERT_EQ(pair.blomers(second.socket(), {"promote"}).status, 0);
   EXPECT_EQ(&pair.await_in_step(), &second);
-  ASSERT_EQ(pair.blomers(first.socket(), {"standby", "remove"}).status, 0);
+  ASSERT_EQ(pair.blomers(second.socket(), {"standby", "remove"}).status, 0);
   EXPECT_TRUE(first.becomes("standby, behind"));
   EXPECT_THAT(pair.blomers(first.socket(), {"standby"}).output, HasSubstr("has been removed"));
   second.kill();
