@@ -144,9 +144,8 @@ Words Pair::on_node(const Words& words) const {
 }
 
 Json Pair::marking_job(const std::string& name, const std::string& then) const {
-  const Json task{{"name", "t"},
-                  {"estimate", "1s"},
-                  {"command", fmt::format("echo {} $BLOMERS_ATTEMPT >> marks; {}", name, then)}};
+  const Json task{
+      {"name", "t"}, {"estimate", "1s"}, {"command", fmt::format("echo {} >> marks; {}", name, then)}};
   return {{"key", name},
           {"directory", folder.path().string()},
           {"jobs", Json::array({{{"name", name}, {"tasks", Json::array({task})}}})}};

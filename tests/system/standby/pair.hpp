@@ -71,7 +71,7 @@ class Pair {
   Words on_node(const Words& words) const;
   std::string node_socket() const { return folder / "agent/control.sock"; }
 
-  /// Params of jobs.submit. Its one task adds "NAME ATTEMPT" to `marks`, and then runs `then`.
+  /// Params of jobs.submit. Its one task adds its name to `marks`, and then runs `then`.
   Json marking_job(const std::string& name, const std::string& then) const;
   Words marks() const;
 

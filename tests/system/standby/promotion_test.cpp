@@ -123,7 +123,17 @@ TEST(Promotion, APausedPrimaryWakesAsTheStandbyAndRunningTasksGoOn) {
   pair.folder.write("go", "");
   second.call("jobs.submit", pair.marking_job("next", ""));
   EXPECT_EQ(pair.blomers(second.socket(), {"wait", "running", "next"}).status, 0);
-  EXPECT_THAT(pair.marks(), ElementsAre(testing::StartsWith("running"), testing::StartsWith("next")));
+  EXPECT_THAT(pair.marks(), ElementsAre("running", "next"));
+  const auto attempt_of = [&](const char* job) {
+    return pair.heads[1]
+        .call("jobs.get", {{"job", job}})
+        .at("attempts")
+        .at(0)
+        .at("attempt")
+        .get<std::int64_t>();
+  };
+  EXPECT_GT(attempt_of("next"), attempt_of("running") + 1000)
+      << "it must pass any that the first may still give";
   first.process().signal(SIGCONT);
   EXPECT_THROW(late.get(), wire::RpcError);
   EXPECT_EQ(&pair.await_in_step(), &second);
