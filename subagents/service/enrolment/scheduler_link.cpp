@@ -1,6 +1,7 @@
 #include "subagents/service/enrolment/scheduler_link.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/json.hpp"
 #include "core/log.hpp"
@@ -25,7 +26,10 @@ SchedulerLink::SchedulerLink(wire::EventLoop& loop, wire::Methods& methods, Star
       instance_(random_token()),
       renewal_check_(loop, [this] { renew_if_due(); }),
       rotation_delay_(loop, [this] { renew_if_due(); }),
-      renewal_end_(loop, [this] { renewal_.reset(); }) {
+      renewal_end_(loop, [this] {
+        renewal_.reset();
+        if (key_rotated_) rotation_delay_.start(Seconds{2});
+      }) {
   methods.add("pool.status", wire::Role::reader, "",
               [this](const wire::Call& call) { call.reply(status()); });
   methods.add("pool.marks", wire::Role::admin, "", [this](const wire::Call& call) {
@@ -111,24 +115,28 @@ void SchedulerLink::take_attach_result(const std::optional<wire::RpcError>& refu
 void SchedulerLink::renew_if_due() {
   if (state_ != "attached" || renewal_) return;
   if (!key_rotated_ && system_clock().utc() < membership_->renewal_time()) return;
-  const auto ask = [this](wire::Connection& connection) {
-    const Json request =
-        membership_->renewal_request(connection.credentials().certificate, system_clock().utc())
-            .value_or(Json::object());
-    connection.call("pool.renew", request, [this](Json& answer, const std::optional<wire::RpcError>& error) {
-      renewal_end_.start(Seconds{0});
-      if (error) return log::warning("the certificate is not renewed yet: {}", error->what());
-      take_certificate(answer);
-    });
+  // It is cleared now, so that a further rotation during this renewal brings another.
+  const bool rotated = std::exchange(key_rotated_, false);
+  const auto give_up = [this, rotated](const std::string& cause) {
+    log::warning("the certificate is not renewed yet: {}", cause);
+    key_rotated_ |= rotated;
+    renewal_end_.start(Seconds{0});
   };
-  const auto give_up = [this](const std::string&) { renewal_end_.start(Seconds{0}); };
+  const auto ask = [this, rotated, give_up](wire::Connection& connection) {
+    const Json request = rotated ? Json{{"takes_authority", true}} : Json::object();
+    connection.call("pool.renew", request,
+                    [this, give_up](Json& answer, const std::optional<wire::RpcError>& error) {
+                      if (error) return give_up(error->what());
+                      renewal_end_.start(Seconds{0});
+                      take_certificate(answer);
+                    });
+  };
   renewal_.emplace(loop_, link_->target(), wire::client_options(), wire::Link::Events{ask, give_up});
 }
 
 void SchedulerLink::take_certificate(const Json& answer) {
   wire::Membership renewed = *membership_;
   renewed.renew(answer);
-  key_rotated_ = false;
   link_->use_tls(renewed.target().tls);
   // The file may hold a newer enrolment, which must not be undone.
   const std::optional<wire::Membership> stored = wire::Membership::load(file_);

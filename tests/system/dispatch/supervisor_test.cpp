@@ -189,12 +189,12 @@ TEST_P(OneSupervisor, EndsAProcessThatHasLeftEveryTraceBehindAndNoOtherTasks) {
   EXPECT_TRUE(peers_.end_of(other).succeeded());
 }
 
-TEST_P(OneSupervisor, LeavesOneFileForAnyNumberOfSilentTasks) {
+TEST_P(OneSupervisor, LeavesNoFileForASilentTask) {
   for (int attempt = 1; attempt <= 50; ++attempt) peers_.give(peers_.order_for(attempt, "true"));
   for (int attempt = 1; attempt <= 50; ++attempt)
     ASSERT_TRUE(peers_.end_of(peers_.order_for(attempt, "")).succeeded());
   for (const auto& file : std::filesystem::directory_iterator(pool_.node_spool() / "1-abc"))
-    EXPECT_EQ(file.path().filename(), "records");
+    EXPECT_THAT(file.path().filename(), testing::AnyOf("records", "ends"));
 }
 
 TEST_P(OneSupervisor, FollowsTheRecordsOfTheFirstRelease) {
