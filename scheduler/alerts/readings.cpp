@@ -30,8 +30,8 @@ class JobQuota {
 };
 
 bool waits_for_dispatcher(const queue::QueuedJob& job, Timestamp now) {
-  const int waiting = job.task_count() - job.running() - job.done() - job.failed() - job.skipped();
-  return job.lacks_dispatcher() && waiting > 0 && !job.held() && !job.awaits_jobs() && job.job().start <= now;
+  return job.lacks_dispatcher() && job.waiting() > 0 && !job.held() && !job.awaits_jobs() &&
+         job.job().start <= now;
 }
 
 JobReadings jobs_of_interest(const PersistentQueue& jobs, const Attempts& attempts, Timestamp now) {
@@ -109,7 +109,7 @@ void explain_misfits(JobReadings& readings, const model::PlanRecord& plan) {
     if (task.reasons.empty() || task.reasons.front().kind == model::Reason::Kind::predecessor) continue;
     if (unexplained.erase(task.job_id) > 0)
       readings.at(task.job_id).misfit =
-          fmt::format("task {}: {}", printable(task.task), model::describe(task.reasons.front()));
+          fmt::format("task {}: {}", in_quotes(task.task), model::describe(task.reasons.front()));
   }
 }
 

@@ -63,7 +63,7 @@ void SiteTables::read_jobs(const queue::Queue& queue, const queue::Schedule& sch
   totals_.jobs = static_cast<double>(queue.jobs().size());
   for (const auto& [id, job] : queue.jobs()) {
     totals_.running_tasks += job.running();
-    totals_.waiting_tasks += job.task_count() - job.running() - job.done() - job.failed() - job.skipped();
+    totals_.waiting_tasks += job.waiting();
     if (jobs_.size() == most_jobs) continue;
     JobRow row{job.job().name, job.job().user, JobState::waiting, job.job().priority, job.task_count(),
                job.running(),  job.done(),     job.failed(),      std::nullopt,       job.job().deadline};

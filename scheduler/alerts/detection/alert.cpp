@@ -40,8 +40,9 @@ bool Silence::covers(const Violation& violation) const {
 
 std::string headline(const Alert& alert) {
   if (!alert.ended) return fmt::format("{}: {}", name_of(alert.severity), alert.message);
-  return fmt::format("{} after {}{}{}: {}", alert.state(), format_duration(*alert.ended - alert.since),
-                     alert.close_reason.empty() ? "" : ", since ", alert.close_reason, alert.message);
+  const std::string reason = alert.close_reason.empty() ? "" : fmt::format(" ({})", alert.close_reason);
+  return fmt::format("{} after {}{}: {}", alert.state(), format_duration(*alert.ended - alert.since), reason,
+                     alert.message);
 }
 
 }  // namespace blomers::alerts

@@ -106,7 +106,7 @@ struct Silence {
   bool covers(const Violation& violation) const;
 };
 
-/// "critical: n1 is down", "resolved after 5m: n1 is down", or "closed after 5m, since ...: n1 is down".
+/// "critical: n1 is down", "resolved after 5m: n1 is down", or "closed after 5m (REASON): n1 is down".
 std::string headline(const Alert& alert);
 
 }  // namespace blomers::alerts

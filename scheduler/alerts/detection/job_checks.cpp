@@ -71,7 +71,7 @@ void JobChecks::check_deadline(const JobReading& job, const Round& round) {
                           format_duration(*end - job.deadline.value_or(*end)))
             : "has a deadline, and a task that fits on no node";
     return violation_of(job, late ? Severity::critical : Severity::warning, words, "plan",
-                        "late " + job.misfit);
+                        job.misfit.empty() ? "late " + job.user : "misfit " + job.misfit);
   };
   conditions.observe(round, {deadline_rule, "", round.rules.deadline_hold},
                      at_risk ? Verdict::bad : Verdict::good, describe);

@@ -84,7 +84,7 @@ TEST_F(FullDisk, OutlastsARemountButIsClosedByAnUnmount) {
   node.set_disk(0.99, "/home");
   EXPECT_THAT(pass(10min), IsEmpty());
   node.set_mount("/home", nullptr);
-  EXPECT_THAT(pass(10min), ElementsAre(HasSubstr(", since /home is no longer measured: n1: disk use")));
+  EXPECT_THAT(pass(10min), ElementsAre(HasSubstr("(/home is no longer measured): n1: disk use")));
   EXPECT_EQ(to_json(manager->ended().at(0)).at("state"), "closed");
 }
 
@@ -93,7 +93,7 @@ TEST_F(FullDisk, GoesOnUnderALowerLimitAndIsClosedByAHigherOne) {
   EXPECT_THAT(pass(10min), IsEmpty());
   add_rule("disk-full", {{"metric", "storage.used"}, {"above", "99.5%"}});
   restart();
-  EXPECT_THAT(pass(10min), ElementsAre(testing::ContainsRegex("^1 closed .* the rule was changed")));
+  EXPECT_THAT(pass(10min), ElementsAre(testing::ContainsRegex("^1 closed .*the rule was changed")));
 }
 
 TEST_F(FullDisk, IsClosedWhenItIsExcepted) {

@@ -78,7 +78,7 @@ TEST(FailedJobs, EachFailureIsSentOnceAndOnlyASuccessfulRetryResolvesIt) {
   set(JobState::failed);
   ASSERT_EQ(site.pass(1min).size(), 1U);
   job.failure.clear();
-  EXPECT_THAT(site.pass(1min), ElementsAre(HasSubstr("since it is no longer recent")));
+  EXPECT_THAT(site.pass(1min), ElementsAre(HasSubstr("it is no longer recent")));
   EXPECT_THAT(site.evaluator->watched_jobs(), IsEmpty());
 }
 

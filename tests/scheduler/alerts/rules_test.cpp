@@ -1,5 +1,9 @@
+#include <rapidcheck.h>
+
+#include <cmath>
 #include <utility>
 
+#include "core/random.hpp"
 #include "scheduler/alerts/rules/series.hpp"
 #include "scheduler/alerts/rules/settings.hpp"
 #include "tests/scheduler/alerts/site.hpp"
@@ -156,6 +160,26 @@ TEST(Rules, EverySeriesReadsAndWritesALevelOfItsUnit) {
     EXPECT_EQ(series.parse("0"), 0) << series.name;
     EXPECT_THAT(series.format(0), testing::StartsWith("0")) << series.name;
   }
+}
+
+TEST(Rules, AnyThresholdIsRefusedOrHasLevelsThatCanRaiseAndClearIt) {
+  const std::vector<std::string> levels{"0",     "1",  "-3",    "0.5",    "100%", "101%", "8GiB",
+                                        "1Gb/s", "5m", "1e308", "-1e308", "nan",  "",     " 2 "};
+  EXPECT_TRUE(rc::check([&](std::uint64_t seed) {
+    Random random(seed);
+    ThresholdValues values{{"metric", all_series()[random.below(all_series().size())].name},
+                           {random.chance(0.5) ? "above" : "below", levels[random.below(levels.size())]}};
+    if (random.chance(0.3)) values["clear"] = levels[random.below(levels.size())];
+    if (random.chance(0.3)) values["items"] = "a*, [";
+    try {
+      const Threshold rule = make_threshold("rule", values, Origin::live);
+      RC_ASSERT(std::isfinite(rule.limit) && std::isfinite(rule.clear));
+      RC_ASSERT_FALSE(rule.is_past(rule.clear, rule.limit));
+      RC_ASSERT(rule.values == values);
+    } catch (const InputError& error) {
+      RC_ASSERT_FALSE(error.cause().empty());
+    }
+  }));
 }
 
 TEST(Rules, BadSettingsNameTheirLineAndCause) {

@@ -26,7 +26,7 @@ test::Outcome run_on_mib(std::vector<std::string> command) {
   return test::run(command, {{"SMIPATH=" + base}});
 }
 
-/// By OID. Tables, entries, indexes and the scheduler's alerts are left out.
+/// By OID. Tables, entries, indexes and the scheduler's objects are left out.
 std::map<std::string, Declared> declared_objects() {
   std::map<std::string, std::string> oids;
   const std::string identifiers = run_on_mib({"smidump", "-f", "identifiers"}).output;
@@ -39,7 +39,7 @@ std::map<std::string, Declared> declared_objects() {
   };
   std::map<std::string, Declared> objects;
   for (const auto& [name, oid] : oids) {
-    if (name.starts_with("blomersAlert")) continue;
+    if (name.starts_with("blomersAlert") || oid.starts_with(format_oid(blomers_oid({6})) + '.')) continue;
     const std::size_t at = text.find(name + " OBJECT-TYPE");
     if (at == std::string::npos || word_after("MAX-ACCESS", at) == "not-accessible") continue;
     const std::string syntax = word_after("SYNTAX", at);

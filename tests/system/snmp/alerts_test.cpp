@@ -3,8 +3,10 @@
 #include <gmock/gmock.h>
 
 #include <csignal>
+#include <set>
 
 #include "core/json.hpp"
+#include "core/text.hpp"
 #include "tests/support/services/services.hpp"
 #include "tests/system/snmp/snmpd.hpp"
 
@@ -161,8 +163,9 @@ TEST_F(Alerts, TrapsOfVersion3ReachSnmptrapdAlsoAfterARestartButNotWithAWrongPas
   scheduler.process().signal(SIGHUP);
   scheduler.process().await_log("reloaded");
   scheduler.call("jobs.submit", {{"text", "<job name='big'><task name='t' estimate='1h' cores='9'/></job>"}});
-  EXPECT_THAT(manager.await_log("blomersAlertFiring"),
-              AllOf(HasSubstr("job-cannot-start"), HasSubstr("cannot start: task t: the pool has no nodes")));
+  EXPECT_THAT(
+      manager.await_log("blomersAlertFiring"),
+      AllOf(HasSubstr("job-cannot-start"), HasSubstr("cannot start: task \"t\": the pool has no nodes")));
   scheduler.blomers({"tokens"});  // a further round of the loop, by which the alert is stored
   scheduler.kill();
   scheduler.start();
@@ -245,16 +248,21 @@ TEST_F(Alerts, AFailedJobIsOneAndItsSuccessfulRetryResolvesIt) {
 TEST_F(Alerts, WhatTheAnomalyDetectorHasLearnedIsStoredAndGoesWithItsNode) {
   const RunningAgent agent("n1");
   RunningScheduler scheduler(flags("", {"--agent", agent.address()}));
-  const auto stored = [&] {
-    return run({"/usr/bin/python3", "-c",
-                "import sqlite3, sys; print(*sqlite3.connect(sys.argv[1]).execute(sys.argv[2]).fetchone())",
-                scheduler.state_dir() + "/scheduler.db", "SELECT count(*) FROM anomaly_states"})
-        .output;
+  const auto sql = [&](const std::string& statement) {
+    const std::string script =
+        "import sqlite3, sys\n"
+        "for row in sqlite3.connect(sys.argv[1], isolation_level=None).execute(sys.argv[2]): print(*row)";
+    return run({"/usr/bin/python3", "-c", script, scheduler.state_dir() + "/scheduler.db", statement}).output;
   };
+  const auto stored = [&] { return sql("SELECT count(*) FROM anomaly_states"); };
   ASSERT_TRUE(eventually([&] { return stored() == "1\n"; }));
   scheduler.kill();
   scheduler.start();
   EXPECT_THAT(scheduler.process().errors(), Not(HasSubstr("learned anew")));
+  scheduler.kill();
+  sql("UPDATE anomaly_states SET state = substr(state, 1, 99)");
+  scheduler.start();
+  scheduler.process().await_log("is learned anew");
   EXPECT_EQ(scheduler.blomers({"nodes", "remove", "n1"}).status, 0);
   EXPECT_TRUE(eventually([&] { return stored() == "0\n"; }));
 }
@@ -262,7 +270,7 @@ TEST_F(Alerts, WhatTheAnomalyDetectorHasLearnedIsStoredAndGoesWithItsNode) {
 TEST_F(Alerts, TheQueueThePlanAndTheNodesAreInTheMibBesideAnAgentsValues) {
   Snmpd snmpd;
   snmpd.start();
-  const RunningAgent first("n1", 4, 0, {"--agentx", snmpd.agentx()});
+  const RunningAgent first("n1", 4, 0, {"--agentx", snmpd.agentx(), "--site", "lyon"});
   RunningAgent second("n2");
   RunningScheduler scheduler(flags("silent_for = '0s'", {"--agent", first.address(), "--agent",
                                                          second.address(), "--agentx", snmpd.agentx()}));
@@ -283,11 +291,13 @@ TEST_F(Alerts, TheQueueThePlanAndTheNodesAreInTheMibBesideAnAgentsValues) {
         "blomersNodeState[.0-9]+ down\n", "blomersNodeAlertSeverity[.0-9]+ critical\n",
         "blomersJobName.1 film\n", "blomersJobState.1 running\n", "blomersJobDeadline.1 2"})
     EXPECT_THAT(walk.output, testing::ContainsRegex(line));
+  std::set<std::string_view> objects;
+  for (const std::string_view line : split(walk.output, "\n")) objects.insert(line.substr(0, line.find('.')));
+  EXPECT_EQ(objects.size(), 27U) << "each object of the MIB should have a value";
   EXPECT_THAT(walk.output, Not(HasSubstr("Wrong Type")));
   EXPECT_THAT(snmpd.ask("snmpbulkwalk", {"blomersMIB"}).output,
               AllOf(HasSubstr("blomersCpuCount.0 4"), HasSubstr("blomersJobTasks.1 6")));
-  EXPECT_THAT(snmpd.ask("snmpset", {"-Ir", "blomersQueuedJobs.0", "u", "0"}).errors,
-              HasSubstr("notWritable"));
+  EXPECT_THAT(snmpd.ask("snmpset", {"blomersQueuedJobs.0", "u", "0"}).errors, HasSubstr("notWritable"));
 
   snmpd.stop();
   snmpd.start();
