@@ -28,6 +28,7 @@ foreach(unit user@.service blomers-dispatch@.service)
 endforeach()
 install(FILES systemd/blomers-agent.tmpfiles DESTINATION lib/tmpfiles.d RENAME blomers-agent.conf)
 install(FILES ../mibs/BLOMERS-MIB.txt DESTINATION "${CMAKE_INSTALL_DATADIR}/snmp/mibs")
+install(DIRECTORY ../mibs/profiles DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers")
 install(FILES ../reports/statistics.xsd DESTINATION "${CMAKE_INSTALL_DATADIR}/blomers/schemas")
 
 blomers_component(blomers-scheduler)
