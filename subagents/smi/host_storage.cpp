@@ -62,7 +62,7 @@ std::vector<StorageArea> storage_areas(const Answers& answers) {
     const reports::Count size = answers.number(cell(area_size));
     const reports::Count used = answers.number(cell(area_used));
     area.size = size_in_units(size, unit);
-    area.used = size_in_units(used, unit);
+    area.used = area.stated_used = size_in_units(used, unit);
     if (size > 0U && used && used <= size)
       area.share = static_cast<double>(*used) / static_cast<double>(*size);
     if (area.used > area.size) area.used.reset();

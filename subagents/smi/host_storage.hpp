@@ -27,7 +27,9 @@ struct StorageArea {
   StorageType type = StorageType::other;  ///< guessed from the description if the device gives no valid one
   std::string description;
   reports::Size size;
-  reports::Size used;    ///< empty if it exceeds `size`, since one of the two has then overflowed
+  reports::Size used;  ///< empty if it exceeds `size`, since one of the two has then overflowed
+  reports::Size
+      stated_used;       ///< even then: a cache's row has its use as its size too, read at another moment
   reports::Share share;  ///< that is used; known even if the size of a unit is not
 };
 

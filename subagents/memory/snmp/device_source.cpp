@@ -103,24 +103,26 @@ struct Ram {
   Size total, free;
 };
 
-/// A share is only right if both come from one MIB, so hrMemorySize gives way where it differs from that.
+/// A share is only right if both come from one MIB, so hrMemorySize gives way where it changes the share.
 Ram read_ram(const Answers& answers, const StorageArea& row, Bytes caches) {
   const Size wide = ucd_size(answers, total_real.wide);
   const Size narrow = ucd_size(answers, total_real.narrow);
   Ram ram{first_above_zero({wide, size_in_units(answers.number(host_memory_size()), 1024), narrow, row.size}),
           ucd_size(answers, free_real)};
   if (!ram.total) return {};
-  const auto prefer_total = [&](Size other) {
-    if (other > Bytes{} && !agree(*other, *ram.total, *ram.total)) ram.total = other;
+  const auto prefer_total = [&](Size other, Bytes free) {
+    if (other <= Bytes{}) return;
+    const auto share_of = [&](Bytes total) { return excess(free + caches, Bytes{}, total); };
+    if (std::abs(share_of(*other) - share_of(*ram.total)) > agreeing_shares) ram.total = other;
   };
   const bool saturated = narrow >= gibibytes(2047);
-  if (ram.free && !wide && !saturated) prefer_total(narrow);
+  if (ram.free && !wide && !saturated) prefer_total(narrow, *ram.free);
   if (ram.free > ram.total) ram.free.reset();
 
   const Size free_in_row = unused(row);
   if (!free_in_row || row.size <= Bytes{}) return ram;
   if (!ram.free) {
-    prefer_total(row.size);
+    prefer_total(row.size, *free_in_row);
     ram.free = free_in_row;
   } else if (agree(*row.size, *ram.total, *ram.total) && !agree(*free_in_row, *ram.free, *ram.total) &&
              !agree(*free_in_row, *ram.free + caches, *ram.total)) {
@@ -131,8 +133,8 @@ Ram read_ram(const Answers& answers, const StorageArea& row, Bytes caches) {
 
 reports::Reading read_memory(const Answers& answers) {
   const MemoryAreas areas = memory_areas(answers);
-  const Size buffered = either(ucd_size(answers, buffers), areas.buffers.used);
-  const Size cached = either(ucd_size(answers, page_cache), areas.cache.used);
+  const Size buffered = either(ucd_size(answers, buffers), areas.buffers.stated_used);
+  const Size cached = either(ucd_size(answers, page_cache), areas.cache.stated_used);
   const Ram ram = read_ram(answers, areas.ram, buffered.value_or(Bytes{}) + cached.value_or(Bytes{}));
   if (!ram.total && !areas.ram.share)
     return missing_objects("hrMemorySize, memTotalReal or RAM in hrStorageTable");

@@ -152,6 +152,8 @@ TEST(MemoryDeviceSource, FindsWhatIsReallyAvailable) {
        area(1, 2, "Physical memory", 1024, 900, 800) + area(2, 2, "Real memory", 1024, 50, 40) +
            area(7, 1, "Cached memory", 1024, 200, 200),
        900, 100},
+      {"a cache that grew while it was read",
+       area(1, 2, "RAM", 1024, 900, 800) + area(7, 1, "Cached memory", 1024, 50, 54), 900, 154},
       {"a disk's cache", area(1, 2, "RAM", 1024, 900, 800) + area(9, 1, "/var/cache", 1024, 50, 50), 900,
        100},
       {"hrMemorySize in bytes", Cells{{"25.2.2.0", integer(921'600)}} + area(1, 2, "RAM", 1024, 900, 800),
