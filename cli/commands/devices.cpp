@@ -120,8 +120,14 @@ ExitStatus test_device(Session& session, const DeviceOptions& options) {
   if (!has_credentials && !options.login.empty())
     throw InputError(
         "to test an address, give --community-file or --user; to test a device, give only its name");
-  const Json result = options.call(
-      session, "devices.test", options.with_login({{has_credentials ? "address" : "name", options.target}}));
+  Json result;
+  try {
+    result = options.call(session, "devices.test",
+                          options.with_login({{has_credentials ? "address" : "name", options.target}}));
+  } catch (const wire::RpcError& error) {
+    if (has_credentials || error.fault() != wire::Fault::not_found) throw;
+    throw Error(fmt::format("{}. To test an address, give --community-file or --user", error.what()));
+  }
   if (!session.print_if_json(result)) fmt::print("{}", describe_device_test(result));
   return member(result, "status") == "ok" ? ExitStatus::done : ExitStatus::failed;
 }
@@ -165,7 +171,7 @@ ExitStatus discover_devices(Session& session, const DeviceOptions& options) {
       if (options.add)
         device["name"] = member(options.add_device(session, device.value("address", "")), "name");
       device["added"] = options.add;
-    } catch (const wire::RpcError& error) {
+    } catch (const Error& error) {
       fmt::print(stderr, "{}\n", printable(error.what()));
     }
     left += member(device, "added") == true ? 0 : 1;

@@ -69,8 +69,7 @@ void DeviceMethods::finish_adding(const wire::Call& call, settings::Section tabl
   const snmp::Device device = read_device(table);
   const std::string error = failure_of(result);
   if (!error.empty() && member(call.params(), "force") != true)
-    throw wire::RpcError(wire::Fault::unavailable,
-                         fmt::format("{} was not added: {}", device.address, error));
+    throw wire::RpcError(wire::Fault::not_found, fmt::format("{} was not added: {}", device.address, error));
   check_is_new(device, is_given(table, "name"));  // another call may have added it meanwhile
   const std::string name =
       is_given(table, "name") ? device.name : name_for(device.address, result, node_names());

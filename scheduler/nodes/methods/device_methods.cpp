@@ -18,7 +18,7 @@ namespace {
 using nodes::LiveNode;
 
 /// Longer than an agent's longest probe.
-constexpr Seconds probe_timeout{80};
+constexpr Seconds device_probe_timeout{80};
 constexpr Seconds device_listing_timeout{10};
 
 /// An agent, as one that polls or could poll devices.
@@ -97,15 +97,15 @@ PollingAgent agent_of_device(const nodes::NodeRegistry& registry, const Json& pa
 }
 
 /// For the audit log. Only these members are read, so no secret can get there.
-std::string device_subject(const Json& params, const PollingAgent& agent) {
+std::string device_subject(const Json& params, const LiveNode* polled, const LiveNode* machine) {
   const auto text = [&](std::string_view key) {
     return printable(utf8_prefix(optional_member<std::string>(params, key).value_or(""), 200));
   };
-  std::string subject = agent.devices.empty() ? text("address") + text("range") : agent.devices.front()->name;
+  std::string subject = polled != nullptr ? polled->name : text("address") + text("range");
   if (const auto offset = optional_member<std::size_t>(params, "offset"))
     subject += fmt::format(" from {}", *offset);
   if (!text("role").empty()) subject += " (" + text("role") + ')';
-  return agent.machine != nullptr ? subject + " via " + agent.machine->name : subject;
+  return machine != nullptr ? subject + " via " + machine->name : subject;
 }
 
 /// What the scheduler itself knows, for an agent that is down or of an earlier version.
@@ -116,6 +116,10 @@ Json known_of_device(const LiveNode& node, const nodes::NodeRegistry& registry) 
   if (node.role != reports::NodeRole::unstated) json["role"] = name_of(node.role);
   if (!cause.empty())
     json["error"] = registry.is_up(main_address(node)) ? cause : "its agent is down: " + cause;
+  if (node.admin_state == db::AdminState::removed) {
+    json["status"] = "removed";
+    json["error"] = "it is out of the pool but still polled; \"blomers devices remove\" stops that";
+  }
   return json;
 }
 
@@ -133,6 +137,7 @@ struct DeviceListing {
       Json merged = device;
       merged["name"] = member(known->second, "name");
       if (known->second.contains("via")) merged["via"] = member(known->second, "via");
+      if (member(known->second, "status") == "removed") merged.update(known->second);
       known->second = std::move(merged);
     }
   }
@@ -192,7 +197,7 @@ void pass_to_agent(nodes::LivePool& pool, AgentChanges& changes, const std::stri
     throw wire::RpcError(wire::Fault::unavailable,
                          fmt::format("the agent of {} is down", in_quotes(node.name)));
   }
-  const std::string subject = device_subject(params, agent);
+  const std::string subject = device_subject(params, is_polled ? &node : nullptr, agent.machine);
   if (is_polled) params["name"] = node.id;
   params.erase("via");
   changes.make(
@@ -202,7 +207,7 @@ void pass_to_agent(nodes::LivePool& pool, AgentChanges& changes, const std::stri
        .method = method,
        .action = method == "devices.test" ? "" : method,
        .subject = subject,
-       .timeout = probe_timeout,
+       .timeout = device_probe_timeout,
        .on_result = is_new ? OnResult(std::bind_front(name_as_in_pool, std::cref(registry))) : nullptr},
       params);
 }

@@ -89,10 +89,16 @@ std::vector<Oid> read_object_ids(const std::string& text) {
 }
 
 Bytes read_unit(const std::string& text) {
+  if (const auto bytes = parse_number<std::int64_t>(text); bytes > 0) return Bytes{*bytes};
   const bool starts_with_number = !text.empty() && text.front() >= '0' && text.front() <= '9';
-  const auto bytes = parse_number<std::int64_t>(text);
-  const Bytes unit = bytes ? Bytes{*bytes} : parse_bytes(starts_with_number ? text : '1' + text);
-  if (unit < Bytes{1}) throw InputError(R"(give a size such as "KiB" or "4096")");
+  const std::string refusal = in_quotes(text) + R"( should be a size above 0, such as "KiB", "MB" or 4096)";
+  Bytes unit;
+  try {
+    unit = parse_bytes(starts_with_number ? text : '1' + text);
+  } catch (const InputError&) {
+    throw InputError(refusal);
+  }
+  if (unit < Bytes{1}) throw InputError(refusal);
   return unit;
 }
 

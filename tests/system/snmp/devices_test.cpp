@@ -82,6 +82,11 @@ TEST_F(Devices, AreAddedUnderTheirSysNameAndOutliveTheirAgentsRestart) {
   EXPECT_THAT(add().errors, HasSubstr("polled already"));
   EXPECT_THAT(add({"--name", "n1"}).errors, HasSubstr("already a node named"));
 
+  ASSERT_EQ(add({"--name", "twin"}).status, 0);
+  ASSERT_EQ(scheduler.blomers({"nodes", "remove", "twin"}).status, 0);
+  EXPECT_THAT(devices({"list"}).output, ContainsRegex("twin .* removed "));
+  ASSERT_EQ(devices({"remove", "twin"}).status, 0);
+
   agent.kill();
   EXPECT_TRUE(eventually([&] { return devices({}).output.find("its agent is down") != std::string::npos; }));
   agent.start();
@@ -89,8 +94,9 @@ TEST_F(Devices, AreAddedUnderTheirSysNameAndOutliveTheirAgentsRestart) {
   ASSERT_EQ(devices({"remove", "core-1"}).status, 0);
   EXPECT_TRUE(eventually([&] { return scheduler.node("core-1").is_null(); }));
   EXPECT_THAT(agent.folder().read("state/devices.toml"), Not(HasSubstr("hush")));
-  EXPECT_THAT(scheduler.blomers({"audit"}).output, AllOf(ContainsRegex("devices.add +" + snmpd.address()),
-                                                         ContainsRegex("devices.remove +core-1")));
+  EXPECT_THAT(scheduler.blomers({"audit"}).output,
+              AllOf(ContainsRegex("devices.add +" + snmpd.address() + " via n1 as twin"),
+                    ContainsRegex("devices.remove +core-1")));
 }
 
 TEST_F(Devices, KeepTheirSecretsInOnePrivateFileOfTheAgent) {
@@ -239,7 +245,7 @@ TEST(DeviceDiscovery, ProbesOnlyItsRangeAtItsRateAndAddsOnlyWhenAsked) {
   const RunningScheduler scheduler({"--agent", agent.socket(), "--threads", "1"});
   ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
   const auto discover = [&](const Words& more) {
-    Words words{"devices", "discover", "192.0.2.16/28", "--timeout", "2s", "--retries", "0"};
+    Words words{"devices", "discover", "192.0.2.16/28", "--timeout", "4s", "--retries", "0"};
     words.insert(words.end(), more.begin(), more.end());
     return scheduler.blomers(words).output;
   };
