@@ -75,7 +75,7 @@ void fetch_task_pages(Session& session, std::vector<Json> pages, JobTasks known,
   });
 }
 
-QString read_explanation(const Json& result) {
+JobExplanation read_explanation(const Json& result) {
   const explain::Explanation explanation = explain::explanation_from_json(result);
   QStringList lines{capitalised(to_qt(explanation.summary)) + '.'};
   for (const explain::Finding& finding : explanation.findings) {
@@ -84,7 +84,8 @@ QString read_explanation(const Json& result) {
     lines << "• " + to_qt(names_task ? finding.text : finding.task + ": " + finding.text);
     if (!finding.remedy.empty()) lines << "   What would help: " + to_qt(finding.remedy);
   }
-  return lines.join('\n');
+  const std::string& state = explanation.state;
+  return {lines.join('\n'), explanation.task.empty() && (state == "failed" || state == "cancelled")};
 }
 
 }  // namespace
@@ -143,7 +144,7 @@ void fetch_tasks(Session& session, const QueuedJob& job, const QString& wanted, 
   fetch_task_pages(session, std::move(pages), {.complete = false}, reply);
 }
 
-void fetch_explanation(Session& session, qint64 job, const QString& task, Callback<QString> reply) {
+void fetch_explanation(Session& session, qint64 job, const QString& task, Callback<JobExplanation> reply) {
   Json params{{"job", job}};
   if (!task.isEmpty()) params["task"] = task.toStdString();
   session.call({}, "jobs.explain", std::move(params), read_explanation, std::move(reply));

@@ -21,6 +21,11 @@ struct JobsPage {
   JobCursor next;
 };
 
+struct JobExplanation {
+  QString text;
+  bool is_final = false;  ///< the job has failed or was cancelled, which may be slow to explain
+};
+
 /// Of one user, or of all if that is empty.
 void fetch_jobs(Session& session, const QString& user, JobCursor cursor, Callback<JobsPage> reply);
 
@@ -30,7 +35,7 @@ void fetch_definition(Session& session, qint64 job, Callback<SharedDefinition> r
 /// All of a small job's. Of a large one's, the latest, its latest failures, and the latest of `wanted`.
 void fetch_tasks(Session& session, const QueuedJob& job, const QString& wanted, Callback<JobTasks> reply);
 /// `task` may be empty.
-void fetch_explanation(Session& session, qint64 job, const QString& task, Callback<QString> reply);
+void fetch_explanation(Session& session, qint64 job, const QString& task, Callback<JobExplanation> reply);
 
 /// From the result of jobs.get, with or without its runs.
 JobTasks read_tasks(const Json& job);

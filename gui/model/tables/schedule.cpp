@@ -261,6 +261,7 @@ QString describe(const GanttLayout& layout, const GanttLayout::Block& block, dou
     text += QString("\nIt comes after %1, which ends at %2.")
                 .arg(to_qt(last->name), format_time(last->time.to, now));
   }
+  if (first.state == GanttLayout::State::failed) text += "\nDouble-click it to see its errors.";
   if (const auto deadline = layout.deadline_of(block); deadline && block.time.to > *deadline)
     text +=
         "\nIt ends " + format_value(block.time.to - *deadline, Unit::seconds) + " after the job's deadline.";

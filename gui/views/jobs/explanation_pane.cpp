@@ -1,14 +1,13 @@
 #include "gui/views/jobs/explanation_pane.hpp"
 
-#include "gui/requests/job_queries.hpp"
-
 namespace blomers::gui {
 
 ExplanationPane::ExplanationPane(Session& session, const QString& placeholder)
     : answer_(
           session, *this,
-          [this, &session](const Callback<QString>& reply) {
-            job_ != 0 ? fetch_explanation(session, job_, task_, reply) : reply({QString()});
+          [this, &session](const Callback<JobExplanation>& reply) {
+            if (answer_.value() && answer_.value()->is_final) return reply({answer_.value()});
+            job_ != 0 ? fetch_explanation(session, job_, task_, reply) : reply({JobExplanation()});
           },
           [this] { show_text(); }) {
   text_->setPlaceholderText(placeholder);
@@ -24,7 +23,7 @@ void ExplanationPane::explain(const QString& known, qint64 job, const QString& t
 }
 
 void ExplanationPane::show_text() {
-  const QString answer = answer_.error().isEmpty() ? answer_.value().value_or(QString())
+  const QString answer = answer_.error().isEmpty() ? answer_.value().value_or(JobExplanation()).text
                                                    : "The scheduler gave no reasons: " + answer_.error();
   set_text(*text_, (known_ + "\n\n" + answer).trimmed());
 }

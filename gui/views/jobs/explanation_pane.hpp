@@ -1,6 +1,7 @@
 // The scheduler's explanation of a job or a task, kept up to date while it is visible.
 #pragma once
 
+#include "gui/requests/job_queries.hpp"
 #include "gui/views/poller.hpp"
 #include "gui/views/widgets.hpp"
 
@@ -20,7 +21,7 @@ class ExplanationPane : public QWidget {
   QString known_;
   qint64 job_ = 0;
   QString task_;
-  Poller<QString> answer_;
+  Poller<JobExplanation> answer_;
   QPlainTextEdit* text_ = make_text_view("explanation");
 };
 

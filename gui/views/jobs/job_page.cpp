@@ -132,6 +132,7 @@ void JobPage::receive() {
   if (!progress_ && !has_chosen_ && now.active() && now.running + now.done + now.failed == 0 &&
       now.unplaced > 0)
     tabs_->setCurrentWidget(why_);
+  if (progress_ && now.state != progress_->job.state) why_->explain({});
   wanted_job_ = QString::number(now.id);
   why_->explain({}, now.id);
   progress_ = std::move(progress);

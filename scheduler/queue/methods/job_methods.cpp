@@ -11,11 +11,11 @@
 #include "scheduler/queue/methods/dependency_findings.hpp"
 #include "scheduler/queue/methods/dispatcher_findings.hpp"
 #include "scheduler/queue/methods/ended_job_explanation.hpp"
-#include "scheduler/queue/methods/hold_findings.hpp"
 #include "scheduler/queue/methods/job_changes.hpp"
 #include "scheduler/queue/methods/node_tasks.hpp"
 #include "scheduler/queue/methods/pause_findings.hpp"
 #include "scheduler/queue/methods/plan_explanation.hpp"
+#include "scheduler/queue/methods/task_findings.hpp"
 #include "scheduler/queue/queries/job_lookup.hpp"
 #include "scheduler/queue/queries/job_views.hpp"
 #include "scheduler/queue/queries/memory_overruns.hpp"
@@ -246,13 +246,13 @@ void JobMethods::explain(const wire::Call& call) {
     answer_on(
         answers_, call,
         [call, queued = *jobs_.queue().find(job.id), task, dependencies, schedule = planning_.schedule(),
-         now = clock_.utc(), holds = HoldFindings(jobs_.queue().find(job.id), task),
+         now = clock_.utc(), of_tasks = TaskFindings(*jobs_.queue().find(job.id), task),
          overruns = memory_findings(jobs_.journal(), job.id, task),
          add_remark = remote_jobs_->remark_on(job.id),
          pauses = PauseFindings(jobs_.queue(), execution_.attempts(), pool_, job.id),
          findings = DispatcherFindings(jobs_, execution_.attempts(), job.id, owner)](const std::stop_token&) {
           explain::Explanation planned = explain_planned_job(*schedule, queued, task, now);
-          holds.add_to(planned);
+          of_tasks.add_to(planned);
           dependencies.add_to(planned);
           pauses.add_to(planned);
           findings.add_to(planned);
