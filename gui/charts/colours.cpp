@@ -45,7 +45,7 @@ QColor series_colour(int index, const QPalette& palette) {
 
 QColor job_colour(int index) {
   constexpr std::array<QRgb, 10> hues{0x5b9be6, 0xf59a32, 0x45b060, 0xee8ac6, 0xecd948,
-                                      0x8256c4, 0x38d0d0, 0xd63e3e, 0x8f6440, 0xb4e88a};
+                                      0x7448b8, 0x38d0d0, 0xb82e86, 0x8f6440, 0xb4e88a};
   return hues[index % hues.size()];
 }
 

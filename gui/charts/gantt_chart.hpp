@@ -73,8 +73,10 @@ class GanttChart : public TimedChart {
   void draw_time_axis(QPainter& painter) const;
   void draw_row(QPainter& painter, const GanttLayout::Row& row) const;
   std::vector<Piece> pieces_of(const Block& block) const;
-  void draw_block(QPainter& painter, const Block& block) const;
-  void draw_label(QPainter& painter, const Block& block, const std::vector<Piece>& pieces, QColor text) const;
+  QColor fill_of(const Block& block) const;
+  void draw_block(QPainter& painter, const Block& block, const std::vector<Piece>& pieces) const;
+  QRect room_for_label(const std::vector<Piece>& pieces, int wanted) const;
+  void draw_label(QPainter& painter, const Block& block, const std::vector<Piece>& pieces) const;
   void draw_outline(QPainter& painter, const Block& block) const;
   void draw_arrows(QPainter& painter) const;
   void draw_time_markers(QPainter& painter) const;

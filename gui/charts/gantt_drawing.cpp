@@ -68,9 +68,16 @@ void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row) const 
 
   painter.setClipRect(plot);
   const Span span = timeline().span();
+  std::vector<std::pair<const Block*, std::vector<Piece>>> shown;
   for (const Block& block : row.blocks) {
-    if (block.time.from <= span.to && block.time.to >= span.from) draw_block(painter, block);
+    if (block.time.from <= span.to && block.time.to >= span.from)
+      shown.emplace_back(&block, pieces_of(block));
   }
+  // A failure is drawn larger than it is, over its neighbours.
+  std::ranges::stable_partition(
+      shown, [](const auto& each) { return each.first->first().state != GanttLayout::State::failed; });
+  for (const auto& [block, pieces] : shown) draw_block(painter, *block, pieces);
+  for (const auto& [block, pieces] : shown) draw_label(painter, *block, pieces);
 }
 
 /// Steps that fall within one pixel are left out, but no block is.
@@ -98,55 +105,77 @@ std::vector<GanttChart::Piece> GanttChart::pieces_of(const Block& block) const {
   return pieces;
 }
 
-void GanttChart::draw_block(QPainter& painter, const Block& block) const {
-  using State = GanttLayout::State;
-  const State state = block.first().state;
-  const QColor base = palette().color(QPalette::Base);
+QColor GanttChart::fill_of(const Block& block) const {
   const QColor own = colour_of(layout_->job_of(block).series);
-  const QColor fill = state == State::failed  ? tone_colour(Tone::bad, palette())
-                      : state == State::done  ? blend(base, own, 0.4)
-                      : state == State::later ? blend(base, own, 0.7)
-                                              : own;
-  const QColor text = text_colour_on(fill);
+  switch (block.first().state) {
+    case GanttLayout::State::failed:
+      return tone_colour(Tone::bad, palette());
+    case GanttLayout::State::done:
+      return blend(palette().color(QPalette::Base), own, 0.4);
+    case GanttLayout::State::running:
+      return own.darker(122);
+    default:
+      return own;
+  }
+}
+
+void GanttChart::draw_block(QPainter& painter, const Block& block, const std::vector<Piece>& pieces) const {
+  const QColor fill = fill_of(block);
   const std::optional<double> deadline = layout_->deadline_of(block);
   const int late_from = deadline ? qRound(std::clamp<double>(x_of(*deadline), 0, width())) : width();
-  const std::vector<Piece> pieces = pieces_of(block);
   int last_start = pieces.front().area.left();
   for (const auto& [area, starts_task] : pieces) {
     painter.fillRect(area, fill);
-    if (state == State::running && area.height() > 6)
-      painter.fillRect(area.left(), area.bottom() - 1, area.width(), 2, shade(palette(), 0.9));
-    if (state == State::failed) painter.fillRect(area, QBrush(translucent(base, 110), Qt::DiagCrossPattern));
     if (area.right() >= late_from)
       painter.fillRect(area & QRect(late_from, 0, width(), height()),
-                       QBrush(translucent(text, 90), Qt::BDiagPattern));
+                       QBrush(translucent(text_colour_on(fill), 90), Qt::BDiagPattern));
     // Where tasks start seldom enough, a faint line shows each start.
     if (starts_task && area.left() - std::exchange(last_start, area.left()) > line() && area.width() > line())
-      painter.fillRect(area.left(), area.top(), 1, area.height(), translucent(base, 110));
+      painter.fillRect(area.left(), area.top(), 1, area.height(),
+                       translucent(palette().color(QPalette::Base), 70));
   }
-  draw_label(painter, block, pieces, text);
+  if (block.first().state != GanttLayout::State::failed) return;
+  QRect sign(0, 0, line() - 4, line() - 4);
+  sign.moveCenter({pieces.back().area.right(), pieces.back().area.center().y()});
+  painter.fillRect(sign, fill);
+  write(painter, sign.adjusted(-4, -4, 4, 4), "✕", text_colour_on(fill), Qt::AlignHCenter);
 }
 
-void GanttChart::draw_label(QPainter& painter, const Block& block, const std::vector<Piece>& pieces,
-                            QColor text) const {
+/// Of the rectangles inside the pieces that are high enough for text: the widest up to `wanted`, and of those
+/// the highest.
+QRect GanttChart::room_for_label(const std::vector<Piece>& pieces, int wanted) const {
   const QRect visible = plot_area().toRect();
-  const int lowest = fontMetrics().ascent() - 2;
-  QRect widest;
-  QRect run;
-  for (const Piece& piece : pieces) {
-    const QRect area = piece.area & visible;
-    const int top = std::max(run.top(), area.top());
-    const int bottom = std::min(run.bottom(), area.bottom());
-    const bool joins = bottom - top + 1 >= lowest && area.left() <= run.right() + 3;
-    run = joins ? QRect(QPoint(run.left(), top), QPoint(area.right(), bottom)) : area;
-    if (run.height() >= lowest && run.width() > widest.width()) widest = run;
+  const int lowest = fontMetrics().ascent() - 1;
+  const auto worth = [&](const QRect& area) {
+    return std::pair(std::min(area.width(), wanted), std::min(area.height(), line() * 2));
+  };
+  QRect best;
+  for (auto first = pieces.begin(); first != pieces.end() && worth(best) < std::pair(wanted, line() * 2);
+       ++first) {
+    QRect run = first->area & visible;
+    for (auto next = first + 1; run.height() >= lowest; ++next) {
+      if (worth(run) > worth(best)) best = run;
+      if (next == pieces.end() || run.width() >= wanted || next->area.left() > run.right() + 3) break;
+      run.setCoords(run.left(), std::max(run.top(), next->area.top()), next->area.right(),
+                    std::min(run.bottom(), next->area.bottom()));
+    }
   }
-  if (widest.width() < line() * 2) return;
-  const QRectF room = QRectF(widest).adjusted(4, -line(), -2, line());
+  return best;
+}
+
+void GanttChart::draw_label(QPainter& painter, const Block& block, const std::vector<Piece>& pieces) const {
+  constexpr int margin = 4;
+  if (pieces.back().area.right() - pieces.front().area.left() < line() * 2) return;
   const QStringList labels = labels_of(*layout_, block);
-  const auto fitting = std::ranges::find_if(
-      labels, [&](const QString& label) { return fontMetrics().horizontalAdvance(label) <= room.width(); });
-  write(painter, room, fitting != labels.end() ? *fitting : labels.back(), text);
+  const auto width_of = [this](const QString& label) {
+    return fontMetrics().horizontalAdvance(label) + 2 * margin;
+  };
+  const QRect room = room_for_label(pieces, width_of(labels.front()));
+  if (room.width() < line() * 2) return;
+  const auto fitting =
+      std::ranges::find_if(labels, [&](const QString& label) { return width_of(label) <= room.width(); });
+  write(painter, room.adjusted(margin, -line(), 0, line()),
+        fitting != labels.end() ? *fitting : labels.back(), text_colour_on(fill_of(block)));
 }
 
 void GanttChart::draw_outline(QPainter& painter, const Block& block) const {
@@ -179,9 +208,11 @@ void GanttChart::draw_arrows(QPainter& painter) const {
   for (const auto& [from, to] : layout_->arrows()) {
     const bool of_chosen = chosen_ != nullptr && chosen_->first().job == to->job;
     if (from->block == to->block || (layout_->arrows().size() > most_arrows && !of_chosen)) continue;
+    const QRectF start = area_at(*from, from->time.to - 0.005);
+    const QRectF end = area_at(*to, to->time.from + 0.005);
+    if (!of_chosen && !(plot_area().contains(start.center()) && plot_area().contains(end.center()))) continue;
     if (++drawn > most_arrows * 3) break;
-    draw_arrow(painter, area_at(*from, from->time.to - 0.005), area_at(*to, to->time.from + 0.005),
-               QPen(shade(palette(), of_chosen ? 1 : 0.7), of_chosen ? 1.5 : 1));
+    draw_arrow(painter, start, end, QPen(shade(palette(), of_chosen ? 1 : 0.7), of_chosen ? 1.5 : 1));
   }
 }
 

@@ -22,7 +22,10 @@ std::string_view stem_of(std::string_view task) {
 class NodeRows {
  public:
   NodeRows(const model::PlanRecord& plan, bool by_location) : by_location_(by_location) {
-    for (const model::PlannedNode& node : plan.nodes) nodes_.emplace(node.name, Entry{&node});
+    for (const model::PlannedNode& node : plan.nodes) {
+      nodes_.emplace(node.name, Entry{&node});
+      has_locations_ |= node.site != plan.nodes.front().site;
+    }
   }
 
   void note_work(const std::string& node) { nodes_[node].has_work = true; }
@@ -42,6 +45,7 @@ class NodeRows {
       if (node.unavailable.empty() || !by_location_) row.cores += node.cores;
       row.note = by_location_ || node.unavailable.empty() ? counted(qRound(row.cores), "core")
                                                           : to_qt(formats::why_unavailable(node));
+      if (!by_location_ && has_locations_ && !node.site.empty()) row.note.prepend(to_qt(node.site) + ", ");
       entry.row = static_cast<int>(rows.size()) - 1;
     }
   }
@@ -69,6 +73,7 @@ class NodeRows {
   }
 
   bool by_location_;
+  bool has_locations_ = false;  ///< more than one
   model::PlannedNode removed_{.cores = 0, .unavailable = "removed"};
   std::unordered_map<std::string_view, Entry> nodes_;
 };

@@ -19,6 +19,13 @@ std::span<const EndedTask> ended_tasks(const SharedPast& past) {
 
 }  // namespace
 
+Grouping usual_grouping(const model::PlanRecord& plan) {
+  constexpr std::ptrdiff_t most_rows = 200;
+  const auto takes_work = [](const model::PlannedNode& node) { return node.unavailable.empty(); };
+  return std::ranges::count_if(plan.nodes, takes_work) > most_rows ? Grouping::by_location
+                                                                   : Grouping::by_node;
+}
+
 GanttLayout::GanttLayout(SharedPlan plan, SharedPast past, Grouping grouping, const QStringList& favoured)
     : plan_(std::move(plan)), past_(std::move(past)), grouping_(grouping) {
   label_jobs();
@@ -99,8 +106,8 @@ void GanttLayout::fit(double room, double line) {
     }
     return top;
   };
-  double one_core = line * 1.6;
-  while (lay_out(one_core) > room && one_core > line * 0.55) one_core -= 0.5;
+  double one_core = line * 2;
+  while (lay_out(one_core) > room && one_core > line * 0.6) one_core -= 0.5;
 }
 
 Span GanttLayout::extent_of(const Block& block, const Step& step) const {
@@ -155,18 +162,22 @@ const GanttLayout::Row* GanttLayout::row_at(double y) const {
 }
 
 const GanttLayout::Block* GanttLayout::block_at(double time, double y, double slack) const {
-  constexpr double pixels_of_slack = 2;
   const Row* const row = row_at(y);
+  const Block* hit = nullptr;
   const Block* near = nullptr;
   for (const Block& block : row != nullptr ? row->blocks : std::span<const Block>()) {
+    const bool has_failed = block.first().state == State::failed;
+    const double pixels = has_failed ? 5 : 2;
     for (const Step& step : block.steps) {
-      if (!Span{step.time.from - slack, step.time.to + slack}.contains(time)) continue;
       const Span extent = extent_of(block, step);
-      if (step.time.contains(time) && extent.contains(y)) return &block;
-      if (Span{extent.from - pixels_of_slack, extent.to + pixels_of_slack}.contains(y)) near = &block;
+      if (!Span{step.time.from - slack, step.time.to + slack}.contains(time) ||
+          !Span{extent.from - pixels, extent.to + pixels}.contains(y))
+        continue;
+      if (has_failed) return &block;
+      (step.time.contains(time) && extent.contains(y) ? hit : near) = &block;
     }
   }
-  return near;
+  return hit != nullptr ? hit : near;
 }
 
 const GanttLayout::Bar* GanttLayout::find(const QString& label, std::string_view task) const {

@@ -25,6 +25,9 @@ using SharedPast = std::shared_ptr<const std::vector<EndedTask>>;
 
 enum class Grouping { by_node, by_location, by_job };
 
+/// By node, unless so many take work that a screen would show only a few.
+Grouping usual_grouping(const model::PlanRecord& plan);
+
 /// Times are Unix seconds, and heights are pixels from the top of the first row.
 class GanttLayout {
  public:
@@ -117,7 +120,7 @@ class GanttLayout {
 
   /// Null below the last row.
   const Row* row_at(double y) const;
-  /// A miss by up to `slack` seconds counts as a hit, so that thin blocks can be clicked.
+  /// A miss by up to `slack` seconds counts as a hit, so that thin blocks can be clicked. Failures win.
   const Block* block_at(double time, double y, double slack) const;
   /// The latest bar of this task of the job with this label.
   const Bar* find(const QString& label, std::string_view task) const;

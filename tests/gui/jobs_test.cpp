@@ -143,6 +143,29 @@ TEST_F(JobDesktop, AFailedTaskOpensOnItsErrorsAndIsRetriedWhileAnotherIsFollowed
   EXPECT_TRUE(shows("job title", "trial   cancelled"));
 }
 
+TEST_F(JobDesktop, OutputIsFollowedWhileItIsStillOnItsNode) {
+  const test::ScratchFolder node;
+  const test::Process sshd({test::source_path("tests/support/engines/sshd"), node.path(), "n1",
+                            std::to_string(test::free_port())});
+  ASSERT_TRUE(test::eventually([&] { return sshd.errors().find("listening") != std::string::npos; }));
+  // In place of the user's own ssh configuration.
+  const std::string ssh =
+      node.write("bin/ssh", "#!/bin/sh\nexec /usr/bin/ssh -F " + node / "ssh_config" + " \"$@\"\n");
+  std::filesystem::permissions(ssh, std::filesystem::perms::owner_all);
+  qputenv("PATH", QByteArray::fromStdString(node / "bin:") + qgetenv("PATH"));
+  qputenv("BLOMERS_DISPATCH_OPTIONS", "--engine ssh");
+  submit(R"(<job name="far"><task name="t" estimate="1m">
+    <command>echo begun; until test -e go; do sleep 0.1; done; echo ended</command></task></job>)");
+  connect_as_administrator();
+  window().show_job("far");
+  ASSERT_TRUE(shows("job trouble", "It has no dispatcher"));
+  click("Run it");
+  ASSERT_TRUE(shows("output", "begun"));
+  EXPECT_EQ(job("far")["attempts"][0]["remote"], true);
+  home().write("go", "");
+  EXPECT_TRUE(shows("output", "begun\nended"));
+}
+
 TEST_F(JobDesktop, AFailedJobIsModifiedAndRetriedAndShowsThatItWasLate) {
   submit(
       R"(<job name="fit" deadline="+1s"><task name="t" estimate="1m" time-limit="0.2s" command="sleep 1"/></job>)");
@@ -185,6 +208,7 @@ TEST_F(JobDesktop, ItsOwnerModifiesHoldsAndCancelsAJobAndItsTasks) {
   auto& gantt = find<GanttChart>("Gantt chart");
   QTest::mouseClick(&gantt, Qt::LeftButton, {}, block_with("<b>film", "render[0]"));
   act_on("selected tasks", "render[5]", "Hold the task");
+  find<QTabWidget>("plan lists").setCurrentIndex(0);
   ASSERT_TRUE(shows("planned jobs", "▲ tasks on hold"));
   EXPECT_TRUE(wait_until([&] { return gantt.blocks()->find("<b>film", "encode") == nullptr; }));
   window().show_job("<b>film");

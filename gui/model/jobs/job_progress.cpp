@@ -15,8 +15,7 @@ QString describe_job_end(const QueuedJob& job, double now) {
     return text + '.';
   }
   if (!job.expected) return "Its end is not planned.";
-  return "It " + to_qt(explain::describe(*job.expected, from_unix_seconds(now))) +
-         (job.has_dispatcher ? "." : ", if it gets a dispatcher.");
+  return "It " + describe_end(*job.expected, now) + (job.has_dispatcher ? "." : ", if it gets a dispatcher.");
 }
 
 }  // namespace

@@ -114,6 +114,12 @@ std::vector<Row> job_rows(const std::vector<QueuedJob>& jobs, double now) {
   return rows;
 }
 
+QString describe_end(const explain::ExpectedEnd& end, double now) {
+  if (!end.is_estimated()) return to_qt(explain::describe(end, from_unix_seconds(now)));
+  return "should end in " + to_qt(explain::range_text(end, from_unix_seconds(now))) + ", at about " +
+         format_time(unix_seconds(end.expected), now);
+}
+
 std::vector<QueuedJob> previewed_jobs(const model::PlanRecord& plan, const QStringList& names) {
   std::map<std::string_view, std::int64_t> placed;
   for (const model::PlacedTask& task : plan.placements) placed[task.job] += task.job_id == 0 ? 1 : 0;
@@ -146,8 +152,7 @@ QString describe_preview(const model::PlanRecord& plan, const QueuedJob& job, do
   }
   if (!job.expected) return "Its end cannot be planned yet.";
   QString text =
-      QString("With its %1, it %2.")
-          .arg(counted(job.tasks, "task"), to_qt(explain::describe(*job.expected, from_unix_seconds(now))));
+      QString("With its %1, it %2.").arg(counted(job.tasks, "task"), describe_end(*job.expected, now));
   if (!job.deadline || !job.expected->is_estimated()) return text;
   if (job.end > job.deadline)
     return text + " That is " + format_value(*job.end - *job.deadline, Unit::seconds) +

@@ -60,6 +60,9 @@ QStringList job_titles();
 /// The queue, then finished jobs from the latest back. A row's key is its job's ID, or else its name.
 std::vector<Row> job_rows(const std::vector<QueuedJob>& jobs, double now);
 
+/// "should end in 20s to 35s, at about 19:00:25", or why that is not known.
+QString describe_end(const explain::ExpectedEnd& end, double now);
+
 /// The jobs of these names that a preview has added to `plan`.
 std::vector<QueuedJob> previewed_jobs(const model::PlanRecord& plan, const QStringList& names);
 /// When such a job should end, whether that is late, and why any of its tasks cannot start.

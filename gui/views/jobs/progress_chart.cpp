@@ -9,7 +9,7 @@
 namespace blomers::gui {
 
 ProgressChart::ProgressChart() : Chart("job progress") {
-  setFixedHeight(line() * 4 + 12);
+  setFixedHeight(line() * 4 + 16);
   setFocusPolicy(Qt::NoFocus);
 }
 
@@ -21,7 +21,7 @@ void ProgressChart::set_progress(std::optional<JobProgress> progress, double now
 
 QRectF ProgressChart::strip(int row) const {
   const double left = fontMetrics().horizontalAdvance("Promised") + 20;
-  return {left, 4.0 + row * (line() + 2), width() - left - 12, line() - 1.0};
+  return {left, (row == 0 ? 4.0 : 8.0) + row * (line() + 2), width() - left - 12, line() - 1.0};
 }
 
 double ProgressChart::x_of(double time) const {
@@ -75,16 +75,20 @@ void ProgressChart::draw_times(QPainter& painter) const {
     painter.setPen(pen);
     painter.drawLine(QLineF(x_of(time), strip(1).top(), x_of(time), strip(3).top()));
   };
+  const auto label_at = [&](double time) {
+    return QRectF(std::min(x_of(time) - line() * 2.5, width() - line() * 5.0), strip(3).top(), line() * 5,
+                  line());
+  };
+  const bool shows_deadline = job.deadline && span.contains(*job.deadline);
   for (const Tick& tick : time_ticks(span, std::max(2, width() / (line() * 7)))) {
     mark(tick.value, shade(palette(), 0.12));
-    const QRectF label(x_of(tick.value) - line() * 3, strip(3).top(), line() * 6, line());
-    if (label.center().x() + line() * 2 < width())
-      write(painter, label, tick.label, shade(palette(), 0.7), Qt::AlignHCenter);
+    if (!shows_deadline || !label_at(tick.value).intersects(label_at(*job.deadline)))
+      write(painter, label_at(tick.value), tick.label, shade(palette(), 0.7), Qt::AlignHCenter);
   }
   if (progress_->promise) {
     draw_range(painter, 1, progress_->promise->range, progress_->promise->expected);
   } else {
-    write(painter, strip(1), "No end was promised, since it had no estimate or could not start",
+    write(painter, strip(1), "An end is promised once a job has an estimate and is free to run",
           shade(palette(), 0.6));
   }
   QRectF taken = strip(2).adjusted(0, 3, 0, -3);
@@ -95,14 +99,10 @@ void ProgressChart::draw_times(QPainter& painter) const {
                                                   : shade(palette(), 0.3));
   if (const auto range = progress_->expected_range())
     draw_range(painter, 2, *range, job.end.value_or(range->to));
-  if (!job.deadline || !span.contains(*job.deadline)) return;
+  if (!shows_deadline) return;
   const QColor colour = tone_colour(job.late ? Tone::bad : Tone::warning, palette());
   mark(*job.deadline, QPen(colour, 1.5, Qt::DashLine));
-  const double x = x_of(*job.deadline);
-  const bool to_the_left = x > strip(0).center().x();
-  if (progress_->promise)
-    write(painter, {to_the_left ? x - line() * 5 - 4 : x + 4, strip(1).top(), line() * 5.0, line() - 1.0},
-          "deadline", colour, to_the_left ? Qt::AlignRight : Qt::AlignLeft);
+  write(painter, label_at(*job.deadline), "deadline", colour, Qt::AlignHCenter);
 }
 
 QString ProgressChart::tooltip_at(QPoint point) const {

@@ -11,7 +11,10 @@ ScheduleView::ScheduleView(ViewContext& context) : View(context) {
   make_layout();
   connect_selections();
   connect_menus();
-  connect(grouping_, &QComboBox::currentIndexChanged, this, &ScheduleView::update_plan);
+  connect(grouping_, &QComboBox::activated, this, [this] {
+    has_chosen_grouping_ = true;
+    update_plan();
+  });
   connect(&timeline_, &Timeline::moved_by_user, this, [this] { fitted_ = false; });
   connect(details_, &QTabWidget::currentChanged, this,
           [this] { gantt_->show_bound(details_->currentWidget() != why_); });
@@ -51,7 +54,7 @@ void ScheduleView::make_layout() {
   summary_->setObjectName("plan summary");
   summary_->setMinimumHeight(fontMetrics().lineSpacing() * 2);
   QSplitter* const lower = make_splitter("schedule details", Qt::Horizontal, {{lists_, 57}, {details_, 43}});
-  QSplitter* const body = make_splitter("schedule splitter", Qt::Vertical, {{gantt_, 68}, {lower, 32}});
+  QSplitter* const body = make_splitter("schedule splitter", Qt::Vertical, {{gantt_, 71}, {lower, 29}});
   set_content(
       make_column({make_row({grouping_, summary_, write, open}, summary_), preview_banner_, body}, body));
 }
@@ -109,6 +112,7 @@ void ScheduleView::hideEvent(QHideEvent* /*event*/) {
 
 void ScheduleView::update_plan() {
   const SharedPlan plan = preview_ ? preview_->plan : session().plan();
+  if (plan && !has_chosen_grouping_) grouping_->setCurrentIndex(static_cast<int>(usual_grouping(*plan)));
   QStringList highlighted;
   if (preview_) {
     const model::JobLabels labels = model::labels_of(*plan);

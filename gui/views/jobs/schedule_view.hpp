@@ -65,6 +65,7 @@ class ScheduleView : public View {
   Timeline timeline_;
   Timeline search_timeline_;
   bool fitted_ = true;  ///< the chart shows the whole plan, until the user zooms or pans
+  bool has_chosen_grouping_ = false;
   TableModel jobs_{job_titles()};
   TableModel tasks_{block_titles()};
   TableModel unplaced_{unplaced_titles()};

@@ -114,6 +114,7 @@ TEST_F(SingleTasks, TheFirstExpectedEndIsKeptWhateverHappens) {
   EXPECT_FALSE(jobs().promised_end(id)) << "it has no dispatcher yet";
   dispatcher_ = &attach();
   const orders::Order first = next_order(*dispatcher_);
+  time_.run_for(1s);
   const db::PromisedEnd promised = jobs().promised_end(id).value();
   EXPECT_NEAR((promised.expected - promised.made).count(), 120, 60);
   time_.run_for(10min);
