@@ -117,8 +117,7 @@ void GanttChart::lay_out_key() {
     key_.push_back({area, label, series});
   };
   for (int series = 0; series < layout_->series().size(); ++series) add(layout_->series()[series], series);
-  if (layout_->uncoloured_jobs() > 0)
-    add(counted(layout_->uncoloured_jobs(), "other job"), GanttLayout::other_jobs);
+  if (layout_->has_other_jobs()) add("other jobs", GanttLayout::other_jobs);
 }
 
 void GanttChart::fit_rows() {

@@ -106,7 +106,7 @@ std::vector<GanttChart::Piece> GanttChart::pieces_of(const Block& block) const {
 }
 
 QColor GanttChart::fill_of(const Block& block) const {
-  const QColor own = colour_of(layout_->job_of(block).series);
+  const QColor own = colour_of(block.first().series);
   switch (block.first().state) {
     case GanttLayout::State::failed:
       return tone_colour(Tone::bad, palette());

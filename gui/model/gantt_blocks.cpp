@@ -150,7 +150,7 @@ void stack_blocks(GanttLayout::Row& row, std::span<GanttLayout::Block> blocks) {
 
 void GanttLayout::choose_series(const QStringList& favoured) {
   std::vector<double> core_time(jobs_.size());
-  for (const Bar& bar : bars_) core_time[bar.job] += bar.cores * bar.time.length();
+  for (const Bar& bar : bars_) core_time[bar.job] += bar.one_job ? bar.cores * bar.time.length() : 0;
   std::vector<int> drawn(jobs_.size());
   std::iota(drawn.begin(), drawn.end(), 0);
   std::erase_if(drawn, [&](int job) { return core_time[job] == 0; });
@@ -158,13 +158,16 @@ void GanttLayout::choose_series(const QStringList& favoured) {
     std::ranges::stable_sort(drawn, std::greater(), [&](int job) {
       return std::tuple(favoured.contains(jobs_[job].label), jobs_[job].planned != nullptr, core_time[job]);
     });
-    uncoloured_jobs_ = static_cast<int>(drawn.size()) - other_jobs;
     drawn.resize(other_jobs);
     std::ranges::sort(drawn);
   }
   for (const int job : drawn) {
     jobs_[job].series = static_cast<int>(series_.size());
     series_ << jobs_[job].label;
+  }
+  for (Bar& bar : bars_) {
+    bar.series = bar.one_job ? jobs_[bar.job].series : other_jobs;
+    has_other_jobs_ |= bar.series == other_jobs;
   }
 }
 
@@ -210,15 +213,13 @@ void GanttLayout::assign_kinds() {
     if (bar.kind == std::ssize(known) && known.size() <= most_kinds) known.push_back(stem);
   }
   for (Bar& bar : bars_) {
-    const bool is_mixed = jobs_[bar.job].series == other_jobs && grouping_ != Grouping::by_job;
+    const bool is_mixed = bar.series == other_jobs && grouping_ != Grouping::by_job;
     if (is_mixed || stems[bar.job].size() > most_kinds) bar.kind = 0;
   }
 }
 
 void GanttLayout::make_blocks() {
-  const auto likeness = [this](const Bar& bar) {
-    return std::tuple(bar.row, jobs_[bar.job].series, bar.state, bar.kind);
-  };
+  const auto likeness = [](const Bar& bar) { return std::tuple(bar.row, bar.series, bar.state, bar.kind); };
   std::ranges::sort(bars_, {},
                     [&](const Bar& bar) { return std::tuple(likeness(bar), bar.time.from, bar.name); });
   for (Bar& bar : bars_) {

@@ -106,8 +106,9 @@ void GanttLayout::fit(double room, double line) {
     }
     return top;
   };
+  const double least = line * (grouping_ == Grouping::by_location ? 0.2 : 0.6);
   double one_core = line * 2;
-  while (lay_out(one_core) > room && one_core > line * 0.6) one_core -= 0.5;
+  while (lay_out(one_core) > room && one_core > least) one_core -= 0.5;
 }
 
 Span GanttLayout::extent_of(const Block& block, const Step& step) const {

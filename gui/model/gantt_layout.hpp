@@ -53,6 +53,7 @@ class GanttLayout {
     double cores = 1;
     std::int64_t tasks = 1;
     bool one_job = true;  ///< if not, `job` is the first of several
+    int series = other_jobs;
     int row = 0;
     int kind = 0;  ///< the same for like tasks
     int block = 0;
@@ -102,7 +103,7 @@ class GanttLayout {
   const Job& job_of(const Block& block) const { return jobs_[block.first().job]; }
   /// The labels of the jobs that have a colour, by series.
   const QStringList& series() const { return series_; }
-  int uncoloured_jobs() const { return uncoloured_jobs_; }
+  bool has_other_jobs() const { return has_other_jobs_; }
   QString label_of(const model::JobKey& job) const;
   const std::vector<Row>& rows() const { return rows_; }
   const std::vector<Bar>& bars() const { return bars_; }
@@ -153,7 +154,7 @@ class GanttLayout {
   model::JobLabels labels_;
   std::vector<Job> jobs_;
   QStringList series_;
-  int uncoloured_jobs_ = 0;
+  bool has_other_jobs_ = false;
   std::vector<Row> rows_;
   std::vector<Bar> bars_;
   std::vector<Block> blocks_;

@@ -11,6 +11,7 @@
 #include "planner/explain/expected_end.hpp"
 #include "planner/explain/job_view.hpp"
 #include "planner/explain/waits.hpp"
+#include "planner/model/conversion/causes.hpp"
 #include "planner/model/conversion/matching.hpp"
 #include "planner/model/conversion/named_problem.hpp"
 
@@ -82,13 +83,31 @@ class Explainer {
       ++unplaced_;
       const model::Task* const task = view_.task_named(unplaced.job_key(), unplaced.task);
       if (!task || explained.size() == most_unplaced || !explained.insert(task).second) continue;
-      for (const model::Reason& reason : unplaced.reasons) add(reason_finding(reason, task->name));
+      add_reasons(*task, unplaced.reasons);
       if (std::ranges::count(unplaced.reasons, model::Reason::Kind::no_room, &model::Reason::kind) > 0)
         add_drains(*task);
     }
     // A task that only waits for an unplaced one is no cause.
     std::ranges::stable_partition(result_.findings,
                                   [](const Finding& each) { return each.kind != "predecessor"; });
+  }
+
+  /// Leaves out what rules out only nodes that could not take the task anyway. Where that is not known, it
+  /// gives no advice.
+  void add_reasons(const model::Task& task, const std::vector<model::Reason>& reasons) {
+    const double part = task.division ? model::copy_parts(task).front() : 1;
+    const std::vector<model::Reason> telling =
+        matcher_.refusals(task, view_.job().user, model::copy_estimate(task, part));
+    for (const model::Reason& reason : reasons) {
+      Finding finding = reason_finding(reason, task.name);
+      if (!reason.nodes.empty() && &reason != reasons.data() &&
+          std::ranges::count(telling, model::cause_of(reason), model::cause_of) == 0) {
+        const model::Node* const node = view_.node(reason.nodes.front());
+        if (node == nullptr || !model::was_never_measured(*node)) continue;
+        finding.remedy.clear();
+      }
+      add(std::move(finding));
+    }
   }
 
   /// The first few drains of nodes that could take the task.

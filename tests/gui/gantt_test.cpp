@@ -101,7 +101,7 @@ TEST(GanttLayout, ColoursTheLargestJobsAndMergesTheOthers) {
     plan.placements.push_back({"job" + std::to_string(job), "t", "n", {}, 0, 10.0 + job});
   const GanttLayout layout(share_plan(plan), nullptr, Grouping::by_node, {"job0"});
   EXPECT_EQ(layout.series().mid(0, 2), (QStringList{"job0", "job21"}));
-  EXPECT_EQ(layout.uncoloured_jobs(), 20);
+  EXPECT_TRUE(layout.has_other_jobs());
   EXPECT_EQ(labels_of(layout, layout.rows().at(0).blocks.back()).front(), "20 tasks of other jobs");
 }
 

@@ -47,14 +47,12 @@ Row job_row(const QueuedJob& job, double now) {
            {job.id != 0 ? QString::number(job.id) : "—", Tone::plain, static_cast<double>(job.id)}}};
 }
 
+/// Only the decisive reason, since a plan does not say which of the others are worth acting on.
 Cell reasons_cell(const model::UnplacedTask& task) {
-  QStringList causes;
-  QStringList advice;
-  for (const model::Reason& reason : task.reasons) {
-    causes << to_qt(model::describe(reason));
-    advice << "• " + causes.back() + "\n   What would help: " + to_qt(model::remedy(reason));
-  }
-  return {.text = causes.join("; "), .hint = advice.join('\n')};
+  if (task.reasons.empty()) return {};
+  const QString cause = to_qt(model::describe(task.reasons.front()));
+  return {.text = cause,
+          .hint = "• " + cause + "\n   What would help: " + to_qt(model::remedy(task.reasons.front()))};
 }
 
 /// "render[3]", "render ×12" or "12 tasks".

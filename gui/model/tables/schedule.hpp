@@ -70,7 +70,7 @@ QString describe_preview(const model::PlanRecord& plan, const QueuedJob& job, do
 
 QStringList unplaced_titles();
 /// One row for all the copies of a task, whose key is its job's ID and its name, a line each. The hint of its
-/// last cell has every reason and remedy.
+/// last cell has the decisive reason and its remedy.
 std::vector<Row> unplaced_rows(const model::PlanRecord& plan);
 
 /// The plan's length and its lower bound at each step, counted from the first.

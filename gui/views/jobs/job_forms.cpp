@@ -146,6 +146,7 @@ class NewJobDialog : public JobFieldsDialog {
     add_fields({"name"});
     end_->setMinimumHeight(fontMetrics().lineSpacing() * 4 + 10);
     form().addRow(end_);
+    command_->setFocus();
   }
 
   FormFields all_typed() const {
@@ -225,7 +226,8 @@ class ModifyDialog : public JobFieldsDialog {
     add_task_fields();
     add_fields({"disk", "memory-limit"});
     list_tasks(task);
-    connect(task_, &QComboBox::currentIndexChanged, this, [this] { fill(stored_task_fields()); });
+    fields()[task.isEmpty() ? "deadline" : "estimate"]->setFocus();
+    connect(task_, &QComboBox::currentIndexChanged, this, &ModifyDialog::show_task);
     on_accept([this, &session = context.session(), job](const Callback<QString>& reply) {
       const FormFields of_job = fields_of(*definition_);
       const FormFields of_task = stored_task_fields();
@@ -239,13 +241,23 @@ class ModifyDialog : public JobFieldsDialog {
   void list_tasks(const QString& first) {
     constexpr int most_listed = 1000;
     const QString wanted = to_qt(model::base_name(first.toStdString()));
-    if (definition_->tasks.size() > 1) task_->addItem("All tasks (empty fields stay as they are)");
+    if (definition_->tasks.size() > 1) task_->addItem("All tasks");
     for (const model::Task& each : definition_->tasks) {
       const QString name = to_qt(each.name);
       if (task_->count() < most_listed || name == wanted) task_->addItem(name, name);
     }
     task_->setCurrentIndex(std::max(0, task_->findData(wanted)));
-    fill(stored_task_fields());
+    show_task();
+  }
+
+  void show_task() {
+    const FormFields stored = stored_task_fields();
+    fill(stored);
+    for (const FieldText& text : field_texts) {
+      if (stored.contains(text.name))
+        fields()[text.name]->setPlaceholderText(task_->currentData().isValid() ? text.placeholder
+                                                                               : "unchanged");
+    }
   }
 
   /// All are empty if every task is chosen.

@@ -185,10 +185,13 @@ std::optional<QueuedJob> ScheduleView::selected_job() const {
 }
 
 void ScheduleView::explain_selection() {
-  if (const auto row = std::ranges::find(unplaced_.rows(), unplaced_table_->selected_key(), &Row::key);
-      row != unplaced_.rows().end())
-    return why_->explain(QString("%1 of %2 cannot start.\n%3")
-                             .arg(row->cells[1].text, row->cells[0].text, row->cells.back().hint));
+  const auto row = std::ranges::find(unplaced_.rows(), unplaced_table_->selected_key(), &Row::key);
+  if (row != unplaced_.rows().end()) {
+    const qint64 id = preview_ ? 0 : row->key.section('\n', 0, 0).toLongLong();
+    const QString known =
+        row->cells[1].text + " of " + row->cells[0].text + " cannot start.\n" + row->cells.back().hint;
+    return why_->explain(id != 0 ? QString() : known, id, row->cells[1].text);
+  }
   const GanttChart::Block* const block = gantt_->chosen_block();
   const std::optional<QueuedJob> job = selected_job();
   // The scheduler explains the plan in force, which holds neither a preview nor the past.

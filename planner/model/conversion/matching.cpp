@@ -3,11 +3,13 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <functional>
 #include <numeric>
 #include <set>
 #include <span>
 
 #include "core/text.hpp"
+#include "planner/model/conversion/causes.hpp"
 #include "planner/model/gpu_supply.hpp"
 
 namespace blomers::model {
@@ -84,12 +86,6 @@ void add_version(std::string& listed, const std::string& version) {
   listed += (listed.empty() ? "" : ", ") + (known.size() == most ? "..." : version);
 }
 
-using Cause = std::tuple<Reason::Kind, std::string, std::string>;
-
-Cause cause_of(const Reason& reason) {
-  return {reason.kind, reason.subject, reason.wanted};
-}
-
 /// Nodes that are refused alike, with all the reasons.
 struct Refusal {
   std::vector<Index> nodes;
@@ -156,13 +152,10 @@ class ReasonTally {
   std::vector<Reason> reasons_;
 };
 
-/// Its sizes are then only the defaults.
-bool was_never_measured(const Node& node) {
-  return !node.unavailable.empty() && node.unavailable != "drained" && node.total == Node{}.total;
-}
-
-/// Leaves out a node that has all the obstacles of another and more, since only the other is worth changing.
-std::vector<Reason> nearest_misses(const std::vector<Refusal>& refusals, const Pool& pool) {
+/// The reasons of the nearest misses, decisive first. A node with all the obstacles of another and more is no
+/// near miss, since only the other is worth changing. With `all`, the causes that only such nodes have
+/// follow.
+std::vector<Reason> reasons_of(const std::vector<Refusal>& refusals, const Pool& pool, bool all) {
   std::map<Cause, std::size_t> ruled_out;
   std::set<std::set<Cause>> combinations;
   for (const Refusal& refusal : refusals) {
@@ -170,20 +163,44 @@ std::vector<Reason> nearest_misses(const std::vector<Refusal>& refusals, const P
     for (const Cause& cause : *combinations.insert(refusal.causes()).first)
       ruled_out[cause] += refusal.nodes.size();
   }
-  ReasonTally tally(pool);
+  ReasonTally near(pool);
+  ReasonTally far(pool);
   for (const Refusal& refusal : refusals) {
     const std::set<Cause> causes = refusal.causes();
     const auto is_nearer = [&](const std::set<Cause>& other) {
       return other.size() < causes.size() && std::ranges::includes(causes, other);
     };
-    if (std::ranges::any_of(combinations, is_nearer)) continue;
+    ReasonTally& tally = std::ranges::any_of(combinations, is_nearer) ? far : near;
     const Node& node = pool.nodes[refusal.nodes.front()];
     for (const Reason& reason : refusal.reasons) {
       if (!was_never_measured(node) || reason.kind == Reason::Kind::unavailable)
         tally.add(reason, refusal.nodes);
     }
   }
-  return std::move(tally).decisive_first(ruled_out);
+  std::vector<Reason> reasons = std::move(near).decisive_first(ruled_out);
+  for (Reason& reason : std::move(far).decisive_first(ruled_out)) {
+    if (all && std::ranges::count(reasons, cause_of(reason), cause_of) == 0)
+      reasons.push_back(std::move(reason));
+  }
+  return reasons;
+}
+
+/// `check_size` and `nodes_meeting` are the matcher's, for this task.
+std::vector<Refusal> refusals_of(const auto& classes, const Pool& pool, const Task& task,
+                                 const std::string& user, const auto& check_size, const auto& nodes_meeting) {
+  std::vector<Refusal> refused;
+  for (const auto& node_class : classes) {
+    const Node& node = pool.nodes[node_class.nodes.front()];
+    std::vector<Reason>& reasons = refused.emplace_back(Refusal{node_class.nodes}).reasons;
+    if (!node.unavailable.empty()) reasons.push_back({Reason::Kind::unavailable, node.unavailable});
+    if (!admits_user(node, user)) reasons.push_back({Reason::Kind::user, user});
+    check_size(node_class, [&](Reason::Kind kind, double needed, double available, double total) {
+      const std::string hours = kind == Reason::Kind::hours ? node.rules.hours.text() : "";
+      reasons.push_back({kind, "", "", hours, needed, available, total});
+    });
+  }
+  for (const Requirement& need : task.needs) add_need(refused, need, nodes_meeting(need), pool);
+  return refused;
 }
 
 }  // namespace
@@ -355,7 +372,10 @@ const std::vector<Reason>& Matcher::obstacles(const Task& task, const std::strin
   if (!added) return reasons;
 
   const int fitting = count_fitting(admitted, task, estimate);
-  if (fitting < task.nodes) reasons = refusals(task, user, estimate);
+  const auto check = [&](const NodeClass& nodes, auto refuse) { check_size(nodes, task, estimate, refuse); };
+  const auto meeting = std::bind_front(&Matcher::nodes_meeting, this);
+  if (fitting < task.nodes)
+    reasons = reasons_of(refusals_of(classes_, pool_, task, user, check, meeting), pool_, true);
   if (pool_.nodes.empty()) reasons.push_back({Reason::Kind::no_nodes});
   if (fitting > 0 && fitting < task.nodes) {
     reasons.insert(reasons.begin(), {.kind = Reason::Kind::node_count,
@@ -375,20 +395,9 @@ const std::vector<Reason>& Matcher::obstacles(const Task& task, const std::strin
 }
 
 std::vector<Reason> Matcher::refusals(const Task& task, const std::string& user, Seconds estimate) {
-  std::vector<Refusal> refused;
-  for (const NodeClass& node_class : classes_) {
-    const Node& node = pool_.nodes[node_class.nodes.front()];
-    std::vector<Reason>& reasons = refused.emplace_back(Refusal{node_class.nodes}).reasons;
-    if (!node.unavailable.empty()) reasons.push_back({Reason::Kind::unavailable, node.unavailable});
-    if (!admits_user(node, user)) reasons.push_back({Reason::Kind::user, user});
-    check_size(node_class, task, estimate,
-               [&](Reason::Kind kind, double needed, double available, double total) {
-                 const std::string hours = kind == Reason::Kind::hours ? node.rules.hours.text() : "";
-                 reasons.push_back({kind, "", "", hours, needed, available, total});
-               });
-  }
-  for (const Requirement& need : task.needs) add_need(refused, need, nodes_meeting(need), pool_);
-  return nearest_misses(refused, pool_);
+  const auto check = [&](const NodeClass& nodes, auto refuse) { check_size(nodes, task, estimate, refuse); };
+  const auto meeting = std::bind_front(&Matcher::nodes_meeting, this);
+  return reasons_of(refusals_of(classes_, pool_, task, user, check, meeting), pool_, false);
 }
 
 }  // namespace blomers::model

@@ -44,13 +44,16 @@ TEST(Reasons, NameWhatWasNotDeclaredOrDiffersInLetterCase) {
 
 TEST(Reasons, LeadWithTheDecisiveOneAndLeaveOutNodesThatWouldFailAnyway) {
   const auto reasons_for = [](const std::string& fields, const std::string& needs = "") {
-    const PlanRecord plan = Scene("<job name='j'><task name='t' " + fields + ">" + needs + "</task></job>",
-                                  R"(<node name="a" cores="4" memory="8GiB"><software name="x"/></node>
+    const Scene scene("<job name='j'><task name='t' " + fields + ">" + needs + "</task></job>",
+                      R"(<node name="a" cores="4" memory="8GiB"><software name="x"/></node>
       <node name="b" cores="4" memory="16GiB"/><node name="small" cores="2" memory="4GiB" drained="true"/>
-      <node name="large" cores="4" memory="64GiB" drained="true"/>)")
-                                .plan();
+      <node name="large" cores="4" memory="64GiB" drained="true"/>)");
+    const PlanRecord plan = scene.plan();
+    EXPECT_EQ(plan.unplaced.at(0).reasons.back().subject, "drained") << "the plan keeps every cause";
     std::vector<std::string> texts;
-    for (const Reason& reason : plan.unplaced.at(0).reasons) texts.push_back(describe(reason));
+    for (const explain::Finding& finding :
+         explain::explain_job(scene.jobs, scene.pool, plan, {.name = "j"}).findings)
+      texts.push_back(finding.text);
     return texts;
   };
   EXPECT_THAT(reasons_for("memory='100GiB'"),
