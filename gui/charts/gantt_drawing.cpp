@@ -145,17 +145,16 @@ void GanttChart::draw_block(QPainter& painter, const Block& block, const std::ve
 /// the highest.
 QRect GanttChart::room_for_label(const std::vector<Piece>& pieces, int wanted) const {
   const QRect visible = plot_area().toRect();
-  const int lowest = fontMetrics().ascent() - 1;
-  const auto worth = [&](const QRect& area) {
-    return std::pair(std::min(area.width(), wanted), std::min(area.height(), line() * 2));
-  };
+  const int high_enough = line() * 2;
+  int lowest = fontMetrics().ascent() - 1;
   QRect best;
-  for (auto first = pieces.begin(); first != pieces.end() && worth(best) < std::pair(wanted, line() * 2);
-       ++first) {
+  for (auto first = pieces.begin(); first != pieces.end() && lowest <= high_enough; ++first) {
     QRect run = first->area & visible;
     for (auto next = first + 1; run.height() >= lowest; ++next) {
-      if (worth(run) > worth(best)) best = run;
-      if (next == pieces.end() || run.width() >= wanted || next->area.left() > run.right() + 3) break;
+      if (run.width() > best.width() || run.width() >= wanted) best = run;
+      // From now on only a higher one is better.
+      if (run.width() >= wanted) lowest = run.height() + 1;
+      if (next == pieces.end() || next->area.left() > run.right() + 3) break;
       run.setCoords(run.left(), std::max(run.top(), next->area.top()), next->area.right(),
                     std::min(run.bottom(), next->area.bottom()));
     }
