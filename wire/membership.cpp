@@ -50,12 +50,6 @@ Timestamp Membership::renewal_time() const {
   return issued + (holder.valid_until - issued) / 3;
 }
 
-std::optional<Json> Membership::renewal_request(const std::optional<tls::Holder>& server,
-                                                Timestamp now) const {
-  if (server && server->linked) return Json{{"takes_authority", true}};
-  return now >= renewal_time() ? std::optional(Json::object()) : std::nullopt;
-}
-
 void Membership::renew(const Json& answer) {
   authority = required_member<std::string>(answer, "authority");
   own.certificate = required_member<std::string>(answer, "certificate");

@@ -29,9 +29,8 @@ struct Membership {
   /// A third into the certificate's life, which leaves the rest for a machine that is often off.
   Timestamp renewal_time() const;
 
-  /// The params of "pool.renew" on a connection to `server`, or nothing if no renewal is due.
-  std::optional<Json> renewal_request(const std::optional<tls::Holder>& server, Timestamp now) const;
-  /// Takes the answer. It has the authority's present key, so that an earlier one is no longer trusted.
+  /// Takes the answer to "pool.renew". It has the authority's present key, so that an earlier one is no
+  /// longer trusted.
   void renew(const Json& answer);
 
   friend bool operator==(const Membership&, const Membership&) = default;

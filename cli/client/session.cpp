@@ -60,11 +60,11 @@ wire::Client& Session::scheduler() {
 
 void Session::renew_certificate() {
   std::optional<wire::Membership> membership = wire::Membership::load(wire::user_membership_file());
-  if (!membership) return;
-  const std::optional<Json> request = membership->renewal_request(client_->server(), system_clock().utc());
-  if (!request) return;
+  const bool rotated = client_->server().value_or(tls::Holder{}).linked;
+  if (!membership || (!rotated && membership->renewal_time() > system_clock().utc())) return;
   try {
-    membership->renew(client_->call("pool.renew", *request));
+    membership->renew(
+        client_->call("pool.renew", rotated ? Json{{"takes_authority", true}} : Json::object()));
     membership->save(wire::user_membership_file());
   } catch (const Error& error) {
     fmt::print(stderr, "blomers: your certificate could not be renewed: {}\n", error.what());

@@ -90,7 +90,7 @@ void PersistentQueue::restore(const db::JobRow& row) {
     queue::QueuedJob::Numbers unrecorded;
     enqueue(read_stored_job(journal_, row, clock_.utc(), &unrecorded));
     record_unstarted(*queue_.find(row.id), unrecorded, clock_.utc());
-    if (queue_.find(row.id)->finished()) write_behind([this, id = row.id] { write_end_if_finished(id); });
+    if (queue_.find(row.id)->finished()) write_behind([this, id = row.id] { note_if_finished(id); });
     if (row.restored) restored_[row.id] = *row.restored;
   } catch (const InputError& error) {
     unreadable_[row.id] = error.what();
@@ -215,7 +215,7 @@ void PersistentQueue::record(const std::vector<queue::Transition>& transitions) 
                                    retries.memory_factor, retries.not_before, run.gpus}] {
       journal_.record_run(job_id, row);
       promised_ends_.save(job_id);
-      write_end_if_finished(job_id);
+      note_if_finished(job_id);
     });
     record_unstarted(job, skipped, run.end);
   }
@@ -237,7 +237,7 @@ void PersistentQueue::record_unstarted(const queue::QueuedJob& job, const queue:
   }
   write_behind([this, few = std::move(rows)] {
     write_rows(few, few.copies.size());
-    write_end_if_finished(few.job);
+    note_if_finished(few.job);
   });
   if (!dependents_.contains(id)) return;
   std::vector<std::string> names;
@@ -258,7 +258,7 @@ bool PersistentQueue::has_rows_to_write(queue::JobId id) const {
   return std::ranges::count(unstarted_, id, &UnstartedRows::job) > 0;
 }
 
-void PersistentQueue::write_end_if_finished(queue::JobId id) {
+void PersistentQueue::note_if_finished(queue::JobId id) {
   const queue::QueuedJob* job = queue_.find(id);
   if (job != nullptr && job->finished() && !has_rows_to_write(id)) finishing_.insert(id);
 }
@@ -323,7 +323,7 @@ void PersistentQueue::finish_slice(std::size_t count) {
   UnstartedRows& rows = unstarted_.front();
   rows.copies.resize(queue_.find(rows.job) != nullptr ? rows.copies.size() - count : 0);
   if (!rows.copies.empty()) return;
-  unsaved_.push_back({.write = [this, id = rows.job] { write_end_if_finished(id); }});
+  unsaved_.push_back({.write = [this, id = rows.job] { note_if_finished(id); }});
   for (Callback& waiter : rows.waiters) unsaved_.push_back({.saved = std::move(waiter)});
   unstarted_.pop_front();
 }

@@ -193,7 +193,7 @@ class PersistentQueue {
   void record_unstarted(const queue::QueuedJob& job, const queue::QueuedJob::Numbers& copies, Timestamp when);
   void write_rows(const UnstartedRows& rows, std::size_t count);
   bool has_rows_to_write(queue::JobId id) const;
-  void write_end_if_finished(queue::JobId id);
+  void note_if_finished(queue::JobId id);
   void note_end_of_reservation(const queue::QueuedJob& job, const std::string& copy,
                                const queue::Run& run) const;
   void save();
