@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 
 #include "core/random.hpp"
 #include "db/history/history.hpp"
@@ -17,9 +18,34 @@ namespace {
 using namespace reports;
 using std::chrono::days;
 
-/// A server that never rests: three interfaces, three file systems and two disks, with every level and
-/// rate drawn anew at each sample, which is the worst case for packing.
-Values restless(Resource resource, Random& random) {
+constexpr std::array simulated{Resource::cpu,     Resource::memory,    Resource::network,
+                               Resource::storage, Resource::processes, Resource::system};
+
+/// Six programs of three users, which either keep their shares or are new at each sample.
+Processes top_processes(bool changing, Random& random) {
+  Processes processes{300, Seconds{15}, 0.5};
+  for (int number = 0; number < 6; ++number) {
+    const Consumer consumer{.name = fmt::format("program{}", changing ? random.below(1000) : 0),
+                            .user = fmt::format("user{}", number),
+                            .pid = 123'456,
+                            .processes = 2,
+                            .used = 0.0125 * (1 + number),
+                            .cores = 0.1 * (1 + number),
+                            .memory = mebibytes(1000 - number)};
+    processes.items.push_back(consumer);
+    if (number < 3)
+      processes.users.push_back({.name = consumer.user,
+                                 .processes = 2,
+                                 .used = consumer.used,
+                                 .cores = consumer.cores,
+                                 .memory = consumer.memory});
+  }
+  return processes;
+}
+
+/// A server that never rests: three interfaces, three file systems, two disks and two sensors, with every
+/// level and rate drawn anew at each sample, which is the worst case for packing.
+Values restless(Resource resource, Random& random, Seconds uptime) {
   const auto share = [&] { return random.unit(); };
   const auto rate = [&] { return BytesPerSecond{1e8 * share()}; };
   const auto size = [&] { return gibibytes(8) + kibibytes(4 * random.below(2'000'000)); };
@@ -53,6 +79,12 @@ Values restless(Resource resource, Random& random) {
     }
     return network;
   }
+  if (resource == Resource::system) {
+    const auto celsius = [&] { return static_cast<double>(40 + random.below(40)); };
+    return System{.uptime = uptime,
+                  .recent_oom_kills = 0,
+                  .sensors = {{"coretemp/Package id 0", celsius()}, {"nvme/Composite", celsius()}}};
+  }
   Storage storage{.pressure = pressure};
   for (const char* name : {"/", "/home", "/var"}) {
     storage.file_systems.push_back({.name = name,
@@ -67,9 +99,9 @@ Values restless(Resource resource, Random& random) {
 
 class SimulatedAgent final : subagents::ReportSink {
  public:
-  SimulatedAgent() {
+  explicit SimulatedAgent(bool changing_processes) : changing_processes_(changing_processes) {
     node_.identity = {std::string(32, 'a'), "n1", "lyon"};
-    for (const Resource resource : agent::polled_resources) {
+    for (const Resource resource : simulated) {
       node_.subagents[resource] = std::make_unique<subagents::Subagent>(
           resource, subagents::SubagentContext{node_.identity, node_.latest, *this, clock_}, Seconds{5});
     }
@@ -77,16 +109,21 @@ class SimulatedAgent final : subagents::ReportSink {
 
   /// With no `interval`, polling is adaptive.
   void run(Seconds span, Seconds saving_period, std::optional<Seconds> interval) {
-    for (const Resource resource : agent::polled_resources) {
-      node_.subagents[resource]->configure({.polling = {.fixed = interval}}, defaults_.samples_per_report);
+    for (const Resource resource : simulated) {
+      std::optional<Seconds> fixed = defaults_.subagents[resource].polling.fixed;
+      if (resource == Resource::processes) fixed = Seconds{15};  // as on a busy machine
+      node_.subagents[resource]->configure({.polling = {.fixed = interval ? interval : fixed}},
+                                           defaults_.samples_per_report);
     }
     const Instant end = clock_.monotonic() + span;
     for (Instant saved = clock_.monotonic(); clock_.monotonic() < end;
          clock_.advance(interval.value_or(Seconds{5}))) {
-      for (const Resource resource : agent::polled_resources) {
+      for (const Resource resource : simulated) {
         if (clock_.monotonic() < due_[resource]) continue;
-        due_[resource] =
-            clock_.monotonic() + node_.subagents[resource]->deliver({restless(resource, random_)}, {});
+        Values values = resource == Resource::processes
+                            ? top_processes(changing_processes_, random_)
+                            : restless(resource, random_, clock_.monotonic().time_since_epoch());
+        due_[resource] = clock_.monotonic() + node_.subagents[resource]->deliver({std::move(values)}, {});
       }
       if (clock_.monotonic() - saved < saving_period) continue;
       history_.save(defaults_.retention);
@@ -105,7 +142,9 @@ class SimulatedAgent final : subagents::ReportSink {
 
  private:
   void on_report(const NodeIdentity& /*node*/, const SharedReport& /*report*/) override {}
-  void on_event(const NodeIdentity& /*node*/, const Event& /*event*/) override {}
+  void on_event(const NodeIdentity& node, const Event& event) override {
+    history_.recorder().record(node.id, event);
+  }
   void on_row(const NodeIdentity& node, Resource resource, const Row& row) override {
     history_.recorder().record(node.id, resource, row);
   }
@@ -113,6 +152,7 @@ class SimulatedAgent final : subagents::ReportSink {
     files_.write(node, *report, defaults_.reports_kept);
   }
 
+  bool changing_processes_;
   const agent::Settings defaults_;
   test::ScratchFolder folder_;
   ManualClock clock_;
@@ -126,7 +166,11 @@ class SimulatedAgent final : subagents::ReportSink {
 }  // namespace
 
 void print_store_sizes() {
-  SimulatedAgent agent;
+  SimulatedAgent changing(true);
+  changing.run(days{1}, agent::Settings().saving_period, std::nullopt);
+  fmt::print("{:.2f} ", changing.megabytes());
+
+  SimulatedAgent agent(false);
   agent.run(days{1}, agent::Settings().saving_period, std::nullopt);
   fmt::print("{:.2f} ", agent.megabytes());
   // All that is left of these days is periods of ten minutes or more, which fewer samples fill as well.

@@ -3,7 +3,8 @@
 
 namespace blomers::bench {
 
-/// Prints the megabytes after a day and after a year.
+/// Prints the megabytes after a day on which the top processes keep changing, after an ordinary day, and
+/// after a year.
 void print_store_sizes();
 
 }  // namespace blomers::bench

@@ -101,13 +101,15 @@ Json fetch_tops(AgentConnection& connection, Json range) {
 }
 
 Json fetch_top_at(AgentConnection& connection, double moment) {
-  // A change in use is seen first, and its processes a few seconds later.
+  // A rise in use is seen first, and its processes a few seconds later.
   constexpr Seconds delay{7};
   const Timestamp time = moment < 0 ? system_clock().utc() + Seconds{moment} : from_unix_seconds(moment);
   const std::vector<reports::Event> events = reports::read_events(
       fetch_tops(connection, {{"from", std::max(unix_seconds(time - reports::top_lookback), 0.0)},
                               {"to", unix_seconds(time + reports::top_lookahead)}}));
-  const reports::Event* event = reports::busiest_between(events, time, time + delay);
+  const reports::Event* event = reports::busiest_between(events, time, time);
+  const reports::Event* soon = reports::busiest_between(events, time, time + delay);
+  if (event == nullptr || soon->value > 2 * event->value) event = soon;
   if (event == nullptr)
     throw Error(fmt::format("no processes were recorded for {}; --top lists the times that were",
                             format_local_time(time)));

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 #include "core/encoding.hpp"
 #include "core/error.hpp"
@@ -11,6 +12,7 @@
 namespace blomers::subagents {
 namespace {
 
+constexpr Seconds smoothing_time{5};
 constexpr double busy_disk_share = 0.3;
 constexpr double memory_change_share = 0.03;
 constexpr std::size_t longest_job_name = 80;
@@ -21,26 +23,33 @@ ProcessHints::ProcessHints() : changes_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)) 
   if (!changes_) throw_errno("cannot start a subagent");
 }
 
-void ProcessHints::note(const reports::Reading& reading) {
+double ProcessHints::Level::add(double value, Instant now) {
+  if (!mean) mean = signalled = value;
+  *mean += (value - *mean) * std::clamp((now - std::exchange(updated, now)) / smoothing_time, 0.0, 1.0);
+  return *mean;
+}
+
+void ProcessHints::note(const reports::Reading& reading, Instant now) {
   const std::lock_guard lock(mutex_);
   if (const auto* cpu = std::get_if<reports::Cpu>(&reading.values)) {
     if (!cpu->used || !cpu->count) return;
-    const double cores = *cpu->used * cpu->limit_cores.value_or(*cpu->count);
-    follow(cores_, cores, std::max(busy_cores, cores / 5));
+    const double cores = cores_.add(*cpu->used * cpu->limit_cores.value_or(*cpu->count), now);
+    signal_if_changed(cores_, std::max(busy_cores, cores / 5));
   } else if (const auto* memory = std::get_if<reports::Memory>(&reading.values)) {
-    if (const reports::Share used = used_share(*memory)) follow(memory_, *used, memory_change_share);
+    memory_.add(used_share(*memory).value_or(0), now);
+    signal_if_changed(memory_, memory_change_share);
   } else if (const auto* storage = std::get_if<reports::Storage>(&reading.values)) {
     double busiest = 0;
     for (const reports::Disk& disk : storage->disks) busiest = std::max(busiest, disk.busy.value_or(0));
-    follow(disk_, busiest, busy_disk_share);
+    disk_.add(busiest, now);
+    signal_if_changed(disk_, busy_disk_share);
   }
 }
 
-void ProcessHints::follow(Level& level, double now, double least_change) {
-  if (!level.now) level.signalled = now;
-  level.now = now;
-  if (std::abs(now - level.signalled) < least_change) return;
-  level.signalled = now;
+void ProcessHints::signal_if_changed(Level& level, double least_change) {
+  const double mean = level.mean.value_or(0);
+  if (std::abs(mean - level.signalled) < least_change) return;
+  level.signalled = mean;
   eventfd_write(changes_.get(), 1);
 }
 
@@ -62,8 +71,8 @@ void ProcessHints::take_change() const {
 
 std::optional<bool> ProcessHints::is_busy() const {
   const std::lock_guard lock(mutex_);
-  if (!cores_.now) return std::nullopt;
-  return cores_.now >= busy_cores || disk_.now >= busy_disk_share;
+  if (!cores_.mean) return std::nullopt;
+  return cores_.mean >= busy_cores || disk_.mean >= busy_disk_share;
 }
 
 TaskJobs ProcessHints::tasks() const {

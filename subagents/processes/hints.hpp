@@ -24,7 +24,7 @@ class ProcessHints {
   ProcessHints();
 
   /// Takes a reading of any of the machine's resources.
-  void note(const reports::Reading& reading);
+  void note(const reports::Reading& reading, Instant now);
   /// An empty `job` says that the task has ended.
   void name_task(int pid, const std::string& job);
 
@@ -37,12 +37,17 @@ class ProcessHints {
   TaskJobs tasks() const;
 
  private:
+  /// A moving average, so that a moment's work, such as a login, is no change however often we sample.
   struct Level {
-    std::optional<double> now;
-    double signalled = 0;  ///< at the last change that counted
+    std::optional<double> mean;
+    Instant updated;
+    double signalled = 0;  ///< the mean at the last change that counted
+
+    /// Gives the new mean.
+    double add(double value, Instant now);
   };
 
-  void follow(Level& level, double now, double least_change);
+  void signal_if_changed(Level& level, double least_change);
 
   FileDescriptor changes_;
   mutable std::mutex mutex_;

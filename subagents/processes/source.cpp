@@ -24,6 +24,8 @@ constexpr std::size_t users_by_each_measure = 5;
 
 constexpr Seconds busy_interval{15};
 constexpr Seconds least_between_changes{5};
+/// A token bucket keeps a machine that never stops changing to `busy_interval`.
+constexpr double most_early_scans = 4;
 /// The span of a second look, after one whose span was too long to show the present.
 constexpr Seconds second_look{1};
 // With very many processes, the intervals grow so that scans take no more than these shares of a core.
@@ -77,7 +79,8 @@ class KernelProcesses final : public Source {
 
   Wake on_ready(const pollfd& /*poll_fd*/) override {
     changed_ = true;
-    if (scanned_) want_after(std::max(least_between_changes, cost_ / change_cost_share));
+    const Seconds gap = early_scans_left_ >= 1 ? least_between_changes : busy_interval;
+    if (scanned_) want_after(std::max(gap, cost_ / change_cost_share));
     return Wake::ignore;
   }
 
@@ -87,9 +90,10 @@ class KernelProcesses final : public Source {
     const TaskJobs tasks = hints_->tasks();
     const std::vector<ScannedProcess> scan = scan_processes(root_ / "proc");
     const std::optional<Instant> before = std::exchange(scanned_, now);
-    if (scan.empty())
+    if (scan.empty()) {
       return {.status = reports::Status::absent,
               .error = "there are no processes under " + (root_ / "proc").string()};
+    }
     if (root_ == "/" && scan.front().pid != 1) {
       return {.status = reports::Status::absent,
               .error =
@@ -116,7 +120,7 @@ class KernelProcesses final : public Source {
       item.name = item_name(key.name);
       item.user = std::to_string(key.user);
       item.pid = use.pid;
-      if (key.is_job) item.program = use.program.empty() ? "-" : item_name(use.program);
+      if (key.is_job) item.program = item_name(use.program.empty() ? key.name : use.program);
     }
     const std::map<uid_t, IoBytes> slices = slices_.advance();
     for (auto& [user, use] : users) {
@@ -156,6 +160,8 @@ class KernelProcesses final : public Source {
   }
 
   void plan_next(Seconds span, bool changed) {
+    early_scans_left_ =
+        std::clamp(early_scans_left_ + span / busy_interval - (changed ? 1 : 0), 0.0, most_early_scans);
     // An agent that does not measure the processors hears of no change, so it must keep looking.
     const bool busy = busy_ || hints_->is_busy().value_or(true);
     const Seconds interval = std::max(busy_interval, cost_ / busy_cost_share);
@@ -189,6 +195,7 @@ class KernelProcesses final : public Source {
   bool busy_ = false;
 
   bool changed_ = false;
+  double early_scans_left_ = most_early_scans;
   std::optional<Instant> wanted_;
 };
 

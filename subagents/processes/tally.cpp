@@ -51,6 +51,7 @@ void add_io(GroupUse& use, IoBytes io) {
 
 void add_process(GroupUse& use, const ScannedProcess& process, std::uint64_t ticks) {
   use.ticks += ticks;
+  if (use.program.empty()) use.program = process.name;
   if (process.ended) return;
   ++use.processes;
   use.blocked += process.blocked ? 1 : 0;
@@ -108,7 +109,7 @@ void ProcessTally::deduct_ended(const Seen& ended, std::span<const ScannedProces
   }
 }
 
-Groups ProcessTally::advance(std::span<const ScannedProcess> scan, const TaskJobs& tasks) {
+const Groups& ProcessTally::advance(std::span<const ScannedProcess> scan, const TaskJobs& tasks) {
   std::vector<Growth> growths = measure(scan);
   for (const Seen& before : seen_) {
     if (find_same(scan, before) == nullptr) deduct_ended(before, scan, growths);
@@ -120,21 +121,22 @@ Groups ProcessTally::advance(std::span<const ScannedProcess> scan, const TaskJob
   }
 
   Groups groups;
-  std::set<GroupKey> keys;
   std::vector<Seen> seen;
   seen.reserve(scan.size());
   for (std::size_t at = 0; at < scan.size(); ++at) {
     const ScannedProcess& process = scan[at];
     const Growth& grown = growths[at];
     const std::string* job = job_of(process, scan, tasks);
-    const GroupKey& key =
-        *keys.insert({process.user, job != nullptr ? *job : process.name, job != nullptr}).first;
-    GroupUse& own = groups[key];
+    Groups::value_type& group =
+        *groups.try_emplace({process.user, job != nullptr ? *job : process.name, job != nullptr}).first;
+    GroupUse& own = group.second;
     add_process(own, process, grown.ticks);
 
     GroupUse* heir = &own;
     if (grown.ended_child != nullptr) {
-      heir = &groups[*grown.ended_child->group];
+      const auto& [key, before] = *grown.ended_child->group;
+      heir = &groups[key];
+      if (heir->program.empty()) heir->program = before.program;
     } else if (grown.child_job != nullptr) {
       heir = &groups[{process.user, *grown.child_job, true}];
     }
@@ -148,12 +150,12 @@ Groups ProcessTally::advance(std::span<const ScannedProcess> scan, const TaskJob
     }
 
     seen.push_back({process.pid, process.parent, process.start_tick, process.ticks, process.reaped_ticks,
-                    process.io, grown.ticks + grown.reaped_ticks, &key});
+                    process.io, grown.ticks + grown.reaped_ticks, &group});
     newest_start_ = std::max(newest_start_.value_or(0), process.start_tick);
   }
   seen_ = std::move(seen);
-  groups_ = std::move(keys);
-  return groups;
+  groups_ = std::move(groups);
+  return groups_;
 }
 
 }  // namespace blomers::subagents::kernel

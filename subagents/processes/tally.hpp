@@ -3,7 +3,6 @@
 
 #include <compare>
 #include <map>
-#include <set>
 #include <span>
 
 #include "subagents/processes/hints.hpp"
@@ -39,8 +38,8 @@ using Groups = std::map<GroupKey, GroupUse>;
 /// or else to the job of a task that it runs, or else to the ancestor itself.
 class ProcessTally {
  public:
-  /// The first scan has used nothing.
-  Groups advance(std::span<const ScannedProcess> scan, const TaskJobs& tasks);
+  /// Valid until the next call. The first scan has used nothing.
+  const Groups& advance(std::span<const ScannedProcess> scan, const TaskJobs& tasks);
 
  private:
   /// What is kept of a process until the next scan.
@@ -52,7 +51,7 @@ class ProcessTally {
     std::uint64_t reaped_ticks = 0;
     std::optional<IoBytes> io;
     std::uint64_t recent_ticks = 0;
-    const GroupKey* group = nullptr;  ///< in `groups_`
+    const Groups::value_type* group = nullptr;  ///< in `groups_`
   };
 
   /// What one process of the present scan has used since the one before.
@@ -69,7 +68,7 @@ class ProcessTally {
                     std::vector<Growth>& growths) const;
 
   std::vector<Seen> seen_;  ///< by rising ID
-  std::set<GroupKey> groups_;
+  Groups groups_;
   std::optional<std::uint64_t> newest_start_;
 };
 

@@ -190,7 +190,9 @@ void Deployer::run_samplers(const Settings& settings, const reports::PerResource
     sampler = std::make_unique<subagents::Sampler>(
         name_of(kind.resource), [make = kind.make, options] { return make(options); },
         *nodes_.front()->subagents[kind.resource], kind.has_rates, kind.stack,
-        [hints = process_hints_](const reports::Reading& reading) { hints->note(reading); });
+        [hints = process_hints_](const reports::Reading& reading) {
+          hints->note(reading, system_clock().monotonic());
+        });
   }
   sources_ = std::move(options);
 }

@@ -55,7 +55,9 @@ class ProcessesSource : public FakeProcTest<reports::Processes, make_processes_s
     return found == consumers.end() ? Consumer{} : *found;
   }
 
-  void note_cores(double cores) const { hints->note({reports::Cpu{.count = 4, .used = cores / 4}}); }
+  void note_cores(double cores) const {
+    hints->note({reports::Cpu{.count = 4, .used = cores / 4}}, clock.monotonic());
+  }
 
   /// Whether a change has been signalled; if so, the source is told.
   bool woken() {
@@ -181,6 +183,11 @@ TEST_F(ProcessesSource, NamesTasksByTheirJob) {
   EXPECT_EQ(job.cores, 1.3);
   EXPECT_FALSE(named(processes.items, "blender").is_job());
   EXPECT_EQ(hints->tasks(), (TaskJobs{{3, "film"}}));
+
+  for (const int pid : {3, 4, 5}) end(pid);
+  show({.pid = 2, .name = "blomers", .reaped_ticks = 10 + 120 + 60});
+  const Consumer ended = sample().items.at(0);
+  EXPECT_EQ(std::tuple(ended.name, ended.program, ended.cores), std::tuple("film", "blender", 0.6));
 }
 
 TEST_F(ProcessesSource, RestsUntilUseChangesAndThenLooksTwice) {
@@ -188,8 +195,11 @@ TEST_F(ProcessesSource, RestsUntilUseChangesAndThenLooksTwice) {
   sample();
   sample();
   EXPECT_EQ(source->wanted_at(), std::nullopt);
+  clock.advance(Seconds{60});
   note_cores(0.3);
-  EXPECT_FALSE(woken());
+  clock.advance(Seconds{1});
+  note_cores(1.2);
+  EXPECT_FALSE(woken()) << "a small rise, and a short one";
 
   clock.advance(Seconds{3000});
   note_cores(2);
@@ -200,13 +210,29 @@ TEST_F(ProcessesSource, RestsUntilUseChangesAndThenLooksTwice) {
   sample();
   EXPECT_GE(source->wanted_at(), clock.monotonic() + Seconds{15}) << "while it is busy";
 
+  clock.advance(Seconds{5});
   note_cores(0);
   ASSERT_TRUE(woken());
-  EXPECT_GE(source->wanted_at(), clock.monotonic() + Seconds{5});
   sample();
   sample();
   EXPECT_EQ(source->wanted_at(), std::nullopt);
   EXPECT_FALSE(woken());
+}
+
+TEST_F(ProcessesSource, ScansAMachineThatKeepsChangingNoMoreThanABusyOne) {
+  note_cores(0);
+  sample();
+  int scans = 0;
+  for (int step = 1; step <= 120; ++step) {
+    clock.advance(Seconds{5});
+    note_cores(step % 2 * 4);
+    woken();
+    if (source->wanted_at().value() > clock.monotonic()) continue;
+    source->sample(clock.monotonic());
+    ++scans;
+  }
+  EXPECT_LE(scans, 600 / 15 + 5);
+  EXPECT_GE(scans, 10);
 }
 
 TEST_F(ProcessesSource, IsAbsentFromATreeWithNoProcesses) {
