@@ -49,9 +49,10 @@ wire::Client& Session::scheduler() {
         fmt::format("{}; is blomers-scheduler running there? Name another with --server", error.what()));
   }
   if (client_->lacks_primary()) {
-    fmt::print(stderr,
-               "blomers: no primary scheduler answers; {} has only a copy, in which all nodes are down\n",
-               client_->endpoint().to_string());
+    fmt::print(
+        stderr,
+        "blomers: no primary scheduler answers; this is the copy at {}, which hears no node or dispatcher\n",
+        client_->endpoint().to_string());
   } else if (wanted.tls && wanted.token.empty()) {
     renew_certificate();
   }

@@ -59,7 +59,7 @@ bool with_connection(Findings& findings, std::string_view service, const wire::T
     wire::Client client(target);
     // Only an answer shows that it is our service, and that it takes our certificate.
     client.call("auth", Json::object(), answer_timeout);
-    findings.ok(fmt::format("{} answers at {}", service, target.endpoint.to_string()));
+    findings.ok(fmt::format("{} answers at {}", service, client.endpoint().to_string()));
     check(client);
     return true;
   } catch (const Error& error) {

@@ -215,6 +215,15 @@ void Standby::answer_primary(const wire::Call& call, bool in_step, Json answer) 
 
 void Standby::serve(const std::string& method, const wire::Call& call) {
   review_contact();
+  // An agent has no role, but its reports are larger than a stranger's messages may be.
+  if (const auto agent = call.connection();
+      method == "pool.attach" && agent &&
+      access_control_.certificate_grant(agent->credentials()) != nullptr) {
+    agent->set_options(std::make_shared<const wire::ConnectionOptions>(
+        wire::ConnectionOptions{&methods_,
+                                std::bind_front(&Standby::authenticate, this),
+                                {.unprivileged_message = wire::Limits{}.message, .values = 4'000'000}}));
+  }
   if (has_primary()) return relay_.forward({record_.peer_endpoint().value(), tls_}, method, call);
   read_locally(method, call, [call, why = why_no_changes()] { call.fail(wire::Fault::unavailable, why); });
 }

@@ -1,4 +1,6 @@
 // A pair with no etcd, on one machine.
+#include <fmt/core.h>
+
 #include <csignal>
 #include <future>
 
@@ -177,6 +179,25 @@ TEST(Promotion, AStandbyRelaysClientsThatDoNotFollowUnderTheirOwnNames) {
   EXPECT_THAT([&] { anonymous.call("jobs.submit", queued_job("b")); }, is_forbidden);
   first.call("grants.revoke", {{"id", token.at("id")}});
   EXPECT_THAT([&] { ann.call("jobs.list"); }, is_forbidden);
+}
+
+TEST(Promotion, AStandbyRelaysAnAgentWithALongListOfSoftware) {
+  Pair pair({}, patient);
+  pair.start_standby();
+  const FakeMachine machine(4, gibibytes(16));
+  std::string packages;
+  for (int i = 0; i < 3000; ++i)
+    packages += fmt::format("Package: package-{}\nStatus: install ok installed\nVersion: 1\n\n", i);
+  machine.machine().write("var/lib/dpkg/status", packages);
+  const RunningService agent("blomers-agent", {"--name", "n1", "--root", machine.root()});
+  const Outcome joined =
+      run({program_path("blomers-agent"), "--state-dir", agent.state_dir(), "--join", pair.heads[1].address(),
+           pair.heads[0].call("invitations.create").at("invitation")});
+  ASSERT_EQ(joined.status, 0) << joined.errors;
+  EXPECT_TRUE(eventually([&] {
+    return pair.heads[0].call("nodes.list", {{"software", "package-2999"}}).at("nodes").size() == 1;
+  }));
+  EXPECT_EQ(agent.call("pool.status").at("attached_to"), pair.heads[1].address());
 }
 
 TEST(Promotion, JoiningByPortTakesAnInvitationOnceAndThereIsOneStandby) {
