@@ -29,7 +29,7 @@ Json small_job(const std::string& name, std::size_t padding = 0) {
 void measure_first_copy(int megabytes) {
   const test::RunningScheduler primary;
   for (int i = 0; i < 10 * megabytes; ++i) {
-    primary.call("jobs.submit", small_job(std::to_string(i), 100'000));
+    primary.call("jobs.submit", small_job(std::to_string(i), 99'000));
     primary.call("jobs.cancel", {{"job", i + 1}});
   }
   test::RawPeer client(primary.socket());

@@ -43,8 +43,8 @@ void ServiceClient::send_heartbeat() {
       if (error) throw wire::RpcError(*error);
       const std::string role = required_member<std::string>(result, "role");
       const bool unprivileged = role == name_of(wire::Role::unprivileged);
-      change_to({state_.address, ConnectionState::Phase::up, "", true, text_in(result, "user"),
-                 unprivileged ? wire::Role::unprivileged : wire::parse_role(role)});
+      change_to({to_qt(link_.endpoint().to_string()), ConnectionState::Phase::up, "", true,
+                 text_in(result, "user"), unprivileged ? wire::Role::unprivileged : wire::parse_role(role)});
       heartbeat_.start(period);
     } catch (const Error& fault) {
       if (link_.connection() != nullptr) link_.connection()->close(fault.what());
