@@ -19,3 +19,9 @@ set_tests_properties(Packages.OldOnesAreCleared Packages.AreMadeOfABuiltTree
 set_tests_properties(Packages.AreMadeOfABuiltTree PROPERTIES DEPENDS Packages.OldOnesAreCleared)
 set_tests_properties(Packages.AreCleanAndOnlyTheGuiNeedsQt Packages.InstallUpgradeRemoveAndPurge
                      PROPERTIES LABELS packages FIXTURES_REQUIRED packages COST 100 TIMEOUT 900 SKIP_RETURN_CODE 77)
+
+if(TARGET blomers-gui)
+  add_test(NAME Packages.TheGuiStartsAndFindsTheAgent COMMAND "${CMAKE_CURRENT_SOURCE_DIR}/desktop" "${packages}")
+  set_tests_properties(Packages.TheGuiStartsAndFindsTheAgent
+                       PROPERTIES LABELS packages FIXTURES_REQUIRED packages TIMEOUT 300 SKIP_RETURN_CODE 77)
+endif()
