@@ -23,4 +23,9 @@ void Style::drawPrimitive(PrimitiveElement element, const QStyleOption* option, 
   painter->restore();
 }
 
+int Style::styleHint(StyleHint hint, const QStyleOption* option, const QWidget* widget,
+                     QStyleHintReturn* data) const {
+  return hint == SH_DialogButtonBox_ButtonsHaveIcons ? 0 : QProxyStyle::styleHint(hint, option, widget, data);
+}
+
 }  // namespace blomers::gui

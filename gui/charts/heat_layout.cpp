@@ -8,49 +8,78 @@ namespace {
 
 using NodesByLocation = std::map<std::pair<QString, QString>, std::vector<Node>>;
 
-struct TileSize {
+struct TileStyle {
+  enum class Headings { above, in_line, none };
+
   QSize pitch;
   HeatLayout::Label label;
+  Headings headings;
 };
 
-/// From the largest down.
-std::vector<TileSize> tile_sizes(QSize text) {
-  using enum HeatLayout::Label;
-  constexpr int smallest = 6;
+/// In order of preference. Names count for more than headings of their own do.
+std::vector<TileStyle> tile_styles(QSize text, bool has_locations) {
+  using Label = HeatLayout::Label;
+  using enum TileStyle::Headings;
   const int line = text.height();
-  const int named = std::min(text.width(), line * 9) + line + 14;  // with a sign before the name
-  std::vector<TileSize> sizes{{{std::max(named, line * 9), line * 2 + 14}, name_and_value},
-                              {{std::max(named, line * 6), line * 2 + 10}, name_and_value},
-                              {{named, line + 9}, name},
-                              {{named - 6, line + 3}, name}};
-  for (int side = line * 2; side >= smallest; --side) sizes.push_back({{side, side}, none});
-  return sizes;
+  const int named = std::min(text.width(), line * 9) + line + 12;  // with a sign before the name
+  const TileStyle::Headings usual = has_locations ? above : none;
+  const TileStyle::Headings compact = has_locations ? in_line : none;
+  std::vector<TileStyle> styles{{{std::max(named, line * 9), line * 2 + 14}, Label::name_and_value, usual},
+                                {{std::max(named, line * 6), line * 2 + 10}, Label::name_and_value, usual},
+                                {{named, line + 9}, Label::name, usual},
+                                {{named, line + 9}, Label::name, compact},
+                                {{named - 6, line + 4}, Label::name, compact}};
+  for (int side = line * 2; side >= 9; --side) styles.push_back({{side, side}, Label::none, usual});
+  for (int side = line; side >= 5; --side) styles.push_back({{side, side}, Label::none, none});
+  return styles;
 }
 
-/// The area of each location, with its heading.
-std::vector<QRect> pack_locations(const NodesByLocation& locations, QSize pitch, int width, QSize heading) {
-  const int spacing = heading.height();
-  const int most_across = std::max(1, width / pitch.width());
-  std::vector<QRect> areas;
-  QPoint corner;
-  int bottom = 0;
+/// For each location its heading, and for each node the corner of its tile.
+struct Arrangement {
+  std::vector<QRect> headings;
+  std::vector<QPoint> corners;
+  int height = 0;
+};
+
+/// Each location goes on the first shelf that has room for it.
+Arrangement arrange_on_shelves(const NodesByLocation& locations, QSize pitch, int width, int line) {
+  const int heading = line + 5;
+  const int across = std::max(1, width / pitch.width());
+  Arrangement all;
+  std::vector<QPoint> shelves;  // where the free part of each begins
   for (const auto& [location, nodes] : locations) {
     const int count = static_cast<int>(nodes.size());
-    const int rows = (count + most_across - 1) / most_across;
-    const QSize size(std::min(std::max(count * pitch.width(), heading.width()), width),
-                     heading.height() + rows * pitch.height());
-    if (corner.x() + size.width() > width) corner = {0, bottom};
-    areas.emplace_back(corner, size);
-    bottom = std::max(bottom, corner.y() + size.height());
-    corner.rx() += size.width() + spacing;
+    const int length = std::min(std::max(count * pitch.width(), line * 6), width);
+    auto shelf = std::ranges::find_if(shelves, [&](QPoint free) { return free.x() + length <= width; });
+    if (shelf == shelves.end()) {
+      shelf = shelves.emplace(shelf, 0, all.height);
+      all.height += heading + (count + across - 1) / across * pitch.height();
+    }
+    all.headings.emplace_back(*shelf, QSize(length, heading));
+    for (int index = 0; index < count; ++index)
+      all.corners.push_back(
+          *shelf + QPoint(index % across * pitch.width(), heading + index / across * pitch.height()));
+    shelf->rx() += length + line;
   }
-  return areas;
+  return all;
 }
 
-int height_of(const std::vector<QRect>& areas) {
-  int height = 0;
-  for (const QRect& area : areas) height = std::max(height, area.bottom() + 1);
-  return height;
+/// One run of cells, which wraps as text does. A heading takes one cell.
+Arrangement arrange_in_line(const NodesByLocation& locations, QSize pitch, int width, bool headed) {
+  const int across = std::max(1, width / pitch.width());
+  Arrangement all;
+  int cells = 0;
+  const auto take_cell = [&] {
+    const QPoint corner(cells % across * pitch.width(), cells / across * pitch.height());
+    ++cells;
+    all.height = corner.y() + pitch.height();
+    return corner;
+  };
+  for (const auto& [location, nodes] : locations) {
+    if (headed) all.headings.emplace_back(take_cell(), pitch - QSize(2, 2));
+    std::generate_n(std::back_inserter(all.corners), nodes.size(), take_cell);
+  }
+  return all;
 }
 
 }  // namespace
@@ -58,31 +87,27 @@ int height_of(const std::vector<QRect>& areas) {
 HeatLayout::HeatLayout(const std::vector<Node>& nodes, QSize room, QSize text) {
   NodesByLocation locations;
   for (const Node& node : nodes) locations[{natural_key(node.location), node.location}].push_back(node);
-  const bool headed = locations.size() > 1 || (!nodes.empty() && !nodes.front().location.isEmpty());
-  const QSize heading(text.height() * 5, headed ? text.height() + 5 : 0);
-  const std::vector<TileSize> sizes = tile_sizes(text);
-  const TileSize size = *std::find_if(sizes.begin(), sizes.end() - 1, [&](const TileSize& tried) {
-    return height_of(pack_locations(locations, tried.pitch, room.width(), heading)) <= room.height();
+  const auto arrange = [&](const TileStyle& style) {
+    return style.headings == TileStyle::Headings::above
+               ? arrange_on_shelves(locations, style.pitch, room.width(), text.height())
+               : arrange_in_line(locations, style.pitch, room.width(),
+                                 style.headings != TileStyle::Headings::none);
+  };
+  const std::vector<TileStyle> styles = tile_styles(
+      text, std::ranges::any_of(nodes, [](const Node& node) { return !node.location.isEmpty(); }));
+  const TileStyle style = *std::find_if(styles.begin(), styles.end() - 1, [&](const TileStyle& tried) {
+    return arrange(tried).height <= room.height();
   });
-  const std::vector<QRect> areas = pack_locations(locations, size.pitch, room.width(), heading);
-  const QSize pitch = size.pitch;
-  const int across = std::max(1, room.width() / pitch.width());
-  const int gap = pitch.height() > 20 ? 3 : pitch.height() > 11 ? 2 : 1;
-  label = size.label;
-  height = height_of(areas);
-  auto area = areas.begin();
-  for (const auto& [location, members] : locations) {
-    if (headed)
-      headings.push_back({{area->topLeft(), QSize(area->width(), heading.height())},
-                          location.second,
-                          summarise(members),
+  const Arrangement places = arrange(style);
+  const int gap = style.pitch.height() > 20 ? 3 : style.pitch.height() > 11 ? 2 : 1;
+  label = style.label;
+  height = places.height;
+  for (auto& [location, members] : locations) {
+    if (!places.headings.empty())
+      headings.push_back({places.headings[headings.size()], location.second, summarise(members),
                           counted(std::ssize(members), "node")});
-    for (int index = 0; const Node& node : members) {
-      const QPoint offset(index % across * pitch.width(), heading.height() + index / across * pitch.height());
-      tiles.push_back({{area->topLeft() + offset, pitch - QSize(gap, gap)}, node});
-      ++index;
-    }
-    ++area;
+    for (Node& node : members)
+      tiles.push_back({{places.corners[tiles.size()], style.pitch - QSize(gap, gap)}, std::move(node)});
   }
 }
 

@@ -1,5 +1,5 @@
 // Where each node's tile goes in the heat map: at the largest size at which all fit.
-// Nodes are grouped by location, and small groups lie side by side (shelf packing).
+// Nodes are grouped by location, and small groups lie side by side.
 #pragma once
 
 #include <QRect>

@@ -6,6 +6,11 @@
 #include "gui/charts/colours.hpp"
 
 namespace blomers::gui {
+namespace {
+
+constexpr QColor down_colour(0xd0, 0x12, 0x1b);
+
+}  // namespace
 
 HeatMap::HeatMap(const QString& name, Legend legend) : Chart(name), legend_(legend) {}
 
@@ -79,7 +84,11 @@ void HeatMap::draw(QPainter& painter) {
     if (fontMetrics().horizontalAdvance(summary) < rest.width())
       write(painter, rest, summary, shade(palette(), 0.7));
   }
-  for (const HeatLayout::Tile& tile : tiles_.tiles) draw_tile(painter, tile);
+  for (const bool down : {false, true}) {
+    for (const HeatLayout::Tile& tile : tiles_.tiles) {
+      if ((tile.node.health() == Health::down) == down) draw_tile(painter, tile);
+    }
+  }
 }
 
 QColor HeatMap::draw_swatch(QPainter& painter, const QRect& area, Health health, const Gauge& gauge) const {
@@ -87,14 +96,15 @@ QColor HeatMap::draw_swatch(QPainter& painter, const QRect& area, Health health,
     painter.fillRect(area, colour);
     return text_colour_on(colour);
   };
-  if (health == Health::down) return fill(0xd0121b);
+  if (health == Health::down) return fill(down_colour);
   if (health == Health::critical) return fill(0xf5793a);
-  if (health == Health::warning) return fill(0xf7d154);
+  if (health == Health::warning) return fill(blend(0xf7d154, shade(palette(), 0), 0.15));
   if (health == Health::ok && gauge.status == Status::ok && gauge.share())
     return fill(heat_colour(*gauge.share(), palette()));
   const bool stale = health == Health::ok && gauge.status == Status::stale;
   const bool unmeasured = health == Health::ok && !stale;
-  painter.setPen(QPen(shade(palette(), 0.45), 1, unmeasured ? Qt::DotLine : Qt::SolidLine));
+  painter.setPen(
+      QPen(shade(palette(), area.width() < 10 ? 0.25 : 0.45), 1, unmeasured ? Qt::DotLine : Qt::SolidLine));
   painter.setBrush(stale ? QBrush(shade(palette(), 0.35), Qt::BDiagPattern) : Qt::NoBrush);
   painter.drawRect(area.adjusted(0, 0, -1, -1));
   return shade(palette(), stale ? 0.9 : 0.7);
@@ -117,10 +127,16 @@ void HeatMap::draw_tile(QPainter& painter, const HeatLayout::Tile& tile) const {
     write(painter, inner, health >= Health::warning ? status_cell(node).text.left(2) + node.name : node.name,
           text);
   } else if (health == Health::down) {
-    const QRect cross = tile.area.adjusted(1, 1, -1, -1);
+    // Larger than its neighbours, and outlined, so that it stands out among a thousand.
+    const QRect area = tile.area.adjusted(-2, -2, 1, 1);
+    painter.setPen(shade(palette(), 1));
+    painter.setBrush(down_colour);
+    painter.drawRect(area);
+    const QRect cross = tile.area.adjusted(2, 2, -2, -2);
     painter.setPen(text);
-    painter.drawLine(cross.topLeft(), cross.bottomRight());
-    painter.drawLine(cross.topRight(), cross.bottomLeft());
+    if (cross.width() > 4)
+      painter.drawLines(
+          QList<QLine>{{cross.topLeft(), cross.bottomRight()}, {cross.topRight(), cross.bottomLeft()}});
   }
   if (node.id != selected_) return;
   painter.setPen(QPen(shade(palette(), 1), 2));

@@ -10,7 +10,8 @@ namespace blomers::gui {
 void TimeChart::draw(QPainter& painter) {
   late_update_.stop();
   const QRectF area = plot_area();
-  const bool with_value = legend_ == Legend::in_title && !plot_.curves.empty();
+  const bool with_value =
+      legend_ == Legend::in_title && !plot_.curves.empty() && value_text(plot_.curves.front()) != "—";
   write(painter, {10, 4, width() - 20.0, line() + 4.0},
         with_value ? plot_.title + "   " + value_text(plot_.curves.front()) : plot_.title,
         palette().color(QPalette::Text));

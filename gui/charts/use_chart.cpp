@@ -38,9 +38,10 @@ QRectF UseChart::plot_area() const {
 }
 
 QColor UseChart::colour_of(std::size_t part) const {
-  return std::array{series_colour(3, palette()), series_colour(2, palette()), heat_colour(0.45, palette()),
-                    shade(palette(), 0.3)}
-      .at(part);
+  const auto muted = [this](int index) {
+    return blend(series_colour(index, palette()), shade(palette(), 0), 0.25);
+  };
+  return std::array{muted(3), muted(2), heat_colour(0.45, palette()), shade(palette(), 0.3)}.at(part);
 }
 
 QString UseChart::tooltip_at(QPoint point) const {
@@ -64,9 +65,12 @@ void UseChart::draw(QPainter& painter) {
   painter.setFont(font());
   const QString free = use_.format(use_.now[free_part]);
   const QString of_total = QString("%1 of %2 free").arg(free, use_.format(total));
-  write(painter, heading,
-        fontMetrics().horizontalAdvance(of_total) < heading.width() ? of_total : free + " free",
-        shade(palette(), 1), Qt::AlignRight);
+  const QString text =
+      fontMetrics().horizontalAdvance(of_total) + 14 < heading.width() ? of_total : free + " free";
+  write(painter, heading, text, shade(palette(), 1), Qt::AlignRight);
+  painter.fillRect(
+      QRectF(heading.right() - fontMetrics().horizontalAdvance(text) - 13, heading.center().y() - 4, 9, 9),
+      colour_of(free_part));
   double top = total;
   for (const ResourceUse::Sample& sample : use_.past) top = std::max(top, total_of(sample.parts));
   const QRectF area = plot_area();

@@ -27,6 +27,9 @@ Gauge space_gauge(const Json& report) {
 void read_scheduling(Node& node, const Json& entry) {
   const Json& held = member(entry, "held");
   node.tasks = count_in(held, "tasks");
+  // A core that a task holds is not free, even while the task is idle.
+  if (const auto offered = number_in(member(entry, "offered"), "cores"); offered && node.cpu.free)
+    node.cpu.free = std::clamp(*offered - count_in(held, "cores"), 0.0, *node.cpu.total);
   if (const Json& gpus = list_in(entry, "gpus"); !gpus.empty()) {
     const int free = std::max(0, count_in(member(entry, "offered"), "gpus") - count_in(held, "gpus"));
     node.gpus = {Status::ok, free, static_cast<double>(gpus.size())};

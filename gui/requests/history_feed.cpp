@@ -64,10 +64,9 @@ void HistoryFeed::set_active(bool active) {
   fetch_what_is_due();
 }
 
-void HistoryFeed::show_recorded(Span lengths) {
+void HistoryFeed::show_all() {
   seeking_start_ = true;
-  shortest_view_ = lengths.from;
-  timeline_.follow(lengths.to, session_.now());
+  timeline_.follow(Timeline::longest, session_.now());
 }
 
 std::vector<const NodeHistory*> HistoryFeed::histories() const {
@@ -163,8 +162,9 @@ void HistoryFeed::refresh_forecast(const QString& id, Entry& entry) {
 
 // The first point says where the records start only to within its period, so this takes a few rounds.
 void HistoryFeed::narrow_to_records() {
+  constexpr double shortest_view = 60;
   const Span span{timeline_.span().from, timeline_.latest()};
-  double start = span.to - shortest_view_;
+  double start = span.to - shortest_view;
   for (const auto& [id, entry] : entries_) {
     for (const SeriesHistory& series : entry.history.series) {
       if (!series.points.empty()) start = std::min(start, series.points.front().time);

@@ -18,8 +18,8 @@ class HistoryFeed : public QObject {
   void set_selections(std::vector<Selection> selections);
   /// While it is not active it asks for nothing.
   void set_active(bool active);
-  /// Moves the timeline to all that the nodes have recorded, within a range of `lengths` in seconds.
-  void show_recorded(Span lengths = {60, Timeline::longest});
+  /// Moves the timeline to all that the nodes have recorded.
+  void show_all();
 
   /// In the order of the nodes.
   std::vector<const NodeHistory*> histories() const;
@@ -53,7 +53,6 @@ class HistoryFeed : public QObject {
   int version_ = 0;  ///< of the selections; a result for an older one is out of date
   bool active_ = false;
   bool seeking_start_ = false;
-  double shortest_view_ = 0;
   QTimer pause_;  ///< debounces drags and turns of the wheel
 };
 

@@ -6,6 +6,7 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
+#include <numeric>
 
 #include "gui/charts/colours.hpp"
 
@@ -82,8 +83,6 @@ Table::Table(const QString& name, SortedTable& rows) : rows_(rows) {
 void Table::stretch_column(int column) {
   stretched_ = column;
   horizontalHeader()->setStretchLastSection(false);
-  horizontalHeader()->setSectionResizeMode(column, QHeaderView::Stretch);
-  horizontalHeader()->setMinimumSectionSize(fontMetrics().height() * 3);
 }
 
 void Table::open_on_click() {
@@ -129,19 +128,39 @@ QString Table::csv() const {
   return table_csv(titles, rows);
 }
 
+void Table::resizeEvent(QResizeEvent* event) {
+  QTableView::resizeEvent(event);
+  if (stretched_ >= 0) widen_columns();
+}
+
 // Never narrower, so that columns keep still while their values change.
 void Table::widen_columns() {
   if (sized_by_user_) return;
   const bool tight = stretched_ >= 0;
+  needed_.resize(model()->columnCount());
   for (int column = 0; column < model()->columnCount(); ++column) {
-    if (column == stretched_) continue;
     const int title =
         fontMetrics().horizontalAdvance(model()->headerData(column, Qt::Horizontal).toString()) +
         (tight ? 12 : 26);
-    const int wanted = std::clamp(sizeHintForColumn(column) + (tight ? 6 : 12), title,
-                                  std::max(title, fontMetrics().height() * (tight ? 9 : 24)));
-    if (wanted > columnWidth(column)) setColumnWidth(column, wanted);
+    const int most = fontMetrics().height() * (column == stretched_ ? 60 : tight ? 9 : 24);
+    const int wanted = std::clamp(sizeHintForColumn(column) + (tight ? 6 : 12), title, std::max(title, most));
+    needed_[column] = isColumnHidden(column) ? 0 : std::max(needed_[column], wanted);
+    if (!tight && wanted > columnWidth(column)) setColumnWidth(column, wanted);
   }
+  if (tight) fit_columns();
+}
+
+// Spare width is shared in proportion, so that a name stays near its values in a wide window.
+void Table::fit_columns() {
+  const int total = std::accumulate(needed_.begin(), needed_.end(), 0);
+  const double scale = std::max(1.0, static_cast<double>(viewport()->width()) / std::max(total, 1));
+  int rest = viewport()->width();
+  for (int column = 0; column < model()->columnCount(); ++column) {
+    if (column == stretched_ || isColumnHidden(column)) continue;
+    setColumnWidth(column, static_cast<int>(needed_[column] * scale));
+    rest -= columnWidth(column);
+  }
+  setColumnWidth(stretched_, std::max(rest, fontMetrics().height() * 4));
 }
 
 }  // namespace blomers::gui

@@ -35,15 +35,18 @@ class Table : public QTableView {
 
  protected:
   void contextMenuEvent(QContextMenuEvent* event) override;
+  void resizeEvent(QResizeEvent* event) override;
 
  private:
   /// The titles, then the rows in the order shown.
   QString csv() const;
   void widen_columns();
+  void fit_columns();
 
   SortedTable& rows_;
   Notice* notice_ = nullptr;
   int stretched_ = -1;
+  std::vector<int> needed_;  ///< the width of each column's longest text so far
   bool sized_by_user_ = false;
 };
 

@@ -143,13 +143,13 @@ Notice::Notice(QWidget* covered) : QLabel(covered) {
 
 void Notice::show_text(const QString& text) {
   setText(text);
-  setGeometry(parentWidget()->rect());
+  setGeometry(parentWidget()->contentsRect());
   setVisible(!text.isEmpty());
   raise();
 }
 
 bool Notice::eventFilter(QObject* /*watched*/, QEvent* event) {
-  if (event->type() == QEvent::Resize) setGeometry(parentWidget()->rect());
+  if (event->type() == QEvent::Resize) setGeometry(parentWidget()->contentsRect());
   return false;
 }
 

@@ -1,5 +1,7 @@
 // Each action on nodes, devices and alerts in the real window: refused to a user, then done by an
 // administrator.
+#include <unistd.h>
+
 #include <QClipboard>
 
 #include "core/json.hpp"
@@ -118,6 +120,10 @@ TEST_F(Administration, AddsTestsRemovesAndDiscoversADevice) {
   ASSERT_TRUE(shows("devices", "core-switch|● ok|" + to_qt(snmpd.address()) + "|cellar|monitor|v2c|n1"));
   choose_on("devices", "core-switch", "Test");
   EXPECT_TRUE(shows("outcome", "answers as core-switch"));
+  ASSERT_TRUE(wait_until([&] { return window().session().find_node("core-switch") != nullptr; }));
+  choose_on("devices", "core-switch", "Open the node");
+  EXPECT_TRUE(wait_until([&] { return find<TimeChart>("node Network traffic").isVisible(); }));
+  window().show_view("devices");
 
   connect_as_submitter(scheduler);
   for (const char* entry : {"Test", "Remove"})
@@ -222,7 +228,7 @@ TEST_F(Administration, ShowsAnOwnerWhatRunsPausesItAndCountsItsUse) {
         << " is not offered: " << tray.icon().toolTip().toStdString();
     found->trigger();
   };
-  trigger("film: wait, for root");
+  trigger("film: wait, for " + own_name());
   EXPECT_TRUE(tray.icon().toolTip().contains("runs 1 task"));
   trigger("Pause for 1 hour");
   const auto& tasks = *tray.findChild<Table*>("guest tasks")->model();
@@ -234,9 +240,9 @@ TEST_F(Administration, ShowsAnOwnerWhatRunsPausesItAndCountsItsUse) {
 
   connect_as_admin(scheduler);
   window().show_view("usage");
-  EXPECT_TRUE(shows("usage", "root||"));
+  EXPECT_TRUE(shows("usage", own_name() + "||"));
   const StackedBars& bars = find<BarChart>("usage chart").bars();
-  EXPECT_EQ(bars.names, QStringList{"root"});
+  EXPECT_EQ(bars.names, QStringList{own_name()});
   EXPECT_GE(bars.periods.size(), 30);
   pick("usage grouping", "By node");
   click("each period");
@@ -245,6 +251,25 @@ TEST_F(Administration, ShowsAnOwnerWhatRunsPausesItAndCountsItsUse) {
   EXPECT_TRUE(shows("usage scope", "your own use"));
   EXPECT_TRUE(shows("usage page notice", "No task ran"));
   std::filesystem::remove(home() / "film.xml");
+}
+
+TEST_F(Administration, TellsAUserWhoIsNotTheOwnerThatNothingWasPaused) {
+  constexpr uid_t nobody = 65534;
+  if (::geteuid() != 0) GTEST_SKIP() << "only root can act as another user";
+  const test::RunningAgent agent("n1");
+  for (const std::string& folder : {agent.folder().path().string(), agent.state_dir()})
+    std::filesystem::permissions(folder, std::filesystem::perms{0755});
+  OwnerTray tray(system_clock(), to_qt(agent.socket()), Seconds{0.3});
+  tray.start();
+  auto* const pause = tray.findChild<QPushButton*>("Pause");
+  ASSERT_TRUE(wait_until([&] { return pause->isEnabled(); }));
+  ASSERT_EQ(::seteuid(nobody), 0);
+  pause->menu()->actions().back()->trigger();
+  const auto* const fault = tray.findChild<QLabel*>("owner fault");
+  EXPECT_TRUE(wait_until([&] { return fault->isVisible(); }));
+  ASSERT_EQ(::seteuid(0), 0);
+  EXPECT_TRUE(fault->text().contains("nor is named as its owner")) << fault->text().toStdString();
+  EXPECT_FALSE(agent.call("owner.status").contains("pause"));
 }
 
 }  // namespace

@@ -1,5 +1,7 @@
 #include "tests/gui/desktop.hpp"
 
+#include <unistd.h>
+
 #include <QContextMenuEvent>
 #include <QDialog>
 
@@ -17,6 +19,10 @@ std::pair<QMenu*, QAction*> find_entry(const QString& entry) {
 }
 
 }  // namespace
+
+QString own_name() {
+  return to_qt(wire::user_name(::geteuid()));
+}
 
 Screen::Screen() : server_({"Xvfb", "-displayfd", "1", "-screen", "0", "1280x900x24", "-noreset"}) {
   if (!test::eventually([this] { return server_.output().ends_with('\n'); }))

@@ -26,6 +26,9 @@ class Screen {
   std::vector<std::string> environment_;
 };
 
+/// Of the user who runs the tests.
+QString own_name();
+
 class Desktop : public testing::Test {
  protected:
   Desktop();

@@ -11,7 +11,7 @@
 namespace blomers::gui {
 namespace {
 
-/// Nearly all of its memory is taken by ada's program, and its processor is hot.
+/// Nearly all of its memory is taken by ada's program, its processor is hot, and it has a GPU.
 void make_troubled(test::RunningAgent& agent) {
   const test::ScratchFolder& machine = agent.machine();
   machine.write("proc/meminfo", "MemTotal: 16777216 kB\nMemFree: 167772 kB\nMemAvailable: 167772 kB\n");
@@ -24,6 +24,11 @@ void make_troubled(test::RunningAgent& agent) {
   machine.write("etc/passwd", "ada:x:1234:1234::/home/ada:/bin/sh\n");
   machine.write("sys/class/hwmon/hwmon0/name", "coretemp\n");
   machine.write("sys/class/hwmon/hwmon0/temp1_input", "71000\n");
+  for (const auto& [file, text] : {std::pair("vendor", "0x1002"),
+                                   {"gpu_busy_percent", "37"},
+                                   {"mem_info_vram_total", "8589934592"},
+                                   {"mem_info_vram_used", "2147483648"}})
+    machine.write(std::string("sys/class/drm/card0/device/") + file, text);
   agent.kill();
   agent.start();
 }
@@ -59,8 +64,7 @@ TEST_F(Desktop, OpensOnWhatIsWrongAndLeadsToEachDetail) {
   ASSERT_TRUE(shows("problems", "down|lost|"));
   EXPECT_EQ(row_of("problems", "down|lost|"), 0);
   EXPECT_TRUE(shows("node summary", "3 nodes (1 down, 1 with a problem)"));
-  EXPECT_TRUE(shows("current jobs", "film|root|1|0|0 of 1|"));
-  EXPECT_TRUE(shows("standby", "No standby"));
+  EXPECT_TRUE(shows("current jobs", "film|" + own_name() + "|1|0|0 of 1|"));
   auto& cores = find<UseChart>("cores use");
   EXPECT_TRUE(wait_until([&] { return cores.use().now[3] == 2; }));
   EXPECT_EQ(total_of(cores.use().now), 14);
@@ -71,7 +75,7 @@ TEST_F(Desktop, OpensOnWhatIsWrongAndLeadsToEachDetail) {
   click("← Back");
   auto& map = find<HeatMap>("overview map");
   QTest::mouseClick(&map, Qt::LeftButton, {}, map.area_of("well").center());
-  ASSERT_TRUE(shows("node tasks", "film: t|root|6|"));
+  ASSERT_TRUE(shows("node tasks", "film: t|" + own_name() + "|6|"));
   open_menu("node tasks", 0);
   choose("Open the task");
   EXPECT_EQ(current_view(), "Jobs");
@@ -83,7 +87,7 @@ TEST_F(Desktop, OpensOnWhatIsWrongAndLeadsToEachDetail) {
   click("problem filter");
   EXPECT_TRUE(shows("pool summary", "the filter hides 1"));
   window().show_view("overview");
-  click_row("current users", row_of("current users", "root|1|0|"));
+  click_row("current users", row_of("current users", own_name() + "|1|0|"));
   EXPECT_EQ(current_view(), "Jobs");
 }
 
@@ -97,6 +101,7 @@ TEST_F(Desktop, SaysWhoUsesANodeAndWhatRanAtAPeakEvenWhenItIsDead) {
   ASSERT_TRUE(shows("processes", "<b>hog|ada|"));
   EXPECT_TRUE(shows("processes users", "ada "));
   EXPECT_TRUE(shows("sensors", "|71 °C"));
+  EXPECT_TRUE(shows("sensors", "|37%|2 GiB of 8 GiB"));
   EXPECT_TRUE(shows("node state", "up for 2 h"));
   const auto copied = [&](const char* method, const Json& params) {
     return scheduler.call("nodes.call",
@@ -149,8 +154,10 @@ TEST_F(Desktop, GraphsTheBusiestPortsOrTheChosenOnesOverAChosenPeriod) {
     return labels().contains("eth37 in");
   }));
   EXPECT_EQ(labels().size(), 8);
-  EXPECT_TRUE(find<TimeChart>("Watch chart").isVisible());
-  EXPECT_FALSE(find<TimeChart>("GPU chart").isVisible());
+  EXPECT_TRUE(wait_until([&] { return find<TimeChart>("Watch chart").isVisible(); }));
+  const Plot& gpu = find<TimeChart>("GPU chart").plot();
+  ASSERT_TRUE(wait_until([&] { return !gpu.curves.empty(); }));
+  EXPECT_NEAR(gpu.curves.front().points.back().mean, 0.37, 0.001);
 
   auto& picker = find<QPushButton>("Network items");
   EXPECT_EQ(picker.text(), "4 of 40");
@@ -196,7 +203,7 @@ TEST_F(Desktop, NoticesAServiceAtTheFirstStartAndKnowsItsUser) {
   scheduler.start();
   start_again();
   window().look_for(candidates);
-  EXPECT_TRUE(shows("identity", "root (admin)"));
+  EXPECT_TRUE(shows("identity", own_name() + " (admin)"));
 
   connect_to(scheduler.address());
   EXPECT_TRUE(shows("identity", "anonymous (reader)"));
@@ -205,7 +212,17 @@ TEST_F(Desktop, NoticesAServiceAtTheFirstStartAndKnowsItsUser) {
   EXPECT_EQ(find<QLineEdit>("server").text(), to_qt(scheduler.socket()));
   QTest::keyClick(&find<QLineEdit>("server"), Qt::Key_Escape);
   click("Sign in");
-  EXPECT_TRUE(shows("identity", "root (admin)"));
+  EXPECT_TRUE(shows("identity", own_name() + " (admin)"));
+}
+
+TEST_F(Desktop, SaysWhetherThereIsAStandbyAndWhetherItIsInStep) {
+  const test::RunningScheduler primary;
+  connect_to(primary.address());
+  EXPECT_TRUE(shows("standby", "No standby"));
+  test::RunningScheduler standby({"--standby-of", primary.socket()});
+  EXPECT_TRUE(shows("standby", "● Standby in step"));
+  standby.kill();
+  EXPECT_TRUE(shows("standby", "▲ Standby lost"));
 }
 
 }  // namespace

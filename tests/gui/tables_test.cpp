@@ -104,8 +104,8 @@ TEST(HeatLayout, KeepsNamesWhileThereIsRoom) {
   std::vector<Node> nodes;
   nodes.reserve(60);
   for (int n = 0; n < 60; ++n) nodes.push_back({QString::number(n), "render-17", QString::number(n % 6)});
-  EXPECT_EQ(HeatLayout(nodes, {1100, 330}, {65, 15}).label, HeatLayout::Label::name_and_value);
-  EXPECT_EQ(HeatLayout(nodes, {900, 280}, {65, 15}).label, HeatLayout::Label::name);
+  EXPECT_EQ(HeatLayout(nodes, {1100, 400}, {65, 15}).label, HeatLayout::Label::name_and_value);
+  EXPECT_EQ(HeatLayout(nodes, {780, 200}, {65, 15}).label, HeatLayout::Label::name);
 }
 
 TEST(Node, CountsAsFreeOnlyIfItTakesWorkAndIsWellOnlyWithoutAlerts) {

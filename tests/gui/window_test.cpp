@@ -205,13 +205,13 @@ TEST(DesktopProgram, SavesAScreenshotWithoutADisplayOrSaysWhyNot) {
   const test::ScratchFolder home;
   test::RunningScheduler scheduler;
   const auto shoot = [&](const std::string& view) {
-    return test::run({test::program_path("blomers-gui"), "--server", scheduler.address(), "--size", "900x600",
+    return test::run({test::program_path("blomers-gui"), "--server", scheduler.address(), "--size", "800x560",
                       "--view", view, "--screenshot", home / "window.png"},
                      {{"DISPLAY=", "WAYLAND_DISPLAY=", "QT_QPA_PLATFORM=", "BLOMERS_TOKEN=",
                        "XDG_CONFIG_HOME=" + home / "config"}});
   };
   EXPECT_EQ(shoot("schedule").status, 0);
-  EXPECT_EQ(QImage(to_qt(home / "window.png")).size(), QSize(900, 600));
+  EXPECT_EQ(QImage(to_qt(home / "window.png")).size(), QSize(800, 560));
   EXPECT_EQ(shoot("plans").status, 2);
   scheduler.kill();
   const test::Outcome unreached = shoot("pool");

@@ -51,7 +51,7 @@ QString summarise_users(const reports::Processes& processes) {
 }
 
 QStringList node_task_titles() {
-  return {"Task", "User", "Cores", "Memory", "Running for", "Expected end"};
+  return {"Task", "User", "Cores", "Memory", "Age", "Ends"};
 }
 
 std::vector<Row> node_task_rows(const std::vector<NodeTask>& tasks, double now) {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 namespace blomers::gui {
 
@@ -125,6 +126,15 @@ QString summarise(const std::vector<Node>& nodes) {
   return text + QString(", %1 of %2 cores and %3 of memory free")
                     .arg(format_value(std::round(free_cores * 10) / 10, Unit::cores),
                          format_value(cores, Unit::cores), format_value(memory, Unit::bytes));
+}
+
+std::vector<Node> sorted_by_name(const std::vector<Node>& nodes) {
+  std::multimap<QString, const Node*> by_key;
+  for (const Node& node : nodes) by_key.emplace(natural_key(node.name), &node);
+  std::vector<Node> sorted;
+  sorted.reserve(nodes.size());
+  for (const auto& [key, node] : by_key) sorted.push_back(*node);
+  return sorted;
 }
 
 QString nodes_csv(const std::vector<Node>& nodes) {

@@ -100,6 +100,9 @@ QString summarise_health(const std::vector<Node>& nodes);
 /// "12 nodes (1 down), 80 of 96 cores and 310 GiB of memory free". Only nodes that take work count as free.
 QString summarise(const std::vector<Node>& nodes);
 
+/// In natural order.
+std::vector<Node> sorted_by_name(const std::vector<Node>& nodes);
+
 QString nodes_csv(const std::vector<Node>& nodes);
 
 }  // namespace blomers::gui

@@ -9,13 +9,18 @@ namespace blomers::gui {
 namespace {
 
 Problem problem_of(const Alert& alert) {
+  QStringList messages = alert.messages;
+  for (QString& message : messages) {
+    if (message.startsWith(alert.subject + ": "))
+      message = capitalised(message.mid(alert.subject.size() + 2));
+  }
   const Health health = alert.rule == "node-silent" ? Health::down
                         : alert.critical            ? Health::critical
                                                     : Health::warning;
   return {QString("alert %1").arg(alert.id),
           health,
           alert.subject,
-          alert.messages.join("; "),
+          messages.join("; "),
           alert.since,
           alert.nodes.size() == 1 ? alert.nodes.front() : QString(),
           alert.job,
@@ -81,7 +86,7 @@ std::vector<Problem> problems_of(const ServiceInfo& service, const std::vector<A
   for (const Node& node : nodes) {
     const bool down = node.health() == Health::down;
     if (down ? !known_down.contains(node.name) : node.health() == Health::warning && !node.alert)
-      problems.push_back({"node " + node.id, node.health(), node.name, capitalised(node.error),
+      problems.push_back({"node " + node.id, node.health(), node.name, remarks_on(node).value(0),
                           down ? node.seen : std::nullopt, node.id});
   }
   for (const QueuedJob& job : jobs) {

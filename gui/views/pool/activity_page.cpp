@@ -1,8 +1,15 @@
 #include "gui/views/pool/activity_page.hpp"
 
+#include <cmath>
+
 #include "gui/requests/node_requests.hpp"
 
 namespace blomers::gui {
+namespace {
+
+constexpr double last_hours = 6 * 3600;
+
+}  // namespace
 
 ActivityPage::ActivityPage(ViewContext& context)
     : context_(context),
@@ -10,28 +17,34 @@ ActivityPage::ActivityPage(ViewContext& context)
           context.session(), *this,
           [this](auto reply) { fetch_node_tasks(context_.session(), node_, std::move(reply)); },
           [this] { show_tasks(); }) {
-  std::vector<Selection> selections;
-  for (const QString title : {"CPU used", "Memory used"}) {
-    auto* const chart = new TimeChart("node " + title, timeline_, TimeChart::Legend::in_title);
+  using enum TimeChart::Legend;
+  for (const auto& [title, legend] : {std::pair("CPU used", in_title),
+                                      {"Memory used", in_title},
+                                      {"Network traffic", beside},
+                                      {"Storage used", beside}}) {
+    auto* const chart = new TimeChart(QString("node ") + title, timeline_, legend);
     charts_.emplace_back(chart, &measure_titled(title));
-    selections.push_back({charts_.back().second});
-    connect(chart, &TimeChart::peak_clicked, processes_, &ProcessPanel::show_past);
+    connect(chart, &TimeChart::peak_clicked, this, [this](const QString& node, Span period) {
+      if (lists_->isVisible()) processes_->show_past(node, period);
+    });
     connect(processes_, &ProcessPanel::time_changed, chart, &TimeChart::set_picked);
   }
-  feed_.set_selections(std::move(selections));
+  device_charts_ = make_column({charts_[2].first, charts_[3].first}, nullptr);
+  device_charts_->hide();
   task_table_->stretch_column(0);
   sensor_table_->stretch_column(0);
   QWidget* const tasks = make_column({tasks_heading_, task_table_}, task_table_);
-  QSplitter* const lists =
+  lists_ =
       make_splitter("activity lists", Qt::Horizontal,
                     {{processes_, 47},
                      {make_splitter("activity side", Qt::Vertical, {{tasks, 55}, {sensor_table_, 45}}), 53}});
   auto* const layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 6, 6, 6);
-  layout->addWidget(
-      make_splitter("activity splitter", Qt::Vertical,
-                    {{make_row({charts_[0].first, charts_[1].first}, nullptr), 33}, {lists, 67}}));
+  layout->addWidget(make_splitter("activity splitter", Qt::Vertical,
+                                  {{make_row({charts_[0].first, charts_[1].first}, nullptr), 33},
+                                   {make_column({lists_, device_charts_}, nullptr), 67}}));
 
+  connect(&timeline_, &Timeline::moved_by_user, this, [this] { fitted_ = false; });
   connect(&feed_, &HistoryFeed::changed, this, &ActivityPage::show_histories);
   connect(task_table_, &Table::opened, this, [this](const QString& key) {
     if (const NodeTask* task = find_task(key)) context_.show_job(task->job_id, task->task);
@@ -47,6 +60,16 @@ ActivityPage::ActivityPage(ViewContext& context)
 
 void ActivityPage::set_node(const QString& id) {
   node_ = id;
+  // A device has neither processes nor our tasks, so its traffic and its storage take their place.
+  const Node* const node = context_.session().find_node(id);
+  const bool device = node != nullptr && node->device && node->monitored;
+  lists_->setVisible(!device);
+  device_charts_->setVisible(device);
+  std::vector<Selection> selections;
+  for (const auto& [chart, measure] : std::span(charts_).first(device ? 4 : 2))
+    selections.push_back({measure});
+  feed_.set_nodes({});
+  feed_.set_selections(std::move(selections));
   processes_->leave_past();
   tasks_.restart();
   reset_span();
@@ -55,17 +78,32 @@ void ActivityPage::set_node(const QString& id) {
 
 void ActivityPage::set_detail(const NodeDetail& detail) {
   processes_->set_present(detail.activity);
+  // Only a GPU's row has more than a temperature.
+  const bool has_gpus =
+      std::ranges::any_of(detail.sensors, [](const Row& row) { return row.cells.size() > 2; });
+  for (int column = 2; column < sensor_rows_.columnCount(); ++column)
+    sensor_table_->setColumnHidden(column, !has_gpus);
   sensor_rows_.replace(detail.sensors);
   sensor_table_->setVisible(!detail.sensors.empty());
 }
 
 void ActivityPage::reset_span() {
-  constexpr double length = 6 * 3600;
-  constexpr double shortest = 300;
   const Node* const node = context_.session().find_node(node_);
-  const bool long_gone = node != nullptr && node->seen && *node->seen < context_.session().now() - length / 4;
-  if (long_gone) return timeline_.show({*node->seen - length, *node->seen + length / 20});
-  feed_.show_recorded({shortest, length});
+  const double now = context_.session().now();
+  const double seen = node != nullptr ? node->seen.value_or(now) : now;
+  fitted_ = seen > now - last_hours / 4;
+  records_start_.reset();
+  fitted_ ? timeline_.follow(last_hours, now) : timeline_.show({seen - last_hours, seen + last_hours / 20});
+}
+
+// A node that is younger than the span fills the charts with what it has, and the span grows with it.
+void ActivityPage::fit_span(const Plot& plot) {
+  constexpr double shortest = 120;
+  if (!fitted_ || plot.curves.empty() || !feed_.complete()) return;
+  if (!records_start_) records_start_ = plot.curves.front().points.front().time;
+  const double now = context_.session().now();
+  const double length = std::clamp((now - *records_start_) * 1.1, shortest, last_hours);
+  if (std::abs(length / timeline_.span().length() - 1) > 0.05) timeline_.follow(length, now);
 }
 
 void ActivityPage::showEvent(QShowEvent* /*event*/) {
@@ -87,6 +125,7 @@ void ActivityPage::show_histories() {
                                     : "No history: " + error;
     chart->set_plot(std::move(plot));
   }
+  for (const auto& [chart, measure] : charts_) fit_span(chart->plot());
 }
 
 void ActivityPage::show_tasks() {

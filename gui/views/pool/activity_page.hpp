@@ -24,12 +24,15 @@ class ActivityPage : public QWidget {
 
  private:
   void show_histories();
+  void fit_span(const Plot& plot);
   void show_tasks();
   const NodeTask* find_task(const QString& key) const;
 
   ViewContext& context_;
   QString node_;
   Timeline timeline_;
+  bool fitted_ = false;  ///< until the user zooms or pans
+  std::optional<double> records_start_;
   HistoryFeed feed_{context_.session(), timeline_};
   std::vector<std::pair<TimeChart*, const Measure*>> charts_;
   Poller<std::vector<NodeTask>> tasks_;
@@ -40,6 +43,8 @@ class ActivityPage : public QWidget {
   QLabel* tasks_heading_ = make_heading("Our tasks");
   Table* task_table_ = new Table("node tasks", task_rows_);
   Table* sensor_table_ = new Table("sensors", sensor_rows_);
+  QWidget* lists_ = nullptr;
+  QWidget* device_charts_ = nullptr;
 };
 
 }  // namespace blomers::gui

@@ -126,7 +126,7 @@ bool GraphsView::ready() const {
 void GraphsView::reset_zoom() {
   if (length_->currentIndex() < 0) length_->setCurrentIndex(0);
   const double length = span_choices[length_->currentIndex()].second;
-  length > 0 ? timeline_.follow(length, session().now()) : feed_.show_recorded();
+  length > 0 ? timeline_.follow(length, session().now()) : feed_.show_all();
 }
 
 void GraphsView::showEvent(QShowEvent* /*event*/) {

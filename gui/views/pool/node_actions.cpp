@@ -30,6 +30,7 @@ void show_invitation(ViewContext& context, const Invitation& invitation, bool fo
                                        .arg(for_user ? "as that user" : "as root on the machine",
                                             format_time(invitation.expires, context.session().now()))));
   dialog->form().addRow(command);
+  dialog->findChild<QPushButton*>("reject")->setText("Close");
   dialog->show_state(invitation.warning, Tone::warning);
   dialog->on_accept([text = invitation.command](const Callback<QString>& reply) {
     QApplication::clipboard()->setText(text);

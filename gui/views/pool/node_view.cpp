@@ -78,13 +78,12 @@ void NodeView::showEvent(QShowEvent* /*event*/) {
 void NodeView::update_nodes() {
   if (!isVisible()) return;
   notice_->show_text(why_no_nodes());
-  std::vector<Node> nodes = session().nodes().value_or(std::vector<Node>());
+  const std::vector<Node> nodes = session().nodes().value_or(std::vector<Node>());
   QStringList listed;
   for (const Node& node : nodes) listed << node.id << node.name;
   if (std::exchange(listed_, listed) != listed) {
-    std::ranges::sort(nodes, {}, [](const Node& node) { return natural_key(node.name); });
     choice_->clear();
-    for (const Node& node : nodes) choice_->addItem(node.name, node.id);
+    for (const Node& node : sorted_by_name(nodes)) choice_->addItem(node.name, node.id);
   }
   const Node* node = session().find_node(wanted_);
   if (node == nullptr) node = session().find_node(choice_->itemData(0).toString());

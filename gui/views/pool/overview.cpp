@@ -54,14 +54,15 @@ void Overview::make_layout() {
   map_->setCursor(Qt::PointingHandCursor);
   QWidget* const cards = make_row({charts_[0], charts_[1], charts_[2], charts_[3]}, nullptr);
   cards->setObjectName("pool use");
+  cards->setMaximumHeight(fontMetrics().height() * 15);
   use_notice_ = new Notice(cards);
   auto* const space = new QWidget;
   QSplitter* const state = make_splitter("overview state", Qt::Horizontal,
-                                         {{titled("Needs attention", problem_summary_, problem_table_), 62},
-                                          {titled("Nodes", node_summary_, make_scrolled(map_)), 38}});
+                                         {{titled("Needs attention", problem_summary_, problem_table_), 55},
+                                          {titled("Nodes", node_summary_, make_scrolled(map_)), 45}});
   QSplitter* const work = make_splitter("overview work", Qt::Horizontal,
-                                        {{titled("Jobs", work_summary_, job_table_), 62},
-                                         {titled("Tasks by user", new QWidget, user_table_), 38}});
+                                        {{titled("Jobs", work_summary_, job_table_), 60},
+                                         {titled("Tasks by user", new QWidget, user_table_), 40}});
   QSplitter* const body =
       make_splitter("overview", Qt::Vertical,
                     {{state, 36}, {titled("Use", make_row({space, length_}, space), cards), 33}, {work, 31}});
@@ -122,7 +123,7 @@ void Overview::show_all() {
   const bool has_work = session().jobs() && std::ranges::any_of(*session().jobs(), &QueuedJob::active);
   notice_->show_text(has_work ? QString() : why_no_nodes());
   node_summary_->show_text(summarise_health(nodes));
-  map_->set_nodes(nodes);
+  map_->set_nodes(sorted_by_name(nodes));
   show_problems();
   show_work();
 }
@@ -148,7 +149,11 @@ void Overview::show_work() {
   const std::vector<QueuedJob>& jobs = or_empty(session().jobs());
   job_rows_.replace(work_rows(jobs, session().now()));
   user_rows_.replace(user_work_rows(jobs, session().now()));
-  work_summary_->show_text(summarise_work(jobs, session().now()));
+  const auto listed = std::ranges::count_if(jobs, &QueuedJob::active);
+  const QString scope = listed > 0 && listed < session().unfinished_jobs()
+                            ? QString("Of the first %1 of %2: ").arg(listed).arg(session().unfinished_jobs())
+                            : "";
+  work_summary_->show_text(scope + summarise_work(jobs, session().now()));
   const QString missing = why_no_list("the jobs", session().jobs().has_value(), {});
   const bool idle = job_rows_.rowCount() == 0;
   job_table_->show_notice(missing.isEmpty() && idle ? "No job runs or waits." : missing);

@@ -73,7 +73,9 @@ JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Cloc
   methods.add("jobs.modify", submitter, "job task set set_tasks", std::bind_front(&JobMethods::modify, this));
   methods.add("jobs.cancel", submitter, "job tasks", std::bind_front(&JobMethods::cancel, this));
   methods.add("nodes.tasks", reader, "node", [this](const wire::Call& call) {
-    call.reply(node_tasks_json(jobs_.queue(), required_member<std::string>(call.params(), "node")));
+    const auto wanted = required_member<std::string>(call.params(), "node");
+    const nodes::LiveNode* const node = pool_.registry().find(wanted);
+    call.reply(node_tasks_json(jobs_.queue(), node != nullptr ? node->name : wanted));
   });
   methods.add("jobs.explain", reader, "job task", std::bind_front(&JobMethods::explain, this));
 }
