@@ -220,23 +220,23 @@ void PersistentQueue::reopen(const wire::Call& call, queue::JobId id, std::vecto
     const std::string name = in_quotes(row.name);
     if (!row.end || queue_.find(id) != nullptr)
       throw InputError(fmt::format("the job {} has not ended yet", name));
-    const model::Job stored = formats::job_from_json(parse_json(journal_.definition(id)));
+    const queue::JobDefinition earlier(formats::job_from_json(parse_json(journal_.definition(id))));
+    const model::Job& stored = earlier.job();
     model::Job job = given ? corrected_definition(stored, *given) : stored;
     if (given && job.after_jobs != stored.after_jobs) resolve_dependencies(job, id, journal_);
-    const std::vector<db::RunRow> runs = journal_.runs(id);
-    const RetryPlan plan = named.empty() ? plan_retry(stored, job, runs)
+    const RetryPlan plan = named.empty() ? plan_retry(earlier, job, journal_, id)
                                          : plan_retry(read_stored_job(journal_, row, clock_.utc()), named);
-    const std::ptrdiff_t kept = std::ssize(runs) - std::ssize(plan.forgotten);
-    if ((row.end->outcome == "done" && job == stored && named.empty()) || kept == count_tasks(job))
+    if ((row.end->outcome == "done" && job == stored && named.empty()) || plan.kept == count_tasks(job))
       throw InputError(fmt::format("the job {} is done, so there is nothing to retry", name));
     DependencyJudge judge(queue_, journal_);
-    if (const auto obstacle = kept == 0 ? judge.obstacle_of(job) : std::nullopt)
+    if (const auto obstacle = plan.kept == 0 ? judge.obstacle_of(job) : std::nullopt)
       throw InputError(fmt::format("the job {} waits for {}, which ended otherwise; retry that job first",
                                    name, judge.describe(*obstacle)));
     if (queue_.task_count() + tasks_being_added_ + count_tasks(job) > model::max_tasks)
       throw InputError(fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
-    *quota_claim = limits_.admit(caller, {{&job, count_tasks(job) - kept}}, queue_);
-    journal_.reopen(id, plan.forgotten);
+    *quota_claim = limits_.admit(caller, {{&job, count_tasks(job) - plan.kept}}, queue_);
+    journal_.reopen(id, plan.strays);
+    for (const int number : plan.forgotten) journal_.forget_runs(id, {earlier.name_at(number)});
     journal_.rename_tasks(id, plan.renamed);
     if (given)
       journal_.record_definition({id, job.name, job.user, job.priority, job.deadline, count_tasks(job)},

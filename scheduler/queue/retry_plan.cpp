@@ -5,7 +5,6 @@
 #include <map>
 #include <set>
 #include <tuple>
-#include <unordered_map>
 
 #include "core/error.hpp"
 #include "planner/model/variables/task_source.hpp"
@@ -55,78 +54,100 @@ bool mentions_index(const model::Task& task) {
 
 /// What tells a copy from the others of its task. A copy of a sweep is known by its values, so that it is
 /// found again after a line was put before it.
-std::string identity_of(const model::Task& task, const std::string& copy, bool by_name) {
+std::string identity_of(const model::Task& task, int copy, bool by_name) {
+  const std::string name = model::copy_name(task, copy);
   std::string identity;
-  for (const auto& [name, value] : orders::sweep_values(task, copy))
-    identity.append(name).append("=").append(value).push_back('\0');
-  return by_name || identity.empty() || identity.find("BLOMERS_INDEX") != std::string::npos ? identity + copy
-                                                                                            : identity;
+  for (const auto& [variable, value] : orders::sweep_values(task, name))
+    identity.append(variable).append("=").append(value).push_back('\0');
+  if (by_name || identity.empty() || identity.find("BLOMERS_INDEX") != std::string::npos)
+    identity.append(name, task.name.size());
+  return identity;
+}
+
+bool has_same_copies(const model::Task& a, const model::Task& b) {
+  return std::tie(a.count, a.indices, a.sweep) == std::tie(b.count, b.indices, b.sweep);
 }
 
 class RetryPlanner {
  public:
-  RetryPlanner(const model::Job& before, const model::Job& after, const std::vector<db::RunRow>& runs)
-      : after_(after), runs_(runs) {
-    // The caller's own environment differs from one login to the next, and so is no part of the work.
-    const bool same_setting = before.directory == after.directory &&
-                              (after.environment.complete() || before.environment == after.environment);
-    for (const model::Task& task : before.tasks) {
-      if (same_setting) earlier_[task.name] = &task;
-    }
-    for (const db::RunRow& run : runs) states_[run.task] = run.state;
+  RetryPlanner(const queue::JobDefinition& before, const model::Job& after)
+      : before_(before), after_(after), pasts_(before.copy_count(), Past::none) {}
+
+  void add(const db::RunRow& run) {
+    const std::optional<int> number = before_.number_of(run.task);
+    if (!number) return plan_.strays.push_back(run.task);
+    Past& past = pasts_[*number] = Past::unfinished;
+    if (run.state == "done") past = Past::done;
+    if (run.state == "failed") past = Past::failed;
+    if (run.state == "cancelled") past = Past::cancelled;
   }
 
   RetryPlan plan() && {
+    // The caller's own environment differs from one login to the next, and so is no part of the work.
+    const model::Job& before = before_.job();
+    const bool same_setting = before.directory == after_.directory &&
+                              (after_.environment.complete() || before.environment == after_.environment);
     for (const int position : model::precedence_order(after_)) {
       const model::Task& task = after_.tasks[position];
-      const auto earlier = earlier_.find(task.name);
+      const std::optional<std::size_t> earlier = same_setting ? before_.position_of(task.name) : std::nullopt;
       const bool follows_a_repeat = std::ranges::any_of(
           task.after, [this](const model::Dependency& each) { return repeated_.contains(each.task); });
-      if (follows_a_repeat || earlier == earlier_.end() || !is_same_work(*earlier->second, task) ||
-          !keep_copies(*earlier->second, task))
+      if (follows_a_repeat || !earlier || !is_same_work(before.tasks[*earlier], task) ||
+          !keep_copies(*earlier, task))
         repeated_.insert(task.name);
     }
-    for (const db::RunRow& run : runs_) {
-      if (!kept_.contains(run.task)) plan_.forgotten.push_back(run.task);
+    for (int number = 0; number < before_.copy_count(); ++number) {
+      if (pasts_[number] != Past::none && pasts_[number] != Past::kept) plan_.forgotten.push_back(number);
     }
     return std::move(plan_);
   }
 
  private:
+  /// Of a copy's run in the journal.
+  enum class Past : std::uint8_t { none, unfinished, done, failed, cancelled, kept };
+
   /// False if what waits for the task must run again.
-  bool keep_copies(const model::Task& before, const model::Task& after) {
-    const bool by_name = mentions_index(after);
-    std::multimap<std::string, std::string> unmatched;
-    for (int copy = 0, count = model::copy_count(before); copy < count; ++copy) {
-      const std::string name = model::copy_name(before, copy);
-      unmatched.emplace(identity_of(before, name, by_name), name);
-    }
+  bool keep_copies(std::size_t position, const model::Task& after) {
+    const model::Task& before = before_.job().tasks[position];
+    const queue::JobDefinition::TaskFacts& facts = before_.facts(position);
     bool settled = true;
+    if (has_same_copies(before, after)) {
+      for (int copy = 0; copy < facts.copies; ++copy) settled &= keep(facts.first_number + copy, after);
+      return settled;
+    }
+    const bool by_name = mentions_index(after);
+    std::multimap<std::string, int> unmatched;
+    for (int copy = 0; copy < facts.copies; ++copy)
+      unmatched.emplace(identity_of(before, copy, by_name), facts.first_number + copy);
     for (int copy = 0, count = model::copy_count(after); copy < count; ++copy) {
-      const std::string name = model::copy_name(after, copy);
-      const std::string identity = identity_of(after, name, by_name);
+      const std::string identity = identity_of(after, copy, by_name);
       const auto match = unmatched.lower_bound(identity);
-      const bool is_new = match == unmatched.end() || match->first != identity;
-      settled &= !is_new && keep(unmatched.extract(match).mapped(), name, after.execution.may_fail);
+      if (match == unmatched.end() || match->first != identity) {
+        settled = false;
+        continue;
+      }
+      const int number = unmatched.extract(match).mapped();
+      settled &= keep(number, after);
+      if (pasts_[number] == Past::kept && before_.name_at(number) != model::copy_name(after, copy))
+        plan_.renamed.emplace_back(before_.name_at(number), model::copy_name(after, copy));
     }
     return settled && unmatched.empty();
   }
 
   /// False if it has failed or was cancelled, and runs again.
-  bool keep(const std::string& old_name, const std::string& name, bool may_fail) {
-    const std::string_view state = states_[old_name];
-    if (state != "done" && (state != "failed" || !may_fail)) return state != "failed" && state != "cancelled";
-    kept_.insert(old_name);
-    if (old_name != name) plan_.renamed.emplace_back(old_name, name);
+  bool keep(int number, const model::Task& after) {
+    Past& past = pasts_[number];
+    if (past != Past::done && (past != Past::failed || !after.execution.may_fail))
+      return past != Past::failed && past != Past::cancelled;
+    past = Past::kept;
+    ++plan_.kept;
     return true;
   }
 
+  const queue::JobDefinition& before_;
   const model::Job& after_;
-  const std::vector<db::RunRow>& runs_;
-  std::map<std::string_view, const model::Task*> earlier_;
-  std::unordered_map<std::string, std::string_view> states_;
+  std::vector<Past> pasts_;  ///< by number
   std::set<std::string_view> repeated_;
-  std::set<std::string> kept_;
   RetryPlan plan_;
 };
 
@@ -150,14 +171,17 @@ void keep_chunks(const model::Job& stored, model::Task& task) {
 
 }  // namespace
 
-RetryPlan plan_retry(const model::Job& before, const model::Job& after, const std::vector<db::RunRow>& runs) {
-  return RetryPlanner(before, after, runs).plan();
+RetryPlan plan_retry(const queue::JobDefinition& before, const model::Job& after,
+                     const db::JobJournal& journal, queue::JobId id) {
+  RetryPlanner planner(before, after);
+  journal.for_each_run(id, "", [&planner](const db::RunRow& run) { planner.add(run); });
+  return std::move(planner).plan();
 }
 
 RetryPlan plan_retry(queue::QueuedJob ended, const std::vector<std::string>& names) {
   if (!ended.finished()) throw InputError("the job was cancelled as a whole, so retry it as a whole");
-  RetryPlan plan;
-  for (const int number : ended.reopen(names)) plan.forgotten.push_back(ended.name_at(number));
+  RetryPlan plan{.forgotten = ended.reopen(names)};
+  plan.kept = ended.task_count() - ended.waiting();
   return plan;
 }
 
