@@ -7,51 +7,9 @@
 #include <unordered_map>
 
 #include "core/text.hpp"
+#include "planner/model/chunks.hpp"
 
 namespace blomers::model {
-namespace {
-
-std::int64_t divide_up(std::int64_t a, std::int64_t b) {
-  return (a + b - 1) / b;
-}
-
-/// Tzen and Ni's rule: sizes fall in equal steps from half a worker's part down to `last`.
-std::int64_t trapezoid_size(std::int64_t units, std::int64_t workers, std::int64_t last, std::int64_t index) {
-  const std::int64_t first = std::max(last, divide_up(units, 2 * workers));
-  const std::int64_t steps = divide_up(2 * units, first + last) - 1;
-  return steps > 0 ? first - index * ((first - last) / steps) : first;
-}
-
-}  // namespace
-
-std::vector<std::int64_t> chunk_sizes(const Division& division) {
-  const std::int64_t workers = std::max(1, division.workers);
-  const std::int64_t least = std::max<std::int64_t>(1, division.chunk);
-  std::vector<std::int64_t> sizes;
-  std::int64_t size = 0;
-  for (std::int64_t left = division.units; left > 0 && sizes.size() <= max_tasks; left -= sizes.back()) {
-    const auto index = static_cast<std::int64_t>(sizes.size());
-    switch (division.rule) {
-      case ChunkRule::fixed:
-        size = division.chunk > 0 ? division.chunk : divide_up(division.units, workers);
-        break;
-      case ChunkRule::self_scheduling:
-        size = 1;
-        break;
-      case ChunkRule::guided:
-        size = divide_up(left, workers);
-        break;
-      case ChunkRule::trapezoid:
-        size = trapezoid_size(division.units, workers, least, index);
-        break;
-      case ChunkRule::factoring:
-        if (index % workers == 0) size = divide_up(left, 2 * workers);
-        break;
-    }
-    sizes.push_back(std::min(left, std::max(size, least)));
-  }
-  return sizes;
-}
 
 int rank_of(const Job& job) {
   constexpr int step = 2 * max_priority + 1;
@@ -60,7 +18,7 @@ int rank_of(const Job& job) {
 }
 
 int copy_count(const Task& task) {
-  return task.division ? static_cast<int>(chunk_sizes(*task.division).size()) : task.count.value_or(1);
+  return task.division ? Chunks(*task.division).count() : task.count.value_or(1);
 }
 
 std::string copy_name(const Task& task, int copy) {

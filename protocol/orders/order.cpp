@@ -4,10 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/encoding.hpp"
 #include "core/text.hpp"
+#include "planner/model/chunks.hpp"
 #include "planner/model/gpus.hpp"
 #include "planner/model/variables/path_variables.hpp"
 #include "protocol/orders/command_text.hpp"
@@ -97,11 +97,9 @@ void fill_order(Order& order, const model::Job& job, const model::Task& task) {
   set("BLOMERS_FAILED", order.failed_tasks);
   set("BLOMERS_TRY", order.earlier_tries + 1);
   if (task.division) {
-    const std::vector<std::int64_t> sizes = model::chunk_sizes(*task.division);
-    set("BLOMERS_FIRST",
-        std::accumulate(sizes.begin(), sizes.begin() + std::min<std::ptrdiff_t>(copy, std::ssize(sizes)),
-                        std::int64_t{0}));
-    set("BLOMERS_UNITS", sizes.at(copy));
+    const model::Chunks chunks(*task.division);
+    set("BLOMERS_FIRST", chunks.first_unit_of(copy));
+    set("BLOMERS_UNITS", chunks.size_of(copy));
   }
   order.sweep = sweep_values(task, order.task);
   environment.insert(environment.end(), order.sweep.begin(), order.sweep.end());

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "planner/model/chunks.hpp"
 #include "planner/model/gpus.hpp"
 
 namespace blomers::service {
@@ -118,9 +119,11 @@ std::optional<Stragglers::Straggler> Stragglers::as_straggler(Attempt& attempt) 
 
   const model::Task& task = *planned;
   const auto copy = static_cast<std::size_t>(model::copy_named(task, attempt.task).value_or(0));
-  const Seconds estimate = copy < task.copy_estimates.size() ? task.copy_estimates[copy]
-                           : task.division ? model::copy_estimate(task, model::copy_parts(task).at(copy))
-                                           : task.estimate;
+  const Seconds estimate =
+      copy < task.copy_estimates.size() ? task.copy_estimates[copy]
+      : task.division
+          ? model::copy_estimate(task, model::Chunks(*task.division).part_of(static_cast<int>(copy)))
+          : task.estimate;
   const queue::Run& run = job->runs().at(attempt.task);
   Straggler straggler{&attempt, job, &task, model::speed_for(task, *node->second), now_ - run.start};
   straggler.left = std::max(run.end - now_, Seconds{0});

@@ -62,7 +62,12 @@ queue::Schedule PlanInputs::plan(Timestamp origin, const model::Request& request
   for (const queue::QueuedJob* job : jobs) estimates.revise_ends(*queue.find(job->id()));
   queue::Rules informed = rules;
   informed.revise = std::bind_front(&prediction::Estimates::revise, &estimates);
-  informed.predict_ends = std::bind_front(prediction::predict_ends, std::cref(estimates));
+  // A simulation costs many times the plan, and would not see the work outside the window.
+  informed.predict_ends = [&estimates, simulates = !horizon || horizon->has_room_for_all()](
+                              const model::NamedProblem& named, const model::Plan& plan,
+                              online::Simulator& simulator, model::PlanRecord& record) {
+    prediction::predict_ends(estimates, named, plan, simulates ? &simulator : nullptr, record);
+  };
   if (horizon) informed.window = horizon->window();
   queue::Schedule schedule =
       queue::make_schedule(queue, pool_for, informed, origin, timetable.schedule().get(), request);
@@ -123,9 +128,9 @@ void Planning::tasks_progressed(bool as_planned) {
   request_repair(search ? Effort::brief : Effort::none, pause_before_repair());
 }
 
-/// A window must move on before its tasks are used up. Each of them has a start and an end.
+/// A window moves on when half of its tasks are used up. Each of them has a start and an end.
 bool Planning::is_window_running_out() const {
-  return !schedule()->plan.blocks.empty() && rate_limit_.events >= schedule()->by_start.size() / 2;
+  return !schedule()->plan.blocks.empty() && rate_limit_.events >= schedule()->by_start.size();
 }
 
 Seconds Planning::pause_before_repair() const {

@@ -5,6 +5,26 @@
 #include "scheduler/queue/persistent_queue.hpp"
 
 namespace blomers::service {
+namespace {
+
+/// For a job that waits for thousands, so that each of their ends does not cost a review of all. True if the
+/// job has only stopped waiting for `ended`, and still waits for others.
+bool strike_off(queue::QueuedJob& job, queue::JobId ended, DependencyJudge judge) {
+  if (!job.awaited().whole || job.job().after_any || job.job().singleton || job.awaits_by_copy())
+    return false;
+  queue::QueuedJob::Awaited rest = job.awaited();
+  const std::size_t met = std::erase_if(rest.pending, [&](const model::JobDependency& dependency) {
+    return dependency.job == ended && judge.judge(dependency) == DependencyJudge::Verdict::met;
+  });
+  if (met == 0 || rest.pending.empty() ||
+      std::ranges::count(rest.pending, ended, &model::JobDependency::job) > 0 ||
+      std::ranges::any_of(rest.pending, &model::JobDependency::each))
+    return false;
+  job.set_awaited(std::move(rest), {});
+  return true;
+}
+
+}  // namespace
 
 void PersistentQueue::await_jobs(queue::JobId id) {
   queue::QueuedJob* job = queue_.find(id);
@@ -35,7 +55,7 @@ void PersistentQueue::wake_dependents(queue::JobId id, const std::vector<std::st
   bool reviewed = false;
   for (const queue::JobId dependent : dependents) {
     queue::QueuedJob* job = queue_.find(dependent);
-    if (job == nullptr) continue;
+    if (job == nullptr || (copies.empty() && strike_off(*job, id, {queue_, journal_}))) continue;
     if (copies.empty() || std::ranges::any_of(job->awaited().pending, may_be_decided)) {
       await_jobs(dependent);
       reviewed = true;

@@ -1,4 +1,5 @@
 #include <fmt/core.h>
+#include <malloc.h>
 
 #include <csignal>
 
@@ -143,6 +144,8 @@ ExitStatus serve(const Options& options) {
 
 int main(int argc, char** argv) {
   using namespace blomers;
+  // A long queue's plans are large, and several threads make them. Each would keep what it has freed.
+  mallopt(M_MMAP_THRESHOLD, 2 << 20);
   service::Options options;
   const auto setting = [&options](const std::string& key) {
     return [&options, key](const std::string& value) { options.flags.push_back({key, value}); };

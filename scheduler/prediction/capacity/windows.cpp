@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "planner/model/chunks.hpp"
 #include "planner/model/conversion/matching.hpp"
 
 namespace blomers::prediction {
@@ -35,7 +36,7 @@ void stay_quiet(model::Node& node) {
 }
 
 Seconds longest_copy(const model::Task& task) {
-  if (task.division) return model::copy_estimate(task, std::ranges::max(model::copy_parts(task)));
+  if (task.division) return model::copy_estimate(task, model::Chunks(*task.division).part_of(0));
   return task.copy_estimates.empty() ? task.estimate : std::ranges::max(task.copy_estimates);
 }
 

@@ -204,11 +204,11 @@ std::vector<Basis> bases_of(const model::Problem& problem, std::span<const OpenT
 class EndSampler {
  public:
   EndSampler(const Estimates& estimates, const model::Problem& problem, const model::Plan& plan,
-             online::Simulator& simulator, const model::PlanRecord& record, std::vector<OpenTask> tasks)
+             online::Simulator* simulator, const model::PlanRecord& record, std::vector<OpenTask> tasks)
       : tasks_(std::move(tasks)),
         sampler_(estimates, problem, record.origin),
         stretcher_(problem, plan, record, tasks_),
-        simulator_(problem.tasks.size() < most_drawn ? &simulator : nullptr),
+        simulator_(problem.tasks.size() < most_drawn ? simulator : nullptr),
         all_factors_(simulator_ != nullptr ? problem.tasks.size() : 0, 1) {
     for (const OpenTask& open : tasks_)
       overhead_ += estimates.learner().overhead(open.known->entry->job->job().user).count();
@@ -288,7 +288,7 @@ Time quantile_of(const std::vector<Time>& samples, double share) {
 }  // namespace
 
 void predict_ends(const Estimates& estimates, const model::NamedProblem& named, const model::Plan& plan,
-                  online::Simulator& simulator, model::PlanRecord& record) {
+                  online::Simulator* simulator, model::PlanRecord& record) {
   const std::vector<OpenTask> open = open_tasks_of(estimates, named, plan, record);
   const std::vector<Basis> bases = bases_of(named.problem, open);
   for (std::size_t job = 0; job < record.jobs.size(); ++job) {

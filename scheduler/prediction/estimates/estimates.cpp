@@ -5,6 +5,7 @@
 #include <numeric>
 #include <set>
 
+#include "planner/model/chunks.hpp"
 #include "planner/model/conversion/matching.hpp"
 #include "scheduler/prediction/estimates/memory_use.hpp"
 
@@ -236,7 +237,7 @@ void Estimates::add_running(Known& known, const std::string& copy, std::vector<M
   double pace = model::run_time(*task, Seconds{1}, slowest->speed / slowest->load_factor, run.cores).count();
   Seconds elapsed = age / pace;
   if (task->division) {
-    const double part = model::copy_parts(*task)[*position];
+    const double part = model::Chunks(*task->division).part_of(*position);
     elapsed = std::max(Seconds{0}, elapsed - task->division->overhead) / part;
     pace *= part;
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/encoding.hpp"
+#include "planner/model/chunks.hpp"
 #include "planner/model/conversion/matching.hpp"
 #include "planner/model/variables/task_source.hpp"
 #include "scheduler/prediction/run_times/family.hpp"
@@ -87,7 +88,7 @@ std::optional<run_times::Run> TaskWork::run_of(int copy, int cores, Seconds took
   if (task_.division) {
     took -= task_.division->overhead;
     if (took < Seconds{1}) return std::nullopt;
-    took /= model::copy_parts(task_).at(copy);
+    took /= model::Chunks(*task_.division).part_of(copy);
   }
   run_times::Run run{.work = of_copy(copy), .took = took, .job = job_.id, .asked_memory = task_.memory};
   run.work.user = job_.user;

@@ -11,6 +11,7 @@ constexpr std::size_t most_blocks = 400;
 /// Each task's bookings as one. Only those of a task that took turns with others lie apart.
 std::vector<Booking> joined_by_task(const std::vector<Booking>& bookings) {
   std::vector<Booking> joined;
+  joined.reserve(bookings.size());
   std::map<std::pair<JobId, std::size_t>, std::size_t> places;
   for (const Booking& booking : bookings) {
     const std::size_t place =

@@ -25,8 +25,7 @@ std::size_t dependencies_of(const QueuedJob& job) {
   return count;
 }
 
-/// A queue that is large only by what has ended, or is held, keeps all the rest in its window.
-int window_size(std::span<const QueuedJob* const> jobs, std::span<const Slice> order, int detailed_tasks) {
+bool is_short(std::span<const QueuedJob* const> jobs, std::span<const Slice> order, int detailed_tasks) {
   std::int64_t size = 0;
   std::set<std::size_t> counted;
   for (std::size_t at = 0; at < order.size() && size <= detailed_tasks; ++at) {
@@ -35,7 +34,7 @@ int window_size(std::span<const QueuedJob* const> jobs, std::span<const Slice> o
       size += tasks_for_a_job +
               static_cast<std::int64_t>(dependencies_of(*jobs[order[at].job]) / dependencies_for_a_task);
   }
-  return size <= detailed_tasks ? 8 * detailed_tasks : detailed_tasks / 10;
+  return size <= detailed_tasks;
 }
 
 }  // namespace
@@ -55,7 +54,9 @@ RollingHorizon::RollingHorizon(const Queue& queue, const PoolFor& pool_for, cons
   const RoughTimes stated;
   order_ =
       service_order(jobs_, queue, kinds_, earlier.backlog ? earlier.backlog->times : stated, rules, origin);
-  choice_ = choose_window(jobs_, order_, queue, kinds_, origin, window_size(jobs_, order_, detailed_tasks));
+  has_room_for_all_ = is_short(jobs_, order_, detailed_tasks);
+  choice_ = choose_window(jobs_, order_, queue, kinds_, origin,
+                          has_room_for_all_ ? 8 * detailed_tasks : detailed_tasks / 10);
   window_ = std::make_shared<const Window>(std::move(choice_.window));
   choose_samples();
 }

@@ -17,6 +17,8 @@ class RollingHorizon {
                  const Schedule& earlier, int detailed_tasks);
 
   const std::shared_ptr<const Window>& window() const { return window_; }
+  /// Whether the queue is long only by what has ended or is held.
+  bool has_room_for_all() const { return has_room_for_all_; }
   /// Those of the window, and a sample of the rest.
   std::vector<const QueuedJob*> jobs_to_estimate() const;
   prediction::Selection tasks_to_estimate() const;
@@ -34,6 +36,7 @@ class RollingHorizon {
   std::vector<const QueuedJob*> jobs_;
   TaskKinds kinds_;
   std::vector<Slice> order_;
+  bool has_room_for_all_ = false;
   WindowChoice choice_;  ///< whose window has moved to `window_`
   std::shared_ptr<const Window> window_;
   std::map<JobId, std::set<std::size_t>> estimated_;  ///< positions, by job

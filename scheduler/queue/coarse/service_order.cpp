@@ -80,6 +80,7 @@ class ServiceOrder {
   struct Deadline {
     double time = 0;
     std::size_t job = 0;
+    Size size;
     double latest_start = 0;  ///< that lets this and each later one be kept
   };
 
@@ -118,18 +119,17 @@ class ServiceOrder {
 
   /// Earliest deadline first, of the jobs that an empty pool could end in time.
   void list_deadlines() {
-    std::vector<Size> sizes(jobs_.size());
     for (std::size_t job = 0; job < jobs_.size(); ++job) {
       const QueuedJob& queued = *jobs_[job];
       if (!queued.job().deadline || queued.held() || queued.lacks_dispatcher()) continue;
-      sizes[job] = size_of(job);
+      const Size size = size_of(job);
       const double time = (*queued.job().deadline - origin_).count();
-      if (std::max(sizes[job].span, sizes[job].longest) <= time) deadlines_.push_back({time, job});
+      if (std::max(size.span, size.longest) <= time) deadlines_.push_back({time, job, size});
     }
     std::ranges::stable_sort(deadlines_, {}, &Deadline::time);
     double latest = model::never;
     for (auto next = deadlines_.rbegin(); next != deadlines_.rend(); ++next) {
-      const Size& size = sizes[next->job];
+      const Size& size = next->size;
       latest = next->latest_start = std::min(latest, deadline_margin * next->time - size.longest) - size.span;
     }
   }
@@ -205,7 +205,7 @@ class ServiceOrder {
     for (; next_deadline_ < deadlines_.size(); ++next_deadline_) {
       const Deadline& deadline = deadlines_[next_deadline_];
       if (entries_[deadline.job].is_served) continue;
-      if ((served_work_ + more) <= deadline.latest_start * kinds_.power()) break;
+      if (served_work_ + more <= deadline.latest_start * kinds_.power()) break;
       if (entries_[deadline.job].waits < 0) return deadline.job;
     }
     return std::nullopt;

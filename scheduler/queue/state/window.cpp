@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "planner/model/chunks.hpp"
 #include "planner/model/conversion/matching.hpp"
 
 namespace blomers::queue {
@@ -31,15 +32,15 @@ void narrow_copies(const QueuedJob& job, const Window::Entry& entry, model::Job&
   for (std::size_t at = 0; at < entry.parts.size(); ++at) {
     model::Task& task = excerpt.tasks[at];
     if (!task.count && !task.division) continue;
-    const std::vector<double> parts = task.division ? model::copy_parts(task) : std::vector<double>();
+    const auto chunks = task.division ? std::optional(model::Chunks(*task.division)) : std::nullopt;
     const std::vector<Seconds> estimates = std::exchange(task.copy_estimates, {});
     task.indices.clear();
     for (const int copy : entry.parts[at].copies) {
       task.indices.push_back(model::copy_index(job.job().tasks[entry.parts[at].task], copy));
       if (!estimates.empty()) {
         task.copy_estimates.push_back(estimates[copy]);
-      } else if (task.division) {
-        task.copy_estimates.push_back(model::copy_estimate(task, parts[copy]));
+      } else if (chunks) {
+        task.copy_estimates.push_back(model::copy_estimate(task, chunks->part_of(copy)));
       }
     }
     if (task.division) task.estimate = task.copy_estimates.front();

@@ -10,6 +10,7 @@
 #include "planner/explain/explanation.hpp"
 #include "planner/formats/jobs.hpp"
 #include "planner/formats/pools/pools.hpp"
+#include "planner/model/chunks.hpp"
 #include "planner/model/conversion/named_problem.hpp"
 #include "planner/planner.hpp"
 #include "planner/verifier/verifier.hpp"
@@ -80,6 +81,8 @@ TEST(Explanations, CountDownFromThePresent) {
 TEST(Chunks, FollowTheirPublishedRules) {
   EXPECT_THAT(chunk_sizes({10, ChunkRule::fixed, 4}), ElementsAre(4, 4, 2));
   EXPECT_THAT(chunk_sizes({3, ChunkRule::self_scheduling}), ElementsAre(1, 1, 1));
+  EXPECT_EQ(Chunks({10, ChunkRule::fixed, 4}).first_unit_of(2), 8);
+  EXPECT_EQ(Chunks({5'000'000, ChunkRule::self_scheduling}).count(), max_tasks + 1);
   EXPECT_THAT(chunk_sizes({100, ChunkRule::guided, 0, 4}),
               ElementsAre(25, 19, 14, 11, 8, 6, 5, 3, 3, 2, 1, 1, 1, 1));
   EXPECT_THAT(chunk_sizes({1000, ChunkRule::trapezoid, 0, 4}),

@@ -35,14 +35,18 @@ class LongQueue : public RunningTasks {
     return *planning().schedule();
   }
 
+  queue::Schedule whole_plan() {
+    PlanInputs inputs = planning().inputs();
+    inputs.detailed_tasks.reset();
+    inputs.timetable.adopt(std::make_shared<const queue::Schedule>());
+    return inputs.plan(planning().schedule()->plan.origin, {.threads = 1, .stop = [] { return 1.0; }});
+  }
+
   /// Every job's coarse end must be near that of a plan that places each task.
   void expect_true_ends(double tolerance) {
     const queue::Schedule& coarse = settled();
     ASSERT_FALSE(coarse.plan.blocks.empty());
-    PlanInputs inputs = planning().inputs();
-    inputs.detailed_tasks.reset();
-    inputs.timetable.adopt(std::make_shared<const queue::Schedule>());
-    const queue::Schedule whole = inputs.plan(coarse.plan.origin, {.threads = 1, .stop = [] { return 1.0; }});
+    const queue::Schedule whole = whole_plan();
     for (const model::PlannedJob& job : whole.plan.jobs)
       EXPECT_NEAR(coarse.planned(job.id)->end.value() / job.end.value(), 1, tolerance) << job.name;
   }
@@ -130,6 +134,25 @@ TEST_F(LongQueue, TheWindowMovesOnWithNoGapAndThePromisedEndHolds) {
   const Seconds took = time_to_empty();
   EXPECT_NEAR(took.count(), 300, 6);
   EXPECT_NEAR(promised, took.count(), 6);
+}
+
+TEST_F(LongQueue, AWorkflowEndsAboutAsSoonAsByAPlanOfAllOfIt) {
+  report_node("n2", 8);
+  declare_pool("<node name='n2' speed='2'/>");
+  Random random(7);
+  std::string file = "<job name='flow'>";
+  for (int task = 0; task < 900; ++task) {
+    const std::string after =
+        task < 60 ? ""
+                  : fmt::format("after='t{} t{}'", task - 1 - random.below(30), task - 31 - random.below(30));
+    file += fmt::format("<task name='t{}' cores='{}' estimate='{}s' {}/>", task, 1 + random.below(3),
+                        1 + random.below(30), after);
+  }
+  submit(file + "</job>");
+  expect_true_ends(0.15);
+  const double whole = whole_plan().plan.makespan;
+  const double took = time_to_empty().count();
+  EXPECT_LT(took, 1.05 * whole);
 }
 
 TEST_F(LongQueue, WorkThatCannotUseThePoolHidesNoneThatCan) {
