@@ -17,6 +17,27 @@ namespace {
 /// Of the rows of tasks that end together without a start, so many are written in one transaction.
 constexpr std::size_t rows_at_once = 1000;
 
+std::size_t name_length(const queue::JobDefinition& definition, int number) {
+  return definition.job().tasks[definition.position_at(number)].name.size();
+}
+
+/// A row with a long name takes ten times its length on disk, and a skipped task needs none, since it follows
+/// from the others.
+bool is_worth_listing_skipped(const queue::JobDefinition& definition,
+                              const queue::QueuedJob::Numbers& copies) {
+  constexpr std::size_t most_bytes = 32 << 20;
+  std::size_t bytes = 0;
+  for (const int number : copies) bytes += name_length(definition, number);
+  return bytes <= most_bytes;
+}
+
+/// How many of the last of these rows to write next: fewer if their names are long.
+std::size_t slice_of(const queue::JobDefinition& definition,
+                     std::span<const std::pair<int, queue::TaskState>> rows) {
+  const std::size_t weight = 1 + name_length(definition, rows.empty() ? 0 : rows.back().first) / 64;
+  return std::min(rows.size(), rows_at_once / weight);
+}
+
 std::string outcome_of_finished(const queue::QueuedJob& job) {
   return job.has_fatal_failure() ? "failed" : job.cancelled() > 0 ? "cancelled" : "done";
 }
@@ -229,10 +250,14 @@ void PersistentQueue::record_unstarted(const queue::QueuedJob& job, const queue:
   if (copies.empty()) return;
   const queue::JobId id = job.id();
   UnstartedRows rows{id, job.shared_definition(), when};
-  for (const int number : copies) rows.copies.emplace_back(number, job.state_at(number));
+  const bool lists_skipped = is_worth_listing_skipped(job.definition(), copies);
+  for (const int number : copies) {
+    if (lists_skipped || job.state_at(number) != queue::TaskState::skipped)
+      rows.copies.emplace_back(number, job.state_at(number));
+  }
   if (copies.size() > rows_at_once) {
-    unstarted_.push_back(std::move(rows));
-    if (!save_retry_->pending()) save();
+    if (!rows.copies.empty()) unstarted_.push_back(std::move(rows));
+    write_behind([this, id] { write_end_if_finished(id); });
     return review_dependents(id);
   }
   write_behind([this, few = std::move(rows)] {
@@ -280,7 +305,8 @@ void PersistentQueue::when_saved(Callback callback) {
 
 void PersistentQueue::save() {
   if (saving_ || (unsaved_.empty() && unstarted_.empty())) return;
-  const std::size_t slice = unstarted_.empty() ? 0 : std::min(rows_at_once, unstarted_.front().copies.size());
+  const std::size_t slice =
+      unstarted_.empty() ? 0 : slice_of(*unstarted_.front().definition, unstarted_.front().copies);
   const auto written = std::make_shared<std::ptrdiff_t>(0);
   const auto write = [this, written, slice] {
     for (const Unsaved& entry : unsaved_) {

@@ -133,11 +133,13 @@ double RollingHorizon::horizon_of(const Schedule& schedule) const {
 }
 
 void RollingHorizon::complete(Schedule& schedule, const prediction::Estimates& estimates) {
+  constexpr double rounding = 1e-3;
   constexpr Seconds shortest_life{0.05};
   constexpr Seconds longest_life{10};
   const double horizon = horizon_of(schedule);
   std::erase_if(schedule.plan.placements, [&](const model::PlacedTask& placed) {
-    return !placed.running && placed.start > horizon + 1e-3 && window_->jobs.at(placed.job_id).yields;
+    return !placed.running && placed.start > std::max(horizon - rounding, rounding) &&
+           window_->jobs.at(placed.job_id).yields;
   });
   schedule.index_starts();
   schedule.lasts =

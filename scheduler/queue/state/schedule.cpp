@@ -146,6 +146,30 @@ void add_promises(model::Situation& situation, const Schedule& schedule, const Q
   }
 }
 
+/// A repair puts new tasks behind those with promises. A window gains tasks too often to leave it to the
+/// search to bring the urgent ones forward, so the jobs that they outrank are planned afresh.
+void make_way_for_new_tasks(model::Situation& situation, const Schedule& schedule, const Queue& queue) {
+  // As in the planner's first plan, an earlier deadline goes before a higher rank.
+  const auto urgency_of = [](const model::Job& job) {
+    return std::pair{job.deadline ? -unix_seconds(*job.deadline) : -model::never, model::rank_of(job)};
+  };
+  std::optional<std::pair<double, int>> top_rank;
+  for (const model::Job& planned : schedule.jobs) {
+    const QueuedJob& job = *queue.find_any(planned.id);
+    if (yields_in(schedule, planned.id) || job.lacks_dispatcher()) continue;
+    const auto is_waiting = [&job](const auto& entry) { return job.is_waiting(entry.first); };
+    std::ptrdiff_t unknown = -job.running() - std::ranges::count_if(situation.jobs[planned.id], is_waiting);
+    for (const Window::Part& part : schedule.window->jobs.at(planned.id).parts)
+      unknown += std::ssize(part.copies);
+    if (unknown > 0) top_rank = std::max(top_rank, std::optional(urgency_of(planned)));
+  }
+  for (const model::Job& planned : schedule.jobs) {
+    if (!top_rank || urgency_of(planned) >= *top_rank) continue;
+    std::erase_if(situation.jobs[planned.id],
+                  [](const auto& entry) { return entry.second.state == Run::State::promised; });
+  }
+}
+
 /// The search weighs lateness, and so would trade a little of a guaranteed job's for much of another's.
 bool breaks_a_guarantee(std::span<const model::Job> jobs, const model::Problem& problem,
                         const model::Plan& before, const model::Plan& after) {
@@ -291,6 +315,7 @@ Schedule make_schedule(const Queue& queue, const PoolFor& pool_for, const Rules&
   for (const JobId id : keep_pending_dependencies(schedule, queue))
     withhold_waiting(*queue.find(id), schedule.jobs[schedule.positions.at(id)], situation.jobs[id]);
   if (earlier != nullptr) add_promises(situation, schedule, queue, *earlier);
+  if (schedule.window) make_way_for_new_tasks(situation, schedule, queue);
 
   // With no other work to make way for, the tentative jobs get the whole search.
   std::optional<model::Situation> with_tentative;

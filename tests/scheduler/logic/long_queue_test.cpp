@@ -181,6 +181,16 @@ TEST_F(LongQueue, ALowerPriorityWaitsHoweverOftenTheWindowMoves) {
   EXPECT_THAT(words_for(low), testing::ContainsRegex("starts in about .*waits for about 3[0-9][0-9] tasks"));
 }
 
+TEST_F(LongQueue, AnUrgentJobIsPlannedFirstWithNoSearchAndOneFarBackIsNotPlannedEarly) {
+  submit("<job name='large'><task name='t' count='2000' estimate='10s'/></job>");
+  const queue::JobId behind = submit("<job name='behind'><task name='t' cores='2' estimate='10s'/></job>");
+  settled();
+  const queue::JobId urgent = submit(reservation("urgent", "5s", "priority='1'"));
+  EXPECT_NEAR(settled().planned(urgent)->start.value(), 10, 1);
+  time_.run_for(20s);
+  EXPECT_NEAR(settled().planned(behind)->start.value(), 4980, 100);
+}
+
 TEST_F(LongQueue, UsersShareThePool) {
   const queue::JobId anns = submit("<job name='a'><task name='t' count='2000' estimate='10s'/></job>");
   const queue::JobId bobs = submit("<job name='b'><task name='t' count='1000' estimate='10s'/></job>", "bob");
@@ -281,6 +291,20 @@ TEST_F(LongQueue, ThousandsOfSkippedTasksAreWrittenInSlicesThatACrashCannotLose)
   settled();
   EXPECT_EQ(rows_in_state(id, "skipped"), 4500);
   EXPECT_EQ(outcome_of(id), "failed");
+}
+
+TEST_F(LongQueue, AMillionLongNamesAreSkippedAndRetriedWithNoRowForEach) {
+  const queue::JobId id =
+      submit("<job name='a'><task name='first' command='false'/><task name='" + std::string(990, 'n') +
+             "' after='first' count='999000' command='true'/></job>");
+  Attached& dispatcher = attach();
+  report(next_order(dispatcher), exited(1));
+  settled();
+  EXPECT_EQ(jobs().journal().find(id).value().end.value().skipped, 999'000);
+  EXPECT_EQ(jobs().journal().runs(id).size(), 1);
+  EXPECT_EQ(retry(id), "");
+  report(next_order(dispatcher), exited(0));
+  EXPECT_EQ(next_order(dispatcher).task.front(), 'n');
 }
 
 TEST_F(LongQueue, CancellingThousandsOfCopiesIsAnsweredOnceAllIsOnDisk) {
