@@ -83,12 +83,12 @@ void Crowd::dial(Member& agent) {
 void Crowd::serve_subscribe(const wire::Call& call) {
   Member& agent = *by_connection_.at(call.connection().get());
   call.reply_text(fmt::format(
-      R"({{"nodes":[{{"id":"{0}","name":"{0}","resources":["cpu","memory","network","storage","software"]}}]}})",
+      R"({{"nodes":[{{"id":"{0}","name":"{0}","resources":["cpu","memory","network","storage","software","system","processes"]}}]}})",
       agent.name));
   agent.subscribed = true;
   ++subscriptions_;
   for (const char* resource : polled) send_report(agent, resource);
-  send_report(agent, "software");
+  for (const char* resource : {"system", "processes", "software"}) send_report(agent, resource);
 }
 
 void Crowd::send_report(Member& member, const std::string& resource) {
@@ -111,7 +111,13 @@ void Crowd::send_due() {
   const double agent_seconds =
       (now - std::exchange(paced_at_, now)).count() * static_cast<double>(members_.size());
   for (heartbeats_due_ += agent_seconds / 5; heartbeats_due_ >= 1; --heartbeats_due_) {
-    const Member& agent = members_[heartbeats_++ % members_.size()];
+    const std::size_t place = heartbeats_ % members_.size();
+    const std::size_t beat = place + heartbeats_ / members_.size();
+    ++heartbeats_;
+    Member& later = members_[(place + members_.size() / 4) % members_.size()];
+    if (beat % 3 == 0) send_report(later, "processes");
+    if (beat % 6 == 1) send_report(later, "system");
+    const Member& agent = members_[place];
     if (!agent.subscribed) continue;
     agent.link->connection()->notify_text("heartbeat", R"({"time":1800000000.5})");
     ++messages_sent;

@@ -17,7 +17,8 @@ class Crowd {
   Crowd(const test::RunningScheduler& scheduler, int count, const Json& reports);
   ~Crowd();
 
-  /// How often each agent reports each of cpu, memory, network and storage. Heartbeats come every 5 s.
+  /// How often each agent reports each of cpu, memory, network and storage. Heartbeats come every 5 s,
+  /// processes every 15 s, as from a busy machine, and the system every 30 s.
   std::atomic<int> seconds_between_reports = 20;
   std::atomic<std::int64_t> messages_sent = 0;
   std::atomic<int> connections_lost = 0;

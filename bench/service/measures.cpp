@@ -58,10 +58,18 @@ double peak_megabytes(pid_t process) {
          1e6;
 }
 
-int usable_nodes(const std::string& scheduler) {
+int count_in_listing(const std::string& scheduler, std::string_view member) {
   test::RawPeer peer(scheduler);
-  peer.send("GET /metrics HTTP/1.0\r\n\r\n");
-  return static_cast<int>(number_after(peer.rest(), "blomers_scheduler_nodes{status=\"ok\"}"));
+  peer.send(test::request_line("nodes.list"));
+  const std::string listing = peer.line().value_or("");
+  const std::string key = fmt::format("\"{}\":", member);
+  int count = 0;
+  for (std::size_t at = 0; (at = listing.find(key, at + 1)) != std::string::npos;) ++count;
+  return count;
+}
+
+int usable_nodes(const std::string& scheduler) {
+  return count_in_listing(scheduler, "offered");
 }
 
 void require_success(const test::Outcome& outcome) {

@@ -34,7 +34,9 @@ double percentile_ms(std::vector<Seconds> times, double share);
 Seconds processor_time(pid_t process);
 double peak_megabytes(pid_t process);
 
-/// Those that can be given work, by /metrics, which is cheap to ask.
+/// How often a member of that name is in the result of nodes.list, which is not parsed.
+int count_in_listing(const std::string& scheduler, std::string_view member);
+/// Those that can be given work.
 int usable_nodes(const std::string& scheduler);
 
 /// Throws with what the program said, unless it succeeded.

@@ -13,11 +13,12 @@ namespace {
 constexpr Seconds phase{8};
 
 Json real_reports() {
-  test::RunningService agent("blomers-agent", {"--interval", "0.2s"});
+  test::RunningService agent("blomers-agent", {"--interval", "0.2s", "--set", "processes.interval=1s"});
   Json reports;
   const auto whole = [&] {
     reports = agent.call("snapshot")["resources"];
-    return reports["software"].contains("items") && reports["memory"].contains("recent");
+    return reports["software"].contains("items") && reports["memory"].contains("recent") &&
+           reports["processes"].contains("used") && reports["system"].contains("uptime_seconds");
   };
   if (!test::eventually(whole)) throw Error("the real agent gave no whole snapshot");
   return reports;
@@ -109,13 +110,24 @@ void measure_queries(test::RunningScheduler& scheduler, int count) {
   submissions.get();
 }
 
-/// Inventories come last, and take longest to read.
-bool knows_all_software(const test::RunningScheduler& scheduler, int count) {
-  test::RawPeer client(scheduler.socket());
-  client.send(test::request_line("nodes.list"));
-  const std::string listing = client.line().value_or("");
-  for (std::size_t at = 0; (at = listing.find("\"packages\"", at + 1)) != std::string::npos;) --count;
-  return count == 0;
+void measure_scrapes(test::RunningScheduler& scheduler, int count) {
+  std::atomic<bool> done = false;
+  std::size_t size = 0;
+  auto scrapes = std::async(std::launch::async, [&] {
+    std::vector<Seconds> times;
+    while (!done) {
+      test::RawPeer prometheus(scheduler.address());
+      prometheus.send("GET /metrics HTTP/1.0\r\n\r\n");
+      times.push_back(time_of([&] { size = prometheus.rest().size(); }));
+      std::this_thread::sleep_for(Seconds{2} - times.back());
+    }
+    return times;
+  });
+  print_row("  the same, while /metrics is scraped every 2 s, ms",
+            percentile_ms(time_small_queries(scheduler.address(), count), 0.99), "10");
+  done = true;
+  print_row("  that scrape, median, ms", percentile_ms(scrapes.get(), 0.5));
+  print_row("  its size, MB", static_cast<double>(size) / 1e6);
 }
 
 }  // namespace
@@ -129,8 +141,10 @@ void measure_simulated_agents(int count) {
              reports["software"]["items"].size());
   const Seconds arrival = time_of([&] {
     const auto all_in = [&] {
-      std::this_thread::sleep_for(Seconds{0.2});
-      return usable_nodes(scheduler.socket()) == count && knows_all_software(scheduler, count);
+      std::this_thread::sleep_for(Seconds{1});
+      // Inventories come last, and take longest to read.
+      return count_in_listing(scheduler.socket(), "packages") == count &&
+             usable_nodes(scheduler.socket()) == count;
     };
     if (!test::eventually(all_in, Seconds{180})) throw Error("not every node became usable");
   });
@@ -140,6 +154,8 @@ void measure_simulated_agents(int count) {
   print_row("  peak memory, MB", peak_megabytes(process), "500");
   measure_queries(scheduler, count);
   print_row("  peak memory with planning, MB", peak_megabytes(process));
+  measure_scrapes(scheduler, count);
+  print_row("  peak memory with scraping, MB", peak_megabytes(process));
   print_row("  connections lost", crowd.connections_lost);
 }
 

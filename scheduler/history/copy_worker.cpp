@@ -13,6 +13,7 @@ using history::Hole;
 
 constexpr std::size_t most_waiting_copy_queries = 256;
 constexpr Bytes most_unwritten = mebibytes(64);
+constexpr Bytes journal_reserve = mebibytes(512);
 /// A checkpoint syncs the disk, which the journal shares.
 constexpr Seconds checkpoint_period{4};
 /// Events are written apart from samples, so some that are older than the last sample may be missing.
@@ -42,7 +43,8 @@ bool CopyBatch::empty() const {
 }
 
 CopyWorker::CopyWorker(const std::filesystem::path& file, const Clock& clock, OnHoles on_holes)
-    : clock_(clock),
+    : file_(file),
+      clock_(clock),
       on_holes_(std::move(on_holes)),
       history_(file, clock, history::StoreKind::copy),
       worker_(std::in_place, 1, most_waiting_copy_queries) {}
@@ -78,11 +80,12 @@ bool CopyWorker::submit_query(std::function<void(history::History&)> query) {
 void CopyWorker::write_waiting() {
   std::unique_lock lock(mutex_);
   write_is_queued_ = false;
-  const history::Retention retention = retention_;
+  history::Retention retention = retention_;
   std::deque<CopyBatch> batches = std::exchange(waiting_, {});
   waiting_size_ = {};
   lock.unlock();
   if (batches.empty()) return;
+  retention.size = size_cap(retention.size);
 
   history_.update(retention, [&](history::Store& store) {
     const Timestamp oldest = clock_.utc() - retention.keep;
@@ -104,6 +107,22 @@ void CopyWorker::write_waiting() {
     waiting_size_ = waiting_size_ + footprint_of(batches.back());
     waiting_.push_front(std::move(batches.back()));
   }
+}
+
+/// The journal is on the same disk, and matters more, so the copy stops growing before that is full.
+Bytes CopyWorker::size_cap(Bytes wanted) {
+  std::error_code failure;
+  const std::filesystem::space_info space = std::filesystem::space(file_.parent_path(), failure);
+  if (failure || space.available > std::min<std::uintmax_t>(journal_reserve.count, space.capacity / 10)) {
+    size_at_shortage_.reset();
+    return wanted;
+  }
+  if (!size_at_shortage_) {
+    const std::uintmax_t size = std::filesystem::file_size(file_, failure);
+    size_at_shortage_ = Bytes{failure ? 0 : static_cast<std::int64_t>(size)};
+  }
+  // A store is trimmed at 85% of its cap.
+  return std::min(wanted, std::max(mebibytes(1), Bytes{size_at_shortage_->count * 118 / 100}));
 }
 
 void CopyWorker::write_batch(history::Store& store, const CopyBatch& batch, Timestamp oldest) {

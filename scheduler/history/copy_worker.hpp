@@ -47,13 +47,16 @@ class CopyWorker {
 
  private:
   void write_waiting();
+  Bytes size_cap(Bytes wanted);
   void write_batch(history::Store& store, const CopyBatch& batch, Timestamp oldest);
 
+  std::filesystem::path file_;
   const Clock& clock_;
   OnHoles on_holes_;
   history::History history_;
   bool has_read_holes_ = false;
   Instant checkpointed_;
+  std::optional<Bytes> size_at_shortage_;  ///< while the disk is nearly full
 
   std::mutex mutex_;  ///< guards the next four
   history::Retention retention_;

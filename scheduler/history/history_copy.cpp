@@ -70,15 +70,15 @@ void HistoryCopy::take_sample(const std::string& node, Stream& stream, const rep
   const std::uint64_t expected = std::exchange(stream.samples, report.health.samples) + 1;
   const bool reconnected = std::exchange(stream.reconnected, false);
   const bool is_measured = report.status == reports::Status::ok;
-  if (is_measured && stream.row.columns && report.time == stream.row.time) return;
+  if (is_measured && report.time == stream.recorded) return;
   if (stream.samples > expected || (reconnected && stream.samples != expected)) stream.has_hole = true;
   const Seconds interval_before = std::exchange(stream.interval, report.interval);
   const bool was_measured = std::exchange(stream.was_measured, is_measured);
   if (!is_measured) return;
 
-  const Timestamp before = stream.row.time;
   update_main_row(stream.row, report);
   if (stream.row.columns->empty()) return;
+  const Timestamp before = std::exchange(stream.recorded, report.time);
   Seconds weight = lone_sample_weight;
   if (std::exchange(stream.has_hole, false)) {
     add_hole({0, node, Hole::Kind::samples, report.resource, before, report.time});
@@ -166,7 +166,8 @@ reports::Columns HistoryCopy::columns_of(const std::string& node, reports::Resou
   const auto track = tracks_.find(node);
   if (track == tracks_.end()) return nullptr;
   const auto stream = std::ranges::find(track->second.streams, resource, &Stream::resource);
-  return stream != track->second.streams.end() ? stream->row.columns : nullptr;
+  // An agent's first sample has no rates, and so names too few series.
+  return stream != track->second.streams.end() && stream->samples != 1 ? stream->row.columns : nullptr;
 }
 
 void HistoryCopy::add_hole(Hole hole) {

@@ -33,7 +33,8 @@ class HistoryCopy {
   /// One resource of one node.
   struct Stream {
     reports::Resource resource = reports::Resource::cpu;
-    reports::Row row;  ///< the latest; without columns before the first
+    reports::Row row;    ///< the latest; without columns before the first
+    Timestamp recorded;  ///< of the latest row that had columns
     std::optional<history::BlockWriter> unwritten;
     std::uint64_t samples = 0;  ///< the agent's count, in the latest report
     Seconds interval{};         ///< in the latest report
