@@ -1,4 +1,4 @@
-# Alerting rules for Prometheus. They expect the scheduler as the target of a scrape job called "blomers".
+# Alerting rules for Prometheus. They expect the scheduler, and any standby, as targets of a scrape job called "blomers".
 groups:
   - name: blomers-scheduler
     rules:

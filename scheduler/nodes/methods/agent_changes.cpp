@@ -17,6 +17,7 @@ struct AgentChanges::Request {
   wire::Call call;
   AgentChange change;
   Json params;
+  bool went_unanswered = false;  ///< so the change may have been made
 };
 
 namespace {
@@ -48,7 +49,7 @@ AgentChanges::AgentChanges(wire::EventLoop& loop, const Clock& clock, db::Databa
     : loop_(loop), clock_(clock), audit_(database), commits_(commits), pool_(pool) {}
 
 void AgentChanges::make(const wire::Call& call, const AgentChange& change, const Json& params) {
-  const auto request = std::make_shared<const Request>(Request{call, change, params});
+  const auto request = std::make_shared<Request>(Request{call, change, params});
   if (change.action.empty()) return ask_all(request, 0);
   // The entry is written first, so that no crash and no full disk leaves a change without one.
   const auto connection = call.connection();
@@ -77,7 +78,7 @@ void AgentChanges::ask_all(const SharedRequest& request, std::int64_t audit_id) 
     if (request->change.action.empty() || alive.expired()) return answer();
     std::string action = request->change.action;
     if (answers.failure) {
-      action += answers.successes > 0 || answers.unanswered > 0 ? ".unconfirmed" : ".refused";
+      action += answers.successes > 0 || request->went_unanswered ? ".unconfirmed" : ".refused";
       subject += fmt::format(": {}", utf8_prefix(answers.failure->what(), 500));
     }
     commits_.commit({.write = [this, audit_id, action, subject] { audit_.amend(audit_id, action, subject); },
@@ -110,7 +111,20 @@ void AgentChanges::ask(const SharedRequest& request, const std::string& address,
       return on_answer(result, error);
     connection->call("owner.socket", nullptr, on_socket);
   };
-  agent->call(request->change.method, request->params, on_first_answer, request->change.timeout);
+  send(request, *agent, on_first_answer);
+}
+
+/// An agent may itself answer "unavailable", as for a device that it cannot reach, and that is a refusal.
+void AgentChanges::send(const SharedRequest& request, wire::Connection& agent,
+                        const wire::OnAnswer& on_answer) {
+  const auto on_end = [request, on_answer, &agent, &clock = clock_, sent = clock_.monotonic()](
+                          Json& result, const std::optional<wire::RpcError>& error) {
+    // Timers run on a coarser clock.
+    const bool timed_out = clock.monotonic() - sent > request->change.timeout - Seconds{0.1};
+    request->went_unanswered |= error && (timed_out || !agent.is_open());
+    on_answer(result, error);
+  };
+  agent.call(request->change.method, request->params, on_end, request->change.timeout);
 }
 
 void AgentChanges::ask_on_socket(const SharedRequest& request, const std::string& socket,
@@ -126,11 +140,12 @@ void AgentChanges::ask_on_socket(const SharedRequest& request, const std::string
     on_answer(result, error);
   };
   // The port may be a tunnel to another machine, where that path is another agent's.
-  const auto on_listing = [place, request, finish](Json& listing, const std::optional<wire::RpcError>&) {
+  const auto on_listing = [this, place, request, finish](Json& listing,
+                                                         const std::optional<wire::RpcError>&) {
     wire::Connection* const connection = (*place)->connection();
     if (connection == nullptr || !lists_node(listing, request->change.node))
       return finish(listing, wire::RpcError(wire::Fault::forbidden, ""));
-    connection->call(request->change.method, request->params, finish, request->change.timeout);
+    send(request, *connection, finish);
   };
   place->emplace(loop_, wire::Target{wire::Endpoint::unix_socket(socket)}, "nodes.list", nullptr, on_listing);
 }

@@ -37,10 +37,11 @@ class AgentChanges {
 
  private:
   struct Request;
-  using SharedRequest = std::shared_ptr<const Request>;
+  using SharedRequest = std::shared_ptr<Request>;
 
   void ask_all(const SharedRequest& request, std::int64_t audit_id);
   void ask(const SharedRequest& request, const std::string& address, const wire::OnAnswer& on_answer);
+  void send(const SharedRequest& request, wire::Connection& agent, const wire::OnAnswer& on_answer);
   void ask_on_socket(const SharedRequest& request, const std::string& socket,
                      const wire::OnAnswer& on_answer);
 
