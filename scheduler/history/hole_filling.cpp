@@ -22,15 +22,27 @@ constexpr Seconds millisecond{0.001};
 /// More than an adaptive interval ever is.
 constexpr Seconds longest_usual_interval{130};
 
-/// The older a time, the more coarsely it is fetched. `keep` is the age up to which a step is used.
-constexpr std::array<history::Tier, 4> filling_steps{{{Seconds{1}, std::chrono::minutes{10}},
-                                                      {Seconds{10}, std::chrono::hours{6}},
+/// The older a time, the more coarsely it is fetched. `keep` is the age up to which a step is used, and is
+/// less than that up to which an agent has it.
+constexpr std::array<history::Tier, 5> filling_steps{{{Seconds{1}, std::chrono::minutes{10}},
+                                                      {Seconds{10}, std::chrono::hours{5}},
                                                       {std::chrono::minutes{1}, std::chrono::days{1}},
-                                                      {std::chrono::minutes{10}, std::chrono::days{7}}}};
+                                                      {std::chrono::minutes{10}, std::chrono::days{7}},
+                                                      history::tiers.back()}};
 
-Seconds filling_step(Seconds age) {
-  const auto* found = std::ranges::find_if(filling_steps, [&](const auto& each) { return age < each.keep; });
-  return found != filling_steps.end() ? found->step : history::tiers.back().step;
+struct Stretch {
+  Timestamp from;
+  Seconds step;
+};
+
+/// The next `periods` or fewer before `to`. It starts with a whole period of the stretch that follows it.
+Stretch stretch_before(Timestamp to, double periods, Timestamp now) {
+  std::size_t at = 0;
+  while (at + 1 < filling_steps.size() && now - to >= filling_steps.at(at).keep) ++at;
+  const auto [step, keep] = filling_steps.at(at);
+  const Timestamp from = history::period_start(to - periods * step, step);
+  if (now - from < keep || at + 1 == filling_steps.size()) return {from, step};
+  return {history::period_start(now - keep, filling_steps.at(at + 1).step), step};
 }
 
 /// The points of several series that start at one time.
@@ -102,10 +114,10 @@ Json HoleFilling::request_samples(Seconds interval, Timestamp now) {
     return params;
   }
   if (first_column_ == 0) {
-    resolution_ = filling_step(now - hole_.to);
     const auto series = static_cast<double>(std::min(columns_->size(), history::most_series));
-    asked_from_ = std::max(
-        hole_.from, history::period_start(hole_.to - resolution_ * (points_in_answer / series), resolution_));
+    const Stretch stretch = stretch_before(hole_.to, points_in_answer / series, now);
+    resolution_ = stretch.step;
+    asked_from_ = std::max(hole_.from, stretch.from);
   }
   const std::size_t end = std::min(columns_->size(), first_column_ + history::most_series);
   for (std::size_t column = first_column_; column < end; ++column)

@@ -77,7 +77,7 @@ class RealPrometheus : public testing::Test {
   EquippedMachine machine;
   RunningService agent{"blomers-agent",
                        {"--name", "n1", "--root", machine.root(), "--interval", "0.5s", "--dedicated",
-                        "--set", "processes.interval=0.5s"}};
+                        "--set", "processes.interval=0.5s", "--set", "system.interval=0.5s"}};
   RunningAgent doomed{"n\"2"};
   RunningScheduler scheduler{{"--agent", agent.address(), "--agent", doomed.address(), "--config",
                               folder.write("scheduler.toml", "alerts.silent_for = '1s'\n")}};
