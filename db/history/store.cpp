@@ -59,7 +59,9 @@ Store::Store(const std::filesystem::path& file, StoreKind kind)
     : kind_(kind),
       database_(file,
                 kind == StoreKind::own ? db::Schema{history_application_id, history_migrations}
-                                       : db::Schema{copy_application_id, copy_migrations},
+                                       : db::Schema{.application_id = copy_application_id,
+                                                    .migrations = copy_migrations,
+                                                    .holds_secrets = true},
                 db::Durability::checkpoints) {
   if (kind == StoreKind::own) database_.execute("PRAGMA cache_size = 12");
 }

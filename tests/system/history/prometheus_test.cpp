@@ -79,8 +79,9 @@ class RealPrometheus : public testing::Test {
                        {"--name", "n1", "--root", machine.root(), "--interval", "0.5s", "--dedicated",
                         "--set", "processes.interval=0.5s", "--set", "system.interval=0.5s"}};
   RunningAgent doomed{"n\"2"};
-  RunningScheduler scheduler{{"--agent", agent.address(), "--agent", doomed.address(), "--config",
-                              folder.write("scheduler.toml", "alerts.silent_for = '1s'\n")}};
+  RunningScheduler scheduler{
+      {"--agent", agent.address(), "--agent", doomed.address(), "--config",
+       folder.write("scheduler.toml", "[alerts]\nsilent_for = '1s'\ninterval = '1s'\ngroup_wait = '0s'\n")}};
   std::string address = "127.0.0.1:" + std::to_string(free_port());
   std::optional<Process> prometheus;
 };
