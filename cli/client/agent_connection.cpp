@@ -15,7 +15,8 @@ Json AgentConnection::call(std::string_view method, Json params) {
         "nodes.call", {{"node", node_}, {"method", method}, {"params", std::move(params)}});
     if (member(result, "copy") == true && !std::exchange(has_noted_copy_, true)) {
       const auto last = optional_member<double>(result, "last_report");
-      fmt::print(stderr, "blomers: {} is down, so this is from the scheduler's copy{}\n", printable(node_),
+      fmt::print(stderr, "blomers: the agent of {} is down, so this is from the scheduler's copy{}\n",
+                 printable(node_),
                  last ? "; its last report is of " + format_local_time(from_unix_seconds(*last)) : "");
     }
     return result;

@@ -183,16 +183,24 @@ void AgentLinks::take_listing(Agent& agent, wire::Connection& connection, const 
 /// An agent that is dialled and then enrols comes twice. True if this may be such a one; it is then asked,
 /// and subscribed to again unless it is left unused.
 bool AgentLinks::check_for_duplicate(const Agent& agent, const Json& listing, const Attaching& attaching) {
-  const Json& nodes = member(listing, "nodes");
-  if (!nodes.is_array() || nodes.empty() || !member(nodes.front(), "id").is_string()) return false;
-  const LiveNode* node = registry_.find(nodes.front().at("id").get<std::string>());
-  if (node == nullptr || node->owner == agent.owner) return false;
-  if (agent.link) {
-    ask_if_enrolled(agent, *node);
-    return true;
+  std::vector<AnnouncedNode> announced;
+  try {
+    announced = nodes_in(listing);
+  } catch (const InputError&) {
+    return false;  // it is refused for that
   }
-  const auto dialled = std::ranges::find_if(
-      node->endpoints, [this](const auto& entry) { return dials(entry.second) && connection(entry.second); });
+  const LiveNode* node = announced.empty() ? nullptr : registry_.find(announced.front().id);
+  if (node == nullptr) return false;
+  if (agent.link) {
+    if (!node->owner.empty()) ask_if_enrolled(agent, *node);
+    return !node->owner.empty();
+  }
+  // Where a node's resources are served apart, each process comes twice.
+  const auto dialled = std::ranges::find_if(node->endpoints, [&](const auto& entry) {
+    const auto& [resource, address] = entry;
+    return std::ranges::count(announced.front().resources, resource) > 0 && dials(address) &&
+           connection(address);
+  });
   if (dialled == node->endpoints.end()) return false;
   ask_if_same_agent(agent, dialled->second, listing, attaching);
   return true;

@@ -1,11 +1,17 @@
 #include "scheduler/nodes/methods/agent_relay.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "core/json.hpp"
 
 namespace blomers::service {
 namespace {
+
+/// The processes of one node share a history, and each lacks what the others have not written yet.
+std::pair<std::size_t, std::size_t> extent(const Json& entry) {
+  return {entry.size(), member(entry, "points").size()};
+}
 
 void merge_lists(Json& merged, Json& part) {
   for (Json& entry : part) {
@@ -15,7 +21,7 @@ void merge_lists(Json& merged, Json& part) {
     });
     if (existing == merged.end()) {
       merged.push_back(std::move(entry));
-    } else if (entry.size() > existing->size()) {
+    } else if (extent(entry) > extent(*existing)) {
       *existing = std::move(entry);
     }
   }

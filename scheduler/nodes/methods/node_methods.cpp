@@ -39,6 +39,18 @@ db::DrainRow drain_in(const Json& params, Timestamp now) {
   return drain;
 }
 
+/// Adds the copy's answer to that of the agents that are up, whose own reports stay as they are.
+Json completed(Json known, Json copied) {
+  for (const char* key : {"resources", "reports"}) {
+    if (!copied.contains(key)) continue;
+    for (const auto& [resource, report] : member(known, key).items()) {
+      if (member(report, "status") != "absent") copied[key].erase(resource);
+    }
+  }
+  merge_answer(known, std::move(copied));
+  return known;
+}
+
 }  // namespace
 
 NodeMethods::NodeMethods(wire::Methods& methods, db::NetworkMap& map, GroupCommit& commits,
@@ -127,9 +139,7 @@ void NodeMethods::ask_copy(const wire::Call& call, const std::string& method, co
       call, node.id,
       [call, known, answer = answer_from_copy(method, params, node, pool_.now())](history::History& history) {
         if (known.is_null()) return call.reply_text(answer(history));
-        Json merged = known;
-        merge_answer(merged, parse_json(answer(history)));
-        call.reply(merged);
+        call.reply(completed(known, parse_json(answer(history))));
       });
 }
 

@@ -93,5 +93,37 @@ TEST_F(DialledAgent, DoesNotLoseItsNodeToACloneThatEnrols) {
   EXPECT_EQ(scheduler.node("n1")["endpoints"]["cpu"], agent.address());
 }
 
+TEST(DialledParts, EachEnrolsAsItselfAndOneThatDiesIsAnsweredForByTheCopy) {
+  Machine cpu("n1", {"--resources", "cpu"});
+  const std::string address = "127.0.0.1:" + std::to_string(free_port());
+  Process memory({program_path("blomers-agent"), "--listen", address, "--state-dir", cpu.state_dir(),
+                  "--name", "n1", "--root", cpu.root(), "--interval", "0.2s", "--resources", "memory"});
+  memory.await_log("listening on ");
+  RunningScheduler scheduler({"--agent", cpu.address(), "--agent", address});
+  const auto is_served_by = [&](const std::string& start) {
+    return eventually([&] {
+      const Json nodes = scheduler.call("nodes.list")["nodes"];
+      return nodes.size() == 1 && member(member(nodes[0], "memory"), "status") == "ok" &&
+             std::ranges::count_if(member(nodes[0], "endpoints"), [&](const Json& endpoint) {
+               return endpoint.get<std::string>().starts_with(start);
+             }) == 2;
+    });
+  };
+  ASSERT_TRUE(is_served_by("127."));
+  ASSERT_EQ(cpu.join(invite_node(scheduler)).status, 0);
+  ASSERT_TRUE(is_served_by("enrolled:"));
+  EXPECT_THAT(scheduler.process().errors(), Not(HasSubstr("is refused")));
+
+  memory.signal(SIGKILL);
+  ASSERT_TRUE(scheduler.node_becomes("n1", "stale"));
+  const Json reports = scheduler.call("nodes.call", {{"node", "n1"}, {"method", "snapshot"}})["resources"];
+  EXPECT_EQ(reports["cpu"]["status"], "ok");
+  EXPECT_FALSE(reports["cpu"].contains("error"));
+  EXPECT_EQ(reports["memory"]["status"], "stale");
+  const Json history = scheduler.call(
+      "nodes.call", {{"node", "n1"}, {"method", "history"}, {"params", {{"series", {"memory.used"}}}}});
+  EXPECT_FALSE(history["series"][0]["points"].empty());
+}
+
 }  // namespace
 }  // namespace blomers::test
