@@ -4,7 +4,9 @@
 
 #include <algorithm>
 #include <array>
+#include <cmath>
 #include <map>
+#include <utility>
 
 #include "core/json.hpp"
 #include "reports/formats/event_json.hpp"
@@ -131,9 +133,12 @@ Json HoleFilling::request_samples(Seconds interval, Timestamp now) {
 
 std::size_t HoleFilling::take(const Json& answer, CopyBatch& batch) {
   is_first_request_ = false;
-  const std::size_t size = hole_.kind != Hole::Kind::samples ? take_events(answer, batch)
-                           : asks_for_oldest_                ? take_oldest(answer)
-                                                             : take_samples(answer, batch);
+  std::size_t size = 0;
+  if (hole_.kind == Hole::Kind::samples) {
+    size = asks_for_oldest_ ? take_oldest(answer) : take_samples(answer, batch);
+  } else {
+    size = take_events(answer, batch);
+  }
   batch.narrowed_holes.push_back(hole_);
   return size;
 }

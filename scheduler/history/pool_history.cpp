@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "core/json.hpp"
 #include "db/history/answers/answers.hpp"

@@ -54,10 +54,13 @@ TEST_F(DialledAgent, IsConfiguredThroughItsSocketAndTheAuditLogTellsEachOutcome)
 }
 
 TEST_F(DialledAgent, AChangeThatIsNeverAnsweredIsUnconfirmed) {
-  const RunningScheduler impatient({"--agent", agent.address(), "--stale-after", "3s"});
+  const RunningScheduler impatient({"--agent", agent.address(), "--stale-after", "6s"});
   ASSERT_TRUE(impatient.node_becomes("n1", "ok"));
+  wire::Client client(impatient.socket());
+  const Json change{
+      {"node", "n1"}, {"method", "settings.set"}, {"params", {{"settings", {{"site", "lyon"}}}}}};
   agent.process().signal(SIGSTOP);
-  EXPECT_EQ(impatient.blomers({"configure", "--node", "n1", "site=lyon"}).status, 1);
+  EXPECT_THAT(refusal_of(client, "nodes.call", change), HasSubstr("lost the connection"));
   agent.process().signal(SIGCONT);
   EXPECT_EQ(impatient.call("audit.list")["entries"].back()["action"], "settings.set.unconfirmed");
 }
