@@ -28,10 +28,11 @@ db::Database open_database(const std::filesystem::path& folder) {
     return {file, db::scheduler_schema(), db::Durability::each_commit};
   } catch (const db::StoreError& error) {
     if (error.fault() != db::StoreFault::damaged) throw;
-    throw Error(fmt::format(
-        "{}. Nothing was changed. Move the folder {} away and keep it; then put a backup in its place, "
-        "or start again with no jobs, tokens or enrolled nodes",
-        error.what(), folder.string()));
+    throw Error(
+        fmt::format("{}. Nothing was changed. To put a backup in its place, use \"blomers restore\". To "
+                    "start again with no "
+                    "jobs, tokens or enrolled nodes, move the folder {} away and keep it",
+                    error.what(), folder.string()));
   }
 }
 
