@@ -257,7 +257,7 @@ void PersistentQueue::record_unstarted(const queue::QueuedJob& job, const queue:
   }
   if (copies.size() > rows_at_once) {
     if (!rows.copies.empty()) unstarted_.push_back(std::move(rows));
-    write_behind([this, id] { write_end_if_finished(id); });
+    write_behind([this, id] { note_if_finished(id); });
     return review_dependents(id);
   }
   write_behind([this, few = std::move(rows)] {
