@@ -89,10 +89,10 @@ class RetryPlanner {
                               (after_.environment.complete() || before.environment == after_.environment);
     for (const int position : model::precedence_order(after_)) {
       const model::Task& task = after_.tasks[position];
-      const std::optional<std::size_t> earlier = same_setting ? before_.position_of(task.name) : std::nullopt;
+      const std::optional<std::size_t> earlier = before_.position_of(task.name);
       const bool follows_a_repeat = std::ranges::any_of(
           task.after, [this](const model::Dependency& each) { return repeated_.contains(each.task); });
-      if (follows_a_repeat || !earlier || !is_same_work(before.tasks[*earlier], task) ||
+      if (!same_setting || follows_a_repeat || !earlier || !is_same_work(before.tasks[*earlier], task) ||
           !keep_copies(*earlier, task))
         repeated_.insert(task.name);
     }

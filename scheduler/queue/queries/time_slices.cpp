@@ -19,11 +19,12 @@ void TimeSlices::advance(Work work) {
     if (work.next == work.count) return work.done();
     waiting_.push_back(std::move(work));
   });
-  // With no delay at all, the loop would not look at its sockets in between.
-  if (!waiting_.empty()) next_turn_.start(Seconds{1e-6});
+  // A timer would wait for the next tick of the kernel's clock, or else not let the sockets be read.
+  if (!waiting_.empty() && !std::exchange(has_next_turn_, true)) loop_.post([this] { take_turn(); });
 }
 
 void TimeSlices::take_turn() {
+  has_next_turn_ = false;
   Work work = std::move(waiting_.front());
   waiting_.pop_front();
   advance(std::move(work));

@@ -12,7 +12,7 @@ namespace blomers::service {
 /// Several such pieces of work take turns, round-robin.
 class TimeSlices {
  public:
-  explicit TimeSlices(wire::EventLoop& loop) : next_turn_(loop, [this] { take_turn(); }) {}
+  explicit TimeSlices(wire::EventLoop& loop) : loop_(loop) {}
 
   /// Calls `step` with each index below `count`, and then `done`. The first turn is taken at once. What
   /// either throws is the call's answer.
@@ -31,8 +31,9 @@ class TimeSlices {
   void advance(Work work);
   void take_turn();
 
+  wire::EventLoop& loop_;
   std::deque<Work> waiting_;
-  wire::Timer next_turn_;
+  bool has_next_turn_ = false;
 };
 
 }  // namespace blomers::service
