@@ -102,7 +102,7 @@ std::vector<CoreChange> changes_in(std::span<const GanttLayout::Block> blocks) {
 template <class Visit>
 void sweep_changes(std::span<const CoreChange> changes, Visit visit) {
   constexpr double same_moment = 1e-3;
-  constexpr double rounding = 1e-6;
+  static constexpr double rounding = 1e-6;
   std::map<int, double> held;
   for (auto next = changes.begin(); next != changes.end();) {
     const auto first = next;
