@@ -102,13 +102,13 @@ std::vector<CoreChange> changes_in(std::span<const GanttLayout::Block> blocks) {
 template <class Visit>
 void sweep_changes(std::span<const CoreChange> changes, Visit visit) {
   constexpr double same_moment = 1e-3;
-  static constexpr double rounding = 1e-6;
   std::map<int, double> held;
   for (auto next = changes.begin(); next != changes.end();) {
     const auto first = next;
     for (; next != changes.end() && next->time < first->time + same_moment; ++next)
       held[next->block] += next->cores;
-    std::erase_if(held, [](const auto& entry) { return entry.second < rounding; });
+    std::erase_if(held,
+                  [](const auto& entry) { return entry.second < 1e-6; });  // only a rounding error is left
     if (next != changes.end()) visit(Span{first->time, next->time}, held, std::span(first, next));
   }
 }
