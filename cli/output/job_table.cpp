@@ -49,43 +49,47 @@ std::vector<std::string> remarks_on_job(const Json& job) {
   return remarks;
 }
 
-/// Lines under the table, for the remarks that do not explain themselves.
-std::string notes_on(const Json& jobs) {
-  std::string notes;
-  const auto absent = std::ranges::find_if(jobs, lacks_dispatcher);
-  if (absent != jobs.end()) {
-    const bool alone = std::ranges::count_if(jobs, lacks_dispatcher) == 1;
-    notes += fmt::format("A job with no dispatcher starts nothing: {}.\n",
-                         orders::how_to_get_dispatcher(alone ? dump_json(member(*absent, "id")) : "JOB",
-                                                       alone ? absent->value("user", "") : "USER"));
-  }
-  const auto restored = std::ranges::find_if(jobs, [](const Json& job) { return job.contains("restored"); });
-  if (restored != jobs.end())
-    notes += fmt::format("Each job so marked {}.\n",
-                         orders::restore_warning(from_unix_seconds(restored->value("restored", 0.0))));
-  if (std::ranges::any_of(jobs, [](const Json& job) {
-        return job.contains("memory_overruns") || (!job.contains("ended") && !remarks_on_job(job).empty());
-      }))
-    notes += "\"blomers explain JOB\" says why, and what would help.\n";
-  return notes.empty() ? "" : "\n" + notes;
-}
-
 }  // namespace
 
-std::string job_table(const Json& jobs) {
-  Table table({">ID", "JOB", "USER", "STATE", ">DONE", "END", "TIME LEFT", ""});
+JobTable::JobTable() : table_({">ID", "JOB", "USER", "STATE", ">DONE", "END", "TIME LEFT", ""}) {}
+
+void JobTable::add(const Json& jobs) {
   for (const Json& job : jobs) {
     const std::string done =
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
     std::vector<std::string> remarks = remarks_on_job(job);
-    if (lacks_dispatcher(job)) remarks.emplace_back("no dispatcher");
-    if (job.contains("restored")) remarks.emplace_back("restored");
-    table.add({dump_json(member(job, "id")), job.value("name", ""), job.value("user", ""),
-               job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
-               done, end_of_job(job), time_left_of_job(job), fmt::format("{}", fmt::join(remarks, ", "))});
+    needs_explaining_ |= job.contains("memory_overruns") || (!remarks.empty() && !job.contains("ended"));
+    if (lacks_dispatcher(job)) {
+      remarks.emplace_back("no dispatcher");
+      undispatched_ =
+          undispatched_ ? Owned{"JOB", "USER"} : Owned{dump_json(member(job, "id")), job.value("user", "")};
+    }
+    if (const auto backup = optional_member<double>(job, "restored")) {
+      remarks.emplace_back("restored");
+      backup_ = backup_.value_or(from_unix_seconds(*backup));
+    }
+    table_.add({std::to_string(job.value("id", std::int64_t{0})), job.value("name", ""),
+                job.value("user", ""),
+                job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
+                done, end_of_job(job), time_left_of_job(job), fmt::format("{}", fmt::join(remarks, ", "))});
   }
-  if (table.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";
-  return table.to_string() + notes_on(jobs);
+}
+
+std::string JobTable::to_string() const {
+  if (table_.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";
+  std::string notes;
+  if (undispatched_)
+    notes += fmt::format("A job with no dispatcher starts nothing: {}.\n",
+                         orders::how_to_get_dispatcher(undispatched_->job, undispatched_->user));
+  if (backup_) notes += fmt::format("Each job so marked {}.\n", orders::restore_warning(*backup_));
+  if (needs_explaining_) notes += "\"blomers explain JOB\" says why, and what would help.\n";
+  return table_.to_string() + (notes.empty() ? "" : "\n" + notes);
+}
+
+std::string job_table(const Json& jobs) {
+  JobTable table;
+  table.add(jobs);
+  return table.to_string();
 }
 
 }  // namespace blomers::cli

@@ -65,6 +65,17 @@ TEST_F(Paging, PagesOfJobsAddUpToTheWholeList) {
   EXPECT_EQ(scheduler.call("jobs.status", {{"since", 0}})["jobs"].size(), 1500);
 }
 
+TEST_F(Paging, TheTableOfJobsHasEveryPage) {
+  std::string jobs;
+  for (int i = 0; i < 5010; ++i)
+    jobs += fmt::format("<job name='j{}' hold='true'><task name='t' estimate='1m'/></job>", i);
+  ASSERT_EQ(submit(jobs).status, 0);
+  scheduler.call("jobs.cancel", {{"job", "j7"}});
+  const std::string table = scheduler.blomers({"jobs"}).output;
+  EXPECT_EQ(split(table, "\n").size(), 1 + 5010);
+  EXPECT_THAT(table, HasSubstr("j5009"));
+}
+
 TEST_F(Paging, AJobsAttemptsAreFilteredAndPaged) {
   const std::string file = scheduler.folder().write("a.xml", R"(<jobs><job name="a">
     <task name="t" count="3"><command>echo copy $BLOMERS_INDEX</command></task>
