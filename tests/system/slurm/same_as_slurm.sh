@@ -9,4 +9,6 @@ on_slurm=$!
 env --chdir=on-blomers timeout 200 "$here/scripts_for_both" >on-blomers/printed
 wait "$on_slurm"
 expect 'SLURM_ARRAY_TASK_ID=7' grep TASK_ID on-blomers/array-007-%.out
+# On a busy machine, Slurm may say that a step had to wait for the one before it.
+sed -i -E '/^srun: (Job .* step creation temporarily disabled|Step created for job)/d' on-slurm/*.out
 diff --recursive --unified=1 on-slurm on-blomers
