@@ -65,7 +65,8 @@ class NodeRows {
     const auto idle = std::ranges::count_if(nodes_, [](const auto& each) { return each.second.is_idle(); });
     std::multimap<std::pair<QString, QString>, std::string_view> sorted;
     for (const auto& [name, entry] : nodes_) {
-      if (!entry.has_work && !(entry.is_idle() && (by_location_ || idle <= most_idle_nodes))) continue;
+      const bool is_shown_idle = entry.is_idle() && (by_location_ || idle <= most_idle_nodes);
+      if (!entry.has_work && !is_shown_idle) continue;
       const QString location = entry.node != nullptr ? to_qt(entry.node->site) : QString();
       sorted.insert({{natural_key(location), natural_key(to_qt(name))}, name});
     }

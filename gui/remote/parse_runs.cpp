@@ -6,7 +6,7 @@
 namespace blomers::gui {
 namespace {
 
-std::optional<double> time_in(const Json& object, std::string_view key) {
+std::optional<double> optional_time_in(const Json& object, std::string_view key) {
   if (!member(object, key).is_string()) return number_in(object, key);
   return unix_seconds(parse_timestamp(required_member<std::string>(object, key)));
 }
@@ -59,14 +59,14 @@ Alerts read_alerts(const Json& result) {
     all.alerts.push_back(
         {required_member<std::int64_t>(alert, "id"), text_in(alert, "rule"), text_in(alert, "subject"),
          member(alert, "severity") == "critical", member(alert, "silenced") == true,
-         QStringList{text_in(alert, "message")} + texts_in(alert, "also"), time_in(alert, "since"),
-         time_in(alert, "ended"), member(alert, "state") == "closed", names_in(alert, "nodes"),
+         QStringList{text_in(alert, "message")} + texts_in(alert, "also"), optional_time_in(alert, "since"),
+         optional_time_in(alert, "ended"), member(alert, "state") == "closed", names_in(alert, "nodes"),
          optional_member<std::int64_t>(alert, "job").value_or(0)});
   }
   for (const Json& silence : list_in(result, "silences")) {
     all.silences.push_back({required_member<std::int64_t>(silence, "id"), text_in(silence, "subject"),
-                            text_in(silence, "rule"), time_in(silence, "until"), text_in(silence, "by"),
-                            text_in(silence, "reason")});
+                            text_in(silence, "rule"), optional_time_in(silence, "until"),
+                            text_in(silence, "by"), text_in(silence, "reason")});
   }
   return all;
 }

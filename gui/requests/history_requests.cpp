@@ -15,7 +15,7 @@ struct HistoryRequest : std::enable_shared_from_this<HistoryRequest> {
 
   /// Passes the result to `next`, or ends the request with the error.
   template <class Value, class Read, class Next>
-  void call(const std::string& method, Json params, Read read, Next next) {
+  void call(const std::string& method, Json params, Read read, const Next& next) {
     session.call<Value>(
         node, method, std::move(params), read, [self = shared_from_this(), next](Result<Value> result) {
           result.value ? next(*std::move(result.value)) : self->reply({.error = result.error});

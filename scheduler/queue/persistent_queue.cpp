@@ -42,6 +42,12 @@ std::string outcome_of_finished(const queue::QueuedJob& job) {
   return job.has_fatal_failure() ? "failed" : job.cancelled() > 0 ? "cancelled" : "done";
 }
 
+/// A restored job's tasks may all have ended before the restore.
+db::JobEnd as_of_last_task(db::JobEnd end, const queue::QueuedJob& job, const db::JobJournal& journal) {
+  if (job.cancelled() == 0) end.time = journal.latest_end(job.id()).value_or(end.time);
+  return end;
+}
+
 }  // namespace
 
 PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& database, GroupCommit& commits,
@@ -316,10 +322,8 @@ void PersistentQueue::save() {
     if (slice > 0 && queue_.find(unstarted_.front().job) != nullptr) write_rows(unstarted_.front(), slice);
     for (const queue::JobId id : finishing_) {
       const queue::QueuedJob& job = *queue_.find(id);
-      db::JobEnd end = end_of(job, outcome_of_finished(job));
-      if (restored_.contains(id) && job.cancelled() == 0)
-        end.time = journal_.latest_end(id).value_or(end.time);
-      journal_.record_end(id, end);
+      const db::JobEnd end = end_of(job, outcome_of_finished(job));
+      journal_.record_end(id, restored_.contains(id) ? as_of_last_task(end, job, journal_) : end);
     }
   };
   const auto committed = [this, written, slice] {

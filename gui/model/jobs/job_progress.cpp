@@ -53,9 +53,8 @@ QString describe_promise(const JobProgress& progress, double now) {
   const Span range = progress.promise->range;
   const QString from = format_time(range.from, now);
   const QString to = format_time(range.to, now);
-  const QString promised =
-      QString("At %1 it was promised for %2.")
-          .arg(format_time(progress.promise->made, now), from == to ? to : from + " to " + to);
+  QString promised = QString("At %1 it was promised for %2.")
+                         .arg(format_time(progress.promise->made, now), from == to ? to : from + " to " + to);
   if (!job.end || (job.active() ? !progress.expected_range() : job.state != "done")) return promised;
   const double miss = *job.end - std::clamp(*job.end, range.from, std::max(range.from, range.to));
   if (std::abs(miss) < 1) return promised + (job.active() ? " That still holds." : " That promise was kept.");

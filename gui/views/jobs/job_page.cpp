@@ -161,7 +161,7 @@ void JobPage::fetch_details() {
   const QString wanted = !task_search_->text().isEmpty() ? task_search_->text().trimmed()
                          : !wanted_task_.isEmpty()       ? wanted_task_
                                                          : task_table_->selected_key();
-  fetch_tasks(session, *job(), wanted, [this, opening = openings_](Result<JobTasks> result) {
+  fetch_tasks(session, *job(), wanted, [this, opening = openings_](const Result<JobTasks>& result) {
     if (opening != openings_) return;
     awaiting_tasks_ = false;
     started_ = result.value.value_or(started_.value_or(JobTasks{.complete = false}));

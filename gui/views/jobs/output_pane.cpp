@@ -79,7 +79,7 @@ void OutputPane::fetch() {
   using namespace std::chrono_literals;
   if (!run_ || is_final_ || !isVisible() || !due_.hasExpired() || std::exchange(awaiting_, true)) return;
   fetch_output(session_, *run_, stream(), shown_,
-               [this, reading = readings_, run = *run_](Result<TaskOutput> result) {
+               [this, reading = readings_, run = *run_](const Result<TaskOutput>& result) {
                  awaiting_ = false;
                  if (reading != readings_) return fetch();
                  if (run.files.remote) due_.setRemainingTime(5s);

@@ -5,6 +5,7 @@
 #include <functional>
 #include <iterator>
 #include <queue>
+#include <ranges>
 #include <tuple>
 
 namespace blomers::queue {
@@ -128,9 +129,9 @@ class ServiceOrder {
     }
     std::ranges::stable_sort(deadlines_, {}, &Deadline::time);
     double latest = model::never;
-    for (auto next = deadlines_.rbegin(); next != deadlines_.rend(); ++next) {
-      const Size& size = next->size;
-      latest = next->latest_start = std::min(latest, deadline_margin * next->time - size.longest) - size.span;
+    for (Deadline& due : std::views::reverse(deadlines_)) {
+      latest = due.latest_start =
+          std::min(latest, deadline_margin * due.time - due.size.longest) - due.size.span;
     }
   }
 

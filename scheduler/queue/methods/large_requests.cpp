@@ -34,7 +34,8 @@ void LargeRequests::append(const wire::Call& call) {
   auto part = required_member<std::string>(call.params(), "text");
   const std::weak_ptr<wire::Connection> connection = call.connection();
   Upload& upload = uploads_[connection];
-  upload.size += part.size() + sizeof part;
+  constexpr std::size_t overhead = 64;  // so that empty parts count too
+  upload.size += part.size() + overhead;
   upload.parts.push_back(std::move(part));
   const bool is_too_large = std::cmp_greater(upload.size, most_uploaded.count);
   drop_abandoned();

@@ -58,7 +58,7 @@ struct Site {
     std::vector<std::string> notified;
     for (const Instant end = clock.monotonic() + span; clock.monotonic() < end; clock.advance(interval)) {
       change();
-      for (NodeReading node : nodes) {
+      for (FakeNode node : nodes) {
         if (node.down) node.reports = {};
         evaluator->check(node);
       }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <utility>
 
 #include "core/encoding.hpp"
@@ -92,10 +93,11 @@ void JobDefinition::order_by_chains() {
   const std::vector<int> topological = model::precedence_order(job_);
   order_.assign(topological.begin(), topological.end());
   std::vector<Seconds> chains(facts_.size());
-  for (auto next = order_.rbegin(); next != order_.rend(); ++next) {
-    Seconds& chain = chains[*next];
-    for (const std::size_t successor : facts_[*next].successors) chain = std::max(chain, chains[successor]);
-    chain += copy_estimate(*next);
+  for (const std::size_t position : std::views::reverse(order_)) {
+    Seconds& chain = chains[position];
+    for (const std::size_t successor : facts_[position].successors)
+      chain = std::max(chain, chains[successor]);
+    chain += copy_estimate(position);
   }
   std::ranges::stable_sort(order_, std::greater{}, [&](std::size_t position) { return chains[position]; });
   for (std::size_t place = 0; place < order_.size(); ++place) facts_[order_[place]].place_in_order = place;
