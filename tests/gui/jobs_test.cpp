@@ -12,7 +12,7 @@ namespace blomers::gui {
 namespace {
 
 class JobDesktop : public Desktop {
- protected:
+ public:
   JobDesktop() {
     EXPECT_TRUE(scheduler_.node_becomes("n1", "ok"));
     qputenv("PATH", QByteArray::fromStdString(test::program_path("")) + ':' + path_);
@@ -30,6 +30,7 @@ class JobDesktop : public Desktop {
     }
   }
 
+ protected:
   void submit(const std::string& job) const {
     scheduler_.call("jobs.submit", {{"text", job}, {"directory", home().path()}});
   }
