@@ -118,7 +118,7 @@ TEST_F(Desktop, SaysWhoUsesANodeAndWhatRanAtAPeakEvenWhenItIsDead) {
   auto& memory = find<TimeChart>("node Memory used");
   ASSERT_TRUE(wait_until([&] { return window().ready() && !memory.plot().curves.empty(); }));
   const Point last = memory.plot().curves.front().points.back();
-  EXPECT_NEAR(last.mean, 0.99, 0.001);
+  EXPECT_NEAR(last.maximum, 0.99, 0.001);  // its period may begin before the memory filled
   QTest::mouseClick(&memory, Qt::LeftButton, {}, {qRound(memory.x_of(last.time)), memory.height() / 2});
   EXPECT_TRUE(shows("processes heading", "What ran on n1 at"));
   EXPECT_TRUE(shows("processes", "<b>hog|ada|"));
