@@ -1,3 +1,4 @@
+#include "cli/commands/admin/commands.hpp"
 #include "cli/commands/commands.hpp"
 #include "cli/slurm/commands/entry.hpp"
 #include "dispatch/engines/drmaa/drmaa_helper.hpp"

@@ -21,7 +21,9 @@ add_subdirectory(views)
 add_subdirectory(views/jobs)
 add_subdirectory(views/pool)
 add_subdirectory(views/site)
-blomers_qt_library(gui PUBLIC blomers::gui_job_views blomers::gui_pool_views PRIVATE blomers::gui_site_views)
+blomers_qt_library(gui
+  PUBLIC blomers::gui_job_views blomers::gui_pool_views
+  PRIVATE blomers::gui_site_views blomers::wire_access)
 
 blomers_program(blomers-gui blomers::gui blomers::arguments)
 qt_add_resources(blomers-gui icon PREFIX / FILES blomers-gui.svg)

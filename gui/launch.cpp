@@ -12,7 +12,7 @@
 #include "gui/owner_tray.hpp"
 #include "gui/style.hpp"
 #include "gui/window.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::gui {
 namespace {

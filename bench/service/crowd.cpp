@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/json.hpp"
+#include "wire/access/membership.hpp"
 #include "wire/client.hpp"
-#include "wire/membership.hpp"
 
 namespace blomers::bench {
 namespace {

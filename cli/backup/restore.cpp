@@ -15,7 +15,7 @@
 #include "db/scheduler/grant_store.hpp"
 #include "db/scheduler/schema.hpp"
 #include "db/sqlite/database_files.hpp"
-#include "wire/membership.hpp"
+#include "wire/access/membership.hpp"
 
 namespace blomers::cli {
 namespace {

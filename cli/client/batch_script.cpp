@@ -10,7 +10,7 @@
 #include "core/process/system.hpp"
 #include "planner/import/batch_script.hpp"
 #include "planner/slurm/identity.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::cli {
 namespace {

@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include "core/json.hpp"
-#include "wire/membership.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/membership.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::cli {
 

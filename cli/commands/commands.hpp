@@ -1,4 +1,4 @@
-// The commands of blomers. Each file declares its own options and action.
+// The commands of blomers, but for those in admin/. Each file declares its own options and action.
 #pragma once
 
 #include "cli/client/session.hpp"
@@ -7,7 +7,6 @@ namespace blomers::cli {
 
 // Measuring.
 void add_nodes(Session& session);
-void add_devices(Session& session);
 void add_report(Session& session);
 void add_alerts(Session& session);
 void add_alert_rules(Session& session, const Command& alerts);
@@ -46,18 +45,5 @@ void add_simulate(Session& session);
 // Other sites.
 void add_sites(Session& session);
 void add_find(Session& session);
-
-// Administering.
-void add_configure(Session& session);
-void add_invite(Session& session);
-void add_join(Session& session);
-void add_tokens(Session& session);
-void add_authority(Session& session);
-void add_audit(Session& session);
-void add_backup(Session& session);
-void add_restore(Session& session);
-void add_standby(Session& session);
-void add_promote(Session& session);
-void add_doctor(Session& session);
 
 }  // namespace blomers::cli

@@ -9,7 +9,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "reports/owner_state.hpp"
-#include "wire/local_agent.hpp"
+#include "wire/access/local_agent.hpp"
 
 namespace blomers::cli {
 namespace {

@@ -6,8 +6,8 @@
 #include <memory>
 
 #include "cli/doctor/findings.hpp"
+#include "wire/access/membership.hpp"
 #include "wire/client.hpp"
-#include "wire/membership.hpp"
 
 namespace blomers::doctor {
 

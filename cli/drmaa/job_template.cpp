@@ -14,7 +14,7 @@
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
 #include "protocol/drmaa/times.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::drmaa {
 namespace {

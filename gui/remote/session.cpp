@@ -4,7 +4,7 @@
 
 #include "gui/remote/parse.hpp"
 #include "gui/remote/session_call.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -3,8 +3,8 @@
 #include "gui/remote/parse.hpp"
 #include "gui/remote/session_call.hpp"
 #include "reports/owner_state.hpp"
-#include "wire/local_agent.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/local_agent.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::gui {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::service {
 

@@ -8,8 +8,8 @@
 #include "core/json.hpp"
 #include "core/process/system.hpp"
 #include "core/text.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/connection.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace blomers::service {
 namespace {

@@ -4,7 +4,7 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::federation {
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "core/text.hpp"
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::federation {
 namespace {

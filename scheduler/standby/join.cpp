@@ -10,8 +10,8 @@
 #include "db/scheduler/schema.hpp"
 #include "db/sqlite/database_files.hpp"
 #include "scheduler/standby/replica.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/client.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace blomers::standby {
 namespace {

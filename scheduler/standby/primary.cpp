@@ -13,7 +13,7 @@
 #include "scheduler/standby/join.hpp"
 #include "scheduler/standby/relay.hpp"
 #include "scheduler/standby/replica.hpp"
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::standby {
 namespace {

@@ -1,1 +1,1 @@
-blomers_tests(wire blomers::test_peer blomers::wire)
+blomers_tests(wire blomers::test_peer blomers::wire_access)

@@ -7,9 +7,9 @@
 #include "tests/support/folder.hpp"
 #include "tests/support/peer/raw_peer.hpp"
 #include "tests/wire/echo_service.hpp"
+#include "wire/access/membership.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/client.hpp"
-#include "wire/membership.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace blomers::test {
 namespace {

@@ -7,7 +7,7 @@
 #include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::federation {
 namespace {

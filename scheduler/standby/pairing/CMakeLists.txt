@@ -1,1 +1,3 @@
-blomers_library(pairing PUBLIC blomers::settings blomers::wire PRIVATE blomers::process OpenSSL::SSL)
+blomers_library(pairing
+  PUBLIC blomers::settings blomers::wire
+  PRIVATE blomers::process blomers::wire_access OpenSSL::SSL)

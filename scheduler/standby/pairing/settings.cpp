@@ -3,7 +3,7 @@
 #include "core/error.hpp"
 #include "core/file.hpp"
 #include "core/text.hpp"
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::standby {
 namespace {

@@ -12,9 +12,9 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "subagents/service/enrolment/machine_fingerprint.hpp"
+#include "wire/access/membership.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/client.hpp"
-#include "wire/membership.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace blomers::agent {
 namespace {

@@ -7,8 +7,8 @@
 #include <string>
 
 #include "subagents/service/settings/settings.hpp"
+#include "wire/access/membership.hpp"
 #include "wire/link.hpp"
-#include "wire/membership.hpp"
 
 namespace blomers::agent {
 

@@ -9,9 +9,9 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/connection.hpp"
 #include "wire/net/endpoint.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace {
 

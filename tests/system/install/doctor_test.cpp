@@ -3,7 +3,7 @@
 
 #include "core/json.hpp"
 #include "tests/support/services/services.hpp"
-#include "wire/membership.hpp"
+#include "wire/access/membership.hpp"
 
 namespace blomers::test {
 namespace {

@@ -1,3 +1,3 @@
 blomers_tests(system-standby
-  blomers::scheduler_db blomers::test_services
+  blomers::scheduler_db blomers::test_services blomers::wire_access
   PROGRAMS blomers blomers-agent blomers-scheduler)

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "core/text.hpp"
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 namespace blomers::test {
 namespace {

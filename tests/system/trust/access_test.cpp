@@ -6,7 +6,7 @@
 #include "core/text.hpp"
 #include "tests/support/peer/raw_peer.hpp"
 #include "tests/system/trust/site.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::test {
 namespace {

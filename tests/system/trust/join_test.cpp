@@ -5,7 +5,7 @@
 #include <csignal>
 
 #include "tests/system/trust/site.hpp"
-#include "wire/membership.hpp"
+#include "wire/access/membership.hpp"
 
 namespace blomers::test {
 namespace {

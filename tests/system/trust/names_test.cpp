@@ -1,6 +1,6 @@
 // Job names belong to their users.
 #include "tests/system/trust/site.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::test {
 namespace {

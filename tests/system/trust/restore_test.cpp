@@ -2,7 +2,7 @@
 #include <fstream>
 
 #include "tests/system/trust/site.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::test {
 namespace {

@@ -1,8 +1,8 @@
 // The authority's key is replaced, and nobody enrols again.
 #include "core/text.hpp"
 #include "tests/system/trust/site.hpp"
-#include "wire/membership.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/membership.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::test {
 namespace {

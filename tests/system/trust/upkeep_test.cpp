@@ -4,7 +4,7 @@
 #include <csignal>
 
 #include "tests/system/trust/site.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::test {
 namespace {

@@ -5,14 +5,14 @@
 
 #include <functional>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/admin/commands.hpp"
 #include "cli/options/readers.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
-#include "wire/membership.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/membership.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::cli {
 namespace {

@@ -1,4 +1,4 @@
-#include "wire/pinned_token.hpp"
+#include "wire/access/pinned_token.hpp"
 
 #include "core/error.hpp"
 #include "core/text.hpp"

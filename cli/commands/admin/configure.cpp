@@ -4,7 +4,7 @@
 #include <list>
 
 #include "cli/client/agent_connection.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/admin/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"

@@ -1,4 +1,4 @@
-#include "wire/local_agent.hpp"
+#include "wire/access/local_agent.hpp"
 
 #include <vector>
 

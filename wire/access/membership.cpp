@@ -1,8 +1,8 @@
-#include "wire/membership.hpp"
+#include "wire/access/membership.hpp"
 
 #include "core/json.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/client.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace blomers::wire {
 namespace {

@@ -4,7 +4,7 @@
 #include <fmt/core.h>
 
 #include "cli/backup/restore.hpp"
-#include "cli/commands/commands.hpp"
+#include "cli/commands/admin/commands.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"

@@ -3,7 +3,7 @@
 
 #include <memory>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/admin/commands.hpp"
 #include "cli/output/device_tables.hpp"
 #include "core/file.hpp"
 #include "core/json.hpp"

@@ -3,13 +3,13 @@
 
 #include <memory>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/admin/commands.hpp"
 #include "cli/doctor/agent.hpp"
 #include "cli/doctor/checks.hpp"
 #include "cli/doctor/scheduler.hpp"
 #include "cli/options/readers.hpp"
 #include "core/json.hpp"
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 namespace blomers::cli {
 namespace {

@@ -1,12 +1,12 @@
-#include "wire/profile.hpp"
+#include "wire/access/profile.hpp"
 
 #include <algorithm>
 #include <cstdlib>
 
 #include "core/error.hpp"
-#include "wire/membership.hpp"
+#include "wire/access/membership.hpp"
+#include "wire/access/pinned_token.hpp"
 #include "wire/net/scheduler_pair.hpp"
-#include "wire/pinned_token.hpp"
 
 namespace blomers::wire {
 namespace {

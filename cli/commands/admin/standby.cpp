@@ -4,7 +4,7 @@
 #include <thread>
 #include <utility>
 
-#include "cli/commands/commands.hpp"
+#include "cli/commands/admin/commands.hpp"
 #include "cli/output/table.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"

@@ -1,0 +1,1 @@
+blomers_library(wire_access PUBLIC blomers::wire)
