@@ -16,9 +16,14 @@ from .records import ExpectedEnd, Forecast, Job, Json, Node
 
 JobReference = Job | int | str
 
-# Variables that belong to one login or machine, and so stay behind.
-_LOGIN = r"HOME|USER|LOGNAME|SHELL|MAIL|HOST(NAME)?|TMPDIR|(XDG|DBUS|SSH)_.*|KRB5CCNAME"
-_MACHINE = r"_|(OLD)?PWD|SHLVL|(BLOMERS|SLURMD?|SUDO)_.*|(WAYLAND_)?DISPLAY|XAUTHORITY|TMUX.*|.*_VISIBLE_DEVICES"
+# The variables of one login, machine or shell, as in planner/model/variables/login_variables.cpp.
+_STAYS_BEHIND = re.compile(
+    r"""HOME|USER|LOGNAME|SHELL|MAIL|HOST(NAME)?|TMPDIR|XDG_RUNTIME_DIR|(DBUS|SSH|SLURMD?)_.*|KRB5CCNAME
+    |GPG_AGENT_INFO|(WAYLAND_)?DISPLAY|XAUTHORITY|(CUDA|ROCR|HIP)_VISIBLE_DEVICES|GPU_DEVICE_ORDINAL|ZE_AFFINITY_MASK
+    |_|(OLD)?PWD|SHLVL|BLOMERS_(?!SERVER$).*|_BLOMERS_.*|XDG_(SESSION_.*|SEAT.*|VTNR)|SESSION_MANAGER|SUDO_.*
+    |TMUX(_PANE)?|STY|WINDOW(ID)?|GPG_TTY|COLUMNS|LINES|INVOCATION_ID|JOURNAL_STREAM|NOTIFY_SOCKET|SYSTEMD_EXEC_PID""",
+    re.VERBOSE,
+)
 _WAIT_PERIOD = 20.0
 
 
@@ -27,7 +32,7 @@ def _portable_environment() -> dict[str, str]:
     return {
         name: value
         for name, value in os.environ.items()
-        if name.isidentifier() and not re.fullmatch(f"{_LOGIN}|{_MACHINE}", name)
+        if name.isidentifier() and not _STAYS_BEHIND.fullmatch(name)
         and not re.search("[\udc80-\udcff]", value)
     }
 

@@ -16,6 +16,8 @@ bool matches_any(std::string_view name, std::string_view patterns) {
 
 }  // namespace
 
+// The Python client has its own copy of these two lists, in cli/python/blomers/client.py.
+
 bool belongs_to_login(std::string_view name) {
   return matches_any(
       name,

@@ -3,6 +3,7 @@
 import os
 import unittest
 from datetime import datetime, timedelta, timezone
+from unittest import mock
 
 import blomers
 
@@ -20,6 +21,12 @@ class Jobs(Pool):
         job = self.pool.submit(["sh", "-c", 'echo "$FLAVOUR $X $1 $PWD"', "sh", "é *"], env={"X": "1"}, cores=2)
         self.assertTrue(self.pool.wait(job, PATIENCE).succeeded)
         self.assertEqual(self.pool.logs(job), f"a 'b' $c 1 é * {os.getcwd()}\n")
+
+    def test_leaves_behind_the_variables_of_our_login_and_no_others(self):
+        with mock.patch.dict(os.environ, XDG_DATA_DIRS="kept", XDG_SESSION_CLASS="ours", JOURNAL_STREAM="ours"):
+            sent = blomers.client._portable_environment()
+        self.assertEqual(sent["XDG_DATA_DIRS"], "kept")
+        self.assertFalse({"XDG_SESSION_CLASS", "JOURNAL_STREAM", "HOME"} & sent.keys())
 
     def test_gives_a_failed_job(self):
         self.assertEqual(self.pool.wait(self.pool.submit("exit 3", name="bad").name, PATIENCE).state, "failed")
