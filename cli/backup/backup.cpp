@@ -3,22 +3,19 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <cmath>
 #include <set>
 
+#include "cli/backup/draft_folder.hpp"
 #include "core/clock.hpp"
-#include "core/file.hpp"
-#include "core/process/system.hpp"
+#include "core/error.hpp"
 #include "db/scheduler/schema.hpp"
+#include "db/scheduler/state_files.hpp"
 #include "db/sqlite/database_files.hpp"
 
 namespace blomers::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-/// It holds this machine's role beside a standby, which a restored state must not inherit.
-constexpr std::string_view role_file_name = "standby.json";
 
 }  // namespace
 
@@ -27,7 +24,7 @@ int copy_state(const fs::path& from, const fs::path& to) {
   std::set<fs::path> databases;
   for (const fs::directory_entry& entry : fs::recursive_directory_iterator(from)) {
     const fs::path copy = to / entry.path().lexically_relative(from);
-    if (entry.is_symlink() || entry.path().filename() == role_file_name) continue;
+    if (entry.is_symlink() || entry.path().filename() == db::pair_file_name) continue;
     if (entry.is_directory()) fs::create_directory(copy);
     if (!entry.is_regular_file()) continue;
     // SQLite folds a database's side files into its copy.
@@ -54,23 +51,14 @@ int back_up(const fs::path& state, const fs::path& target) {
   if (*place.lexically_relative(fs::canonical(state)).begin() != "..") {
     throw InputError({target.string()}, "it is inside the state folder; name a folder outside");
   }
-  const fs::path partial = place.string() + ".partial-" + random_token(4);
-  try {
-    fs::create_directories(partial);
-    fs::permissions(partial, fs::perms::owner_all);
-    const Timestamp begun = system_clock().utc();
-    const int files = copy_state(state, partial);
-    if (fs::exists(partial / db::scheduler_file_name))
-      replace_file(partial / db::backup_time_file_name,
-                   fmt::format("{:.0f}\n", std::floor(unix_seconds(begun))));
-    ::sync();
-    fs::rename(partial, place);
-    return files;
-  } catch (const std::exception&) {
-    std::error_code ignored;
-    fs::remove_all(partial, ignored);
-    throw;
-  }
+  fs::create_directories(place.parent_path());
+  const DraftFolder draft(place);
+  const Timestamp begun = system_clock().utc();
+  const int files = copy_state(state, draft.path());
+  if (fs::exists(draft.path() / db::scheduler_file_name)) db::write_backup_time(draft.path(), begun);
+  ::sync();
+  fs::rename(draft.path(), place);
+  return files;
 }
 
 }  // namespace blomers::cli

@@ -6,14 +6,18 @@
 #include <unistd.h>
 
 #include <cstdio>
+#include <memory>
+#include <utility>
 
 #include "cli/backup/backup.hpp"
+#include "cli/backup/draft_folder.hpp"
 #include "core/file.hpp"
 #include "core/process/system.hpp"
-#include "core/text.hpp"
+#include "db/history/file_name.hpp"
 #include "db/history/store.hpp"
 #include "db/scheduler/grant_store.hpp"
 #include "db/scheduler/schema.hpp"
+#include "db/scheduler/state_files.hpp"
 #include "db/sqlite/database_files.hpp"
 #include "wire/access/membership.hpp"
 
@@ -22,47 +26,30 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr std::string_view history_file_name = "history.db";
-
-/// A private folder that is removed with this object, unless it has been renamed.
-class DraftFolder {
- public:
-  explicit DraftFolder(const fs::path& beside) : path_(beside.string() + ".partial-" + random_token(4)) {
-    if (::mkdir(path_.c_str(), 0700) != 0) throw_errno("cannot make " + path_.string());
-  }
-  DraftFolder(const DraftFolder&) = delete;
-  DraftFolder& operator=(const DraftFolder&) = delete;
-  ~DraftFolder() {
-    std::error_code ignored;
-    fs::remove_all(path_, ignored);
-  }
-  const fs::path& path() const { return path_; }
-
- private:
-  fs::path path_;
+struct CheckedCopy {
+  Restoration found;
+  /// A scheduler's. It is kept open, since opening it reads every page.
+  std::unique_ptr<db::Database> database;
 };
 
-Restoration check_scheduler_state(const fs::path& copy) {
-  db::Database database(copy / db::scheduler_file_name, db::scheduler_schema(), db::Durability::each_commit);
-  const auto authority = db::GrantStore(database).authority();
+CheckedCopy check_scheduler_state(const fs::path& copy) {
+  auto database = std::make_unique<db::Database>(copy / db::scheduler_file_name, db::scheduler_schema(),
+                                                 db::Durability::each_commit);
+  const auto authority = db::GrantStore(*database).authority();
   if (!authority || tls::public_key_of(authority->first) != tls::read_holder(authority->second).public_key)
     throw InputError("it lacks the key of the pool's authority");
-  Restoration found{.unfinished_jobs = database.number("SELECT count(*) FROM jobs WHERE ended IS NULL")};
-  if (const fs::path file = copy / db::backup_time_file_name; fs::exists(file)) {
-    if (const auto seconds = parse_number<double>(trim(read_file(file, kibibytes(1)))))
-      found.made = from_unix_seconds(*seconds);
-  }
-  return found;
+  const std::int64_t unfinished = database->number("SELECT count(*) FROM jobs WHERE ended IS NULL");
+  return {{.made = db::read_backup_time(copy), .unfinished_jobs = unfinished}, std::move(database)};
 }
 
 /// Opens the copy as its service would. Errors name the backup's files.
-Restoration copy_and_check(const fs::path& backup, const fs::path& copy) {
+CheckedCopy copy_and_check(const fs::path& backup, const fs::path& copy) {
   const bool is_scheduler = service_of(backup) == "scheduler";
   try {
     copy_state(backup, copy);
     if (is_scheduler) return check_scheduler_state(copy);
     wire::Membership::load(copy / wire::membership_file_name);
-    const history::Store store(copy / history_file_name);
+    const history::Store store(copy / db::history_file_name);
     return {};
   } catch (const Error& error) {
     if (const auto* store = dynamic_cast<const db::StoreError*>(&error);
@@ -77,16 +64,14 @@ Restoration copy_and_check(const fs::path& backup, const fs::path& copy) {
 }
 
 /// From a copy, since the replaced state is to stay as it is.
-db::Salvage salvage_from(const fs::path& state, const fs::path& restored) {
+db::Salvage salvage_from(const fs::path& state, db::Database& restored) {
   const fs::path original = state / db::scheduler_file_name;
-  const DraftFolder scratch(restored);
+  const DraftFolder scratch(state);
   const fs::path later = scratch.path() / db::scheduler_file_name;
   std::error_code failure;
   if (!fs::copy_file(original, later, failure)) return {};
   fs::copy_file(db::side_file(original, "-wal"), db::side_file(later, "-wal"), failure);
-  db::Database database(restored / db::scheduler_file_name, db::scheduler_schema(),
-                        db::Durability::each_commit);
-  return db::salvage(database, later);
+  return db::salvage(restored, later);
 }
 
 void copy_owner_and_mode(const fs::path& from, const fs::path& folder) {
@@ -117,13 +102,13 @@ FileDescriptor claim_stopped(const fs::path& state) {
 std::string_view service_of(const fs::path& backup) {
   if (!fs::is_directory(backup)) throw InputError({backup.string()}, "there is no such folder");
   if (fs::exists(backup / db::scheduler_file_name)) return "scheduler";
-  if (fs::exists(backup / history_file_name) && !fs::exists(backup / db::backup_time_file_name))
+  if (fs::exists(backup / db::history_file_name) && !fs::exists(backup / db::backup_time_file_name))
     return "agent";
   throw InputError({backup.string()}, "it is not a whole backup, since it lacks a database");
 }
 
 Restoration check_backup(const fs::path& backup) {
-  return copy_and_check(backup, DraftFolder(fs::temp_directory_path() / "blomers-backup").path());
+  return copy_and_check(backup, DraftFolder(fs::temp_directory_path() / "blomers-backup").path()).found;
 }
 
 Restoration restore(const fs::path& backup, const fs::path& state) {
@@ -137,15 +122,15 @@ Restoration restore(const fs::path& backup, const fs::path& state) {
     throw InputError({state.string()}, "it is the folder of the other kind of service");
 
   const DraftFolder draft(place);
-  Restoration done = copy_and_check(backup, draft.path());
+  CheckedCopy copy = copy_and_check(backup, draft.path());
+  Restoration done = copy.found;
   if (is_scheduler) {
-    done.salvage = salvage_from(place, draft.path());
+    done.salvage = salvage_from(place, *copy.database);
+    copy.database.reset();
     if (!done.made) {  // a copy that was made in another way
-      const auto written =
-          std::chrono::file_clock::to_sys(fs::last_write_time(backup / db::scheduler_file_name));
-      replace_file(draft.path() / db::backup_time_file_name,
-                   fmt::format("{}\n", std::chrono::system_clock::to_time_t(
-                                           std::chrono::floor<std::chrono::seconds>(written))));
+      const fs::file_time_type written = fs::last_write_time(backup / db::scheduler_file_name);
+      db::write_backup_time(
+          draft.path(), std::chrono::floor<std::chrono::seconds>(std::chrono::file_clock::to_sys(written)));
     }
   }
   copy_owner_and_mode(place, draft.path());

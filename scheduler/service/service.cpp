@@ -10,7 +10,9 @@
 #include "core/process/system.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
+#include "db/history/file_name.hpp"
 #include "db/scheduler/schema.hpp"
+#include "db/scheduler/state_files.hpp"
 #include "scheduler/execution/methods/agent_methods.hpp"
 #include "scheduler/execution/methods/dispatch_methods.hpp"
 #include "scheduler/nodes/methods/device_methods.hpp"
@@ -85,7 +87,8 @@ Service::Service(wire::EventLoop& loop, const Clock& clock, Settings settings, M
                              renew_certificate();
                              pool_.links().announce_rotation();
                            }}),
-      history_copy_(loop, clock, pool_, settings_.state_dir / "history.db", keeps_history(settings_, mode)),
+      history_copy_(loop, clock, pool_, settings_.state_dir / db::history_file_name,
+                    keeps_history(settings_, mode)),
       pool_history_(methods_, loop, clock, pool_, history_copy_, keeps_history(settings_, mode)),
       agent_changes_(loop, clock, database_, commits_, pool_),
       node_methods_(methods_, map_, commits_, pool_, access_control_, access_methods_, agent_changes_,
@@ -145,8 +148,7 @@ wire::Endpoint Service::control_socket() const {
 void Service::notice_restore() {
   const std::filesystem::path file = settings_.state_dir / db::backup_time_file_name;
   if (!std::filesystem::exists(file)) return;
-  const Timestamp made =
-      from_unix_seconds(parse_number<double>(trim(read_file(file, kibibytes(1)))).value_or(0));
+  const Timestamp made = db::read_backup_time(settings_.state_dir).value_or(Timestamp{});
   jobs_.note_restore(made);
   std::filesystem::remove(file);
   log::warning(

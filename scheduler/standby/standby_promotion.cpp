@@ -2,13 +2,12 @@
 #include <fmt/core.h>
 
 #include <cerrno>
-#include <cmath>
 #include <utility>
 
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "db/scheduler/audit_log.hpp"
-#include "db/scheduler/schema.hpp"
+#include "db/scheduler/state_files.hpp"
 #include "scheduler/standby/standby.hpp"
 
 namespace blomers::standby {
@@ -154,10 +153,7 @@ void Standby::finish_promotion(const wire::Call& call, Freshness::Verdict found,
   if (is_risky && !optional_member<bool>(call.params(), "force").value_or(false))
     throw wire::RpcError(wire::Fault::forbidden, warning + ". To promote it all the same, add --force");
   // As after a restore, its unfinished jobs may have gone further.
-  if (is_risky && !record_.is_primary) {
-    replace_file(settings_.state_dir / db::backup_time_file_name,
-                 fmt::format("{:.0f}\n", std::floor(unix_seconds(replica_.changed()))));
-  }
+  if (is_risky && !record_.is_primary) db::write_backup_time(settings_.state_dir, replica_.changed());
   promote(term, call.caller().user, warning.empty() ? "on request, in step" : warning);
   Json answer{{"promoted", true}, {"term", term}, {"proof", record_.proof_of(term)}, {"status", status()}};
   if (!warning.empty()) answer["warning"] = warning;

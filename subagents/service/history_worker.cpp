@@ -3,6 +3,7 @@
 #include <malloc.h>
 
 #include "core/log.hpp"
+#include "db/history/file_name.hpp"
 
 namespace blomers::agent {
 namespace {
@@ -14,7 +15,7 @@ constexpr std::size_t most_waiting_work = 8192;
 }  // namespace
 
 HistoryWorker::HistoryWorker(const std::filesystem::path& state_folder)
-    : history_(state_folder / "history.db", system_clock()),
+    : history_(state_folder / db::history_file_name, system_clock()),
       files_(state_folder / "reports"),
       worker_(std::in_place, 1, most_waiting_work) {}
 

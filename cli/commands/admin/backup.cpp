@@ -8,6 +8,7 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "db/scheduler/state_files.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -23,7 +24,8 @@ std::string restoration_text(const Restoration& done, const fs::path& state, boo
   text += fmt::format("It is now in {}.\n", printable(state.string()));
   if (!done.replaced.empty())
     text += fmt::format("What was there is kept as {}.\n", printable(done.replaced.string()));
-  if (std::error_code ignored; !done.replaced.empty() && fs::exists(done.replaced / "standby.json", ignored))
+  if (std::error_code ignored;
+      !done.replaced.empty() && fs::exists(done.replaced / db::pair_file_name, ignored))
     text +=
         "It no longer has a standby. Stop the other scheduler before you start this one, or both may "
         "serve.\n";

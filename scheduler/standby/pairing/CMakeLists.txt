@@ -1,3 +1,3 @@
 blomers_library(pairing
   PUBLIC blomers::settings blomers::wire
-  PRIVATE blomers::process blomers::wire_access OpenSSL::SSL)
+  PRIVATE blomers::process blomers::scheduler_db blomers::wire_access OpenSSL::SSL)

@@ -6,6 +6,7 @@
 #include "core/file.hpp"
 #include "core/json.hpp"
 #include "core/process/system.hpp"
+#include "db/scheduler/state_files.hpp"
 #include "wire/tls/certificate.hpp"
 
 namespace blomers::standby {
@@ -25,7 +26,7 @@ Json member_to_store(const Member& stored) {
 }  // namespace
 
 std::optional<PairRecord> PairRecord::load(const std::filesystem::path& folder) {
-  const std::filesystem::path file = folder / pair_file_name;
+  const std::filesystem::path file = folder / db::pair_file_name;
   if (std::error_code ignored; !std::filesystem::exists(file, ignored)) return std::nullopt;
   const Json json = parse_json(read_file(file, kibibytes(64)), file.string());
   try {
@@ -63,7 +64,7 @@ void PairRecord::save(const std::filesystem::path& folder) const {
             {"automatic", automatic},
             {"site", site}};
   if (peer) json["peer"] = member_to_store(*peer);
-  replace_file(folder / pair_file_name, dump_json(json, 2) + '\n', std::filesystem::perms{0600});
+  replace_file(folder / db::pair_file_name, dump_json(json, 2) + '\n', std::filesystem::perms{0600});
 }
 
 std::optional<wire::Endpoint> PairRecord::peer_endpoint() const {

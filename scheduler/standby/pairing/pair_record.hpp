@@ -5,14 +5,11 @@
 #include <filesystem>
 #include <optional>
 #include <string>
-#include <string_view>
 
 #include "core/units.hpp"
 #include "wire/net/scheduler_pair.hpp"
 
 namespace blomers::standby {
-
-constexpr std::string_view pair_file_name = "standby.json";
 
 /// Its `id` is the fingerprint of its TLS key, so a replaced key of the authority cannot forge one. Its
 /// `socket` is set only if both are on one machine, and is then how the other reaches it.
