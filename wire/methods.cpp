@@ -6,6 +6,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "wire/unknown_parameter.hpp"
 
 namespace blomers::wire {
 namespace {
@@ -49,8 +50,8 @@ void check_param_names(const Json& params, std::string_view allowed) {
   const std::vector<std::string_view> names = split(allowed);
   for (const auto& entry : params.items()) {
     if (std::ranges::count(names, entry.key()) > 0) continue;
-    throw InputError(
-        fmt::format("unknown parameter {}{}", in_quotes(entry.key()), did_you_mean(entry.key(), names)));
+    throw InputError(fmt::format("{} {}{}", unknown_parameter_words, in_quotes(entry.key()),
+                                 did_you_mean(entry.key(), names)));
   }
 }
 

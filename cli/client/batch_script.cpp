@@ -36,6 +36,13 @@ std::vector<slurm::NodeSize> size_of_this_machine() {
   return {{host_name(), "", cores, cores, Bytes{::sysconf(_SC_PHYS_PAGES) * ::sysconf(_SC_PAGESIZE)}}};
 }
 
+/// False if the params are not those of a batch script that asks for mail.
+bool drop_slurm_mail(Json& params) {
+  const Json& jobs = member(params, "jobs");
+  return jobs.size() == 1 && jobs.at(0).contains("notify") &&
+         slurm::is_batch_job(formats::job_from_json(jobs.at(0))) && params["jobs"][0].erase("notify") > 0;
+}
+
 }  // namespace
 
 slurm::Submitter submitter_of(Session& session) {
@@ -60,10 +67,15 @@ Json batch_script_params(Session& session, const slurm::Script& script) {
   return {{"jobs", Json::array({formats::job_to_json(read.jobs.front())})}, {"allow_namesakes", true}};
 }
 
-bool drop_slurm_mail(Json& params) {
-  const Json& jobs = member(params, "jobs");
-  return jobs.size() == 1 && jobs.at(0).contains("notify") &&
-         slurm::is_batch_job(formats::job_from_json(jobs.at(0))) && params["jobs"][0].erase("notify") > 0;
+Json with_optional_mail(Json params, const std::function<Json(const Json&)>& submit) {
+  try {
+    return submit(params);
+  } catch (const InputError& refusal) {
+    if (!drop_slurm_mail(params)) throw;
+    Json answer = submit(params);
+    fmt::print(stderr, "blomers: warning: --mail-type and --mail-user are ignored: {}\n", refusal.what());
+    return answer;
+  }
 }
 
 }  // namespace blomers::cli

@@ -1,6 +1,8 @@
 // Slurm batch scripts, fitted to the pool that they are submitted to.
 #pragma once
 
+#include <functional>
+
 #include "cli/client/session.hpp"
 #include "planner/slurm/batch_job.hpp"
 
@@ -12,8 +14,8 @@ slurm::Submitter submitter_of(Session& session);
 /// The params of jobs.submit. Warnings go to standard error.
 Json batch_script_params(Session& session, const slurm::Script& script);
 
-/// Takes --mail-type out of the params of a batch script that was refused, and says whether it had one. Most
-/// scripts ask for mail, and must run even where the site sends none.
-bool drop_slurm_mail(Json& params);
+/// Gives `submit` the params of jobs.submit. A batch script that is refused is tried again without its
+/// --mail-type, with a warning: most scripts ask for mail, and must run even where the site sends none.
+Json with_optional_mail(Json params, const std::function<Json(const Json&)>& submit);
 
 }  // namespace blomers::cli

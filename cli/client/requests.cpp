@@ -2,6 +2,7 @@
 
 #include "core/encoding.hpp"
 #include "core/json.hpp"
+#include "wire/unknown_parameter.hpp"
 
 namespace blomers::cli {
 
@@ -35,8 +36,7 @@ Json with_hints(const Json& params, const Json& hints, const std::function<Json(
     hinted.update(hints);
     return send(hinted);
   } catch (const InputError& refusal) {
-    // Only the text tells it from other invalid params.
-    if (std::string_view(refusal.what()).find("unknown parameter") == std::string_view::npos) throw;
+    if (!wire::refuses_unknown_parameter(refusal.what())) throw;
   }
   return send(params);
 }

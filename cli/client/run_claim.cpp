@@ -12,6 +12,7 @@
 #include "planner/import/htcondor/htcondor.hpp"
 #include "planner/model/variables/task_source.hpp"
 #include "wire/tls/certificate.hpp"
+#include "wire/unknown_parameter.hpp"
 
 namespace blomers::cli {
 namespace {
@@ -120,7 +121,7 @@ Json RunClaim::submit(Json params) {
   try {
     return submit_once(connection_->scheduler(), std::move(params));
   } catch (const InputError& error) {
-    if (std::string_view(error.what()).find("allow_namesakes") == std::string_view::npos) throw;
+    if (!wire::refuses_unknown_parameter(error.what(), "allow_namesakes")) throw;
     throw InputError(
         "an identical run is in the queue, and this scheduler is too old to hold two jobs of one name; "
         "rename this one");

@@ -48,6 +48,33 @@ Json input_sizes_in(const Json& params) {
   }
 }
 
+Json submit_until_answered(wire::Client& scheduler, const Json& params) {
+  constexpr Seconds patience{10};
+  constexpr Seconds longest_reading{120};
+  Json hints;
+  if (Json sizes = input_sizes_in(params); !sizes.is_null()) hints["input_sizes"] = std::move(sizes);
+  const auto send = [&](const Json& all) {
+    return call_in_parts(scheduler, "jobs.submit", all, longest_reading);
+  };
+  const Instant give_up = system_clock().monotonic() + patience;
+  for (bool was_lost = false;; was_lost = true) {
+    try {
+      Json answer = with_hints(params, hints, send);
+      for (const std::string& warning : string_list_member(answer, "warnings"))
+        fmt::print(stderr, "blomers: warning: {}\n", printable(warning));
+      return answer;
+    } catch (const wire::RpcError& error) {
+      if (error.fault() != wire::Fault::unavailable || (scheduler.is_connected() && !was_lost)) throw;
+      if (scheduler.is_connected() || system_clock().monotonic() > give_up) {
+        throw Error(fmt::format(
+            "{}; the jobs may have been accepted, so to retry without submitting them twice, add --key {}",
+            error.what(), params.at("key").get<std::string>()));
+      }
+      std::this_thread::sleep_for(Seconds{0.2});
+    }
+  }
+}
+
 }  // namespace
 
 std::vector<model::Job> jobs_of(const std::string& file, Timestamp now) {
@@ -67,36 +94,9 @@ Json job_params_of(std::string text, const std::string& file) {
 }
 
 Json submit_once(wire::Client& scheduler, Json params) {
-  constexpr Seconds patience{10};
-  constexpr Seconds longest_reading{120};
   if (!params.contains("key")) params["key"] = random_token();
-  Json hints;
-  if (Json sizes = input_sizes_in(params); !sizes.is_null()) hints["input_sizes"] = std::move(sizes);
-  const auto send = [&](const Json& all) {
-    return call_in_parts(scheduler, "jobs.submit", all, longest_reading);
-  };
-  const Instant give_up = system_clock().monotonic() + patience;
-  for (bool was_lost = false;; was_lost = true) {
-    try {
-      Json answer = with_hints(params, hints, send);
-      for (const std::string& warning : string_list_member(answer, "warnings"))
-        fmt::print(stderr, "blomers: warning: {}\n", printable(warning));
-      return answer;
-    } catch (const InputError& refusal) {
-      if (!drop_slurm_mail(params)) throw;
-      Json answer = submit_once(scheduler, std::move(params));
-      fmt::print(stderr, "blomers: warning: --mail-type and --mail-user are ignored: {}\n", refusal.what());
-      return answer;
-    } catch (const wire::RpcError& error) {
-      if (error.fault() != wire::Fault::unavailable || (scheduler.is_connected() && !was_lost)) throw;
-      if (scheduler.is_connected() || system_clock().monotonic() > give_up) {
-        throw Error(fmt::format(
-            "{}; the jobs may have been accepted, so to retry without submitting them twice, add --key {}",
-            error.what(), params["key"].get<std::string>()));
-      }
-      std::this_thread::sleep_for(Seconds{0.2});
-    }
-  }
+  return with_optional_mail(std::move(params),
+                            [&](const Json& tried) { return submit_until_answered(scheduler, tried); });
 }
 
 }  // namespace blomers::cli

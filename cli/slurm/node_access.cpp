@@ -13,6 +13,7 @@
 #include "dispatch/engines/spawn.hpp"
 #include "dispatch/engines/ssh/route.hpp"
 #include "planner/slurm/identity.hpp"
+#include "wire/net/local_address.hpp"
 
 namespace blomers::slurm {
 namespace {
@@ -21,20 +22,15 @@ std::string_view first_label(std::string_view host) {
   return host.substr(0, host.find('.'));
 }
 
-bool is_loopback_address(std::string_view address) {
-  return address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]") ||
-         address.starts_with('/');
-}
-
 /// The nodes whose agents share the scheduler's machine, if that is this one.
 std::set<std::string> nodes_on_loopback(const QueueAccess& queue) {
   std::set<std::string> names;
   try {
-    if (!is_loopback_address(queue().connection().target().endpoint.to_string())) return names;
+    if (!wire::is_local_address(queue().connection().target().endpoint.to_string())) return names;
     const Json listing = queue().call("nodes.list", Json::object());
     for (const Json& node : listing.at("nodes")) {
       const std::string agent = optional_member<std::string>(member(node, "endpoints"), "cpu").value_or("");
-      if (is_loopback_address(agent) && member(node, "source") != "snmp")
+      if (wire::is_local_address(agent) && member(node, "source") != "snmp")
         names.insert(node.value("name", ""));
     }
   } catch (const Error&) {

@@ -11,6 +11,7 @@
 
 #include "core/file.hpp"
 #include "core/process/system.hpp"
+#include "core/stable_hash.hpp"
 
 namespace blomers::dispatch {
 
@@ -176,12 +177,6 @@ std::string missing_folder_message(const orders::Order& order, const std::string
 
 std::string fingerprint(const orders::Order& order) {
   return fmt::format("{:08x}", stable_hash(order.task) >> 32);
-}
-
-std::uint64_t stable_hash(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return hash;
 }
 
 }  // namespace blomers::dispatch

@@ -96,7 +96,4 @@ std::string missing_folder_message(const orders::Order& order, const std::string
 /// Tells the records of two attempts apart, should a restored scheduler give both the same number.
 std::string fingerprint(const orders::Order& order);
 
-/// FNV-1a, which unlike std::hash is the same in every build.
-std::uint64_t stable_hash(std::string_view text);
-
 }  // namespace blomers::dispatch

@@ -11,6 +11,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "protocol/orders/json.hpp"
+#include "protocol/orders/words.hpp"
 
 namespace blomers::dispatch {
 namespace {
@@ -33,12 +34,6 @@ std::optional<std::string> percent_decoded(std::string_view word) {
   } catch (const Poco::SyntaxException&) {
     return std::nullopt;
   }
-}
-
-std::string_view next_word(std::string_view& rest) {
-  const std::string_view word = rest.substr(0, rest.find(' '));
-  rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-  return word;
 }
 
 std::string format_one(const SetEnvironment& request) {
@@ -86,14 +81,14 @@ std::string format_request(const Request& request) {
 }
 
 Request parse_request(std::string_view line) {
-  const std::string_view verb = next_word(line);
+  const std::string_view verb = orders::take_word(line);
   if (verb == "start") return parse_start(line);
   if (verb == "environment") {
     SetEnvironment request;
     for (const std::string_view word : split(line, " ")) request.entries.push_back(required_bytes(word));
     return request;
   }
-  const std::string name(next_word(line));
+  const std::string name(orders::take_word(line));
   const std::size_t slash = name.find('/');
   if (verb == "stop" && slash == name.rfind('/') && orders::is_job_folder(name.substr(0, slash)))
     return Stop{name};
@@ -109,8 +104,8 @@ std::string format_ready(const Ready& ready) {
 std::optional<Ready> parse_ready(std::string_view line) {
   if (!line.starts_with(ready_prefix)) return std::nullopt;
   line.remove_prefix(ready_prefix.size());
-  const bool shell = next_word(line) == "shell";
-  const std::string_view id = next_word(line);
+  const bool shell = orders::take_word(line) == "shell";
+  const std::string_view id = orders::take_word(line);
   return Ready{shell, printable(id), printable(line)};
 }
 
@@ -121,9 +116,9 @@ std::string format_reply(const Reply& reply) {
 }
 
 std::optional<Reply> parse_reply(std::string_view line) {
-  const std::string stem(next_word(line));
+  const std::string stem(orders::take_word(line));
   if (auto status = orders::parse_status_line(line)) return Reply{.stem = stem, .status = *std::move(status)};
-  const auto* const name = std::ranges::find(reply_names, next_word(line));
+  const auto* const name = std::ranges::find(reply_names, orders::take_word(line));
   std::optional<std::string> text = percent_decoded(line);
   if (name == reply_names.end() || !text) return std::nullopt;
   return Reply{stem, static_cast<Reply::Kind>(name - reply_names.begin()), *std::move(text)};

@@ -13,6 +13,7 @@
 #include <fstream>
 #include <thread>
 
+#include "core/stable_hash.hpp"
 #include "core/text.hpp"
 #include "core/version.hpp"
 #include "dispatch/supervisor/messages.hpp"

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "gui/remote/session_call.hpp"
+#include "wire/unknown_parameter.hpp"
 
 namespace blomers::gui {
 
@@ -14,7 +15,7 @@ void call_either_way(Session& session, const std::string& method, Json params, c
   session.call<Value>(
       {}, method, std::move(all), read,
       [&session, method, older = std::move(params), read, done = std::move(reply)](Result<Value> result) {
-        if (!result.error.contains("unknown parameter")) return done(std::move(result));
+        if (!wire::refuses_unknown_parameter(result.error.toStdString())) return done(std::move(result));
         session.call<Value>({}, method, older, read, done);
       });
 }

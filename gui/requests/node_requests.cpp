@@ -3,28 +3,10 @@
 #include "core/error.hpp"
 #include "gui/remote/parse.hpp"
 #include "gui/remote/session_call.hpp"
+#include "wire/access/invitation.hpp"
 
 namespace blomers::gui {
 namespace {
-
-/// The start of an invitation's command, and its warning. Throws an InputError.
-Invitation address_invitation(const Json& service, const InvitationRequest& request) {
-  const auto own =
-      wire::Endpoint::parse(required_member<std::string>(service, "address"), wire::scheduler_port);
-  const auto endpoint =
-      request.address.isEmpty() ? own : wire::Endpoint::parse(request.address.toStdString(), own.port);
-  if (endpoint.is_unix()) throw InputError("the scheduler's address must be HOST or HOST:PORT");
-  const QString address = to_qt(endpoint.to_string());
-  Invitation invitation{(request.user.isEmpty() ? "blomers-agent --join " : "blomers join ") +
-                        (address.startsWith('[') ? '\'' + address + '\'' : address)};
-  const std::vector<wire::SocketAddress> bound =
-      wire::numeric_addresses(wire::Endpoint::parse(required_member<std::string>(service, "listen"), 0));
-  if (request.address.isEmpty() && !bound.empty() && bound.front().is_local())
-    invitation.warning =
-        QString(R"(The scheduler listens only on loopback. For other machines, set listen to "0.0.0.0:%1".)")
-            .arg(own.port);
-  return invitation;
-}
 
 std::vector<NodeTask> read_node_tasks(const Json& result) {
   std::vector<NodeTask> tasks;
@@ -43,17 +25,21 @@ void invite(Session& session, const InvitationRequest& request, const Callback<I
   Json params{{"uses", request.uses}, {"lifetime", request.lifetime.count()}};
   if (!request.user.isEmpty())
     params.update({{"user", request.user.toStdString()}, {"role", request.role.toStdString()}});
-  const Callback<Invitation> create = [&session, params, reply](const Result<Invitation>& begun) {
-    if (!begun.value) return reply(begun);
-    const auto complete = [start = *begun.value](const Json& result) {
-      return Invitation{start.command + ' ' + text_in(result, "invitation"),
-                        required_member<double>(result, "expires"), start.warning};
+  const tls::Kind kind = request.user.isEmpty() ? tls::Kind::node : tls::Kind::user;
+  const Callback<wire::InvitedAddress> create = [&session, params, kind,
+                                                 reply](const Result<wire::InvitedAddress>& found) {
+    if (!found.value) return reply({.error = found.error});
+    const auto complete = [kind, address = *found.value](const Json& result) {
+      return Invitation{
+          to_qt(wire::join_command(kind, address, required_member<std::string>(result, "invitation"))),
+          required_member<double>(result, "expires"), to_qt(address.warning)};
     };
     session.call({}, "invitations.create", params, complete, reply);
   };
-  session.call(
-      {}, "service.info", {}, [request](const Json& service) { return address_invitation(service, request); },
-      create);
+  const auto read_address = [chosen = request.address.toStdString()](const Json& service) {
+    return wire::invited_address(service, chosen);
+  };
+  session.call({}, "service.info", {}, read_address, create);
 }
 
 void drain_node(Session& session, const Node& node, const Drain& drain, Callback<QString> reply) {

@@ -1,6 +1,7 @@
 // JSDL 1.0 (GFD.136), with its POSIX, HPC Profile and SPMD applications. A document is one task.
 #include <fmt/core.h>
 
+#include "core/process/shell_words.hpp"
 #include "core/text.hpp"
 #include "planner/formats/fields.hpp"
 #include "planner/import/readers.hpp"
@@ -144,7 +145,7 @@ class JsdlReader {
       tree_.notes().ignore(tree_.where(end), fmt::format("DataStaging {} {}", inward ? "from" : "to", uri));
       return {};
     }
-    const std::string far = literal_word(path.value_or(std::string(uri)));
+    const std::string far = quoted_word(path.value_or(std::string(uri)));
     const std::string& from = inward ? far : file;
     const std::string& to = inward ? file : far;
     const std::string copy = creation == "append"
@@ -160,7 +161,7 @@ class JsdlReader {
     tree_.note_unknown(staging, "name FileName CreationFlag DeleteOnTermination Source Target");
     const std::string name =
         parse_at(tree_.where(staging), "FileName", child_text(staging, "FileName"), formats::parse_name);
-    const std::string file = literal_word(name);
+    const std::string file = quoted_word(name);
     const std::string creation = to_lower(child_text(staging, "CreationFlag"));
     model::Execution& execution = task_.execution;
     if (const Element* const source = child(staging, "Source")) {

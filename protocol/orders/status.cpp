@@ -6,6 +6,7 @@
 #include <array>
 
 #include "core/text.hpp"
+#include "protocol/orders/words.hpp"
 
 namespace blomers::orders {
 namespace {
@@ -14,12 +15,6 @@ constexpr std::array<std::string_view, 9> outcome_names{
     "running", "exited", "time_limit", "memory_limit", "stopped", "error", "unreachable", "lost", "unknown"};
 
 constexpr std::string_view frozen_word = "paused";
-
-std::string_view take_word(std::string_view& rest) {
-  const std::string_view word = rest.substr(0, rest.find(' '));
-  rest.remove_prefix(std::min(rest.size(), word.size() + 1));
-  return word;
-}
 
 std::string seconds_word(const std::optional<Seconds>& span) {
   return span ? fmt::format("{:.6f}", span->count()) : "-";

@@ -8,16 +8,11 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
+#include "planner/model/task_count.hpp"
 #include "scheduler/queue/state/jobs/growth.hpp"
 
 namespace blomers::service {
 namespace {
-
-std::int64_t copies_in(const model::Job& job) {
-  std::int64_t count = 0;
-  for (const model::Task& task : job.tasks) count += model::copy_count(task);
-  return count;
-}
 
 /// Refuses a definition that drops or changes a task that has been tried, other than `source`.
 void require_same_past(const queue::QueuedJob& job, const model::Job& grown, const std::string& source) {
@@ -90,7 +85,8 @@ void JobGrowth::start_next() {
         // Reading it back checks the names, the order and the limits, and shows that it can be restored.
         formats::job_from_json(formats::job_to_json(grown));
         draft->job = std::move(grown);
-        draft->message = "its files were read, and gave " + counted(copies_in(growth.part) - 1, "task");
+        draft->message =
+            "its files were read, and gave " + counted(model::task_count(growth.part) - 1, "task");
       } catch (const InputError& error) {
         draft->message = error.cause();
       }
@@ -110,7 +106,7 @@ void JobGrowth::apply(Draft draft) {
     if (!draft.job) throw InputError(draft.message);
     const queue::QueuedJob& job = *jobs_.queue().find(attempt->job);
     require_same_past(job, *draft.job, attempt->task);
-    const std::int64_t unfinished = copies_in(*draft.job) - job.done() - job.failed() - job.skipped();
+    const std::int64_t unfinished = model::task_count(*draft.job) - job.done() - job.failed() - job.skipped();
     std::ignore = jobs_.limits().admit({attempt->user, wire::Role::submitter}, {{&*draft.job, unfinished}},
                                        jobs_.queue());
     jobs_.redefine(attempt->job, *std::move(draft.job));

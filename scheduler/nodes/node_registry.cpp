@@ -9,14 +9,13 @@
 #include "core/text.hpp"
 #include "planner/model/reason.hpp"
 #include "reports/flat/flat_report.hpp"
+#include "wire/net/local_address.hpp"
 
 namespace blomers::nodes {
 
 bool has_loopback_agent(const LiveNode& node) {
   return !node.over_snmp && std::ranges::any_of(node.endpoints, [](const auto& entry) {
-    const std::string& address = entry.second;
-    return address.starts_with("127.") || address.starts_with("localhost:") || address.starts_with("[::1]") ||
-           address.ends_with(".sock");
+    return wire::is_local_address(entry.second);
   });
 }
 

@@ -6,6 +6,7 @@
 #include "db/journal/announcement_store.hpp"
 #include "planner/formats/job_options.hpp"
 #include "planner/formats/jobs.hpp"
+#include "planner/model/task_count.hpp"
 #include "planner/slurm/identity.hpp"
 #include "scheduler/queue/job_dependencies.hpp"
 #include "scheduler/queue/persistent_queue.hpp"
@@ -16,9 +17,7 @@ namespace blomers::service {
 namespace {
 
 int count_tasks(const model::Job& job) {
-  int count = 0;
-  for (const model::Task& task : job.tasks) count += model::copy_count(task);
-  return count;
+  return static_cast<int>(model::task_count(job));
 }
 
 std::string audit_subject(queue::JobId id, const std::string& name) {

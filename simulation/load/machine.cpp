@@ -13,6 +13,7 @@
 
 #include "core/error.hpp"
 #include "core/file.hpp"
+#include "core/process/thread_time.hpp"
 #include "core/random.hpp"
 #include "core/text.hpp"
 #include "subagents/memory/source.hpp"
@@ -67,19 +68,13 @@ class ProcessorTime final : public ResourceLoad {
   /// The pacing between steps takes processor time too, and counts.
   double step(double amount) override {
     constexpr double longest = 0.001;
-    const double before = counted_.value_or(thread_time());
+    const double before = counted_.value_or(thread_time().count());
     const double until = before + std::min(amount, longest);
-    for (counted_ = thread_time(); *counted_ < until; counted_ = thread_time()) compute();
+    for (counted_ = thread_time().count(); *counted_ < until; counted_ = thread_time().count()) compute();
     return *counted_ - before;
   }
 
  private:
-  static double thread_time() {
-    timespec time{};
-    ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
-  }
-
   /// Reading the clock is a system call, and the load should show as user time.
   void compute() {
     for (int round = 0; round < 5000; ++round) result_ = random_.next();

@@ -2,21 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <ctime>
 
+#include "core/process/thread_time.hpp"
 #include "core/random.hpp"
 #include "core/units.hpp"
 
 namespace blomers::subagents {
-namespace {
-
-Seconds thread_time() {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
-}
-
-}  // namespace
+namespace {}  // namespace
 
 // The best of many slices counts, since a slow clock or an interrupt can only lengthen one.
 double measure_processor_speed() {

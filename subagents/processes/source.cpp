@@ -5,9 +5,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <ctime>
 #include <utility>
 
+#include "core/process/thread_time.hpp"
 #include "reports/top_events.hpp"
 #include "subagents/cpu/limits.hpp"
 #include "subagents/kernel/item_name.hpp"
@@ -31,12 +31,6 @@ constexpr Seconds second_look{1};
 // With very many processes, the intervals grow so that scans take no more than these shares of a core.
 constexpr double busy_cost_share = 0.001;
 constexpr double change_cost_share = 0.005;
-
-Seconds thread_time() {
-  timespec time{};
-  ::clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-  return std::chrono::seconds{time.tv_sec} + std::chrono::nanoseconds{time.tv_nsec};
-}
 
 void add_to_user(GroupUse& user, const GroupUse& group) {
   user.processes += group.processes;

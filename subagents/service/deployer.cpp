@@ -7,6 +7,7 @@
 #include <thread>
 
 #include "core/log.hpp"
+#include "core/stable_hash.hpp"
 #include "subagents/cpu/source.hpp"
 #include "subagents/gpu/source.hpp"
 #include "subagents/memory/source.hpp"
@@ -60,11 +61,9 @@ Seconds grace_of(Resource resource, bool over_snmp) {
   return std::ranges::count(slow, resource) > 0 ? Seconds{60} : Seconds{5};
 }
 
-/// The agent's ID and a hash (FNV-1a) of the device's name, so that it needs no storing.
+/// The agent's ID and a hash of the device's name, so that it needs no storing.
 std::string device_id(const std::string& agent_id, const std::string& name) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const char byte : name) hash = (hash ^ static_cast<unsigned char>(byte)) * 0x100000001b3;
-  return fmt::format("{}-{:016x}", agent_id, hash);
+  return fmt::format("{}-{:016x}", agent_id, stable_hash(name));
 }
 
 bool is_standard(Resource resource) {

@@ -11,6 +11,7 @@
 #include "core/json.hpp"
 #include "core/log.hpp"
 #include "core/text.hpp"
+#include "wire/access/invitation.hpp"
 #include "wire/access/membership.hpp"
 #include "wire/access/profile.hpp"
 
@@ -46,24 +47,6 @@ std::string authority_text(const Json& authority) {
   return text + "These still trust an earlier key, and go on working:\n\n" + grant_table(behind) +
          "\nA node or a user takes the new key at the next contact, unless their blomers is 0.1.0.\n"
          "A token or an invitation never does: make a new one, and revoke the old.\n";
-}
-
-/// The address that the invited machine connects to, quoted for a shell.
-std::string invited_address(wire::Client& scheduler, const std::string& chosen) {
-  const Json info = scheduler.call("service.info");
-  const wire::Endpoint own =
-      wire::Endpoint::parse(required_member<std::string>(info, "address"), wire::scheduler_port);
-  const wire::Endpoint endpoint = chosen.empty() ? own : wire::Endpoint::parse(chosen, own.port);
-  if (endpoint.is_unix()) throw InputError("--address takes HOST or HOST:PORT");
-  const std::vector<wire::SocketAddress> bound =
-      wire::numeric_addresses(wire::Endpoint::parse(required_member<std::string>(info, "listen"), 0));
-  if (chosen.empty() && !bound.empty() && bound.front().is_local()) {
-    fmt::print(stderr,
-               "The scheduler listens only on loopback. For other machines, set listen to \"0.0.0.0:{}\".\n",
-               own.port);
-  }
-  const std::string address = endpoint.to_string();
-  return address.starts_with('[') ? "'" + address + "'" : address;
 }
 
 /// The primary may be lost before the user's next command.
@@ -109,12 +92,14 @@ void add_invite(Session& session) {
       .flag("--standby", *for_standby, "Invite a second scheduler, which gets the pool's keys")
       .example("blomers invite --uses 40 --expires 1d")
       .action([params, address, for_standby, &session] {
-        const std::string where = invited_address(session.scheduler(), *address);
-        if (*for_standby) return invite_standby(session, where, *params);
+        const wire::InvitedAddress where =
+            wire::invited_address(session.scheduler().call("service.info"), *address);
+        if (!where.warning.empty()) fmt::print(stderr, "{}\n", where.warning);
+        if (*for_standby) return invite_standby(session, where.word, *params);
         Json result = session.scheduler().call("invitations.create", *params);
         const bool for_user = params->contains("user");
-        const std::string line = fmt::format("{} {} {}", for_user ? "blomers join" : "blomers-agent --join",
-                                             where, required_member<std::string>(result, "invitation"));
+        const std::string line = wire::join_command(for_user ? tls::Kind::user : tls::Kind::node, where,
+                                                    required_member<std::string>(result, "invitation"));
         result["command"] = line;
         if (session.print_if_json(result)) return ExitStatus::done;
         fmt::print(stderr, "Run this {} before {}:\n", for_user ? "as that user" : "as root on the node",

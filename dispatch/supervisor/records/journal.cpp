@@ -11,6 +11,7 @@
 #include <tuple>
 
 #include "core/process/system.hpp"
+#include "core/stable_hash.hpp"
 #include "core/text.hpp"
 
 namespace blomers::dispatch {

@@ -9,6 +9,7 @@
 #include <csignal>
 #include <tuple>
 
+#include "core/stable_hash.hpp"
 #include "dispatch/supervisor/tasks/task_setup.hpp"
 #include "dispatch/supervisor/tasks/thread_variables.hpp"
 

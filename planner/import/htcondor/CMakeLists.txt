@@ -1,1 +1,1 @@
-blomers_library(htcondor PUBLIC blomers::import_workflow PRIVATE blomers::task_variables)
+blomers_library(htcondor PUBLIC blomers::import_workflow PRIVATE blomers::process blomers::task_variables)

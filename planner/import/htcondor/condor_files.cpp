@@ -54,9 +54,8 @@ std::string_view take_word(std::string_view& text, std::string_view separators) 
 }
 
 std::uint64_t hash_of(std::string_view text, std::uint64_t hash) {
-  constexpr std::uint64_t prime = 0x100000001b3;
-  for (const char byte : text) hash = (hash ^ static_cast<unsigned char>(byte)) * prime;
-  return hash * prime;  // as for a zero byte, so that it matters where one text ends and the next begins
+  // With a zero byte, so that it matters where one text ends and the next begins.
+  return stable_hash({"\0", 1}, stable_hash(text, hash));
 }
 
 CondorFiles::CondorFiles(const std::string& file, const ImportContext& context, Timestamp now, Notes& notes)

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "core/random.hpp"
+#include "core/stable_hash.hpp"
 #include "planner/import/workflow/import_context.hpp"
 #include "planner/import/workflow/notes.hpp"
 
@@ -30,8 +31,8 @@ Lines lines_of(std::string_view text, const std::string& file, Comments comments
 /// Takes the first word off `text`, and the space after it.
 std::string_view take_word(std::string_view& text, std::string_view separators = " \t");
 
-/// FNV-1a, continued from `hash`.
-std::uint64_t hash_of(std::string_view text, std::uint64_t hash = 0xcbf29ce484222325);
+/// Of one more text, after those that gave `hash`.
+std::uint64_t hash_of(std::string_view text, std::uint64_t hash = stable_hash(""));
 
 /// A file or a list is not there, or is empty. That is no fault if an earlier node is still to write it.
 class MissingInput : public InputError {

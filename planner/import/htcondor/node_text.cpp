@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <sys/utsname.h>
 
+#include "core/process/shell_words.hpp"
 #include "core/text.hpp"
 #include "planner/import/htcondor/submit_command.hpp"
 #include "planner/import/workflow/shell_text.hpp"
@@ -82,12 +83,12 @@ void provide_macros(Macros& macros, const DagNode& node, Timestamp now) {
 
 std::string script_text(const std::optional<DagScript>& script, const DagNode& node, Notes& notes) {
   if (!script || node.done) return {};
-  std::string text = literal_word(path_of_program(script->words.front()));
+  std::string text = quoted_word(path_of_program(script->words.front()));
   for (const std::string& word : std::span(script->words).subspan(1))
     text += ' ' + word_with_numbers(script_argument(word, node, script->where, notes));
   if (!script->debug_file.empty()) {
     text += fmt::format(" {}>>{}{}", script->debug_streams == "stderr" ? "2" : "",
-                        literal_word(script->debug_file), script->debug_streams == "all" ? " 2>&1" : "");
+                        quoted_word(script->debug_file), script->debug_streams == "all" ? " 2>&1" : "");
   }
   if (!script->defer_on) return text;
   return fmt::format("(while {}; status=$?; [ $status = {} ]; do sleep {}; done; exit $status)", text,

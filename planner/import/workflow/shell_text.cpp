@@ -14,11 +14,6 @@ constexpr char number_closes = '\x02';
 constexpr char conversion_follows = '\x03';
 constexpr char division = '\x04';
 
-bool needs_no_quotes(char letter) {
-  return (letter >= 'a' && letter <= 'z') || (letter >= 'A' && letter <= 'Z') ||
-         (letter >= '+' && letter <= ':') || letter == '_';
-}
-
 /// Calls `plain` with each piece of text, and `number` with each number's arithmetic and conversion.
 template <class Plain, class Number>
 void for_each_piece(std::string_view text, Plain plain, Number number) {
@@ -77,15 +72,10 @@ std::string as_arithmetic(std::string_view text) {
   return possible ? result : "";
 }
 
-std::string literal_word(std::string_view text) {
-  return !text.empty() && std::ranges::all_of(text, needs_no_quotes) ? std::string(text)
-                                                                     : single_quoted(text);
-}
-
 std::string word_with_numbers(std::string_view text) {
   std::string word;
   for_each_piece(
-      text, [&](std::string_view plain) { word += plain.empty() ? "" : literal_word(plain); },
+      text, [&](std::string_view plain) { word += plain.empty() ? "" : quoted_word(plain); },
       [&](const std::string& arithmetic, const std::string& conversion) {
         word += conversion == "%d" ? fmt::format("$(({}))", arithmetic)
                                    : fmt::format("$(printf {} $(({})))", conversion, arithmetic);
@@ -108,8 +98,7 @@ std::string redirections_text(const Invocation& call, Quoting quote) {
 }
 
 std::string command_text(const Invocation& call) {
-  return literal_word(call.program) + arguments_text(call, literal_word) +
-         redirections_text(call, literal_word);
+  return quoted_word(call.program) + arguments_text(call, quoted_word) + redirections_text(call, quoted_word);
 }
 
 }  // namespace blomers::foreign

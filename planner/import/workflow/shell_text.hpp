@@ -23,10 +23,7 @@ std::string with_numbers_replaced(std::string_view text,
 /// empty.
 std::string as_arithmetic(std::string_view text);
 
-/// One word that the shell passes on unchanged.
-std::string literal_word(std::string_view text);
-
-/// The same, but with its run-time numbers worked out.
+/// As `quoted_word`, but with its run-time numbers worked out.
 std::string word_with_numbers(std::string_view text);
 
 struct Invocation {

@@ -129,7 +129,6 @@ class ReasonTally {
       known->available = reason.available;
       known->found = reason.found;
     }
-    if (known->found.empty()) known->found = reason.found;
     known->total = std::max(known->total, reason.total);
     known->node_count += static_cast<int>(nodes.size());
     for (const Index node :

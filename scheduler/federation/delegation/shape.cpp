@@ -9,6 +9,7 @@
 #include "core/json.hpp"
 #include "core/text.hpp"
 #include "planner/formats/jobs.hpp"
+#include "planner/model/task_count.hpp"
 #include "scheduler/federation/negotiation/message_json.hpp"
 #include "wire/tls/certificate.hpp"
 
@@ -52,9 +53,7 @@ Seconds core_time_of(const model::Job& job) {
 }
 
 bool has_too_many_tasks(const model::Job& job) {
-  std::int64_t count = 0;
-  for (const model::Task& task : job.tasks) count += model::copy_count(task);
-  return count > max_hosted_tasks;
+  return model::task_count(job) > max_hosted_tasks;
 }
 
 /// Sizes count by their powers of two, so that similar jobs share what their searches learn.

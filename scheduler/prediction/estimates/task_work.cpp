@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/encoding.hpp"
+#include "core/stable_hash.hpp"
 #include "planner/model/chunks.hpp"
 #include "planner/model/conversion/matching.hpp"
 #include "planner/model/variables/task_source.hpp"
@@ -20,10 +21,9 @@ void set_parameter(run_times::Work& work, std::string_view name, std::string_vie
     work.parameters.emplace(utf8_prefix(name, 64), utf8_prefix(value, 200));
 }
 
-/// FNV-1a, since it is stored. It is written in letters, since a family ignores digits.
+/// A hash that is written in letters, since a family ignores digits.
 std::string digest_of(std::string_view text) {
-  std::uint64_t hash = 0xcbf29ce484222325;
-  for (const unsigned char byte : text) hash = (hash ^ byte) * 0x100000001b3;
+  std::uint64_t hash = stable_hash(text);
   std::string letters;
   for (; letters.size() < 10; hash /= 26) letters += static_cast<char>('a' + hash % 26);
   return letters;

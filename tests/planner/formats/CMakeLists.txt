@@ -1,2 +1,3 @@
 blomers_tests(formats
-  blomers::htcondor blomers::import blomers::plan_formats blomers::pool_formats blomers::task_variables)
+  blomers::htcondor blomers::import blomers::plan_formats blomers::pool_formats blomers::process
+    blomers::task_variables)

@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "core/file.hpp"
+#include "core/process/shell_words.hpp"
 #include "core/text.hpp"
 #include "planner/import/workflow/shell_text.hpp"
 #include "tests/planner/formats/importing.hpp"
@@ -24,7 +25,7 @@ std::string our_reading(const std::string& description) try {
     for (int copy = 0; copy < task.count.value_or(1); ++copy)
       script += fmt::format("printf '> '; (BLOMERS_INDEX={}\n{})\n", copy, task.command);
   }
-  script = fmt::format("{{\n{}}} | sed {}", script, literal_word("s|" + folder + "|FOLDER|g"));
+  script = fmt::format("{{\n{}}} | sed {}", script, quoted_word("s|" + folder + "|FOLDER|g"));
   return test::run({"/bin/sh", "-c", script}).output;
 } catch (const InputError&) {
   return "> refused\n";

@@ -2,6 +2,7 @@
 
 #include <filesystem>
 
+#include "core/process/shell_words.hpp"
 #include "planner/import/workflow/shell_text.hpp"
 #include "tests/planner/formats/importing.hpp"
 #include "tests/support/folder.hpp"
@@ -17,7 +18,7 @@ constexpr const char* plain_submit = "executable = go\nqueue\n";
 
 test::Outcome run_in(const test::ScratchFolder& folder, const std::string& script,
                      std::vector<std::string> environment = {}) {
-  return test::run({"/bin/sh", "-c", "cd " + literal_word(folder.path().string()) + "\n" + script},
+  return test::run({"/bin/sh", "-c", "cd " + quoted_word(folder.path().string()) + "\n" + script},
                    {std::move(environment)});
 }
 

@@ -69,7 +69,6 @@ class Pair {
   /// Like that of "blomers --server" for the first head.
   wire::Target following_target(const std::string& token) const;
   Words on_node(const Words& words) const;
-  std::string node_socket() const { return folder / "agent/control.sock"; }
 
   /// Params of jobs.submit. Its one task adds its name to `marks`, and then runs `then`.
   Json marking_job(const std::string& name, const std::string& then) const;
