@@ -40,6 +40,7 @@ Dispatcher::Dispatcher(wire::EventLoop& loop, wire::Target scheduler, const Engi
                  [this](const std::string& cause) {
                    attached_ = false;
                    renew_.cancel();
+                   if (failover_due_ && system_clock().monotonic() < *failover_due_) return;
                    if (events_.attached) events_.attached(cause);
                  }},
             Seconds{1}) {
@@ -90,8 +91,11 @@ void Dispatcher::attach(bool with_lease) {
   const auto answered = [this, with_lease](Json& /*result*/, const std::optional<wire::RpcError>& error) {
     // The scheduler of release 0.1.0 refuses the param that it does not know.
     if (error && with_lease && error->fault() == wire::Fault::invalid_params) return attach(false);
+    if (error && error->fault() == wire::Fault::unavailable && link_.lacks_primary() && !failover_due_)
+      failover_due_ = system_clock().monotonic() + link_.failover_time();
     if (error) return close_on(*error);
     attached_ = true;
+    failover_due_.reset();
     if (with_lease) renew_.repeat(renewal_period);
     if (events_.attached) events_.attached("");
     send_claims();

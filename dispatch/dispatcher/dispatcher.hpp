@@ -25,7 +25,8 @@ class Dispatcher {
 
   /// Any may be empty.
   struct Events {
-    std::function<void(const std::string& trouble)> attached;  ///< or else why it is not
+    /// `trouble` says why it is not attached. During a failover, that is told only once the wait is over.
+    std::function<void(const std::string& trouble)> attached;
     std::function<void(Order&)> validate;  ///< may change an order, or refuse it by throwing an Error
     std::function<void(const Order&, const Status&)> ended;
   };
@@ -65,6 +66,7 @@ class Dispatcher {
   std::map<std::string, std::function<void(bool)>> claims_;  ///< not yet answered, by stem
   bool claiming_ = false;
   bool attached_ = false;
+  std::optional<Instant> failover_due_;  ///< set by the first refusal for want of a primary
   std::string last_warning_;
   Instant next_warning_;
   wire::Timer report_;

@@ -249,5 +249,19 @@ TEST(Etcd, IsReachedOverTlsWithAClientCertificateAndItsLossStopsNothing) {
   EXPECT_THAT(first.job_names(), testing::ElementsAre("a"));
 }
 
+TEST(Etcd, ARunThatBeginsDuringAFailoverWaitsForTheNewPrimary) {
+  const RunningEtcd etcd;
+  Pair pair({}, fmt::format("timeout = '20s'\nlease = '3s'\netcd = ['{}']\n", etcd.url()));
+  pair.start_standby();
+  pair.start_node();
+  auto& [first, second] = pair.heads;
+  ASSERT_TRUE(eventually([&] { return std::filesystem::exists(pair.folder / "agent/pair.json"); }));
+  ASSERT_TRUE(eventually([&] { return pair.heads[0].call("standby.status").at("warnings").empty(); }));
+  first.kill();
+  const Outcome ran = pair.blomers(second.socket(), {"run", "--engine", "local", "--", "echo", "hello"});
+  EXPECT_EQ(ran.status, 0) << ran.errors;
+  EXPECT_EQ(ran.output, "hello\n");
+}
+
 }  // namespace
 }  // namespace blomers::test
