@@ -26,7 +26,8 @@ void refuse_deep_keys(std::string_view toml, const std::string& file) {
 }
 
 /// The likely cause of a syntax error in line `number`. Mistakes in pasted text are hard to see.
-std::string_view likely_slip(std::string_view toml, int number) {
+std::string_view likely_slip(std::string_view toml, int number, std::string_view cause) {
+  if (cause.find("cannot redefine") != std::string_view::npos) return "it is already above; merge the two";
   for (; number > 1; --number) toml.remove_prefix(toml.find('\n') + 1);
   const std::string_view line = toml.substr(0, toml.find('\n'));
   const auto holds = [line](std::string_view piece) { return line.find(piece) != std::string_view::npos; };
@@ -125,7 +126,7 @@ File parse_settings(std::string_view toml, const std::string& file) {
     const std::string cause = printable(description.substr(0, description.find(", saw ")));
     const auto line = static_cast<int>(error.source().begin.line);
     throw InputError({file, line}, fmt::format("not TOML at column {}: {} ({})", error.source().begin.column,
-                                               cause, likely_slip(toml, line)));
+                                               cause, likely_slip(toml, line, cause)));
   }
 }
 

@@ -99,6 +99,8 @@ TEST(InstalledSettings, NameTheSlipsOfPastedText) {
   for (const auto& [toml, slip] : {std::pair{"```toml\nsite = \"a\"\n```", "Markdown fence"},
                                    {"\n\nsite\u00a0= \"a\"", "no-break space"},
                                    {"site = \u201ca\u201d", "curly quotes"},
+                                   {"[mail]\n[alerts]\n[mail]", "merge the two"},
+                                   {"site = 'a'\nsite = 'b'", "merge the two"},
                                    {"# \u201cfine\u201d\nsite = a", "needs quotes"}}) {
     EXPECT_THAT([text = toml] { settings::parse_settings(text, "a.toml"); },
                 testing::ThrowsMessage<InputError>(testing::HasSubstr(slip)));
