@@ -64,7 +64,7 @@ std::vector<ReportLayout> snapshot_layouts() {
        "items",
        {{"INTERFACE", "name"},
         {"STATE", "state"},
-        {"SPEED", "speed_bytes_per_second", rate},
+        {"SPEED", "speed_bytes_per_second", "link_speed"},
         {"RECEIVE", "receive_bytes_per_second", rate},
         {"TRANSMIT", "transmit_bytes_per_second", rate},
         {"ERRORS/S", "errors_per_second", "per_second"}}},
@@ -122,6 +122,13 @@ std::vector<ReportLayout> snapshot_layouts() {
       {"system", "items", {{"SENSOR", "name"}, temperature, {"CRITICAL", "critical_celsius", "celsius"}}}};
 }
 
+/// In bits, as links are sold.
+std::string link_speed(double bytes_per_second) {
+  const double megabits = bytes_per_second * 8 / 1e6;
+  return megabits < 1000 ? fmt::format("{:.4g} Mbit/s", megabits)
+                         : fmt::format("{:.4g} Gbit/s", megabits / 1000);
+}
+
 std::string shown(const Json& value, std::string_view unit = "") {
   if (value.is_string()) return printable(value.get<std::string>());
   if (!value.is_number()) return "-";
@@ -129,6 +136,7 @@ std::string shown(const Json& value, std::string_view unit = "") {
   if (unit == "share") return fmt::format("{:.1f}%", number * 100);
   if (unit == "bytes") return format_bytes({static_cast<std::int64_t>(number)});
   if (unit == "bytes_per_second") return format_rate({number});
+  if (unit == "link_speed") return link_speed(number);
   if (unit == "seconds") return format_duration(Seconds{number});
   if (unit == "hertz") return fmt::format("{:.2f} GHz", number / 1e9);
   if (unit == "celsius") return fmt::format("{:.0f} °C", number);

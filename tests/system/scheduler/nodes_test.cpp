@@ -86,6 +86,11 @@ TEST(SchedulerNodes, AreReportedThroughTheScheduler) {
   const RunningScheduler scheduler({"--agent", agent.address()});
   ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
   EXPECT_EQ(parse_json(scheduler.blomers({"report", "n1", "--json"}).output)["resources"]["cpu"]["count"], 6);
+  agent.machine().write("sys/class/net/eth0/speed", "2500\n");
+  agent.machine().write("proc/net/dev", "Inter-|\n face |\neth0: 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0 0\n");
+  EXPECT_TRUE(eventually([&] {
+    return scheduler.blomers({"report", "n1"}).output.find(" 2.5 Gbit/s") != std::string::npos;
+  }));
   const Outcome unknown = scheduler.blomers({"report", "n9"});
   EXPECT_NE(unknown.status, 0);
   EXPECT_THAT(unknown.errors, testing::HasSubstr("n9"));
