@@ -12,51 +12,48 @@ int main(int argc, char** argv) {
   if (argc > 1 && argv[1] == blomers::dispatch::drmaa_helper_flag)
     return blomers::dispatch::drmaa_helper_main();
   using namespace blomers::cli;
-  blomers::CommandLine line("blomers", "Asks what a pool of machines has free, and plans work onto it.");
-  line.root().example("blomers nodes").example("blomers submit jobs.xml && blomers schedule");
+  blomers::CommandLine line("blomers", "Plans and runs jobs on what a pool of machines has free.");
+  line.root()
+      .example("blomers run -- python3 -V")
+      .example("blomers run --files F='*.txt' -c 'wc -l \"$F\"'")
+      .example("blomers submit jobs.xml && blomers jobs");
   Session session(line.root());
+
+  // Submitting and running.
+  add_run(session);
+  add_submit(session);
+  add_shell(session);
+  add_dispatch(session);
+
+  // Following and changing jobs.
+  add_jobs(session);
+  add_logs(session);
+  add_wait(session);
+  add_explain(session);
+  add_hold(session);
+  add_modify(session);
+  add_cancel(session);
+  add_retry(session);
+  add_clean(session);
+  add_usage(session);
+
+  // Planning.
+  add_schedule(session);
+  add_plan(session);
+
   // Measuring.
   add_nodes(session);
   add_devices(session);
   add_report(session);
+  add_forecast(session);
   add_alerts(session);
   add_silence(session);
-  add_forecast(session);
-
-  // Planning.
-  add_plan(session);
-  add_explain(session);
-
-  // The queue.
-  add_submit(session);
-  add_jobs(session);
-  add_usage(session);
-  add_schedule(session);
-  add_modify(session);
-  add_cancel(session);
-
-  // Running.
-  add_run(session);
-  add_shell(session);
-  add_dispatch(session);
-  add_logs(session);
-  add_wait(session);
-  add_hold(session);
-  add_retry(session);
-  add_clean(session);
 
   // This machine's owner.
   add_pause(session);
 
-  // Experimenting.
-  add_load(session);
-  add_simulate(session);
-
-  // Other sites.
-  add_sites(session);
-  add_find(session);
-
   // Administering.
+  add_doctor(session);
   add_configure(session);
   add_invite(session);
   add_join(session);
@@ -67,7 +64,14 @@ int main(int argc, char** argv) {
   add_restore(session);
   add_standby(session);
   add_promote(session);
-  add_doctor(session);
+
+  // Other sites.
+  add_sites(session);
+  add_find(session);
+
+  // Experimenting.
+  add_load(session);
+  add_simulate(session);
 
   return line.run(argc, argv);
 }

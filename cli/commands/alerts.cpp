@@ -124,7 +124,7 @@ void add_alerts(Session& session) {
 
 void add_silence(Session& session) {
   const auto options = std::make_shared<SilenceOptions>();
-  session.command("silence", "Silence the alerts of a node, a job or a site for a time")
+  session.command("silence", "Silence the alerts of a node, a job or a location for a time")
       .argument("SUBJECT", options->subject, "Its name, or a pattern such as 'rack*'",
                 Command::Need::optional)
       .option("--for", "TIME", parse_into(options->span, parse_duration), "How long (default 1h)")

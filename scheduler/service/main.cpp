@@ -126,7 +126,7 @@ standby::NextRole serve_as_standby(const Options& options, Settings& settings, w
 ExitStatus serve(const Options& options) {
   Settings settings = options.load();
   if (options.check_config) {
-    fmt::print("the settings are valid\n");
+    fmt::print("The settings are valid.\n");
     return ExitStatus::done;
   }
   std::signal(SIGHUP, SIG_IGN);  // between two roles, no loop takes it

@@ -82,8 +82,7 @@ void declare_login(const Command& command, Json& login) {
   command.option("--context", "NAME", text_param(login, "context"), "The SNMPv3 context")
       .option("--timeout", "TIME", duration_param(login, "timeout"), "For each try of a request")
       .option("--retries", "N", text_param(login, "retries"), "How often a request is repeated")
-      .option("--via", "NODE", text_param(login, "via"),
-              "The node whose agent polls; by default the scheduler's own machine");
+      .option("--via", "NODE", text_param(login, "via"), "The node whose agent polls, if several could");
 }
 
 void declare_node(const Command& command, Json& node) {
