@@ -167,10 +167,11 @@ INSTANTIATE_TEST_SUITE_P(Real, LocalOwner, testing::Values("local"), engine_name
 
 TEST_P(LocalOwner, APauseRunsOutAndCountsTowardNoTimeLimit) {
   start_pool();
-  // The task pauses its own node, so that little of its time can pass before that.
+  // The task pauses its own node, so that little of its time can pass before that. It is frozen a
+  // moment after the command has returned.
   const std::string pause =
       fmt::format("{} pause 5s --agent {}; ", program_path("blomers"), pool().first_agent().socket());
-  ASSERT_EQ(pool().run_job(task_on_n1(pause + "true", R"(time-limit="4s")")).status, 0);
+  ASSERT_EQ(pool().run_job(task_on_n1(pause + "sleep 3", R"(time-limit="4.5s")")).status, 0);
   EXPECT_GT(pool().job()["attempts"][0].value("paused_seconds", 0.0), 2);
   for (const char* bad : {"0s", "2y", "soon"}) EXPECT_EQ(as_owner({"pause", bad}).status, 2) << bad;
 }
