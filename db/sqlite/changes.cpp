@@ -38,11 +38,6 @@ std::string inverse_of(const std::string& changeset) {
   return changeset_from(status, buffer, size);
 }
 
-std::string_view required_part(std::string_view& changes) {
-  if (const std::optional<std::string_view> part = take_part(changes)) return *part;
-  throw Error("the record of a change is incomplete");
-}
-
 }  // namespace
 
 void append_part(std::string& bytes, std::string_view part) {
@@ -161,38 +156,6 @@ void ChangeRecorder::report(const std::function<Changes()>& make) const {
   std::string bytes;
   log::failures_of([&] { bytes = encode(make()); });
   events_.changed(bytes);
-}
-
-ChangeApplier::ChangeApplier(Database& database) : database_(database) {
-  database.execute("PRAGMA foreign_keys = OFF");
-  sqlite3_db_config(database.connection_.get(), SQLITE_DBCONFIG_ENABLE_TRIGGER, 0, nullptr);
-}
-
-std::set<std::string> ChangeApplier::apply(std::string_view changes) {
-  std::set<std::string> tables;
-  const auto note_table = [](void* context, const char* table) {
-    static_cast<std::set<std::string>*>(context)->emplace(table);
-    return 1;
-  };
-  // SQLite 3.40 records a column that was added after its row as NULL, so old values may differ.
-  const auto on_conflict = [](void* /*context*/, int kind, sqlite3_changeset_iter* /*change*/) {
-    return kind == SQLITE_CHANGESET_DATA ? SQLITE_CHANGESET_REPLACE : SQLITE_CHANGESET_ABORT;
-  };
-  const std::string_view changeset = required_part(changes);
-  const int status =
-      sqlite3changeset_apply(database_.connection_.get(), static_cast<int>(changeset.size()),
-                             const_cast<char*>(changeset.data()), note_table, on_conflict, &tables);
-  if (status != SQLITE_OK) {
-    throw Error(fmt::format("cannot apply a change to {}: {}", database_.file().string(),
-                            status == SQLITE_ABORT ? "it does not fit" : sqlite3_errstr(status)));
-  }
-  while (!changes.empty()) {
-    const std::string& table = *tables.emplace(required_part(changes)).first;
-    const std::string_view rows = required_part(changes);
-    database_.run(fmt::format(R"(DELETE FROM "{}")", table));
-    if (!rows.empty()) database_.execute(fmt::format(R"(INSERT INTO "{}" VALUES {})", table, rows));
-  }
-  return tables;
 }
 
 }  // namespace blomers::db

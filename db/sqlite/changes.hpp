@@ -1,4 +1,4 @@
-// Records each change of a database with SQLite's session extension, and applies it to a copy.
+// Records each change of a database with SQLite's session extension.
 #pragma once
 
 #include <functional>
@@ -70,19 +70,6 @@ class ChangeRecorder final : private TransactionObserver {
   std::optional<Changes> committing_;
   bool in_transaction_ = false;
   bool needs_flush_ = false;
-};
-
-class ChangeApplier {
- public:
-  /// Turns off the database's foreign keys and triggers, since their effects are among the changes.
-  explicit ChangeApplier(Database& database);
-
-  /// In the caller's transaction. Gives the tables that changed. Throws an Error if the changes do not fit
-  /// the database, which is then no longer a copy.
-  std::set<std::string> apply(std::string_view changes);
-
- private:
-  Database& database_;
 };
 
 }  // namespace blomers::db

@@ -11,6 +11,7 @@
 #include "core/clock.hpp"
 #include "core/log.hpp"
 #include "db/scheduler/schema.hpp"
+#include "db/sqlite/changes.hpp"
 #include "db/sqlite/database_files.hpp"
 
 namespace blomers::standby {

@@ -9,7 +9,7 @@
 
 #include "core/clock.hpp"
 #include "core/file.hpp"
-#include "db/sqlite/changes.hpp"
+#include "db/sqlite/change_applier.hpp"
 #include "scheduler/standby/pairing/backlog.hpp"
 
 namespace blomers::standby {

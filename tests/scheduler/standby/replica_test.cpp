@@ -6,6 +6,7 @@
 
 #include "core/random.hpp"
 #include "db/scheduler/schema.hpp"
+#include "db/sqlite/changes.hpp"
 #include "scheduler/standby/pairing/base64.hpp"
 #include "scheduler/standby/replica.hpp"
 #include "tests/support/folder.hpp"
@@ -157,6 +158,25 @@ TEST_F(Copy, FollowsCascadesAndLeavesOutWhatWasUndone) {
   });
   expect_equal();
   EXPECT_EQ(replica.database().number("SELECT count(*) FROM promises"), 0);
+}
+
+TEST_F(Copy, FollowsAUniqueValueFromOneRowToAnother) {
+  const auto add_agreements = [&](int first_id) {
+    for (int i = 0; i < 20; ++i)
+      primary.run("REPLACE INTO agreements VALUES (?, ?, 1, NULL, '')", first_id + i, std::to_string(i));
+  };
+  add_agreements(1);
+  send();
+  primary.transaction([&] { add_agreements(1000); });
+  expect_equal();
+}
+
+TEST_F(Copy, KeepsTheTypeAndBytesOfEachValue) {
+  primary.execute(R"(INSERT INTO anomaly_states VALUES ('a', x''), ('b', x'00ff'), ('c', ''), ('d', 0.1),
+                                                       ('e', 1 << 62), ('f', 'é' || char(0) || 'x'))");
+  expect_equal();
+  EXPECT_EQ(first_column(replica.database(), "SELECT state FROM anomaly_states WHERE node = 'f'"),
+            Lines{std::string("é\0x", 4)});
 }
 
 TEST_F(Copy, UndoesAChangeThatThePrimaryFailedToCommit) {
