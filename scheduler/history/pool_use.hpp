@@ -4,7 +4,7 @@
 #include <array>
 #include <string_view>
 
-#include "scheduler/nodes/listing_parts.hpp"
+#include "scheduler/nodes/node_entry.hpp"
 #include "scheduler/nodes/node_registry.hpp"
 
 namespace blomers::service {

@@ -4,7 +4,6 @@
 
 #include "core/json.hpp"
 #include "core/log.hpp"
-#include "scheduler/nodes/down_cause.hpp"
 
 namespace blomers::nodes {
 namespace {
@@ -15,14 +14,6 @@ bool has_software(const LiveNode& node, const NodeFilter& filter) {
          std::ranges::any_of(inventory->versions_of(filter.software), [&](std::string_view version) {
            return filter.versions.admits(version, inventory->rules());
          });
-}
-
-std::string error_of(const LiveNode& node, const NodeRegistry& registry) {
-  if (std::string cause = down_cause(node, registry); !cause.empty()) return cause;
-  if (node.unavailable == "unmeasured" && !node.is_monitored())
-    return "its processors and their use are not measured";
-  if (const auto pause = node.pause(); pause && !node.is_monitored()) return describe(*pause);
-  return node.is_monitored() ? "it is only monitored, and takes no work" : "";
 }
 
 }  // namespace
@@ -159,32 +150,7 @@ const std::string& LivePool::listing_of(const LiveNode& node) const {
   if (node.in_drain) planned.unavailable = "drained";
   if (node.pause() && planned.unavailable.empty() && !node.is_monitored()) planned.unavailable = "paused";
   if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
-
-  Json json = to_json(node.measurements, [&](const std::string& resource) {
-    const auto endpoint = node.endpoints.find(resource);
-    return endpoint != node.endpoints.end() && registry_.is_up(endpoint->second);
-  });
-  json["id"] = node.id;
-  json["name"] = node.name;
-  json["site"] = planned.site;
-  json["status"] =
-      planned.unavailable.empty() || planned.unavailable == "unmeasured" ? "ok" : planned.unavailable;
-  if (node.role != reports::NodeRole::unstated) json["role"] = name_of(node.role);
-  if (node.over_snmp) json["source"] = "snmp";
-  if (is_dedicated(node)) json["dedicated"] = true;
-  if (const auto& pause = node.owner_state.pause) json["pause"] = pause_json(*pause);
-  json["endpoints"] = node.endpoints;
-  if (node.seen) json["seen"] = unix_seconds(*node.seen);
-  if (const std::string error = error_of(node, registry_); !error.empty()) json["error"] = error;
-  if (planned.unavailable.empty() && !node.is_monitored()) {
-    const model::Sizes sizes = model::offered(planned);
-    json["offered"] = {{"cores", sizes.cores},
-                       {"memory_bytes", sizes.memory.count},
-                       {"disk_bytes", sizes.disk.count},
-                       {"speed", planned.speed}};
-  }
-  add_gpus_and_drains(planned, json);
-  return node.listing = dump_json(json);
+  return node.listing = entry_json(node, planned, is_dedicated(node), registry_);
 }
 
 std::string LivePool::listing(const NodeFilter& filter) {
@@ -199,13 +165,13 @@ std::string LivePool::listing(const NodeFilter& filter) {
   std::string text = R"({"nodes":[)";
   text.reserve(nodes.size() * 800);
   const HeldByNode held = holdings();
-  const std::string nothing = dump_json(to_json(Held{}));
+  const std::string nothing = held_json({});
   for (const LiveNode* node : nodes) {
     const auto ours = held.find(node->name);
     text.append(listing_of(*node)).back() = ',';
     if (const auto alert = alerts_.find(node->id); alert != alerts_.end())
       text.append(R"("alert":)").append(alert->second) += ',';
-    text.append(R"("held":)").append(ours != held.end() ? dump_json(to_json(ours->second)) : nothing) += "},";
+    text.append(R"("held":)").append(ours != held.end() ? held_json(ours->second) : nothing) += "},";
   }
   if (filter.name.empty() && filter.site.empty() && filter.software.empty()) {
     for (const AbsentAgent& agent : links_.absent()) {

@@ -8,7 +8,7 @@
 #include <unordered_map>
 
 #include "scheduler/nodes/agent_links.hpp"
-#include "scheduler/nodes/listing_parts.hpp"
+#include "scheduler/nodes/node_entry.hpp"
 
 namespace blomers::nodes {
 

@@ -104,23 +104,6 @@ GpuMeasurements gpus_in(const Json& report, std::string_view status) {
   return gpus;
 }
 
-void put_whole(Json& object, const char* key, std::optional<double> value) {
-  if (value) object[key] = std::llround(*value);
-}
-
-Json gpu_json(const MeasuredGpu& device) {
-  Json json{{"name", device.name},   {"status", device.status}, {"vendor", device.vendor},
-            {"model", device.model}, {"id", device.id},         {"integrated", device.integrated}};
-  if (!device.error.empty()) json["error"] = device.error;
-  if (device.used) json["used"] = *device.used;
-  if (device.temperature) json["temperature_celsius"] = *device.temperature;
-  if (device.power) json["power_watts"] = *device.power;
-  put_whole(json, "total_bytes", device.total);
-  put_whole(json, "available_bytes", device.available);
-  put_whole(json, "other_processes", device.other_processes);
-  return json;
-}
-
 }  // namespace
 
 void Measurements::apply(std::string_view resource, const Json& report) {
@@ -146,37 +129,6 @@ void Measurements::apply(std::string_view resource, const Json& report) {
     if (software.inventory && *software.inventory == *inventory) inventory = software.inventory;
     software = {std::string(status), std::string(reported_text(report, "system")), std::move(inventory)};
   }
-}
-
-Json to_json(const Measurements& measurements, const std::function<bool(const std::string&)>& is_up) {
-  Json json;
-  const auto begin = [&](const std::string& resource, const std::string& status) -> Json& {
-    const bool known = !status.empty() && status != "absent";
-    return json[resource] = {{"status", !known ? "absent" : is_up(resource) ? status : "stale"}};
-  };
-  Json& cpu = begin("cpu", measurements.cpu.status);
-  put_whole(cpu, "count", measurements.cpu.count);
-  if (measurements.cpu.used) cpu["used"] = *measurements.cpu.used;
-  for (const auto& [resource, space] :
-       {std::pair{"memory", &measurements.memory}, {"storage", &measurements.storage}}) {
-    Json& sizes = begin(resource, space->status);
-    put_whole(sizes, "total_bytes", space->total);
-    put_whole(sizes, "available_bytes", space->available);
-    if (space->used) sizes["used"] = *space->used;
-    if (!space->name.empty()) sizes["name"] = space->name;
-  }
-  Json& network = begin("network", measurements.network.status);
-  put_whole(network, "receive_bytes_per_second", measurements.network.receive);
-  put_whole(network, "transmit_bytes_per_second", measurements.network.transmit);
-  Json& software = begin("software", measurements.software.status);
-  if (!measurements.software.system.empty()) software["system"] = measurements.software.system;
-  if (measurements.software.status == "ok") software["packages"] = measurements.software.inventory->size();
-  if (measurements.gpu.status.empty()) return json;
-  Json& gpu = begin("gpu", measurements.gpu.status);
-  if (!measurements.gpu.error.empty()) gpu["error"] = measurements.gpu.error;
-  gpu["items"] = Json::array();
-  for (const MeasuredGpu& device : measurements.gpu.devices) gpu["items"].push_back(gpu_json(device));
-  return json;
 }
 
 }  // namespace blomers::nodes

@@ -1,7 +1,6 @@
 // What the scheduler keeps of a node's reports. The rest is asked of its agent when wanted.
 #pragma once
 
-#include <functional>
 #include <memory>
 #include <optional>
 #include <string>
@@ -91,9 +90,5 @@ struct Measurements {
   /// Takes a report as an agent sends it. What is unknown, of a wrong type or absurd is left out.
   void apply(std::string_view resource, const Json& report);
 };
-
-/// The members "cpu", "memory" and so on of a node in nodes.list. `is_up` says of a resource whether
-/// its agent is up; if not, its values are stale.
-Json to_json(const Measurements& measurements, const std::function<bool(const std::string&)>& is_up);
 
 }  // namespace blomers::nodes

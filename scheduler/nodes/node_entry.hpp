@@ -1,12 +1,12 @@
-// The members of a node in nodes.list that tell of its GPUs, its drains and what our tasks hold.
+// A node's entry in nodes.list. It is written as text, since a tree would cost more than reading the report.
 #pragma once
 
 #include <set>
 #include <string>
 #include <unordered_map>
 
-#include "core/json_fwd.hpp"
 #include "planner/model/pool.hpp"
+#include "scheduler/nodes/node_registry.hpp"
 
 namespace blomers::nodes {
 
@@ -20,9 +20,11 @@ struct Held {
 
 using HeldByNode = std::unordered_map<std::string, Held>;
 
-Json to_json(const Held& held);
+/// The member "held".
+std::string held_json(const Held& held);
 
-/// Adds "gpus" and "drains", and the count of GPUs to "offered" if that is there.
-void add_gpus_and_drains(const model::Node& planned, Json& node);
+/// Without "held" and "alert". `planned` is the node as a plan would see it now.
+std::string entry_json(const LiveNode& node, const model::Node& planned, bool is_dedicated,
+                       const NodeRegistry& registry);
 
 }  // namespace blomers::nodes
