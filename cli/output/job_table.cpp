@@ -75,6 +75,11 @@ void JobTable::add(const Json& jobs) {
   }
 }
 
+void JobTable::add_at_top(const Json& jobs) {
+  add(jobs);
+  table_.move_to_top(jobs.size());
+}
+
 std::string JobTable::to_string() const {
   if (table_.empty()) return "No jobs. Queue some with \"blomers submit FILE\".\n";
   std::string notes;

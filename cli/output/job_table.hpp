@@ -15,6 +15,7 @@ class JobTable {
  public:
   JobTable();
   void add(const Json& jobs);
+  void add_at_top(const Json& jobs);
   std::string to_string() const;
 
  private:

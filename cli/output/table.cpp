@@ -28,6 +28,10 @@ void Table::add(const std::vector<std::string>& cells) {
   for (std::size_t i = 0; i < std::min(cells.size(), row.size()); ++i) row[i] = printable(cells[i]);
 }
 
+void Table::move_to_top(std::size_t count) {
+  std::rotate(rows_.begin() + 1, rows_.end() - static_cast<std::ptrdiff_t>(count), rows_.end());
+}
+
 std::string Table::to_string() const {
   std::vector<std::size_t> widths(to_right_.size(), 1);
   for (const auto& row : rows_) {

@@ -14,6 +14,8 @@ class Table {
 
   /// Cells are made safe for a terminal, so users' text can go in as it is.
   void add(const std::vector<std::string>& cells);
+  /// Moves the last `count` rows to just under the headings.
+  void move_to_top(std::size_t count);
   bool empty() const { return rows_.size() == 1; }
   std::string to_string() const;
 

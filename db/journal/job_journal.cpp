@@ -18,7 +18,9 @@ JobRow job_in(const Statement& row) {
              .priority = static_cast<int>(row.integer(3)),
              .tasks = static_cast<int>(row.integer(5)),
              .submitted = from_unix_seconds(row.real(6)),
-             .held = row.integer(13) != 0};
+             .held = row.integer(13) != 0,
+             .has_memory_overruns = row.integer(15) != 0,
+             .has_agreements = row.integer(16) != 0};
   if (!row.is_null(4)) job.deadline = from_unix_seconds(row.real(4));
   if (!row.is_null(14)) job.restored = from_unix_seconds(row.real(14));
   if (!row.is_null(7)) {
@@ -82,7 +84,8 @@ template <class... Values>
 std::vector<JobRow> JobJournal::select(std::string_view condition, const Values&... values) const {
   constexpr std::string_view columns =
       "id, name, user, priority, deadline, tasks, submitted, ended, outcome, done, core_seconds, failed, "
-      "skipped, held, restored";
+      "skipped, held, restored, EXISTS (SELECT 1 FROM memory_overruns WHERE job = jobs.id), "
+      "EXISTS (SELECT 1 FROM agreements WHERE job = jobs.id)";
   std::vector<JobRow> jobs;
   Statement row = database_.query(
       fmt::format("SELECT {} FROM jobs WHERE id NOT IN expired_jobs AND {}", columns, condition), values...);
@@ -233,10 +236,10 @@ std::vector<JobRow> JobJournal::unfinished() const {
   return select("ended IS NULL ORDER BY id");
 }
 
-std::vector<JobRow> JobJournal::finished(const std::string& user, int count,
-                                         std::optional<Timestamp> before) const {
-  std::vector<JobRow> jobs = select("ended < ? AND ? IN ('', user) ORDER BY ended DESC LIMIT ?",
-                                    before ? unix_seconds(*before) : HUGE_VAL, user, count);
+std::vector<JobRow> JobJournal::finished(const std::string& user, int count, EndOrder before) const {
+  std::vector<JobRow> jobs =
+      select("(ended, id) < (?, ?) AND ? IN ('', user) ORDER BY ended DESC, id DESC LIMIT ?",
+             unix_seconds(before.ended), before.id, user, count);
   std::ranges::reverse(jobs);
   return jobs;
 }

@@ -33,6 +33,15 @@ struct JobRow {
   std::optional<JobEnd> end;
   bool held = false;
   std::optional<Timestamp> restored;  ///< when the backup was made from which it was restored, unfinished
+  // These spare a long list two queries for each job.
+  bool has_memory_overruns = false;
+  bool has_agreements = false;  ///< with another site
+};
+
+/// A job's place among the finished ones, of which several may end at the same time.
+struct EndOrder {
+  Timestamp ended = Timestamp::max();
+  std::int64_t id = 0;
 };
 
 struct RunRow {
@@ -133,8 +142,7 @@ class JobJournal {
   std::vector<JobRow> submitted_with(const std::string& user, const std::string& key) const;
   std::vector<JobRow> unfinished() const;
   /// The latest `count` to end, of `user` or of all if that is empty, earliest first.
-  std::vector<JobRow> finished(const std::string& user, int count,
-                               std::optional<Timestamp> before = {}) const;
+  std::vector<JobRow> finished(const std::string& user, int count, EndOrder before = {}) const;
   /// The latest `count` jobs that are unfinished or ended after `since`, of `user` or of all, latest first.
   std::vector<JobRow> active_since(Timestamp since, const std::string& user, int count) const;
 

@@ -2,6 +2,8 @@
 
 #include <QHash>
 #include <algorithm>
+#include <tuple>
+#include <utility>
 
 #include "gui/remote/older_scheduler.hpp"
 #include "gui/remote/parse.hpp"
@@ -18,14 +20,14 @@ constexpr int attempts_in_a_page = 500;
 JobCursor cursor_after(const JobList& list) {
   JobCursor next{std::nullopt, std::nullopt};
   int finished = 0;
-  double earliest = JobCursor::unbounded;
+  std::pair<double, qint64> earliest{JobCursor::unbounded, 0};
   for (const QueuedJob& job : list.jobs) {
     if (job.active() && list.more) next.after = std::max(job.id, next.after.value_or(0));
     if (job.active()) continue;
     ++finished;
-    earliest = std::min(earliest, job.end.value_or(earliest));
+    earliest = std::min(earliest, {job.end.value_or(JobCursor::unbounded), job.id});
   }
-  if (finished == finished_in_a_page) next.ended_before = earliest;
+  if (finished == finished_in_a_page) std::tie(next.ended_before, next.below) = earliest;
   return next;
 }
 
@@ -94,7 +96,8 @@ void fetch_jobs(Session& session, const QString& user, JobCursor cursor, Callbac
   const Json params{{"user", user.toStdString()}, {"finished", cursor.ended_before ? finished_in_a_page : 0}};
   const Json page{{"limit", unfinished_in_a_page},
                   {"after", cursor.after.value_or(INT64_MAX)},
-                  {"ended_before", cursor.ended_before.value_or(JobCursor::unbounded)}};
+                  {"ended_before", cursor.ended_before.value_or(JobCursor::unbounded)},
+                  {"below", cursor.below}};
   const auto read = [](const Json& result) {
     JobList list = read_queue(result);
     // A scheduler that does not count the unfinished jobs has no pages.

@@ -11,6 +11,7 @@ namespace blomers::gui {
 struct JobCursor {
   std::optional<qint64> after = 0;                 ///< an ID; none once all unfinished jobs have been listed
   std::optional<double> ended_before = unbounded;  ///< none once all finished jobs have been
+  qint64 below = 0;                                ///< an ID, for jobs that ended at that very time
 
   static constexpr double unbounded = 1e10;
   bool at_end() const { return !after && !ended_before; }

@@ -107,6 +107,7 @@ void DelegatedJobs::explain(const wire::Call& call, const db::JobRow& row) {
 std::optional<Agreement> DelegatedJobs::delegation_of(const db::JobRow& row) const {
   if (scheduler_.status(row.id)) return std::nullopt;
   if (const Agreement* open = site_->delegations().find(row.id)) return *open;
+  if (!row.has_agreements) return std::nullopt;
   std::optional<Agreement> last = agreements_.latest_of(row.id);
   const bool ended_at_host = last && last->side == Agreement::Side::home && last->stage > Stage::returned;
   // A job that has also run here was retried after it came back.

@@ -4,9 +4,11 @@
 
 #include <algorithm>
 #include <climits>
+#include <set>
 #include <utility>
 
 #include "core/json.hpp"
+#include "reports/formats/json_writer.hpp"
 #include "scheduler/queue/queries/job_lookup.hpp"
 #include "scheduler/queue/queries/job_views.hpp"
 #include "scheduler/queue/submission.hpp"
@@ -80,7 +82,7 @@ JobQueries::JobQueries(wire::Methods& methods, wire::EventLoop& loop, const Cloc
       small_reads_(jobs.journal().database()),
       large_reads_(jobs.journal().database()) {
   using enum wire::Role;
-  methods.add("jobs.list", reader, "user finished ended_before after limit",
+  methods.add("jobs.list", reader, "user finished ended_before below after limit brief",
               std::bind_front(&JobQueries::list, this));
   methods.add("jobs.get", reader, "job only_attempts_after task failed limit latest definition",
               std::bind_front(&JobQueries::get, this));
@@ -94,49 +96,63 @@ void JobQueries::set_remote_jobs(RemoteJobs& jobs) {
   summaries_.set_remote_jobs(jobs);
 }
 
+struct JobQueries::UnfinishedPage {
+  std::vector<queue::JobId> ids;  ///< ascending
+  std::size_t total = 0;          ///< on all pages
+  bool has_more = false;
+};
+
 void JobQueries::list(const wire::Call& call) {
-  const std::string user = optional_member<std::string>(call.params(), "user").value_or("");
-  const int count = count_named(call.params(), "finished", 100, 100'000);
-  const std::optional<double> ended_before = optional_member<double>(call.params(), "ended_before");
-  planning_.when_current([this, call, user, count, ended_before] {
-    const auto finished = std::make_shared<std::vector<db::JobRow>>();
-    const auto ids = std::make_shared<std::vector<queue::JobId>>(unfinished_jobs(user));
+  const Json& params = call.params();
+  const std::string user = optional_member<std::string>(params, "user").value_or("");
+  const int count = count_named(params, "finished", 100, 100'000);
+  db::EndOrder before{.id = optional_member<std::int64_t>(params, "below").value_or(0)};
+  if (const auto time = optional_member<double>(params, "ended_before"))
+    before.ended = from_unix_seconds(*time);
+  const auto after = optional_member<std::int64_t>(params, "after").value_or(0);
+  const int limit = count_named(params, "limit", INT_MAX, INT_MAX);
+  const auto detail = optional_member<bool>(params, "brief").value_or(false) ? JobSummaries::Detail::brief
+                                                                             : JobSummaries::Detail::whole;
+  planning_.when_current([=, this] {
+    const auto page = std::make_shared<const UnfinishedPage>(unfinished_jobs(user, after, limit));
     reader_for(count).read(call, [=, this](db::Database& database) {
-      *finished = db::JobJournal(database).finished(
-          user, count, ended_before ? std::optional(from_unix_seconds(*ended_before)) : std::nullopt);
+      const auto finished =
+          std::make_shared<std::vector<db::JobRow>>(db::JobJournal(database).finished(user, count, before));
       // One that has ended since the queue was looked at keeps its place there.
       std::erase_if(*finished,
-                    [&](const db::JobRow& row) { return std::ranges::binary_search(*ids, row.id); });
-      Json rest{{"unfinished", ids->size()}};
-      const auto after = optional_member<std::int64_t>(call.params(), "after").value_or(0);
-      ids->erase(ids->begin(), std::ranges::upper_bound(*ids, after));
-      if (const int limit = count_named(call.params(), "limit", INT_MAX, INT_MAX); std::ssize(*ids) > limit) {
-        ids->resize(limit);
-        rest["more"] = true;
-      }
-      const auto entry = [this, finished, ids](std::size_t i) {
-        return i < finished->size() ? summaries_.text_of((*finished)[i])
-                                    : summaries_.text_of((*ids)[i - finished->size()]);
+                    [&](const db::JobRow& row) { return std::ranges::binary_search(page->ids, row.id); });
+      Json rest{{"unfinished", page->total}};
+      if (page->has_more) rest["more"] = true;
+      const auto entry = [this, finished, page, detail](std::size_t i) {
+        return i < finished->size() ? summaries_.text_of((*finished)[i], detail)
+                                    : summaries_.text_of(page->ids[i - finished->size()], detail);
       };
-      loop_.dispatch([=, this] { reply_with_jobs(call, finished->size() + ids->size(), entry, rest); });
+      loop_.dispatch([=, this] { reply_with_jobs(call, finished->size() + page->ids.size(), entry, rest); });
     });
   });
 }
 
-/// In the order of their IDs.
-std::vector<queue::JobId> JobQueries::unfinished_jobs(const std::string& user) const {
-  std::vector<queue::JobId> ids;
-  for (const auto& [id, queued] : jobs_.queue().jobs()) {
-    if (user.empty() || queued.job().user == user) ids.push_back(id);
+JobQueries::UnfinishedPage JobQueries::unfinished_jobs(const std::string& user, queue::JobId after,
+                                                       int limit) const {
+  const auto& queued = jobs_.queue().jobs();
+  const auto is_wanted = [&](const auto& entry) { return user.empty() || entry.second.job().user == user; };
+  UnfinishedPage page{.total = user.empty()
+                                   ? queued.size()
+                                   : static_cast<std::size_t>(std::ranges::count_if(queued, is_wanted))};
+  for (auto next = queued.upper_bound(after); next != queued.end() && std::ssize(page.ids) <= limit; ++next) {
+    if (is_wanted(*next)) page.ids.push_back(next->first);
   }
-  std::vector<queue::JobId> unqueued = remote_jobs_->delegated_jobs();
-  for (const auto& [id, cause] : jobs_.unreadable()) unqueued.push_back(id);
-  for (const queue::JobId id : unqueued) {
-    const auto place = std::ranges::lower_bound(ids, id);
-    const bool is_listed = place != ids.end() && *place == id;
-    if (!is_listed && (user.empty() || jobs_.journal().find(id).value().user == user)) ids.insert(place, id);
+  const std::vector<queue::JobId> delegated = remote_jobs_->delegated_jobs();
+  std::set<queue::JobId> others(delegated.begin(), delegated.end());
+  for (const auto& [id, cause] : jobs_.unreadable()) others.insert(id);
+  for (const queue::JobId id : others) {
+    if (queued.contains(id) || (!user.empty() && jobs_.journal().find(id).value().user != user)) continue;
+    ++page.total;
+    if (id > after) page.ids.insert(std::ranges::lower_bound(page.ids, id), id);
   }
-  return ids;
+  page.has_more = std::ssize(page.ids) > limit;
+  if (page.has_more) page.ids.resize(limit);
+  return page;
 }
 
 void JobQueries::reply_with_jobs(const wire::Call& call, std::size_t count,

@@ -22,9 +22,10 @@ class JobQueries {
 
  private:
   struct ListedJob;
+  struct UnfinishedPage;
 
   void list(const wire::Call& call);
-  std::vector<queue::JobId> unfinished_jobs(const std::string& user) const;
+  UnfinishedPage unfinished_jobs(const std::string& user, queue::JobId after, int limit) const;
   void get(const wire::Call& call);
   void wait(const wire::Call& call);
   void list_past(const wire::Call& call);

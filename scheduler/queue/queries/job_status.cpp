@@ -5,6 +5,7 @@
 #include "core/json.hpp"
 #include "planner/model/gpus.hpp"
 #include "planner/slurm/identity.hpp"
+#include "reports/formats/json_writer.hpp"
 #include "scheduler/queue/queries/job_queries.hpp"
 #include "scheduler/queue/queries/job_views.hpp"
 #include "scheduler/queue/submission.hpp"

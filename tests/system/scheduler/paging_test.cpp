@@ -4,6 +4,7 @@
 
 #include "core/json.hpp"
 #include "core/text.hpp"
+#include "db/scheduler/schema.hpp"
 #include "tests/support/services/services.hpp"
 #include "wire/client.hpp"
 
@@ -74,6 +75,33 @@ TEST_F(Paging, TheTableOfJobsHasEveryPage) {
   const std::string table = scheduler.blomers({"jobs"}).output;
   EXPECT_EQ(split(table, "\n").size(), 1 + 5010);
   EXPECT_THAT(table, HasSubstr("j5009"));
+}
+
+TEST_F(Paging, FinishedJobsThatEndedAtTheSameTimeAreEachOnOnePage) {
+  ASSERT_EQ(submit("<job name='first' hold='true'><task name='t'/></job>").status, 0);
+  scheduler.call("jobs.cancel", {{"job", "first"}});
+  scheduler.kill();
+  db::Database(std::filesystem::path(scheduler.state_dir()) / db::scheduler_file_name, db::scheduler_schema(),
+               db::Durability::checkpoints)
+      .execute(R"sql(
+        WITH RECURSIVE numbers(n) AS (VALUES (2) UNION SELECT n + 1 FROM numbers WHERE n < 4500)
+        INSERT INTO jobs (name, user, priority, tasks, submitted, ended, outcome, definition)
+        SELECT 'j' || n, user, priority, tasks, submitted, ended, outcome, definition FROM numbers, jobs)sql");
+  scheduler.start();
+  const std::string table = scheduler.blomers({"jobs", "--finished", "4400"}).output;
+  const std::vector<std::string_view> lines = split(table, "\n");
+  ASSERT_EQ(lines.size(), 1 + 4400);
+  for (std::size_t i = 1; i < lines.size(); ++i)
+    ASSERT_EQ(split(lines[i]).at(1), fmt::format("j{}", 100 + i));
+  EXPECT_EQ(split(scheduler.blomers({"jobs", "--finished", "9000"}).output, "\n").size(), 1 + 4500);
+}
+
+TEST_F(Paging, ABriefEntryIsPartOfTheWholeOne) {
+  ASSERT_EQ(submit("<job name='a' hold='true'><task name='t' estimate='1m'/></job>").status, 0);
+  Json whole = scheduler.call("jobs.list")["jobs"][0];
+  for (const char* left_out : {"priority", "submitted", "running", "done", "failed", "skipped", "unplaced"})
+    EXPECT_EQ(whole.erase(left_out), 1) << left_out;
+  EXPECT_EQ(scheduler.call("jobs.list", {{"brief", true}})["jobs"][0], whole);
 }
 
 TEST_F(Paging, AJobsAttemptsAreFilteredAndPaged) {
