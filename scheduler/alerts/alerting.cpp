@@ -18,7 +18,7 @@ namespace {
 constexpr std::size_t most_silences = 1000;
 constexpr Seconds longest_silence{366 * 86400};
 /// Between two slices of a round, the loop serves others.
-constexpr std::size_t nodes_in_a_slice = 250;
+constexpr std::size_t nodes_in_a_slice = 100;
 /// In one round. Detectors that started together learn at the same moment.
 constexpr std::size_t most_saved_detectors = 250;
 

@@ -123,24 +123,17 @@ alerts::NodeReading node_reading(const nodes::LiveNode& node, const nodes::NodeR
                               .runs_our_tasks = node.own_use != nodes::OwnUse{},
                               .has_gpus = !node.gpu_offer.gpus().empty(),
                               .work_disk = node.measurements.storage.name};
-  reading.unserved.values.fill(true);
-  bool is_heard = false;
-  const std::string* last_address = nullptr;
-  bool is_up = false;
-  for (const auto& [name, address] : node.endpoints) {
-    if (last_address == nullptr || *last_address != address) is_up = registry.is_up(address);
-    last_address = &address;
-    is_heard |= is_up;
-    if (!is_up && (name == "cpu" || name == "memory")) reading.lost_agent = address;
-    const auto* const resource =
-        std::ranges::find(reports::all_resources, name, [](reports::Resource each) { return name_of(each); });
-    if (resource == reports::all_resources.end()) continue;
-    reading.unserved[*resource] = false;
-    if (is_up) reading.reports[*resource] = node.reports[*resource].get();
+  for (const reports::Resource resource : reports::all_resources) {
+    reading.unserved[resource] = !node.is_served(resource);
+    if (node.links[resource] == nodes::Link::up) reading.reports[resource] = node.reports[resource].get();
   }
-  if (!is_heard && last_address != nullptr) reading.lost_agent = *last_address;
+  for (const reports::Resource resource : {reports::Resource::cpu, reports::Resource::memory}) {
+    if (node.links[resource] == nodes::Link::down)
+      reading.lost_agent = node.endpoints.at(std::string(name_of(resource)));
+  }
+  if (!node.is_heard && !node.endpoints.empty()) reading.lost_agent = node.endpoints.rbegin()->second;
   // As the registry decides it, whose own verdict is hidden while the node is drained.
-  reading.down = !is_heard || !reading.lost_agent.empty();
+  reading.down = !node.is_heard || !reading.lost_agent.empty();
   for (const reports::Resource resource : {reports::Resource::cpu, reports::Resource::memory}) {
     const reports::FlatReport* const report = reading.reports[resource];
     reading.refused |= report != nullptr && report->status == reports::Status::failed;

@@ -21,16 +21,9 @@ ScrapedNode scraped(const nodes::LiveNode& node, nodes::LivePool& pool) {
   ScrapedNode made{{node.id, node.name, entry != nullptr ? entry->site.value_or(node.site) : node.site},
                    metric_status(node),
                    node.is_down};
-  const std::string* looked_up = nullptr;
-  bool is_up = false;
-  for (const auto& [name, address] : node.endpoints) {
-    if (looked_up == nullptr || *looked_up != address) is_up = pool.registry().is_up(address);
-    looked_up = &address;
-    for (const reports::Resource resource : reports::all_resources) {
-      if (name_of(resource) != name) continue;
-      made.latest[resource] = node.reports[resource];
-      made.heard[resource] = is_up;
-    }
+  for (const reports::Resource resource : reports::all_resources) {
+    if (node.is_served(resource)) made.latest[resource] = node.reports[resource];
+    made.heard[resource] = node.links[resource] == nodes::Link::up;
   }
   return made;
 }

@@ -33,7 +33,7 @@ double in_bytes(Bytes size) {
 
 model::Node as_declared(const nodes::LiveNode& node, const model::NodeEntry* entry) {
   model::Node declared{.total = node.capacity->total};
-  if (node.endpoints.contains("gpu")) declared.gpus = node.gpu_offer.gpus();
+  if (node.is_served(reports::Resource::gpu)) declared.gpus = node.gpu_offer.gpus();
   if (entry == nullptr) return declared;
   declared.total = {entry->cores.value_or(declared.total.cores),
                     entry->memory.value_or(declared.total.memory), entry->disk.value_or(declared.total.disk)};

@@ -74,7 +74,7 @@ void LivePool::set_file(std::shared_ptr<const model::PoolFile> file) {
   if (file_) {
     for (const model::NodeEntry& entry : file_->nodes) entries_[entry.name] = &entry;
   }
-  for (const LiveNode* node : registry_.nodes()) node->listing.clear();
+  for (const LiveNode* node : registry_.nodes()) node->listing.reset();
   capacity_changed(Change::membership);
 }
 
@@ -119,7 +119,7 @@ void LivePool::set_speed(const std::string& node, run_times::NodeSpeed speed) {
   learner_.set_speed(node, speed);
   learned_.reset();
   snapshot_.reset();
-  if (const LiveNode* live = registry_.find(node)) live->listing.clear();
+  if (const LiveNode* live = registry_.find(node)) live->listing.reset();
 }
 
 std::shared_ptr<const Snapshot> LivePool::snapshot() {
@@ -139,21 +139,22 @@ std::shared_ptr<const Snapshot> LivePool::snapshot() {
   return snapshot_ = std::make_shared<const Snapshot>(std::move(made));
 }
 
-const std::string& LivePool::listing_of(const LiveNode& node) const {
-  if (!node.listing.empty()) return node.listing;
+const std::shared_ptr<const std::string>& LivePool::listing_of(const LiveNode& node) const {
+  if (node.listing) return node.listing;
   Snapshot alone{{snapshot_of(node)}};
   if (const auto entry = entries_.find(node.name); entry != entries_.end()) {
     alone.file = std::make_shared<const model::PoolFile>(model::PoolFile{.nodes = {*entry->second}});
   }
   alone.ceiling = ceiling_;
-  model::Node planned = make_pool(alone, {}).nodes.front();
+  model::Node planned = std::move(make_pool(alone, {}).nodes.front());
   if (node.in_drain) planned.unavailable = "drained";
   if (node.pause() && planned.unavailable.empty() && !node.is_monitored()) planned.unavailable = "paused";
   if (!stated_speed(node.name)) planned.speed *= learner_.speed(node.name);
-  return node.listing = entry_json(node, planned, is_dedicated(node), registry_);
+  return node.listing =
+             std::make_shared<const std::string>(entry_json(node, planned, is_dedicated(node), registry_));
 }
 
-std::string LivePool::listing(const NodeFilter& filter) {
+NodeListing LivePool::listing(const NodeFilter& filter) {
   std::vector<const LiveNode*> nodes =
       filter.name.empty() ? registry_.nodes() : std::vector{registry_.find(filter.name)};
   std::erase_if(nodes, [&](const LiveNode* node) {
@@ -162,24 +163,32 @@ std::string LivePool::listing(const NodeFilter& filter) {
     const auto entry = entries_.find(node->name);
     return filter.site != (entry != entries_.end() ? entry->second->site.value_or(node->site) : node->site);
   });
-  std::string text = R"({"nodes":[)";
-  text.reserve(nodes.size() * 800);
+  NodeListing listing;
+  listing.entries.reserve(nodes.size());
   const HeldByNode held = holdings();
-  const std::string nothing = held_json({});
   for (const LiveNode* node : nodes) {
-    const auto ours = held.find(node->name);
-    text.append(listing_of(*node)).back() = ',';
-    if (const auto alert = alerts_.find(node->id); alert != alerts_.end())
-      text.append(R"("alert":)").append(alert->second) += ',';
-    text.append(R"("held":)").append(ours != held.end() ? held_json(ours->second) : nothing) += "},";
+    NodeListing::Entry& entry = listing.entries.emplace_back(NodeListing::Entry{listing_of(*node)});
+    if (const auto alert = alerts_.find(node->id); alert != alerts_.end()) entry.alert = alert->second;
+    if (const auto ours = held.find(node->name); ours != held.end()) entry.held = held_json(ours->second);
   }
-  if (filter.name.empty() && filter.site.empty() && filter.software.empty()) {
-    for (const AbsentAgent& agent : links_.absent()) {
-      text += dump_json({{"name", agent.address},
-                         {"status", agent.conflict ? "conflict" : "unreachable"},
-                         {"error", agent.cause}}) +
-              ',';
-    }
+  if (filter.name.empty() && filter.site.empty() && filter.software.empty()) listing.absent = links_.absent();
+  return listing;
+}
+
+std::string NodeListing::text() const {
+  std::string text = R"({"nodes":[)";
+  text.reserve(entries.size() * 1200);
+  const std::string nothing = held_json({});
+  for (const auto& [json, alert, held] : entries) {
+    text.append(*json).back() = ',';
+    if (!alert.empty()) text.append(R"("alert":)").append(alert) += ',';
+    text.append(R"("held":)").append(held.empty() ? nothing : held) += "},";
+  }
+  for (const AbsentAgent& agent : absent) {
+    text += dump_json({{"name", agent.address},
+                       {"status", agent.conflict ? "conflict" : "unreachable"},
+                       {"error", agent.cause}}) +
+            ',';
   }
   if (text.back() == ',') text.pop_back();
   return text += "]}";

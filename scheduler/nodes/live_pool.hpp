@@ -20,6 +20,20 @@ struct NodeFilter {
   VersionRange versions;
 };
 
+/// The result of nodes.list. It shares the nodes' entries, so that another thread can join them.
+struct NodeListing {
+  struct Entry {
+    std::shared_ptr<const std::string> json;
+    std::string alert;  ///< JSON; empty if there is none
+    std::string held;   ///< JSON; empty if nothing is
+  };
+
+  std::vector<Entry> entries;
+  std::vector<AbsentAgent> absent;
+
+  std::string text() const;
+};
+
 class LivePool {
  public:
   /// Starts from the stored nodes, all down, and dials no one yet.
@@ -62,10 +76,9 @@ class LivePool {
   /// Cheap while nothing changes.
   std::shared_ptr<const Snapshot> snapshot();
 
-  /// The result of nodes.list, as JSON text.
-  std::string listing(const NodeFilter& filter);
+  NodeListing listing(const NodeFilter& filter);
   /// A node's part of that, but for what our tasks hold. It is kept until the node changes.
-  const std::string& listing_of(const LiveNode& node) const;
+  const std::shared_ptr<const std::string>& listing_of(const LiveNode& node) const;
 
  private:
   void capacity_changed(Change change);

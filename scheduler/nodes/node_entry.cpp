@@ -46,19 +46,25 @@ void put_measured_gpu(JsonWriter& json, const MeasuredGpu& device) {
   json.end_object();
 }
 
-void put_measurements(JsonWriter& json, const LiveNode& node, const NodeRegistry& registry) {
-  const auto begin = [&](const std::string& resource, std::string_view status) {
-    const auto endpoint = node.endpoints.find(resource);
-    const bool is_up = endpoint != node.endpoints.end() && registry.is_up(endpoint->second);
+void put_measurements(JsonWriter& json, const LiveNode& node) {
+  using reports::Resource;
+  const auto begin = [&](Resource resource, std::string_view status) {
     const bool is_known = !status.empty() && status != "absent";
-    json.key(resource).begin_object().key("status").text(!is_known ? "absent" : is_up ? status : "stale");
+    const bool is_up = node.links[resource] == Link::up;
+    json.key(name_of(resource))
+        .begin_object()
+        .key("status")
+        .text(!is_known ? "absent"
+              : is_up   ? status
+                        : "stale");
   };
   const auto& [cpu, memory, storage, network, software, gpu] = node.measurements;
-  begin("cpu", cpu.status);
+  begin(Resource::cpu, cpu.status);
   put_whole(json, "count", cpu.count);
   put_number(json, "used", cpu.used);
   json.end_object();
-  for (const auto& [resource, space] : {std::pair{"memory", &memory}, {"storage", &storage}}) {
+  for (const auto& [resource, space] :
+       {std::pair{Resource::memory, &memory}, {Resource::storage, &storage}}) {
     begin(resource, space->status);
     put_whole(json, "total_bytes", space->total);
     put_whole(json, "available_bytes", space->available);
@@ -66,16 +72,16 @@ void put_measurements(JsonWriter& json, const LiveNode& node, const NodeRegistry
     put_text(json, "name", space->name);
     json.end_object();
   }
-  begin("network", network.status);
+  begin(Resource::network, network.status);
   put_whole(json, "receive_bytes_per_second", network.receive);
   put_whole(json, "transmit_bytes_per_second", network.transmit);
   json.end_object();
-  begin("software", software.status);
+  begin(Resource::software, software.status);
   put_text(json, "system", software.system);
   if (software.status == "ok") json.key("packages").whole(software.inventory->size());
   json.end_object();
   if (gpu.status.empty()) return;
-  begin("gpu", gpu.status);
+  begin(Resource::gpu, gpu.status);
   put_text(json, "error", gpu.error);
   json.key("items").begin_array();
   for (const MeasuredGpu& device : gpu.devices) put_measured_gpu(json, device);
@@ -159,7 +165,7 @@ std::string entry_json(const LiveNode& node, const model::Node& planned, bool is
   if (const auto& pause = node.owner_state.pause) json.key("pause").raw(dump_json(pause_json(*pause)));
   if (node.seen) json.key("seen").exact(unix_seconds(*node.seen));
   put_endpoints(json, node);
-  put_measurements(json, node, registry);
+  put_measurements(json, node);
   if (planned.unavailable.empty() && !node.is_monitored()) put_offer(json, planned);
   if (!planned.gpus.empty()) put_planned_gpus(json, planned);
   if (!planned.drains.empty()) put_drains(json, planned);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <ranges>
 #include <utility>
 
 #include "core/error.hpp"
@@ -12,6 +13,24 @@
 #include "wire/net/local_address.hpp"
 
 namespace blomers::nodes {
+namespace {
+
+using reports::Resource;
+
+std::optional<Resource> resource_named(std::string_view name) {
+  const auto* const found =
+      std::ranges::find(reports::all_resources, name, [](Resource each) { return name_of(each); });
+  return found != reports::all_resources.end() ? std::optional(*found) : std::nullopt;
+}
+
+NodeSnapshot snapshot_for_plans(const LiveNode& node) {
+  NodeSnapshot made = snapshot_of(node);
+  if (node.is_monitored()) made.unavailable = model::monitored;
+  made.pause = node.pause();
+  return made;
+}
+
+}  // namespace
 
 bool has_loopback_agent(const LiveNode& node) {
   return !node.over_snmp && std::ranges::any_of(node.endpoints, [](const auto& entry) {
@@ -25,7 +44,7 @@ NodeSnapshot snapshot_of(const LiveNode& node) {
                     .capacity = node.capacity.value_or(Capacity{.total = {.cores = 1}}),
                     .inventory = node.measurements.software.inventory,
                     .unavailable = node.unavailable};
-  if (node.endpoints.contains("gpu")) made.gpus = node.gpu_offer.gpus();
+  if (node.is_served(Resource::gpu)) made.gpus = node.gpu_offer.gpus();
   for (const auto& [from, until, reason] : node.drains) made.drains.push_back({from, until, reason});
   return made;
 }
@@ -36,6 +55,7 @@ NodeRegistry::NodeRegistry(const std::vector<db::MappedNode>& stored, Events eve
     LiveNode& node = nodes_[mapped.id] = LiveNode{mapped};
     list_by_name(node, mapped.name);
     for (const auto& [resource, address] : mapped.endpoints) agents_[address].nodes.insert(mapped.id);
+    update_links(node);
   }
 }
 
@@ -90,9 +110,10 @@ void NodeRegistry::claim(const std::string& address, const std::string& owner,
   node.over_snmp = announced.over_snmp;
   agents_[address].nodes.insert(announced.id);
   list_by_name(node, announced.name);
+  update_links(node);
   if (before != node.mapped()) {
     events_.map_changed(node);
-    events_.capacity_changed(Change::membership);
+    membership_changed();
   }
   update_capacity(node);
 }
@@ -102,11 +123,12 @@ void NodeRegistry::release(const std::string& address, const std::string& id) {
   if (found == nodes_.end()) return;
   LiveNode& node = found->second;
   std::erase_if(node.endpoints, [&](const auto& endpoint) { return endpoint.second == address; });
+  update_links(node);
   events_.map_changed(node);
   if (!node.endpoints.empty()) return update_capacity(node);
   unlist(node);
   nodes_.erase(found);
-  events_.capacity_changed(Change::membership);
+  membership_changed();
 }
 
 void NodeRegistry::agent_down(const std::string& address, const std::string& cause) {
@@ -114,7 +136,10 @@ void NodeRegistry::agent_down(const std::string& address, const std::string& cau
   agent.up = false;
   agent.error = cause;
   for (const std::string& id : agent.nodes) {
-    if (const auto found = nodes_.find(id); found != nodes_.end()) update_capacity(found->second);
+    const auto found = nodes_.find(id);
+    if (found == nodes_.end()) continue;
+    update_links(found->second);
+    update_capacity(found->second);
   }
 }
 
@@ -152,14 +177,13 @@ void NodeRegistry::apply_report(const std::string& address, const std::string& i
   if (resource == "gpu" &&
       node.gpu_offer.update(node.measurements.gpu, own_gpus_ ? own_gpus_(node.name) : std::set<std::string>{},
                             now))
-    events_.capacity_changed(Change::membership);
+    membership_changed();
   if (inventory != node.measurements.software.inventory) {
     intern(node.measurements.software.inventory);
-    events_.capacity_changed(Change::membership);
+    membership_changed();
   }
-  const auto known =
-      std::ranges::find(reports::all_resources, resource, [](auto each) { return name_of(each); });
-  if (known == reports::all_resources.end()) return;
+  const std::optional<Resource> known = resource_named(resource);
+  if (!known) return;
   node.reports[*known] = std::make_shared<const reports::FlatReport>(*known, report, now);
   for (const ReportObserver& observer : report_observers_) observer(node, *node.reports[*known]);
 }
@@ -190,7 +214,7 @@ void NodeRegistry::set_owner_state(const std::string& address, const reports::Ow
     if (node.over_snmp || !node.endpoints.contains("cpu") || node.endpoints.at("cpu") != address) continue;
     const bool pause_changed = std::exchange(node.owner_state, state).pause != state.pause;
     update_capacity(node);
-    if (pause_changed) events_.capacity_changed(Change::membership);
+    if (pause_changed) membership_changed();
   }
 }
 
@@ -202,7 +226,7 @@ void NodeRegistry::set_admin_state(const std::string& id, db::AdminState admin_s
   list_by_name(node, std::string(node.name));
   update_capacity(node);
   events_.map_changed(node);
-  events_.capacity_changed(Change::membership);
+  membership_changed();
 }
 
 void NodeRegistry::set_drains(const std::string& id, std::vector<db::DrainRow> drains) {
@@ -210,9 +234,9 @@ void NodeRegistry::set_drains(const std::string& id, std::vector<db::DrainRow> d
   if (found == nodes_.end()) return;
   LiveNode& node = found->second;
   node.drains = std::move(drains);
-  node.listing.clear();
+  node.listing.reset();
   events_.map_changed(node);
-  events_.capacity_changed(Change::membership);
+  membership_changed();
 }
 
 std::optional<Timestamp> NodeRegistry::follow_drains(Timestamp now) {
@@ -231,7 +255,7 @@ std::optional<Timestamp> NodeRegistry::follow_drains(Timestamp now) {
       if (const std::optional<Timestamp> change = has_begun ? drain.until : drain.from)
         next = std::min(*change, next.value_or(*change));
     }
-    if (std::exchange(node.in_drain, in_drain) != in_drain) node.listing.clear();
+    if (std::exchange(node.in_drain, in_drain) != in_drain) node.listing.reset();
   }
   return next;
 }
@@ -246,35 +270,57 @@ void NodeRegistry::list_by_name(LiveNode& node, const std::string& wanted) {
 }
 
 void NodeRegistry::unlist(const LiveNode& node) {
+  listed_.clear();
+  snapshot_.clear();
   const auto listed = by_name_.find(node.name);
   if (listed != by_name_.end() && listed->second == &node) by_name_.erase(listed);
 }
 
+void NodeRegistry::update_links(LiveNode& node) {
+  snapshot_.clear();
+  node.links = {};
+  node.is_heard = false;
+  for (const auto& [name, address] : node.endpoints) {
+    const bool up = is_up(address);
+    node.is_heard |= up;
+    if (const auto resource = resource_named(name)) node.links[*resource] = up ? Link::up : Link::down;
+  }
+}
+
 void NodeRegistry::update_capacity(LiveNode& node) {
-  node.listing.clear();
-  const auto unresponsive = [&](const char* resource, const std::string& status) {
-    const auto endpoint = node.endpoints.find(resource);
-    return endpoint != node.endpoints.end() &&
-           (!is_up(endpoint->second) || status == "stale" || status == "failed");
+  node.listing.reset();
+  const auto unresponsive = [&](Resource resource, const std::string& status) {
+    return node.is_served(resource) &&
+           (node.links[resource] == Link::down || status == "stale" || status == "failed");
   };
-  const bool none_up =
-      std::ranges::none_of(node.endpoints, [&](const auto& entry) { return is_up(entry.second); });
   const std::optional<Capacity> estimate =
-      node.endpoints.contains("cpu")
+      node.is_served(Resource::cpu)
           ? estimate_capacity(node.measurements, node.own_use, node.owner_state.load)
           : std::nullopt;
   std::string unavailable = estimate ? "" : "unmeasured";
-  node.is_down = none_up || unresponsive("cpu", node.measurements.cpu.status) ||
-                 unresponsive("memory", node.measurements.memory.status);
+  node.is_down = !node.is_heard || unresponsive(Resource::cpu, node.measurements.cpu.status) ||
+                 unresponsive(Resource::memory, node.measurements.memory.status);
   if (node.is_down) unavailable = "stale";
   if (node.admin_state == db::AdminState::drained) unavailable = "drained";
 
   const bool resized = estimate && (!node.capacity || differs_much(*node.capacity, *estimate));
   const bool rebuilt = resized && node.capacity && node.capacity->total != estimate->total;
   if (resized) node.capacity = estimate;
-  if (std::exchange(node.unavailable, unavailable) != unavailable || rebuilt)
-    return events_.capacity_changed(Change::membership);
-  if (resized) events_.capacity_changed(Change::drift);
+  if (std::exchange(node.unavailable, unavailable) != unavailable || rebuilt) return membership_changed();
+  if (resized) drifted(node);
+}
+
+void NodeRegistry::membership_changed() {
+  snapshot_.clear();
+  events_.capacity_changed(Change::membership);
+}
+
+void NodeRegistry::drifted(const LiveNode& node) {
+  const auto kept = std::ranges::lower_bound(snapshot_, node.name, {}, &NodeSnapshot::name);
+  // A removed node is not listed, and another may have its name.
+  if (kept != snapshot_.end() && node.admin_state != db::AdminState::removed)
+    *kept = snapshot_for_plans(node);
+  events_.capacity_changed(Change::drift);
 }
 
 const LiveNode* NodeRegistry::find(const std::string& node) const {
@@ -285,10 +331,8 @@ const LiveNode* NodeRegistry::find(const std::string& node) const {
 }
 
 std::vector<const LiveNode*> NodeRegistry::nodes() const {
-  std::vector<const LiveNode*> listed;
-  listed.reserve(by_name_.size());
-  for (const auto& [name, node] : by_name_) listed.push_back(node);
-  return listed;
+  if (listed_.empty()) std::ranges::copy(std::views::values(by_name_), std::back_inserter(listed_));
+  return listed_;
 }
 
 std::vector<const LiveNode*> NodeRegistry::nodes_of(const std::string& address) const {
@@ -323,14 +367,11 @@ std::string NodeRegistry::last_error(const std::string& address) const {
 }
 
 std::vector<NodeSnapshot> NodeRegistry::snapshot() const {
-  std::vector<NodeSnapshot> nodes;
-  nodes.reserve(by_name_.size());
-  for (const auto& [name, node] : by_name_) {
-    nodes.push_back(snapshot_of(*node));
-    if (node->is_monitored()) nodes.back().unavailable = model::monitored;
-    nodes.back().pause = node->pause();
+  if (snapshot_.empty()) {
+    snapshot_.reserve(by_name_.size());
+    for (const LiveNode* node : nodes()) snapshot_.push_back(snapshot_for_plans(*node));
   }
-  return nodes;
+  return snapshot_;
 }
 
 }  // namespace blomers::nodes

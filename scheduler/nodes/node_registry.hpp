@@ -22,10 +22,16 @@ class FlatReport;
 
 namespace blomers::nodes {
 
+/// To the agent that serves one resource of a node.
+enum class Link : std::uint8_t { none, down, up };
+
 struct LiveNode : db::MappedNode {
   Measurements measurements;
   /// The latest of each resource, whole; null before the first.
   reports::PerResource<std::shared_ptr<const reports::FlatReport>> reports;
+  /// These restate `endpoints`, which is too slow to read for every node of a large pool.
+  reports::PerResource<Link> links;
+  bool is_heard = false;  ///< any of its agents is up
   OwnUse own_use;
   std::optional<Timestamp> seen;
   std::optional<Capacity> capacity;   ///< the one that plans use
@@ -34,10 +40,11 @@ struct LiveNode : db::MappedNode {
   bool over_snmp = false;
   reports::OwnerState owner_state;
   GpuOffer gpu_offer;
-  bool in_drain = false;        ///< one with an end has begun; plans may count on the node after it
-  mutable std::string listing;  ///< its JSON in nodes.list; cleared by every change
+  bool in_drain = false;  ///< one with an end has begun; plans may count on the node after it
+  mutable std::shared_ptr<const std::string> listing;  ///< its JSON in nodes.list; reset by every change
 
   bool is_monitored() const { return role == reports::NodeRole::monitor; }
+  bool is_served(reports::Resource resource) const { return links[resource] != Link::none; }
   /// The owner's hours are left out, since plans know them.
   std::optional<reports::Pause> pause() const {
     const auto& pause = owner_state.pause;
@@ -140,7 +147,10 @@ class NodeRegistry {
   void release(const std::string& address, const std::string& id);
   void list_by_name(LiveNode& node, const std::string& wanted);
   void unlist(const LiveNode& node);
+  void update_links(LiveNode& node);
   void update_capacity(LiveNode& node);
+  void membership_changed();
+  void drifted(const LiveNode& node);
   void intern(std::shared_ptr<const Inventory>& inventory);
 
   Events events_;
@@ -148,6 +158,9 @@ class NodeRegistry {
   std::function<std::set<std::string>(const std::string&)> own_gpus_;
   std::unordered_map<std::string, LiveNode> nodes_;
   std::map<std::string, LiveNode*> by_name_;
+  // A walk of a large pool's map takes milliseconds, so these are kept. Each is empty until it is needed.
+  mutable std::vector<const LiveNode*> listed_;
+  mutable std::vector<NodeSnapshot> snapshot_;
   std::unordered_map<std::string, AgentState> agents_;
   std::deque<std::weak_ptr<const Inventory>> inventories_;  ///< the latest that differ
 };

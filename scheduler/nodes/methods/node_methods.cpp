@@ -10,6 +10,7 @@
 #include "scheduler/history/copy_answers.hpp"
 #include "scheduler/history/history_copy.hpp"
 #include "scheduler/nodes/methods/agent_relay.hpp"
+#include "wire/answer_on.hpp"
 
 namespace blomers::service {
 namespace {
@@ -84,7 +85,11 @@ void NodeMethods::list(const wire::Call& call) {
   const SoftwareFilter software = SoftwareFilter::parse(text("software"));
   constexpr int a_minute_of_a_large_pools_reports = 250'000;
   if (text("name").empty()) listings_to_prepare_ = a_minute_of_a_large_pools_reports;
-  call.reply_text(pool_.listing({text("name"), text("site"), software.name, software.versions}));
+  nodes::NodeListing listing = pool_.listing({text("name"), text("site"), software.name, software.versions});
+  constexpr std::size_t quick_to_join = 500;
+  if (listing.entries.size() <= quick_to_join) return call.reply_text(listing.text());
+  answer_on(joiner_, call,
+            [call, large = std::move(listing)](const std::stop_token&) { call.reply_text(large.text()); });
 }
 
 /// While someone watches the pool, each entry is written as its report comes. To write thousands at the next

@@ -1,6 +1,7 @@
 // The methods "nodes.*", and "pool.attach", by which enrolled agents connect.
 #pragma once
 
+#include "core/worker.hpp"
 #include "scheduler/access/access_methods.hpp"
 #include "scheduler/nodes/methods/agent_changes.hpp"
 
@@ -50,6 +51,7 @@ class NodeMethods {
   HistoryCopy& copy_;
   int listings_to_prepare_ = 0;
   std::shared_ptr<bool> alive_ = std::make_shared<bool>();
+  Worker joiner_{1, 256};
 };
 
 }  // namespace blomers::service

@@ -21,6 +21,7 @@
 #include "scheduler/queue/queries/memory_overruns.hpp"
 #include "scheduler/queue/stored_job.hpp"
 #include "scheduler/queue/submission.hpp"
+#include "wire/answer_on.hpp"
 
 namespace blomers::service {
 namespace {
@@ -44,12 +45,6 @@ void add_warning(const model::Job& job, const nodes::Snapshot& pool, std::vector
 }
 
 }  // namespace
-
-void answer_on(Worker& worker, const wire::Call& call, std::function<void(const std::stop_token&)> work) {
-  const bool taken = worker.submit(
-      [call, work = std::move(work)](const std::stop_token& stop) { call.attempt([&] { work(stop); }); });
-  if (!taken) call.fail(wire::Fault::unavailable, "too many such requests are waiting; try again");
-}
 
 JobMethods::JobMethods(wire::Methods& methods, wire::EventLoop& loop, const Clock& clock,
                        PersistentQueue& jobs, Planning& planning, nodes::LivePool& pool, Admission& admission,

@@ -52,7 +52,4 @@ class JobMethods {
   Worker answers_{1, 64};
 };
 
-/// Runs `work` for `call` on `worker`, whose queue may be too full to take it.
-void answer_on(Worker& worker, const wire::Call& call, std::function<void(const std::stop_token&)> work);
-
 }  // namespace blomers::service

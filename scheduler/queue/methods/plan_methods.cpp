@@ -12,6 +12,7 @@
 #include "planner/genetic/stop_rule.hpp"
 #include "scheduler/queue/methods/job_methods.hpp"
 #include "scheduler/queue/submission.hpp"
+#include "wire/answer_on.hpp"
 
 namespace blomers::service {
 namespace {

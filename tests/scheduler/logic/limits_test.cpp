@@ -67,7 +67,10 @@ class Limited : public RunningTasks {
   }
 
   Json listed(const char* pointer) {
-    return parse_json(parts_->pool.listing({})).at("nodes").at(0).value(Json::json_pointer(pointer), Json());
+    return parse_json(parts_->pool.listing({}).text())
+        .at("nodes")
+        .at(0)
+        .value(Json::json_pointer(pointer), Json());
   }
 
   LimitSettings settings_;
