@@ -14,7 +14,8 @@ void BarChart::set_bars(StackedBars bars) {
 }
 
 QRectF BarChart::plot_area() const {
-  return QRectF(rect()).adjusted(line() * 4, line() * 2.4, -line() * 10, -line() - 10);
+  const double legend = std::clamp(width() * 0.2, line() * 10.0, line() * 16.0);
+  return QRectF(rect()).adjusted(line() * 4, line() * 2.4, -legend, -line() - 10);
 }
 
 qsizetype BarChart::period_at(QPoint point) const {
@@ -97,7 +98,7 @@ void BarChart::draw_periods(QPainter& painter) const {
 }
 
 void BarChart::draw_legend(QPainter& painter) const {
-  QRectF slot(plot_area().right() + line(), 8, line() * 8.5, line());
+  QRectF slot(plot_area().right() + line(), 8, width() - plot_area().right() - line() * 1.5, line());
   for (qsizetype name = 0; name < bars_.names.size(); ++name) {
     painter.fillRect(QRectF(slot.left(), slot.center().y() - 5, 10, 10), colour_of(name));
     write(painter, slot.adjusted(16, 0, 0, 0), bars_.names[name], shade(palette(), 0.8));

@@ -105,7 +105,7 @@ void Chart::write(QPainter& painter, const QRectF& area, const QString& text, co
                   Qt::Alignment alignment) {
   painter.setPen(colour);
   const QString shown =
-      painter.fontMetrics().elidedText(text.simplified(), Qt::ElideRight, qRound(area.width()));
+      painter.fontMetrics().elidedText(text.simplified(), elide_mode_for(text), qRound(area.width()));
   painter.drawText(area, static_cast<int>(alignment | Qt::AlignVCenter), shown);
 }
 

@@ -2,6 +2,7 @@
 #include "gui/charts/gantt_chart.hpp"
 
 #include <QKeyEvent>
+#include <utility>
 
 #include "gui/charts/colours.hpp"
 #include "gui/model/tables/schedule.hpp"
@@ -19,15 +20,30 @@ void GanttChart::set_plan(SharedPlan plan, SharedPast past, Grouping grouping,
       plan ? std::make_unique<GanttLayout>(std::move(plan), std::move(past), grouping, highlighted) : nullptr;
   chosen_ = next && chosen_ != nullptr ? successor_of_chosen(*next) : nullptr;
   layout_ = std::move(next);
-  highlighted_ = highlighted;
+  const bool has_new_highlight = std::exchange(highlighted_, highlighted) != highlighted;
   label_width_ = 0;
   if (layout_) {
     colours_ = job_colours(layout_->series(), colours_, GanttLayout::other_jobs);
     const QFontMetrics metrics = fontMetrics();
     for (const GanttLayout::Row& row : layout_->rows())
-      label_width_ = std::max(label_width_, metrics.horizontalAdvance(row.label + "  " + row.note));
+      label_width_ = std::max(label_width_, metrics.horizontalAdvance(row.label + "  " + row.full_note()));
   }
   fit_rows();
+  if (has_new_highlight && layout_) scroll_to_highlighted();
+}
+
+void GanttChart::scroll_to_highlighted() {
+  const auto is_highlighted = [this](const Block& block) {
+    return block.one_job && highlighted_.contains(layout_->job_of(block).label);
+  };
+  const Span shown{0.0 + scroll_->value(), 0.0 + scroll_->value() + scroll_->pageStep()};
+  std::optional<double> first;
+  for (const GanttLayout::Row& row : layout_->rows()) {
+    if (std::ranges::none_of(row.blocks, is_highlighted)) continue;
+    if (shown.contains(row.top) && shown.contains(row.top + row.height)) return;
+    first = first.value_or(row.top);
+  }
+  if (first) scroll_->setValue(qRound(*first));
 }
 
 /// A block's first tasks soon move on to another state, so it is followed by its last.
@@ -86,7 +102,7 @@ QString GanttChart::csv() const {
 QString GanttChart::tooltip_at(QPoint point) const {
   if (const Block* const block = block_under(point)) return describe(*layout_, *block, now_);
   const GanttLayout::Row* const row = point.x() < plot_area().left() ? row_under(point) : nullptr;
-  return row != nullptr ? row->label + '\n' + row->note : QString();
+  return row != nullptr ? row->label + '\n' + row->full_note() : QString();
 }
 
 void GanttChart::click(QPointF point) {

@@ -66,6 +66,8 @@ class GanttChart : public TimedChart {
   const Block* successor_of_chosen(const GanttLayout& next) const;
   void lay_out_key();
   void fit_rows();
+  /// Unless one of their rows is in sight.
+  void scroll_to_highlighted();
   void reveal(const Block& block);
   QColor colour_of(int series) const;
 

@@ -64,7 +64,9 @@ void GanttChart::draw_row(QPainter& painter, const GanttLayout::Row& row) const 
   const QRectF label(8, label_top, plot.left() - 14, line());
   write(painter, label, row.label, shade(palette(), 1));
   const QRectF rest = label.adjusted(fontMetrics().horizontalAdvance(row.label + ' '), 0, 0, 0);
-  if (rest.width() > line() * 1.5) write(painter, rest, row.note, shade(palette(), 0.6), Qt::AlignRight);
+  const QString note = label_width_ < label.width() ? row.full_note() : row.note;
+  if (rest.width() > std::min(fontMetrics().horizontalAdvance(note), line() * 5))
+    write(painter, rest, note, shade(palette(), 0.6), Qt::AlignRight);
 
   painter.setClipRect(plot);
   const Span span = timeline().span();
@@ -173,8 +175,12 @@ void GanttChart::draw_label(QPainter& painter, const Block& block, const std::ve
   if (room.width() < line() * 2) return;
   const auto fitting =
       std::ranges::find_if(labels, [&](const QString& label) { return width_of(label) <= room.width(); });
-  write(painter, room.adjusted(margin, -line(), 0, line()),
-        fitting != labels.end() ? *fitting : labels.back(), text_colour_on(fill_of(block)));
+  const QString label = fitting != labels.end() ? *fitting
+                                                : fontMetrics().elidedText(labels.back(), Qt::ElideRight,
+                                                                           room.width() - margin - 1);
+  constexpr qsizetype shortest_stub = 4;
+  if (fitting != labels.end() || label == labels.back() || label.size() >= shortest_stub)
+    write(painter, room.adjusted(margin, -line(), 0, line()), label, text_colour_on(fill_of(block)));
 }
 
 void GanttChart::draw_outline(QPainter& painter, const Block& block) const {

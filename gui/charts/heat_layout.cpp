@@ -49,7 +49,9 @@ Arrangement arrange_on_shelves(const NodesByLocation& locations, QSize pitch, in
   std::vector<QPoint> shelves;  // where the free part of each begins
   for (const auto& [location, nodes] : locations) {
     const int count = static_cast<int>(nodes.size());
-    const int length = std::min(std::max(count * pitch.width(), line * 6), width);
+    const int title =
+        std::clamp(static_cast<int>(location.second.size()) * line * 3 / 5, line * 6, line * 14);
+    const int length = std::min(std::max(count * pitch.width(), title), width);
     auto shelf = std::ranges::find_if(shelves, [&](QPoint free) { return free.x() + length <= width; });
     if (shelf == shelves.end()) {
       shelf = shelves.emplace(shelf, 0, all.height);
@@ -95,9 +97,17 @@ HeatLayout::HeatLayout(const std::vector<Node>& nodes, QSize room, QSize text) {
   };
   const std::vector<TileStyle> styles = tile_styles(
       text, std::ranges::any_of(nodes, [](const Node& node) { return !node.location.isEmpty(); }));
-  const TileStyle style = *std::find_if(styles.begin(), styles.end() - 1, [&](const TileStyle& tried) {
+  TileStyle style = *std::find_if(styles.begin(), styles.end() - 1, [&](const TileStyle& tried) {
     return arrange(tried).height <= room.height();
   });
+  // Long names get the width that is left over in a row.
+  if (style.label != Label::none) {
+    TileStyle wider = style;
+    const int across = std::max(1, room.width() / style.pitch.width());
+    wider.pitch.setWidth(
+        std::max(style.pitch.width(), std::min(room.width() / across, text.width() + text.height() + 12)));
+    if (arrange(wider).height <= room.height()) style = wider;
+  }
   const Arrangement places = arrange(style);
   const int gap = style.pitch.height() > 20 ? 3 : style.pitch.height() > 11 ? 2 : 1;
   label = style.label;

@@ -67,7 +67,7 @@ void TimeChart::keyPressEvent(QKeyEvent* event) {
 }
 
 QSize TimeChart::minimumSizeHint() const {
-  return {line() * 16, line() * (legend_ == Legend::in_title ? 6 : 7)};
+  return {line() * 16, legend_ == Legend::in_title ? line() * 6 : line() * 8 + 8};
 }
 
 QString TimeChart::csv() const {
@@ -82,7 +82,8 @@ QRectF TimeChart::plot_area() const {
   if (legend_ == Legend::in_title)
     return QRectF(rect()).adjusted(left, line() + 16, -line() * 2, -line() - 12);
   if (legend_ == Legend::above) return QRectF(rect()).adjusted(left, line() * 3.2, -line() * 2, -line() - 12);
-  return QRectF(rect()).adjusted(left, line() + 22, -std::min(line() * 20.0, width() * 0.32), -line() - 12);
+  const double legend = std::min({std::max(width() * 0.32, line() * 14.0), width() * 0.4, line() * 20.0});
+  return QRectF(rect()).adjusted(left, line() + 22, -legend, -line() - 12);
 }
 
 TimeChart::Scale TimeChart::scale() const {

@@ -149,13 +149,15 @@ void TimeChart::draw_legend(QPainter& painter) const {
   const double left = beside ? plot_area().right() + line() * 1.4 : 10;
   const auto count = static_cast<int>(plot_.curves.size());
   const int room = beside ? (height() - 8) / line() : count;
-  QRectF slot = beside ? QRectF(left, 6, width() - left - 8, line())
-                       : QRectF(left, line() + 8, (width() - left) / count - 10, line());
+  QRectF slot(left, beside ? 6 : line() + 8, width() - left - 8, line());
   for (int index = 0; index < count; ++index) {
     if (index + 1 == room && count > room)
       return write(painter, slot, QString("and %1 more").arg(count - index), shade(palette(), 0.6));
     const Curve& curve = plot_.curves[index];
     const QString value = value_text(curve);
+    if (!beside)
+      slot.setWidth(
+          std::min(fontMetrics().horizontalAdvance(curve.label + value) + 32.0, width() - slot.left()));
     QPen pen = pen_of(curve);
     pen.setWidth(2);
     painter.setPen(pen);

@@ -25,11 +25,11 @@ void UseChart::set_use(ResourceUse use, Span span) {
 }
 
 QSize UseChart::minimumSizeHint() const {
-  return {line() * 10, line() * 7};
+  return {line() * 10, line() * 9};
 }
 
 int UseChart::legend_rows() const {
-  return width() > line() * 27 ? 1 : 2;
+  return width() > line() * 27 ? 1 : width() > line() * 17 ? 2 : 3;
 }
 
 QRectF UseChart::plot_area() const {

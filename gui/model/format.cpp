@@ -77,6 +77,10 @@ QString capitalised(const QString& words) {
   return words.left(1).toUpper() + words.mid(1);
 }
 
+Qt::TextElideMode elide_mode_for(const QString& text) {
+  return text.contains(' ') ? Qt::ElideRight : Qt::ElideMiddle;
+}
+
 QString counted(qsizetype count, const QString& noun) {
   return to_qt(blomers::counted(count, noun.toStdString()));
 }

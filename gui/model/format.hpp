@@ -28,6 +28,9 @@ QString format_time(double time, double now);
 
 QString capitalised(const QString& words);
 
+/// Names often differ only at their ends, so one that is too long loses its middle. A phrase loses its end.
+Qt::TextElideMode elide_mode_for(const QString& text);
+
 /// "1 node", "3 nodes".
 QString counted(qsizetype count, const QString& noun);
 

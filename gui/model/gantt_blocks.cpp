@@ -45,7 +45,7 @@ class NodeRows {
       if (node.unavailable.empty() || !by_location_) row.cores += node.cores;
       row.note = by_location_ || node.unavailable.empty() ? counted(qRound(row.cores), "core")
                                                           : to_qt(formats::why_unavailable(node));
-      if (!by_location_ && has_locations_ && !node.site.empty()) row.note.prepend(to_qt(node.site) + ", ");
+      if (!by_location_ && has_locations_) row.location = to_qt(node.site);
       entry.row = static_cast<int>(rows.size()) - 1;
     }
   }

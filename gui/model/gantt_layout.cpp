@@ -95,18 +95,26 @@ void GanttLayout::find_arrows() {
 
 // In proportion to the cores, a node of 64 would leave no room for the others, so heights follow the root.
 void GanttLayout::fit(double room, double line) {
-  const double most_cores = grouping_ == Grouping::by_location ? 256 : 64;
+  const bool by_location = grouping_ == Grouping::by_location;
+  const double most_cores = by_location ? 256 : 64;
+  // Most locations are past that limit, so they are scaled down to it together.
+  double largest = most_cores;
+  for (const Row& row : rows_) {
+    if (by_location && !row.blocks.empty() && row.blocks.front().first().state != State::later)
+      largest = std::max(largest, row.cores);
+  }
   const auto lay_out = [&](double one_core) {
     double top = 0;
     for (Row& row : rows_) {
-      const double wanted = row.blocks.empty() ? 0 : one_core * std::sqrt(std::min(row.cores, most_cores));
+      const double cores = std::min(row.cores * most_cores / largest, most_cores);
+      const double wanted = row.blocks.empty() ? 0 : one_core * std::sqrt(cores);
       row.top = top;
       row.height = std::round(std::max(wanted, line + 1)) + 2 * row_padding;
       top += row.height;
     }
     return top;
   };
-  const double least = line * (grouping_ == Grouping::by_location ? 0.2 : 0.6);
+  const double least = by_location ? line * 0.2 : std::clamp(room / 40, line * 0.4, line * 0.6);
   double one_core = line * 2;
   while (lay_out(one_core) > room && one_core > least) one_core -= 0.5;
 }

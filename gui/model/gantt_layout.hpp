@@ -76,11 +76,14 @@ class GanttLayout {
   struct Row {
     QString label;
     QString note;      ///< its cores or owner, or why it takes no new work
+    QString location;  ///< of a node, in a pool that has several
     QString node;      ///< empty unless it is one node's
     double cores = 0;  ///< that its whole height stands for
     std::span<const Block> blocks;
     double top = 0;
     double height = 0;
+
+    QString full_note() const { return location.isEmpty() ? note : location + ", " + note; }
   };
   struct Arrow {
     const Bar* from;

@@ -6,7 +6,8 @@
 #include <QHeaderView>
 #include <QPainter>
 #include <QStyledItemDelegate>
-#include <numeric>
+#include <algorithm>
+#include <utility>
 
 #include "gui/charts/colours.hpp"
 
@@ -36,6 +37,7 @@ class CellDelegate : public QStyledItemDelegate {
     const auto tone = static_cast<Tone>(index.data(TableModel::tone_role).toInt());
     option->palette.setColor(QPalette::Text, tone_colour(tone, option->palette));
     option->font.setItalic(tone == Tone::stale);
+    option->textElideMode = elide_mode_for(option->text);
   }
 };
 
@@ -80,8 +82,9 @@ Table::Table(const QString& name, SortedTable& rows) : rows_(rows) {
   connect(this, &Table::activated, this, [this] { Q_EMIT opened(selected_key()); });
 }
 
-void Table::stretch_column(int column) {
+void Table::stretch_column(int column, std::vector<int> optional) {
   stretched_ = column;
+  optional_ = std::move(optional);
   horizontalHeader()->setStretchLastSection(false);
 }
 
@@ -135,32 +138,65 @@ void Table::resizeEvent(QResizeEvent* event) {
 
 // Never narrower, so that columns keep still while their values change.
 void Table::widen_columns() {
-  if (sized_by_user_) return;
+  if (sized_by_user_) {
+    for (const int column : optional_) showColumn(column);
+    return;
+  }
   const bool tight = stretched_ >= 0;
   needed_.resize(model()->columnCount());
   for (int column = 0; column < model()->columnCount(); ++column) {
     const int title =
         fontMetrics().horizontalAdvance(model()->headerData(column, Qt::Horizontal).toString()) +
         (tight ? 12 : 26);
-    const int most = fontMetrics().height() * (column == stretched_ ? 60 : tight ? 9 : 24);
+    const int most = fontMetrics().height() * (column == stretched_ ? 60 : tight ? 16 : 24);
     const int wanted = std::clamp(sizeHintForColumn(column) + (tight ? 6 : 12), title, std::max(title, most));
-    needed_[column] = isColumnHidden(column) ? 0 : std::max(needed_[column], wanted);
+    needed_[column] = std::max(needed_[column], wanted);
     if (!tight && wanted > columnWidth(column)) setColumnWidth(column, wanted);
   }
-  if (tight) fit_columns();
+  if (!tight) return;
+  hide_optional_columns();
+  fit_columns();
 }
 
-// Spare width is shared in proportion, so that a name stays near its values in a wide window.
+// Room for a date and a time, or for an IP address.
+int Table::least_limit() const {
+  return fontMetrics().height() * 17 / 2;
+}
+
+int Table::width_within(int limit, int stretched_limit) const {
+  int total = 0;
+  for (int column = 0; column < std::ssize(needed_); ++column) {
+    if (!isColumnHidden(column))
+      total += std::min(needed_[column], column == stretched_ ? stretched_limit : limit);
+  }
+  return total;
+}
+
+void Table::hide_optional_columns() {
+  const int limit = least_limit();
+  int excess = width_within(limit, fontMetrics().height() * 14) - viewport()->width();
+  for (const int column : optional_) excess += isColumnHidden(column) ? std::min(needed_[column], limit) : 0;
+  for (const int column : optional_) {
+    setColumnHidden(column, excess > 0);
+    excess -= std::min(needed_[column], limit);
+  }
+}
+
+// A shortage is taken from the widest columns. Spare width is shared in proportion, so that a name stays
+// near its values in a wide window.
 void Table::fit_columns() {
-  const int total = std::accumulate(needed_.begin(), needed_.end(), 0);
-  const double scale = std::max(1.0, static_cast<double>(viewport()->width()) / std::max(total, 1));
-  int rest = viewport()->width();
+  const int line = fontMetrics().height();
+  const int room = viewport()->width();
+  int limit = line * 20;
+  while (limit > least_limit() && width_within(limit, limit * 3) > room) --limit;
+  const double scale = std::max(1.0, static_cast<double>(room) / std::max(width_within(limit, limit * 3), 1));
+  int rest = room;
   for (int column = 0; column < model()->columnCount(); ++column) {
     if (column == stretched_ || isColumnHidden(column)) continue;
-    setColumnWidth(column, static_cast<int>(needed_[column] * scale));
+    setColumnWidth(column, static_cast<int>(std::min(needed_[column], limit) * scale));
     rest -= columnWidth(column);
   }
-  setColumnWidth(stretched_, std::max(rest, fontMetrics().height() * 4));
+  setColumnWidth(stretched_, std::max(rest, line * 4));
 }
 
 }  // namespace blomers::gui

@@ -19,8 +19,9 @@ class Table : public QTableView {
   /// Empty if no row is selected.
   QString selected_key() const;
   void select_key(const QString& key);
-  /// Fits the table to its width, at the cost of this column.
-  void stretch_column(int column);
+  /// Fits the table to its width, mostly at the cost of this column. The `optional` columns are hidden, in
+  /// their order, while the table is too narrow.
+  void stretch_column(int column, std::vector<int> optional = {});
   /// A single click then opens a row, as on a web page.
   void open_on_click();
   void search(const QString& text) { rows_.setFilterFixedString(text); }
@@ -41,11 +42,17 @@ class Table : public QTableView {
   /// The titles, then the rows in the order shown.
   QString csv() const;
   void widen_columns();
+  /// No column is cut to less than this width, except the stretched one.
+  int least_limit() const;
+  /// Of the columns that are shown, if none is wider than its limit.
+  int width_within(int limit, int stretched_limit) const;
+  void hide_optional_columns();
   void fit_columns();
 
   SortedTable& rows_;
   Notice* notice_ = nullptr;
   int stretched_ = -1;
+  std::vector<int> optional_;
   std::vector<int> needed_;  ///< the width of each column's longest text so far
   bool sized_by_user_ = false;
 };

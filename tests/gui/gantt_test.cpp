@@ -63,6 +63,17 @@ TEST(GanttLayout, GroupsByLocationAndByJob) {
   EXPECT_EQ(by_job.rows().at(0).cores, 8);
 }
 
+TEST(GanttLayout, GivesTheLargerOfTwoLargeLocationsTheTallerRow) {
+  const model::PlanRecord plan{
+      .nodes = {{"a", "hall", 16000}, {"b", "library", 300}},
+      .placements = {{"film", "render[0]", "a", {}, 0, 10}, {"film", "render[1]", "b", {}, 0, 10}}};
+  GanttLayout layout(std::make_shared<const model::PlanRecord>(plan), nullptr, Grouping::by_location);
+  layout.fit(400, 15);
+  ASSERT_EQ(row_labels(layout), (QStringList{"hall", "library"}));
+  EXPECT_GT(layout.rows()[0].height, 3 * layout.rows()[1].height);
+  EXPECT_LE(layout.height(), 400);
+}
+
 TEST(GanttLayout, DrawsEveryCoreSecondOnceAndNothingOnTopOfAnother) {
   EXPECT_TRUE(rc::check([] {
     model::PlanRecord plan{.nodes = {{"n", "", 1000}}};

@@ -91,10 +91,12 @@ TEST_F(JobDesktop, AJobWrittenInTheFormIsPreviewedAndReallyRuns) {
   EXPECT_TRUE(shows("expected end", "3 of its 3 tasks cannot start:\n• needs 64 cores"));
   type("cores", "2");
   type("needs", "node=n1");
+  EXPECT_TRUE(shows("expected end", "It has no estimate"));
   type("estimate", "10m");
   type("deadline", "+5m");
   EXPECT_TRUE(shows("expected end", "With its 3 tasks, it should end in"));
   EXPECT_TRUE(shows("expected end", "after its deadline"));
+  EXPECT_FALSE(text_of("expected end").contains("no estimate"));
   EXPECT_EQ(scheduler_.job_state("echo"), "");
   type("deadline", "+1h");
   click("accept");

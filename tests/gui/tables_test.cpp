@@ -108,6 +108,29 @@ TEST(HeatLayout, KeepsNamesWhileThereIsRoom) {
   EXPECT_EQ(HeatLayout(nodes, {780, 200}, {65, 15}).label, HeatLayout::Label::name);
 }
 
+TEST(HeatLayout, GivesLongNamesTheWidthThatIsLeftOver) {
+  const std::vector<Node> nodes(40, {"id", "compute-epyc-005.hpc"});
+  const HeatLayout layout(nodes, {780, 240}, {170, 15});
+  ASSERT_EQ(layout.label, HeatLayout::Label::name);
+  EXPECT_GT(layout.tiles.front().area.width(), 170);
+  for (const HeatLayout::Tile& tile : layout.tiles) EXPECT_LT(tile.area.right(), 780);
+}
+
+TEST(Alert, DoesNotRepeatItsSubjectInItsRow) {
+  const auto text_of = [](const QString& subject, const QString& message, const QStringList& nodes = {}) {
+    const Cell cell = alert_message_cell({.subject = subject, .messages = {message}, .nodes = nodes});
+    EXPECT_EQ(cell.hint, message);
+    return cell.text;
+  };
+  EXPECT_EQ(text_of("n1", "n1: disk use of / is 98%"), "Disk use of / is 98%");
+  EXPECT_EQ(text_of("n1", "n1 is down: no answer"), "Down: no answer");
+  EXPECT_EQ(text_of("n1", "n10 is down: no answer"), "n10 is down: no answer");
+  EXPECT_EQ(
+      text_of("fit", R"(the job "fit" of bob has failed: 1 of 2 tasks failed; see "blomers explain 7")"),
+      "It has failed: 1 of 2 tasks failed");
+  EXPECT_EQ(text_of("hall", "n1 is down", {"n1", "n2"}), "2 nodes: n1 is down");
+}
+
 TEST(Node, CountsAsFreeOnlyIfItTakesWorkAndIsWellOnlyWithoutAlerts) {
   Json list = parse_json(R"({"nodes": [
     {"name": "a", "status": "ok", "alert": {"rule": "disk-full", "severity": "critical", "message": "/home is full"}},

@@ -1,4 +1,6 @@
 // The window against real services that run tasks, forecast and share work.
+#include <QHeaderView>
+
 #include "core/json.hpp"
 #include "tests/gui/desktop.hpp"
 #include "tests/support/services/services.hpp"
@@ -31,6 +33,32 @@ TEST_F(Desktop, DrawsAForecastAndListsACautiousEnd) {
   const auto& jobs = window().session().jobs();
   ASSERT_TRUE(wait_until([&] { return jobs && !jobs->empty() && jobs->front().expected; }));
   EXPECT_GE(unix_seconds(jobs->front().expected->cautious), jobs->front().end);
+}
+
+TEST_F(Desktop, KeepsAJobsNameAndItsObstacleInSightInASmallWindow) {
+  const test::RunningAgent agent("n1", 2);
+  const test::RunningScheduler scheduler({"--agent", agent.address()});
+  ASSERT_TRUE(scheduler.node_becomes("n1", "ok"));
+  const QString name = "survey-2026-q4-regression-second-try";
+  submit(scheduler, R"(<job name=")" + name.toStdString() + R"(" deadline="+2d">
+    <task name="t" estimate="10m" cores="64"><command>true</command></task></job>)");
+  connect_to(scheduler.address());
+  window().show_view("schedule");
+  const auto& jobs = find<Table>("planned jobs");
+  const auto is_hidden = [&jobs](const QString& title) {
+    return jobs.isColumnHidden(columns_titled(job_titles(), {title}).at(0));
+  };
+  window().resize(800, 560);
+  ASSERT_TRUE(shows("planned jobs", name));
+  EXPECT_TRUE(wait_until([&] { return is_hidden("Priority"); }));
+  EXPECT_FALSE(is_hidden("State"));
+  EXPECT_LE(jobs.horizontalHeader()->length(), jobs.viewport()->width());
+  EXPECT_GT(jobs.columnWidth(0), jobs.fontMetrics().height() * 8);
+  window().resize(2000, 860);
+  EXPECT_TRUE(wait_until([&] { return !is_hidden("Priority"); }));
+
+  window().show_job(name);
+  EXPECT_TRUE(shows("job trouble", "No node can take 1 task"));
 }
 
 TEST_F(Desktop, ShowsAJobDelegatedToAnotherSite) {

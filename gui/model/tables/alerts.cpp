@@ -1,5 +1,7 @@
 #include "gui/model/tables/alerts.hpp"
 
+#include <QRegularExpression>
+
 namespace blomers::gui {
 namespace {
 
@@ -9,7 +11,26 @@ Cell alert_state_cell(const Alert& alert) {
   return severity_cell(alert.critical);
 }
 
+QString without_subject(QString message, const QString& subject) {
+  static const QRegularExpression command_hint(R"(; see "blomers explain \d+"$)");
+  static const QRegularExpression owner(R"(^of \S+ )");
+  message.remove(command_hint);
+  if (const QString job = "the job \"" + subject + "\" "; message.startsWith(job))
+    return "It " + message.mid(job.size()).remove(owner);
+  for (const QString& start : {subject + ": ", subject + " is "}) {
+    if (message.startsWith(start)) return capitalised(message.mid(start.size()));
+  }
+  return message;
+}
+
 }  // namespace
+
+Cell alert_message_cell(const Alert& alert) {
+  QStringList messages;
+  for (const QString& message : alert.messages) messages << without_subject(message, alert.subject);
+  const QString count = alert.nodes.size() > 1 ? counted(alert.nodes.size(), "node") + ": " : "";
+  return {.text = count + messages.join("; "), .hint = alert.messages.join('\n')};
+}
 
 Cell severity_cell(bool critical) {
   return critical ? Cell{"◆ critical", Tone::bad, 0} : Cell{"▲ warning", Tone::warning, 1};
@@ -29,7 +50,7 @@ std::vector<Row> alert_rows(const Alerts& alerts, double now) {
                      {alert.rule},
                      time_cell(alert.since, now),
                      time_cell(alert.ended, now),
-                     {.text = alert.messages.join("; "), .hint = alert.messages.join('\n')}}});
+                     alert_message_cell(alert)}});
   }
   return rows;
 }
@@ -65,7 +86,7 @@ std::vector<Row> rule_rows(const std::vector<AlertRule>& rules) {
     rows.push_back({rule.name,
                     {{rule.name},
                      rule.enabled ? Cell{"● on", Tone::good} : Cell{"○ off", Tone::absent},
-                     {rule.values.value("severity")},
+                     {rule.values.value("severity", "—")},
                      {added ? "added" : rule.origin + (rule.changed ? ", changed" : "")},
                      {rule.description}}});
   }

@@ -59,6 +59,8 @@ struct AlertRules {
 };
 
 Cell severity_cell(bool critical);
+/// For a row that names the subject already. The hint has the messages in full.
+Cell alert_message_cell(const Alert& alert);
 
 // A row's key is its ID, or a rule's name.
 QStringList alert_titles();

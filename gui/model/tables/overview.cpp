@@ -9,22 +9,19 @@ namespace blomers::gui {
 namespace {
 
 Problem problem_of(const Alert& alert) {
-  QStringList messages = alert.messages;
-  for (QString& message : messages) {
-    if (message.startsWith(alert.subject + ": "))
-      message = capitalised(message.mid(alert.subject.size() + 2));
-  }
+  const Cell message = alert_message_cell(alert);
   const Health health = alert.rule == "node-silent" ? Health::down
                         : alert.critical            ? Health::critical
                                                     : Health::warning;
   return {QString("alert %1").arg(alert.id),
           health,
           alert.subject,
-          messages.join("; "),
+          message.text,
           alert.since,
           alert.nodes.size() == 1 ? alert.nodes.front() : QString(),
           alert.job,
-          alert.id};
+          alert.id,
+          message.hint};
 }
 
 /// Empty if the job can go on.
@@ -111,7 +108,7 @@ std::vector<Row> problem_rows(const std::vector<Problem>& problems, double now) 
                     {problem.health == Health::down ? Cell{"✕ down", Tone::bad, -1}
                                                     : severity_cell(problem.health == Health::critical),
                      {problem.subject},
-                     {problem.text},
+                     {.text = problem.text, .hint = problem.hint},
                      problem.since ? Cell{format_age(now - *problem.since), Tone::plain, now - *problem.since}
                                    : Cell{}}});
   }

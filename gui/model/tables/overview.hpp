@@ -17,6 +17,7 @@ struct Problem {
   QString node;      ///< by ID or name, if it is about one node
   qint64 job = 0;    ///< if it is about one job
   qint64 alert = 0;  ///< if one was raised
+  QString hint;      ///< the alert's own words
 };
 
 /// The alerts that need attention, and the faults of the scheduler, the nodes and the jobs that have no alert

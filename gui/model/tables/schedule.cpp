@@ -184,7 +184,7 @@ Plot search_plot(const Search& search) {
       .notice = "The planner starts when there is work to plan.",
       .steps = true};
   if (search.steps.empty()) return plot;
-  Curve best{.label = "best plan found"};
+  Curve best{.label = "best plan"};
   Curve bound{.label = "earliest possible", .colour = 1, .dash = 1};
   for (const SearchStep& step : search.steps) {
     const auto point = [&](double end) {

@@ -13,6 +13,14 @@ Cell time_cell(std::optional<double> time, double now) {
   return time ? Cell{format_time(*time, now), Tone::plain, time} : Cell{"—", Tone::absent};
 }
 
+std::vector<int> columns_titled(const QStringList& titles, const QStringList& wanted) {
+  std::vector<int> columns;
+  for (const QString& title : wanted) {
+    if (titles.contains(title)) columns.push_back(static_cast<int>(titles.indexOf(title)));
+  }
+  return columns;
+}
+
 QString table_csv(const QStringList& titles, const std::vector<Row>& rows) {
   QString text = csv_line(titles);
   for (const Row& row : rows) {

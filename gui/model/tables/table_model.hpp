@@ -35,6 +35,8 @@ struct Row {
 Cell number_cell(std::optional<double> value, Unit unit);
 Cell time_cell(std::optional<double> time, double now);
 
+std::vector<int> columns_titled(const QStringList& titles, const QStringList& wanted);
+
 QString table_csv(const QStringList& titles, const std::vector<Row>& rows);
 
 class TableModel : public QAbstractTableModel {

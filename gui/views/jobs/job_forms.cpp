@@ -173,8 +173,11 @@ class NewJobDialog : public JobFieldsDialog {
       if (dialog->edits_ == edits) dialog->end_->show_text(text, tone);
     };
     Session& session = context_.session();
-    load_job_form(session, all_typed(), [&session, show](const Result<JobFile>& file) {
+    const FormFields typed = all_typed();
+    const bool has_estimate = !typed.value("estimate").trimmed().isEmpty();
+    load_job_form(session, typed, [&session, show, has_estimate](Result<JobFile> file) {
       if (!file.value) return show(capitalised(file.error) + '.', Tone::bad);
+      if (!has_estimate) file.value->notes << "It has no estimate, so its run time may be only a guess.";
       preview_jobs(
           session, *file.value, Seconds{0.3},
           [&session, show, notes = file.value->notes](const Result<Preview>& made) {

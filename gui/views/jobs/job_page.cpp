@@ -241,11 +241,15 @@ void JobPage::show_trouble() {
   if (!tasks_.empty() && tasks_.front().state == "failed") {
     const TaskRun& run = tasks_.front();
     const QString others =
-        job()->failed > 1 ? " " + counted(job()->failed - 1, "other task") + " failed too." : "";
+        job()->failed > 1 ? ", and " + counted(job()->failed - 1, "other task") + " failed too" : "";
     return trouble_->show_text(
-        QString("%1 on %2 %3.%4").arg(run.task, run.nodes.join(", "), run.outcome.left(200), others),
+        QString("%1 on %2 %3%4.").arg(run.task, run.nodes.join(", "), run.outcome.left(200), others),
         Tone::bad);
   }
+  if (job() != nullptr && job()->active() && job()->unplaced > 0)
+    return trouble_->show_text(
+        "No node can take " + counted(job()->unplaced, "task") + ". The tab \"Why\" says what would help.",
+        Tone::bad);
   const bool lacks_dispatcher = job() != nullptr && job()->active() && !job()->has_dispatcher;
   trouble_->show_text(lacks_dispatcher ? "It has no dispatcher, so none of its tasks starts. " + job()->user +
                                              " can start one with \"Run it\", or with \"blomers dispatch\"."

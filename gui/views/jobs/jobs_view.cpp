@@ -44,6 +44,7 @@ void JobsView::make_layout() {
   QPushButton* const open = make_button("&Open job file…");
   connect(write, &QPushButton::clicked, this, [this] { context().perform(new_job_action(context())); });
   connect(open, &QPushButton::clicked, this, &JobsView::file_wanted);
+  table_->stretch_column(0, columns_titled(job_titles(), {"Priority", "Time left", "Deadline"}));
   count_->setObjectName("job count");
   stack_->addWidget(make_column({make_row({shown_, search_, write, open}, search_), table_,
                                  make_row({count_, previous_, next_}, count_)},

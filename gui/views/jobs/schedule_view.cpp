@@ -41,14 +41,17 @@ void ScheduleView::make_layout() {
   QPushButton* const open = make_button("&Open job file…");
   connect(write, &QPushButton::clicked, this, [this] { context().perform(new_job_action(context())); });
   connect(open, &QPushButton::clicked, this, &ScheduleView::ask_for_job_file);
+  job_table_->stretch_column(
+      0, columns_titled(job_titles(), {"Priority", "ID", "Time left", "Deadline", "User", "Tasks done"}));
+  task_table_->stretch_column(0, columns_titled(block_titles(), {"Cores", "Job", "State"}));
   lists_->setObjectName("plan lists");
   lists_->addTab(job_table_, "Jobs");
   lists_->addTab(task_table_, "Selected tasks");
   lists_->addTab(unplaced_table_, "Cannot start");
   details_->setObjectName("plan details");
   details_->addTab(why_, "Why");
-  details_->addTab(make_column({search_summary_, search_chart_}, search_chart_), "Planner's figures");
-  search_chart_->setMinimumHeight(fontMetrics().height() * 4);
+  details_->addTab(make_scrolled(make_column({search_summary_, search_chart_}, search_chart_)),
+                   "Planner's figures");
   search_summary_->setObjectName("search summary");
   search_summary_->setIndent(6);
   summary_->setObjectName("plan summary");

@@ -29,6 +29,7 @@ ActivityPage::ActivityPage(ViewContext& context)
     });
     connect(processes_, &ProcessPanel::time_changed, chart, &TimeChart::set_picked);
   }
+  load_charts_ = make_row({charts_[0].first, charts_[1].first}, nullptr);
   device_charts_ = make_column({charts_[2].first, charts_[3].first}, nullptr);
   device_charts_->hide();
   task_table_->stretch_column(0);
@@ -40,9 +41,9 @@ ActivityPage::ActivityPage(ViewContext& context)
                      {make_splitter("activity side", Qt::Vertical, {{tasks, 55}, {sensor_table_, 45}}), 53}});
   auto* const layout = new QVBoxLayout(this);
   layout->setContentsMargins(6, 6, 6, 6);
-  layout->addWidget(make_splitter("activity splitter", Qt::Vertical,
-                                  {{make_row({charts_[0].first, charts_[1].first}, nullptr), 33},
-                                   {make_column({lists_, device_charts_}, nullptr), 67}}));
+  layout->addWidget(
+      make_splitter("activity splitter", Qt::Vertical,
+                    {{load_charts_, 33}, {make_column({lists_, device_charts_}, nullptr), 67}}));
 
   connect(&timeline_, &Timeline::moved_by_user, this, [this] { fitted_ = false; });
   connect(&feed_, &HistoryFeed::changed, this, &ActivityPage::show_histories);
@@ -126,6 +127,15 @@ void ActivityPage::show_histories() {
     chart->set_plot(std::move(plot));
   }
   for (const auto& [chart, measure] : charts_) fit_span(chart->plot());
+  hide_unmeasured_charts(histories.empty() ? QStringList() : histories.front()->known);
+}
+
+// A switch may tell of nothing but its ports.
+void ActivityPage::hide_unmeasured_charts(const QStringList& known) {
+  const auto is_measured = [&known](const auto& each) { return !items_of(*each.second, known).isEmpty(); };
+  const bool show_all = device_charts_->isHidden() || std::ranges::none_of(charts_, is_measured);
+  for (const auto& each : charts_) each.first->setVisible(show_all || is_measured(each));
+  load_charts_->setVisible(show_all || is_measured(charts_[0]) || is_measured(charts_[1]));
 }
 
 void ActivityPage::show_tasks() {

@@ -25,6 +25,7 @@ class ActivityPage : public QWidget {
  private:
   void show_histories();
   void fit_span(const Plot& plot);
+  void hide_unmeasured_charts(const QStringList& known);
   void show_tasks();
   const NodeTask* find_task(const QString& key) const;
 
@@ -44,6 +45,7 @@ class ActivityPage : public QWidget {
   Table* task_table_ = new Table("node tasks", task_rows_);
   Table* sensor_table_ = new Table("sensors", sensor_rows_);
   QWidget* lists_ = nullptr;
+  QWidget* load_charts_ = nullptr;
   QWidget* device_charts_ = nullptr;
 };
 

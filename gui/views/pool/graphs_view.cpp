@@ -26,7 +26,7 @@ GraphsView::GraphsView(ViewContext& context) : View(context) {
   list_->setAccessibleName("graphed nodes");
   list_->setUniformItemSizes(true);
   list_->setSpacing(2);
-  list_->setMinimumWidth(fontMetrics().height() * 10);
+  fit_list();
   list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
   forecast_->setObjectName("show forecast");
   interval_->setObjectName("show interval");
@@ -150,7 +150,8 @@ void GraphsView::update_nodes() {
   if (lines == listed_ && (wanted_.isEmpty() || lines.empty())) return show_faults();
   listed_ = lines;
   std::ranges::sort(lines, {}, [](const auto& line) { return natural_key(line.second); });
-  if (!lines.empty() && !wanted_.isEmpty()) {
+  const bool is_new_choice = !lines.empty() && !wanted_.isEmpty();
+  if (is_new_choice) {
     shown_.clear();
     for (const QString& name : std::exchange(wanted_, {})) {
       if (const Node* node = session().find_node(name)) shown_ << node->id;
@@ -166,8 +167,24 @@ void GraphsView::update_nodes() {
     item->setCheckState(shown_.contains(id) ? Qt::Checked : Qt::Unchecked);
     list_->addItem(item);
   }
+  fit_list();
   filter_list();
+  if (is_new_choice) {
+    const auto first = std::ranges::find(lines, shown_.front(), [](const auto& line) { return line.first; });
+    list_->scrollToItem(list_->item(static_cast<int>(first - lines.begin())), QListWidget::PositionAtCenter);
+  }
   feed_.set_nodes(shown_);
+}
+
+// Names often differ only at their ends, so the list has room for them, if not for the locations.
+void GraphsView::fit_list() {
+  const int line = fontMetrics().height();
+  int widest = 0;
+  if (session().nodes()) {
+    for (const Node& node : *session().nodes())
+      widest = std::max(widest, fontMetrics().horizontalAdvance(node.name));
+  }
+  list_->setMinimumWidth(std::clamp(widest + line * 5, line * 10, line * 16));
 }
 
 void GraphsView::toggle_node(QListWidgetItem* changed) {
@@ -192,15 +209,14 @@ void GraphsView::request_measures() {
 }
 
 void GraphsView::show_histories() {
-  constexpr std::size_t standard_panels = 4;  // the others are shown only for nodes that have such things
+  constexpr std::size_t standard_panels = 4;  // shown until it is known what the nodes have
   const std::vector<const NodeHistory*> histories = feed_.histories();
   const bool fetching = !feed_.complete() && session().access().online();
-  for (std::size_t index = 0; index < panels_.size(); ++index) {
-    GraphPanel* const panel = panels_[index];
-    panel->show_histories(histories, fetching ? "Fetching the history…" : "");
-    panel->setVisible(panel == panels_.back() ? interval_->isChecked()
-                                              : index < standard_panels || panel->has_series());
-  }
+  for (GraphPanel* panel : panels_) panel->show_histories(histories, fetching ? "Fetching the history…" : "");
+  const bool known = std::ranges::any_of(std::span(panels_).first(standard_panels), &GraphPanel::has_series);
+  for (std::size_t index = 0; index + 1 < panels_.size(); ++index)
+    panels_[index]->setVisible(panels_[index]->has_series() || (index < standard_panels && !known));
+  panels_.back()->setVisible(interval_->isChecked());
   show_faults();
 }
 

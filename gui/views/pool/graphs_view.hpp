@@ -39,6 +39,7 @@ class GraphsView : public View {
   void choose_span();
   void update_nodes();
   void toggle_node(QListWidgetItem* changed);
+  void fit_list();
   void filter_list();
   void request_measures();
   void show_histories();

@@ -47,25 +47,24 @@ Overview::Overview(ViewContext& context)
 }
 
 void Overview::make_layout() {
-  problem_table_->stretch_column(2);
-  job_table_->stretch_column(0);
-  user_table_->stretch_column(0);
+  problem_table_->stretch_column(2, columns_titled(problem_titles(), {"For"}));
+  job_table_->stretch_column(0, columns_titled(work_titles(), {"Done"}));
+  user_table_->stretch_column(0, columns_titled(user_work_titles(), {"Last end"}));
   for (Table* table : {problem_table_, job_table_, user_table_}) table->open_on_click();
   map_->setCursor(Qt::PointingHandCursor);
   QWidget* const cards = make_row({charts_[0], charts_[1], charts_[2], charts_[3]}, nullptr);
   cards->setObjectName("pool use");
-  cards->setMaximumHeight(fontMetrics().height() * 15);
   use_notice_ = new Notice(cards);
   auto* const space = new QWidget;
+  QWidget* const use = titled("Use", make_row({space, length_}, space), cards);
+  use->setMaximumHeight(fontMetrics().height() * 18);
   QSplitter* const state = make_splitter("overview state", Qt::Horizontal,
                                          {{titled("Needs attention", problem_summary_, problem_table_), 55},
                                           {titled("Nodes", node_summary_, make_scrolled(map_)), 45}});
   QSplitter* const work = make_splitter("overview work", Qt::Horizontal,
-                                        {{titled("Jobs", work_summary_, job_table_), 60},
-                                         {titled("Tasks by user", new QWidget, user_table_), 40}});
-  QSplitter* const body =
-      make_splitter("overview", Qt::Vertical,
-                    {{state, 36}, {titled("Use", make_row({space, length_}, space), cards), 33}, {work, 31}});
+                                        {{titled("Jobs", work_summary_, job_table_), 64},
+                                         {titled("Tasks by user", user_summary_, user_table_), 36}});
+  QSplitter* const body = make_splitter("overview", Qt::Vertical, {{state, 36}, {use, 33}, {work, 31}});
   QWidget* const content = make_column({body}, body);
   content->setObjectName("overview page");
   notice_ = new Notice(content);
@@ -154,10 +153,11 @@ void Overview::show_work() {
                             ? QString("Of the first %1 of %2: ").arg(listed).arg(session().unfinished_jobs())
                             : "";
   work_summary_->show_text(scope + summarise_work(jobs, session().now()));
+  user_summary_->show_text(scope.isEmpty() ? QString() : QString("In the first %1 jobs").arg(listed));
   const QString missing = why_no_list("the jobs", session().jobs().has_value(), {});
   const bool idle = job_rows_.rowCount() == 0;
   job_table_->show_notice(missing.isEmpty() && idle ? "No job runs or waits." : missing);
-  user_table_->show_notice(idle ? "Nobody has work here." : "");
+  user_table_->show_notice(!idle ? "" : missing.isEmpty() ? "Nobody has work here." : "Not known.");
 }
 
 // A pool that is younger than the span fills the charts with what it has.

@@ -54,6 +54,7 @@ class Overview : public View {
   std::array<UseChart*, 4> charts_{new UseChart("cores use"), new UseChart("memory use"),
                                    new UseChart("disk use"), new UseChart("GPU use")};
   ElidedLabel* work_summary_ = new ElidedLabel("work summary");
+  ElidedLabel* user_summary_ = new ElidedLabel("user summary");
   Table* job_table_ = new Table("current jobs", job_rows_);
   Table* user_table_ = new Table("current users", user_rows_);
   Notice* use_notice_ = nullptr;

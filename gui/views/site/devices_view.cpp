@@ -16,6 +16,8 @@ DevicesView::DevicesView(ViewContext& context)
   QPushButton* const discover =
       context.button_for("&Discover…", [&context] { return discover_action(context); });
   set_content(make_column({make_row({search, add, discover}, search), table_}, table_));
+  table_->stretch_column(static_cast<int>(device_titles().size()) - 1,
+                         columns_titled(device_titles(), {"SNMP", "Role", "Up for", "Every"}));
   table_->sortByColumn(0, Qt::AscendingOrder);
   connect(search, &QLineEdit::textChanged, table_, &Table::search);
   connect(table_, &Table::opened, &context, &ViewContext::show_node);
