@@ -20,6 +20,9 @@ using queue::longest_round;
 constexpr Seconds shortest_search_pause{1};
 constexpr Seconds longest_search_pause{4};
 
+/// While changes come faster than repairs, repairs back to back would take a processor from the clients.
+constexpr Seconds longest_pause_in_burst{0.05};
+
 /// How often the plan is moved up to the present while tasks wait for a dispatcher.
 constexpr Seconds slip_period{10};
 
@@ -146,6 +149,7 @@ void Planning::replan_from_scratch() {
 void Planning::when_current(std::function<void()> callback) {
   if (planned_version_ == version_) return callback();
   readers_.emplace(version_, std::move(callback));
+  if (executor_.monotonic() < rate_limit_.end_of_pause) request_repair(Effort::none, Seconds{0});
 }
 
 PlanInputs Planning::inputs() {
@@ -171,6 +175,9 @@ void Planning::request_repair(Effort effort, Seconds delay) {
 
 void Planning::start_repair() {
   if (state_ != State::idle || !request_) return;  // end_round takes up a request that is overdue
+  if (const Seconds pause = rate_limit_.end_of_pause - executor_.monotonic();
+      pause > Seconds{0} && readers_.empty())
+    return request_timer_->start(pause);
   const Effort effort = std::exchange(request_, std::nullopt)->effort;
   if (effort != Effort::none) search_ = {.effort = std::max(search_.effort, effort)};
   launch(State::repairing, Seconds{0});
@@ -201,6 +208,8 @@ void Planning::end_round() {
   if (was_repair) {
     const Instant now = executor_.monotonic();
     rate_limit_.next_repair = now + std::clamp((now - round.due) * 10, Seconds{0.05}, slip_period);
+    if (version_ > round.version + 1)
+      rate_limit_.end_of_pause = now + std::min((now - round.due) * 4, longest_pause_in_burst);
     if (!round.result) request_repair(Effort::none, slip_period);
   }
   serve_readers(round.version);

@@ -116,6 +116,7 @@ class Planning {
   struct RateLimit {
     Instant next_repair;
     Instant next_search;
+    Instant end_of_pause;     ///< in a burst of changes; it holds up no reader
     std::size_t events = 0;   ///< starts and ends since the last plan
     Seconds search_pause{0};  ///< grows while searches gain nothing
   };

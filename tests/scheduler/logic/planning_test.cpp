@@ -80,6 +80,28 @@ TEST_F(PlanningStates, ABetterPlanComesIntoForceAtItsOrigin) {
   EXPECT_NEAR((planning().schedule()->plan.origin - time_.utc()).count(), 0, 1e-3);
 }
 
+TEST_F(PlanningStates, RepairsPauseDuringABurstOfChangesAndThenCatchUp) {
+  time_.worker_delay = 10ms;
+  const std::int64_t before = planning().revision();
+  queue::JobId last = 0;
+  for (int i = 0; i < 500; ++i, time_.run_for(1ms)) last = submit_for_later("j" + std::to_string(i));
+  EXPECT_THAT(planning().revision() - before, testing::AllOf(testing::Ge(8), testing::Le(12)));
+  time_.run_for(70ms);
+  EXPECT_NE(planning().schedule()->planned(last), nullptr);
+}
+
+TEST_F(PlanningStates, AReaderEndsThePauseInABurstOfChanges) {
+  time_.worker_delay = 10ms;
+  const std::int64_t before = planning().revision();
+  queue::JobId last = 0;
+  for (int i = 0; planning().revision() == before; ++i, time_.run_for(1ms))
+    last = submit_for_later("j" + std::to_string(i));
+  ASSERT_EQ(planning().state(), idle);
+  const Timestamp asked = time_.utc();
+  EXPECT_TRUE(is_read_as_planned(last));
+  EXPECT_LT(time_.utc() - asked, 15ms);
+}
+
 TEST_F(PlanningStates, AChangeAbandonsARoundAndItsResult) {
   gains_ = 1;
   submit_for_later("a");
