@@ -252,7 +252,9 @@ void Task::finish() {
     status_.exit = 128 + SIGKILL;
     status_.message = "it was killed for passing its output-limit";
   } else if (adopted_) {
-    status_.message = "it has ended, but its supervisor was killed and its exit status is lost";
+    // Its record is written before it begins, so only a process of it shows that it did.
+    status_.message = root_ != 0 ? "it has ended, but its supervisor was killed and its exit status is lost"
+                                 : "its supervisor was killed, and it has ended since or never began";
   }
   if (!adopted_) status_.cpu = reaped_cpu_;
   if (const std::optional<Seconds> counted = cgroup_ ? cgroup_->cpu_time() : std::nullopt)

@@ -132,7 +132,8 @@ class Chaos : public testing::Test {
     for (const Json& run : job["runs"]) {
       const std::string task = run["task"];
       SCOPED_TRACE(fmt::format("{} of {}: {}", task, name, dump_json(last_attempts[task])));
-      EXPECT_GE(starts[task], 1);
+      // The supervisor may be killed between recording a task and starting it.
+      EXPECT_TRUE(starts[task] >= 1 || last_attempts[task].value("message", "").ends_with("never began"));
       // A task may fail only with its supervisor, and its user is then told that its outcome is unknown.
       EXPECT_TRUE(run["state"] == "done"
                       ? ends[task] >= 1
