@@ -90,8 +90,8 @@ void OutsideLoad::sample() {
   for (auto& [id, track] : tracks_) {
     if (new_level) enqueue(id, track);
     const nodes::LiveNode* node = pool_.registry().find(id);
-    if (node == nullptr || track.stage != Track::Stage::following || !node->endpoints.contains("cpu") ||
-        !pool_.registry().is_up(node->endpoints.at("cpu")) || node->unavailable == "stale")
+    if (node == nullptr || track.stage != Track::Stage::following ||
+        node->links[reports::Resource::cpu] != nodes::Link::up || node->unavailable == "stale")
       continue;
     const std::optional<nodes::Capacity> capacity =
         nodes::estimate_capacity(node->measurements, node->own_use);

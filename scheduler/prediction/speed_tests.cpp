@@ -55,7 +55,7 @@ void SpeedTests::ask_agents() {
   std::vector<const nodes::LiveNode*> nodes = pool_.registry().nodes();
   std::erase_if(nodes, [](const nodes::LiveNode* node) {
     return !node->unavailable.empty() || node->over_snmp || node->is_monitored() ||
-           !node->endpoints.contains("cpu");
+           !node->is_served(reports::Resource::cpu);
   });
   const auto is_known = [this](const nodes::LiveNode* node) { return learning_.is_known(node->name); };
   if (!learning_.is_on() || nodes.size() < 2 || std::ranges::all_of(nodes, is_known)) return;
