@@ -50,7 +50,7 @@ std::string to_text(const Explanation& explanation) {
   for (const Finding& finding : explanation.findings) {
     if (!heading || *heading != finding.task) {
       heading = &finding.task;
-      text += finding.task.empty() ? "\nThe job\n" : fmt::format("\nTask {}\n", printable(finding.task));
+      text += finding.task.empty() ? "\nThe job\n" : fmt::format("\nThe task {}\n", in_quotes(finding.task));
     }
     text += fmt::format("  - {}\n", printable(finding.text));
     if (!finding.errors.empty()) text += "    The end of its errors:\n";
