@@ -13,7 +13,8 @@
 namespace blomers::cli {
 namespace {
 
-constexpr int jobs_in_a_page = 2000;
+/// Small enough that a page, once parsed, stays in the processor's cache.
+constexpr int jobs_in_a_page = 250;
 
 /// Each page becomes rows on another thread, while the next is fetched.
 class TableBuilder {

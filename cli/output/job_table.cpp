@@ -13,28 +13,21 @@
 namespace blomers::cli {
 namespace {
 
-std::string end_of_job(const Json& job) {
+std::string end_of_job(const Json& job, const std::optional<explain::ExpectedEnd>& end) {
   if (const auto ended = optional_member<double>(job, "ended"))
     return format_local_time(from_unix_seconds(*ended));
-  const std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
   if (!end) return "-";
   return end->is_estimated() ? explain::clock_text(*end) : "no estimate yet";
 }
 
-std::string time_left_of_job(const Json& job) {
-  std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
+std::string time_left_until(std::optional<explain::ExpectedEnd> end) {
   if (!end || end->basis == model::Basis::default_guess) return "-";
   if (end->is_estimated()) return explain::range_text(*end, system_clock().utc());
   end->optimistic = end->cautious;
   return "up to " + explain::range_text(*end, system_clock().utc());
 }
 
-bool lacks_dispatcher(const Json& job) {
-  return !job.value("attended", true) && member(job, "state") != "held";
-}
-
 std::vector<std::string> remarks_on_job(const Json& job) {
-  if (member(job, "state") == "unreadable") return {"set aside"};
   std::vector<std::string> remarks;
   for (const char* count : {"unplaced", "stuck", "waiting"}) {
     if (const int tasks = job.value(count, 0); tasks > 0)
@@ -57,9 +50,12 @@ void JobTable::add(const Json& jobs) {
   for (const Json& job : jobs) {
     const std::string done =
         job.contains("tasks") ? fmt::format("{}/{}", job.value("done", 0), job.value("tasks", 0)) : "-";
-    std::vector<std::string> remarks = remarks_on_job(job);
+    const std::string state = job.value("state", "accepted");
+    const std::optional<explain::ExpectedEnd> end = explain::expected_end_in(job);
+    std::vector<std::string> remarks =
+        state == "unreadable" ? std::vector<std::string>{"set aside"} : remarks_on_job(job);
     needs_explaining_ |= job.contains("memory_overruns") || (!remarks.empty() && !job.contains("ended"));
-    if (lacks_dispatcher(job)) {
+    if (!job.value("attended", true) && state != "held") {
       remarks.emplace_back("no dispatcher");
       undispatched_ =
           undispatched_ ? Owned{"JOB", "USER"} : Owned{dump_json(member(job, "id")), job.value("user", "")};
@@ -69,9 +65,9 @@ void JobTable::add(const Json& jobs) {
       backup_ = backup_.value_or(from_unix_seconds(*backup));
     }
     table_.add({std::to_string(job.value("id", std::int64_t{0})), job.value("name", ""),
-                job.value("user", ""),
-                job.value("state", "accepted") + (job.contains("site") ? " at " + job.value("site", "") : ""),
-                done, end_of_job(job), time_left_of_job(job), fmt::format("{}", fmt::join(remarks, ", "))});
+                job.value("user", ""), state + (job.contains("site") ? " at " + job.value("site", "") : ""),
+                done, end_of_job(job, end), time_left_until(end),
+                fmt::format("{}", fmt::join(remarks, ", "))});
   }
 }
 

@@ -113,15 +113,19 @@ void JobQueries::list(const wire::Call& call) {
   const int limit = count_named(params, "limit", INT_MAX, INT_MAX);
   const auto detail = optional_member<bool>(params, "brief").value_or(false) ? JobSummaries::Detail::brief
                                                                              : JobSummaries::Detail::whole;
-  planning_.when_current([=, this] {
-    const auto page = std::make_shared<const UnfinishedPage>(unfinished_jobs(user, after, limit));
+  // A table may have hundreds of pages, so only its first pays for a new plan and for the count.
+  const bool is_later_page =
+      detail == JobSummaries::Detail::brief && (after > 0 || params.contains("ended_before"));
+  const auto answer = [=, this] {
+    const auto page =
+        std::make_shared<const UnfinishedPage>(unfinished_jobs(user, after, limit, !is_later_page));
     reader_for(count).read(call, [=, this](db::Database& database) {
       const auto finished =
           std::make_shared<std::vector<db::JobRow>>(db::JobJournal(database).finished(user, count, before));
       // One that has ended since the queue was looked at keeps its place there.
       std::erase_if(*finished,
                     [&](const db::JobRow& row) { return std::ranges::binary_search(page->ids, row.id); });
-      Json rest{{"unfinished", page->total}};
+      Json rest = is_later_page ? Json::object() : Json{{"unfinished", page->total}};
       if (page->has_more) rest["more"] = true;
       const auto entry = [this, finished, page, detail](std::size_t i) {
         return i < finished->size() ? summaries_.text_of((*finished)[i], detail)
@@ -129,16 +133,16 @@ void JobQueries::list(const wire::Call& call) {
       };
       loop_.dispatch([=, this] { reply_with_jobs(call, finished->size() + page->ids.size(), entry, rest); });
     });
-  });
+  };
+  is_later_page ? answer() : planning_.when_current(answer);
 }
 
-JobQueries::UnfinishedPage JobQueries::unfinished_jobs(const std::string& user, queue::JobId after,
-                                                       int limit) const {
+JobQueries::UnfinishedPage JobQueries::unfinished_jobs(const std::string& user, queue::JobId after, int limit,
+                                                       bool is_counted) const {
   const auto& queued = jobs_.queue().jobs();
   const auto is_wanted = [&](const auto& entry) { return user.empty() || entry.second.job().user == user; };
-  UnfinishedPage page{.total = user.empty()
-                                   ? queued.size()
-                                   : static_cast<std::size_t>(std::ranges::count_if(queued, is_wanted))};
+  UnfinishedPage page;
+  if (is_counted) page.total = user.empty() ? queued.size() : std::ranges::count_if(queued, is_wanted);
   for (auto next = queued.upper_bound(after); next != queued.end() && std::ssize(page.ids) <= limit; ++next) {
     if (is_wanted(*next)) page.ids.push_back(next->first);
   }

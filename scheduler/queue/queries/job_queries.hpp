@@ -25,7 +25,8 @@ class JobQueries {
   struct UnfinishedPage;
 
   void list(const wire::Call& call);
-  UnfinishedPage unfinished_jobs(const std::string& user, queue::JobId after, int limit) const;
+  UnfinishedPage unfinished_jobs(const std::string& user, queue::JobId after, int limit,
+                                 bool is_counted) const;
   void get(const wire::Call& call);
   void wait(const wire::Call& call);
   void list_past(const wire::Call& call);

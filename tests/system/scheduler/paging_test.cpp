@@ -104,6 +104,16 @@ TEST_F(Paging, ABriefEntryIsPartOfTheWholeOne) {
   EXPECT_EQ(scheduler.call("jobs.list", {{"brief", true}})["jobs"][0], whole);
 }
 
+TEST_F(Paging, OnlyTheFirstBriefPageCountsTheQueue) {
+  for (const char* name : {"a", "b"})
+    ASSERT_EQ(submit(fmt::format("<job name='{}'><task name='t' estimate='1h'/></job>", name)).status, 0);
+  EXPECT_EQ(scheduler.call("jobs.list", {{"brief", true}, {"limit", 1}})["unfinished"], 2);
+  const Json later = scheduler.call("jobs.list", {{"brief", true}, {"after", 1}});
+  EXPECT_EQ(later["jobs"][0]["name"], "b");
+  EXPECT_FALSE(later.contains("unfinished"));
+  EXPECT_EQ(scheduler.call("jobs.list", {{"after", 1}})["unfinished"], 2);
+}
+
 TEST_F(Paging, AJobsAttemptsAreFilteredAndPaged) {
   const std::string file = scheduler.folder().write("a.xml", R"(<jobs><job name="a">
     <task name="t" count="3"><command>echo copy $BLOMERS_INDEX</command></task>
