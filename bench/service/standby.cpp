@@ -1,6 +1,8 @@
 // What a standby costs: the rate of submissions, the first copy, and the time that a failover takes.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
 #include <csignal>
 #include <thread>
 
@@ -107,9 +109,16 @@ void await_standby(const test::RunningScheduler& primary) {
 
 void measure_standby(int count) {
   fmt::print("{} durable submissions of one job each; the standby is on the same disk, over TLS\n", count);
+  fmt::print("  each rate is the median of three runs, in turns\n");
   for (const int clients : {1, 16}) {
-    const double alone = submissions_per_second(clients, count, false);
-    const double paired = submissions_per_second(clients, count, true);
+    std::array<std::array<double, 3>, 2> rates{};
+    for (std::size_t turn = 0; turn < rates[0].size(); ++turn) {
+      for (const bool with_standby : {false, true})
+        rates.at(with_standby ? 1 : 0).at(turn) = submissions_per_second(clients, count, with_standby);
+    }
+    for (auto& turns : rates) std::ranges::sort(turns);
+    const double alone = rates[0][1];
+    const double paired = rates[1][1];
     print_row(fmt::format("  from {} at once, alone, a second", clients), alone);
     print_row("    with a standby, a second", paired);
     print_row("    the share that is left, %", 100 * paired / alone, "50");
