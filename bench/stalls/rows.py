@@ -1,6 +1,8 @@
 """Each row fills a fresh site, measures one thing, and gives the result in words."""
+import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from statistics import median
 from typing import Any, Callable
 
@@ -82,6 +84,16 @@ def list_finished(site: Site, shrink: int) -> str:
             raise ConnectionError("the list is not whole")
 
     return f"others wait {in_ms(longest_wait_during(site, read_all))}"
+
+
+def change(site: Site, shrink: int) -> str:
+    """submit, modify, cancel and retry of a job of 100,000 tasks that all differ"""
+    tasks = [{"name": f"t{n}", "command": f"echo {n}", "estimate": "1m"} for n in range(100_000 // shrink)]
+    file = site.folder / "large.json"
+    file.write_text(json.dumps({"jobs": [{"name": "large", "tasks": tasks}]}))
+    commands = [("submit", str(file)), ("modify", "large", "--priority", "3"), ("cancel", "large"), ("retry", "large")]
+    waits = [longest_wait_during(site, partial(site.command, *words)) for words in commands]
+    return "others wait " + ", ".join(map(in_ms, waits))
 
 
 def urgent_start(site: Site, large: Json) -> str:
@@ -171,6 +183,7 @@ def jobs_queued(site: Site, shrink: int) -> str:
 ROWS: dict[str, Callable[[Site, int], str]] = {
     "logs": logs,
     "list": list_finished,
+    "change": change,
     "urgent": urgent,
     "place": place,
     "schedule": schedule,

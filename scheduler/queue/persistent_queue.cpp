@@ -58,7 +58,8 @@ PersistentQueue::PersistentQueue(wire::Executor& executor, db::Database& databas
       on_event_(std::move(on_event)),
       journal_(database),
       save_retry_(executor.make_timer([this] { save(); })),
-      prune_more_(executor.make_timer([this] { prune(prune_before_); })) {
+      prune_more_(executor.make_timer([this] { prune(prune_before_); })),
+      preparer_(executor) {
   constexpr int fair_share_history = 10'000;
   for (const db::JobRow& row : journal_.finished("", fair_share_history))
     queue_.charge(row.user, row.end->core_time, row.end->time);
@@ -112,10 +113,11 @@ std::optional<Timestamp> PersistentQueue::restored_from(queue::JobId id) const {
   return found != restored_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-void PersistentQueue::restore(const db::JobRow& row) {
+void PersistentQueue::restore(const db::JobRow& row, std::optional<model::Job> definition) {
   try {
+    if (!definition) definition = read_definition(journal_.definition(row.id));
     queue::QueuedJob::Numbers unrecorded;
-    enqueue(read_stored_job(journal_, row, clock_.utc(), &unrecorded));
+    enqueue(read_stored_job(journal_, row, *std::move(definition), clock_.utc(), &unrecorded));
     record_unstarted(*queue_.find(row.id), unrecorded, clock_.utc());
     if (queue_.find(row.id)->finished()) write_behind([this, id = row.id] { note_if_finished(id); });
     if (row.restored) restored_[row.id] = *row.restored;

@@ -13,6 +13,7 @@
 #include "db/scheduler/group_commit.hpp"
 #include "protocol/orders/status.hpp"
 #include "scheduler/queue/promised_ends.hpp"
+#include "scheduler/queue/request_preparer.hpp"
 #include "scheduler/queue/state/task_starter.hpp"
 #include "scheduler/queue/submission_limits.hpp"
 
@@ -83,7 +84,7 @@ class PersistentQueue {
   void retry(const wire::Call& call, queue::JobId id, Callback queued,
              std::optional<model::Job> corrected = std::nullopt);
   /// Gives a queued job the definition that `change` makes of its stored one, which must keep every copy.
-  /// `change` may throw an InputError.
+  /// `change` may throw an InputError, and may be called on another thread.
   void modify(const wire::Call& call, queue::JobId id, std::function<void(model::Job&)> change,
               Callback changed);
   /// Each name is a copy, or a task with all its copies. Those that wait end at once, and those that run are
@@ -170,11 +171,18 @@ class PersistentQueue {
 
   void enqueue(queue::QueuedJob job);
   void retire(queue::JobId id, Timestamp when);
-  void restore(const db::JobRow& row);
+  /// `definition` is the stored one, if that has been read already.
+  void restore(const db::JobRow& row, std::optional<model::Job> definition = std::nullopt);
   void restore_stopping();
   /// `names` are the tasks to retry; with none, the whole job.
   void reopen(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
               std::optional<model::Job> corrected, Callback queued);
+  /// Throws an InputError unless the job has ended.
+  db::JobRow ended_job(queue::JobId id) const;
+  /// Throws an InputError if the job has ended.
+  const queue::QueuedJob& unended_job(queue::JobId id) const;
+  /// `text` is the stored form of `job`.
+  void redefine_as(queue::JobId id, model::Job job, std::string text);
   /// Redefines a queued job in memory. None of its tasks starts until it has been planned again.
   void put_definition(queue::JobId id, model::Job job);
   std::vector<db::JobRow> append(std::vector<Submitted>& jobs, const std::string& file,
@@ -228,6 +236,7 @@ class PersistentQueue {
   std::unique_ptr<wire::Executor::Timer> save_retry_;
   Timestamp prune_before_;
   std::unique_ptr<wire::Executor::Timer> prune_more_;
+  RequestPreparer preparer_;
 };
 
 }  // namespace blomers::service

@@ -56,6 +56,41 @@ std::string audit_subject(const std::vector<db::JobRow>& jobs) {
   return jobs.size() == 1 ? first : fmt::format("{} to job {}", first, jobs.back().id);
 }
 
+struct RetriedJob {
+  std::string stored_text;
+  std::optional<model::Job> corrected;
+  std::unique_ptr<const queue::JobDefinition> earlier;
+  model::Job job;
+  std::string text;  ///< of a corrected job
+  std::shared_ptr<void> quota_claim;
+
+  void read() {
+    earlier = std::make_unique<const queue::JobDefinition>(read_definition(stored_text));
+    if (corrected)
+      text = dump_json(
+          formats::job_to_json(corrected_definition(earlier->job(), *std::exchange(corrected, {}))));
+    // As a restart would read it.
+    job = text.empty() ? earlier->job() : read_definition(text);
+  }
+};
+
+struct ModifiedJob {
+  std::function<void(model::Job&)> change;
+  std::shared_ptr<const queue::JobDefinition> earlier;
+  model::Job job;
+  std::string text;
+
+  /// Does nothing if it is made from that already.
+  void make_from(const std::shared_ptr<const queue::JobDefinition>& definition) {
+    if (earlier == definition) return;
+    job = definition->job();
+    change(job);
+    job.id = definition->job().id;  // a change may have read the definition anew
+    text = dump_json(formats::job_to_json(job));
+    earlier = definition;
+  }
+};
+
 }  // namespace
 
 void PersistentQueue::submit(const wire::Call& call, std::vector<Submitted> jobs, const std::string& file,
@@ -210,22 +245,41 @@ void PersistentQueue::retry(const wire::Call& call, queue::JobId id, Callback qu
   reopen(call, id, {}, std::move(corrected), std::move(queued));
 }
 
+db::JobRow PersistentQueue::ended_job(queue::JobId id) const {
+  db::JobRow row = journal_.find(id).value();
+  if (!row.end || queue_.find(id) != nullptr)
+    throw InputError(fmt::format("the job {} has not ended yet", in_quotes(row.name)));
+  return row;
+}
+
+const queue::QueuedJob& PersistentQueue::unended_job(queue::JobId id) const {
+  const queue::QueuedJob* queued = queue_.find(id);
+  if (queued == nullptr || queued->finished())
+    throw InputError(fmt::format("the job {} has ended already", id));
+  return *queued;
+}
+
 void PersistentQueue::reopen(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
                              std::optional<model::Job> corrected, Callback queued) {
-  const auto quota_claim = std::make_shared<std::shared_ptr<void>>();
-  const auto write = [this, id, quota_claim, caller = call.caller(), given = std::move(corrected),
-                      named = std::move(names)] {
-    const db::JobRow row = journal_.find(id).value();
+  const int copies = std::max(journal_.find(id).value().tasks, corrected ? count_tasks(*corrected) : 0);
+  const auto retried =
+      std::make_shared<RetriedJob>(RetriedJob{journal_.definition(id), std::move(corrected)});
+  const auto write = [this, id, retried, caller = call.caller(), named = std::move(names)] {
+    const db::JobRow row = ended_job(id);
     const std::string name = in_quotes(row.name);
-    if (!row.end || queue_.find(id) != nullptr)
-      throw InputError(fmt::format("the job {} has not ended yet", name));
-    const queue::JobDefinition earlier(formats::job_from_json(parse_json(journal_.definition(id))));
-    const model::Job& stored = earlier.job();
-    model::Job job = given ? corrected_definition(stored, *given) : stored;
-    if (given && job.after_jobs != stored.after_jobs) resolve_dependencies(job, id, journal_);
-    const RetryPlan plan = named.empty() ? plan_retry(earlier, job, journal_, id)
-                                         : plan_retry(read_stored_job(journal_, row, clock_.utc()), named);
-    if ((row.end->outcome == "done" && job == stored && named.empty()) || plan.kept == count_tasks(job))
+    if (journal_.definition(id) != retried->stored_text)
+      throw InputError(fmt::format("the job {} has just been changed; try again", name));
+    const queue::JobDefinition& earlier = *retried->earlier;
+    model::Job& job = retried->job;
+    if (job.after_jobs != earlier.job().after_jobs) {
+      resolve_dependencies(job, id, journal_);
+      retried->text = dump_json(formats::job_to_json(job));
+    }
+    const RetryPlan plan = named.empty()
+                               ? plan_retry(earlier, job, journal_, id)
+                               : plan_retry(read_stored_job(journal_, row, job, clock_.utc()), named);
+    if ((row.end->outcome == "done" && job == earlier.job() && named.empty()) ||
+        plan.kept == count_tasks(job))
       throw InputError(fmt::format("the job {} is done, so there is nothing to retry", name));
     DependencyJudge judge(queue_, journal_);
     if (const auto obstacle = plan.kept == 0 ? judge.obstacle_of(job) : std::nullopt)
@@ -233,45 +287,49 @@ void PersistentQueue::reopen(const wire::Call& call, queue::JobId id, std::vecto
                                    name, judge.describe(*obstacle)));
     if (queue_.task_count() + tasks_being_added_ + count_tasks(job) > model::max_tasks)
       throw InputError(fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
-    *quota_claim = limits_.admit(caller, {{&job, count_tasks(job) - plan.kept}}, queue_);
+    retried->quota_claim = limits_.admit(caller, {{&job, count_tasks(job) - plan.kept}}, queue_);
     journal_.reopen(id, plan.strays);
     for (const int number : plan.forgotten) journal_.forget_runs(id, {earlier.name_at(number)});
     journal_.rename_tasks(id, plan.renamed);
-    if (given)
+    if (!retried->text.empty())
       journal_.record_definition({id, job.name, job.user, job.priority, job.deadline, count_tasks(job)},
-                                 dump_json(formats::job_to_json(job)));
+                                 retried->text);
     expect_announcements(id, job);
     promised_ends_.forget(id);
     return audit_subject(named, id, row.name);
   };
-  commits_.commit(call, "jobs.retry", write, [this, id, quota_claim, queued = std::move(queued)] {
-    quota_claim->reset();
-    restore(journal_.find(id).value());
+  const auto put_in_force = [this, id, retried, done = std::move(queued)] {
+    retried->quota_claim.reset();
+    restore(journal_.find(id).value(), std::move(retried->job));
     await_jobs(id);
     notify(Event::changed);
-    queued();
-  });
+    done();
+  };
+  preparer_.run(
+      call, copies, [retried] { retried->read(); },
+      [this, call, write, put_in_force] { commits_.commit(call, "jobs.retry", write, put_in_force); });
 }
 
 void PersistentQueue::modify(const wire::Call& call, queue::JobId id, std::function<void(model::Job&)> change,
                              Callback changed) {
-  const auto changed_job = [this, id, caller = call.caller(), apply = std::move(change)] {
-    const queue::QueuedJob* queued = queue_.find(id);
-    if (queued == nullptr || queued->finished())
-      throw InputError(fmt::format("the job {} has ended already", id));
-    model::Job job = queued->job();
-    apply(job);
-    job.id = id;  // a change may have read the definition anew
-    limits_.check_change(caller, job, queue_);
-    return job;
+  const auto modified = std::make_shared<ModifiedJob>(ModifiedJob{std::move(change)});
+  // The job may grow, or be modified by another request, at any time before this one is in force.
+  const auto check = [this, id, modified, caller = call.caller()] {
+    modified->make_from(unended_job(id).shared_definition());
+    limits_.check_change(caller, modified->job, queue_);
+    return audit_subject(id, modified->job.name);
   };
-  // The change is made again from the definition in memory, which may have grown since it was checked.
-  commits_.commit(
-      call, "jobs.modify", [id, changed_job] { return audit_subject(id, changed_job().name); },
-      [this, id, changed_job, saved = std::move(changed)] {
-        redefine(id, changed_job());
-        when_saved(saved);
-      });
+  const auto put_in_force = [this, id, modified, check, saved = std::move(changed)] {
+    check();
+    redefine_as(id, std::move(modified->job), std::move(modified->text));
+    when_saved(saved);
+  };
+  call.attempt([&] {
+    const auto definition = unended_job(id).shared_definition();
+    preparer_.run(
+        call, definition->copy_count(), [modified, definition] { modified->make_from(definition); },
+        [this, call, check, put_in_force] { commits_.commit(call, "jobs.modify", check, put_in_force); });
+  });
 }
 
 void PersistentQueue::cancel_tasks(const wire::Call& call, queue::JobId id, std::vector<std::string> names,
@@ -295,12 +353,15 @@ void PersistentQueue::expect_announcements(queue::JobId id, const model::Job& jo
 }
 
 void PersistentQueue::redefine(queue::JobId id, model::Job job) {
+  std::string text = dump_json(formats::job_to_json(job));
+  redefine_as(id, std::move(job), std::move(text));
+}
+
+void PersistentQueue::redefine_as(queue::JobId id, model::Job job, std::string text) {
   const db::JobRow row{id, job.name, job.user, job.priority, job.deadline, count_tasks(job)};
   if (queue_.task_count() + tasks_being_added_ + row.tasks - queue_.find(id)->task_count() > model::max_tasks)
     throw InputError(fmt::format("the queue would pass its limit of {} tasks", model::max_tasks));
-  write_behind([this, row, definition = dump_json(formats::job_to_json(job))] {
-    journal_.record_definition(row, definition);
-  });
+  write_behind([this, row, definition = std::move(text)] { journal_.record_definition(row, definition); });
   put_definition(id, std::move(job));
 }
 

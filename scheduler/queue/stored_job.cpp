@@ -46,9 +46,12 @@ void replay(const db::RunRow& stored, queue::QueuedJob& job) {
 
 }  // namespace
 
-queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now,
-                                 queue::QueuedJob::Numbers* unrecorded) {
-  model::Job definition = formats::job_from_json(parse_json(journal.definition(row.id)));
+model::Job read_definition(std::string_view text) {
+  return formats::job_from_json(parse_json(text));
+}
+
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, model::Job definition,
+                                 Timestamp now, queue::QueuedJob::Numbers* unrecorded) {
   std::map<std::string, std::vector<Bytes>> input_sizes = journal.input_sizes(row.id);
   for (model::Task& task : definition.tasks) {
     const auto sizes = input_sizes.find(task.name);
@@ -73,6 +76,10 @@ queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow
       throw InputError(fmt::format("its record of attempt {} is not valid", attempt.id));
   }
   return job;
+}
+
+queue::QueuedJob read_stored_job(const db::JobJournal& journal, const db::JobRow& row, Timestamp now) {
+  return read_stored_job(journal, row, read_definition(journal.definition(row.id)), now);
 }
 
 std::string unreadable_job_remedy(queue::JobId id) {

@@ -107,6 +107,10 @@ void JobMethods::submit(const wire::Call& call) {
       });
     });
   };
+  read_params(call, read);
+}
+
+void JobMethods::read_params(const wire::Call& call, const Worker::Work& read) {
   std::ptrdiff_t quick_to_read = 16 << 10;
   fits_in(call.params(), quick_to_read) ? read({}) : answer_on(readings_, call, read);
 }
@@ -169,16 +173,22 @@ void JobMethods::retry(const wire::Call& call) {
   if (corrects && !names.empty()) throw InputError("a correction is for the whole job, so name no task");
   if (!corrects && (!row.end || !names.empty()))
     return jobs_.retry_tasks(call, row.id, std::move(names), queued);
-  std::optional<model::Job> corrected;
-  if (corrects) {
-    // Its commands would run as that user.
-    if (call.caller().user != row.user)
-      throw wire::RpcError(wire::Fault::forbidden,
-                           fmt::format("only {} may correct the job {}", row.user, in_quotes(row.name)));
-    corrected = correction_among(jobs_in(call, *pool_.snapshot(), clock_.utc()), row.name);
-    if (check_) check_(*corrected);
-  }
-  jobs_.retry(call, row.id, queued, std::move(corrected));
+  if (!corrects) return jobs_.retry(call, row.id, queued);
+  // Its commands would run as that user.
+  if (call.caller().user != row.user)
+    throw wire::RpcError(wire::Fault::forbidden,
+                         fmt::format("only {} may correct the job {}", row.user, in_quotes(row.name)));
+  read_params(call,
+              [this, call, row, queued, pool = pool_.snapshot(), now = clock_.utc()](const std::stop_token&) {
+                const auto corrected =
+                    std::make_shared<model::Job>(correction_among(jobs_in(call, *pool, now), row.name));
+                loop_.dispatch([this, call, id = row.id, queued, corrected] {
+                  call.attempt([&] {
+                    if (check_) check_(*corrected);
+                    jobs_.retry(call, id, queued, std::move(*corrected));
+                  });
+                });
+              });
 }
 
 void JobMethods::requeue(const wire::Call& call) {

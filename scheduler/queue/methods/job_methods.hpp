@@ -33,6 +33,8 @@ class JobMethods {
   void retry(const wire::Call& call);
   void requeue(const wire::Call& call);
 
+  /// On another thread if they are large.
+  void read_params(const wire::Call& call, const Worker::Work& read);
   db::JobRow own_job_named_in(const wire::Call& call);
   void require_changeable(const db::JobRow& row) const;
   std::function<void()> reply_with_job(const wire::Call& call, const db::JobRow& row);

@@ -84,6 +84,34 @@ TEST_F(JobChanges, AModifiedJobIsPlannedAnewAndStaysSo) {
   EXPECT_EQ(queued(id)->running(), 1);
 }
 
+TEST_F(JobChanges, TwoModificationsOfALargeJobAtOnceAreBothKept) {
+  const queue::JobId id = submit_command("a", "count='500'", "hold='true'");
+  const auto first = std::make_shared<Answer>();
+  const wire::Call call = call_for(first);
+  jobs().modify(
+      call, id, [](model::Job& job) { job.priority = 7; }, [call] { call.reply_text("{}"); });
+  EXPECT_EQ(modify(id, R"({"set_tasks": {"cores": 3}})"), "");
+  EXPECT_EQ(await(first).error, "");
+  crash_and_restart();
+  EXPECT_EQ(queued(id)->job().priority, 7);
+  EXPECT_EQ(queued(id)->job().tasks.front().cores, 3);
+}
+
+TEST_F(JobChanges, ALargeJobThatEndsWhileItIsBeingModifiedStaysAsItWas) {
+  const queue::JobId id = submit_command("a", "count='500'", "hold='true'");
+  time_.worker_delay = 1s;
+  const auto modified = std::make_shared<Answer>();
+  jobs().modify(
+      call_for(modified), id, [](model::Job& job) { job.priority = 7; }, [] {});
+  EXPECT_EQ(request(&PersistentQueue::cancel, id), "");
+  EXPECT_THAT(await(modified).error, HasSubstr("has ended already"));
+  EXPECT_THAT(retry(id, reservation("a", "1m", "class='guaranteed' deadline='+1h'")),
+              HasSubstr("only to a new job"));
+  EXPECT_EQ(retry(id), "");
+  EXPECT_EQ(queued(id)->job().priority, 0);
+  EXPECT_EQ(queued(id)->waiting(), 500);
+}
+
 TEST_F(JobChanges, AGuaranteeCannotBeWidenedByModifyingIt) {
   const queue::JobId id = submit(reservation("a", "10m", "class='guaranteed' deadline='+1h'"));
   EXPECT_THAT(modify(id, R"({"set": {"deadline": "+1m"}})"), HasSubstr("guarantee rests on it"));
