@@ -5,6 +5,7 @@
 #include <QContextMenuEvent>
 #include <QHeaderView>
 #include <QPainter>
+#include <QScrollBar>
 #include <QStyledItemDelegate>
 #include <algorithm>
 #include <utility>
@@ -68,7 +69,7 @@ Table::Table(const QString& name, SortedTable& rows) : rows_(rows) {
   header.setDefaultSectionSize(fontMetrics().height() * 3);
   header.setStretchLastSection(true);
   header.setHighlightSections(false);
-  header.setResizeContentsPrecision(20);
+  header.setResizeContentsPrecision(50);  // rows, from the first in sight
   header.setSortIndicatorClearable(true);
   header.setSortIndicator(-1, Qt::AscendingOrder);
   setSortingEnabled(true);
@@ -77,6 +78,7 @@ Table::Table(const QString& name, SortedTable& rows) : rows_(rows) {
   });
   connect(&rows, &QAbstractItemModel::rowsInserted, this, &Table::widen_columns);
   connect(&rows, &QAbstractItemModel::dataChanged, this, &Table::widen_columns);
+  connect(verticalScrollBar(), &QScrollBar::valueChanged, this, &Table::widen_columns);
   connect(selectionModel(), &QItemSelectionModel::selectionChanged, this,
           [this] { Q_EMIT selected(selected_key()); });
   connect(this, &Table::activated, this, [this] { Q_EMIT opened(selected_key()); });
@@ -86,6 +88,12 @@ void Table::stretch_column(int column, std::vector<int> optional) {
   stretched_ = column;
   optional_ = std::move(optional);
   horizontalHeader()->setStretchLastSection(false);
+}
+
+void Table::show_column(int column, bool shown) {
+  if (isColumnHidden(column) != shown) return;
+  setColumnHidden(column, !shown);
+  widen_columns();
 }
 
 void Table::open_on_click() {
@@ -133,7 +141,7 @@ QString Table::csv() const {
 
 void Table::resizeEvent(QResizeEvent* event) {
   QTableView::resizeEvent(event);
-  if (stretched_ >= 0) widen_columns();
+  widen_columns();
 }
 
 // Never narrower, so that columns keep still while their values change.
@@ -158,11 +166,6 @@ void Table::widen_columns() {
   fit_columns();
 }
 
-// Room for a date and a time, or for an IP address.
-int Table::least_limit() const {
-  return fontMetrics().height() * 17 / 2;
-}
-
 int Table::width_within(int limit, int stretched_limit) const {
   int total = 0;
   for (int column = 0; column < std::ssize(needed_); ++column) {
@@ -173,8 +176,8 @@ int Table::width_within(int limit, int stretched_limit) const {
 }
 
 void Table::hide_optional_columns() {
-  const int limit = least_limit();
-  int excess = width_within(limit, fontMetrics().height() * 14) - viewport()->width();
+  const int limit = fontMetrics().height() * 14;
+  int excess = width_within(limit, limit) - viewport()->width();
   for (const int column : optional_) excess += isColumnHidden(column) ? std::min(needed_[column], limit) : 0;
   for (const int column : optional_) {
     setColumnHidden(column, excess > 0);
@@ -187,8 +190,9 @@ void Table::hide_optional_columns() {
 void Table::fit_columns() {
   const int line = fontMetrics().height();
   const int room = viewport()->width();
+  const int least_limit = line * 17 / 2;  // room for a date and a time, or for an IP address
   int limit = line * 20;
-  while (limit > least_limit() && width_within(limit, limit * 3) > room) --limit;
+  while (limit > least_limit && width_within(limit, limit * 3) > room) --limit;
   const double scale = std::max(1.0, static_cast<double>(room) / std::max(width_within(limit, limit * 3), 1));
   int rest = room;
   for (int column = 0; column < model()->columnCount(); ++column) {
@@ -196,7 +200,7 @@ void Table::fit_columns() {
     setColumnWidth(column, static_cast<int>(std::min(needed_[column], limit) * scale));
     rest -= columnWidth(column);
   }
-  setColumnWidth(stretched_, std::max(rest, line * 4));
+  setColumnWidth(stretched_, std::max(rest, std::min(needed_[stretched_], line * 4)));
 }
 
 }  // namespace blomers::gui

@@ -22,6 +22,8 @@ class Table : public QTableView {
   /// Fits the table to its width, mostly at the cost of this column. The `optional` columns are hidden, in
   /// their order, while the table is too narrow.
   void stretch_column(int column, std::vector<int> optional = {});
+  /// For a column that is not optional.
+  void show_column(int column, bool shown);
   /// A single click then opens a row, as on a web page.
   void open_on_click();
   void search(const QString& text) { rows_.setFilterFixedString(text); }
@@ -43,7 +45,6 @@ class Table : public QTableView {
   QString csv() const;
   void widen_columns();
   /// No column is cut to less than this width, except the stretched one.
-  int least_limit() const;
   /// Of the columns that are shown, if none is wider than its limit.
   int width_within(int limit, int stretched_limit) const;
   void hide_optional_columns();

@@ -61,6 +61,24 @@ TEST_F(Desktop, KeepsAJobsNameAndItsObstacleInSightInASmallWindow) {
   EXPECT_TRUE(shows("job trouble", "No node can take 1 task"));
 }
 
+TEST_F(Desktop, FitsThePoolsTableToTheWindow) {
+  const QString name = "physics-lab-workstation-126";
+  const test::RunningAgent agent(name.toStdString(), 2, 0, {"--site", "physics-building-second-floor"});
+  const test::RunningScheduler scheduler({"--agent", agent.address()});
+  ASSERT_TRUE(scheduler.node_becomes(name.toStdString(), "ok"));
+  connect_to(scheduler.address());
+  window().show_view("pool");
+  const auto& nodes = find<Table>("nodes");
+  const int system = columns_titled(pool_titles(), {"System"}).at(0);
+  window().resize(800, 560);
+  ASSERT_TRUE(shows("nodes", name));
+  EXPECT_TRUE(wait_until([&] { return nodes.isColumnHidden(system); }));
+  EXPECT_LE(nodes.horizontalHeader()->length(), nodes.viewport()->width());
+  EXPECT_GT(nodes.columnWidth(0), nodes.fontMetrics().horizontalAdvance(name));
+  window().resize(2000, 860);
+  EXPECT_TRUE(wait_until([&] { return !nodes.isColumnHidden(system); }));
+}
+
 TEST_F(Desktop, ShowsAJobDelegatedToAnotherSite) {
   const test::RunningAgent small("small", 2);
   const test::RunningAgent large("large", 16);

@@ -34,9 +34,12 @@ bool has_free(const Node& node, const Gauge& gauge, double least) {
 
 }  // namespace
 
-PoolModel::PoolModel()
-    : TableModel({"Node", "Location", "Status", "Cores free", "Memory free", "Disk free", "GPUs free",
-                  "Tasks", "Network", "Last seen", "System"}) {}
+QStringList pool_titles() {
+  return {"Node",      "Location", "Status",  "Cores free", "Memory free", "Disk free",
+          "GPUs free", "Tasks",    "Network", "Last seen",  "System"};
+}
+
+PoolModel::PoolModel() : TableModel(pool_titles()) {}
 
 void PoolModel::set_nodes(const std::vector<Node>& nodes, double now) {
   // The filter looks rows up while they come and go, so the old nodes stay until the change is over.

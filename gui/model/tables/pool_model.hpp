@@ -8,6 +8,8 @@
 
 namespace blomers::gui {
 
+QStringList pool_titles();
+
 class PoolModel : public TableModel {
  public:
   PoolModel();

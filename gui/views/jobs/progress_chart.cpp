@@ -92,7 +92,7 @@ void ProgressChart::draw_times(QPainter& painter) const {
           shade(palette(), 0.6));
   }
   QRectF taken = strip(2).adjusted(0, 3, 0, -3);
-  taken.setRight(x_of(job.active() ? now_ : job.end.value_or(now_)));
+  taken.setRight(std::max(x_of(job.active() ? now_ : job.end.value_or(now_)), taken.left() + 2));
   painter.fillRect(taken, job.active()            ? job_colour(0)
                           : job.state == "done"   ? job_colour(2)
                           : job.state == "failed" ? tone_colour(Tone::bad, palette())

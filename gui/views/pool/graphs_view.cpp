@@ -184,7 +184,7 @@ void GraphsView::fit_list() {
     for (const Node& node : *session().nodes())
       widest = std::max(widest, fontMetrics().horizontalAdvance(node.name));
   }
-  list_->setMinimumWidth(std::clamp(widest + line * 5, line * 10, line * 16));
+  list_->setMinimumWidth(std::clamp(widest + line * 5, line * 10, line * 19));
 }
 
 void GraphsView::toggle_node(QListWidgetItem* changed) {

@@ -48,6 +48,8 @@ PoolView::PoolView(ViewContext& context) : View(context) {
   software_->setToolTip("A package, with versions if you like: blender >=3.4");
   location_->setMinimumContentsLength(10);
   table_->sortByColumn(0, Qt::AscendingOrder);
+  table_->stretch_column(
+      0, columns_titled(pool_titles(), {"System", "Network", "Last seen", "Tasks", "Location"}));
 
   for (QLineEdit* field : {name_, cores_, memory_, disk_})
     connect(field, &QLineEdit::textChanged, this, &PoolView::apply_filter);
@@ -156,7 +158,7 @@ void PoolView::show_filtered() {
                                                  : why_no_nodes());
   const bool has_gpus =
       std::ranges::any_of(nodes, [](const Node& node) { return node.gpus.total.has_value(); });
-  table_->setColumnHidden(gpu_column, !has_gpus);
+  table_->show_column(gpu_column, has_gpus);
   heat_map_->set_nodes(std::move(nodes));
   fit_map();
 }

@@ -22,6 +22,8 @@ UsageView::UsageView(ViewContext& context)
   length_->setCurrentIndex(2);
   for (const UsageMeasure& measure : usage_measures) measure_->addItem(measure.title);
   each_period_->setObjectName("each period");
+  table_->stretch_column(0,
+                         columns_titled(usage_titles(), {"Memory asked", "Failed", "Peak memory", "Runs"}));
   QSplitter* const splitter = make_splitter("usage splitter", Qt::Vertical, {{chart_, 55}, {table_, 45}});
   QWidget* const body = make_column({splitter}, splitter);
   body->setObjectName("usage page");
@@ -65,7 +67,7 @@ void UsageView::show_report() {
       report.only_user.isEmpty() ? "" : "This is your own use. An administrator sees everyone's.",
       Tone::plain);
   rows_.replace(usage_rows(each_period_->isChecked() ? report.by_period : report.totals));
-  table_->setColumnHidden(period_column, !each_period_->isChecked());
+  table_->show_column(period_column, each_period_->isChecked());
   chart_->set_bars(
       usage_bars(report, usage_measures.at(measure_->currentIndex()), span_, series_colour_count));
 }
