@@ -3,6 +3,8 @@
 #include <sys/resource.h>
 
 #include <algorithm>
+#include <cmath>
+#include <map>
 
 #include "bench/workload/staged_jobs.hpp"
 #include "planner/genetic/stop_rule.hpp"
@@ -15,6 +17,7 @@ namespace {
 struct Case {
   Workload workload;
   Seconds limit;
+  bool lists_durations = false;
 };
 
 Instant now() {
@@ -42,8 +45,24 @@ Seconds time_to_add_a_job(model::Problem problem, model::Plan plan) {
   return times[2];
 }
 
+/// As the service does for tasks that partly wait, on nodes whose owners slow them unequally.
+void list_durations(model::Problem& problem) {
+  std::map<std::pair<model::Index, model::Time>, model::Index> rows;
+  for (model::Index task = 0; task < std::ssize(problem.tasks); ++task) {
+    model::Problem::Task& entry = problem.tasks[task];
+    entry.estimate = 60 * std::ceil(entry.estimate / 60);
+    const auto [row, added] = rows.try_emplace({problem.shape_of(task).node_set, entry.estimate},
+                                               static_cast<model::Index>(problem.durations.size()));
+    entry.durations = row->second;
+    if (!added) continue;
+    for (const model::Index node : problem.node_set_of(task).nodes)
+      problem.durations.push_back(entry.estimate * (0.5 + 0.5 / problem.nodes[node].speed));
+  }
+}
+
 void measure(const Case& test) {
-  const model::Problem problem = staged_jobs(test.workload);
+  model::Problem problem = staged_jobs(test.workload);
+  if (test.lists_durations) list_durations(problem);
   const Instant start = now();
   Seconds first{0};
   const auto note_first = [&](const model::Plan&) { first = first.count() == 0 ? now() - start : first; };
@@ -56,10 +75,10 @@ void measure(const Case& test) {
   const model::Plan heft = planner::plan(
       problem,
       {.algorithm = model::Algorithm::heft, .stop = planner::stop_at(system_clock(), now() + test.limit)});
-  fmt::print("| {} | {} | {:.0f} s | {:.2f} s | {:.2f} s | {:.1f}% | {:.3f} | {} MiB | {:.0f} ms |\n",
-             test.workload.tasks, test.workload.nodes, test.limit.count(), first.count(), taken.count(),
-             100 * (plan.makespan / plan.lower_bound - 1), plan.makespan / heft.makespan, memory,
-             1000 * time_to_add_a_job(problem, plan).count());
+  fmt::print("| {}{} | {} | {:.0f} s | {:.2f} s | {:.2f} s | {:.1f}% | {:.3f} | {} MiB | {:.0f} ms |\n",
+             test.workload.tasks, test.lists_durations ? ", which partly wait" : "", test.workload.nodes,
+             test.limit.count(), first.count(), taken.count(), 100 * (plan.makespan / plan.lower_bound - 1),
+             plan.makespan / heft.makespan, memory, 1000 * time_to_add_a_job(problem, plan).count());
 }
 
 }  // namespace
@@ -74,8 +93,8 @@ int main() {
       "| one more job |\n| --- | --- | --- | --- | --- | --- | --- | --- | --- |\n");
   // Peak memory only rises, so the small cases come first.
   for (const Case& test : {Case{{10'000, 1'000}, Seconds{1}}, Case{{10'000, 100}, Seconds{1}},
-                           Case{{100'000, 10'000}, Seconds{15}}, Case{{100'000, 1'000}, Seconds{1}},
-                           Case{{100'000, 12}, Seconds{3}}}) {
+                           Case{{10'000, 500}, Seconds{1}, true}, Case{{100'000, 10'000}, Seconds{15}},
+                           Case{{100'000, 1'000}, Seconds{1}}, Case{{100'000, 12}, Seconds{3}}}) {
     blomers::bench::measure(test);
   }
 }

@@ -32,7 +32,8 @@ Policy parse_policy(std::string_view name) {
 Time Problem::duration(Index task, Index node) const {
   if (tasks[task].durations == none) return tasks[task].estimate / nodes[node].speed;
   const std::vector<Index>& set = node_set_of(task).nodes;
-  return durations[tasks[task].durations + (std::ranges::lower_bound(set, node) - set.begin())];
+  const auto place = set.size() == nodes.size() ? node : std::ranges::lower_bound(set, node) - set.begin();
+  return durations[tasks[task].durations + place];
 }
 
 Time Problem::duration(Index task, Index node, double cores) const {

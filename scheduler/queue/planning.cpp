@@ -124,7 +124,7 @@ void Planning::tasks_progressed(bool as_planned) {
   if (search) rate_limit_.next_search = now + std::max(rate_limit_.search_pause, shortest_search_pause);
   if (!as_planned) {
     search_.effort = std::min(search_.effort, Effort::brief);
-    if (round_.span > first_round) abandon_search();
+    if (round_.span > search_.first_span) abandon_search();
   }
   ++rate_limit_.events;
   if (is_window_running_out()) abandon_search();
@@ -184,7 +184,9 @@ void Planning::start_repair() {
 }
 
 void Planning::start_search_round() {
-  search_.last_span = std::clamp(search_.last_span * 2, first_round, longest_round);
+  if (search_.last_span == Seconds{0})
+    search_.first_span = queue::shortest_round(schedule()->by_start.size(), schedule()->pool.nodes.size());
+  search_.last_span = std::clamp(search_.last_span * 2, search_.first_span, longest_round);
   // On a busy machine, work must not wait for a late search.
   round_timer_->start(search_.last_span + Seconds{1});
   launch(State::searching, search_.last_span);

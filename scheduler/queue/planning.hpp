@@ -98,6 +98,7 @@ class Planning {
   struct Search {
     Effort effort = Effort::none;
     Seconds spent{0};
+    Seconds first_span{0};
     Seconds last_span{0};
     std::vector<Step> progress;
   };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <iterator>
+#include <map>
 #include <ranges>
 
 namespace blomers::planner {
@@ -33,6 +34,7 @@ Instance::Instance(const model::Problem& problem)
   for (const auto& shape : problem.shapes) least_cores_.push_back(shape.demand.empty() ? 0 : shape.demand[0]);
   for (const auto& job : problem.jobs) releases_.push_back(std::max(job.release, 0.0));
   list_hosts();
+  if (!problem.durations.empty()) summarise_durations();
   if (precedence_.has_transfers()) measure_routes();
 }
 
@@ -47,19 +49,15 @@ bool Instance::admits(Index task, Index node) const {
 }
 
 Time Instance::mean_duration(Index task) const {
-  const Hosts& hosts = hosts_of(task);
-  if (problem_.tasks[task].durations == none) return problem_.tasks[task].estimate * hosts.mean_slowness;
-  Time sum = 0;
-  for (const Index node : hosts.nodes) sum += duration(task, node);
-  return hosts.nodes.empty() ? 0 : sum / static_cast<double>(hosts.nodes.size());
+  const model::Problem::Task& entry = problem_.tasks[task];
+  return entry.durations == none ? entry.estimate * hosts_of(task).mean_slowness : summaries_[task].mean;
 }
 
 Time Instance::shortest_duration(Index task) const {
   if (hosts(task).empty()) return 0;
   const model::Problem::Shape& shape = problem_.shape_of(task);
-  const Time shortest = problem_.tasks[task].durations == none
-                            ? duration(task, hosts(task).front())
-                            : std::ranges::min(listed_durations(problem_, task));
+  const Time shortest = problem_.tasks[task].durations == none ? duration(task, hosts(task).front())
+                                                               : summaries_[task].shortest;
   return shape.max_cores > 0 ? shortest * model::core_scaling(shape, shape.max_cores) : shortest;
 }
 
@@ -94,6 +92,24 @@ void Instance::add_hosts(std::vector<Index> nodes) {
   for (const Index node : nodes) slowness += 1 / speeds_[node];
   if (!nodes.empty()) slowness /= static_cast<double>(nodes.size());
   hosts_.push_back({std::move(nodes), slowness});
+}
+
+/// Copies of a task share their list of durations, which is read once for all of them.
+void Instance::summarise_durations() {
+  summaries_.resize(problem_.tasks.size());
+  std::map<std::pair<Index, Index>, Summary> known;
+  for (Index task = 0; task < task_count(); ++task) {
+    const model::Problem::Task& entry = problem_.tasks[task];
+    if (entry.durations == none || hosts(task).empty()) continue;
+    const auto [summary, added] = known.try_emplace({entry.durations, hosts_by_shape_[entry.shape]});
+    if (added) {
+      Time sum = 0;
+      for (const Index node : hosts(task)) sum += duration(task, node);
+      summary->second = {sum / static_cast<double>(hosts(task).size()),
+                         std::ranges::min(listed_durations(problem_, task))};
+    }
+    summaries_[task] = summary->second;
+  }
 }
 
 void Instance::measure_routes() {

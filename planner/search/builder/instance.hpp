@@ -64,6 +64,10 @@ class Instance {
     std::vector<Index> nodes;
     double mean_slowness = 0;
   };
+  struct Summary {
+    Time mean = 0;
+    Time shortest = 0;
+  };
   struct Route {
     Time latency = 0;
     double seconds_per_byte = 0;
@@ -72,6 +76,7 @@ class Instance {
   const Hosts& hosts_of(Index task) const { return hosts_[hosts_by_shape_[problem_.tasks[task].shape]]; }
   void list_hosts();
   void add_hosts(std::vector<Index> nodes);
+  void summarise_durations();
   void measure_routes();
 
   const model::Problem& problem_;
@@ -85,6 +90,7 @@ class Instance {
   std::vector<Time> releases_;
   std::vector<Hosts> hosts_;
   std::vector<Index> hosts_by_shape_;
+  std::vector<Summary> summaries_;  ///< of the tasks whose durations are listed
   Route mean_route_;
   Route worst_route_;
 };

@@ -61,6 +61,18 @@ TEST_F(PlanningStates, AChangeIsRepairedAndThenSearchedUntilALongRoundGainsNothi
   EXPECT_EQ(planning().revision(), repaired);
 }
 
+TEST_F(PlanningStates, ALargePoolsFirstRoundIsLongerAndOutlastsATaskThatEndsEarly) {
+  for (int node = 2; node <= 800; ++node) report_node("n" + std::to_string(node));
+  time_.run_for(1min);
+  submit("<job name='a' start='+1h'><task name='t' count='5000' estimate='1h'/></job>");
+  ASSERT_TRUE(reaches(searching));
+  planning().tasks_progressed(false);
+  EXPECT_EQ(planning().state(), searching);
+  time_.run_for(10ms);
+  ASSERT_FALSE(rounds_.empty());
+  EXPECT_NEAR(rounds_.front(), 0.6, 1e-6);
+}
+
 TEST_F(PlanningStates, ASearchThatKeepsGainingStopsAtItsLimit) {
   gains_ = 1000;
   submit_for_later("a");
