@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <list>
+#include <thread>
 
 #include "bench/service/measures.hpp"
 #include "core/json.hpp"
@@ -22,6 +23,17 @@ test::Launch plugging_in(int number) {
   return {.input = fmt::format("link set lo up\nlink add name eth0 type veth peer name port{} netns {}\nlink "
                                "set eth0 up\naddress add 198.18.{}.{}/16 dev eth0\n",
                                number, ::getpid(), 1 + number / 250, 1 + number % 250)};
+}
+
+bool are_idle(const std::list<test::Process>& agents) {
+  const auto used = [&] {
+    Seconds sum{0};
+    for (const test::Process& agent : agents) sum += processor_time(agent.id());
+    return sum;
+  };
+  const Seconds before = used();
+  std::this_thread::sleep_for(Seconds{2});
+  return used() - before < Seconds{0.2};
 }
 
 }  // namespace
@@ -60,6 +72,8 @@ void measure_real_agents(int count) {
       throw Error("not every node became usable");
   });
 
+  // Each new node tests its processor's speed once, and here they all share a machine.
+  if (!test::eventually([&] { return are_idle(agents); })) throw Error("the agents stay busy");
   std::vector<Seconds> changes;
   for (const char* change : {"cpu.threshold=90%", "cpu.threshold=91%", "cpu.threshold=92%"}) {
     changes.push_back(time_of([&] {
