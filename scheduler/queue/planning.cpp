@@ -21,7 +21,7 @@ constexpr Seconds shortest_search_pause{1};
 constexpr Seconds longest_search_pause{4};
 
 /// While changes come faster than repairs, repairs back to back would take a processor from the clients.
-constexpr Seconds longest_pause_in_burst{0.05};
+constexpr Seconds longest_pause_in_burst{0.2};
 
 /// How often the plan is moved up to the present while tasks wait for a dispatcher.
 constexpr Seconds slip_period{10};

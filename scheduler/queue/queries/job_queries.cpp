@@ -119,19 +119,23 @@ void JobQueries::list(const wire::Call& call) {
   const auto answer = [=, this] {
     const auto page =
         std::make_shared<const UnfinishedPage>(unfinished_jobs(user, after, limit, !is_later_page));
-    reader_for(count).read(call, [=, this](db::Database& database) {
-      const auto finished =
-          std::make_shared<std::vector<db::JobRow>>(db::JobJournal(database).finished(user, count, before));
-      // One that has ended since the queue was looked at keeps its place there.
-      std::erase_if(*finished,
-                    [&](const db::JobRow& row) { return std::ranges::binary_search(page->ids, row.id); });
+    const auto reply = [=, this](const std::shared_ptr<std::vector<db::JobRow>>& finished) {
       Json rest = is_later_page ? Json::object() : Json{{"unfinished", page->total}};
       if (page->has_more) rest["more"] = true;
       const auto entry = [this, finished, page, detail](std::size_t i) {
         return i < finished->size() ? summaries_.text_of((*finished)[i], detail)
                                     : summaries_.text_of(page->ids[i - finished->size()], detail);
       };
-      loop_.dispatch([=, this] { reply_with_jobs(call, finished->size() + page->ids.size(), entry, rest); });
+      reply_with_jobs(call, finished->size() + page->ids.size(), entry, rest);
+    };
+    if (count == 0) return reply(std::make_shared<std::vector<db::JobRow>>());
+    reader_for(count).read(call, [=, this](db::Database& database) {
+      const auto finished =
+          std::make_shared<std::vector<db::JobRow>>(db::JobJournal(database).finished(user, count, before));
+      // One that has ended since the queue was looked at keeps its place there.
+      std::erase_if(*finished,
+                    [&](const db::JobRow& row) { return std::ranges::binary_search(page->ids, row.id); });
+      loop_.dispatch([reply, finished] { reply(finished); });
     });
   };
   is_later_page ? answer() : planning_.when_current(answer);
