@@ -51,14 +51,18 @@ const Point* Plot::forecast_at(const Curve& curve, double time) const {
 Span Plot::value_range(Span span) const {
   if (unit == Unit::share) return {0, 1};
   std::optional<Span> range;
-  const auto widen = [&](const Curve& curve) {
-    for (const Point& point : curve.around(span)) {
-      if (!range) range = {point.minimum, point.maximum};
-      range = {std::min(range->from, point.minimum), std::max(range->to, point.maximum)};
-    }
+  const auto widen = [&](double low, double high) {
+    range = range ? Span{std::min(range->from, low), std::max(range->to, high)} : Span{low, high};
   };
-  std::ranges::for_each(curves, widen);
-  std::ranges::for_each(forecasts, widen);
+  for (const Curve& curve : curves) {
+    for (const Point& point : curve.around(span)) widen(point.minimum, point.maximum);
+  }
+  // A band that rests on few samples is very wide, and would flatten what was measured.
+  const double twice_measured = range ? 2 * range->to : 0;
+  for (const Curve& curve : forecasts) {
+    for (const Point& point : curve.around(span))
+      widen(point.minimum, std::min(point.maximum, std::max(twice_measured, 2 * point.mean)));
+  }
   if (!range) return {0, 0};
   return {steps ? range->from : std::min(range->from, 0.0), range->to};
 }

@@ -65,6 +65,14 @@ TEST(Plot, ExtendsACurveWithItsForecast) {
   EXPECT_TRUE(plot.csv({0, 100}).contains("n1 (forecast),1970-01-01T00:00:05Z,0.75,0.5,1,"));
 }
 
+TEST(Plot, AWideForecastDoesNotFlattenWhatWasMeasured) {
+  const QString series = "network.receive_bytes_per_second";
+  const NodeHistory history{.node = "n1",
+                            .series = {{series, 10, {{0, 50, 40, 60}}}},
+                            .forecasts = {{series, 100, {{5, 50, 0, 4000}}}}};
+  EXPECT_EQ(make_plot(measure_titled("Network traffic"), std::array{&history}).value_range({0, 100}).to, 120);
+}
+
 TEST(Plot, ShowsWhatIsFreeWithItsBandGapsAndMarks) {
   const NodeHistory one{"n1",
                         {{"cpu.used", 10, {{0, 0.5, 0.25, 1}, {100, 0, 0, 0}, {500, 1, 1, 1, true}}}},
