@@ -76,9 +76,10 @@ void measure(const Case& test) {
       problem,
       {.algorithm = model::Algorithm::heft, .stop = planner::stop_at(system_clock(), now() + test.limit)});
   fmt::print("| {}{} | {} | {:.0f} s | {:.2f} s | {:.2f} s | {:.1f}% | {:.3f} | {} MiB | {:.0f} ms |\n",
-             test.workload.tasks, test.lists_durations ? ", which partly wait" : "", test.workload.nodes,
-             test.limit.count(), first.count(), taken.count(), 100 * (plan.makespan / plan.lower_bound - 1),
-             plan.makespan / heft.makespan, memory, 1000 * time_to_add_a_job(problem, plan).count());
+             test.workload.tasks, test.lists_durations ? ", with a run time for each node" : "",
+             test.workload.nodes, test.limit.count(), first.count(), taken.count(),
+             100 * (plan.makespan / plan.lower_bound - 1), plan.makespan / heft.makespan, memory,
+             1000 * time_to_add_a_job(problem, plan).count());
 }
 
 }  // namespace
