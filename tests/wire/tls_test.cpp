@@ -1,7 +1,9 @@
 // Certificates, the handshake, tokens and the membership file.
 #include <gmock/gmock.h>
 #include <rapidcheck/gtest.h>
+#include <sys/socket.h>
 
+#include <array>
 #include <list>
 
 #include "tests/support/folder.hpp"
@@ -10,6 +12,7 @@
 #include "wire/access/membership.hpp"
 #include "wire/access/pinned_token.hpp"
 #include "wire/client.hpp"
+#include "wire/net/stream.hpp"
 
 namespace blomers::test {
 namespace {
@@ -97,6 +100,56 @@ TEST(Tls, CarriesLargeMessagesBothWays) {
       {.endpoint = wire::Endpoint::parse(service.address, 0), .tls = pool.pinned(), .token = "right"});
   const Json params{{"value", std::string(1 << 20, 'x')}};
   EXPECT_TRUE(client.call("change", params) == params);
+}
+
+/// One stream has more to send than the socket takes, when the other ends its own output.
+class TlsHalfClose : public testing::Test {
+ protected:
+  static constexpr std::size_t size = 8 << 20;
+
+  void SetUp() override {
+    std::array<int, 2> ends{};
+    ASSERT_EQ(::socketpair(AF_UNIX, SOCK_STREAM | SOCK_NONBLOCK, 0, ends.data()), 0);
+    sender_.emplace(loop_, FileDescriptor(ends[0]), server_->accept());
+    receiver_.emplace(loop_, FileDescriptor(ends[1]), client_->connect());
+    sender_->notify(
+        {.ended = [this] { ended_ = true; }, .failed = [this](const std::string&) { failed_ = true; }});
+    ASSERT_TRUE(comes_true([&] { return !sender_->is_handshaking() && !receiver_->is_handshaking(); }));
+    receiver_->set_reading(false);
+    sender_->write(std::string(size, 'x'));
+    receiver_->end_writing();
+    ASSERT_TRUE(comes_true([&] { return ended_; }));
+  }
+
+  bool comes_true(const std::function<bool()>& condition) {
+    const Instant end = system_clock().monotonic() + Seconds{20};
+    wire::Timer check(loop_, [&] {
+      if (condition() || system_clock().monotonic() > end) loop_.stop();
+    });
+    check.repeat(Seconds{0.005});
+    loop_.run();
+    return condition();
+  }
+
+  Issuer pool_;
+  std::shared_ptr<const tls::Context> server_ = pool_.context(pool_.pair(Kind::scheduler));
+  std::shared_ptr<const tls::Context> client_ = pool_.pinned();
+  wire::EventLoop loop_;
+  std::optional<wire::Stream> sender_;
+  std::optional<wire::Stream> receiver_;
+  bool ended_ = false;
+  bool failed_ = false;
+};
+
+TEST_F(TlsHalfClose, TheRestIsStillSent) {
+  receiver_->set_reading(true);
+  EXPECT_TRUE(comes_true([&] { return receiver_->unread() == size; }));
+  EXPECT_FALSE(failed_);
+}
+
+TEST_F(TlsHalfClose, APeerThatThenGoesIsNoticed) {
+  receiver_.reset();
+  EXPECT_TRUE(comes_true([&] { return failed_; }));
 }
 
 RC_GTEST_PROP(PinnedToken, ReadsBackWholeAndNeverInPart, (const std::string& seed)) {

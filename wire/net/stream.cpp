@@ -158,9 +158,16 @@ void Stream::report(short what) {
   const int system_error = errno;
   const std::string tls_fault =
       secure_ ? tls::failure_of(bufferevent_openssl_get_ssl(buffers_), last_tls_error(buffers_)) : "";
-  if (tls_fault.empty() && (what & BEV_EVENT_EOF) != 0) return raise_event(events_.ended);
+  // Once the peer has ended, OpenSSL reports a write that fails as another end.
+  const bool is_end = tls_fault.empty() && (what & BEV_EVENT_EOF) != 0;
+  if (is_end && (what & BEV_EVENT_WRITING) == 0) {
+    // At the end of its input, libevent stops a TLS stream's output too.
+    if (secure_ && evbuffer_get_length(bufferevent_get_output(buffers_)) > 0)
+      bufferevent_enable(buffers_, EV_WRITE);
+    return raise_event(events_.ended);
+  }
   const std::string cause =
-      tls_fault.empty() ? errno_text(system_error != 0 ? system_error : ECONNRESET) : tls_fault;
+      tls_fault.empty() ? errno_text(system_error != 0 && !is_end ? system_error : ECONNRESET) : tls_fault;
   if (events_.failed) raise_event([failed = events_.failed, cause] { failed(cause); });
 }
 

@@ -31,8 +31,11 @@ class Network : public testing::Test {
         {program_path("blomers"), "--server", folder / "scheduler/control.sock", "invite", "--uses", "9"});
     return run(cable->at(2) + join_command(invited.output) + Words{"--state-dir", folder / "agent"});
   }
-  bool node_becomes(const std::string& status) const {
-    return eventually([&] { return ask("scheduler", "nodes.list")["nodes"][0]["status"] == status; });
+  testing::AssertionResult node_becomes(const std::string& status) const {
+    if (eventually([&] { return ask("scheduler", "nodes.list")["nodes"][0]["status"] == status; }))
+      return testing::AssertionSuccess();
+    return testing::AssertionFailure() << ask("scheduler", "nodes.list").dump() << '\n'
+                                       << scheduler_->errors() << (agent ? agent->errors() : "");
   }
 
   ScratchFolder folder;
