@@ -16,15 +16,17 @@ void RequestPreparer::run(const wire::Call& call, std::int64_t copies, std::func
       commit();
     });
   }
-  const auto proceed = [call, alive = std::weak_ptr(alive_), next = std::move(commit)] {
+  std::function<void()> proceed = [call, alive = std::weak_ptr(alive_), next = std::move(commit)] {
     if (!alive.expired()) call.attempt(next);
   };
-  const bool taken = worker_([this, call, proceed, work = std::move(prepare)](const std::stop_token&) {
-    call.attempt([&] {
-      work();
-      executor_.post(proceed);
-    });
-  });
+  const bool taken = worker_(
+      [this, call, work = std::move(prepare), then = std::move(proceed)](const std::stop_token&) mutable {
+        call.attempt([&] {
+          // What the two share may hold a claim on the queue, so this thread must not be its last owner.
+          std::exchange(work, nullptr)();
+          executor_.post(std::exchange(then, nullptr));
+        });
+      });
   if (!taken) call.fail(wire::Fault::unavailable, "too many large jobs are being changed; try again");
 }
 
