@@ -23,6 +23,11 @@ bool has_standby_in_step(const test::RunningScheduler& scheduler) {
   }
 }
 
+double median_of(std::array<double, 3> rates) {
+  std::ranges::sort(rates);
+  return rates[1];
+}
+
 Json small_job(const std::string& name, std::size_t padding = 0) {
   const Json task{{"name", "t"}, {"estimate", "1h"}, {"command", ": " + std::string(padding, 'x')}};
   return {{"key", name}, {"jobs", Json::array({{{"name", name}, {"tasks", Json::array({task})}}})}};
@@ -111,14 +116,14 @@ void measure_standby(int count) {
   fmt::print("{} durable submissions of one job each; the standby is on the same disk, over TLS\n", count);
   fmt::print("  each rate is the median of three runs, in turns\n");
   for (const int clients : {1, 16}) {
-    std::array<std::array<double, 3>, 2> rates{};
-    for (std::size_t turn = 0; turn < rates[0].size(); ++turn) {
-      for (const bool with_standby : {false, true})
-        rates.at(with_standby ? 1 : 0).at(turn) = submissions_per_second(clients, count, with_standby);
+    std::array<double, 3> alone_rates{};
+    std::array<double, 3> paired_rates{};
+    for (std::size_t turn = 0; turn < alone_rates.size(); ++turn) {
+      alone_rates.at(turn) = submissions_per_second(clients, count, false);
+      paired_rates.at(turn) = submissions_per_second(clients, count, true);
     }
-    for (auto& turns : rates) std::ranges::sort(turns);
-    const double alone = rates[0][1];
-    const double paired = rates[1][1];
+    const double alone = median_of(alone_rates);
+    const double paired = median_of(paired_rates);
     print_row(fmt::format("  from {} at once, alone, a second", clients), alone);
     print_row("    with a standby, a second", paired);
     print_row("    the share that is left, %", 100 * paired / alone, "50");

@@ -4,7 +4,6 @@
 
 #include "core/json.hpp"
 #include "planner/formats/jobs.hpp"
-#include "scheduler/queue/methods/job_methods.hpp"
 #include "wire/answer_on.hpp"
 #include "wire/forwarding.hpp"
 

@@ -10,7 +10,6 @@
 #include "planner/baselines/algorithms.hpp"
 #include "planner/formats/plans/plan_json.hpp"
 #include "planner/genetic/stop_rule.hpp"
-#include "scheduler/queue/methods/job_methods.hpp"
 #include "scheduler/queue/submission.hpp"
 #include "wire/answer_on.hpp"
 
